@@ -1,0 +1,1 @@
+"""Measures commands and reports the figures against their targets."""

@@ -1,0 +1,1 @@
+"""Each module here is a suite: a docstring that says what it measures, and `run(bench)`."""
