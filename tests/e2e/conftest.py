@@ -1,0 +1,94 @@
+"""Fixtures of the end-to-end tests. docs/development.md describes them."""
+
+import os
+
+import pytest
+
+from devkit.browser import Browser, viewers_installed
+from devkit.dotnet import find_older_runtime, find_peer, find_sdk
+from support.binary import Tracelift
+from support.paths import BINARY, CORPUS, SHARED
+from support.tools import Dotnet, Oracle, Peer
+
+SLOW_FIXTURES = {"browser", "dotnet", "oracle", "peer"}
+
+
+def require(found, what, group):
+    if not found:
+        pytest.skip(f"needs {what}: scripts/install {group}")
+    return found
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.once)
+
+
+def forbid_skip(report):
+    if report.skipped and os.environ.get("TRACELIFT_NO_SKIPS") == "1":
+        report.outcome = "failed"
+        report.longrepr = f"skipped although TRACELIFT_NO_SKIPS=1: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    forbid_skip((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    forbid_skip((yield).get_result())
+
+
+@pytest.fixture(scope="session")
+def tracelift(tmp_path_factory):
+    if not BINARY.is_file():
+        pytest.fail(f"{BINARY} is not built; set TRACELIFT or run scripts/test")
+    runner = Tracelift(BINARY, tmp_path_factory.mktemp("cwd"))
+    yield runner
+    runner.close()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "captures").is_dir():
+        pytest.skip(f"needs the reference captures in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    require(viewers_installed(), "pprof, speedscope and Perfetto", "viewers")
+    return Oracle()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    require(viewers_installed(), "Chromium and Playwright", "viewers")
+    with Browser() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def dotnet():
+    return Dotnet(require(find_sdk(), "the .NET SDK", "sdk"))
+
+
+@pytest.fixture(scope="session")
+def older_runtime():
+    return require(find_older_runtime(), ".NET 8", "older-runtime")
+
+
+@pytest.fixture(scope="session")
+def peer(dotnet):
+    found = find_peer("dotnet-trace") and find_peer("dotnet-gcdump")
+    require(found, "dotnet-trace and dotnet-gcdump", "peers")
+    return Peer(dotnet.sdk)

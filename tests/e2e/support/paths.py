@@ -1,0 +1,10 @@
+"""Where the tests' inputs are. Use these to list files for `parametrize`, where no fixture can."""
+
+import os
+from pathlib import Path
+
+from devkit.cache import ROOT
+
+BINARY = Path(os.environ.get("TRACELIFT") or ROOT / "build/tracelift").resolve()
+CORPUS = ROOT / "corpus"
+SHARED = Path(os.environ.get("TRACELIFT_SHARED") or ROOT.parent / "shared").resolve()
