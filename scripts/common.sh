@@ -71,7 +71,7 @@ conda_install() {
 micromamba_create() {
     command -v micromamba >/dev/null ||
         fail "micromamba is needed to install ${*:2} from conda-forge; put it on PATH and run this again"
-    micromamba create -y -q --override-channels -c conda-forge -p "$@"
+    micromamba create -y --override-channels -c conda-forge -p "$@"
 }
 
 # npm_install FOLDER PACKAGE...
