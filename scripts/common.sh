@@ -6,6 +6,7 @@ export root
 export cache=${TRACELIFT_CACHE:-$HOME/.cache/tracelift}
 # The system's own Python, because that is the one that sees apt's pytest.
 export python=/usr/bin/python3
+PATH=$cache/node/bin:$PATH
 
 heading() {
     if [ -t 1 ] && [ -z "${NO_COLOR:-}" ]; then
@@ -69,6 +70,7 @@ conda_install() {
 }
 
 micromamba_create() {
+    apt_install ca-certificates
     command -v micromamba >/dev/null ||
         fail "micromamba is needed to install ${*:2} from conda-forge; put it on PATH and run this again"
     micromamba create -y --override-channels -c conda-forge -p "$@"
@@ -76,7 +78,9 @@ micromamba_create() {
 
 # npm_install FOLDER PACKAGE...
 npm_install() {
-    command -v npm >/dev/null || apt_install nodejs npm
+    # Playwright needs Node.js 20, and Debian 12 has 18.
+    { command -v npm && node --eval 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; } &>/dev/null ||
+        conda_install "$cache/node" nodejs=22
     fill_once "$1" npm install --no-audit --no-fund --ignore-scripts --save-exact --prefix "$@"
 }
 

@@ -11,6 +11,7 @@ from devkit.process import RunningProgram
 
 ORACLES = ROOT / "tests/oracles"
 VIEWERS = CACHE / "viewers"
+NODE = shutil.which("node", path=CACHE / "node/bin") or shutil.which("node")
 # Playwright's methods that only narrow a choice of elements, and so wait for the call after them.
 _NARROWING = ("locator", "first", "last", "nth", "filter", "getBy")
 
@@ -19,14 +20,14 @@ Steps = list[tuple[str, list[Any] | None]]
 
 def viewers_installed() -> bool:
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    return bool(chromium and shutil.which("node") and (VIEWERS / "perfetto-ui").exists())
+    return bool(chromium and NODE and (VIEWERS / "perfetto-ui").exists())
 
 
 class Browser(RunningProgram):
     """One page is open at a time."""
 
     def __init__(self) -> None:
-        super().__init__(["node", ORACLES / "browser.js"])
+        super().__init__([NODE, ORACLES / "browser.js"])
 
     def request(self, *request: object) -> Any:
         reply = json.loads(self.ask(json.dumps(request, default=str)))

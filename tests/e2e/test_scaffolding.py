@@ -82,7 +82,7 @@ def test_a_viewer_refusing_a_file_fails_the_test(oracle, tmp_path):
     junk = tmp_path / "junk"
     junk.write_text(json.dumps({"not": "a profile"}))
     for viewer in (oracle.pprof, oracle.speedscope, oracle.perfetto):
-        with pytest.raises(Failed, match="exited with 1"):
+        with pytest.raises(Failed, match=f"(?s)exited with 1.*\n{viewer.__name__}: "):
             viewer(junk)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from devkit import dotnet
-from devkit.browser import ORACLES, VIEWERS
+from devkit.browser import NODE, ORACLES, VIEWERS
 from devkit.cache import ROOT
 
 
@@ -35,7 +35,7 @@ class Oracle:
 
     def _check(self, checker, file, *args, **options):
         flags = [word for name, value in options.items() for word in (f"--{name}", value)]
-        return json.loads(run_tool([ORACLES / checker, file, *args, *flags]))
+        return json.loads(run_tool([NODE, ORACLES / checker, file, *args, *flags]))
 
     def pprof(self, file, *sample_type):
         return self._check("pprof", file, *sample_type)
