@@ -1,0 +1,15 @@
+// A PCRE2 pattern that a user typed.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct tl_pattern tl_pattern;
+
+// `role` names it in errors: "--focus". NULL on failure. Free it before the arena.
+tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text);
+void tl_pattern_free(tl_pattern *pattern); // NULL is fine.
+
+// Whether the pattern matches anywhere in the name, or the name holds the pattern's very text: names are full
+// of "+", "[" and "$", and users paste them. A runaway pattern records an error in the diag and matches
+// nothing.
+bool tl_pattern_matches(tl_pattern *pattern, const char *name);

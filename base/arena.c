@@ -1,0 +1,137 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct tl_block {
+    alignas(max_align_t) tl_block *previous;
+    tl_block *next;
+};
+
+enum {
+    CHUNK_SIZE = 64 << 10,
+    HUGE_SIZE = 4 << 20
+};
+#ifdef TL_SANITIZE
+enum {
+    SMALL_SIZE = 0
+}; // AddressSanitizer sees an overflow only between separate allocations.
+#else
+enum {
+    SMALL_SIZE = 4 << 10
+};
+#endif
+
+static void *out_of_memory(tl_arena *arena) {
+    tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY,
+            "out of memory. Raise the memory limit, or use a machine with more.");
+    return NULL;
+}
+
+static bool block_bytes(size_t count, size_t size, size_t *bytes) {
+    return !__builtin_mul_overflow(count, size, bytes) &&
+           !__builtin_add_overflow(*bytes, sizeof(tl_block), bytes) && *bytes <= PTRDIFF_MAX;
+}
+
+// Page faults and TLB misses are much of the cost of a large array.
+static void prefer_huge_pages(tl_block *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    if (bytes < HUGE_SIZE) return;
+    size_t offset = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((uint8_t *)block - offset, bytes + offset, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
+static void *link_block(tl_arena *arena, tl_block *block) {
+    *block = (tl_block){.next = arena->blocks};
+    if (block->next) block->next->previous = block;
+    arena->blocks = block;
+    return block + 1;
+}
+
+static void unlink_block(tl_arena *arena, tl_block *block) {
+    if (block->next) block->next->previous = block->previous;
+    *(block->previous ? &block->previous->next : &arena->blocks) = block->next;
+}
+
+void *tl_block_new(tl_arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    tl_block *block = block_bytes(count, size, &bytes) ? calloc(1, bytes) : NULL;
+    if (!block) return out_of_memory(arena);
+    prefer_huge_pages(block, bytes);
+    return link_block(arena, block);
+}
+
+void *tl_block_resize(tl_arena *arena, void *block, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (!block_bytes(count, size, &bytes)) return out_of_memory(arena);
+    tl_block *old = block ? (tl_block *)block - 1 : NULL;
+    if (old) unlink_block(arena, old);
+    tl_block *resized = realloc(old, bytes);
+    if (!resized) {
+        if (old) link_block(arena, old);
+        return out_of_memory(arena);
+    }
+    prefer_huge_pages(resized, bytes);
+    return link_block(arena, resized);
+}
+
+void tl_block_free(tl_arena *arena, void *block) {
+    if (!block) return;
+    unlink_block(arena, (tl_block *)block - 1);
+    free((tl_block *)block - 1);
+}
+
+void tl_arena_free(tl_arena *arena) {
+    for (tl_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *arena = tl_arena_new(arena->diag);
+}
+
+void *tl_alloc(tl_arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= SMALL_SIZE)
+        return tl_block_new(arena, count, size);
+    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (!arena->spare || arena->spare_size < bytes) {
+        arena->spare = tl_block_new(arena, 1, CHUNK_SIZE);
+        if (!arena->spare) return NULL;
+        arena->spare_size = CHUNK_SIZE;
+    }
+    void *memory = arena->spare;
+    arena->spare += bytes;
+    arena->spare_size -= bytes;
+    return memory;
+}
+
+char *tl_copy(tl_arena *arena, const void *bytes, size_t size) {
+    char *copy = tl_alloc(arena, size + 1, 1);
+    if (copy && size) memcpy(copy, bytes, size);
+    return copy;
+}
+
+char *tl_copy_string(tl_arena *arena, const char *text) {
+    return tl_copy(arena, text, strlen(text));
+}
+
+char *tl_format(tl_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? out_of_memory(arena) : tl_alloc(arena, (size_t)length + 1, 1);
+    if (!text) return NULL;
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,39 @@
+// Memory that is freed in one call. A failed allocation returns NULL and records the error in `diag`,
+// so a function that takes an arena needs no other way to report. An arena belongs to one thread.
+//
+//     tl_arena scratch = tl_arena_new(arena->diag);
+//     bool ok = work(&scratch);
+//     tl_arena_free(&scratch);
+#pragma once
+
+#include "base/diag.h"
+
+typedef struct tl_block tl_block;
+
+typedef struct {
+    tl_diag *diag;
+    tl_block *blocks;
+    uint8_t *spare;
+    size_t spare_size;
+} tl_arena;
+
+static inline tl_arena tl_arena_new(tl_diag *diag) {
+    return (tl_arena){.diag = diag};
+}
+void tl_arena_free(tl_arena *arena);
+
+// Zeroed memory that lives as long as the arena. A count of 0 is fine.
+void *tl_alloc(tl_arena *arena, size_t count, size_t size);
+#define TL_NEW(arena, type, count) ((type *)tl_alloc(arena, count, sizeof(type)))
+
+// Blocks can also be resized, or given back early to keep the peak low.
+void *tl_block_new(tl_arena *arena, size_t count, size_t size); // Zeroed.
+// `block` may be NULL. New bytes are not zeroed. On failure the old block stays valid.
+void *tl_block_resize(tl_arena *arena, void *block, size_t count, size_t size);
+void tl_block_free(tl_arena *arena, void *block);
+#define TL_BLOCK(arena, type, count) ((type *)tl_block_new(arena, count, sizeof(type)))
+
+// A copy of `size` bytes with a terminator after them.
+char *tl_copy(tl_arena *arena, const void *bytes, size_t size);
+char *tl_copy_string(tl_arena *arena, const char *text);
+char *tl_format(tl_arena *arena, const char *format, ...) TL_PRINTF(2, 3);

@@ -1,0 +1,39 @@
+// A hash map from 64-bit keys to indices. A zeroed map is empty.
+#pragma once
+
+#include "base/array.h"
+
+typedef struct {
+    uint64_t key;
+    uint32_t value;
+    bool used;
+} tl_map_slot;
+
+typedef struct {
+    tl_map_slot *slots;
+    size_t count, capacity;
+} tl_map;
+
+static inline uint64_t tl_pair(uint32_t high, uint32_t low) {
+    return (uint64_t)high << 32 | low;
+}
+
+static inline tl_map_slot *tl_map_probe(const tl_map *map, uint64_t key) {
+    uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15U;
+    size_t mask = map->capacity - 1;
+    size_t at = (size_t)(hash >> 32) & mask;
+    while (map->slots[at].used && map->slots[at].key != key) at = (at + 1) & mask;
+    return &map->slots[at];
+}
+
+// TL_NONE when the key is missing.
+static inline uint32_t tl_map_get(const tl_map *map, uint64_t key) {
+    if (!map->count) return TL_NONE;
+    const tl_map_slot *slot = tl_map_probe(map, key);
+    return slot->used ? slot->value : TL_NONE;
+}
+
+// Where the key's value is kept, valid until the next insertion. A new key's value is TL_NONE.
+uint32_t *tl_map_at(tl_arena *arena, tl_map *map, uint64_t key);
+bool tl_map_put(tl_arena *arena, tl_map *map, uint64_t key, uint32_t value);
+void tl_map_release(tl_arena *arena, tl_map *map);

@@ -1,0 +1,41 @@
+// Hands buffers from one thread to another, in order, so that (de)compression runs beside the main work.
+#pragma once
+
+#include "base/arena.h"
+
+#include <pthread.h>
+
+enum {
+    TL_PIPELINE_DEPTH = 4
+};
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} tl_parcel;
+
+typedef struct {
+    tl_parcel parcels[TL_PIPELINE_DEPTH];
+    size_t capacity; // Of each parcel.
+    uint64_t sent, received;
+    bool closed;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t thread;
+} tl_pipeline;
+
+// Runs `work` on a new thread, which may be either end. The pipeline must not move until it is joined.
+bool tl_pipeline_start(tl_arena *arena, tl_pipeline *pipeline, size_t capacity, void *(*work)(void *),
+                       void *context);
+
+// The producer waits for an empty parcel (NULL once closed), fills it and sends it.
+tl_parcel *tl_pipeline_claim(tl_pipeline *pipeline);
+void tl_pipeline_send(tl_pipeline *pipeline);
+// The consumer waits for a full parcel (NULL once closed and drained), uses it and releases it.
+tl_parcel *tl_pipeline_receive(tl_pipeline *pipeline);
+void tl_pipeline_release(tl_pipeline *pipeline);
+
+// Either end closes when it is done or has failed.
+void tl_pipeline_close(tl_pipeline *pipeline);
+// Closes, and waits for the thread.
+void tl_pipeline_join(tl_pipeline *pipeline);

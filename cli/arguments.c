@@ -1,0 +1,208 @@
+#include "cli/arguments.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+typedef struct {
+    const char *suffix;
+    double scale;
+} unit;
+
+static const tl_option *find_option(const tl_command *command, const char *name, char letter,
+                                    tl_nearest *nearest) {
+    for (size_t i = 0; i < TL_MOST_OPTION_LISTS && command->options[i]; i++) {
+        for (const tl_option *option = command->options[i]; option->name; option++) {
+            if (letter ? option->letter == letter : strcmp(option->name, name) == 0) return option;
+            tl_nearest_offer(nearest, option->name);
+        }
+    }
+    return NULL;
+}
+
+static bool unknown_option(tl_cli *cli, const char *word, const char *nearest) {
+    if (nearest)
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "%s has no option %s. Did you mean --%s?",
+                       cli->command->name, word, nearest);
+    return tl_fail(cli->diag, TL_ERROR_USAGE, "%s has no option %s. See `tracelift %s --help`.",
+                   cli->command->name, word, cli->command->name);
+}
+
+// Takes "--name", "--name=value", "--name value", "-x value" and "-xvalue". Returns the words used, or 0.
+static int parse_option(tl_cli *cli, const char *word, const char *next) {
+    bool is_long = word[1] == '-';
+    const char *start = word + 1 + is_long, *equals = strchr(start, '=');
+    const char *name = tl_copy(cli->arena, start, strcspn(start, "="));
+    if (!name) return 0;
+    tl_nearest nearest = {.typed = name};
+    const tl_option *option = find_option(cli->command, name, 0, &nearest);
+    const char *value = equals ? equals + 1 : NULL;
+    if (!is_long && !option) {
+        option = find_option(cli->command, name, *start, &nearest);
+        value = start[1] ? start + 1 + (start[1] == '=') : NULL;
+    }
+    if (!option) return unknown_option(cli, word, strlen(name) > 1 ? nearest.best : NULL);
+    if (value && !option->value)
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "--%s takes no value.", option->name);
+    bool uses_next = option->value && !value;
+    if (uses_next && !next)
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "--%s needs a value: %s.", option->name, option->value);
+    tl_given_option given = {option, uses_next ? next : value, cli->operands.count};
+    return TL_PUSH(cli->arena, &cli->options, given) ? 1 + uses_next : 0;
+}
+
+bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
+    bool after_dashes = false;
+    for (int i = 0, used = 1; i < argc; i += used) {
+        used = 1;
+        if (!after_dashes && strcmp(argv[i], "--") == 0)
+            after_dashes = true;
+        else if (!after_dashes && argv[i][0] == '-' && argv[i][1])
+            used = parse_option(cli, argv[i], i + 1 < argc ? argv[i + 1] : NULL);
+        else
+            used = TL_PUSH(cli->arena, &cli->operands, argv[i]);
+        if (!used) return false;
+        if (!after_dashes) cli->operands_before_dashes = cli->operands.count;
+    }
+    return true;
+}
+
+const tl_given_option *tl_given(const tl_cli *cli, const char *name) {
+    for (size_t i = cli->options.count; i-- > 0;)
+        if (strcmp(cli->options.items[i].option->name, name) == 0) return &cli->options.items[i];
+    return NULL;
+}
+
+bool tl_flag(const tl_cli *cli, const char *name) {
+    return tl_given(cli, name);
+}
+
+const char *tl_arg(const tl_cli *cli, const char *name) {
+    const tl_given_option *given = tl_given(cli, name);
+    return given ? given->value : NULL;
+}
+
+tl_string_array tl_arg_list(tl_cli *cli, const char *name) {
+    tl_string_array values = {0};
+    TL_EACH(const tl_given_option, given, &cli->options) {
+        if (strcmp(given->option->name, name) == 0 && !TL_PUSH(cli->arena, &values, given->value)) break;
+    }
+    return values;
+}
+
+bool tl_bad_value(tl_cli *cli, const char *name, const char *expected) {
+    return tl_fail(cli->diag, TL_ERROR_USAGE, "--%s needs %s, not \"%s\".", name, expected,
+                   tl_arg(cli, name));
+}
+
+bool tl_require_inputs(tl_cli *cli) {
+    return cli->operands.count ||
+           tl_fail(cli->diag, TL_ERROR_USAGE, "%s needs a capture to read: tracelift %s %s",
+                   cli->command->name, cli->command->name, cli->command->usage);
+}
+
+int tl_arg_choice(tl_cli *cli, const char *name, int fallback) {
+    const tl_given_option *given = tl_given(cli, name);
+    char *choices = given ? tl_copy_string(cli->arena, given->option->value) : NULL;
+    if (!choices) return fallback;
+    tl_nearest nearest = {.typed = given->value};
+    int position = 0;
+    for (const char *choice; (choice = strsep(&choices, "|")); position++) {
+        if (strcasecmp(choice, given->value) == 0) return position;
+        tl_nearest_offer(&nearest, choice);
+    }
+    if (nearest.best)
+        tl_fail(cli->diag, TL_ERROR_USAGE, "--%s needs one of %s, not \"%s\". Did you mean %s?", name,
+                given->option->value, given->value, nearest.best);
+    tl_fail(cli->diag, TL_ERROR_USAGE, "--%s needs one of %s, not \"%s\".", name, given->option->value,
+            given->value);
+    return fallback;
+}
+
+uint64_t tl_arg_count(tl_cli *cli, const char *name, uint64_t fallback, uint64_t most) {
+    const char *text = tl_arg(cli, name);
+    if (!text) return fallback;
+    size_t digits = strspn(text, DIGITS);
+    uint64_t count = strtoull(text, NULL, 10);
+    if (!digits || text[digits])
+        tl_bad_value(cli, name, "a whole number");
+    else if (count > most)
+        tl_fail(cli->diag, TL_ERROR_USAGE, "--%s can be at most %s.", name,
+                tl_show_count((int64_t)TL_MIN(most, INT64_MAX)).text);
+    return tl_ok(cli->diag) ? count : fallback;
+}
+
+// Reads one decimal number and the unit after it. NAN if either is wrong.
+static double read_quantity(const char **text, const unit *units) {
+    const char *at = *text + strspn(*text, " ");
+    size_t length = strspn(at, DIGITS ".");
+    char *end = NULL;
+    double number = strtod(at, &end);
+    if (!length || end != at + length) return NAN;
+    at = end + strspn(end, " ");
+    length = strcspn(at, DIGITS ". ");
+    *text = at + length + strspn(at + length, " ");
+    for (; units->suffix; units++)
+        if (strlen(units->suffix) == length && strncasecmp(units->suffix, at, length) == 0)
+            return length || !**text ? number * units->scale : NAN;
+    return NAN;
+}
+
+static double read_clock_time(const char *text) {
+    double seconds = 0;
+    for (int field = 0; field < 3; field++) {
+        size_t length = strspn(text, DIGITS ".");
+        char *end = NULL;
+        seconds = seconds * 60 + strtod(text, &end);
+        if (!length || end != text + length || (*end && *end != ':')) break;
+        if (!*end) return seconds * TL_NS_PER_SECOND;
+        text = end + 1;
+    }
+    return NAN;
+}
+
+static int64_t whole_amount(tl_cli *cli, const char *name, double amount, const char *expected) {
+    if (amount >= 0 && amount < 1e18) return llround(amount);
+    tl_bad_value(cli, name, expected);
+    return 0;
+}
+
+int64_t tl_arg_duration(tl_cli *cli, const char *name, int64_t fallback) {
+    static const unit units[] = {{"", 1e9},     {"ns", 1},     {"us", 1e3},  {"µs", 1e3},
+                                 {"ms", 1e6},   {"s", 1e9},    {"sec", 1e9}, {"m", 6e10},
+                                 {"min", 6e10}, {"h", 3.6e12}, {NULL, 0}};
+    const char *text = tl_arg(cli, name);
+    if (!text) return fallback;
+    double ns = 0;
+    if (strchr(text, ':'))
+        ns = read_clock_time(text);
+    else
+        do ns += read_quantity(&text, units);
+        while (*text && !isnan(ns));
+    return whole_amount(cli, name, ns, "a time such as 1.5s, 200ms or 2m");
+}
+
+int64_t tl_arg_size(tl_cli *cli, const char *name, int64_t fallback) {
+    static const unit units[] = {{"", 1},         {"b", 1},       {"k", 0x1p10},   {"kb", 0x1p10},
+                                 {"kib", 0x1p10}, {"m", 0x1p20},  {"mb", 0x1p20},  {"mib", 0x1p20},
+                                 {"g", 0x1p30},   {"gb", 0x1p30}, {"gib", 0x1p30}, {NULL, 0}};
+    const char *text = tl_arg(cli, name);
+    if (!text) return fallback;
+    double bytes = read_quantity(&text, units);
+    return whole_amount(cli, name, *text ? NAN : bytes, "a size such as 512, 4KB or 1.5GB");
+}
+
+double tl_arg_percent(tl_cli *cli, const char *name, double fallback) {
+    static const unit units[] = {{"", 0.01}, {"%", 0.01}, {NULL, 0}};
+    const char *text = tl_arg(cli, name);
+    if (!text) return fallback;
+    double share = read_quantity(&text, units);
+    if (!*text && isfinite(share)) return share;
+    tl_bad_value(cli, name, "a percentage such as 5%");
+    return fallback;
+}

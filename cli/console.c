@@ -1,0 +1,95 @@
+#include "cli/console.h"
+
+#include "base/units.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    FIRST_PROGRESS_MS = 200,
+    PROGRESS_EVERY_MS = 100,
+    WIDEST_TERMINAL = 2000,
+    NARROWEST_TERMINAL = 20
+};
+
+static bool is_capable_terminal(int descriptor) {
+    const char *name = getenv("TERM");
+    return isatty(descriptor) && !(name && strcmp(name, "dumb") == 0);
+}
+
+tl_terminal tl_terminal_of(int descriptor) {
+    const char *no_colour = getenv("NO_COLOR"), *columns = getenv("COLUMNS");
+    tl_terminal terminal = {.colour = is_capable_terminal(descriptor) && !(no_colour && *no_colour)};
+    struct winsize size;
+    if (columns) terminal.width = strtoul(columns, NULL, 10);
+    if (!terminal.width && ioctl(descriptor, TIOCGWINSZ, &size) == 0) terminal.width = size.ws_col;
+    if (terminal.width > WIDEST_TERMINAL) terminal.width = 0;
+    if (terminal.width) terminal.width = TL_MAX(terminal.width, NARROWEST_TERMINAL);
+    return terminal;
+}
+
+static int64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec;
+}
+
+static void draw_progress(void *context, const char *task, uint64_t done, uint64_t total) {
+    tl_progress_line *line = context;
+    int64_t now = now_ns();
+    if (now < line->next_ns) return;
+    line->next_ns = now + (int64_t)PROGRESS_EVERY_MS * TL_NS_PER_MS;
+    line->showing = true;
+    // The cursor goes back to the start, so that a result that comes next does not begin mid-line.
+    if (total)
+        fprintf(stderr, "\033[K%s %.0f%%\r", task, 100 * (double)TL_MIN(done, total) / (double)total);
+    else
+        fprintf(stderr, "\033[K%s %s\r", task, done ? tl_show_bytes((int64_t)done).text : "");
+}
+
+void tl_show_progress(tl_diag *diag, tl_progress_line *line) {
+    if (!is_capable_terminal(STDERR_FILENO)) return;
+    line->next_ns = now_ns() + (int64_t)FIRST_PROGRESS_MS * TL_NS_PER_MS;
+    diag->on_progress = draw_progress;
+    diag->progress_context = line;
+}
+
+void tl_clear_progress(tl_diag *diag) {
+    tl_progress_line *line = diag->progress_context;
+    if (!line || !line->showing) return;
+    fputs("\033[K", stderr);
+    line->showing = false;
+}
+
+// Allocates nothing, because it also reports running out of memory.
+static bool write_to_stderr(void *context, const uint8_t *bytes, size_t size) {
+    return fwrite(bytes, 1, size, context) == size;
+}
+
+void tl_say(const char *label, const char *style, const char *format, ...) {
+    char text[2 * TL_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    uint8_t buffer[2 * TL_MESSAGE_SIZE];
+    tl_output out = {.sink = {write_to_stderr, NULL, stderr},
+                     .start = buffer,
+                     .at = buffer,
+                     .end = buffer + sizeof buffer};
+    tl_terminal terminal = tl_terminal_of(STDERR_FILENO);
+    if (!isatty(STDERR_FILENO)) terminal.width = 0;
+    if (label) {
+        if (style) tl_write_style(&out, style, terminal);
+        tl_write_string(&out, label);
+        tl_write_string(&out, ": ");
+        if (style) tl_write_style(&out, TL_RESET, terminal);
+    }
+    tl_write_wrapped(&out, text, label ? strlen(label) + 2 : 0, terminal);
+    tl_output_flush(&out);
+}

@@ -1,0 +1,133 @@
+// Finds the command, runs it, and turns its outcome into messages and an exit status.
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/results.h"
+#include "command_list.h"
+#include "tracelift_version.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    EXIT_DONE,
+    EXIT_GATE_TRIPPED,
+    EXIT_USAGE,
+    EXIT_FAILED
+};
+
+#define DECLARE(name) extern const tl_command tl_command_##name;
+#define ADDRESS(name) &tl_command_##name,
+TL_COMMANDS(DECLARE)
+static const tl_command *const commands[] = {TL_COMMANDS(ADDRESS)};
+
+static bool is_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static const tl_command *find_command(tl_diag *diag, const char *name) {
+    tl_nearest nearest = {.typed = name};
+    for (size_t i = 0; i < TL_COUNT_OF(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0) return commands[i];
+        tl_nearest_offer(&nearest, commands[i]->name);
+    }
+    if (nearest.best)
+        tl_fail(diag, TL_ERROR_USAGE, "there is no command \"%s\". Did you mean %s?", name, nearest.best);
+    else if (access(name, F_OK) == 0)
+        tl_fail(diag, TL_ERROR_USAGE, "a command comes first. Try `tracelift info %s`.", name);
+    else
+        tl_fail(diag, TL_ERROR_USAGE, "there is no command \"%s\". See `tracelift --help`.", name);
+    return NULL;
+}
+
+// Looks at the raw words, because an error in parsing them must come as JSON too.
+static bool asks_for_json(int argc, char **argv) {
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (strcmp(argv[i], "--json") == 0 || strcmp(argv[i], "--format=json") == 0) return true;
+        if (strcmp(argv[i], "json") == 0 && strcmp(argv[i - 1], "--format") == 0) return true;
+    }
+    return false;
+}
+
+static bool run(tl_cli *cli, int argc, char **argv) {
+    bool help = argc > 1 && (is_help(argv[1]) || strcmp(argv[1], "help") == 0);
+    if (argc <= 1 + help) {
+        tl_print_overview(cli, commands, TL_COUNT_OF(commands));
+        tl_output_flush(cli->out);
+        return help || tl_fail(cli->diag, TL_ERROR_USAGE, "no command was given.");
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        tl_write_string(cli->out, "tracelift " TL_VERSION "\n");
+        return true;
+    }
+    if (!(cli->command = find_command(cli->diag, argv[1 + help]))) return false;
+    for (int i = 2; i < argc && strcmp(argv[i], "--") != 0; i++) help |= is_help(argv[i]);
+    if (help) {
+        tl_print_command_help(cli, cli->command);
+        return true;
+    }
+    if (!tl_parse_arguments(cli, argc - 2, argv + 2)) return false;
+    cli->diag->strict = tl_flag(cli, "strict");
+    return cli->command->run(cli);
+}
+
+static void print_json_error(const tl_diag *failed) {
+    tl_diag diag = {0};
+    tl_arena arena = tl_arena_new(&diag);
+    tl_json json = {.out = tl_output_to_descriptor(&arena, STDOUT_FILENO, "standard output")};
+    if (json.out) {
+        tl_json_begin_object(&json, NULL);
+        tl_json_begin_object(&json, "error");
+        tl_json_string(&json, "code", tl_error_name(failed->error));
+        tl_json_string(&json, "message", failed->message);
+        tl_json_end_object(&json);
+        tl_json_end_object(&json);
+        tl_output_close(json.out);
+    }
+    tl_arena_free(&arena);
+}
+
+// A handler rather than SIG_IGN, which the programs that we launch would inherit.
+static void let_the_write_fail(int signal_number) {
+    (void)signal_number;
+}
+
+// Results and progress share the screen.
+static bool write_result(void *context, const uint8_t *bytes, size_t size) {
+    tl_output *out = context;
+    tl_clear_progress(out->arena->diag);
+    tl_write(out, bytes, size);
+    tl_output_flush(out);
+    return !out->stopped;
+}
+
+int tl_main(int argc, char **argv) {
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = let_the_write_fail}, NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_the_write_fail}, NULL);
+    tl_diag diag = {0};
+    tl_arena arena = tl_arena_new(&diag);
+    tl_progress_line progress = {0};
+    tl_show_progress(&diag, &progress);
+    tl_cli cli = {.diag = &diag, .arena = &arena, .terminal = tl_terminal_of(STDOUT_FILENO)};
+    tl_output *standard_output = tl_output_to_descriptor(&arena, STDOUT_FILENO, "standard output");
+    if (standard_output)
+        cli.out = tl_output_to_sink(&arena, (tl_sink){.write = write_result, .context = standard_output});
+    if (cli.out) {
+        if (!run(&cli, argc, argv)) tl_fail(&diag, TL_ERROR_OTHER, "the command failed.");
+        tl_output_close(cli.out);
+    }
+
+    tl_clear_progress(&diag);
+    for (size_t i = 0; i < diag.warning_count; i++)
+        if (strcmp(diag.warnings[i].message, diag.message) != 0)
+            tl_say("warning", TL_YELLOW, "%s", diag.warnings[i].message);
+    int status = cli.gate_tripped ? EXIT_GATE_TRIPPED : EXIT_DONE;
+    if (!tl_ok(&diag)) {
+        status = diag.error == TL_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
+        tl_say("error", TL_RED, "%s", diag.message);
+    }
+    tl_arena_free(&arena);
+    if (!tl_ok(&diag) && asks_for_json(argc, argv)) print_json_error(&diag);
+    tl_diag_free(&diag);
+    return status;
+}

@@ -1,0 +1,86 @@
+#include "readers/input/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+
+static la_ssize_t supply(struct archive *archive, void *context, const void **bytes) {
+    (void)archive;
+    tl_stream *stream = context;
+    size_t size = tl_stream_fill(stream, 1);
+    *bytes = stream->at;
+    stream->at += size;
+    return (la_ssize_t)size;
+}
+
+static size_t note_problem(tl_stream *stream, struct archive *archive) {
+    const char *reason = archive_error_string(archive);
+    if (!reason) reason = "it ends early";
+    return tl_stream_problem(stream, "the archive cannot be read to its end (%.*s)",
+                             (int)strcspn(reason, "\n"), reason);
+}
+
+// Whole blocks, because archive_read_data() drops what it has gathered when it meets damage.
+typedef struct {
+    struct archive *archive;
+    const void *block;
+    size_t left;
+} member_source;
+
+static size_t read_member(tl_stream *stream, uint8_t *buffer, size_t capacity) {
+    member_source *source = stream->source;
+    while (!source->left) {
+        la_int64_t offset = 0;
+        int result = archive_read_data_block(source->archive, &source->block, &source->left, &offset);
+        if (result == ARCHIVE_EOF) return 0;
+        if (result != ARCHIVE_OK) return note_problem(stream, source->archive);
+        if (source->left && (uint64_t)offset != stream->bytes_read)
+            return tl_stream_problem(stream, "it is stored with holes");
+    }
+    size_t size = TL_MIN(capacity, source->left);
+    memcpy(buffer, source->block, size);
+    source->block = (const uint8_t *)source->block + size;
+    source->left -= size;
+    return size;
+}
+
+static bool visit_member(tl_stream *stream, struct archive *archive, const char *path,
+                         tl_member_visitor visit, void *context) {
+    tl_arena scratch = tl_arena_new(stream->arena->diag);
+    member_source source = {.archive = archive};
+    const char *name = tl_format(&scratch, "%s:%s", stream->name, path);
+    tl_stream *member = name ? tl_stream_new(&scratch, name, read_member, &source) : NULL;
+    if (member) member->position = stream->position;
+    bool ok = member && visit(context, path, member);
+    tl_arena_free(&scratch);
+    return ok;
+}
+
+// libarchive converts names to the thread's locale, and gives none for those that it cannot convert.
+static int next_header(struct archive *archive, struct archive_entry **entry, const char **path,
+                       locale_t utf8) {
+    locale_t previous = uselocale(utf8);
+    int result = archive_read_next_header(archive, entry);
+    if (result == ARCHIVE_OK || result == ARCHIVE_WARN) *path = archive_entry_pathname(*entry);
+    uselocale(previous);
+    return result == ARCHIVE_WARN ? ARCHIVE_OK : result;
+}
+
+bool tl_visit_archive(tl_stream *stream, tl_member_visitor visit, void *context) {
+    struct archive *archive = archive_read_new();
+    if (!archive) return tl_fail(stream->arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip_streamable(archive);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    int result = archive_read_open(archive, stream, NULL, supply, NULL);
+    bool ok = true;
+    struct archive_entry *entry = NULL;
+    const char *path = NULL;
+    while (ok && result == ARCHIVE_OK && (result = next_header(archive, &entry, &path, utf8)) == ARCHIVE_OK)
+        if (archive_entry_filetype(entry) == AE_IFREG)
+            ok = visit_member(stream, archive, path ? path : "unnamed", visit, context);
+    if (ok && result != ARCHIVE_EOF) note_problem(stream, archive);
+    archive_read_free(archive);
+    if (utf8) freelocale(utf8);
+    return ok;
+}

@@ -1,0 +1,123 @@
+#include "readers/input/decompress.h"
+
+#include "base/pipeline.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+enum {
+    PARCEL_SIZE = 256 << 10,
+    GZIP_FRAMING = 16 + MAX_WBITS,
+    LONG_WINDOW_LOG = 31
+};
+
+typedef struct {
+    tl_stream *compressed;
+    ZSTD_DCtx *zstd; // NULL for gzip.
+    z_stream gzip;
+    bool inside_frame;
+    const char *problem; // Written by the thread before it closes the pipeline.
+    tl_pipeline pipeline;
+    tl_parcel *current;
+    size_t consumed;
+} decompressor;
+
+// A step moves what it can from the input's window into the parcel.
+static void step_zstd(decompressor *state, size_t available, tl_parcel *parcel) {
+    ZSTD_inBuffer in = {state->compressed->at, available, 0};
+    ZSTD_outBuffer out = {parcel->bytes, PARCEL_SIZE, parcel->size};
+    size_t result = ZSTD_decompressStream(state->zstd, &out, &in);
+    if (ZSTD_isError(result)) state->problem = ZSTD_getErrorName(result);
+    state->inside_frame = result != 0;
+    state->compressed->at += in.pos;
+    parcel->size = out.pos;
+}
+
+static void step_gzip(decompressor *state, size_t available, tl_parcel *parcel) {
+    z_stream *gzip = &state->gzip;
+    gzip->next_in = state->compressed->at;
+    gzip->avail_in = (uInt)TL_MIN(available, PARCEL_SIZE);
+    gzip->next_out = parcel->bytes + parcel->size;
+    gzip->avail_out = (uInt)(PARCEL_SIZE - parcel->size);
+    int result = inflate(gzip, Z_NO_FLUSH);
+    state->compressed->at = gzip->next_in;
+    parcel->size = PARCEL_SIZE - gzip->avail_out;
+    state->inside_frame = result != Z_STREAM_END;
+    if (result == Z_STREAM_END)
+        inflateReset(gzip);
+    else if (result != Z_OK && result != Z_BUF_ERROR)
+        state->problem = gzip->msg ? gzip->msg : zError(result);
+}
+
+// False at the end of the data.
+static bool fill_parcel(decompressor *state, tl_parcel *parcel) {
+    while (parcel->size < PARCEL_SIZE && !state->problem) {
+        size_t available = tl_stream_fill(state->compressed, 1), before = parcel->size;
+        // Some tools pad the last frame with zeros.
+        if (!state->inside_frame && (!available || *state->compressed->at == 0)) return false;
+        (state->zstd ? step_zstd : step_gzip)(state, available, parcel);
+        if (!available && parcel->size == before && state->inside_frame) state->problem = "it ends early";
+    }
+    return !state->problem;
+}
+
+static void *decompress(void *context) {
+    decompressor *state = context;
+    bool more = true;
+    for (tl_parcel *parcel; more && (parcel = tl_pipeline_claim(&state->pipeline));) {
+        more = fill_parcel(state, parcel);
+        if (parcel->size) tl_pipeline_send(&state->pipeline);
+    }
+    tl_pipeline_close(&state->pipeline);
+    return NULL;
+}
+
+static size_t read_decompressed(tl_stream *stream, uint8_t *buffer, size_t capacity) {
+    decompressor *state = stream->source;
+    if (!state->current) state->current = tl_pipeline_receive(&state->pipeline);
+    if (!state->current) {
+        if (!state->problem) return 0;
+        return tl_stream_problem(stream, "its %s data is damaged (%s)", state->zstd ? "zstd" : "gzip",
+                                 state->problem);
+    }
+    size_t size = TL_MIN(capacity, state->current->size - state->consumed);
+    memcpy(buffer, state->current->bytes + state->consumed, size);
+    state->consumed += size;
+    if (state->consumed == state->current->size) {
+        tl_pipeline_release(&state->pipeline);
+        state->current = NULL;
+        state->consumed = 0;
+    }
+    return size;
+}
+
+static void free_codec(decompressor *state) {
+    if (state->zstd)
+        ZSTD_freeDCtx(state->zstd);
+    else
+        inflateEnd(&state->gzip);
+}
+
+tl_stream *tl_decompress_begin(tl_arena *arena, tl_stream *compressed, tl_codec codec) {
+    decompressor *state = TL_NEW(arena, decompressor, 1);
+    tl_stream *stream = state ? tl_stream_new(arena, compressed->name, read_decompressed, state) : NULL;
+    if (!stream) return NULL;
+    stream->position = compressed->position;
+    state->compressed = compressed;
+    if (codec == TL_CODEC_ZSTD) state->zstd = ZSTD_createDCtx();
+    if (codec == TL_CODEC_ZSTD ? !state->zstd : inflateInit2(&state->gzip, GZIP_FRAMING) != Z_OK) {
+        tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        return NULL;
+    }
+    if (state->zstd) ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, LONG_WINDOW_LOG);
+    if (tl_pipeline_start(arena, &state->pipeline, PARCEL_SIZE, decompress, state)) return stream;
+    free_codec(state);
+    return NULL;
+}
+
+void tl_decompress_end(tl_stream *stream) {
+    decompressor *state = stream->source;
+    tl_pipeline_join(&state->pipeline);
+    free_codec(state);
+}

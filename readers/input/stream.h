@@ -1,0 +1,61 @@
+// A window that slides over a file, a pipe, or the output of a decompressor. The whole is never held.
+#pragma once
+
+#include "base/array.h"
+#include "base/cursor.h"
+
+#include <stdatomic.h>
+
+typedef struct tl_stream tl_stream;
+
+// How far the underlying file has been read, possibly by another thread.
+typedef struct {
+    _Atomic uint64_t done;
+    uint64_t total; // 0 for a pipe.
+} tl_file_position;
+
+struct tl_stream {
+    const uint8_t *at, *end; // The window. Consume bytes by advancing `at`.
+    const char *name;
+    // Why the source ended early; empty if it did not. Sources may run on another thread, so they leave the
+    // diag alone, and whoever opened the stream reports this.
+    char problem[160];
+
+    // Returns 0 at the end.
+    size_t (*read)(tl_stream *stream, uint8_t *buffer, size_t capacity);
+    void *source;
+    tl_arena *arena;
+    uint8_t *buffer;
+    size_t capacity;
+    uint64_t bytes_read;
+    bool ended;
+    tl_file_position *position;
+    bool shows_progress;
+};
+
+// The streams live in the arena; these return NULL on failure.
+tl_stream *tl_stream_new(tl_arena *arena, const char *name, size_t (*read)(tl_stream *, uint8_t *, size_t),
+                         void *source);
+// The caller keeps the descriptor.
+tl_stream *tl_stream_of_descriptor(tl_arena *arena, const char *name, int descriptor);
+// The bytes are borrowed.
+tl_stream *tl_stream_of_memory(tl_arena *arena, const char *name, const void *bytes, size_t size);
+
+size_t tl_stream_refill(tl_stream *stream, size_t size);
+// Widens the window to at least `size` bytes, unless the stream (or memory: see the diag) ends first.
+// Returns the window's size. The window may move. Memory grows with the bytes that arrive, not with `size`.
+static inline size_t tl_stream_fill(tl_stream *stream, size_t size) {
+    size_t available = (size_t)(stream->end - stream->at);
+    return available >= size ? available : tl_stream_refill(stream, size);
+}
+// The offset of `at`.
+static inline uint64_t tl_stream_offset(const tl_stream *stream) {
+    return stream->bytes_read - (uint64_t)(stream->end - stream->at);
+}
+
+// Copies up to `size` bytes out (or skips them, if `to` is NULL) and returns how many there were.
+uint64_t tl_stream_read(tl_stream *stream, void *to, uint64_t size);
+// The rest of the stream, in `arena`, followed by a terminator. Fails when it is longer than `limit`.
+bool tl_stream_read_all(tl_stream *stream, tl_arena *arena, size_t limit, tl_bytes *bytes);
+// Keeps the first problem. Returns 0, for a source to pass on.
+size_t tl_stream_problem(tl_stream *stream, const char *format, ...) TL_PRINTF(2, 3);

@@ -1,0 +1,45 @@
+// The contents of a nettrace stream's blocks, apart from the framing around them.
+#pragma once
+
+#include "readers/nettrace/nettrace.h"
+
+typedef struct {
+    tl_event_type type;
+    struct {
+        tl_event_handler handle;
+        void *context;
+    } handlers[TL_MOST_CONSUMERS];
+    size_t handler_count;
+} tl_event_route;
+
+typedef struct {
+    tl_arena *arena;  // For what the capture keeps.
+    tl_arena scratch; // For the rest.
+    tl_capture *capture;
+    const tl_nettrace_readers *readers;
+
+    int64_t start_ticks, ticks_per_second;
+    tl_map route_by_metadata_id;
+    TL_ARRAY(tl_event_route *) routes;
+    uint32_t first_stack_id;
+    tl_u32_array stacks;          // By stack id, since the last sequence point.
+    tl_map last_sequence_numbers; // By capture thread.
+    TL_ARRAY(tl_event) batch;
+} tl_block_reader;
+
+typedef enum {
+    TL_BLOCK_READ,
+    TL_BLOCK_DAMAGED, // Nothing of it was used.
+    TL_BLOCK_STOP,    // An error, or a consumer has had enough.
+} tl_block_result;
+
+// `cut` says that the stream ended inside the block: the whole records before that are used.
+typedef tl_block_result (*tl_block_parser)(tl_block_reader *reader, tl_cursor block, bool cut);
+
+tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bool cut);
+tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor block, bool cut);
+tl_block_result tl_read_stack_block(tl_block_reader *reader, tl_cursor block, bool cut);
+tl_block_result tl_read_sequence_point(tl_block_reader *reader, tl_cursor block, bool cut);
+
+// A span of the capture's clock in nanoseconds, held within ±36 years so that sums cannot overflow.
+int64_t tl_ticks_to_ns(const tl_block_reader *reader, int64_t ticks);

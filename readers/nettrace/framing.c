@@ -1,0 +1,236 @@
+#include "readers/nettrace/framing.h"
+
+#include "base/units.h"
+
+#include <time.h>
+
+#define SERIALIZATION "\x14\0\0\0!FastSerialization.1"
+#define OBJECT_START "\x05\x05\x01"
+
+enum {
+    TAG_NULL = 1,
+    TAG_BEGIN = 5,
+    TAG_END = 6,
+    OLDEST_VERSION = 4,
+    NEWEST_VERSION = 5,
+    BLOCK_VERSION = 2,
+    LONGEST_NAME = 32,
+    LONGEST_OPENING = 3 + 12 + LONGEST_NAME + 1 + 4,
+    HEADER_SIZE = 160,
+    LARGEST_BLOCK = 256 << 20, // Runtimes write about 100 KB.
+    LOOK_AHEAD = 4 << 20,
+    SMALL_DAMAGE = 64 << 10,
+};
+
+typedef struct {
+    uint32_t version, oldest_reader;
+    tl_bytes name;
+} object_type;
+
+typedef struct {
+    tl_block_parser parse; // NULL for a kind that we do not know.
+    size_t opening_size;
+    uint32_t size;
+} block_frame;
+
+static bool take_literal(tl_cursor *cursor, const char *bytes, size_t size) {
+    const uint8_t *taken = tl_take(cursor, size);
+    return taken && memcmp(taken, bytes, size) == 0;
+}
+
+static bool read_object_type(tl_cursor *cursor, object_type *type) {
+    if (!take_literal(cursor, OBJECT_START, strlen(OBJECT_START))) return false;
+    type->version = tl_read_u32(cursor);
+    type->oldest_reader = tl_read_u32(cursor);
+    type->name.size = tl_read_u32(cursor);
+    if (type->name.size > LONGEST_NAME) return false;
+    type->name.data = tl_take(cursor, type->name.size);
+    return tl_read_u8(cursor) == TAG_END;
+}
+
+static bool is_named(const object_type *type, const char *name) {
+    return type->name.size == strlen(name) && memcmp(type->name.data, name, type->name.size) == 0;
+}
+
+static int64_t read_utc(tl_cursor *cursor) {
+    struct tm date = {0};
+    date.tm_year = tl_read_u16(cursor) - 1900;
+    date.tm_mon = tl_read_u16(cursor) - 1;
+    tl_read_u16(cursor); // The day of the week.
+    date.tm_mday = tl_read_u16(cursor);
+    date.tm_hour = tl_read_u16(cursor);
+    date.tm_min = tl_read_u16(cursor);
+    date.tm_sec = tl_read_u16(cursor);
+    int64_t milliseconds = tl_read_u16(cursor), seconds = timegm(&date);
+    return seconds < 0 || seconds > UINT32_MAX ? 0 : seconds * TL_NS_PER_SECOND + milliseconds * TL_NS_PER_MS;
+}
+
+bool tl_read_trace_fields(tl_block_reader *reader, tl_cursor *cursor) {
+    tl_capture *capture = reader->capture;
+    capture->start_unix_ns = read_utc(cursor);
+    reader->start_ticks = tl_read_i64(cursor);
+    reader->ticks_per_second = tl_read_i64(cursor);
+    capture->pointer_size = tl_read_u32(cursor);
+    if (reader->ticks_per_second <= 0 || (capture->pointer_size != 4 && capture->pointer_size != 8))
+        return false;
+    capture->start_clock_ns = tl_ticks_to_ns(reader, reader->start_ticks);
+    return true;
+}
+
+static bool read_header(tl_block_reader *reader, tl_stream *stream) {
+    tl_capture *capture = reader->capture;
+    tl_diag *diag = reader->arena->diag;
+    size_t available = tl_stream_fill(stream, HEADER_SIZE);
+    tl_cursor cursor = tl_cursor_of(stream->at, available);
+    object_type type = {0};
+    bool ok = take_literal(&cursor, SERIALIZATION, sizeof SERIALIZATION - 1) &&
+              read_object_type(&cursor, &type) && is_named(&type, "Trace");
+    if (ok && (type.version < OLDEST_VERSION || type.oldest_reader > NEWEST_VERSION))
+        return tl_fail(diag, TL_ERROR_UNSUPPORTED_FORMAT,
+                       "%s is nettrace version %u, which tracelift does not read. Open it in PerfView, or "
+                       "look for a newer tracelift.",
+                       stream->name, type.version);
+    capture->format_version = type.version;
+    ok = ok && tl_read_trace_fields(reader, &cursor);
+    capture->process_id = tl_read_u32(&cursor);
+    capture->processor_count = tl_read_u32(&cursor);
+    capture->sampling_interval_ns = tl_read_u32(&cursor);
+    if (!ok || tl_read_u8(&cursor) != TAG_END)
+        return tl_fail(diag, TL_ERROR_DAMAGED_INPUT,
+                       "%s is %s in its nettrace header, before any event. Copy or record it again.",
+                       stream->name, cursor.failed ? "cut off" : "damaged");
+    stream->at = cursor.at;
+    return true;
+}
+
+static bool read_frame(tl_cursor *cursor, block_frame *frame) {
+    const uint8_t *start = cursor->at;
+    object_type type;
+    if (!read_object_type(cursor, &type)) return false;
+    *frame = (block_frame){.size = tl_read_u32(cursor)};
+    frame->opening_size = (size_t)(cursor->at - start);
+    if (type.oldest_reader > BLOCK_VERSION)
+        frame->parse = NULL;
+    else if (is_named(&type, "EventBlock"))
+        frame->parse = tl_read_event_block;
+    else if (is_named(&type, "StackBlock"))
+        frame->parse = tl_read_stack_block;
+    else if (is_named(&type, "MetadataBlock"))
+        frame->parse = tl_read_metadata_block;
+    else if (is_named(&type, "SPBlock"))
+        frame->parse = tl_read_sequence_point;
+    return !cursor->failed && frame->size <= LARGEST_BLOCK;
+}
+
+// The first known block that opens in the bytes, or NULL.
+static const uint8_t *find_frame(const uint8_t *at, const uint8_t *end, block_frame *frame) {
+    for (; (at = memmem(at, (size_t)(end - at), OBJECT_START, strlen(OBJECT_START))); at++) {
+        tl_cursor cursor = tl_cursor_of(at, (size_t)(end - at));
+        if (read_frame(&cursor, frame) && frame->parse) return at;
+    }
+    return NULL;
+}
+
+static size_t padding_at(uint64_t offset) {
+    return (size_t)(0 - offset) & 3;
+}
+
+// Stack ids restart at a sequence point. If the damage hid one, old stacks would go to the wrong events.
+static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uint64_t skipped) {
+    tl_stream_fill(stream, LOOK_AHEAD);
+    block_frame frame;
+    for (const uint8_t *at = stream->at; (at = find_frame(at, stream->end, &frame)); at++) {
+        if (frame.parse == tl_read_sequence_point) break;
+        if (frame.parse != tl_read_stack_block) continue;
+        tl_cursor cursor = tl_cursor_of(at, (size_t)(stream->end - at));
+        tl_take(&cursor, frame.opening_size + padding_at(tl_stream_offset(stream) +
+                                                         (size_t)(at - stream->at) + frame.opening_size));
+        uint32_t first_id = tl_read_u32(&cursor);
+        return first_id - (reader->first_stack_id + (uint32_t)reader->stacks.count) <=
+               skipped / sizeof(uint32_t);
+    }
+    return skipped < SMALL_DAMAGE;
+}
+
+// Moves to the next block that opens properly. False if there is none.
+static bool skip_damage(tl_block_reader *reader, tl_stream *stream) {
+    uint64_t start = tl_stream_offset(stream);
+    const uint8_t *found = NULL;
+    block_frame frame;
+    for (stream->at++; !found && tl_stream_fill(stream, 2 * (size_t)LONGEST_OPENING);) {
+        found = find_frame(stream->at, stream->end, &frame);
+        stream->at = found ? found : stream->end - (stream->ended ? 0 : LONGEST_OPENING);
+    }
+    uint64_t skipped = tl_stream_offset(stream) - start;
+    reader->capture->damaged_bytes += skipped;
+    if (found && reader->stacks.count && !stacks_survive(reader, stream, skipped)) reader->stacks.count = 0;
+    return found;
+}
+
+static bool block_ends_at(const tl_stream *stream, size_t end) {
+    size_t available = (size_t)(stream->end - stream->at);
+    return end < available && stream->at[end] == TAG_END;
+}
+
+// Where the block's contents start, or 0 if it does not end where it says.
+static size_t find_contents(const tl_block_reader *reader, const tl_stream *stream,
+                            const block_frame *frame) {
+    size_t start = frame->opening_size + padding_at(tl_stream_offset(stream) + frame->opening_size);
+    if (block_ends_at(stream, start + frame->size)) return start;
+    // Bytes that were dropped or inserted shift the alignment of all that follows.
+    for (size_t padding = 0; reader->capture->damaged_bytes && padding < 4; padding++)
+        if (block_ends_at(stream, frame->opening_size + padding + frame->size))
+            return frame->opening_size + padding;
+    return 0;
+}
+
+// Uses what there is of a block that the stream ends in. False if it is its size that is wrong.
+static bool read_cut_block(tl_block_reader *reader, tl_stream *stream, const block_frame *frame) {
+    block_frame later;
+    size_t start = frame->opening_size + padding_at(tl_stream_offset(stream) + frame->opening_size);
+    size_t available = (size_t)(stream->end - stream->at);
+    if (available > start + frame->size || find_frame(stream->at + 1, stream->end, &later)) return false;
+    if (frame->parse && available > start &&
+        frame->parse(reader, tl_cursor_of(stream->at + start, available - start), true) == TL_BLOCK_DAMAGED)
+        reader->capture->damaged_bytes += available;
+    stream->at = stream->end;
+    return true;
+}
+
+static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
+    tl_capture *capture = reader->capture;
+    capture->cut_off = true;
+    while (tl_ok(reader->arena->diag)) {
+        size_t available = tl_stream_fill(stream, LONGEST_OPENING);
+        tl_cursor cursor = tl_cursor_of(stream->at, available);
+        block_frame frame;
+        if (available == 1 && *stream->at == TAG_NULL) {
+            capture->cut_off = false;
+            break;
+        }
+        bool framed = read_frame(&cursor, &frame);
+        if (!framed && cursor.failed) break;
+        if (framed) tl_stream_fill(stream, frame.opening_size + sizeof(uint32_t) + frame.size);
+        size_t start = framed ? find_contents(reader, stream, &frame) : 0;
+        if (!start) {
+            if ((framed && read_cut_block(reader, stream, &frame)) || !skip_damage(reader, stream)) break;
+            continue;
+        }
+        tl_block_result result =
+            frame.parse ? frame.parse(reader, tl_cursor_of(stream->at + start, frame.size), false)
+                        : TL_BLOCK_DAMAGED;
+        if (result == TL_BLOCK_STOP) {
+            capture->cut_off = false;
+            return;
+        }
+        if (result == TL_BLOCK_DAMAGED) capture->damaged_bytes += start + frame.size + 1;
+        stream->at += start + frame.size + 1;
+    }
+    stream->at = stream->end;
+}
+
+bool tl_read_framed_objects(tl_block_reader *reader, tl_stream *stream) {
+    if (!read_header(reader, stream)) return false;
+    read_blocks(reader, stream);
+    return tl_ok(reader->arena->diag);
+}

@@ -1,0 +1,45 @@
+#include "readers/nettrace/module_events.h"
+
+#include "base/text.h"
+
+enum {
+    MODULE_LOAD = 152,
+    MODULE_UNLOAD = 153,
+    RUNDOWN_MODULE_START = 153,
+    RUNDOWN_MODULE_END = 154
+};
+
+bool tl_is_module_event(const tl_event_type *type) {
+    if (type->provider == TL_PROVIDER_RUNTIME) return type->id == MODULE_LOAD || type->id == MODULE_UNLOAD;
+    return type->provider == TL_PROVIDER_RUNDOWN &&
+           (type->id == RUNDOWN_MODULE_START || type->id == RUNDOWN_MODULE_END);
+}
+
+static const char *module_name(tl_arena *arena, const char *path) {
+    const char *name = tl_base_name(path);
+    size_t length = strlen(name);
+    if (tl_ends_with_any_case(name, ".ni.dll") || tl_ends_with_any_case(name, ".ni.exe"))
+        length -= strlen(".ni.dll");
+    else if (tl_ends_with_any_case(name, ".dll") || tl_ends_with_any_case(name, ".exe"))
+        length -= strlen(".dll");
+    return tl_copy(arena, name, length);
+}
+
+bool tl_read_module_event(tl_arena *arena, const tl_event *event, tl_module_array *modules) {
+    tl_cursor cursor = tl_payload(event);
+    tl_module module = {.id = tl_read_u64(&cursor), .time = event->time};
+    module.is_load = event->type->provider == TL_PROVIDER_RUNTIME && event->type->id == MODULE_LOAD;
+    tl_take(&cursor, sizeof(uint64_t) + 2 * sizeof(uint32_t)); // The assembly, flags and a reserved field.
+    tl_bytes path = tl_read_utf16z(&cursor), pdb_path = {0};
+    if (cursor.failed) return true;
+    if (event->type->version >= 2) {
+        tl_read_utf16z(&cursor); // The native image's path.
+        tl_read_u16(&cursor);    // The runtime instance.
+        const uint8_t *guid = tl_take(&cursor, sizeof module.pdb_guid);
+        if (guid) memcpy(module.pdb_guid, guid, sizeof module.pdb_guid);
+        module.pdb_age = tl_read_u32(&cursor);
+        pdb_path = tl_read_utf16z(&cursor);
+    }
+    return (module.path = tl_copy_utf16(arena, path)) && (module.name = module_name(arena, module.path)) &&
+           (module.pdb_path = tl_copy_utf16(arena, pdb_path)) && TL_PUSH(arena, modules, module);
+}

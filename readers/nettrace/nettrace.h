@@ -1,0 +1,50 @@
+// Reads a nettrace stream once, and hands its events to consumers. It builds nothing itself.
+// Events are in time order per capture thread only; no event crosses a sequence point.
+#pragma once
+
+#include "model/capture.h"
+#include "model/raw_stacks.h"
+#include "readers/input/stream.h"
+
+// Valid during the handler's call.
+typedef struct {
+    const tl_event_type *type;
+    const uint8_t *payload;
+    uint32_t size;
+    uint32_t stack; // In the reader's `stacks`; TL_NONE when it has none.
+    int64_t time;
+    uint64_t thread_id; // The thread that the event is about.
+    uint64_t capture_thread_id;
+    uint32_t sequence_number;
+} tl_event;
+
+static inline tl_cursor tl_payload(const tl_event *event) {
+    return tl_cursor_of(event->payload, event->size);
+}
+
+// Returning false stops the reading: as a failure if the diag has an error, otherwise as "enough".
+typedef bool (*tl_event_handler)(void *context, const tl_event *event);
+
+typedef struct {
+    void *context;
+    // Called once per event type, when the capture's header fields are known. NULL skips such events.
+    tl_event_handler (*select)(void *context, const tl_event_type *type);
+    bool (*on_sequence_point)(void *context); // May be NULL.
+} tl_event_consumer;
+
+enum {
+    TL_MOST_CONSUMERS = 4
+};
+
+typedef struct {
+    tl_event_consumer consumers[TL_MOST_CONSUMERS]; // Unused ones are zeroed.
+    tl_raw_stacks *stacks;                          // Receives the stacks; NULL skips them.
+} tl_nettrace_readers;
+
+// Fills `capture` (from `arena`) as it goes. A stream that is cut off or damaged after its header is read as
+// far as possible and noted in `capture`; the caller reports that, knowing what it costs.
+bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_readers *readers,
+                      tl_capture *capture);
+
+// Warns that the capture is cut off, damaged or lost events. `cut_costs` ends the sentence on the cut.
+bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, const char *cut_costs);
