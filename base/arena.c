@@ -99,7 +99,7 @@ void tl_arena_free(tl_arena *arena) {
 
 void *tl_alloc(tl_arena *arena, size_t count, size_t size) {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= SMALL_SIZE)
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SMALL_SIZE)
         return tl_block_new(arena, count, size);
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->spare || arena->spare_size < bytes) {

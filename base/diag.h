@@ -10,11 +10,12 @@
 #define TL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 // Scripts see these names in JSON: add to them, never rename one.
-#define TL_ERROR_CODES(X)                                                                                    \
-    X(USAGE)                                                                                                 \
-    X(FILE_NOT_FOUND) X(PERMISSION_DENIED) X(IO_ERROR) X(UNSUPPORTED_FORMAT) X(DAMAGED_INPUT)                \
-        X(LIMIT_EXCEEDED) X(OUT_OF_MEMORY) X(NO_DATA) X(NO_MATCH) X(PROCESS_NOT_FOUND)                       \
-            X(UNSUPPORTED_RUNTIME) X(ALREADY_PROFILING) X(ATTACH_FAILED) X(OTHER)
+// clang-format off
+#define TL_ERROR_CODES(X) \
+    X(USAGE) X(FILE_NOT_FOUND) X(PERMISSION_DENIED) X(IO_ERROR) X(UNSUPPORTED_FORMAT) X(DAMAGED_INPUT) \
+    X(LIMIT_EXCEEDED) X(OUT_OF_MEMORY) X(NO_DATA) X(NO_MATCH) X(PROCESS_NOT_FOUND) X(UNSUPPORTED_RUNTIME) \
+    X(ALREADY_PROFILING) X(ATTACH_FAILED) X(OTHER)
+// clang-format on
 
 #define TL_ERROR_ENUMERATOR(name) TL_ERROR_##name,
 typedef enum {

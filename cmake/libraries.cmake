@@ -7,7 +7,7 @@ pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 # than analysing a small capture. Link only the parts that we use, where a static build of it works.
 include(CheckCSourceCompiles)
 find_library(ARCHIVE_STATIC libarchive.a)
-set(archive_parts ${ARCHIVE_STATIC})
+set(archive_parts -Wl,--gc-sections ${ARCHIVE_STATIC})
 foreach(name nettle lzma bz2)
     find_library(ARCHIVE_NEEDS_${name} NAMES lib${name}.a ${name})
     list(APPEND archive_parts ${ARCHIVE_NEEDS_${name}})

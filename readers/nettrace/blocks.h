@@ -37,7 +37,7 @@ typedef enum {
 typedef tl_block_result (*tl_block_parser)(tl_block_reader *reader, tl_cursor block, bool cut);
 
 tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bool cut);
-tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor block, bool cut);
+tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor, bool cut);
 tl_block_result tl_read_stack_block(tl_block_reader *reader, tl_cursor block, bool cut);
 tl_block_result tl_read_sequence_point(tl_block_reader *reader, tl_cursor block, bool cut);
 
