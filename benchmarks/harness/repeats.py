@@ -1,0 +1,62 @@
+"""Many short recordings of the calibration workload, made once with dotnet-trace and then kept."""
+
+import os
+import random
+import resource
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from devkit import dotnet
+from devkit.cache import CACHE, cached_file
+
+# The workload's argument: how much work the slowed function does, in percent.
+VARIANTS = {"base": 100, "same": 100, "slow": 120}
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`other_cores` is how many cores other processes kept busy while it was made."""
+
+    trace: Path
+    other_cores: float
+
+
+def _machine_cpu_seconds() -> float:
+    user, nice, system, _, _, irq, softirq, steal = Path("/proc/stat").read_text().split()[1:9]
+    return sum(map(int, (user, nice, system, irq, softirq, steal))) / os.sysconf("SC_CLK_TCK")
+
+
+def _other_cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return _machine_cpu_seconds() - children.ru_utime - children.ru_stime
+
+
+def _record(program: dotnet.Program, tool: Path, percent: int, trace: Path) -> Recording:
+    note = trace.with_suffix(".cores")
+
+    def collect(output: Path) -> None:
+        start, others = time.perf_counter(), _other_cpu_seconds()
+        subprocess.run(
+            [str(tool), "collect", "--output", str(output), "--", *program.command(percent)],
+            env={**os.environ, **program.sdk.env},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+        cores = (_other_cpu_seconds() - others) / (time.perf_counter() - start)
+        note.write_text(f"{max(cores, 0):.2f}\n")
+
+    return Recording(cached_file(trace, collect), float(note.read_text()))
+
+
+def record_round(
+    program: dotnet.Program, tool: Path, condition: str, number: int
+) -> dict[str, Recording]:
+    """One new process for each variant, in an order that differs from round to round."""
+    folder = CACHE / "benchmarks" / program.output.parent.name / condition
+    return {
+        name: _record(program, tool, VARIANTS[name], folder / f"{name}-{number}.nettrace")
+        for name in random.Random(number).sample(list(VARIANTS), len(VARIANTS))
+    }
