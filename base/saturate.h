@@ -1,0 +1,9 @@
+// Sums of amounts that a capture claims, which may be anything.
+#pragma once
+
+#include <stdint.h>
+
+// Both are at least 0.
+static inline int64_t tl_add_saturating(int64_t a, int64_t b) {
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}

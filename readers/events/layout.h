@@ -1,0 +1,31 @@
+// The name and fields of an event type: as its metadata describes them, or as the runtime is known to write
+// them.
+#pragma once
+
+#include "model/capture.h"
+#include "model/event_record.h"
+
+enum {
+    TL_DEEPEST_FIELD = 32,
+    TL_MOST_FIELDS = 1024,
+};
+
+// Fields are listed depth first. An array has one member: its element.
+typedef struct {
+    const char *name; // NULL for an array's element.
+    tl_value_kind kind;
+    uint32_t size;            // In bytes; 0 for a string with a terminator, a struct or an array.
+    uint32_t end;             // The index after the field's last descendant.
+    uint32_t count_field;     // The field that holds an array's length; TL_NONE: a 16-bit length comes first.
+    tl_string_array meanings; // Of the values from 0.
+} tl_field;
+
+typedef struct {
+    const char *name;
+    TL_ARRAY(tl_field) fields; // The first is the payload as a whole. Empty when nothing describes it.
+    bool is_builtin;           // Then a newer runtime may have added fields at the end.
+} tl_event_layout;
+
+// False when there is no memory.
+bool tl_find_layout(tl_arena *arena, const tl_event_type *type, uint32_t pointer_size,
+                    tl_event_layout *layout);

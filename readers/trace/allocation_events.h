@@ -1,0 +1,16 @@
+// The runtime's two ways to sample allocations, each turned into an estimate of the bytes it stands for.
+#pragma once
+
+#include "model/gc.h"
+#include "readers/nettrace/nettrace.h"
+
+typedef struct {
+    tl_bytes type_name; // UTF-16; empty when the runtime is too old to say.
+    int64_t bytes;
+    double objects; // 1 when the runtime does not give the object's size.
+} tl_allocation;
+
+// TL_ALLOCATION_UNKNOWN for any other event.
+tl_allocation_source tl_allocation_source_of(const tl_event_type *type);
+// False when the payload is too short or cannot be right.
+bool tl_read_allocation(const tl_event *event, uint32_t pointer_size, tl_allocation *allocation);

@@ -1,0 +1,179 @@
+#include "readers/trace/gc_events.h"
+
+#include "base/saturate.h"
+#include "readers/trace/allocation_events.h"
+#include "readers/trace/gc_steps.h"
+
+enum {
+    GC_START = 1,
+    GC_END = 2,
+    GC_HEAP_STATS = 4,
+    GC_RESTART_BEGIN = 7,
+    GC_SUSPEND_BEGIN = 9,
+    GC_PER_HEAP_HISTORY = 204,
+    GC_GLOBAL_HEAP_HISTORY = 205,
+
+    SUSPEND_FOR_GC = 1,
+    SUSPEND_FOR_GC_PREPARATION = 6,
+};
+
+struct tl_gc_reader {
+    tl_arena *scratch;
+    const tl_capture *capture;
+    tl_gc_step_array steps;
+    tl_map last_suspension_was_other; // By thread.
+    int64_t tick_bytes, sample_bytes;
+    uint32_t heap_count;
+    bool recorded;
+};
+
+tl_gc_reader *tl_gc_reader_new(tl_arena *scratch, const tl_capture *capture) {
+    tl_gc_reader *reader = TL_NEW(scratch, tl_gc_reader, 1);
+    if (reader) *reader = (tl_gc_reader){.scratch = scratch, .capture = capture};
+    return reader;
+}
+
+static bool add_step(tl_gc_reader *reader, const tl_event *event, tl_gc_step step) {
+    step.time = event->time;
+    step.thread_id = event->thread_id;
+    step.position = (uint32_t)reader->steps.count;
+    return TL_PUSH(reader->scratch, &reader->steps, step);
+}
+
+// The sampler suspends the program a thousand times a second. Those events are dropped here, thread by
+// thread.
+static bool on_suspend(void *context, const tl_event *event) {
+    tl_gc_reader *reader = context;
+    tl_cursor cursor = tl_payload(event);
+    uint16_t reason = tl_read_u16(&cursor);
+    bool other = reason != SUSPEND_FOR_GC && reason != SUSPEND_FOR_GC_PREPARATION;
+    tl_gc_step step = {.kind =
+                           reason == SUSPEND_FOR_GC ? TL_GC_STEP_SUSPEND : TL_GC_STEP_SUSPEND_FOR_BACKGROUND};
+    return tl_map_put(reader->scratch, &reader->last_suspension_was_other, event->thread_id, other) &&
+           (other || add_step(reader, event, step));
+}
+
+// The restart's end would be too late: the threads that it wakes can keep its writer off the processor.
+static bool on_restart(void *context, const tl_event *event) {
+    tl_gc_reader *reader = context;
+    return tl_map_get(&reader->last_suspension_was_other, event->thread_id) == true ||
+           add_step(reader, event, (tl_gc_step){.kind = TL_GC_STEP_RESTART});
+}
+
+static bool on_start_or_end(void *context, const tl_event *event) {
+    tl_cursor cursor = tl_payload(event);
+    tl_gc_step step = {.kind = event->type->id == GC_START ? TL_GC_STEP_START : TL_GC_STEP_END};
+    step.collection.number = tl_read_u32(&cursor);
+    step.collection.generation = tl_read_u32(&cursor);
+    if (step.kind == TL_GC_STEP_START) {
+        step.collection.reason = tl_read_u32(&cursor);
+        uint32_t kind = tl_read_u32(&cursor);
+        step.collection.kind = kind <= TL_GC_FOREGROUND ? (tl_gc_kind)kind : TL_GC_BLOCKING;
+    }
+    return cursor.failed || step.collection.generation >= TL_GENERATIONS || add_step(context, event, step);
+}
+
+// Limited to what an address space can hold, so that a few of them add up without overflow.
+static int64_t read_size(tl_cursor *cursor, uint32_t width) {
+    uint64_t size = tl_read_pointer(cursor, width);
+    if (size >> 56) tl_cursor_fail(cursor);
+    return cursor->failed ? 0 : (int64_t)size;
+}
+
+static bool on_heap_stats(void *context, const tl_event *event) {
+    // The finalizers' two totals, three counts and the runtime instance.
+    const size_t before_pinned_heap = 2 * sizeof(uint64_t) + 3 * sizeof(uint32_t) + sizeof(uint16_t);
+    tl_cursor cursor = tl_payload(event);
+    tl_gc_step step = {.kind = TL_GC_STEP_TOTALS,
+                       .totals.area_bytes[TL_PINNED_OBJECT_HEAP] = TL_NOT_MEASURED};
+    size_t areas = event->type->version >= 2 ? TL_HEAP_AREAS : TL_PINNED_OBJECT_HEAP;
+    for (size_t area = 0; area < areas; area++) {
+        if (area == TL_PINNED_OBJECT_HEAP) tl_take(&cursor, before_pinned_heap);
+        step.totals.area_bytes[area] = read_size(&cursor, sizeof(uint64_t));
+        step.totals.promoted += read_size(&cursor, sizeof(uint64_t));
+    }
+    return cursor.failed || add_step(context, event, step);
+}
+
+// A size, followed by the two kinds of gap within it.
+static int64_t read_object_bytes(tl_cursor *cursor, uint32_t width, int64_t *size) {
+    *size = read_size(cursor, width);
+    int64_t gaps = read_size(cursor, width);
+    gaps += read_size(cursor, width);
+    return TL_MAX(*size - gaps, 0);
+}
+
+static bool on_heap_history(void *context, const tl_event *event) {
+    tl_gc_reader *reader = context;
+    uint32_t width = reader->capture->pointer_size;
+    tl_cursor cursor = tl_payload(event);
+    tl_gc_step step = {.kind = TL_GC_STEP_HISTORY, .history = {0}};
+    tl_take(&cursor,
+            sizeof(uint16_t) + 7 * (size_t)width + 6 * sizeof(uint32_t)); // How the heap was planned.
+    uint32_t areas = tl_read_u32(&cursor);
+    for (size_t area = 0; area < TL_MIN(areas, TL_HEAP_AREAS); area++) {
+        int64_t size;
+        step.history.objects_before[area] = read_object_bytes(&cursor, width, &size);
+        step.history.bytes_before += size;
+        step.history.objects_after[area] = read_object_bytes(&cursor, width, &size);
+        tl_take(&cursor, 4 * (size_t)width); // What came in and survived, and the next budget.
+    }
+    return cursor.failed || add_step(reader, event, step);
+}
+
+static bool on_global_history(void *context, const tl_event *event) {
+    tl_gc_reader *reader = context;
+    tl_cursor cursor = tl_payload(event);
+    tl_read_u64(&cursor); // Generation 0's budget.
+    uint32_t heaps = tl_read_u32(&cursor);
+    reader->heap_count = TL_MAX(reader->heap_count, heaps);
+    return true;
+}
+
+static bool on_allocation(void *context, const tl_event *event) {
+    tl_gc_reader *reader = context;
+    tl_allocation allocation;
+    int64_t *sum = tl_allocation_source_of(event->type) == TL_ALLOCATION_TICKS ? &reader->tick_bytes
+                                                                               : &reader->sample_bytes;
+    if (tl_read_allocation(event, reader->capture->pointer_size, &allocation))
+        *sum = tl_add_saturating(*sum, allocation.bytes);
+    return true;
+}
+
+static tl_event_handler handler_for(const tl_event_type *type) {
+    switch (type->id) {
+    case GC_START:
+    case GC_END: return type->version >= 1 ? on_start_or_end : NULL;
+    case GC_HEAP_STATS: return on_heap_stats;
+    case GC_RESTART_BEGIN: return on_restart;
+    case GC_SUSPEND_BEGIN: return on_suspend;
+    case GC_PER_HEAP_HISTORY: return type->version >= 3 ? on_heap_history : NULL;
+    case GC_GLOBAL_HEAP_HISTORY: return on_global_history;
+    default: return tl_allocation_source_of(type) != TL_ALLOCATION_UNKNOWN ? on_allocation : NULL;
+    }
+}
+
+static tl_event_handler select_events(void *context, const tl_event_type *type) {
+    tl_gc_reader *reader = context;
+    tl_event_handler handler = type->provider == TL_PROVIDER_RUNTIME ? handler_for(type) : NULL;
+    // Sampled allocations have a keyword of their own.
+    reader->recorded |= handler && tl_allocation_source_of(type) != TL_ALLOCATION_SAMPLES;
+    return handler;
+}
+
+tl_event_consumer tl_gc_consumer(tl_gc_reader *reader) {
+    return (tl_event_consumer){.context = reader, .select = select_events};
+}
+
+bool tl_finish_gc_log(tl_gc_reader *reader, tl_arena *arena, tl_gc_log *log) {
+    *log = (tl_gc_log){.recorded = reader->recorded,
+                       .duration = reader->capture->duration_ns,
+                       .heap_count = reader->heap_count};
+    // Both kinds of event cover the same bytes. Ticks count them, where samples only estimate.
+    if (reader->tick_bytes || reader->sample_bytes) {
+        log->allocation_source = reader->tick_bytes ? TL_ALLOCATION_TICKS : TL_ALLOCATION_SAMPLES;
+        log->allocated_bytes = reader->tick_bytes ? reader->tick_bytes : reader->sample_bytes;
+        log->allocation_span = log->duration;
+    }
+    return tl_replay_gc_steps(arena, &reader->steps, log);
+}

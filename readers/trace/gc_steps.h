@@ -1,0 +1,44 @@
+// GC events, decoded. They come from several threads, so they make sense only once they are in time order.
+#pragma once
+
+#include "model/gc.h"
+
+typedef enum {
+    TL_GC_STEP_SUSPEND,
+    TL_GC_STEP_SUSPEND_FOR_BACKGROUND,
+    TL_GC_STEP_RESTART,
+    TL_GC_STEP_START,
+    TL_GC_STEP_END,
+    TL_GC_STEP_TOTALS,  // Follows an end, for the whole heap.
+    TL_GC_STEP_HISTORY, // Comes before an end, for each of the server GC's heaps.
+} tl_gc_step_kind;
+
+typedef struct {
+    int64_t area_bytes[TL_HEAP_AREAS], promoted;
+} tl_gc_totals;
+
+typedef struct {
+    int64_t bytes_before;
+    int64_t objects_before[TL_HEAP_AREAS], objects_after[TL_HEAP_AREAS]; // In bytes, without the gaps.
+} tl_gc_history;
+
+typedef struct {
+    int64_t time;
+    uint64_t thread_id;
+    uint32_t position; // In the stream.
+    tl_gc_step_kind kind;
+    union {
+        struct {
+            uint32_t number, generation, reason;
+            tl_gc_kind kind;
+        } collection;
+        tl_gc_totals totals;
+        tl_gc_history history;
+    };
+} tl_gc_step;
+
+typedef TL_ARRAY(tl_gc_step) tl_gc_step_array;
+
+// Sorts the steps, and adds their collections and pauses to the log. If the log has no allocated bytes yet,
+// it gets those that the heap's sizes show.
+bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_gc_log *log);
