@@ -1,0 +1,20 @@
+// A profile in the formats of other viewers. Each takes its working memory from `scratch`, and returns false
+// when the diag holds an error.
+#pragma once
+
+#include "writers/profile/export.h"
+
+// All threads together, then each thread in time order.
+bool tl_write_speedscope(tl_arena *scratch, tl_output *out, const tl_export *export);
+// Uncompressed. Weights may be negative.
+bool tl_write_pprof(tl_arena *scratch, tl_output *out, const tl_export *export);
+// One line per stack: "root;...;leaf weight". Weights may be negative.
+bool tl_write_folded(tl_arena *scratch, tl_output *out, const tl_export *export);
+// To add more to the same file, use writers/profile/perfetto/stacks.h instead.
+bool tl_write_perfetto(tl_arena *scratch, tl_output *out, const tl_export *export);
+
+// The labels that pprof samples get without being asked.
+#define TL_PPROF_THREAD "thread"
+#define TL_PPROF_THREAD_ID "tid"
+#define TL_PPROF_PROCESS_ID "pid"
+#define TL_PPROF_TYPE "type"

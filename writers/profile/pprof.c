@@ -1,0 +1,220 @@
+#include "proto/pprof.pb-c.h"
+#include "writers/profile/formats.h"
+#include "writers/profile/protobuf.h"
+#include "writers/profile/totals.h"
+
+#include <inttypes.h>
+
+// The fields of Profile that are written one message at a time.
+enum {
+    FIELD_SAMPLE = 2,
+    FIELD_MAPPING = 3,
+    FIELD_LOCATION = 4,
+    FIELD_FUNCTION = 5
+};
+
+typedef struct {
+    const char *type, *unit;
+} value_name;
+
+// Each sample has a count and a weight. The names are Go's where it has the metric, so that servers know
+// them.
+static const value_name value_names[][2] = {
+    [TL_METRIC_CPU] = {{"samples", "count"}, {"cpu", "nanoseconds"}},
+    [TL_METRIC_WALL] = {{"samples", "count"}, {"wall", "nanoseconds"}},
+    [TL_METRIC_ALLOC] = {{"alloc_objects", "count"}, {"alloc_space", "bytes"}},
+    [TL_METRIC_EXCEPTIONS] = {{"samples", "count"}, {"exceptions", "count"}},
+    [TL_METRIC_CONTENTION] = {{"contentions", "count"}, {"delay", "nanoseconds"}},
+    [TL_METRIC_RETAINED] = {{"inuse_objects", "count"}, {"inuse_space", "bytes"}},
+};
+
+typedef struct {
+    tl_arena *arena;
+    tl_output *out;
+    const tl_export *export;
+    tl_intern_table strings;
+    tl_map mappings, functions; // To their ids.
+    uint32_t *location_of_frame;
+    TL_ARRAY(Pprof__Label *) labels; // Of the next sample.
+    tl_u64_array locations;          // Of the next sample.
+} writer;
+
+// A failure sticks in the diag, and discards the output.
+static int64_t string_index(writer *self, const char *text) {
+    uint32_t id = text ? tl_intern_string(self->arena, &self->strings, text) : TL_NONE;
+    return id == TL_NONE ? 0 : id;
+}
+
+// Without `has_functions`, pprof would look for a binary of this name to take symbols from.
+static uint64_t mapping_id(writer *self, const char *module) {
+    if (!*module) return 0;
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.filename = string_index(self, module);
+    uint32_t *id = tl_map_at(self->arena, &self->mappings, (uint64_t)mapping.filename);
+    if (!id || *id != TL_NONE) return id ? *id : 0;
+    mapping.id = *id = (uint32_t)self->mappings.count;
+    mapping.has_functions = mapping.has_filenames = mapping.has_line_numbers = true;
+    tl_write_message_field(self->out, FIELD_MAPPING, &mapping.base);
+    return mapping.id;
+}
+
+// pprof keeps the file with the function, so a function whose lines are in two files is written twice.
+// `system_name` stays empty: if it equalled the name, pprof would cut off the parameters as if it were C++.
+static uint64_t function_id(writer *self, uint32_t number, const char *file) {
+    const tl_export_function *known = &self->export->functions.items[number];
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+    function.filename = string_index(self, file ? file : known->file);
+    uint32_t *id = tl_map_at(self->arena, &self->functions, tl_pair(number, (uint32_t)function.filename));
+    if (!id || *id != TL_NONE) return id ? *id : 0;
+    function.id = *id = (uint32_t)self->functions.count;
+    function.name = string_index(self, known->name);
+    if (function.filename == string_index(self, known->file)) function.start_line = known->line;
+    tl_write_message_field(self->out, FIELD_FUNCTION, &function.base);
+    return function.id;
+}
+
+static bool write_locations(writer *self) {
+    const tl_export *export = self->export;
+    if (!(self->location_of_frame = TL_NEW(self->arena, uint32_t, export->profile->frames.count)))
+        return false;
+    mapping_id(self, export->program); // pprof takes the first for the program.
+    uint32_t count = 0;
+    for (size_t i = 0; i < export->profile->frames.count; i++) {
+        const tl_frame *frame = &export->profile->frames.items[i];
+        uint32_t function = export->function_of_frame[i];
+        if (function == TL_NONE) continue;
+        Pprof__Line line = PPROF__LINE__INIT, *lines[] = {&line};
+        line.function_id = function_id(self, function, frame->file);
+        line.line = frame->line;
+        Pprof__Location location = PPROF__LOCATION__INIT;
+        location.id = self->location_of_frame[i] = ++count;
+        location.mapping_id = mapping_id(self, export->functions.items[function].module);
+        location.n_line = 1;
+        location.line = lines;
+        tl_write_message_field(self->out, FIELD_LOCATION, &location.base);
+    }
+    return tl_ok(self->arena->diag);
+}
+
+// A label has a text or a number. pprof ignores one that has neither.
+static bool add_label(writer *self, const char *key, const char *text, uint64_t number) {
+    if (text ? !*text : !number) return true;
+    Pprof__Label *label = TL_NEW(self->arena, Pprof__Label, 1);
+    if (!label) return false;
+    pprof__label__init(label);
+    label->key = string_index(self, key);
+    label->str = string_index(self, text);
+    label->num = (int64_t)number;
+    return TL_PUSH(self->arena, &self->labels, label);
+}
+
+static bool add_tags(writer *self) {
+    TL_EACH(const char *const, tag, &self->export->tags) {
+        size_t length = strcspn(*tag, "=");
+        const char *key = tl_copy(self->arena, *tag, length);
+        if (!key || !add_label(self, key, *tag + length + ((*tag)[length] == '='), 0)) return false;
+    }
+    return true;
+}
+
+static bool write_sample(writer *self, const tl_stack_total *row) {
+    const tl_profile *profile = self->export->profile;
+    tl_stack stack = tl_profile_stack(profile, row->stack);
+    if (!TL_RESERVE(self->arena, &self->locations, stack.depth) || !TL_RESERVE(self->arena, &self->labels, 1))
+        return false;
+    for (uint32_t i = 0; i < stack.depth; i++)
+        self->locations.items[i] = self->location_of_frame[stack.frames[i]];
+    int64_t values[] = {row->samples, row->weight};
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.n_location_id = stack.depth;
+    sample.location_id = self->locations.items;
+    sample.n_value = TL_COUNT_OF(values);
+    sample.value = values;
+    sample.n_label = self->labels.count;
+    sample.label = self->labels.items;
+    Pprof__Label type = PPROF__LABEL__INIT;
+    if (row->label != TL_NONE) {
+        type.key = string_index(self, TL_PPROF_TYPE);
+        type.str = string_index(self, tl_interned_string(&profile->labels, row->label));
+        sample.label[sample.n_label++] = &type;
+    }
+    tl_write_message_field(self->out, FIELD_SAMPLE, &sample.base);
+    return true;
+}
+
+static bool add_thread_labels(writer *self, const tl_thread *thread) {
+    return self->export->profile->metric == TL_METRIC_RETAINED ||
+           (add_label(self, TL_PPROF_THREAD, thread->name, 0) &&
+            add_label(self, TL_PPROF_THREAD_ID, NULL, thread->id) &&
+            add_label(self, TL_PPROF_PROCESS_ID, NULL, thread->process_id));
+}
+
+static bool write_samples(writer *self) {
+    if (!add_tags(self)) return false;
+    size_t tag_count = self->labels.count, done = 0;
+    tl_stack_totals totals = {0};
+    TL_EACH(const tl_export_thread, thread, &self->export->threads) {
+        self->labels.count = tag_count;
+        if (!add_thread_labels(self, thread->thread) ||
+            !tl_add_thread_totals(self->arena, self->export, thread, true, &totals))
+            return false;
+        TL_EACH(const tl_stack_total, row, &totals.rows) {
+            if (!write_sample(self, row)) return false;
+        }
+        tl_clear_stack_totals(self->arena, &totals);
+        tl_progress(self->arena->diag, TL_WRITING_TASK, done += thread->run_count,
+                    self->export->profile->runs.count);
+    }
+    return true;
+}
+
+// Neither the capture's path nor the program's arguments: these files are shared, and those may be private.
+static const char *describe_part(tl_arena *arena, const tl_part *part) {
+    const char *program = tl_program_name(arena, part->command_line);
+    if (!program) return NULL;
+    return tl_format(arena,
+                     "capture: pid=%" PRIu32 " runtime=%s sampler=%s duration_ns=%" PRId64
+                     " lost_events=%" PRIu64 " complete=%s program=%s",
+                     part->process_id, *part->runtime ? part->runtime : "unknown",
+                     *part->sampler ? part->sampler : "none", part->duration, part->lost_events,
+                     part->complete ? "yes" : "no", program);
+}
+
+// The strings come last, when all are known.
+static bool write_summary(writer *self) {
+    const tl_profile *profile = self->export->profile;
+    Pprof__Profile summary = PPROF__PROFILE__INIT;
+    Pprof__ValueType count = PPROF__VALUE_TYPE__INIT, weight = PPROF__VALUE_TYPE__INIT,
+                     *types[] = {&count, &weight};
+    for (size_t i = 0; i < TL_COUNT_OF(types); i++) {
+        types[i]->type = string_index(self, value_names[profile->metric][i].type);
+        types[i]->unit = string_index(self, value_names[profile->metric][i].unit);
+    }
+    summary.n_sample_type = TL_COUNT_OF(types);
+    summary.sample_type = types;
+    summary.default_sample_type = weight.type;
+    summary.period_type = &weight;
+    summary.period = profile->period;
+
+    if (!(summary.comment = TL_NEW(self->arena, int64_t, profile->parts.count))) return false;
+    TL_EACH(const tl_part, part, &profile->parts) {
+        summary.comment[summary.n_comment++] = string_index(self, describe_part(self->arena, part));
+        if (__builtin_add_overflow(summary.duration_nanos, part->duration, &summary.duration_nanos))
+            summary.duration_nanos = INT64_MAX;
+        if (part->start_unix_ns > 0 && (!summary.time_nanos || part->start_unix_ns < summary.time_nanos))
+            summary.time_nanos = part->start_unix_ns;
+    }
+
+    if (!(summary.string_table = TL_NEW(self->arena, char *, self->strings.entries.count))) return false;
+    TL_EACH(const tl_interned, string, &self->strings.entries) {
+        summary.string_table[summary.n_string_table++] = tl_proto_string(string->bytes);
+    }
+    tl_write_message(self->out, &summary.base);
+    return tl_ok(self->arena->diag);
+}
+
+bool tl_write_pprof(tl_arena *scratch, tl_output *out, const tl_export *export) {
+    writer self = {.arena = scratch, .out = out, .export = export};
+    string_index(&self, "");
+    return write_locations(&self) && write_samples(&self) && write_summary(&self);
+}

@@ -1,0 +1,84 @@
+#include "writers/profile/totals.h"
+
+bool tl_add_thread_totals(tl_arena *arena, const tl_export *export, const tl_export_thread *thread,
+                          bool by_label, tl_stack_totals *totals) {
+    const tl_profile *profile = export->profile;
+    if (!totals->row_of_stack &&
+        !(totals->row_of_stack = tl_new_indices(arena, tl_profile_stack_count(profile))))
+        return false;
+    for (uint32_t i = 0; i < thread->run_count; i++) {
+        const tl_run *run = &profile->runs.items[thread->runs[i]];
+        uint32_t label = by_label ? tl_run_label(profile, run) : TL_NONE;
+        uint32_t *row = label == TL_NONE
+                            ? &totals->row_of_stack[run->stack]
+                            : tl_map_at(arena, &totals->row_of_labelled, tl_pair(run->stack, label));
+        if (!row) return false;
+        if (*row == TL_NONE) {
+            *row = (uint32_t)totals->rows.count;
+            if (!TL_PUSH(arena, &totals->rows, (tl_stack_total){.stack = run->stack, .label = label}))
+                return false;
+        }
+        totals->rows.items[*row].weight += tl_run_weight(profile, run);
+        totals->rows.items[*row].samples += tl_run_samples(profile, run);
+    }
+    return true;
+}
+
+void tl_clear_stack_totals(tl_arena *arena, tl_stack_totals *totals) {
+    TL_EACH(const tl_stack_total, row, &totals->rows) totals->row_of_stack[row->stack] = TL_NONE;
+    totals->rows.count = 0;
+    tl_map_release(arena, &totals->row_of_labelled);
+}
+
+int tl_compare_stack_names(const tl_export *export, uint32_t left, uint32_t right) {
+    tl_stack a = tl_profile_stack(export->profile, left), b = tl_profile_stack(export->profile, right);
+    const uint32_t *x = a.frames + a.depth, *y = b.frames + b.depth;
+    for (uint32_t shared = TL_MIN(a.depth, b.depth); shared; shared--) {
+        if (*--x == *--y) continue;
+        int order = TL_COMPARE(export->function_of_frame[*x], export->function_of_frame[*y]);
+        if (order) return order;
+    }
+    return TL_COMPARE(a.depth, b.depth);
+}
+
+static int compare_rows(const tl_export *export, const tl_stack_total *a, const tl_stack_total *b) {
+    int order = tl_compare_stack_names(export, a->stack, b->stack);
+    if (order || a->label == b->label) return order;
+    if (a->label == TL_NONE || b->label == TL_NONE) return a->label == TL_NONE ? -1 : 1;
+    const tl_intern_table *labels = &export->profile->labels;
+    return strcmp(tl_interned_string(labels, a->label), tl_interned_string(labels, b->label));
+}
+
+// qsort passes no context, so each row brings it along.
+typedef struct {
+    const tl_export *export;
+    const tl_stack_total *row;
+} sortable_row;
+
+static int compare_sortable(const void *left, const void *right) {
+    const sortable_row *a = left, *b = right;
+    int order = compare_rows(a->export, a->row, b->row);
+    return order ? order : TL_COMPARE(a->row, b->row);
+}
+
+bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl_stack_totals *totals) {
+    tl_stack_totals all = {0};
+    *totals = all;
+    TL_EACH(const tl_export_thread, thread, &export->threads) {
+        if (!tl_add_thread_totals(arena, export, thread, by_label, &all)) return false;
+    }
+    sortable_row *sorted = TL_BLOCK(arena, sortable_row, all.rows.count);
+    if (!sorted) return false;
+    for (size_t i = 0; i < all.rows.count; i++) sorted[i] = (sortable_row){export, &all.rows.items[i]};
+    tl_sort(sorted, all.rows.count, sizeof *sorted, compare_sortable);
+    for (size_t i = 0; i < all.rows.count; i++) {
+        const tl_stack_total *row = sorted[i].row;
+        if (i && compare_rows(export, row, sorted[i - 1].row) == 0) {
+            TL_LAST(&totals->rows).weight += row->weight;
+            TL_LAST(&totals->rows).samples += row->samples;
+        } else if (!TL_PUSH(arena, &totals->rows, *row)) {
+            return false;
+        }
+    }
+    return true;
+}
