@@ -76,6 +76,15 @@ bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) {
     return tl_ok(diag);
 }
 
+bool tl_demote_damage(tl_diag *diag, const char *code) {
+    if (diag->strict || (diag->error != TL_ERROR_DAMAGED_INPUT && diag->error != TL_ERROR_UNSUPPORTED_FORMAT))
+        return false;
+    diag->error = TL_OK;
+    tl_warn(diag, code, "%s", diag->message);
+    if (tl_ok(diag)) diag->message[0] = '\0';
+    return tl_ok(diag);
+}
+
 void tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total) {
     if (diag->on_progress) diag->on_progress(diag->progress_context, task, done, total);
 }

@@ -51,6 +51,9 @@ bool tl_fail_errno(tl_diag *diag, const char *action, const char *path);
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 // Damage that can be read past: a warning and true, or under `strict` an error and false.
 bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
+// Turns an error about a damaged or unsupported input into damage that is read past, as tl_damage() would.
+// Any other error stands, and the result is false.
+bool tl_demote_damage(tl_diag *diag, const char *code);
 void tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total);
 
 const char *tl_error_name(tl_error_code code);

@@ -47,6 +47,13 @@ typedef struct {
 #define TL_TABLE(memory, fixed_columns)                                                                      \
     ((tl_table){.arena = (memory), .columns = (fixed_columns), .column_count = TL_COUNT_OF(fixed_columns)})
 
+// For columns that are chosen at run time.
+static inline tl_table tl_table_copying(tl_arena *arena, const tl_column *columns, size_t count) {
+    tl_column *copy = TL_NEW(arena, tl_column, count);
+    for (size_t i = 0; copy && i < count; i++) copy[i] = columns[i];
+    return (tl_table){.arena = arena, .columns = copy, .column_count = count};
+}
+
 static inline size_t tl_row_count(const tl_table *table) {
     return table->cells.count / table->column_count;
 }

@@ -75,7 +75,7 @@ static void write_csv_row(tl_output *out, const tl_table *table, const tl_cell *
 }
 
 void tl_write_table_csv(tl_output *out, const tl_table *table) {
-    write_csv_row(out, table, NULL);
+    if (tl_ok(table->arena->diag)) write_csv_row(out, table, NULL);
     for (size_t row = 0; row < tl_row_count(table) && tl_ok(table->arena->diag); row++)
         write_csv_row(out, table, table->cells.items + row * table->column_count);
 }

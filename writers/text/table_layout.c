@@ -136,7 +136,9 @@ void tl_write_table_text(tl_output *out, const tl_table *table, tl_terminal term
     size_t *widths = measured_widths(out, table);
     if (!widths) return;
     if (terminal.width) fit(table, widths, terminal.width);
-    write_text_row(out, table, widths, NULL, terminal);
+    bool has_titles = false;
+    for (size_t i = 0; i < table->column_count; i++) has_titles |= widths[i] && *table->columns[i].title;
+    if (has_titles) write_text_row(out, table, widths, NULL, terminal);
     for (size_t row = 0; row < tl_row_count(table); row++)
         write_text_row(out, table, widths, table->cells.items + row * table->column_count, terminal);
 }

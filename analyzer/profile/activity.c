@@ -1,0 +1,100 @@
+#include "analyzer/profile/activity.h"
+
+#include "base/text.h"
+#include "model/profile.h"
+
+// In these lists "A.B*" is any name that starts so. The first list that matches decides.
+
+static const char *const suspending[] = {"System.Threading.Thread.PollGC*",
+                                         "System.Threading.Thread.<PollGC>*", NULL};
+
+static const char *const waiting[] = {
+    "System.Threading.Thread.Sleep*", "System.Threading.Thread.UninterruptibleSleep0",
+    "System.Threading.Thread.Join*", "System.Threading.Thread.<Join>*", "System.Threading.Thread.Yield*",
+    "System.Threading.WaitHandle.Wait*", "System.Threading.WaitHandle.<Wait*",
+    "System.Threading.WaitHandle.InternalWait*", "System.Threading.WaitHandle.SignalAndWait*",
+    "System.Threading.Monitor.Wait*", "System.Threading.Monitor.<Wait>*", "System.Threading.Monitor.ObjWait",
+    "System.Threading.Monitor.Enter", "System.Threading.Monitor.ReliableEnter*",
+    "System.Threading.Monitor.Enter_Slowpath", "System.Threading.Monitor.TryEnter_Slowpath",
+    "System.Threading.ManualResetEventSlim.Wait", "System.Threading.SemaphoreSlim.Wait",
+    "System.Threading.SemaphoreSlim.WaitUntilCountOrTimeout", "System.Threading.LowLevelLifoSemaphore.Wait*",
+    "System.Threading.LowLevelLifoSemaphore.<Wait*", "System.Threading.LowLevelSpinWaiter.*",
+    "System.Threading.LowLevelMonitor.Wait*", "System.Threading.LowLevelLock.WaitAndAcquire",
+    "System.Threading.WaitSubsystem.Wait*", "System.Threading.WaitSubsystem+ThreadWaitInfo.*",
+    "System.GC.WaitForPendingFinalizers", "System.GC._WaitForPendingFinalizers", "System.ConsolePal.Read",
+    "System.IO.StdInReader.ReadKey", "Interop+Sys.ReadStdin", "Interop+Sys.Poll", "Interop+Sys.WaitFor*",
+    "Interop+Sys.LowLevelMonitor_Wait", "Interop+Sys.LowLevelMonitor_TimedWait",
+    "Interop+Kernel32.GetQueuedCompletionStatus*", "Interop+Kernel32.WaitFor*", "Interop+Kernel32.Sleep*",
+    "Interop+Kernel32.ReadConsole*",
+    // These block for all but an instant of the time that they are on top.
+    "Interop+Sys.Read", "Interop+Kernel32.ReadFile", "System.IO.Pipes.PipeStream.ReadCore", NULL};
+
+static const char *const computing[] = {"System.Buffer.Memmove*",
+                                        "System.Buffer._Memmove",
+                                        "System.Buffer.__Memmove",
+                                        "System.Buffer.MemoryCopy",
+                                        "System.Buffer.BlockCopy",
+                                        "System.Buffer.BulkMove*",
+                                        "System.Buffer._BulkMove*",
+                                        "System.Buffer.__BulkMove*",
+                                        "System.Buffer.ZeroMemory*",
+                                        "System.Buffer._ZeroMemory",
+                                        "System.Buffer.__ZeroMemory",
+                                        "System.SpanHelpers.Memmove*",
+                                        "System.SpanHelpers.memmove",
+                                        "System.SpanHelpers.memset",
+                                        "System.SpanHelpers.ZeroMemory*",
+                                        "System.SpanHelpers.ClearWithoutReferences",
+                                        "System.Array.Copy*",
+                                        "System.Array.Clear",
+                                        "Interop+ZLib.*",
+                                        "Interop+zlib.*",
+                                        "Interop+Brotli.*",
+                                        "Interop+Crypto.Evp*",
+                                        "Interop+Crypto.Hmac*",
+                                        "Interop+Crypto.Rsa*",
+                                        "Interop+Crypto.Pbkdf2",
+                                        "Interop+Globalization.*",
+                                        "System.IO.Compression.ZLibNative+ZLibStreamHandle.Deflate",
+                                        "System.IO.Compression.ZLibNative+ZLibStreamHandle.Inflate",
+                                        NULL};
+
+// The JIT inlines native calls, so their callers are here too.
+static const char *const native[] = {"Interop+*",
+                                     "Interop.*",
+                                     "dynamicClass.IL_STUB_PInvoke*",
+                                     "ILStubClass.IL_STUB_PInvoke*",
+                                     "System.GC.RunFinalizers",
+                                     "System.Net.Sockets.SocketAsyncEngine.EventLoop",
+                                     "System.Net.Sockets.SocketPal.*",
+                                     "System.Net.NameResolutionPal.*",
+                                     "System.IO.RandomAccess.*",
+                                     "System.IO.StdInReader.*",
+                                     "System.IO.FileSystemWatcher+RunningInstance.*",
+                                     "System.ConsolePal*",
+                                     "System.Diagnostics.ProcessWaitState.*",
+                                     "System.Threading.PortableThreadPool+GateThread.GateThreadStart",
+                                     "System.Threading.PortableThreadPool+IOCompletionPoller.Poll",
+                                     "System.Threading.PortableThreadPool+WaitThread.*",
+                                     "System.Threading.TimerQueue.TimerThread",
+                                     "System.Threading.Thread.StartCore",
+                                     "System.Threading.Thread.StartInternal",
+                                     NULL};
+
+static bool is_listed(const char *const *list, const char *name) {
+    for (; *list; list++) {
+        size_t length = strcspn(*list, "*");
+        if (strncmp(name, *list, length) == 0 && ((*list)[length] || !name[length])) return true;
+    }
+    return false;
+}
+
+tl_activity tl_activity_of(const char *function_name) {
+    if (strcmp(function_name, TL_UNKNOWN_FRAME) == 0 || strcmp(function_name, TL_NO_STACK_FRAME) == 0 ||
+        tl_starts_with(function_name, "[method "))
+        return TL_ACTIVITY_UNKNOWN;
+    if (is_listed(suspending, function_name)) return TL_ACTIVITY_SUSPENDING;
+    if (is_listed(waiting, function_name)) return TL_ACTIVITY_WAITING;
+    if (is_listed(computing, function_name)) return TL_ACTIVITY_COMPUTING;
+    return is_listed(native, function_name) ? TL_ACTIVITY_NATIVE : TL_ACTIVITY_ORDINARY;
+}

@@ -1,0 +1,23 @@
+// Builds a profile from traces, one after the other.
+#pragma once
+
+#include "model/profile.h"
+#include "model/trace.h"
+
+typedef struct {
+    bool raw_frames; // Keep the frames of the runtime's suspension.
+} tl_build_options;
+
+// How far a profile can be trusted. Each trace adds to it.
+typedef struct {
+    uint64_t frames, unknown_frames; // Counted once per sample.
+    uint64_t cut_samples;            // Whose stack reached the runtime's limit.
+    int64_t capped_ns;               // Time between ticks that no sample stands for.
+    bool busy_is_estimated;
+} tl_profile_quality;
+
+// Whether the trace has anything for the metric.
+bool tl_trace_has_metric(const tl_trace *trace, tl_metric metric);
+// Adds the trace as a part of the profile.
+bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_build_options *options,
+                          tl_profile_quality *quality);

@@ -1,0 +1,164 @@
+#include "analyzer/profile/filter.h"
+
+#include "analyzer/pattern.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static const uint32_t DROPPED = TL_NONE - 1;
+
+typedef struct {
+    tl_arena *scratch;
+    tl_profile *profile;
+    const tl_filter *filter;
+    const bool *focused, *ignored, *hidden; // By function; NULL when there is no such pattern.
+    bool *kept_threads;                     // NULL keeps all.
+    uint32_t *new_stacks;                   // By stack: its replacement, DROPPED, or TL_NONE until it is met.
+    tl_u32_array frames;
+} filtering;
+
+bool tl_filter_is_set(const tl_filter *filter) {
+    return filter->focus || filter->ignore || filter->hide || filter->threads.count || filter->from ||
+           filter->to != INT64_MAX;
+}
+
+static void check_pattern(tl_arena *scratch, const char *role, const char *text) {
+    if (text) tl_pattern_free(tl_pattern_new(scratch, role, text));
+}
+
+bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
+    tl_arena scratch = tl_arena_new(diag);
+    check_pattern(&scratch, "--focus", filter->focus);
+    check_pattern(&scratch, "--ignore", filter->ignore);
+    check_pattern(&scratch, "--hide", filter->hide);
+    TL_EACH(const char *const, thread, &filter->threads) {
+        check_pattern(&scratch, "--thread", *thread);
+    }
+    tl_arena_free(&scratch);
+    return filter->from < filter->to ? tl_ok(diag)
+                                     : tl_fail(diag, TL_ERROR_USAGE, "--from must be before --to.");
+}
+
+static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const char *role, const char *text) {
+    tl_nearest nearest = {.typed = text};
+    TL_EACH(const tl_function, function, &profile->functions) {
+        tl_nearest_offer(&nearest, function->name);
+        for (const char *dot = function->name; (dot = strchr(dot, '.'));) tl_nearest_offer(&nearest, ++dot);
+    }
+    if (nearest.best)
+        tl_warn(diag, "NO_MATCH", "%s \"%s\" matches no function. Did you mean %s?", role, text,
+                nearest.best);
+    else
+        tl_warn(diag, "NO_MATCH", "%s \"%s\" matches no function.", role, text);
+}
+
+bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *text) {
+    bool *matches = TL_NEW(arena, bool, profile->functions.count), any = false;
+    tl_pattern *pattern = matches ? tl_pattern_new(arena, role, text) : NULL;
+    for (size_t i = 0; pattern && i < profile->functions.count; i++)
+        any |= matches[i] = tl_pattern_matches(pattern, profile->functions.items[i].name);
+    tl_pattern_free(pattern);
+    if (!any && profile->functions.count && tl_ok(arena->diag))
+        warn_of_no_match(arena->diag, profile, role, text);
+    return tl_ok(arena->diag) ? matches : NULL;
+}
+
+static bool lists_id(const char *ids, uint64_t id) {
+    for (char *end = NULL; *(ids += strspn(ids, ", ")); ids = end)
+        if (strtoull(ids, &end, 10) == id) return true;
+    return false;
+}
+
+static bool keep_threads(filtering *state, const char *text) {
+    const tl_profile *profile = state->profile;
+    bool by_id = !text[strspn(text, "0123456789, ")], any = false;
+    tl_pattern *pattern = by_id ? NULL : tl_pattern_new(state->scratch, "--thread", text);
+    for (size_t i = 0; (by_id || pattern) && i < profile->threads.count; i++) {
+        const tl_thread *thread = &profile->threads.items[i];
+        if (by_id ? lists_id(text, thread->id) : tl_pattern_matches(pattern, thread->name))
+            any = state->kept_threads[i] = true;
+    }
+    tl_pattern_free(pattern);
+    if (!any && profile->threads.count)
+        tl_warn(state->scratch->diag, "NO_MATCH",
+                "--thread \"%s\" matches no thread. `top --by thread --metric wall` lists them.", text);
+    return tl_ok(state->scratch->diag);
+}
+
+// TL_NONE when there is no memory.
+static uint32_t filter_stack(filtering *state, uint32_t index) {
+    tl_profile *profile = state->profile;
+    tl_stack stack = tl_profile_stack(profile, index);
+    if (!TL_RESERVE(state->scratch, &state->frames, stack.depth)) return TL_NONE;
+    uint32_t *frames = state->frames.items, depth = 0;
+    bool in_focus = !state->focused;
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        uint32_t function = profile->frames.items[stack.frames[i]].function;
+        if (state->ignored && state->ignored[function]) return DROPPED;
+        in_focus = in_focus || state->focused[function];
+        if (!state->hidden || !state->hidden[function]) frames[depth++] = stack.frames[i];
+    }
+    if (!in_focus) return DROPPED;
+    if (depth == stack.depth) return index;
+    if (!depth && (frames[depth++] = tl_profile_add_named_frame(profile, TL_HIDDEN_FRAME)) == TL_NONE)
+        return TL_NONE;
+    return tl_profile_add_stack(profile, frames, depth);
+}
+
+// The first of the part's moments that is `offset` or more after its start.
+static uint32_t moment_at(const tl_profile *profile, size_t part, int64_t offset) {
+    const tl_part *parts = profile->parts.items;
+    uint32_t first = parts[part].first_moment;
+    uint32_t end =
+        part + 1 < profile->parts.count ? parts[part + 1].first_moment : (uint32_t)profile->times.count;
+    if (offset <= 0) return first;
+    if (offset > parts[part].duration) return end;
+    return first + (uint32_t)tl_count_up_to(profile->times.items + first, end - first,
+                                            parts[part].start + offset - 1);
+}
+
+static bool filter_runs(filtering *state, tl_run_array *runs) {
+    const tl_profile *profile = state->profile;
+    size_t kept = 0, next_part = 0;
+    uint32_t from = 0, to = TL_NONE;
+    for (size_t i = 0; i < runs->count; i++) {
+        tl_run run = runs->items[i];
+        for (; next_part < profile->parts.count && profile->parts.items[next_part].first_moment <= run.first;
+             next_part++) {
+            from = moment_at(profile, next_part, state->filter->from);
+            to = moment_at(profile, next_part, state->filter->to);
+        }
+        uint32_t first = TL_MAX(run.first, from), end = TL_MIN(run.first + run.count, to);
+        if (first >= end || (state->kept_threads && !state->kept_threads[run.thread])) continue;
+        uint32_t *stack = &state->new_stacks[run.stack];
+        if (*stack == TL_NONE && (*stack = filter_stack(state, run.stack)) == TL_NONE) return false;
+        if (*stack != DROPPED) runs->items[kept++] = (tl_run){first, end - first, *stack, run.thread};
+    }
+    runs->count = kept;
+    return true;
+}
+
+static bool apply(filtering *state) {
+    const tl_filter *filter = state->filter;
+    tl_profile *profile = state->profile;
+    tl_arena *scratch = state->scratch;
+    if (filter->focus) state->focused = tl_match_functions(scratch, profile, "--focus", filter->focus);
+    if (filter->ignore) state->ignored = tl_match_functions(scratch, profile, "--ignore", filter->ignore);
+    if (filter->hide) state->hidden = tl_match_functions(scratch, profile, "--hide", filter->hide);
+    if (filter->threads.count && !(state->kept_threads = TL_NEW(scratch, bool, profile->threads.count)))
+        return false;
+    TL_EACH(const char *const, thread, &filter->threads) {
+        if (!keep_threads(state, *thread)) return false;
+    }
+    state->new_stacks = tl_new_indices(scratch, tl_profile_stack_count(profile));
+    return tl_ok(scratch->diag) && filter_runs(state, &profile->runs) &&
+           filter_runs(state, &profile->idle_runs);
+}
+
+bool tl_filter_profile(tl_profile *profile, const tl_filter *filter) {
+    if (!tl_filter_is_set(filter)) return true;
+    tl_arena scratch = tl_arena_new(profile->arena->diag);
+    bool ok = apply(&(filtering){.scratch = &scratch, .profile = profile, .filter = filter});
+    tl_arena_free(&scratch);
+    return ok;
+}

@@ -1,0 +1,130 @@
+#include "analyzer/profile/sampled_time.h"
+
+#include "base/units.h"
+
+enum {
+    LEAST_CAP_NS = 10 * TL_NS_PER_MS,
+    CAP_IN_TICKS = 5,
+    MISMARKING_RUNTIME = 9,
+    NEWEST_KNOWN_RUNTIME = 10,
+    // Without the version to go by, the evidence must be stronger.
+    UNSURE_LEAST_SAMPLES = 50,
+    UNSURE_RATIO = 20,
+    PROGRESS_EVERY = 1 << 14,
+};
+
+static int64_t median_tick(tl_arena *scratch, const tl_trace *trace) {
+    size_t count = trace->ticks.count - 1;
+    int64_t *gaps = count ? TL_BLOCK(scratch, int64_t, count) : NULL;
+    if (!gaps)
+        return trace->capture.sampling_interval_ns > 0 ? trace->capture.sampling_interval_ns : TL_NS_PER_MS;
+    for (size_t i = 0; i < count; i++) gaps[i] = trace->ticks.items[i + 1] - trace->ticks.items[i];
+    tl_sort(gaps, count, sizeof *gaps, tl_compare_i64);
+    int64_t median = gaps[(count - 1) / 2];
+    tl_block_free(scratch, gaps);
+    return median;
+}
+
+// A tick weighs the time since the one before, up to a cap: nobody saw what ran during a long gap.
+static bool add_ticks(tl_arena *scratch, tl_profile *profile, const tl_trace *trace,
+                      tl_profile_quality *quality) {
+    int64_t median = median_tick(scratch, trace), cap = TL_MAX(LEAST_CAP_NS, CAP_IN_TICKS * median);
+    int64_t start = TL_LAST(&profile->parts).start, previous = trace->ticks.items[0] - median;
+    if (!profile->period) profile->period = median;
+    profile->has_ticks = true;
+    TL_EACH(const int64_t, tick, &trace->ticks) {
+        int64_t weight = TL_MIN(*tick - previous, cap);
+        quality->capped_ns += *tick - previous - weight;
+        previous = *tick;
+        if (!tl_profile_add_moment(profile, start + *tick, weight)) return false;
+    }
+    int64_t most = 0;
+    if (__builtin_mul_overflow(TL_LAST(&profile->weight_sums),
+                               (int64_t)(profile->threads.count + trace->thread_ids.count), &most))
+        return tl_fail(scratch->diag, TL_ERROR_DAMAGED_INPUT,
+                       "%s has impossible timestamps. Record it again.", trace->capture.name);
+    return tl_ok(scratch->diag);
+}
+
+// .NET 9 marks running threads as External. An idle program has few Managed samples too, so the sign is
+// External samples whose leaf is ordinary managed code.
+static bool marks_are_wrong(tl_stack_resolver *resolver) {
+    const tl_trace *trace = resolver->trace;
+    bool suspect = trace->runtime_major == MISMARKING_RUNTIME;
+    if (!suspect && trace->runtime_major && trace->runtime_major <= NEWEST_KNOWN_RUNTIME) return false;
+    uint64_t ordinary = 0;
+    TL_EACH(const tl_sampled_run, run, &trace->runs) {
+        if (run->managed) continue;
+        const tl_resolved_stack *stack =
+            tl_resolve_stack(resolver, run->stack, trace->ticks.items[run->first]);
+        if (!stack) return false;
+        if (stack->activity == TL_ACTIVITY_ORDINARY) ordinary += run->count;
+    }
+    if (suspect) return ordinary > trace->managed_samples;
+    return ordinary >= UNSURE_LEAST_SAMPLES && ordinary > UNSURE_RATIO * trace->managed_samples;
+}
+
+// On some runtimes a thread that waits for a lock shows no frame of the wait.
+static bool waits_for_lock(const tl_trace *trace, uint64_t thread_id, int64_t time) {
+    size_t low = 0;
+    for (size_t high = trace->lock_waits.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const tl_lock_wait *wait = &trace->lock_waits.items[middle];
+        if (wait->thread_id < thread_id || (wait->thread_id == thread_id && wait->start <= time))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && trace->lock_waits.items[low - 1].thread_id == thread_id &&
+           time <= trace->lock_waits.items[low - 1].end;
+}
+
+static bool is_busy(const tl_trace *trace, const tl_sampled_run *run, tl_activity activity, bool estimate) {
+    if (activity == TL_ACTIVITY_WAITING) return false;
+    if (run->managed || activity == TL_ACTIVITY_COMPUTING) return true;
+    return estimate && activity == TL_ACTIVITY_ORDINARY &&
+           !waits_for_lock(trace, trace->thread_ids.items[run->thread],
+                           trace->ticks.items[run->first + run->count / 2]);
+}
+
+static bool add_runs(tl_profile *profile, tl_stack_resolver *resolver, bool estimate,
+                     tl_profile_quality *quality) {
+    const tl_trace *trace = resolver->trace;
+    uint32_t first_moment = TL_LAST(&profile->parts).first_moment,
+             first_thread = (uint32_t)profile->threads.count;
+    for (size_t i = 0; i < trace->runs.count; i++) {
+        const tl_sampled_run *sampled = &trace->runs.items[i];
+        if (i % PROGRESS_EVERY == 0) tl_progress(profile->arena->diag, "Naming frames", i, trace->runs.count);
+        const tl_resolved_stack *stack =
+            tl_resolve_stack(resolver, sampled->stack, trace->ticks.items[sampled->first]);
+        if (!stack) return false;
+        quality->frames += (uint64_t)sampled->count * tl_raw_stack(&trace->stacks, sampled->stack).depth;
+        quality->unknown_frames += (uint64_t)sampled->count * stack->unknown_frames;
+        if (stack->is_cut) quality->cut_samples += sampled->count;
+        bool counts = profile->metric == TL_METRIC_WALL || is_busy(trace, sampled, stack->activity, estimate);
+        tl_run_array *runs = counts ? &profile->runs : &profile->idle_runs;
+        if (!TL_PUSH(profile->arena, runs,
+                     (tl_run){first_moment + sampled->first, sampled->count, stack->stack,
+                              first_thread + sampled->thread}))
+            return false;
+    }
+    TL_EACH(const uint64_t, id, &trace->thread_ids) {
+        if (!TL_PUSH(profile->arena, &profile->threads, (tl_thread){*id, trace->capture.process_id, ""}))
+            return false;
+    }
+    return true;
+}
+
+bool tl_add_sampled_time(tl_profile *profile, tl_stack_resolver *resolver, tl_profile_quality *quality) {
+    const tl_trace *trace = resolver->trace;
+    if (!add_ticks(resolver->scratch, profile, trace, quality)) return false;
+    bool estimate = profile->metric == TL_METRIC_CPU && marks_are_wrong(resolver);
+    if (estimate)
+        tl_warn(profile->arena->diag, "BUSY_ESTIMATED",
+                "%s: this runtime marked running threads as waiting, as .NET 9 does, so CPU time is an "
+                "estimate made from the frames. "
+                "A wait in a native call, or for a lock when contention was not recorded, may count as CPU.",
+                trace->capture.name);
+    quality->busy_is_estimated |= estimate;
+    return tl_ok(profile->arena->diag) && add_runs(profile, resolver, estimate, quality);
+}

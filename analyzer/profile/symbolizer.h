@@ -1,0 +1,28 @@
+// Turns one trace's addresses into a profile's frames. Each address is looked up once per change of its code.
+#pragma once
+
+#include "analyzer/profile/code_map.h"
+#include "model/profile.h"
+
+typedef struct {
+    tl_validity validity; // Zeroed: never looked up.
+    uint32_t frame;
+} tl_symbol;
+
+typedef struct {
+    tl_profile *profile;
+    tl_code_map code;
+    tl_symbol *symbols; // Two per address: as the current instruction, and as a return address.
+} tl_symbolizer;
+
+bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
+                         tl_symbolizer *symbolizer);
+const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, bool is_return, int64_t time);
+
+// `address` is an index of the trace's addresses. NULL when there is no memory.
+static inline const tl_symbol *tl_symbolize(tl_symbolizer *symbolizer, uint32_t address, bool is_return,
+                                            int64_t time) {
+    const tl_symbol *symbol = &symbolizer->symbols[2 * (size_t)address + is_return];
+    return tl_is_valid(symbol->validity, time) ? symbol
+                                               : tl_look_up_symbol(symbolizer, address, is_return, time);
+}

@@ -1,0 +1,7 @@
+// A nettrace holds no thread names, so a thread is named after what it was started to run.
+#pragma once
+
+#include "model/profile.h"
+
+// Names the threads from `first_thread` on.
+bool tl_name_threads(tl_arena *scratch, tl_profile *profile, uint32_t first_thread);

@@ -1,0 +1,139 @@
+#include "analyzer/profile/totals.h"
+
+tl_amount tl_whole_amount(const tl_profile *profile, const tl_run_array *runs) {
+    tl_amount whole = {0};
+    TL_EACH(const tl_run, run, runs) {
+        tl_amount_add(&whole, run, tl_run_weight(profile, run), tl_run_samples(profile, run));
+    }
+    return whole;
+}
+
+static bool begin_totals(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs, size_t count,
+                         tl_totals *totals) {
+    *totals = (tl_totals){.whole = tl_whole_amount(profile, runs)};
+    if (!TL_RESERVE(arena, &totals->rows, count)) return false;
+    for (uint32_t id = 0; id < count; id++)
+        totals->rows.items[totals->rows.count++] = (tl_total){.name = "", .id = id};
+    return true;
+}
+
+bool tl_totals_by_frame(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
+                        const uint32_t *group_of_frame, size_t group_count, tl_totals *totals) {
+    uint32_t *last_run = tl_new_indices(arena, group_count);
+    if (!last_run || !begin_totals(arena, profile, runs, group_count, totals)) return false;
+    tl_total *rows = totals->rows.items;
+    for (uint32_t index = 0; index < runs->count; index++) {
+        const tl_run run = runs->items[index];
+        int64_t weight = tl_run_weight(profile, &run), samples = tl_run_samples(profile, &run);
+        tl_stack stack = tl_profile_stack(profile, run.stack);
+        uint32_t i = 0;
+        while (i < stack.depth && group_of_frame[stack.frames[i]] == TL_NONE) i++;
+        if (i < stack.depth)
+            tl_amount_add(&rows[group_of_frame[stack.frames[i]]].self, &run, weight, samples);
+        for (; i < stack.depth; i++) {
+            uint32_t group = group_of_frame[stack.frames[i]];
+            if (group == TL_NONE || last_run[group] == index) continue;
+            last_run[group] = index;
+            tl_amount_add(&rows[group].total, &run, weight, samples);
+        }
+    }
+    tl_block_free(arena, last_run);
+    return true;
+}
+
+// A run belongs to one thread and one label, so self and total are the same.
+static bool totals_by_run(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
+                          tl_grouping grouping, tl_totals *totals) {
+    size_t labels = profile->labels.entries.count;
+    if (!begin_totals(arena, profile, runs, grouping == TL_BY_THREAD ? profile->threads.count : labels + 1,
+                      totals))
+        return false;
+    TL_EACH(const tl_run, run, runs) {
+        size_t group = grouping == TL_BY_THREAD ? run->thread : TL_MIN(tl_run_label(profile, run), labels);
+        tl_amount_add(&totals->rows.items[group].self, run, tl_run_weight(profile, run),
+                      tl_run_samples(profile, run));
+    }
+    TL_EACH(tl_total, row, &totals->rows) {
+        row->total = row->self;
+        if (grouping == TL_BY_THREAD)
+            row->name = profile->threads.items[row->id].name;
+        else
+            row->name = row->id < labels ? tl_interned_string(&profile->labels, row->id) : TL_UNKNOWN_FRAME;
+    }
+    return true;
+}
+
+// What comes before the outermost type's name. An F# module is a type.
+static size_t namespace_length(const tl_function *function) {
+    size_t length = TL_MIN(strcspn(function->name, "+[`"), function->type_length);
+    while (length && function->name[length - 1] != '.') length--;
+    return length ? length - 1 : 0;
+}
+
+static uint32_t group_of(tl_arena *arena, tl_intern_table *names, const tl_function *function,
+                         tl_grouping grouping) {
+    if (grouping == TL_BY_MODULE && *function->module)
+        return tl_intern_string(arena, names, function->module);
+    if (function->name[0] == '[') return tl_intern_string(arena, names, function->name);
+    if (grouping == TL_BY_MODULE) return tl_intern_string(arena, names, TL_UNKNOWN_FRAME);
+    size_t length = namespace_length(function);
+    return length ? tl_intern(arena, names, function->name, length)
+                  : tl_intern_string(arena, names, "[global]");
+}
+
+static bool totals_by_code(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
+                           tl_grouping grouping, tl_totals *totals) {
+    bool by_function = grouping == TL_BY_FUNCTION;
+    tl_intern_table names = {0};
+    uint32_t *groups = TL_NEW(arena, uint32_t, profile->frames.count);
+    if (!groups) return false;
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        uint32_t function = profile->frames.items[i].function;
+        groups[i] =
+            by_function ? function : group_of(arena, &names, &profile->functions.items[function], grouping);
+        if (groups[i] == TL_NONE) return false;
+    }
+    if (!tl_totals_by_frame(arena, profile, runs, groups,
+                            by_function ? profile->functions.count : names.entries.count, totals))
+        return false;
+    TL_EACH(tl_total, row, &totals->rows) {
+        row->name =
+            by_function ? profile->functions.items[row->id].name : tl_interned_string(&names, row->id);
+    }
+    return true;
+}
+
+static int compare_names(const tl_total *a, const tl_total *b) {
+    int order = strcmp(a->name, b->name);
+    return order ? order : TL_COMPARE(a->id, b->id);
+}
+
+static int compare_by_total(const void *left, const void *right) {
+    const tl_total *a = left, *b = right;
+    if (a->total.weight != b->total.weight) return TL_COMPARE(b->total.weight, a->total.weight);
+    return a->self.weight != b->self.weight ? TL_COMPARE(b->self.weight, a->self.weight)
+                                            : compare_names(a, b);
+}
+
+static int compare_by_self(const void *left, const void *right) {
+    const tl_total *a = left, *b = right;
+    return a->self.weight != b->self.weight ? TL_COMPARE(b->self.weight, a->self.weight)
+                                            : compare_by_total(a, b);
+}
+
+bool tl_profile_totals(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
+                       tl_grouping grouping, tl_totals *totals) {
+    if (!(grouping >= TL_BY_THREAD ? totals_by_run : totals_by_code)(arena, profile, runs, grouping, totals))
+        return false;
+    size_t kept = 0;
+    TL_EACH(const tl_total, row, &totals->rows) {
+        if (row->total.ticks) totals->rows.items[kept++] = *row;
+    }
+    totals->rows.count = kept;
+    TL_SORT(&totals->rows, compare_by_self);
+    return true;
+}
+
+void tl_sort_by_total(tl_totals *totals) {
+    TL_SORT(&totals->rows, compare_by_total);
+}

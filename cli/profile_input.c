@@ -1,0 +1,113 @@
+#include "cli/profile_input.h"
+
+#include "base/units.h"
+#include "cli/arguments.h"
+
+static const double NOTABLE_UNKNOWN_SHARE = 0.1, NOTABLE_CAPPED_SHARE = 0.1;
+
+const tl_option tl_profile_options[] = {
+    {"metric", 'm', "cpu|wall", "What to measure: time spent running (the default), or all time"},
+    {"focus", 0, "PATTERN", "Keep only stacks with a function that matches (PCRE2)"},
+    {"ignore", 0, "PATTERN", "Drop stacks with a function that matches"},
+    {"hide", 0, "PATTERN", "Take matching functions out of the stacks; their time goes to the caller"},
+    {"thread", 0, "ID|PATTERN", "Keep only these threads; may be repeated"},
+    {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
+    {"to", 0, "TIME", "End this far into the recording"},
+    {"raw-frames", 0, NULL, "Show the frames in which the runtime stopped a thread to sample it"},
+    {0},
+};
+
+// Several patterns for one flag match when any of them does.
+static const char *joined_patterns(tl_cli *cli, const char *name) {
+    tl_string_array patterns = tl_arg_list(cli, name);
+    const char *joined = patterns.count ? patterns.items[0] : NULL;
+    for (size_t i = 1; joined && i < patterns.count; i++)
+        joined = tl_format(cli->arena, "%s\\E|%s", joined, patterns.items[i]);
+    return joined;
+}
+
+bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request) {
+    request->metric = (tl_metric)tl_arg_choice(cli, "metric", TL_METRIC_CPU);
+    request->build = (tl_build_options){.raw_frames = tl_flag(cli, "raw-frames")};
+    tl_filter *filter = &request->filter;
+    filter->focus = joined_patterns(cli, "focus");
+    filter->ignore = joined_patterns(cli, "ignore");
+    filter->hide = joined_patterns(cli, "hide");
+    filter->threads = tl_arg_list(cli, "thread");
+    filter->from = tl_arg_duration(cli, "from", 0);
+    filter->to = tl_arg_duration(cli, "to", INT64_MAX);
+    return tl_ok(cli->diag) && tl_filter_check(cli->diag, filter);
+}
+
+static void warn_of_quality(tl_diag *diag, const tl_profile *profile, const tl_profile_quality *quality) {
+    if (!profile->parts.count) return;
+    const char *name = profile->parts.count == 1 ? profile->parts.items[0].name : "the captures";
+    double unknown = quality->frames ? (double)quality->unknown_frames / (double)quality->frames : 0;
+    if (unknown >= NOTABLE_UNKNOWN_SHARE)
+        tl_warn(
+            diag, "UNKNOWN_FRAMES",
+            "%s of the frames in %s have no name. Most names come from the rundown that ends a recording: "
+            "stop the recording before the program is killed, or add a capture of the same process that has "
+            "one.",
+            tl_show_percent(unknown).text, name);
+    int64_t sampled = profile->weight_sums.count ? TL_LAST(&profile->weight_sums) : 0;
+    if ((double)quality->capped_ns > NOTABLE_CAPPED_SHARE * ((double)sampled + (double)quality->capped_ns))
+        tl_warn(diag, "SAMPLER_GAPS",
+                "the sampler did not run for %s of %s (long pauses, or a busy machine), and that time is in "
+                "no total.",
+                tl_show_duration(quality->capped_ns).text, name);
+}
+
+bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_profile_request *request,
+                            tl_profile *profile, tl_profile_quality *quality) {
+    tl_profile_quality found = {0};
+    *profile = tl_profile_new(arena, request->metric);
+    for (size_t i = 0; i < set->traces.count; i++) {
+        const tl_trace *trace = set->traces.items[i];
+        if (tl_trace_has_metric(trace, request->metric) &&
+            !tl_profile_add_trace(profile, trace, &request->build, &found))
+            return false;
+    }
+    warn_of_quality(arena->diag, profile, &found);
+    if (quality) *quality = found;
+    return tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
+}
+
+static bool explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
+                              const tl_profile *profile) {
+    tl_diag *diag = set->arena->diag;
+    if (!set->traces.count)
+        return tl_fail(diag, TL_ERROR_NO_DATA,
+                       "%s is a heap snapshot, not a trace. Read it with `tracelift heap`.", name);
+    if (!profile->parts.count)
+        tl_warn(diag, "NO_SAMPLES",
+                "%s has no samples; it holds %s. To get samples, use `tracelift record`, or "
+                "`dotnet-trace collect --providers Microsoft-DotNETCore-SampleProfiler`.",
+                name, tl_describe_contents(set->arena, set));
+    else if (profile->idle_runs.count)
+        tl_warn(diag, "ALL_IDLE",
+                "every thread was waiting%s, so there is no CPU time. --metric wall shows where they waited.",
+                tl_filter_is_set(&request->filter) ? " in the samples that the filters keep" : "");
+    else
+        tl_warn(diag, "ALL_FILTERED", "the filters leave no samples of the %s that %s covers.",
+                tl_show_duration(profile->parts.items[0].duration).text, profile->parts.items[0].name);
+    return tl_ok(diag);
+}
+
+bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths, size_t count,
+                          tl_profile *profile) {
+    tl_profile_request request;
+    tl_arena traces = tl_arena_new(cli->diag);
+    tl_trace_set set = {.arena = &traces};
+    bool ok = tl_read_profile_options(cli, &request) && tl_load_traces(paths, count, &set) &&
+              tl_profile_from_traces(arena, &set, &request, profile, NULL);
+    if (ok && !profile->runs.count)
+        ok = explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
+    tl_arena_free(&traces);
+    return ok;
+}
+
+bool tl_load_profile(tl_cli *cli, tl_profile *profile) {
+    return tl_require_inputs(cli) &&
+           tl_load_profile_from(cli, cli->arena, cli->operands.items, cli->operands.count, profile);
+}

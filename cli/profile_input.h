@@ -1,0 +1,29 @@
+// From command-line arguments to a filtered profile: the first half of every profile command.
+#pragma once
+
+#include "analyzer/profile/builder.h"
+#include "analyzer/profile/filter.h"
+#include "cli/trace_input.h"
+
+// --metric, the filters and --raw-frames.
+extern const tl_option tl_profile_options[];
+
+typedef struct {
+    tl_metric metric;
+    tl_build_options build;
+    tl_filter filter;
+} tl_profile_request;
+
+// False for a usage error, before any file is read.
+bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request);
+
+// The traces that have the metric, merged and filtered, in `arena`. It does not point into the traces.
+// `quality` may be NULL. Warns about unnamed frames, but not about an empty profile.
+bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_profile_request *request,
+                            tl_profile *profile, tl_profile_quality *quality);
+
+// Reads the paths, by the command's options. A profile without runs comes with a warning that says why.
+bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths, size_t count,
+                          tl_profile *profile);
+// The same for the command's operands, in its arena.
+bool tl_load_profile(tl_cli *cli, tl_profile *profile);

@@ -1,0 +1,32 @@
+#include "cli/profile_output.h"
+
+tl_shown tl_show_weight(const tl_profile *profile, int64_t weight) {
+    return tl_show_cell(&(tl_column){.kind = tl_metric_describe(profile->metric)->kind},
+                        &(tl_cell){.integer = weight});
+}
+
+void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount whole) {
+    const tl_metric_info *metric = tl_metric_describe(profile->metric);
+    tl_json_string(json, "metric", metric->name);
+    tl_json_string(json, "unit", metric->unit);
+    tl_json_cell(json, "total", metric->kind, &(tl_cell){.integer = whole.weight});
+    tl_json_integer(json, "samples", whole.samples);
+    tl_json_integer(json, "busy_ticks", profile->has_ticks ? whole.ticks : 0);
+    tl_json_string(json, "share_basis", profile->has_ticks ? "ticks" : "weight");
+    tl_json_integer(json, "captures", (int64_t)profile->parts.count);
+}
+
+void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
+    const char *merged =
+        profile->parts.count > 1 ? tl_format(cli->arena, " from %zu captures", profile->parts.count) : "";
+    const char *basis = "";
+    // With one busy thread at a time, shares are simply parts of the whole and need no comment.
+    if (profile->has_ticks && (double)whole.samples > 1.1 * whole.ticks)
+        basis = tl_format(cli->arena,
+                          ". Times add up over threads; a share is of the %s ticks, where any thread counts",
+                          tl_show_count(whole.ticks).text);
+    if (merged && basis)
+        tl_print_heading(cli, "%s: %s in %s sample%s%s%s", tl_metric_describe(profile->metric)->title,
+                         tl_show_weight(profile, whole.weight).text, tl_show_count(whole.samples).text,
+                         tl_plural((uint64_t)whole.samples), merged, basis);
+}

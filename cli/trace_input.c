@@ -1,0 +1,113 @@
+#include "cli/trace_input.h"
+
+#include "base/intern.h"
+#include "base/text.h"
+#include "base/units.h"
+
+enum {
+    MOST_PROVIDERS_NAMED = 4
+};
+
+typedef struct {
+    tl_trace_set *set;
+    size_t first_of_argument;
+} trace_loader;
+
+// A folder may hold a capture beside its compressed copy. Naming one twice is taken as meant.
+static bool add_trace(trace_loader *loader, tl_trace *trace) {
+    tl_trace_set *set = loader->set;
+    for (size_t i = loader->first_of_argument; i < set->traces.count; i++) {
+        tl_trace **known = &set->traces.items[i];
+        if (!tl_same_session(&(*known)->capture, &trace->capture)) continue;
+        tl_trace *fuller = trace->capture.events > (*known)->capture.events ? trace : *known;
+        tl_warn(set->arena->diag, "DUPLICATE_CAPTURE",
+                "%s and %s are the same recording; only %s is counted.", (*known)->capture.name,
+                trace->capture.name, fuller->capture.name);
+        *known = fuller;
+        return true;
+    }
+    return TL_PUSH(set->arena, &set->traces, trace);
+}
+
+static bool load_input(void *context, const tl_input *input) {
+    trace_loader *loader = context;
+    tl_trace_set *set = loader->set;
+    set->heap_dumps += input->kind == TL_INPUT_GCDUMP;
+    if (input->kind != TL_INPUT_NETTRACE) return !set->visit_other || set->visit_other(set->context, input);
+    tl_nettrace_readers others = {0};
+    if (set->before_trace && !set->before_trace(set->context, input, &others)) return false;
+    tl_trace *trace = tl_read_trace(set->arena, input->stream, &others);
+    if (trace) return add_trace(loader, trace);
+    // One unreadable file does not make the rest of a recording useless.
+    return input->member && tl_demote_damage(set->arena->diag, "FILE_SKIPPED");
+}
+
+static const char *cost_of_cut(const tl_trace *trace, size_t own_code) {
+    if (trace->has_whole_rundown) return "only its ending is missing.";
+    if (trace->code.count > own_code)
+        return "later ones are missing. Names come from another capture of the process.";
+    return "later ones are missing, and so are the names of methods compiled before the recording began, "
+           "which come last.";
+}
+
+bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
+    tl_diag *diag = set->arena->diag;
+    for (size_t i = 0; i < count; i++) {
+        trace_loader loader = {set, set->traces.count};
+        size_t heap_dumps = set->heap_dumps, warnings = diag->warning_count;
+        if (!tl_visit_inputs(diag, paths[i], load_input, &loader)) return false;
+        if (set->traces.count > loader.first_of_argument || set->heap_dumps > heap_dumps) continue;
+        for (size_t w = warnings; w < diag->warning_count; w++)
+            if (strcmp(diag->warnings[w].code, "FILE_SKIPPED") == 0)
+                return tl_fail(diag, TL_ERROR_DAMAGED_INPUT, "%s", diag->warnings[w].message);
+    }
+    size_t *own_code = TL_NEW(set->arena, size_t, set->traces.count);
+    if (!own_code) return false;
+    for (size_t i = 0; i < set->traces.count; i++) own_code[i] = set->traces.items[i]->code.count;
+    if (!tl_share_names(set->arena, &set->traces)) return false;
+    for (size_t i = 0; i < set->traces.count; i++)
+        if (!tl_report_capture_damage(diag, &set->traces.items[i]->capture,
+                                      cost_of_cut(set->traces.items[i], own_code[i])))
+            return false;
+    return true;
+}
+
+static int compare_providers(const void *left, const void *right) {
+    const tl_provider_count *a = left, *b = right;
+    return a->events != b->events ? TL_COMPARE(b->events, a->events) : strcmp(a->name, b->name);
+}
+
+bool tl_count_providers(tl_arena *arena, const tl_trace_array *traces, tl_provider_counts *counts) {
+    tl_intern_table names = {0};
+    *counts = (tl_provider_counts){0};
+    for (size_t i = 0; i < traces->count; i++) {
+        const tl_capture *capture = &traces->items[i]->capture;
+        for (size_t t = 0; t < capture->event_types.count; t++) {
+            const tl_event_type *type = capture->event_types.items[t];
+            if (!type->count) continue;
+            uint32_t id = tl_intern_string(arena, &names, type->provider_name);
+            if (id == TL_NONE) return false;
+            if (id >= counts->count &&
+                !TL_PUSH(arena, counts, (tl_provider_count){tl_interned_string(&names, id), 0}))
+                return false;
+            counts->items[id].events += type->count;
+        }
+    }
+    TL_SORT(counts, compare_providers);
+    return true;
+}
+
+const char *tl_describe_contents(tl_arena *arena, const tl_trace_set *set) {
+    tl_provider_counts providers;
+    if (!tl_count_providers(arena, &set->traces, &providers)) return "";
+    bool has_heap = set->heap_dumps;
+    for (size_t i = 0; i < set->traces.count; i++) has_heap |= set->traces.items[i]->has_heap_walk;
+    if (has_heap) return "a heap snapshot, which `tracelift heap` reads";
+    const char *text = providers.count ? "" : "no events";
+    for (size_t i = 0; text && i < providers.count && i < MOST_PROVIDERS_NAMED; i++)
+        text = tl_format(arena, "%s%s%s event%s of %s", text, i ? ", " : "",
+                         tl_show_count((int64_t)providers.items[i].events).text,
+                         tl_plural(providers.items[i].events), providers.items[i].name);
+    if (text && providers.count > MOST_PROVIDERS_NAMED) text = tl_format(arena, "%s and more", text);
+    return text ? text : "";
+}

@@ -1,0 +1,33 @@
+// From command-line arguments to traces.
+#pragma once
+
+#include "cli/command.h"
+#include "readers/input/inputs.h"
+#include "readers/trace/trace_reader.h"
+
+typedef struct {
+    tl_arena
+        *arena; // Where the traces live. Free it early: they are larger than the profiles made from them.
+    // Optional. Offered every file that is not a nettrace, in the same pass, which a pipe allows only once.
+    tl_input_visitor visit_other;
+    // Optional. Called before each nettrace, to add up to TL_MOST_CONSUMERS - 1 consumers to its pass.
+    bool (*before_trace)(void *context, const tl_input *input, tl_nettrace_readers *others);
+    void *context;
+
+    tl_trace_array traces; // With names shared among them. Copies of one capture are here once.
+    size_t heap_dumps;     // How many .gcdump files there were.
+} tl_trace_set;
+
+// Also reports each capture's damage.
+bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set);
+// "27,671 events (12,547 of Microsoft-Windows-DotNETRuntime, ...) and a heap walk"
+const char *tl_describe_contents(tl_arena *arena, const tl_trace_set *set);
+
+typedef struct {
+    const char *name;
+    uint64_t events;
+} tl_provider_count;
+typedef TL_ARRAY(tl_provider_count) tl_provider_counts;
+
+// The providers that have events, the busiest first.
+bool tl_count_providers(tl_arena *arena, const tl_trace_array *traces, tl_provider_counts *counts);

@@ -1,0 +1,50 @@
+// What a profile adds up to, by function or by any other grouping.
+#pragma once
+
+#include "model/profile.h"
+
+typedef struct {
+    int64_t weight, samples; // Added up over threads.
+    uint32_t ticks;          // Those in which any thread had it.
+    uint32_t ticks_end;      // The tick after the last one counted.
+} tl_amount;
+
+// Runs must be added in the profile's order.
+static inline void tl_amount_add(tl_amount *amount, const tl_run *run, int64_t weight, int64_t samples) {
+    uint32_t end = run->first + run->count;
+    amount->weight += weight;
+    amount->samples += samples;
+    if (end <= amount->ticks_end) return;
+    amount->ticks += end - TL_MAX(run->first, amount->ticks_end);
+    amount->ticks_end = end;
+}
+
+// Of ticks where the profile has them, else of weight.
+static inline double tl_share(const tl_profile *profile, tl_amount part, tl_amount whole) {
+    if (profile->has_ticks) return whole.ticks ? (double)part.ticks / whole.ticks : 0;
+    return whole.weight ? (double)part.weight / (double)whole.weight : 0;
+}
+
+typedef struct {
+    const char *name;
+    uint32_t id; // Of the function, thread or label; for other groupings, just the group's number.
+    tl_amount self, total;
+} tl_total;
+
+typedef struct {
+    tl_amount whole;
+    TL_ARRAY(tl_total) rows;
+} tl_totals;
+
+// Parents come before their children, and siblings in order of weight.
+typedef struct {
+    uint32_t function, parent, depth; // A root's parent is TL_NONE.
+    bool is_last_child;
+    tl_amount self, total;
+} tl_tree_node;
+
+typedef struct {
+    tl_amount whole;
+    TL_ARRAY(tl_tree_node) nodes;
+    bool truncated; // Some branches were too small or too deep.
+} tl_call_tree;

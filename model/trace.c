@@ -1,0 +1,52 @@
+#include "model/trace.h"
+
+// What a trace had before it borrowed, so that nothing is lent twice.
+typedef struct {
+    size_t code, il_maps, modules;
+} own_counts;
+
+static bool can_lend(const tl_trace *lender, const tl_trace *borrower) {
+    bool other_program = *lender->command_line && *borrower->command_line &&
+                         strcmp(lender->command_line, borrower->command_line) != 0;
+    return lender != borrower && !other_program && tl_same_process(&lender->capture, &borrower->capture);
+}
+
+#define BORROW(field)                                                                                        \
+    for (size_t i = 0; i < own.field; i++) {                                                                 \
+        if (!TL_PUSH(arena, &borrower->field, lender->field.items[i])) return false;                         \
+        TL_LAST(&borrower->field).time += shift;                                                             \
+    }
+
+static bool lend(tl_arena *arena, const tl_trace *lender, own_counts own, tl_trace *borrower) {
+    int64_t shift = lender->capture.start_clock_ns - borrower->capture.start_clock_ns;
+    BORROW(code)
+    BORROW(il_maps)
+    BORROW(modules)
+    if (!*borrower->command_line) {
+        borrower->command_line = lender->command_line;
+        borrower->operating_system = lender->operating_system;
+        borrower->architecture = lender->architecture;
+    }
+    if (!borrower->runtime_major) {
+        borrower->runtime = lender->runtime;
+        borrower->runtime_major = lender->runtime_major;
+    }
+    return true;
+}
+
+bool tl_share_names(tl_arena *arena, const tl_trace_array *traces) {
+    own_counts *own = TL_NEW(arena, own_counts, traces->count);
+    if (!own) return false;
+    for (size_t i = 0; i < traces->count; i++) {
+        const tl_trace *trace = traces->items[i];
+        own[i] = (own_counts){trace->code.count, trace->il_maps.count, trace->modules.count};
+    }
+    for (size_t borrower = 0; borrower < traces->count; borrower++) {
+        tl_trace *trace = traces->items[borrower];
+        if (trace->has_whole_rundown || !trace->stacks.ends.count) continue;
+        for (size_t i = 0; i < traces->count; i++)
+            if (can_lend(traces->items[i], trace) && !lend(arena, traces->items[i], own[i], trace))
+                return false;
+    }
+    return true;
+}

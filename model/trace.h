@@ -1,0 +1,74 @@
+// What a capture holds for profiles, before any address has a name.
+#pragma once
+
+#include "model/capture.h"
+#include "model/module.h"
+#include "model/raw_stacks.h"
+
+typedef enum {
+    TL_CODE_LOADED,
+    TL_CODE_LISTED, // By a rundown: it was there at that time.
+    TL_CODE_UNLOADED,
+} tl_code_change;
+
+// One event about one compiled body of a method.
+typedef struct {
+    uint64_t start;
+    uint32_t size;
+    tl_code_change change;
+    int64_t time;
+    uint64_t method_id, rejit_id, module_id;
+    uint32_t token, flags;
+    const char *name; // Namespace.Type.Method; NULL if the event had no names.
+    const char *signature;
+    uint32_t type_length;
+} tl_code_range;
+
+// Which IL offset each stretch of a body's native code came from. The entries are in no order.
+typedef struct {
+    uint64_t method_id, rejit_id;
+    int64_t time;
+    uint32_t count;
+    const int32_t *il_offsets; // -1 is none, -2 the prolog, -3 an epilog.
+    const uint32_t *native_offsets;
+} tl_il_map;
+
+// A thread in one stack and state for consecutive ticks.
+typedef struct {
+    uint32_t first, count;
+    uint32_t stack; // In the trace's raw stacks; may be TL_NONE.
+    uint32_t thread : 31;
+    uint32_t managed : 1; // As the runtime marked it.
+} tl_sampled_run;
+
+typedef struct {
+    uint64_t thread_id;
+    int64_t start, end;
+    uint32_t stack;
+} tl_lock_wait;
+
+typedef struct {
+    tl_capture capture;
+    const char *command_line, *operating_system, *architecture; // Empty when not known.
+    const char *runtime;                                        // "10.0.12"; empty when not known.
+    uint32_t runtime_major;                                     // 0 when not known.
+    bool has_whole_rundown;
+    bool has_heap_walk;
+
+    TL_ARRAY(tl_code_range) code;
+    TL_ARRAY(tl_il_map) il_maps;
+    tl_module_array modules;
+
+    tl_raw_stacks stacks;
+    tl_u64_array thread_ids;       // Of the sampled threads.
+    tl_i64_array ticks;            // When each began, in order.
+    TL_ARRAY(tl_sampled_run) runs; // Ordered by `first`.
+    uint64_t samples, managed_samples;
+
+    TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
+} tl_trace;
+
+typedef TL_ARRAY(tl_trace *) tl_trace_array;
+
+// A trace without a whole rundown of its own takes the names that other captures of its process hold.
+bool tl_share_names(tl_arena *arena, const tl_trace_array *traces);

@@ -1,0 +1,104 @@
+// Events that say where code is: methods, their IL maps, and modules. Later versions only add fields at the
+// end.
+#include "readers/nettrace/module_events.h"
+#include "readers/trace/handlers.h"
+
+enum {
+    // The runtime provider's. In the rundown provider, the same four list methods at a session's start and
+    // end.
+    METHOD_LOAD = 141,
+    METHOD_UNLOAD = 142,
+    METHOD_LOAD_VERBOSE = 143,
+    METHOD_UNLOAD_VERBOSE = 144,
+    IL_MAP = 190,
+    RUNDOWN_COMPLETE = 146,
+    RUNDOWN_IL_MAP_START = 149,
+    RUNDOWN_IL_MAP_END = 150,
+};
+
+static tl_code_change change_of(const tl_event_type *type) {
+    if (type->provider == TL_PROVIDER_RUNDOWN) return TL_CODE_LISTED;
+    return type->id == METHOD_LOAD || type->id == METHOD_LOAD_VERBOSE ? TL_CODE_LOADED : TL_CODE_UNLOADED;
+}
+
+static bool name_code(tl_trace_reader *reader, tl_code_range *range, tl_bytes type, tl_bytes method,
+                      tl_bytes signature) {
+    tl_arena *scratch = &reader->scratch;
+    tl_text *text = &reader->text;
+    text->count = 0;
+    if (!tl_text_add_utf16(scratch, text, type)) return false;
+    range->type_length = (uint32_t)text->count;
+    if (!tl_text_add(scratch, text, ".", type.size ? 1 : 0) || !tl_text_add_utf16(scratch, text, method) ||
+        !tl_text_add(scratch, text, "", 1))
+        return false;
+    size_t name_size = text->count;
+    if (!tl_text_add_utf16(scratch, text, signature) ||
+        !(range->name = tl_copy(reader->arena, text->items, text->count)))
+        return false;
+    range->signature = range->name + name_size;
+    return true;
+}
+
+static bool on_method(void *context, const tl_event *event) {
+    tl_trace_reader *reader = context;
+    tl_cursor cursor = tl_payload(event);
+    tl_code_range range = {.change = change_of(event->type), .time = event->time};
+    range.method_id = tl_read_u64(&cursor);
+    range.module_id = tl_read_u64(&cursor);
+    range.start = tl_read_u64(&cursor);
+    range.size = tl_read_u32(&cursor);
+    range.token = tl_read_u32(&cursor);
+    range.flags = tl_read_u32(&cursor);
+    if (event->type->id >= METHOD_LOAD_VERBOSE) {
+        tl_bytes type = tl_read_utf16z(&cursor);
+        tl_bytes method = tl_read_utf16z(&cursor);
+        tl_bytes signature = tl_read_utf16z(&cursor);
+        if (!cursor.failed && !name_code(reader, &range, type, method, signature)) return false;
+    }
+    if (cursor.failed || !range.size || range.start > UINT64_MAX - range.size) return true;
+    if (event->type->version >= 2) {
+        tl_read_u16(&cursor); // The runtime instance.
+        range.rejit_id = tl_read_u64(&cursor);
+    }
+    return TL_PUSH(reader->arena, &reader->trace->code, range);
+}
+
+static bool on_il_map(void *context, const tl_event *event) {
+    tl_trace_reader *reader = context;
+    tl_cursor cursor = tl_payload(event);
+    tl_il_map map = {.time = event->time};
+    map.method_id = tl_read_u64(&cursor);
+    map.rejit_id = tl_read_u64(&cursor);
+    bool is_cold_part = tl_read_u8(&cursor) != 0;
+    map.count = tl_read_u16(&cursor);
+    size_t size = 2 * sizeof(uint32_t) * map.count;
+    const uint8_t *entries = tl_take(&cursor, size);
+    if (cursor.failed || is_cold_part) return true;
+    uint32_t *copy = tl_alloc(reader->arena, size, 1);
+    if (!copy) return false;
+    memcpy(copy, entries, size);
+    map.il_offsets = (const int32_t *)copy;
+    map.native_offsets = copy + map.count;
+    return TL_PUSH(reader->arena, &reader->trace->il_maps, map);
+}
+
+static bool on_module(void *context, const tl_event *event) {
+    tl_trace_reader *reader = context;
+    return tl_read_module_event(reader->arena, event, &reader->trace->modules);
+}
+
+static bool on_rundown_complete(void *context, const tl_event *event) {
+    (void)event;
+    ((tl_trace_reader *)context)->trace->has_whole_rundown = true;
+    return true;
+}
+
+tl_event_handler tl_select_code_handler(const tl_event_type *type) {
+    bool rundown = type->provider == TL_PROVIDER_RUNDOWN;
+    if (!rundown && type->provider != TL_PROVIDER_RUNTIME) return NULL;
+    if (type->id >= METHOD_LOAD && type->id <= METHOD_UNLOAD_VERBOSE) return on_method;
+    if (rundown ? type->id == RUNDOWN_IL_MAP_START || type->id == RUNDOWN_IL_MAP_END : type->id == IL_MAP)
+        return on_il_map;
+    if (rundown && type->id == RUNDOWN_COMPLETE) return on_rundown_complete;
+    return tl_is_module_event(type) ? on_module : NULL;
+}

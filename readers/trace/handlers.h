@@ -1,0 +1,35 @@
+// The state that the trace reader's event handlers share. Each handler's context is the reader.
+#pragma once
+
+#include "base/text.h"
+#include "readers/trace/trace_reader.h"
+
+typedef struct {
+    uint64_t id;
+    uint32_t next;    // The thread that was sampled after it last time.
+    uint32_t run;     // Its latest.
+    uint32_t ticks;   // How many ticks had begun at its latest sample.
+    bool opened_tick; // That sample was its tick's first.
+} tl_sampled_thread;
+
+typedef struct {
+    tl_arena *arena;
+    tl_arena scratch;
+    tl_trace *trace;
+    tl_text text;
+
+    tl_map thread_numbers;
+    TL_ARRAY(tl_sampled_thread) threads;
+    uint32_t last_thread;
+    int64_t last_sample_time;
+
+    tl_map open_lock_waits; // By thread.
+} tl_trace_reader;
+
+// These return NULL for events that are not theirs.
+tl_event_handler tl_select_sample_handler(const tl_event_type *type);
+tl_event_handler tl_select_code_handler(const tl_event_type *type);
+tl_event_handler tl_select_process_handler(const tl_event_type *type);
+tl_event_handler tl_select_lock_handler(const tl_event_type *type);
+
+void tl_finish_lock_waits(tl_trace *trace);
