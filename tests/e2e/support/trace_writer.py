@@ -1,0 +1,110 @@
+"""Writes small nettrace files event by event, for cases that no runtime produces on demand."""
+
+import struct
+
+RUNTIME = "Microsoft-Windows-DotNETRuntime"
+RUNDOWN = RUNTIME + "Rundown"
+SAMPLER = "Microsoft-DotNETCore-SampleProfiler"
+START_TICKS = 10**12
+
+
+def utf16(text):
+    return text.encode("utf-16-le", "surrogatepass") + b"\0\0"
+
+
+def _object_start(name, version):
+    return b"\5\5\1" + struct.pack("<3I", version, version, len(name)) + name.encode() + b"\6"
+
+
+class TraceWriter:
+    """Events are stored in the order of the calls. Times are milliseconds since the start."""
+
+    def __init__(self, pointer_size=8, process_id=100):
+        self.pointer_size = pointer_size
+        self._types, self._sequence_numbers, self._stack_count = {}, {}, 0
+        self._bytes = bytearray(
+            b"Nettrace\x14\0\0\0!FastSerialization.1" + _object_start("Trace", 4)
+        )
+        self._bytes += struct.pack("<8H2q", 2024, 1, 1, 1, 0, 0, 0, 0, START_TICKS, 10**9)
+        self._bytes += struct.pack("<4I", pointer_size, process_id, 2, 10**6) + b"\6"
+
+    def pack(self, layout, *values):
+        """struct.pack, little-endian, with P for a pointer."""
+        return struct.pack(
+            "<" + layout.replace("P", "I" if self.pointer_size == 4 else "Q"), *values
+        )
+
+    def _block(self, name, content):
+        self._bytes += _object_start(name, 2) + struct.pack("<I", len(content))
+        self._bytes += bytes(-len(self._bytes) % 4) + content + b"\6"
+
+    def _record(self, block, payload, type_id=0, number=0, thread=0, stack_id=0, ticks=START_TICKS):
+        header = struct.pack(
+            "<2I2Q2IQ32xI", type_id, number, thread, thread, 0, stack_id, ticks, len(payload)
+        )
+        record = header + payload + bytes(-len(payload) % 4)
+        self._block(block, struct.pack("<2H2QI", 20, 0, ticks, ticks, len(record)) + record)
+
+    def event(
+        self,
+        ms,
+        event_id,
+        payload=b"",
+        *,
+        version=0,
+        provider=RUNTIME,
+        thread=1,
+        stack=(),
+        name="",
+        fields=bytes(4),
+    ):
+        """`stack` is addresses, leaf first. `fields` describes the payload, as metadata does."""
+        key = (provider, event_id, version, name, fields)
+        if key not in self._types:
+            self._types[key] = len(self._types) + 1
+            metadata = self.pack("I", self._types[key]) + utf16(provider) + self.pack("I", event_id)
+            self._record(
+                "MetadataBlock", metadata + utf16(name) + self.pack("Q2I", 0, version, 4) + fields
+            )
+        if stack:
+            self._stack_count += 1
+            addresses = self.pack(f"{len(stack)}P", *stack)
+            self._block(
+                "StackBlock", self.pack("3I", self._stack_count, 1, len(addresses)) + addresses
+            )
+        number = self._sequence_numbers[thread] = self._sequence_numbers.get(thread, 0) + 1
+        stack_id = self._stack_count if stack else 0
+        self._record(
+            "EventBlock",
+            payload,
+            self._types[key],
+            number,
+            thread,
+            stack_id,
+            START_TICKS + round(ms * 1e6),
+        )
+
+    def method(self, ms, start, size, name, *, thread=1):
+        """Compiled code, named Namespace.Type.Method. Its start address is its id too."""
+        type_name, _, method_name = name.rpartition(".")
+        names = utf16(type_name) + utf16(method_name) + utf16("void  ()")
+        self.event(
+            ms,
+            143,
+            self.pack("3Q3I", start, 1, start, size, 0x06000001, 8) + names + bytes(2),
+            version=1,
+            thread=thread,
+        )
+
+    def sample(self, ms, stack, *, thread=1, managed=True):
+        self.event(
+            ms, 0, self.pack("I", 2 if managed else 1), provider=SAMPLER, thread=thread, stack=stack
+        )
+
+    def sequence_point(self, ms):
+        self._stack_count = 0
+        self._block("SPBlock", self.pack("QI", START_TICKS + round(ms * 1e6), 0))
+
+    def save(self, path):
+        path.write_bytes(self._bytes + b"\1")
+        return path
