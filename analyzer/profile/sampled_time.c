@@ -13,22 +13,25 @@ enum {
     PROGRESS_EVERY = 1 << 14,
 };
 
-static int64_t median_tick(tl_arena *scratch, const tl_trace *trace) {
-    size_t count = trace->ticks.count - 1;
-    int64_t *gaps = count ? TL_BLOCK(scratch, int64_t, count) : NULL;
+// Finds the value bit by bit from the top, which is quicker than sorting and needs no memory.
+static int64_t median_tick(const tl_trace *trace) {
+    const int64_t *ticks = trace->ticks.items;
+    size_t gaps = trace->ticks.count - 1;
     if (!gaps)
         return trace->capture.sampling_interval_ns > 0 ? trace->capture.sampling_interval_ns : TL_NS_PER_MS;
-    for (size_t i = 0; i < count; i++) gaps[i] = trace->ticks.items[i + 1] - trace->ticks.items[i];
-    tl_sort(gaps, count, sizeof *gaps, tl_compare_i64);
-    int64_t median = gaps[(count - 1) / 2];
-    tl_block_free(scratch, gaps);
+    int64_t median = 0, twice_the_mean = 2 * ((ticks[gaps] - ticks[0]) / (int64_t)gaps + 1);
+    for (int64_t bit = INT64_C(1) << 61; bit; bit /= 2) {
+        if (bit > twice_the_mean) continue;
+        size_t shorter = 0;
+        for (size_t i = 0; i < gaps; i++) shorter += ticks[i + 1] - ticks[i] < median + bit;
+        if (shorter <= (gaps - 1) / 2) median += bit;
+    }
     return median;
 }
 
 // A tick weighs the time since the one before, up to a cap: nobody saw what ran during a long gap.
-static bool add_ticks(tl_arena *scratch, tl_profile *profile, const tl_trace *trace,
-                      tl_profile_quality *quality) {
-    int64_t median = median_tick(scratch, trace), cap = TL_MAX(LEAST_CAP_NS, CAP_IN_TICKS * median);
+static bool add_ticks(tl_profile *profile, const tl_trace *trace, tl_profile_quality *quality) {
+    int64_t median = median_tick(trace), cap = TL_MAX(LEAST_CAP_NS, CAP_IN_TICKS * median);
     int64_t start = TL_LAST(&profile->parts).start, previous = trace->ticks.items[0] - median;
     if (!profile->period) profile->period = median;
     profile->has_ticks = true;
@@ -41,9 +44,9 @@ static bool add_ticks(tl_arena *scratch, tl_profile *profile, const tl_trace *tr
     int64_t most = 0;
     if (__builtin_mul_overflow(TL_LAST(&profile->weight_sums),
                                (int64_t)(profile->threads.count + trace->thread_ids.count), &most))
-        return tl_fail(scratch->diag, TL_ERROR_DAMAGED_INPUT,
+        return tl_fail(profile->arena->diag, TL_ERROR_DAMAGED_INPUT,
                        "%s has impossible timestamps. Record it again.", trace->capture.name);
-    return tl_ok(scratch->diag);
+    return true;
 }
 
 // .NET 9 marks running threads as External. An idle program has few Managed samples too, so the sign is
@@ -117,7 +120,7 @@ static bool add_runs(tl_profile *profile, tl_stack_resolver *resolver, bool esti
 
 bool tl_add_sampled_time(tl_profile *profile, tl_stack_resolver *resolver, tl_profile_quality *quality) {
     const tl_trace *trace = resolver->trace;
-    if (!add_ticks(resolver->scratch, profile, trace, quality)) return false;
+    if (!add_ticks(profile, trace, quality)) return false;
     bool estimate = profile->metric == TL_METRIC_CPU && marks_are_wrong(resolver);
     if (estimate)
         tl_warn(profile->arena->diag, "BUSY_ESTIMATED",

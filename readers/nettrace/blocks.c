@@ -2,109 +2,18 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "readers/nettrace/records.h"
 
 enum {
-    BLOCK_HEADER_SIZE = 20,
-    BLOCK_COMPRESSED = 1,
-    GUID_SIZE = 16,
-    ZEROED_SIZE = 16,
     MOST_MISSING_STACKS = 1 << 20,
-    TIME_SLACK_SECONDS = 60,
+    TIME_SLACK_SECONDS = 60
 };
-
-// Which fields a compressed header holds; the others repeat those of the record before.
-enum {
-    HAS_METADATA_ID = 1,
-    HAS_CAPTURE_THREAD = 2,
-    HAS_THREAD = 4,
-    HAS_STACK = 8,
-    HAS_ACTIVITY = 16,
-    HAS_RELATED_ACTIVITY = 32,
-    HAS_SIZE = 128,
-};
-
-typedef struct {
-    uint32_t metadata_id, sequence_number, stack_id, size;
-    uint64_t thread_id, capture_thread_id, timestamp;
-    const uint8_t *payload;
-} record;
-
-typedef struct {
-    tl_cursor cursor;
-    const uint8_t *start;
-    bool compressed;
-    uint64_t earliest, latest;
-} record_block;
 
 int64_t tl_ticks_to_ns(const tl_block_reader *reader, int64_t ticks) {
     const int64_t limit = INT64_C(1) << 60;
     if (reader->ticks_per_second == TL_NS_PER_SECOND) return ticks > limit ? limit : TL_MAX(ticks, -limit);
     double ns = (double)ticks * ((double)TL_NS_PER_SECOND / (double)reader->ticks_per_second);
     return (int64_t)(ns > (double)limit ? (double)limit : TL_MAX(ns, (double)-limit));
-}
-
-static record_block open_records(tl_cursor cursor) {
-    record_block block = {.start = cursor.at};
-    uint16_t header_size = tl_read_u16(&cursor);
-    block.compressed = tl_read_u16(&cursor) & BLOCK_COMPRESSED;
-    block.earliest = tl_read_u64(&cursor);
-    block.latest = tl_read_u64(&cursor);
-    if (header_size < BLOCK_HEADER_SIZE)
-        tl_cursor_fail(&cursor);
-    else
-        tl_take(&cursor, header_size - (unsigned)BLOCK_HEADER_SIZE);
-    block.cursor = cursor;
-    return block;
-}
-
-// A hole of zeros would parse as the previous event over and over.
-static bool is_zeroed(const tl_cursor *cursor) {
-    static const uint8_t zeros[ZEROED_SIZE];
-    return tl_left(cursor) >= ZEROED_SIZE && memcmp(cursor->at, zeros, ZEROED_SIZE) == 0;
-}
-
-static inline void read_compressed_record(tl_cursor *cursor, record *r) {
-    uint8_t flags = *cursor->at++;
-    if (TL_UNLIKELY(!flags) && is_zeroed(cursor)) tl_cursor_fail(cursor);
-    if (flags & HAS_METADATA_ID) r->metadata_id = (uint32_t)tl_read_varint(cursor);
-    if (flags & HAS_CAPTURE_THREAD) {
-        r->sequence_number += (uint32_t)tl_read_varint(cursor);
-        r->capture_thread_id = tl_read_varint(cursor);
-        tl_read_varint(cursor); // The processor.
-    }
-    r->sequence_number++;
-    if (flags & HAS_THREAD) r->thread_id = tl_read_varint(cursor);
-    if (flags & HAS_STACK) r->stack_id = (uint32_t)tl_read_varint(cursor);
-    r->timestamp += tl_read_varint(cursor);
-    if (flags & HAS_ACTIVITY) tl_take(cursor, GUID_SIZE);
-    if (flags & HAS_RELATED_ACTIVITY) tl_take(cursor, GUID_SIZE);
-    if (flags & HAS_SIZE) r->size = (uint32_t)tl_read_varint(cursor);
-    r->payload = tl_take(cursor, r->size);
-}
-
-static inline void read_plain_record(tl_cursor *cursor, const uint8_t *block_start, record *r) {
-    tl_read_u32(cursor); // The record's size, which follows from the payload's.
-    r->metadata_id = tl_read_u32(cursor) & INT32_MAX;
-    r->sequence_number = tl_read_u32(cursor);
-    r->thread_id = tl_read_u64(cursor);
-    r->capture_thread_id = tl_read_u64(cursor);
-    tl_read_u32(cursor); // The processor.
-    r->stack_id = tl_read_u32(cursor);
-    r->timestamp = tl_read_u64(cursor);
-    tl_take(cursor, 2 * (uint64_t)GUID_SIZE);
-    r->size = tl_read_u32(cursor);
-    r->payload = tl_take(cursor, r->size);
-    size_t padding = (size_t)(block_start - cursor->at) & 3;
-    tl_take(cursor, TL_MIN(padding, tl_left(cursor)));
-}
-
-__attribute__((always_inline)) static inline bool next_record(record_block *block, record *r) {
-    if (!tl_left(&block->cursor)) return false;
-    if (block->compressed)
-        read_compressed_record(&block->cursor, r);
-    else
-        read_plain_record(&block->cursor, block->start, r);
-    return !block->cursor.failed;
 }
 
 static tl_provider provider_named(const char *name) {
@@ -123,10 +32,11 @@ static bool add_route(tl_block_reader *reader, uint32_t metadata_id, tl_event_ty
     route->type.index = (uint32_t)reader->routes.count;
     for (size_t i = 0; i < TL_MOST_CONSUMERS; i++) {
         const tl_event_consumer *consumer = &reader->readers->consumers[i];
-        tl_event_handler handle = consumer->select ? consumer->select(consumer->context, &route->type) : NULL;
-        if (!handle) continue;
-        route->handlers[route->handler_count].handle = handle;
-        route->handlers[route->handler_count++].context = consumer->context;
+        tl_routed_handler handler = {.context = consumer->context};
+        if (consumer->select_series)
+            handler.handle_series = consumer->select_series(consumer->context, &route->type);
+        if (consumer->select) handler.handle = consumer->select(consumer->context, &route->type);
+        if (handler.handle || handler.handle_series) route->handlers[route->handler_count++] = handler;
     }
     return tl_map_put(&reader->scratch, &reader->route_by_metadata_id, metadata_id, route->type.index) &&
            TL_PUSH(&reader->scratch, &reader->routes, route) &&
@@ -151,52 +61,77 @@ static tl_block_result read_metadata(tl_block_reader *reader, tl_cursor cursor) 
 }
 
 tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor, bool cut) {
-    record_block block = open_records(cursor);
+    tl_record_block block = tl_open_records(cursor);
     tl_block_result result = TL_BLOCK_READ;
-    for (record r = {0}; result == TL_BLOCK_READ && next_record(&block, &r);)
-        result = read_metadata(reader, tl_cursor_of(r.payload, r.size));
+    for (tl_record record = {0}; result == TL_BLOCK_READ && tl_next_record(&block, &record);)
+        result = read_metadata(reader, tl_cursor_of(record.payload, record.size));
     return result == TL_BLOCK_READ && block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : result;
 }
 
-static inline uint32_t stack_of(const tl_block_reader *reader, uint32_t stack_id) {
-    uint32_t index = stack_id - reader->first_stack_id;
-    return index < reader->stacks.count ? reader->stacks.items[index] : TL_NONE;
+static bool begin_series(tl_block_reader *reader, uint32_t metadata_id, size_t first) {
+    uint32_t route = tl_map_get(&reader->route_by_metadata_id, metadata_id);
+    return TL_PUSH(&reader->scratch, &reader->series,
+                   (tl_event_series){route == TL_NONE ? NULL : reader->routes.items[route], first});
 }
 
 // The whole block is decoded before any of it is used, because damage shows only some way after it starts.
+// Times are left in ticks since the start.
 static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, bool cut) {
-    record_block block = open_records(cursor);
-    uint64_t slack = (uint64_t)reader->ticks_per_second * TIME_SLACK_SECONDS;
-    uint64_t span = block.latest > block.earliest ? block.latest - block.earliest : 0;
-    bool has_time_range = block.latest != 0;
+    const uint32_t *stacks = reader->stacks.items, stack_count = (uint32_t)reader->stacks.count,
+                   first_stack_id = reader->first_stack_id;
+    const uint64_t start_ticks = (uint64_t)reader->start_ticks;
     const tl_event_type *type = NULL;
-    uint32_t metadata_id = 0;
-    size_t undefined = 0;
-    reader->batch.count = 0;
-    for (record r = {0}; next_record(&block, &r);) {
-        if (!type || r.metadata_id != metadata_id) {
-            uint32_t route = tl_map_get(&reader->route_by_metadata_id, metadata_id = r.metadata_id);
-            type = route == TL_NONE ? NULL : &reader->routes.items[route]->type;
+    tl_record_block block = tl_open_records(cursor);
+    tl_event *event = reader->batch.items, *limit = event + reader->batch.capacity;
+    reader->series.count = 0;
+    for (tl_record record = {0}; tl_next_record(&block, &record); event++) {
+        if (TL_UNLIKELY(event == limit)) {
+            size_t count = reader->batch.count = reader->batch.capacity;
+            if (!TL_RESERVE(&reader->scratch, &reader->batch, 1)) return TL_BLOCK_STOP;
+            event = reader->batch.items + count;
+            limit = reader->batch.items + reader->batch.capacity;
         }
-        if (TL_UNLIKELY(!type)) {
-            undefined++;
-            continue;
+        if (TL_UNLIKELY(!record.continues || !type)) {
+            if (!begin_series(reader, record.metadata_id, (size_t)(event - reader->batch.items)))
+                return TL_BLOCK_STOP;
+            type = TL_LAST(&reader->series).route ? &TL_LAST(&reader->series).route->type : NULL;
+            // Only earlier damage can explain an event without metadata.
+            if (!type && !reader->capture->damaged_bytes) return TL_BLOCK_DAMAGED;
         }
-        if (TL_UNLIKELY(has_time_range && r.timestamp - (block.earliest - slack) > span + 2 * slack))
-            return TL_BLOCK_DAMAGED;
-        tl_event event = {type,
-                          r.payload,
-                          r.size,
-                          stack_of(reader, r.stack_id),
-                          tl_ticks_to_ns(reader, (int64_t)(r.timestamp - (uint64_t)reader->start_ticks)),
-                          r.thread_id,
-                          r.capture_thread_id,
-                          r.sequence_number};
-        if (!TL_PUSH(&reader->scratch, &reader->batch, event)) return TL_BLOCK_STOP;
+        uint32_t stack = record.stack_id - first_stack_id;
+        *event = (tl_event){type,
+                            record.payload,
+                            record.size,
+                            stack < stack_count ? stacks[stack] : TL_NONE,
+                            (int64_t)(record.timestamp - start_ticks),
+                            record.thread_id,
+                            record.capture_thread_id,
+                            record.sequence_number};
     }
-    // Only earlier damage can explain an event without metadata. Its sequence number then counts it as lost.
-    bool garbled = undefined && !reader->capture->damaged_bytes;
-    return garbled || (block.cursor.failed && !cut) ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;
+    reader->batch.count = (size_t)(event - reader->batch.items);
+    return block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;
+}
+
+// Garbage that happens to parse shows in times far outside those that the block's header gives.
+static bool settle_times(tl_block_reader *reader, tl_cursor cursor) {
+    tl_record_block block = tl_open_records(cursor);
+    int64_t earliest = INT64_MAX, latest = INT64_MIN;
+    TL_EACH(const tl_event, event, &reader->batch) {
+        earliest = TL_MIN(earliest, event->time);
+        latest = TL_MAX(latest, event->time);
+    }
+    double slack = (double)reader->ticks_per_second * TIME_SLACK_SECONDS, start = (double)reader->start_ticks;
+    if (block.latest && (start + (double)earliest < (double)block.earliest - slack ||
+                         start + (double)latest > (double)block.latest + slack))
+        return false;
+    reader->capture->duration_ns = TL_MAX(reader->capture->duration_ns, tl_ticks_to_ns(reader, latest));
+    if (reader->ticks_per_second == TL_NS_PER_SECOND && tl_ticks_to_ns(reader, earliest) == earliest &&
+        tl_ticks_to_ns(reader, latest) == latest)
+        return true;
+    TL_EACH(tl_event, event, &reader->batch) {
+        event->time = tl_ticks_to_ns(reader, event->time);
+    }
+    return true;
 }
 
 // Numbers count from 1 and wrap. A step back is a new thread that has got a dead one's id.
@@ -211,24 +146,33 @@ static uint32_t *last_sequence_number(tl_block_reader *reader, uint64_t capture_
     return last;
 }
 
+static bool deliver(tl_block_reader *reader, tl_event_route *route, const tl_event *events, size_t count) {
+    uint32_t *last = last_sequence_number(reader, events->capture_thread_id);
+    if (!last) return false;
+    reader->capture->lost_events += numbers_skipped(*last, events->sequence_number - 1);
+    *last = events[count - 1].sequence_number;
+    reader->capture->events += count;
+    route->type.count += count;
+    for (const tl_routed_handler *to = route->handlers; to < route->handlers + route->handler_count; to++) {
+        if (to->handle_series && !to->handle_series(to->context, events, count)) return false;
+        for (size_t i = 0; to->handle && i < count; i++)
+            if (!to->handle(to->context, &events[i])) return false;
+    }
+    return true;
+}
+
 tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bool cut) {
+    reader->batch.count = 0;
+    if (!TL_RESERVE(&reader->scratch, &reader->batch, 1)) return TL_BLOCK_STOP;
     tl_block_result result = decode_events(reader, block, cut);
-    if (result != TL_BLOCK_READ) return result;
-    tl_capture *capture = reader->capture;
-    uint32_t *last = NULL;
-    TL_EACH(const tl_event, event, &reader->batch) {
-        if ((!last || event->capture_thread_id != event[-1].capture_thread_id) &&
-            !(last = last_sequence_number(reader, event->capture_thread_id)))
+    if (result != TL_BLOCK_READ || !reader->batch.count) return result;
+    if (!settle_times(reader, block)) return TL_BLOCK_DAMAGED;
+    TL_EACH(const tl_event_series, series, &reader->series) {
+        size_t end = series == &TL_LAST(&reader->series) ? reader->batch.count : series[1].first;
+        // Events without metadata are passed over, and so their sequence numbers count them as lost.
+        if (series->route &&
+            !deliver(reader, series->route, reader->batch.items + series->first, end - series->first))
             return TL_BLOCK_STOP;
-        if (TL_UNLIKELY(event->sequence_number - 1 != *last))
-            capture->lost_events += numbers_skipped(*last, event->sequence_number - 1);
-        *last = event->sequence_number;
-        capture->duration_ns = TL_MAX(capture->duration_ns, event->time);
-        capture->events++;
-        tl_event_route *route = reader->routes.items[event->type->index];
-        route->type.count++;
-        for (size_t i = 0; i < route->handler_count; i++)
-            if (!route->handlers[i].handle(route->handlers[i].context, event)) return TL_BLOCK_STOP;
     }
     return TL_BLOCK_READ;
 }

@@ -4,13 +4,21 @@
 #include "readers/nettrace/nettrace.h"
 
 typedef struct {
+    tl_event_handler handle;
+    tl_series_handler handle_series;
+    void *context;
+} tl_routed_handler;
+
+typedef struct {
     tl_event_type type;
-    struct {
-        tl_event_handler handle;
-        void *context;
-    } handlers[TL_MOST_CONSUMERS];
+    tl_routed_handler handlers[TL_MOST_CONSUMERS];
     size_t handler_count;
 } tl_event_route;
+
+typedef struct {
+    tl_event_route *route; // NULL when the metadata was lost.
+    size_t first;          // In the batch.
+} tl_event_series;
 
 typedef struct {
     tl_arena *arena;  // For what the capture keeps.
@@ -24,7 +32,8 @@ typedef struct {
     uint32_t first_stack_id;
     tl_u32_array stacks;          // By stack id, since the last sequence point.
     tl_map last_sequence_numbers; // By capture thread.
-    TL_ARRAY(tl_event) batch;
+    TL_ARRAY(tl_event) batch;     // One block's events.
+    TL_ARRAY(tl_event_series) series;
 } tl_block_reader;
 
 typedef enum {

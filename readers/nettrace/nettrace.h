@@ -24,12 +24,15 @@ static inline tl_cursor tl_payload(const tl_event *event) {
 
 // Returning false stops the reading: as a failure if the diag has an error, otherwise as "enough".
 typedef bool (*tl_event_handler)(void *context, const tl_event *event);
+// For events that come by the million: consecutive ones of one type and capture thread, in one call.
+typedef bool (*tl_series_handler)(void *context, const tl_event *events, size_t count);
 
 typedef struct {
     void *context;
     // Called once per event type, when the capture's header fields are known. NULL skips such events.
     tl_event_handler (*select)(void *context, const tl_event_type *type);
-    bool (*on_sequence_point)(void *context); // May be NULL.
+    bool (*on_sequence_point)(void *context);                                     // May be NULL.
+    tl_series_handler (*select_series)(void *context, const tl_event_type *type); // May be NULL.
 } tl_event_consumer;
 
 enum {

@@ -6,10 +6,10 @@
 
 typedef struct {
     uint64_t id;
-    uint32_t next;    // The thread that was sampled after it last time.
-    uint32_t run;     // Its latest.
-    uint32_t ticks;   // How many ticks had begun at its latest sample.
-    bool opened_tick; // That sample was its tick's first.
+    uint64_t state; // The stack and mark of its latest sample.
+    uint32_t next;  // The thread that was sampled after it last time.
+    uint32_t run;   // Its latest, whose `count` is set when it ends.
+    uint32_t ticks; // How many ticks had begun at its latest sample.
 } tl_sampled_thread;
 
 typedef struct {
@@ -21,15 +21,17 @@ typedef struct {
     tl_map thread_numbers;
     TL_ARRAY(tl_sampled_thread) threads;
     uint32_t last_thread;
+    uint32_t openers[2]; // The first threads of the current tick and of the one before.
     int64_t last_sample_time;
 
     tl_map open_lock_waits; // By thread.
 } tl_trace_reader;
 
 // These return NULL for events that are not theirs.
-tl_event_handler tl_select_sample_handler(const tl_event_type *type);
+tl_series_handler tl_select_sample_handler(void *context, const tl_event_type *type);
 tl_event_handler tl_select_code_handler(const tl_event_type *type);
 tl_event_handler tl_select_process_handler(const tl_event_type *type);
 tl_event_handler tl_select_lock_handler(const tl_event_type *type);
 
+void tl_finish_samples(tl_trace_reader *reader);
 void tl_finish_lock_waits(tl_trace *trace);

@@ -19,60 +19,95 @@ static uint32_t look_up_thread(tl_trace_reader *reader, uint64_t id) {
     return ok ? *number : TL_NONE;
 }
 
-// The sampler visits the threads in the same order every time, so the next one is rarely a surprise.
-static inline uint32_t find_thread(tl_trace_reader *reader, uint64_t id) {
-    if (reader->threads.count) {
-        uint32_t expected = reader->threads.items[reader->last_thread].next;
-        if (reader->threads.items[expected].id == id) return expected;
-    }
-    uint32_t number = look_up_thread(reader, id);
-    if (number != TL_NONE) reader->threads.items[reader->last_thread].next = number;
-    return number;
+static inline uint64_t state_of(const tl_event *event) {
+    return tl_pair(event->stack,
+                   event->size >= sizeof(uint32_t) && tl_load_u32(event->payload) == SAMPLE_MANAGED);
 }
 
 // A pause as long as the sampler's sleep ends a tick, unless the thread shows that the pass was only held up:
 // it was in the last tick too, and not at its start.
-static inline bool starts_tick(const tl_trace_reader *reader, const tl_sampled_thread *thread, int64_t time) {
+static bool starts_tick(const tl_trace_reader *reader, uint32_t number, int64_t pause) {
     const tl_trace *trace = reader->trace;
-    if (thread->ticks == trace->ticks.count) return true;
-    if (thread->ticks && thread->ticks + 1 == trace->ticks.count && !thread->opened_tick) return false;
+    uint32_t ticks = reader->threads.items[number].ticks;
+    if (ticks == trace->ticks.count) return true;
+    if (ticks && ticks + 1 == trace->ticks.count && number != reader->openers[1]) return false;
     int64_t interval = trace->capture.sampling_interval_ns;
-    return time - reader->last_sample_time >= (interval < SHORTEST_INTERVAL ? TL_NS_PER_MS : interval);
+    return pause >= (interval < SHORTEST_INTERVAL ? TL_NS_PER_MS : interval);
 }
 
-static bool on_sample(void *context, const tl_event *event) {
-    tl_trace_reader *reader = context;
-    tl_trace *trace = reader->trace;
-    uint32_t number = find_thread(reader, event->thread_id);
-    if (number == TL_NONE) return false;
-    tl_sampled_thread *thread = &reader->threads.items[number];
-    bool managed = event->size >= sizeof(uint32_t) && tl_load_u32(event->payload) == SAMPLE_MANAGED;
-    trace->samples++;
-    trace->managed_samples += managed;
+static void end_run(tl_trace *trace, const tl_sampled_thread *thread) {
+    if (!thread->ticks) return;
+    tl_sampled_run *run = &trace->runs.items[thread->run];
+    run->count = thread->ticks - run->first;
+    if (run->managed) trace->managed_samples += run->count;
+}
 
-    thread->opened_tick = starts_tick(reader, thread, event->time);
-    if (thread->opened_tick) {
+static bool add_sample(tl_trace_reader *reader, const tl_event *event) {
+    tl_trace *trace = reader->trace;
+    uint32_t number = look_up_thread(reader, event->thread_id);
+    if (number == TL_NONE) return false;
+    if (starts_tick(reader, number, event->time - reader->last_sample_time)) {
         int64_t earliest = trace->ticks.count ? TL_LAST(&trace->ticks) : 0;
         if (!TL_PUSH(reader->arena, &trace->ticks, TL_MAX(event->time, earliest))) return false;
+        reader->openers[1] = reader->openers[0];
+        reader->openers[0] = number;
     }
+    reader->threads.items[reader->last_thread].next = number;
     reader->last_thread = number;
-    reader->last_sample_time = event->time;
 
+    tl_sampled_thread *thread = &reader->threads.items[number];
     uint32_t tick = (uint32_t)trace->ticks.count - 1;
-    bool unbroken = thread->ticks && thread->ticks == tick;
-    thread->ticks = tick + 1;
-    if (unbroken) {
-        tl_sampled_run *run = &trace->runs.items[thread->run];
-        if (run->stack == event->stack && run->managed == managed) {
-            run->count++;
-            return true;
-        }
+    uint64_t state = state_of(event);
+    if (!thread->ticks || thread->ticks != tick || thread->state != state) {
+        end_run(trace, thread);
+        thread->run = (uint32_t)trace->runs.count;
+        thread->state = state;
+        if (!TL_PUSH(reader->arena, &trace->runs,
+                     (tl_sampled_run){tick, 1, event->stack, number & INT32_MAX, state & 1}))
+            return false;
     }
-    thread->run = (uint32_t)trace->runs.count;
-    return TL_PUSH(reader->arena, &trace->runs,
-                   (tl_sampled_run){tick, 1, event->stack, number & INT32_MAX, managed});
+    thread->ticks = tick + 1;
+    return true;
 }
 
-tl_event_handler tl_select_sample_handler(const tl_event_type *type) {
-    return type->provider == TL_PROVIDER_SAMPLER && type->id == THREAD_SAMPLE ? on_sample : NULL;
+// Nearly every sample is of the thread that came next in the last tick too, still in the same stack.
+// Returns the first that is not.
+static const tl_event *extend_runs(tl_trace_reader *reader, const tl_event *event, const tl_event *end) {
+    tl_sampled_thread *threads = reader->threads.items;
+    uint32_t ticks = (uint32_t)reader->trace->ticks.count, last = reader->last_thread,
+             opener = reader->openers[1];
+    for (; ticks > 1 && event < end; event++) {
+        uint32_t number = threads[last].next;
+        tl_sampled_thread *thread = &threads[number];
+        if (thread->id != event->thread_id || thread->ticks != ticks - 1 ||
+            thread->state != state_of(event) || number == opener)
+            break;
+        thread->ticks = ticks;
+        last = number;
+    }
+    reader->last_thread = last;
+    return event;
+}
+
+static bool on_samples(void *context, const tl_event *events, size_t count) {
+    tl_trace_reader *reader = context;
+    reader->trace->samples += count;
+    for (const tl_event *event = events, *end = events + count;
+         (event = extend_runs(reader, event, end)) < end; event++) {
+        if (event > events) reader->last_sample_time = event[-1].time;
+        if (!add_sample(reader, event)) return false;
+    }
+    reader->last_sample_time = events[count - 1].time;
+    return true;
+}
+
+tl_series_handler tl_select_sample_handler(void *context, const tl_event_type *type) {
+    (void)context;
+    return type->provider == TL_PROVIDER_SAMPLER && type->id == THREAD_SAMPLE ? on_samples : NULL;
+}
+
+void tl_finish_samples(tl_trace_reader *reader) {
+    TL_EACH(const tl_sampled_thread, thread, &reader->threads) {
+        end_run(reader->trace, thread);
+    }
 }
