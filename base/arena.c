@@ -13,6 +13,12 @@ struct tl_block {
     tl_block *next;
 };
 
+struct tl_mapping {
+    tl_mapping *next;
+    void *start;
+    size_t size;
+};
+
 enum {
     CHUNK_SIZE = 64 << 10,
     HUGE_SIZE = 4 << 20
@@ -89,7 +95,18 @@ void tl_block_free(tl_arena *arena, void *block) {
     free((tl_block *)block - 1);
 }
 
+const uint8_t *tl_map_file(tl_arena *arena, int descriptor, size_t size) {
+    tl_mapping *mapping = TL_NEW(arena, tl_mapping, 1);
+    void *start = mapping ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+    if (start == MAP_FAILED) return NULL;
+    *mapping = (tl_mapping){arena->mappings, start, size};
+    arena->mappings = mapping;
+    return start;
+}
+
 void tl_arena_free(tl_arena *arena) {
+    for (; arena->mappings; arena->mappings = arena->mappings->next)
+        munmap(arena->mappings->start, arena->mappings->size);
     for (tl_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         free(block);

@@ -9,10 +9,12 @@
 #include "base/diag.h"
 
 typedef struct tl_block tl_block;
+typedef struct tl_mapping tl_mapping;
 
 typedef struct {
     tl_diag *diag;
     tl_block *blocks;
+    tl_mapping *mappings;
     uint8_t *spare;
     size_t spare_size;
 } tl_arena;
@@ -32,6 +34,10 @@ void *tl_block_new(tl_arena *arena, size_t count, size_t size); // Zeroed.
 void *tl_block_resize(tl_arena *arena, void *block, size_t count, size_t size);
 void tl_block_free(tl_arena *arena, void *block);
 #define TL_BLOCK(arena, type, count) ((type *)tl_block_new(arena, count, sizeof(type)))
+
+// A read-only view of an open file that lasts as long as the arena. NULL, and no error, if it cannot be
+// mapped.
+const uint8_t *tl_map_file(tl_arena *arena, int descriptor, size_t size);
 
 // A copy of `size` bytes with a terminator after them.
 char *tl_copy(tl_arena *arena, const void *bytes, size_t size);

@@ -1,7 +1,7 @@
 #include "cli/profile_input.h"
 
 #include "base/units.h"
-#include "cli/arguments.h"
+#include "cli/symbol_input.h"
 
 static const double NOTABLE_UNKNOWN_SHARE = 0.1, NOTABLE_CAPPED_SHARE = 0.1;
 
@@ -14,6 +14,7 @@ const tl_option tl_profile_options[] = {
     {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
     {"to", 0, "TIME", "End this far into the recording"},
     {"raw-frames", 0, NULL, "Show the frames in which the runtime stopped a thread to sample it"},
+    TL_SYMBOL_OPTIONS,
     {0},
 };
 
@@ -61,11 +62,13 @@ static void warn_of_quality(tl_diag *diag, const tl_profile *profile, const tl_p
 bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_profile_request *request,
                             tl_profile *profile, tl_profile_quality *quality) {
     tl_profile_quality found = {0};
+    tl_build_options build = request->build;
+    build.symbols = tl_symbol_finder_of(set->symbols);
     *profile = tl_profile_new(arena, request->metric);
     for (size_t i = 0; i < set->traces.count; i++) {
         const tl_trace *trace = set->traces.items[i];
         if (tl_trace_has_metric(trace, request->metric) &&
-            !tl_profile_add_trace(profile, trace, &request->build, &found))
+            !tl_profile_add_trace(profile, trace, &build, &found))
             return false;
     }
     warn_of_quality(arena->diag, profile, &found);
@@ -94,16 +97,25 @@ static bool explain_emptiness(const tl_trace_set *set, const char *name, const t
     return tl_ok(diag);
 }
 
-bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths, size_t count,
-                          tl_profile *profile) {
+bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
+                          size_t count, tl_profile *profile) {
     tl_profile_request request;
     tl_arena traces = tl_arena_new(cli->diag);
-    tl_trace_set set = {.arena = &traces};
+    tl_trace_set set = {.arena = &traces, .symbols = symbols};
     bool ok = tl_read_profile_options(cli, &request) && tl_load_traces(paths, count, &set) &&
               tl_profile_from_traces(arena, &set, &request, profile, NULL);
     if (ok && !profile->runs.count)
         ok = explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
     tl_arena_free(&traces);
+    return ok;
+}
+
+bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths, size_t count,
+                          tl_profile *profile) {
+    tl_arena scratch = tl_arena_new(cli->diag);
+    tl_symbol_store *symbols = tl_open_symbol_store(cli, &scratch);
+    bool ok = symbols && tl_load_profile_with(cli, arena, symbols, paths, count, profile);
+    tl_arena_free(&scratch);
     return ok;
 }
 

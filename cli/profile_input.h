@@ -5,7 +5,7 @@
 #include "analyzer/profile/filter.h"
 #include "cli/trace_input.h"
 
-// --metric, the filters and --raw-frames.
+// --metric, the filters, --raw-frames, --symbols and --source.
 extern const tl_option tl_profile_options[];
 
 typedef struct {
@@ -25,5 +25,8 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
 // Reads the paths, by the command's options. A profile without runs comes with a warning that says why.
 bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths, size_t count,
                           tl_profile *profile);
+// The same with the caller's symbol store, in which it can then find sources.
+bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
+                          size_t count, tl_profile *profile);
 // The same for the command's operands, in its arena.
 bool tl_load_profile(tl_cli *cli, tl_profile *profile);

@@ -33,6 +33,7 @@ static bool load_input(void *context, const tl_input *input) {
     trace_loader *loader = context;
     tl_trace_set *set = loader->set;
     set->heap_dumps += input->kind == TL_INPUT_GCDUMP;
+    if (set->symbols && !tl_symbol_store_add_member(set->symbols, input)) return false;
     if (input->kind != TL_INPUT_NETTRACE) return !set->visit_other || set->visit_other(set->context, input);
     tl_nettrace_readers others = {0};
     if (set->before_trace && !set->before_trace(set->context, input, &others)) return false;
@@ -55,6 +56,7 @@ bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
     for (size_t i = 0; i < count; i++) {
         trace_loader loader = {set, set->traces.count};
         size_t heap_dumps = set->heap_dumps, warnings = diag->warning_count;
+        if (set->symbols && !tl_symbol_store_add_capture(set->symbols, paths[i])) return false;
         if (!tl_visit_inputs(diag, paths[i], load_input, &loader)) return false;
         if (set->traces.count > loader.first_of_argument || set->heap_dumps > heap_dumps) continue;
         for (size_t w = warnings; w < diag->warning_count; w++)
@@ -65,6 +67,10 @@ bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
     if (!own_code) return false;
     for (size_t i = 0; i < set->traces.count; i++) own_code[i] = set->traces.items[i]->code.count;
     if (!tl_share_names(set->arena, &set->traces)) return false;
+    for (size_t i = 0; set->symbols && i < set->traces.count; i++) {
+        const tl_trace *trace = set->traces.items[i];
+        if (!tl_symbol_store_add_modules(set->symbols, &trace->modules, trace->command_line)) return false;
+    }
     for (size_t i = 0; i < set->traces.count; i++)
         if (!tl_report_capture_damage(diag, &set->traces.items[i]->capture,
                                       cost_of_cut(set->traces.items[i], own_code[i])))

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "readers/input/inputs.h"
+#include "readers/symbols/store.h"
 #include "readers/trace/trace_reader.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     // Optional. Called before each nettrace, to add up to TL_MOST_CONSUMERS - 1 consumers to its pass.
     bool (*before_trace)(void *context, const tl_input *input, tl_nettrace_readers *others);
     void *context;
+    // Optional, for source lines: see tl_open_symbol_store(). It is told of the paths, members and modules.
+    tl_symbol_store *symbols;
 
     tl_trace_array traces; // With names shared among them. Copies of one capture are here once.
     size_t heap_dumps;     // How many .gcdump files there were.

@@ -41,6 +41,7 @@ typedef struct {
     uint32_t type_length;  // How much of the name is Namespace.Type.
     const char *file;      // NULL when not known.
     uint32_t line;         // The first; 0 when not known.
+    bool in_library;       // It has lines, but they are not the user's.
 } tl_function;
 
 // A place in a function.
@@ -125,6 +126,11 @@ typedef struct {
 bool tl_profile_add_moment(tl_profile *profile, int64_t time, int64_t weight);
 // For a profile without ticks. Add samples in time order.
 bool tl_profile_add_sample(tl_profile *profile, tl_sample sample);
+
+// Whether the frame is at a known line of the user's own code.
+static inline bool tl_frame_is_own(const tl_profile *profile, const tl_frame *frame) {
+    return frame->file && frame->line && !profile->functions.items[frame->function].in_library;
+}
 
 static inline size_t tl_profile_stack_count(const tl_profile *profile) {
     return profile->stacks.entries.count;

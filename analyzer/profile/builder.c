@@ -34,6 +34,7 @@ bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_b
     uint32_t first_thread = (uint32_t)profile->threads.count;
     bool ok = add_part(profile, trace) && tl_stack_resolver_begin(&scratch, trace, profile, &resolver);
     resolver.raw_frames = options->raw_frames;
+    resolver.symbolizer.finder = options->symbols;
     ok = ok && tl_add_sampled_time(profile, &resolver, quality) &&
          tl_name_threads(&scratch, profile, first_thread);
     tl_arena_free(&scratch);

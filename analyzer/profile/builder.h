@@ -2,10 +2,12 @@
 #pragma once
 
 #include "model/profile.h"
+#include "model/symbols.h"
 #include "model/trace.h"
 
 typedef struct {
     bool raw_frames; // Keep the frames of the runtime's suspension.
+    tl_symbol_finder symbols;
 } tl_build_options;
 
 // How far a profile can be trusted. Each trace adds to it.

@@ -2,16 +2,24 @@
 #pragma once
 
 #include "analyzer/profile/code_map.h"
+#include "analyzer/profile/il_maps.h"
 #include "model/profile.h"
+#include "model/symbols.h"
 
 typedef struct {
     tl_validity validity; // Zeroed: never looked up.
     uint32_t frame;
 } tl_symbol;
 
+typedef struct tl_body tl_body;
+
 typedef struct {
+    tl_arena *scratch;
     tl_profile *profile;
+    tl_symbol_finder finder; // Set it after beginning, to get source lines.
     tl_code_map code;
+    tl_il_map_index il_maps;
+    tl_body **bodies;   // By code range.
     tl_symbol *symbols; // Two per address: as the current instruction, and as a return address.
 } tl_symbolizer;
 

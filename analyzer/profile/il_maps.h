@@ -1,0 +1,23 @@
+// From a place in a method's native code to the IL that it was compiled from.
+#pragma once
+
+#include "model/trace.h"
+
+// A zeroed one, but for the first two fields, is ready: the work is done when a map is first needed.
+typedef struct {
+    tl_arena *arena;
+    const tl_trace *trace;
+    const tl_il_map **sorted; // By method, code version and time.
+} tl_il_map_index;
+
+// One body's map, in native order. Each entry is a native offset above an IL offset.
+typedef struct {
+    const uint64_t *entries;
+    size_t count; // 0 when the body has no map.
+    bool is_cut;  // The runtime dropped the entries after these.
+} tl_native_map;
+
+// False when there is no memory.
+bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map);
+// TL_NONE when the map does not say.
+uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset);

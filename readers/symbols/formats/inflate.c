@@ -1,0 +1,29 @@
+#include "readers/symbols/formats/inflate.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+    BEST_RATIO = 1032, // Deflate cannot do better.
+    LARGEST = 1 << 30
+};
+
+bool tl_inflate(tl_arena *arena, tl_bytes deflated, uint64_t size, tl_bytes *bytes) {
+    if (size > LARGEST || deflated.size > LARGEST || size / BEST_RATIO > deflated.size) return false;
+    uint8_t *buffer = tl_block_resize(arena, NULL, (size_t)size + 1, 1);
+    if (!buffer) return false;
+    z_stream stream = {
+        .next_in = deflated.data, .avail_in = (uInt)deflated.size, .next_out = buffer, .avail_out = (uInt)size};
+    int result = inflateInit2(&stream, -MAX_WBITS);
+    if (result == Z_OK) {
+        result = inflate(&stream, Z_FINISH);
+        inflateEnd(&stream);
+    }
+    if (result == Z_MEM_ERROR) tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    if (result != Z_STREAM_END || stream.avail_out) {
+        tl_block_free(arena, buffer);
+        return false;
+    }
+    *bytes = (tl_bytes){buffer, (size_t)size};
+    return true;
+}

@@ -1,0 +1,202 @@
+#include "readers/symbols/places.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_FILE = INT32_MAX,
+    LARGEST_COPIED_FILE = 256 << 10, // Of a larger one, most is never looked at.
+    MOST_MEMBER_BYTES = 1 << 30,
+    MOST_LISTED_ENTRIES = 500000
+};
+
+bool tl_places_add_capture(tl_places *places, const char *path) {
+    if (strcmp(path, "-") == 0) return true;
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const char *slash = strrchr(path, '/');
+    size_t length = is_folder ? strlen(path) : slash ? (size_t)(slash - path) : 0;
+    while (length && path[length - 1] == '/') length--;
+    const char *folder = is_folder || slash ? tl_copy(places->arena, path, length) : ".";
+    if (!folder) return false;
+    TL_EACH(const char *const, known, &places->capture_folders) {
+        if (strcmp(*known, folder) == 0) return true;
+    }
+    return TL_PUSH(places->arena, &places->capture_folders, folder);
+}
+
+static bool is_program_file(const char *path) {
+    static const char *const endings[] = {".pdb", ".dll", ".exe", ".cs", ".fs", ".fsx", ".vb"};
+    for (size_t i = 0; i < TL_COUNT_OF(endings); i++)
+        if (tl_ends_with_any_case(path, endings[i])) return true;
+    return tl_starts_with(path, "sources/") || strstr(path, "/sources/");
+}
+
+bool tl_places_add_member(tl_places *places, const tl_input *input) {
+    if (input->kind != TL_INPUT_OTHER || !input->in_archive || !is_program_file(input->member)) return true;
+    tl_arena *arena = places->arena;
+    tl_byte_array content = {0};
+    for (size_t available; (available = tl_stream_fill(input->stream, 1));) {
+        if (places->member_bytes + content.count + available > MOST_MEMBER_BYTES) {
+            places->member_bytes = MOST_MEMBER_BYTES;
+            TL_RELEASE(arena, &content);
+            tl_warn(arena->diag, "SYMBOLS_SKIPPED",
+                    "the archive holds over %s of symbols and sources, and the rest were skipped. Unpack it.",
+                    tl_show_bytes(MOST_MEMBER_BYTES).text);
+            return true;
+        }
+        if (!TL_RESERVE(arena, &content, available)) return false;
+        content.count += (size_t)tl_stream_read(input->stream, content.items + content.count, available);
+    }
+    if (!content.count) return tl_ok(arena->diag);
+    places->member_bytes += content.count;
+    places->members_sorted = false;
+    tl_candidate member = {.path = tl_copy_string(arena, input->member),
+                           .in_archive = true,
+                           .bytes = {content.items, content.count}};
+    return member.path && TL_PUSH(arena, &places->members, member);
+}
+
+static int compare_by_name(const void *a, const void *b) {
+    const tl_candidate *first = a, *second = b;
+    int order = strcasecmp(tl_base_name(first->path), tl_base_name(second->path));
+    return order ? order : strcmp(first->path, second->path);
+}
+
+static bool add_named(tl_arena *arena, const tl_candidate_array *sorted, const char *name,
+                      tl_candidate_array *candidates) {
+    size_t low = 0, high = sorted->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcasecmp(tl_base_name(sorted->items[middle].path), name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < sorted->count && strcasecmp(tl_base_name(sorted->items[low].path), name) == 0; low++)
+        if (!TL_PUSH(arena, candidates, sorted->items[low])) return false;
+    return true;
+}
+
+bool tl_candidates_in_archives(tl_places *places, const char *name, tl_candidate_array *candidates) {
+    if (!places->members_sorted) TL_SORT(&places->members, compare_by_name);
+    places->members_sorted = true;
+    return add_named(places->arena, &places->members, name, candidates);
+}
+
+static bool is_real_folder(const struct dirent *entry, const char *path) {
+    struct stat status;
+    if (entry->d_type != DT_UNKNOWN) return entry->d_type == DT_DIR;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+// Links to folders are not followed, so there is no cycle.
+static bool list_folder(tl_places *places, tl_file_tree *tree, const char *folder, tl_string_array *folders) {
+    DIR *directory = opendir(folder);
+    if (!directory) return tl_candidate_at(places, folder, true, &tree->files);
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(directory));) {
+        if (entry->d_name[0] == '.' || strcmp(entry->d_name, "node_modules") == 0) continue;
+        const char *path = tl_format(places->arena, "%s/%s", folder, entry->d_name);
+        ok = path && (is_real_folder(entry, path) ? TL_PUSH(places->arena, folders, path)
+                                                  : tl_candidate_at(places, path, true, &tree->files));
+    }
+    closedir(directory);
+    return ok;
+}
+
+static bool list_tree(tl_places *places, tl_file_tree *tree) {
+    tl_string_array folders = {0};
+    TL_EACH(const char *const, root, &tree->roots) {
+        if (!TL_PUSH(places->arena, &folders, *root)) return false;
+    }
+    for (size_t i = 0; i < folders.count; i++) {
+        if (tree->files.count + folders.count > MOST_LISTED_ENTRIES) {
+            tl_warn(places->arena->diag, "SEARCH_STOPPED",
+                    "the search for symbols and sources stopped after %s files. Name a smaller folder.",
+                    tl_show_count(MOST_LISTED_ENTRIES).text);
+            break;
+        }
+        if (!list_folder(places, tree, folders.items[i], &folders)) return false;
+    }
+    TL_SORT(&tree->files, compare_by_name);
+    return tree->listed = true;
+}
+
+bool tl_candidates_in_tree(tl_places *places, tl_file_tree *tree, const char *name,
+                           tl_candidate_array *candidates) {
+    return (tree->listed || list_tree(places, tree)) &&
+           add_named(places->arena, &tree->files, name, candidates);
+}
+
+bool tl_candidate_at(tl_places *places, const char *path, bool named_by_user,
+                     tl_candidate_array *candidates) {
+    return path &&
+           TL_PUSH(places->arena, candidates, (tl_candidate){.path = path, .named_by_user = named_by_user});
+}
+
+bool tl_candidate_as_recorded(tl_places *places, const char *neighbour, const char *name,
+                              tl_candidate_array *candidates) {
+    if (neighbour[0] != '/') return true;
+    int length = (int)(tl_base_name(neighbour) - neighbour);
+    return tl_candidate_at(places,
+                           tl_format(places->arena, "%s%.*s%s", places->root, length, neighbour, name), false,
+                           candidates);
+}
+
+static tl_bytes read_open_file(tl_places *places, int descriptor, size_t size) {
+    const uint8_t *mapped = size > LARGEST_COPIED_FILE ? tl_map_file(places->arena, descriptor, size) : NULL;
+    if (mapped) return (tl_bytes){mapped, size};
+    uint8_t *buffer = tl_block_resize(places->arena, NULL, size, 1);
+    size_t done = 0;
+    for (ssize_t count; buffer && done < size && (count = read(descriptor, buffer + done, size - done)) > 0;)
+        done += (size_t)count;
+    return (tl_bytes){buffer, done};
+}
+
+static bool is_plain_file(const struct stat *status) {
+    return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= LARGEST_FILE;
+}
+
+static tl_bytes read_file(tl_places *places, const char *path) {
+    // Look before opening, because merely opening a device or a FIFO has effects.
+    struct stat status;
+    if (stat(path, &status) != 0 || !is_plain_file(&status)) return (tl_bytes){0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0) return (tl_bytes){0};
+    tl_bytes bytes = {0};
+    if (fstat(descriptor, &status) == 0 && is_plain_file(&status))
+        bytes = read_open_file(places, descriptor, (size_t)status.st_size);
+    close(descriptor);
+    return bytes;
+}
+
+bool tl_open_candidate(tl_places *places, tl_candidate *candidate) {
+    if (candidate->in_archive) return true;
+    if (!TL_RESERVE(places->arena, &places->opened, 1)) return false;
+    uint32_t index = tl_intern_string(places->arena, &places->opened_paths, candidate->path);
+    if (index == TL_NONE) return false;
+    if (index == places->opened.count)
+        places->opened.items[places->opened.count++] = read_file(places, candidate->path);
+    candidate->bytes = places->opened.items[index];
+    return candidate->bytes.size > 0;
+}
+
+const char *tl_confined_path(tl_arena *arena, const char *path) {
+    char *confined = TL_NEW(arena, char, strlen(path) + 1);
+    size_t length = 0;
+    for (size_t part; confined && *path; path += part + (path[part] != '\0')) {
+        part = strcspn(path, "/\\");
+        if (strspn(path, ".") == part || path[part - 1] == ':') continue;
+        if (length) confined[length++] = '/';
+        memcpy(confined + length, path, part);
+        length += part;
+    }
+    return confined;
+}

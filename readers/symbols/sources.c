@@ -1,0 +1,171 @@
+#include "base/text.h"
+#include "readers/symbols/formats/checksum.h"
+#include "readers/symbols/formats/pdb.h"
+#include "readers/symbols/store_state.h"
+
+#include <ctype.h>
+
+enum {
+    LARGEST_SOURCE = 64 << 20
+};
+
+typedef struct {
+    tl_places *places;
+    const tl_document *document;
+    const char *path; // The document's, confined.
+    tl_candidate_array candidates;
+    tl_source *source;
+    size_t doubtful_rank; // Of the unverified file that `source` holds.
+} source_search;
+
+// How many of the paths' last characters agree.
+static size_t common_ending(const char *a, const char *b) {
+    size_t i = strlen(a), j = strlen(b), count = 0;
+    for (; i && j && tolower((unsigned char)a[--i]) == tolower((unsigned char)b[--j]);) count++;
+    return count;
+}
+
+// Of the files that do not check out, prefer one that may be shown, then the closest path.
+static void keep_doubtful(source_search *search, const tl_candidate *file) {
+    size_t rank = (file->named_by_user ? SIZE_MAX / 2 : 1) + common_ending(file->path, search->path);
+    bool has_checksum = tl_is_known_checksum(search->document->checksum);
+    if (rank <= search->doubtful_rank || (!has_checksum && !file->named_by_user)) return;
+    search->doubtful_rank = rank;
+    search->source->status = has_checksum ? TL_SOURCE_EDITED : TL_SOURCE_UNCHECKED;
+    search->source->local_path = file->in_archive ? NULL : file->path;
+    search->source->file = file->named_by_user ? file->bytes : (tl_bytes){0};
+}
+
+// Goes through the candidates gathered so far, and tells whether one is the file that was compiled.
+static bool try_candidates(source_search *search) {
+    TL_EACH(tl_candidate, file, &search->candidates) {
+        if (!tl_open_candidate(search->places, file) || file->bytes.size > LARGEST_SOURCE) continue;
+        if (!tl_has_checksum(file->bytes, search->document->checksum)) {
+            keep_doubtful(search, file);
+            continue;
+        }
+        search->source->status = TL_SOURCE_VERIFIED;
+        search->source->local_path = file->in_archive ? NULL : file->path;
+        search->source->file = file->bytes;
+        return true;
+    }
+    search->candidates.count = 0;
+    return false;
+}
+
+// Tries every ending of the document's path in each folder, the longest first.
+static bool try_folders(source_search *search, const tl_string_array *folders, const char *subfolder,
+                        bool named_by_user) {
+    for (const char *ending = search->path; *ending; ending += *ending == '/') {
+        TL_EACH(const char *const, folder, folders) {
+            const char *path = tl_format(search->places->arena, "%s/%s%s", *folder, subfolder, ending);
+            if (!tl_candidate_at(search->places, path, named_by_user, &search->candidates)) return false;
+        }
+        ending += strcspn(ending, "/");
+    }
+    return try_candidates(search);
+}
+
+static bool try_tree(source_search *search, tl_file_tree *tree) {
+    return tl_candidates_in_tree(search->places, tree, tl_base_name(search->path), &search->candidates) &&
+           try_candidates(search);
+}
+
+static bool try_recorded_path(source_search *search) {
+    const char *path = search->document->path;
+    return tl_is_known_checksum(search->document->checksum) &&
+           tl_candidate_as_recorded(search->places, path, tl_base_name(path), &search->candidates) &&
+           try_candidates(search);
+}
+
+static bool try_recording(source_search *search) {
+    static const char *const subfolders[] = {"sources/", "", "src/", "symbols/"};
+    if (!tl_is_known_checksum(search->document->checksum)) return false;
+    if (tl_candidates_in_archives(search->places, tl_base_name(search->path), &search->candidates) &&
+        try_candidates(search))
+        return true;
+    for (size_t i = 0; i < TL_COUNT_OF(subfolders); i++)
+        if (try_folders(search, &search->places->capture_folders, subfolders[i], false)) return true;
+    return false;
+}
+
+static bool try_embedded(source_search *search) {
+    tl_candidate file = {.path = search->path, .in_archive = true};
+    return tl_embedded_source(search->places->arena, search->document, &file.bytes) &&
+           TL_PUSH(search->places->arena, &search->candidates, file) && try_candidates(search);
+}
+
+// Any file with the checksum will do for the text. The order finds the user's working copy before the
+// recording's, because that is the one to open in an editor.
+bool tl_search_source(tl_places *places, const tl_document *document, tl_source *source) {
+    *source = (tl_source){.language = document->language};
+    source_search search = {.places = places, .document = document, .source = source};
+    if (!(search.path = tl_confined_path(places->arena, document->path))) return false;
+    (void)(try_folders(&search, &places->sources.roots, "", true) || try_tree(&search, &places->sources) ||
+           try_recorded_path(&search) || try_recording(&search) || try_embedded(&search) ||
+           try_tree(&search, &places->symbols));
+    return tl_ok(places->arena->diag);
+}
+
+static bool has_prefix(tl_bytes file, const char *prefix) {
+    return file.size >= strlen(prefix) && memcmp(file.data, prefix, strlen(prefix)) == 0;
+}
+
+// The length of the line end at `at`, or 0. C# also ends lines at NEL, LS and PS.
+static size_t line_end_at(const char *at, tl_language language) {
+    if (at[0] == '\r') return at[1] == '\n' ? 2 : language == TL_LANGUAGE_CSHARP;
+    if (at[0] == '\n') return 1;
+    if (language != TL_LANGUAGE_CSHARP || (unsigned char)at[0] < 0x80) return 0;
+    if (tl_starts_with(at, "\xc2\x85")) return 2;
+    return tl_starts_with(at, "\xe2\x80\xa8") || tl_starts_with(at, "\xe2\x80\xa9") ? 3 : 0;
+}
+
+static bool split_lines(tl_arena *arena, tl_source *source) {
+    tl_bytes file = source->file;
+    if (!file.size) return true;
+    bool is_utf16 = has_prefix(file, "\xff\xfe");
+    size_t mark = is_utf16 ? 2 : has_prefix(file, "\xef\xbb\xbf") ? 3 : 0;
+    file = (tl_bytes){file.data + mark, file.size - mark};
+    char *text = is_utf16 ? tl_copy_utf16(arena, (tl_bytes){file.data, file.size & ~(size_t)1})
+                          : tl_copy(arena, file.data, file.size);
+    if (!text) return false;
+    const char *end = text + (is_utf16 ? strlen(text) : file.size);
+    while (text < end) {
+        if (!TL_PUSH(arena, &source->lines, text)) return false;
+        size_t ending = 0;
+        while (text < end && !(ending = line_end_at(text, source->language))) text++;
+        *text = '\0';
+        text += ending;
+    }
+    return true;
+}
+
+static void warn_of_edit(tl_diag *diag, const char *path, const tl_source *source) {
+    tl_warn(diag, "SOURCE_EDITED",
+            "%s was edited after the build: it does not have the PDB's checksum, so %s. Give the sources of that "
+            "build with --source.",
+            source->local_path ? source->local_path : path,
+            source->file.size ? "its lines may have moved" : "it is not shown");
+}
+
+const tl_source *tl_find_source(tl_symbol_store *store, const char *path) {
+    static const tl_source unknown = {.status = TL_SOURCE_MISSING};
+    uint32_t index = tl_intern_find(&store->document_paths, path, strlen(path));
+    if (index == TL_NONE) return &unknown;
+    tl_stored_document *stored = &store->documents.items[index];
+    if (stored->ambiguous) {
+        tl_warn(store->arena->diag, "SOURCE_DIFFERS",
+                "%s differs between the builds that were recorded, so its lines do not add up. Analyse one "
+                "build at a time.",
+                path);
+        return &unknown;
+    }
+    if (stored->source) return stored->source;
+    tl_source *source = TL_NEW(store->arena, tl_source, 1);
+    if (!source || !tl_search_source(&store->places, stored->document, source) ||
+        !split_lines(store->arena, source))
+        return NULL;
+    source->url = tl_source_link_url(store->arena, stored->symbols, path);
+    if (source->status == TL_SOURCE_EDITED) warn_of_edit(store->arena->diag, path, source);
+    return tl_ok(store->arena->diag) ? (stored->source = source) : NULL;
+}

@@ -1,0 +1,317 @@
+#include "base/text.h"
+#include "readers/symbols/formats/assembly.h"
+#include "readers/symbols/formats/bundle.h"
+#include "readers/symbols/formats/pdb.h"
+#include "readers/symbols/store_state.h"
+
+#include <stdio.h>
+
+enum {
+    LONGEST_NAME = 255
+};
+
+tl_symbol_store *tl_symbol_store_new(tl_arena *arena) {
+    tl_symbol_store *store = TL_NEW(arena, tl_symbol_store, 1);
+    if (store) *store = (tl_symbol_store){.arena = arena, .places = {.arena = arena, .root = ""}};
+    return store;
+}
+
+bool tl_symbol_store_add_symbols(tl_symbol_store *store, const char *folder_or_file) {
+    return TL_PUSH(store->arena, &store->places.symbols.roots, folder_or_file);
+}
+
+bool tl_symbol_store_add_sources(tl_symbol_store *store, const char *folder) {
+    return TL_PUSH(store->arena, &store->places.sources.roots, folder);
+}
+
+bool tl_symbol_store_add_capture(tl_symbol_store *store, const char *path) {
+    return tl_places_add_capture(&store->places, path);
+}
+
+bool tl_symbol_store_add_member(tl_symbol_store *store, const tl_input *input) {
+    return tl_places_add_member(&store->places, input);
+}
+
+void tl_symbol_store_set_root(tl_symbol_store *store, const char *root) {
+    store->places.root = root;
+}
+
+static bool has_id(const tl_module *module) {
+    static const uint8_t none[sizeof module->pdb_guid] = {0};
+    return memcmp(module->pdb_guid, none, sizeof none) != 0;
+}
+
+static tl_stored_module *stored_module(tl_symbol_store *store, const tl_module *module) {
+    tl_arena *arena = store->arena;
+    char key[sizeof module->pdb_guid + LONGEST_NAME];
+    size_t length = strnlen(module->name, LONGEST_NAME);
+    memcpy(key, module->pdb_guid, sizeof module->pdb_guid);
+    memcpy(key + sizeof module->pdb_guid, module->name, length);
+    uint32_t index = tl_intern(arena, &store->module_keys, key, sizeof module->pdb_guid + length);
+    if (index == TL_NONE || !tl_ok(arena->diag)) return NULL;
+    if (index < store->modules.count) return store->modules.items[index];
+
+    tl_stored_module *stored = TL_NEW(arena, tl_stored_module, 1);
+    if (!stored) return NULL;
+    tl_module *copy = &stored->module;
+    *copy = *module;
+    bool ok = (copy->name = tl_copy_string(arena, module->name)) &&
+              (copy->path = tl_copy_string(arena, module->path)) &&
+              (copy->pdb_path = tl_copy_string(arena, module->pdb_path)) &&
+              TL_PUSH(arena, &store->modules, stored);
+    return ok ? stored : NULL;
+}
+
+static bool add_program(tl_symbol_store *store, const char *path) {
+    if (!path) return false;
+    TL_EACH(const char *const, known, &store->programs) {
+        if (strcmp(*known, path) == 0) return true;
+    }
+    return TL_PUSH(store->arena, &store->programs, path);
+}
+
+bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *modules,
+                                 const char *command_line) {
+    TL_EACH(const tl_module, module, modules) {
+        if (!stored_module(store, module)) return false;
+    }
+    if (!command_line || !*command_line) return true;
+    bool quoted = command_line[0] == '"';
+    return add_program(store, tl_copy(store->arena, command_line + quoted,
+                                      strcspn(command_line + quoted, quoted ? "\"" : " ")));
+}
+
+const char *tl_id_folder(tl_arena *arena, const tl_module *module) {
+    char *text = TL_NEW(arena, char, 2 * sizeof module->pdb_guid + 1);
+    for (size_t i = 0; text && i < sizeof module->pdb_guid; i++)
+        snprintf(text + 2 * i, 3, "%02x", module->pdb_guid[i]);
+    return text;
+}
+
+// Everywhere that a file of this name may be, in the order of trust.
+static bool list_candidates(tl_symbol_store *store, const tl_module *module, const char *name,
+                            tl_candidate_array *found) {
+    tl_arena *arena = store->arena;
+    tl_places *places = &store->places;
+    const char *id = tl_id_folder(arena, module);
+    if (!name || !id || !tl_candidates_in_archives(places, name, found) ||
+        !tl_candidates_in_tree(places, &places->symbols, name, found))
+        return false;
+    TL_EACH(const char *const, folder, &places->capture_folders) {
+        if (!tl_candidate_at(places, tl_format(arena, "%s/symbols/%s", *folder, name), false, found) ||
+            !tl_candidate_at(places, tl_format(arena, "%s/symbols/%s/%s", *folder, id, name), false, found) ||
+            !tl_candidate_at(places, tl_format(arena, "%s/%s", *folder, name), false, found))
+            return false;
+    }
+    return tl_candidate_as_recorded(places, module->path, name, found);
+}
+
+// A single-file app is named after its main assembly, unless it was renamed: then the command line or the
+// user names it.
+static bool list_bundles(tl_symbol_store *store, const tl_module *module, tl_candidate_array *found) {
+    tl_places *places = &store->places;
+    TL_EACH(const char *const, root, &places->symbols.roots) {
+        if (!tl_candidate_at(places, *root, true, found)) return false;
+    }
+    TL_EACH(const char *const, program, &store->programs) {
+        const char *name = tl_base_name(*program);
+        if (strcmp(name, "dotnet") == 0) continue;
+        if (!list_candidates(store, module, name, found) ||
+            !tl_candidate_as_recorded(places, *program, name, found))
+            return false;
+    }
+    return list_candidates(store, module, module->name, found) &&
+           list_candidates(store, module, tl_format(store->arena, "%s.exe", module->name), found);
+}
+
+static bool try_image(tl_stored_module *stored, const char *origin, tl_bytes file) {
+    if (!tl_open_pe(&stored->image, file)) return false;
+    if (tl_pe_has_id(&stored->image, stored->module.pdb_guid))
+        stored->image_origin = origin;
+    else if (!stored->other_build)
+        stored->other_build = origin;
+    return stored->image_origin != NULL;
+}
+
+const char *tl_image_name(tl_arena *arena, const tl_module *module) {
+    bool is_exe = tl_ends_with_any_case(module->path, ".exe");
+    return tl_format(arena, "%s.%s", module->name, is_exe ? "exe" : "dll");
+}
+
+// Whether the assembly's file was found.
+static bool find_image(tl_symbol_store *store, tl_stored_module *stored) {
+    if (stored->sought_image || !has_id(&stored->module)) return stored->image_origin != NULL;
+    stored->sought_image = true;
+    tl_candidate_array files = {0}, bundles = {0};
+    const char *name = tl_image_name(store->arena, &stored->module);
+    if (!list_candidates(store, &stored->module, name, &files)) return false;
+    TL_EACH(tl_candidate, file, &files) {
+        if (tl_open_candidate(&store->places, file) && try_image(stored, file->path, file->bytes))
+            return true;
+    }
+    if (!list_bundles(store, &stored->module, &bundles)) return false;
+    TL_EACH(tl_candidate, file, &bundles) {
+        tl_bundle bundle;
+        tl_bytes member;
+        if (tl_open_candidate(&store->places, file) && tl_open_bundle(&bundle, file->bytes) &&
+            tl_bundle_member(store->arena, &bundle, name, &member) && try_image(stored, file->path, member))
+            return true;
+    }
+    return false;
+}
+
+// Keeps the first refusal, in case nothing better turns up.
+static bool try_pdb(tl_symbol_store *store, tl_stored_module *stored, const char *origin, tl_bytes file) {
+    tl_symbol_status status = tl_read_pdb(store->arena, file, stored->module.pdb_guid, &stored->symbols);
+    if (status != TL_SYMBOLS_LOADED && stored->symbols.origin) return false;
+    stored->symbols.status = status;
+    stored->symbols.origin = origin;
+    return status == TL_SYMBOLS_LOADED;
+}
+
+static bool find_standalone_pdb(tl_symbol_store *store, tl_stored_module *stored) {
+    const tl_module *module = &stored->module;
+    const char *name = tl_format(store->arena, "%s.pdb", module->name);
+    const char *built_name = tl_base_name(module->pdb_path);
+    tl_candidate_array files = {0};
+    if (!list_candidates(store, module, name, &files)) return false;
+    if (tl_ends_with_any_case(built_name, ".pdb") &&
+        ((strcmp(built_name, name) != 0 && !list_candidates(store, module, built_name, &files)) ||
+         !tl_candidate_as_recorded(&store->places, module->pdb_path, built_name, &files)))
+        return false;
+    TL_EACH(tl_candidate, file, &files) {
+        if (tl_open_candidate(&store->places, file) && try_pdb(store, stored, file->path, file->bytes))
+            return true;
+    }
+    return false;
+}
+
+static void find_embedded_pdb(tl_symbol_store *store, tl_stored_module *stored) {
+    tl_symbols *symbols = &stored->symbols;
+    tl_bytes file = {0};
+    if (!find_image(store, stored)) {
+        if (stored->other_build && !symbols->origin && tl_pe_has_embedded_pdb(&stored->image))
+            *symbols = (tl_symbols){.status = TL_SYMBOLS_OTHER_BUILD, .origin = stored->other_build};
+    } else if (tl_pe_has_embedded_pdb(&stored->image)) {
+        if (!tl_pe_embedded_pdb(store->arena, &stored->image, &file)) file.size = 0;
+        symbols->is_embedded = try_pdb(store, stored, stored->image_origin, file);
+    }
+}
+
+static bool add_documents(tl_symbol_store *store, const tl_symbols *symbols) {
+    TL_EACH(const tl_document, document, &symbols->documents) {
+        if (!TL_RESERVE(store->arena, &store->documents, 1)) return false;
+        uint32_t index = tl_intern_string(store->arena, &store->document_paths, document->path);
+        if (index == TL_NONE) return false;
+        tl_stored_document *stored = &store->documents.items[index];
+        // F# lists the files of code that it inlined from another assembly, without their checksums.
+        if (index == store->documents.count || !stored->document->checksum.size)
+            *stored = (tl_stored_document){.symbols = symbols, .document = document};
+        else if (stored->document->checksum.size == document->checksum.size &&
+                 memcmp(stored->document->checksum.data, document->checksum.data, document->checksum.size) !=
+                     0)
+            stored->ambiguous = true;
+        store->documents.count += index == store->documents.count;
+    }
+    return true;
+}
+
+static bool load_symbols(tl_symbol_store *store, tl_stored_module *stored) {
+    if (stored->sought_symbols) return true;
+    stored->sought_symbols = true;
+    bool is_framework = tl_is_framework_module(&stored->module);
+    stored->symbols.status = is_framework              ? TL_SYMBOLS_FRAMEWORK
+                             : has_id(&stored->module) ? TL_SYMBOLS_MISSING
+                                                       : TL_SYMBOLS_NO_ID;
+    if (has_id(&stored->module) && !find_standalone_pdb(store, stored) && !is_framework)
+        find_embedded_pdb(store, stored);
+    return add_documents(store, &stored->symbols) && tl_ok(store->arena->diag);
+}
+
+// A package's PDB does not reach the build's output unless it is embedded, and then it nearly always links to
+// a repository other than the program's.
+static bool is_package(tl_symbol_store *store, const tl_stored_module *stored) {
+    const tl_symbols *symbols = &stored->symbols;
+    if (strstr(stored->module.path, "/.nuget/packages/") ||
+        strstr(stored->module.path, "\\.nuget\\packages\\"))
+        return !symbols->has_entry_point;
+    if (!symbols->is_embedded || symbols->has_entry_point || !symbols->source_link.size) return false;
+    bool program_differs = false;
+    for (size_t i = 0; i < store->modules.count; i++) {
+        tl_stored_module *other = store->modules.items[i];
+        if (tl_is_framework_module(&other->module) || !load_symbols(store, other) ||
+            !other->symbols.has_entry_point)
+            continue;
+        tl_bytes link = other->symbols.source_link;
+        if (link.size == symbols->source_link.size &&
+            memcmp(link.data, symbols->source_link.data, link.size) == 0)
+            return false;
+        program_differs = true;
+    }
+    return program_differs;
+}
+
+static bool report_refusal(tl_diag *diag, const tl_stored_module *stored) {
+    const char *origin = stored->symbols.origin, *name = stored->module.name;
+    if (stored->symbols.status == TL_SYMBOLS_OTHER_BUILD)
+        tl_warn(diag, "SYMBOLS_MISMATCH",
+                "%s is from another build than the %s that ran, and was not used. Give that build's output "
+                "folder with --symbols.",
+                origin, name);
+    if (stored->symbols.status == TL_SYMBOLS_WINDOWS_PDB)
+        tl_warn(diag, "WINDOWS_PDB",
+                "%s is a Windows PDB, which tracelift does not read. Build %s with "
+                "<DebugType>portable</DebugType> and record again, or convert the PDB with Pdb2Pdb.",
+                origin, name);
+    return stored->symbols.status != TL_SYMBOLS_DAMAGED ||
+           tl_damage(diag, "SYMBOLS_DAMAGED",
+                     "%s is damaged or is no portable PDB, so %s has no source lines. Copy it again.", origin,
+                     name);
+}
+
+const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *module) {
+    tl_stored_module *stored = stored_module(store, module);
+    if (!stored || !load_symbols(store, stored)) return NULL;
+    if (!stored->judged) {
+        stored->judged = true;
+        stored->symbols.is_own = stored->symbols.status == TL_SYMBOLS_LOADED &&
+                                 !tl_is_framework_module(&stored->module) && !is_package(store, stored);
+        report_refusal(store->arena->diag, stored);
+    }
+    return tl_ok(store->arena->diag) ? &stored->symbols : NULL;
+}
+
+static const tl_symbols *find_for_analyzer(void *store, const tl_module *module) {
+    return tl_find_symbols(store, module);
+}
+
+tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {
+    return (tl_symbol_finder){store ? find_for_analyzer : NULL, store};
+}
+
+const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module) {
+    tl_stored_module *stored = stored_module(store, module);
+    if (!stored || stored->sought_assembly) return stored ? stored->assembly : NULL;
+    stored->sought_assembly = true;
+    const tl_symbols *symbols = tl_find_symbols(store, module);
+    tl_assembly *assembly = TL_NEW(store->arena, tl_assembly, 1);
+    if (!symbols || !assembly) return NULL;
+    if (!find_image(store, stored)) {
+        if (symbols->is_own)
+            tl_warn(
+                store->arena->diag, "ASSEMBLY_MISSING",
+                "%s was found, but not the assembly that was built with it. Give that build's output folder "
+                "with --symbols.",
+                symbols->origin);
+        return NULL;
+    }
+    if (!tl_read_assembly(store->arena, &stored->image, symbols->is_own, assembly)) {
+        if (tl_ok(store->arena->diag))
+            tl_damage(store->arena->diag, "SYMBOLS_DAMAGED",
+                      "%s is damaged, so its types have no full names or lines. Copy it again.",
+                      stored->image_origin);
+        return NULL;
+    }
+    assembly->origin = stored->image_origin;
+    return stored->assembly = assembly;
+}
