@@ -1,0 +1,128 @@
+// The one heap graph. Heap walks and .gcdump files become the same flat arrays.
+#pragma once
+
+#include "model/module.h"
+
+// What is known of a snapshot without its graph.
+typedef struct {
+    const char *name;   // For messages: the file, and which walk when it holds several.
+    const char *format; // "nettrace" or "gcdump".
+    const char *tool;   // What wrote a .gcdump; empty when not known.
+    uint32_t format_version, pointer_size;
+    uint32_t process_id; // 0 when not known.
+    int64_t unix_ns;     // When it was taken; 0 when not known.
+    int64_t objects, bytes;
+    bool complete;    // Otherwise totals are too low, and paths and retained sizes mean little.
+    const char *loss; // What an incomplete one lacks, to follow "is incomplete: ".
+    bool estimated;   // Sampled: each object stands for several.
+    // A .gcdump's own tables, with pseudo-nodes and unused types. `reached_pseudo_nodes` includes the root.
+    uint64_t stored_nodes, stored_types, stored_edges, reached_pseudo_nodes;
+} tl_snapshot;
+
+// A type as the capture describes it.
+typedef struct {
+    const char *name; // As reported: a nested type has its simple name only.
+    uint32_t module;  // In `modules`; TL_NONE when not known. An array has its element's.
+    uint32_t token;   // A TypeDef in that module; 0 for an array and in a .gcdump.
+    bool is_array;
+    bool has_instances;
+    uint32_t first_argument, argument_count; // In `arguments`: type arguments, or an array's element.
+    double multiplier;                       // How many objects each instance stands for.
+
+    // From the program's symbols, set before the types are named. NULL when not known.
+    const char *enclosing; // "Shop.Stage" for Shop.Stage+CheckedOut.
+    const char *file;      // The anchor.
+    uint32_t line;
+
+    uint32_t type; // In `types`, once they are named.
+} tl_reported_type;
+
+// A type as users know it. Two may share a name.
+typedef struct {
+    const char *name;   // In full: Shop.Stage+CheckedOut.
+    const char *module; // Empty when not known.
+    const char *file;   // The anchor; NULL when there is none.
+    uint32_t line, token;
+    bool is_array;
+    uint64_t key;       // The same in every snapshot of one build, if they have the same format.
+    uint64_t loose_key; // Of what is left of the name in any format.
+    int64_t count, bytes;
+    int64_t retained_bytes; // In a summary that asked for it.
+} tl_heap_type;
+
+typedef TL_ARRAY(tl_heap_type) tl_heap_type_array;
+
+// In the order in which paths prefer them.
+typedef enum {
+    TL_ROOT_STATIC,
+    TL_ROOT_STACK,
+    TL_ROOT_HANDLE,
+    TL_ROOT_OTHER,
+    TL_ROOT_FINALIZER,
+    TL_ROOT_DEPENDENT, // A dependent handle's value, in a .gcdump, which has lost the key.
+    TL_ROOT_KIND_COUNT
+} tl_root_kind;
+
+// A strong reference from outside the heap.
+typedef struct {
+    const char *label; // "static sessions", "stack", "strong handle"
+    const char *field; // A static's name as compiled ("sessions@6"); otherwise NULL.
+    tl_root_kind kind;
+    uint32_t object;
+} tl_heap_root;
+
+typedef struct {
+    tl_arena *arena; // Owns everything here but the snapshot's and modules' strings, which outlive it.
+    tl_snapshot snapshot;
+    size_t number, series_length; // It is snapshot `number`, counting from 1, of so many.
+
+    uint32_t object_count;
+    uint32_t *object_types; // In `reported`.
+    uint32_t *sizes;        // Read with tl_object_size().
+    uint32_t *edge_starts;  // Object i refers to edges[edge_starts[i]] up to edges[edge_starts[i + 1]].
+    uint32_t *edges;        // A dependent handle is an edge from its key to its value.
+    uint64_t *addresses;    // NULL unless asked for.
+    tl_u64_array huge_sizes;
+    TL_ARRAY(tl_heap_root) roots;
+
+    tl_module_array modules; // Those of a .gcdump have only a path and a name.
+    TL_ARRAY(tl_reported_type) reported;
+    tl_u32_array arguments;   // In `reported`.
+    tl_heap_type_array types; // Those with instances, once named.
+} tl_heap;
+
+// An entry of `sizes` from this value up is an index of `huge_sizes`, plus this value.
+#define TL_HUGE_SIZE 0x80000000U
+// No real heap is larger, and sums up to it are exact as doubles.
+#define TL_MOST_HEAP_BYTES (UINT64_C(1) << 52)
+
+static inline uint64_t tl_object_size(const tl_heap *heap, uint32_t object) {
+    uint32_t size = heap->sizes[object];
+    return TL_UNLIKELY(size >= TL_HUGE_SIZE) ? heap->huge_sizes.items[size - TL_HUGE_SIZE] : size;
+}
+
+// In `types`.
+static inline uint32_t tl_object_type(const tl_heap *heap, uint32_t object) {
+    return heap->reported.items[heap->object_types[object]].type;
+}
+
+// How many objects this one stands for: 1, unless the snapshot is sampled.
+static inline double tl_object_weight(const tl_heap *heap, uint32_t object) {
+    return heap->snapshot.estimated ? heap->reported.items[heap->object_types[object]].multiplier : 1;
+}
+
+static inline double tl_object_bytes(const tl_heap *heap, uint32_t object) {
+    return (double)(int64_t)tl_object_size(heap, object) * tl_object_weight(heap, object);
+}
+
+// A sum of weights or bytes as a whole number.
+static inline int64_t tl_rounded(double amount) {
+    return (int64_t)(amount + 0.5);
+}
+
+// The label of a static field's root: "static sessions" for `sessions@6`. NULL when there is no memory.
+const char *tl_static_label(tl_arena *arena, const char *field, bool per_thread);
+// A name without namespaces, in C# style: Dictionary<Int32, Session>. NULL when there is no memory.
+const char *tl_short_type_name(tl_arena *arena, const char *name);
+// How much of a type's name is its namespace.
+size_t tl_namespace_length(const char *name);
