@@ -286,6 +286,34 @@ static void perfetto_shortens_slices_but_not_callstacks(void) {
     CU_ASSERT_PTR_NOT_NULL(strstr(text, "(R@0 ([more frames]@0 (L@0 )@5"));
 }
 
+static void perfetto_continues_a_thread_across_captures(void) {
+    tl_profile *profile = new_profile(TL_METRIC_CPU);
+    profile->threads.items[0].id = 8;
+    tl_profile_add_sample(profile, (tl_sample){0, stack_of(profile, "A"), TL_NONE, 10, 5, 1});
+    add(profile, "B", NULL, 12, 6);
+    CU_ASSERT_STRING_EQUAL(timeline_text(perfetto_of(profile)), ".@12 .@10 (A@5 )@10 (B@10 )@16 ");
+}
+
+static bool discard(void *context, const uint8_t *bytes, size_t size) {
+    (void)context, (void)bytes, (void)size;
+    return true;
+}
+
+// 20,000 changes of a stack 200 deep are 4 million slices, of which half fit.
+static void perfetto_gets_no_more_slices_than_it_can_open(void) {
+    tl_profile *profile = new_profile(TL_METRIC_CPU);
+    char letters[201] = {0};
+    uint32_t stacks[] = {stack_of(profile, memset(letters, 'A', 200)),
+                         stack_of(profile, memset(letters, 'B', 200))};
+    for (int i = 0; i < 20000; i++)
+        tl_profile_add_sample(profile, (tl_sample){0, stacks[i % 2], TL_NONE, i + 1, 1, 1});
+    tl_output *out = tl_output_to_sink(test_arena(), (tl_sink){.write = discard});
+    CU_ASSERT(tl_write_perfetto(test_arena(), out, prepared(profile)));
+    CU_ASSERT_FATAL(test_warned("CHARTS_SHORTENED"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(test_arena()->diag->warnings[0].message, "100 frames deep"));
+    CU_ASSERT(tl_output_size(out) < 2000000 * 40);
+}
+
 static void perfetto_marks_and_weighs_allocations(void) {
     const Perfetto__Trace *trace = perfetto_of(allocating_profile());
     CU_ASSERT_STRING_EQUAL(timeline_text(trace), ".@1 .@2 .@3 .@4 !Z@1 !X;\n@2 !Z@3 !Allocated@4 ");
@@ -336,6 +364,8 @@ SUITE(exports) {
     RUN(perfetto_has_a_sample_per_tick_and_nested_slices);
     RUN(perfetto_draws_a_lock_wait_from_its_start);
     RUN(perfetto_shortens_slices_but_not_callstacks);
+    RUN(perfetto_continues_a_thread_across_captures);
+    RUN(perfetto_gets_no_more_slices_than_it_can_open);
     RUN(perfetto_marks_and_weighs_allocations);
     RUN(perfetto_takes_slices_and_counters_on_other_tracks);
     RUN(an_empty_profile_is_an_error);

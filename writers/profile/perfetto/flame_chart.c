@@ -1,9 +1,13 @@
 #include "writers/profile/perfetto/flame_chart.h"
 
+#include "base/units.h"
+
 #define ELISION "[more frames]"
 
 enum {
-    DEEPEST = 255 // Perfetto never closes a slice that is nested deeper.
+    DEEPEST = 255, // Perfetto never closes a slice that is nested deeper.
+    SHALLOWEST = 4,
+    MOST_SLICES = 2000000 // Perfetto's UI holds a trace in at most 2 GB.
 };
 
 typedef struct {
@@ -18,7 +22,7 @@ typedef struct {
     opening *openings; // By name.
     uint64_t track;
     tl_perfetto_stencil closing;
-    uint32_t open[DEEPEST], depth;
+    uint32_t open[DEEPEST], depth, depth_limit;
 } chart;
 
 static void intern_names(tl_perfetto *trace, const tl_export *export) {
@@ -50,27 +54,33 @@ static void close_down_to(chart *self, uint32_t depth, int64_t time) {
 }
 
 // A stack that is too deep keeps its root and its leaf.
-static uint32_t name_at(const tl_export *export, tl_stack stack, uint32_t level) {
-    if (stack.depth > DEEPEST && level == DEEPEST - 2) return (uint32_t) export->functions.count;
-    return export->function_of_frame[stack.frames[level == DEEPEST - 1 ? 0 : stack.depth - 1 - level]];
+static uint32_t name_at(const chart *self, tl_stack stack, uint32_t level) {
+    if (stack.depth > self->depth_limit && level == self->depth_limit - 2)
+        return (uint32_t)self->export->functions.count;
+    return self->export
+        ->function_of_frame[stack.frames[level == self->depth_limit - 1 ? 0 : stack.depth - 1 - level]];
+}
+
+static uint32_t shared_depth(const chart *self, tl_stack stack) {
+    uint32_t shared = 0;
+    while (shared < TL_MIN(stack.depth, self->depth) && self->open[shared] == name_at(self, stack, shared))
+        shared++;
+    return shared;
 }
 
 static void move_to(chart *self, tl_stack stack, int64_t time) {
-    uint32_t depth = TL_MIN(stack.depth, DEEPEST), shared = 0;
-    while (shared < TL_MIN(depth, self->depth) && self->open[shared] == name_at(self->export, stack, shared))
-        shared++;
-    close_down_to(self, shared, time);
-    for (; self->depth < depth; self->depth++) {
-        uint32_t name = self->open[self->depth] = name_at(self->export, stack, self->depth);
+    close_down_to(self, shared_depth(self, stack), time);
+    for (; self->depth < TL_MIN(stack.depth, self->depth_limit); self->depth++) {
+        uint32_t name = self->open[self->depth] = name_at(self, stack, self->depth);
         opening *begin = &self->openings[name];
         if (begin->track != self->track) *begin = (opening){self->track, make_stencil(self, name)};
         tl_perfetto_stamp(self->trace, time, &begin->stencil);
     }
 }
 
-// Slices keep their weights, so one that would overlap the one before starts later.
-static void draw_thread(chart *self, const tl_export_thread *thread) {
-    int64_t now = self->export->earliest;
+// Slices keep their weights, so one that would overlap the one before starts later. Returns when the last
+// ends.
+static int64_t draw_thread(chart *self, const tl_export_thread *thread, int64_t now) {
     tl_span_reader spans = {.export = self->export, .thread = thread};
     for (tl_span span; tl_next_span(&spans, &span);) {
         if (span.duration <= 0) continue;
@@ -82,18 +92,63 @@ static void draw_thread(chart *self, const tl_export_thread *thread) {
         if (__builtin_add_overflow(now, span.duration, &now)) now = INT64_MAX;
     }
     close_down_to(self, 0, now);
+    return now;
 }
 
+static void count_slices(chart *self, const tl_export_thread *thread, uint64_t *slices_by_level) {
+    tl_span_reader spans = {.export = self->export, .thread = thread};
+    int64_t end = INT64_MIN;
+    for (tl_span span; tl_next_span(&spans, &span);) {
+        tl_stack stack = tl_profile_stack(self->export->profile, span.stack);
+        self->depth = span.start > end ? 0 : shared_depth(self, stack);
+        for (; self->depth < TL_MIN(stack.depth, self->depth_limit); self->depth++) {
+            self->open[self->depth] = name_at(self, stack, self->depth);
+            slices_by_level[self->depth]++;
+        }
+        if (__builtin_add_overflow(span.start, span.duration, &end)) end = INT64_MAX;
+    }
+    self->depth = 0;
+}
+
+// Deep stacks that change on every tick make more slices than Perfetto can open.
+static void choose_depth_limit(chart *self) {
+    uint64_t slices_by_level[DEEPEST] = {0}, slices = 0;
+    TL_EACH(const tl_export_thread, thread, &self->export->threads)
+        count_slices(self, thread, slices_by_level);
+    for (size_t level = 0; level < DEEPEST; level++) slices += slices_by_level[level];
+    uint64_t kept = slices;
+    while (kept > MOST_SLICES && self->depth_limit > SHALLOWEST) kept -= slices_by_level[--self->depth_limit];
+    if (kept < slices)
+        tl_warn(self->trace->arena->diag, "CHARTS_SHORTENED",
+                "whole flame charts would take %s slices, too many for Perfetto, so they are %u frames deep. "
+                "The callstack samples are whole. For deeper charts, use --thread, or --from and --to.",
+                tl_show_count((int64_t)slices).text, (unsigned)self->depth_limit);
+}
+
+static int compare_first_runs(const void *left, const void *right) {
+    const tl_export_thread *a = left, *b = right;
+    return TL_COMPARE(a->runs[0], b->runs[0]);
+}
+
+// Two captures of one process share their threads' tracks, so each goes on from where the one before ended.
 bool tl_perfetto_add_flame_charts(tl_perfetto *trace, const tl_export *export) {
-    chart self = {.trace = trace, .export = export};
-    if (!(self.openings = TL_NEW(trace->arena, opening, export->functions.count + 1))) return false;
+    size_t count = export->threads.count, runs = export->profile->runs.count, done = runs;
+    chart self = {.trace = trace, .export = export, .depth_limit = DEEPEST};
+    self.openings = TL_NEW(trace->arena, opening, export->functions.count + 1);
+    tl_export_thread *threads = TL_NEW(trace->arena, tl_export_thread, count);
+    int64_t *track_ends = TL_NEW(trace->arena, int64_t, trace->tracks + 1);
+    if (!self.openings || !threads || !track_ends) return false;
+    memcpy(threads, export->threads.items, count * sizeof *threads);
+    tl_sort(threads, count, sizeof *threads, compare_first_runs);
+    for (size_t i = 0; i <= trace->tracks; i++) track_ends[i] = export->earliest;
+    choose_depth_limit(&self);
     intern_names(trace, export);
-    size_t runs = export->profile->runs.count, done = runs;
-    TL_EACH(const tl_export_thread, thread, &export->threads) {
-        self.track = tl_perfetto_thread(trace, thread->thread->process_id, thread->thread->id, NULL).track;
+    for (size_t i = 0; i < count && tl_ok(trace->arena->diag); i++) {
+        self.track =
+            tl_perfetto_thread(trace, threads[i].thread->process_id, threads[i].thread->id, NULL).track;
         self.closing = make_stencil(&self, TL_NONE);
-        draw_thread(&self, thread);
-        tl_progress(trace->arena->diag, TL_WRITING_TASK, done += thread->run_count, 2 * runs);
+        track_ends[self.track] = draw_thread(&self, &threads[i], track_ends[self.track]);
+        tl_progress(trace->arena->diag, TL_WRITING_TASK, done += threads[i].run_count, 2 * runs);
     }
     return tl_ok(trace->arena->diag);
 }
