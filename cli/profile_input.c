@@ -1,19 +1,21 @@
 #include "cli/profile_input.h"
 
 #include "base/units.h"
+#include "cli/recording_advice.h"
 #include "cli/symbol_input.h"
 
 static const double NOTABLE_UNKNOWN_SHARE = 0.1, NOTABLE_CAPPED_SHARE = 0.1;
 
 const tl_option tl_profile_options[] = {
-    {"metric", 'm', "cpu|wall", "What to measure: time spent running (the default), or all time"},
+    {"metric", 'm', "cpu|wall|alloc|exceptions|contention",
+     "What to measure: time running (the default), all time, bytes allocated, throws, or waits for a lock"},
     {"focus", 0, "PATTERN", "Keep only stacks with a function that matches (PCRE2)"},
     {"ignore", 0, "PATTERN", "Drop stacks with a function that matches"},
     {"hide", 0, "PATTERN", "Take matching functions out of the stacks; their time goes to the caller"},
     {"thread", 0, "ID|PATTERN", "Keep only these threads; may be repeated"},
     {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
     {"to", 0, "TIME", "End this far into the recording"},
-    {"raw-frames", 0, NULL, "Show the frames in which the runtime stopped a thread to sample it"},
+    {"raw-frames", 0, NULL, "Show the frames in which the runtime took a sample or raised an event"},
     TL_SYMBOL_OPTIONS,
     {0},
 };
@@ -82,7 +84,9 @@ static bool explain_emptiness(const tl_trace_set *set, const char *name, const t
     if (!set->traces.count)
         return tl_fail(diag, TL_ERROR_NO_DATA,
                        "%s is a heap snapshot, not a trace. Read it with `tracelift heap`.", name);
-    if (!profile->parts.count)
+    if (!profile->parts.count && request->metric > TL_METRIC_WALL)
+        tl_warn(diag, "NO_SAMPLES", "%s %s", name, tl_how_to_record(request->metric));
+    else if (!profile->parts.count)
         tl_warn(diag, "NO_SAMPLES",
                 "%s has no samples; it holds %s. To get samples, use `tracelift record`, or "
                 "`dotnet-trace collect --providers Microsoft-DotNETCore-SampleProfiler`.",
@@ -102,8 +106,10 @@ bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols
     tl_profile_request request;
     tl_arena traces = tl_arena_new(cli->diag);
     tl_trace_set set = {.arena = &traces, .symbols = symbols};
-    bool ok = tl_read_profile_options(cli, &request) && tl_load_traces(paths, count, &set) &&
-              tl_profile_from_traces(arena, &set, &request, profile, NULL);
+    bool ok = tl_read_profile_options(cli, &request);
+    set.details |= tl_details_for(request.metric);
+    ok = ok && tl_load_traces(paths, count, &set) &&
+         tl_profile_from_traces(arena, &set, &request, profile, NULL);
     if (ok && !profile->runs.count)
         ok = explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
     tl_arena_free(&traces);

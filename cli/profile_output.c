@@ -10,7 +10,7 @@ void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount w
     tl_json_string(json, "metric", metric->name);
     tl_json_string(json, "unit", metric->unit);
     tl_json_cell(json, "total", metric->kind, &(tl_cell){.integer = whole.weight});
-    tl_json_integer(json, "samples", whole.samples);
+    tl_json_integer(json, "samples", tl_sample_count(profile, whole));
     tl_json_integer(json, "busy_ticks", profile->has_ticks ? whole.ticks : 0);
     tl_json_string(json, "share_basis", profile->has_ticks ? "ticks" : "weight");
     tl_json_integer(json, "captures", (int64_t)profile->parts.count);
@@ -25,8 +25,15 @@ void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount 
         basis = tl_format(cli->arena,
                           ". Times add up over threads; a share is of the %s ticks, where any thread counts",
                           tl_show_count(whole.ticks).text);
-    if (merged && basis)
-        tl_print_heading(cli, "%s: %s in %s sample%s%s%s", tl_metric_describe(profile->metric)->title,
-                         tl_show_weight(profile, whole.weight).text, tl_show_count(whole.samples).text,
-                         tl_plural((uint64_t)whole.samples), merged, basis);
+    if (!merged || !basis) return;
+    const char *title = tl_metric_describe(profile->metric)->title;
+    int64_t samples = tl_sample_count(profile, whole);
+    if (profile->metric == TL_METRIC_EXCEPTIONS)
+        tl_print_heading(cli, "%s: %s thrown%s", title, tl_show_count(whole.weight).text, merged);
+    else
+        tl_print_heading(cli, "%s: %s%s in %s %s%s%s%s", title,
+                         profile->metric == TL_METRIC_ALLOC ? "about " : "",
+                         tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
+                         profile->metric == TL_METRIC_CONTENTION ? "wait" : "sample",
+                         tl_plural((uint64_t)samples), merged, basis);
 }

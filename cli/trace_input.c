@@ -37,7 +37,7 @@ static bool load_input(void *context, const tl_input *input) {
     if (input->kind != TL_INPUT_NETTRACE) return !set->visit_other || set->visit_other(set->context, input);
     tl_nettrace_readers others = {0};
     if (set->before_trace && !set->before_trace(set->context, input, &others)) return false;
-    tl_trace *trace = tl_read_trace(set->arena, input->stream, &others);
+    tl_trace *trace = tl_read_trace(set->arena, input->stream, set->details, &others);
     if (trace) return add_trace(loader, trace);
     // One unreadable file does not make the rest of a recording useless.
     return input->member && tl_demote_damage(set->arena->diag, "FILE_SKIPPED");
@@ -71,6 +71,7 @@ bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
         const tl_trace *trace = set->traces.items[i];
         if (!tl_symbol_store_add_modules(set->symbols, &trace->modules, trace->command_line)) return false;
     }
+    tl_mark_snapshots(&set->traces);
     for (size_t i = 0; i < set->traces.count; i++)
         if (!tl_report_capture_damage(diag, &set->traces.items[i]->capture,
                                       cost_of_cut(set->traces.items[i], own_code[i])))

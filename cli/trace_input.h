@@ -11,11 +11,12 @@ typedef struct {
         *arena; // Where the traces live. Free it early: they are larger than the profiles made from them.
     // Optional. Offered every file that is not a nettrace, in the same pass, which a pipe allows only once.
     tl_input_visitor visit_other;
-    // Optional. Called before each nettrace, to add up to TL_MOST_CONSUMERS - 1 consumers to its pass.
+    // Optional. Called before each nettrace, to add up to TL_MOST_CONSUMERS - 2 consumers to its pass.
     bool (*before_trace)(void *context, const tl_input *input, tl_nettrace_readers *others);
     void *context;
     // Optional, for source lines: see tl_open_symbol_store(). It is told of the paths, members and modules.
     tl_symbol_store *symbols;
+    unsigned details; // TL_READ_ bits; tl_details_for() gives those that a metric needs.
 
     tl_trace_array traces; // With names shared among them. Copies of one capture are here once.
     size_t heap_dumps;     // How many .gcdump files there were.

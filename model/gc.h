@@ -72,6 +72,13 @@ typedef struct {
     double allocation_rate; // Bytes a second; NaN when not known.
 } tl_gc_summary;
 
+// A stretch of the capture, and the collections that ended in it.
+typedef struct {
+    int64_t end, pause;
+    uint32_t collections;
+    int64_t bytes_after, measured_at; // After the last of them; the size may be TL_NOT_MEASURED.
+} tl_gc_period;
+
 const char *tl_gc_reason_name(uint32_t reason); // "AllocSmall", "Induced"
 const char *tl_gc_kind_name(tl_gc_kind kind);   // "blocking"
 const char *tl_heap_area_name(size_t area);     // "gen0", "loh"

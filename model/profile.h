@@ -83,7 +83,8 @@ typedef struct {
     tl_arena *arena; // Owns everything here, strings included.
     tl_metric metric;
     bool has_ticks;
-    int64_t period; // The usual weight of a sample; 0 when there is none.
+    bool counts_objects; // `moment_counts` are estimates of allocated objects, and each moment is one sample.
+    int64_t period;      // The usual weight of a sample; 0 when there is none.
 
     TL_ARRAY(tl_part) parts;
     TL_ARRAY(tl_thread) threads;

@@ -19,6 +19,11 @@ static inline void tl_amount_add(tl_amount *amount, const tl_run *run, int64_t w
     amount->ticks_end = end;
 }
 
+// An amount's `samples` are objects where the profile counts those.
+static inline int64_t tl_sample_count(const tl_profile *profile, tl_amount amount) {
+    return profile->counts_objects ? amount.ticks : amount.samples;
+}
+
 // Of ticks where the profile has them, else of weight.
 static inline double tl_share(const tl_profile *profile, tl_amount part, tl_amount whole) {
     if (profile->has_ticks) return whole.ticks ? (double)part.ticks / whole.ticks : 0;

@@ -50,3 +50,12 @@ bool tl_share_names(tl_arena *arena, const tl_trace_array *traces) {
     }
     return true;
 }
+
+void tl_mark_snapshots(const tl_trace_array *traces) {
+    for (size_t i = 0; i < traces->count; i++) {
+        tl_trace *walk = traces->items[i];
+        for (size_t other = 0; walk->has_heap_walk && !walk->samples && other < traces->count; other++)
+            walk->is_snapshot |= !traces->items[other]->has_heap_walk &&
+                                 tl_same_process(&walk->capture, &traces->items[other]->capture);
+    }
+}

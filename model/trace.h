@@ -1,7 +1,9 @@
 // What a capture holds for profiles, before any address has a name.
 #pragma once
 
+#include "base/intern.h"
 #include "model/capture.h"
+#include "model/gc.h"
 #include "model/module.h"
 #include "model/raw_stacks.h"
 
@@ -47,6 +49,37 @@ typedef struct {
     uint32_t stack;
 } tl_lock_wait;
 
+// An allocation that the runtime sampled, or a throw.
+typedef struct {
+    int64_t time;
+    uint64_t thread_id;
+    uint32_t stack;
+    uint32_t type; // In the trace's labels; TL_NONE when the event does not say.
+    union {
+        struct {
+            int64_t bytes;  // What the sample stands for, as do `objects`.
+            double objects; // 0 when the runtime does not give an object's size.
+        } allocation;
+        uint32_t message; // An exception's, in the trace's labels; may be TL_NONE.
+    };
+} tl_incident;
+
+typedef TL_ARRAY(tl_incident) tl_incident_array;
+
+typedef struct {
+    uint64_t thread_id;
+    int64_t start;
+    uint32_t code; // What it produced, in the trace's `code`. That has the time when it ended.
+} tl_compilation;
+
+// What is read only on request, so that a CPU profile does not pay for it. These are bits.
+enum {
+    TL_READ_ALLOCATIONS = 1,
+    TL_READ_EXCEPTIONS = 2,
+    TL_READ_GC = 4,
+    TL_READ_TIMELINE = 8, // Compilations, and exceptions with their messages.
+};
+
 typedef struct {
     tl_capture capture;
     const char *command_line, *operating_system, *architecture; // Empty when not known.
@@ -54,6 +87,8 @@ typedef struct {
     uint32_t runtime_major;                                     // 0 when not known.
     bool has_whole_rundown;
     bool has_heap_walk;
+    // A heap walk taken beside another capture of the process. Its few other events are that capture's too.
+    bool is_snapshot;
 
     TL_ARRAY(tl_code_range) code;
     TL_ARRAY(tl_il_map) il_maps;
@@ -66,9 +101,16 @@ typedef struct {
     uint64_t samples, managed_samples;
 
     TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
+
+    // Empty unless they were asked for.
+    tl_intern_table labels;
+    tl_incident_array allocations, exceptions; // In no order.
+    TL_ARRAY(tl_compilation) compilations;
+    tl_gc_log gc;
 } tl_trace;
 
 typedef TL_ARRAY(tl_trace *) tl_trace_array;
 
 // A trace without a whole rundown of its own takes the names that other captures of its process hold.
 bool tl_share_names(tl_arena *arena, const tl_trace_array *traces);
+void tl_mark_snapshots(const tl_trace_array *traces);

@@ -39,3 +39,52 @@ bool tl_summarize_gc(tl_arena *arena, const tl_gc_log *log, tl_gc_summary *summa
             (double)log->allocated_bytes * TL_NS_PER_SECOND / (double)log->allocation_span;
     return summarize_pauses(arena, log, summary);
 }
+
+static tl_gc_period *period_at(tl_gc_period *periods, size_t count, int64_t time) {
+    while (--count && periods->end < time) periods++;
+    return periods;
+}
+
+void tl_divide_gc_log(const tl_gc_log *log, tl_gc_period *periods, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int64_t end = i + 1 < count ? log->duration / (int64_t)count * (int64_t)(i + 1) : log->duration;
+        periods[i] = (tl_gc_period){.end = end, .bytes_after = TL_NOT_MEASURED};
+    }
+    TL_EACH(const tl_gc_pause, pause, &log->pauses) {
+        int64_t from = pause->start, end = pause->start + pause->duration;
+        for (tl_gc_period *period = period_at(periods, count, from); period < periods + count && from < end;
+             period++) {
+            period->pause += TL_MIN(end, period->end) - from;
+            from = period->end;
+        }
+    }
+    TL_EACH(const tl_collection, collection, &log->collections) {
+        tl_gc_period *period = period_at(periods, count, collection->end);
+        period->collections++;
+        if (collection->bytes_after == TL_NOT_MEASURED || collection->end < period->measured_at) continue;
+        period->bytes_after = collection->bytes_after;
+        period->measured_at = collection->end;
+    }
+}
+
+typedef struct {
+    int64_t pause;
+    size_t index;
+} ranked_collection;
+
+static int compare_ranked(const void *left, const void *right) {
+    const ranked_collection *a = left, *b = right;
+    return a->pause != b->pause ? TL_COMPARE(b->pause, a->pause) : TL_COMPARE(a->index, b->index);
+}
+
+bool *tl_longest_paused(tl_arena *arena, const tl_gc_log *log, size_t count) {
+    size_t all = log->collections.count;
+    bool *chosen = TL_NEW(arena, bool, all);
+    ranked_collection *ranking = TL_BLOCK(arena, ranked_collection, all);
+    if (!chosen || !ranking) return NULL;
+    for (size_t i = 0; i < all; i++) ranking[i] = (ranked_collection){log->collections.items[i].pause, i};
+    tl_sort(ranking, all, sizeof *ranking, compare_ranked);
+    for (size_t i = 0; i < TL_MIN(count, all); i++) chosen[ranking[i].index] = true;
+    tl_block_free(arena, ranking);
+    return chosen;
+}

@@ -1,10 +1,20 @@
 #include "analyzer/profile/builder.h"
 
+#include "analyzer/profile/event_samples.h"
 #include "analyzer/profile/sampled_time.h"
 #include "analyzer/profile/thread_names.h"
 
+static bool is_sampled_time(tl_metric metric) {
+    return metric == TL_METRIC_CPU || metric == TL_METRIC_WALL;
+}
+
+unsigned tl_details_for(tl_metric metric) {
+    if (metric == TL_METRIC_ALLOC) return TL_READ_ALLOCATIONS;
+    return metric == TL_METRIC_EXCEPTIONS ? TL_READ_EXCEPTIONS : 0;
+}
+
 bool tl_trace_has_metric(const tl_trace *trace, tl_metric metric) {
-    return (metric == TL_METRIC_CPU || metric == TL_METRIC_WALL) && trace->samples;
+    return is_sampled_time(metric) ? trace->samples : tl_event_sample_count(trace, metric);
 }
 
 static bool add_part(tl_profile *profile, const tl_trace *trace) {
@@ -13,7 +23,7 @@ static bool add_part(tl_profile *profile, const tl_trace *trace) {
     tl_part part = {.name = tl_profile_string(profile, capture->name),
                     .command_line = tl_profile_string(profile, trace->command_line),
                     .runtime = tl_profile_string(profile, trace->runtime),
-                    .sampler = "runtime",
+                    .sampler = is_sampled_time(profile->metric) ? "runtime" : "",
                     .process_id = capture->process_id,
                     .start_unix_ns = capture->start_unix_ns,
                     .start = last ? last->start + last->duration : 0,
@@ -35,7 +45,9 @@ bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_b
     bool ok = add_part(profile, trace) && tl_stack_resolver_begin(&scratch, trace, profile, &resolver);
     resolver.raw_frames = options->raw_frames;
     resolver.symbolizer.finder = options->symbols;
-    ok = ok && tl_add_sampled_time(profile, &resolver, quality) &&
+    ok = ok &&
+         (is_sampled_time(profile->metric) ? tl_add_sampled_time : tl_add_event_samples)(profile, &resolver,
+                                                                                         quality) &&
          tl_name_threads(&scratch, profile, first_thread);
     tl_arena_free(&scratch);
     return ok;

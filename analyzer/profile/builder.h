@@ -6,7 +6,7 @@
 #include "model/trace.h"
 
 typedef struct {
-    bool raw_frames; // Keep the frames of the runtime's suspension.
+    bool raw_frames; // Keep the frames in which the runtime stopped a thread or raised an event.
     tl_symbol_finder symbols;
 } tl_build_options;
 
@@ -18,6 +18,8 @@ typedef struct {
     bool busy_is_estimated;
 } tl_profile_quality;
 
+// The TL_READ_ bits that a trace must be read with to have the metric.
+unsigned tl_details_for(tl_metric metric);
 // Whether the trace has anything for the metric.
 bool tl_trace_has_metric(const tl_trace *trace, tl_metric metric);
 // Adds the trace as a part of the profile.

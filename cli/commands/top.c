@@ -10,15 +10,19 @@ enum {
 };
 
 static const tl_option options[] = {
-    {"by", 0, "function|module|namespace|thread", "What a row is"},
+    {"by", 0, "function|module|namespace|thread|type",
+     "What a row is; a type is what was allocated or thrown"},
     {"sort", 0, "self|total", "Rank by a row's own time (the default), or with its callees"},
     {0},
 };
 
 static const struct {
     const char *key, *title;
-} groupings[] = {
-    {"functions", "Function"}, {"modules", "Module"}, {"namespaces", "Namespace"}, {"threads", "Thread"}};
+} groupings[] = {{"functions", "Function"},
+                 {"modules", "Module"},
+                 {"namespaces", "Namespace"},
+                 {"threads", "Thread"},
+                 {"types", "Type"}};
 
 typedef struct {
     tl_profile profile;
@@ -31,17 +35,21 @@ static tl_table make_table(tl_cli *cli, const top_result *top) {
     const tl_profile *profile = &top->profile;
     tl_cell_kind weight = tl_metric_describe(profile->metric)->kind;
     bool functions = top->grouping == TL_BY_FUNCTION, threads = top->grouping == TL_BY_THREAD;
+    bool types = top->grouping == TL_BY_LABEL, flat = threads || types;
+    // The runtime may not give the size of an allocated object, and then their number is not known.
+    bool counts_known = profile->counts_objects || profile->metric != TL_METRIC_ALLOC;
     const tl_column columns[] = {
         {"name", NULL, .kind = TL_CELL_NAME},
         {threads ? "id" : NULL, NULL, .kind = TL_CELL_ID},
         {functions ? "module" : NULL, NULL, .kind = TL_CELL_NAME},
         {functions ? "signature" : NULL, NULL, .kind = TL_CELL_NAME},
-        {"self", threads ? "Total" : "Self", .kind = weight},
+        {"self", flat ? "Total" : "Self", .kind = weight},
         {"self_share", "Share", .kind = TL_CELL_HEAT},
-        {"total", threads ? NULL : "Total", .kind = weight},
-        {"total_share", threads ? NULL : "Share", .kind = TL_CELL_SHARE},
+        {"total", flat ? NULL : "Total", .kind = weight},
+        {"total_share", flat ? NULL : "Share", .kind = TL_CELL_SHARE},
         {"self_samples", NULL, .kind = TL_CELL_COUNT},
         {"total_samples", NULL, .kind = TL_CELL_COUNT},
+        {types ? "count" : NULL, types && profile->counts_objects ? "Objects" : NULL, .kind = TL_CELL_COUNT},
         {NULL, groupings[top->grouping].title, .kind = TL_CELL_NAME},
         {NULL, "Module", .kind = TL_CELL_NAME, .optional = true},
         {functions ? "file" : NULL, NULL, .kind = TL_CELL_NAME},
@@ -60,8 +68,9 @@ static tl_table make_table(tl_cli *cli, const top_result *top) {
         tl_add_number(&table, tl_share(profile, row->self, top->totals.whole));
         tl_add_integer(&table, row->total.weight);
         tl_add_number(&table, tl_share(profile, row->total, top->totals.whole));
-        tl_add_integer(&table, row->self.samples);
-        tl_add_integer(&table, row->total.samples);
+        tl_add_integer(&table, tl_sample_count(profile, row->self));
+        tl_add_integer(&table, tl_sample_count(profile, row->total));
+        tl_add_cell(&table, (tl_cell){.missing = !counts_known, .integer = row->total.samples});
         tl_add_text(&table, names ? names[row->id] : row->name);
         tl_add_text(&table, function.module);
         tl_add_location(&table, function.file, function.line);
@@ -104,6 +113,9 @@ static bool run(tl_cli *cli) {
                       .rows = tl_row_limit(cli, DEFAULT_ROWS)};
     bool by_total = tl_arg_choice(cli, "sort", 0) == SORT_BY_TOTAL,
          json = tl_chosen_format(cli) == TL_FORMAT_JSON;
+    tl_metric metric = (tl_metric)tl_arg_choice(cli, "metric", TL_METRIC_CPU);
+    if (top.grouping == TL_BY_LABEL && metric != TL_METRIC_ALLOC && metric != TL_METRIC_EXCEPTIONS)
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "--by type needs --metric alloc or --metric exceptions.");
     if (!tl_load_profile(cli, &top.profile) ||
         !tl_profile_totals(cli->arena, &top.profile, &top.profile.runs, top.grouping, &top.totals) ||
         !tl_profile_totals(cli->arena, &top.profile, &top.profile.idle_runs, TL_BY_FUNCTION, &top.idle))
@@ -133,7 +145,8 @@ const tl_command tl_command_top = {
     .details = "Self is the time in the function itself, and total includes what it calls.",
     .examples = "tracelift top app.nettrace\n"
                 "tracelift top app.nettrace --focus 'Checkout\\.' --hide '^System\\.' --sort total\n"
-                "tracelift top app.nettrace --metric wall --by thread --from 2s --to 5s",
+                "tracelift top app.nettrace --metric wall --by thread --from 2s --to 5s\n"
+                "tracelift top app.nettrace --metric alloc --by type",
     .options = {options, tl_row_options, tl_profile_options, tl_format_options, tl_common_options},
     .run = run,
 };

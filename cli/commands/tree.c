@@ -58,8 +58,8 @@ static tl_table make_table(tl_cli *cli, const tl_profile *profile, const tl_call
         tl_add_number(&table, tl_share(profile, node->total, tree->whole));
         tl_add_integer(&table, node->self.weight);
         tl_add_number(&table, tl_share(profile, node->self, tree->whole));
-        tl_add_integer(&table, node->total.samples);
-        tl_add_integer(&table, node->self.samples);
+        tl_add_integer(&table, tl_sample_count(profile, node->total));
+        tl_add_integer(&table, tl_sample_count(profile, node->self));
         tl_add_cell(&table, (tl_cell){.prefix = draw_lines(cli->arena, tree, i, below),
                                       .text = names[node->function]});
         tl_add_location(&table, function->file, function->line);

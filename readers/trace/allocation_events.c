@@ -17,6 +17,12 @@ tl_allocation_source tl_allocation_source_of(const tl_event_type *type) {
     return type->id == ALLOCATION_SAMPLED ? TL_ALLOCATION_SAMPLES : TL_ALLOCATION_UNKNOWN;
 }
 
+// Samples are fairer to each type, unless they plainly cover only a part of the capture.
+tl_allocation_source tl_better_allocation_source(int64_t tick_bytes, int64_t sample_bytes) {
+    if (!tick_bytes && !sample_bytes) return TL_ALLOCATION_UNKNOWN;
+    return sample_bytes > tick_bytes / 2 ? TL_ALLOCATION_SAMPLES : TL_ALLOCATION_TICKS;
+}
+
 // A tick gives the bytes allocated since the one before, and the object that crossed the threshold.
 static bool read_tick(const tl_event *event, uint32_t pointer_size, tl_allocation *allocation) {
     tl_cursor cursor = tl_payload(event);
@@ -33,7 +39,7 @@ static bool read_tick(const tl_event *event, uint32_t pointer_size, tl_allocatio
     }
     if (cursor.failed || bytes > MOST_BYTES) return false;
     allocation->bytes = (int64_t)bytes;
-    allocation->objects = object_size ? fmax((double)bytes / (double)object_size, 1) : 1;
+    allocation->objects = object_size ? fmax((double)bytes / (double)object_size, 1) : 0;
     return true;
 }
 

@@ -60,7 +60,8 @@ static bool on_method(void *context, const tl_event *event) {
         tl_read_u16(&cursor); // The runtime instance.
         range.rejit_id = tl_read_u64(&cursor);
     }
-    return TL_PUSH(reader->arena, &reader->trace->code, range);
+    return tl_end_compilation(reader, event->thread_id, &range) &&
+           TL_PUSH(reader->arena, &reader->trace->code, range);
 }
 
 static bool on_il_map(void *context, const tl_event *event) {

@@ -169,10 +169,10 @@ bool tl_finish_gc_log(tl_gc_reader *reader, tl_arena *arena, tl_gc_log *log) {
     *log = (tl_gc_log){.recorded = reader->recorded,
                        .duration = reader->capture->duration_ns,
                        .heap_count = reader->heap_count};
-    // Both kinds of event cover the same bytes. Ticks count them, where samples only estimate.
-    if (reader->tick_bytes || reader->sample_bytes) {
-        log->allocation_source = reader->tick_bytes ? TL_ALLOCATION_TICKS : TL_ALLOCATION_SAMPLES;
-        log->allocated_bytes = reader->tick_bytes ? reader->tick_bytes : reader->sample_bytes;
+    log->allocation_source = tl_better_allocation_source(reader->tick_bytes, reader->sample_bytes);
+    if (log->allocation_source != TL_ALLOCATION_UNKNOWN) {
+        log->allocated_bytes =
+            log->allocation_source == TL_ALLOCATION_TICKS ? reader->tick_bytes : reader->sample_bytes;
         log->allocation_span = log->duration;
     }
     return tl_replay_gc_steps(arena, &reader->steps, log);

@@ -13,10 +13,16 @@ typedef struct {
 } tl_sampled_thread;
 
 typedef struct {
+    tl_incident_array incidents;
+    int64_t bytes;
+} tl_allocation_series;
+
+typedef struct {
     tl_arena *arena;
     tl_arena scratch;
     tl_trace *trace;
     tl_text text;
+    unsigned details;
 
     tl_map thread_numbers;
     TL_ARRAY(tl_sampled_thread) threads;
@@ -25,6 +31,10 @@ typedef struct {
     int64_t last_sample_time;
 
     tl_map open_lock_waits; // By thread.
+
+    tl_allocation_series ticks, sampled;
+    tl_map open_compilations; // Indices of `compilation_starts`.
+    tl_i64_array compilation_starts;
 } tl_trace_reader;
 
 // These return NULL for events that are not theirs.
@@ -32,6 +42,11 @@ tl_series_handler tl_select_sample_handler(void *context, const tl_event_type *t
 tl_event_handler tl_select_code_handler(const tl_event_type *type);
 tl_event_handler tl_select_process_handler(const tl_event_type *type);
 tl_event_handler tl_select_lock_handler(const tl_event_type *type);
+tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned details);
+
+// For each code range, just before it is added to the trace.
+bool tl_end_compilation(tl_trace_reader *reader, uint64_t thread_id, const tl_code_range *range);
 
 void tl_finish_samples(tl_trace_reader *reader);
 void tl_finish_lock_waits(tl_trace *trace);
+void tl_finish_allocations(tl_trace_reader *reader);

@@ -1,26 +1,34 @@
+#include "readers/trace/gc_events.h"
 #include "readers/trace/handlers.h"
 
 static tl_event_handler select_handler(void *context, const tl_event_type *type) {
-    (void)context;
+    const tl_trace_reader *reader = context;
     tl_event_handler handler = tl_select_code_handler(type);
     if (!handler) handler = tl_select_process_handler(type);
     if (!handler) handler = tl_select_lock_handler(type);
+    if (!handler) handler = tl_select_incident_handler(type, reader->details);
     return handler;
 }
 
-tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, const tl_nettrace_readers *others) {
+tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
+                        const tl_nettrace_readers *others) {
     tl_trace *trace = TL_NEW(arena, tl_trace, 1);
     if (!trace) return NULL;
     *trace = (tl_trace){
         .command_line = "", .operating_system = "", .architecture = "", .runtime = "", .stacks.arena = arena};
-    tl_trace_reader reader = {.arena = arena, .scratch = tl_arena_new(arena->diag), .trace = trace};
+    tl_trace_reader reader = {
+        .arena = arena, .scratch = tl_arena_new(arena->diag), .trace = trace, .details = details};
     tl_nettrace_readers readers = {.consumers = {{&reader, select_handler, NULL, tl_select_sample_handler}},
                                    .stacks = &trace->stacks};
-    for (size_t i = 1; others && i < TL_MOST_CONSUMERS; i++) readers.consumers[i] = others->consumers[i - 1];
-    bool ok = tl_read_nettrace(arena, stream, &readers, &trace->capture);
+    tl_gc_reader *gc = details & TL_READ_GC ? tl_gc_reader_new(&reader.scratch, &trace->capture) : NULL;
+    if (gc) readers.consumers[1] = tl_gc_consumer(gc);
+    for (size_t i = 2; others && i < TL_MOST_CONSUMERS; i++) readers.consumers[i] = others->consumers[i - 2];
+    bool ok = tl_ok(arena->diag) && tl_read_nettrace(arena, stream, &readers, &trace->capture) &&
+              (!gc || tl_finish_gc_log(gc, arena, &trace->gc));
     tl_raw_stacks_seal(&trace->stacks);
     if (ok) tl_finish_samples(&reader);
     tl_finish_lock_waits(trace);
+    tl_finish_allocations(&reader);
     tl_arena_free(&reader.scratch);
     return ok ? trace : NULL;
 }

@@ -1,0 +1,15 @@
+#include "cli/recording_advice.h"
+
+// A capture does not say which keywords were on, so "not recorded" looks the same as "did not happen".
+const char *tl_how_to_record(tl_metric metric) {
+    if (metric == TL_METRIC_ALLOC)
+        return "has no allocation samples. To get them, use `tracelift record --alloc`, or "
+               "`dotnet-trace collect " TL_RUNTIME_PROVIDER_FLAG ":0x20019:5`.";
+    if (metric == TL_METRIC_EXCEPTIONS)
+        return "has no exceptions: none was thrown, or they were not recorded. To get them, use `tracelift "
+               "record`, "
+               "or `dotnet-trace collect " TL_RUNTIME_PROVIDER_FLAG ":0x28018:5`.";
+    return "has no waits for a lock: there were none, or they were not recorded. To get them, use `tracelift "
+           "record`, "
+           "or `dotnet-trace collect " TL_RUNTIME_PROVIDER_FLAG ":0x24018:5`.";
+}
