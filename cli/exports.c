@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/results.h"
+#include "writers/html/flame_svg.h"
 #include "writers/profile/formats.h"
 
 #include <sys/stat.h>
@@ -54,6 +55,12 @@ static const format_info formats[TL_EXPORT_FORMAT_COUNT] = {
                           .before_path = "give ",
                           .after_path = " to flamegraph.pl, or drop it on https://www.speedscope.app",
                           .write = tl_write_folded},
+    [TL_EXPORT_SVG] = {.name = "svg",
+                       .usual = ".svg",
+                       .extensions = {".svg"},
+                       .before_path = "drop ",
+                       .after_path = " on a browser",
+                       .write = tl_write_flame_svg},
 };
 
 const tl_option tl_export_options[] = {

@@ -5,12 +5,13 @@
 #include "writers/profile/export.h"
 
 // In the order of tl_export_format. cli/exports.c has a row for each.
-#define TL_EXPORT_FORMATS "speedscope|pprof|perfetto|folded"
+#define TL_EXPORT_FORMATS "speedscope|pprof|perfetto|folded|svg"
 typedef enum {
     TL_EXPORT_SPEEDSCOPE,
     TL_EXPORT_PPROF,
     TL_EXPORT_PERFETTO,
     TL_EXPORT_FOLDED,
+    TL_EXPORT_SVG,
     TL_EXPORT_FORMAT_COUNT
 } tl_export_format;
 

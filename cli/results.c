@@ -34,14 +34,7 @@ tl_json tl_begin_json(tl_cli *cli) {
 }
 
 void tl_end_json(tl_cli *cli, tl_json *json) {
-    tl_json_begin_array(json, "warnings");
-    for (size_t i = 0; i < cli->diag->warning_count; i++) {
-        tl_json_begin_object(json, NULL);
-        tl_json_string(json, "code", cli->diag->warnings[i].code);
-        tl_json_string(json, "message", cli->diag->warnings[i].message);
-        tl_json_end_object(json);
-    }
-    tl_json_end_array(json);
+    tl_json_warnings(json, cli->diag);
     tl_json_end_object(json);
 }
 

@@ -23,12 +23,13 @@ const tl_command tl_command_convert = {
     .summary = "Write a profile for speedscope, pprof, Perfetto or a flame graph tool",
     .usage = "FILE... [-o OUT]...",
     .details =
-        "The extension chooses the format: .speedscope.json, .pb.gz (pprof), .pftrace (Perfetto) or .folded. "
+        "The extension chooses the format: .speedscope.json, .pb.gz (pprof), .pftrace (Perfetto), .folded, "
+        "or .svg (a flame graph). "
         "Add .gz to compress any of them. Without -o, app.nettrace becomes app.speedscope.json in the "
         "current folder. Several inputs merge into one profile.",
     .examples =
         "tracelift convert app.nettrace\n"
-        "tracelift convert app.nettrace -o app.pftrace -o app.pb.gz\n"
+        "tracelift convert app.nettrace -o app.pftrace -o app.pb.gz -o flame.svg\n"
         "tracelift convert run-*.nettrace -o all.pb.gz --label version=1.4\n"
         "tracelift convert app.nettrace --metric wall --format folded -o - | flamegraph.pl > wall.svg",
     .options = {tl_export_options, tl_profile_options, tl_common_options},

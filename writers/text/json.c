@@ -130,3 +130,14 @@ void tl_json_string(tl_json *json, const char *key, const char *text) {
     else
         tl_write_string(json->out, "null");
 }
+
+void tl_json_warnings(tl_json *json, const tl_diag *diag) {
+    tl_json_begin_array(json, "warnings");
+    for (size_t i = 0; i < diag->warning_count; i++) {
+        tl_json_begin_object(json, NULL);
+        tl_json_string(json, "code", diag->warnings[i].code);
+        tl_json_string(json, "message", diag->warnings[i].message);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}

@@ -27,6 +27,8 @@ void tl_json_number(tl_json *json, const char *key, double value);
 void tl_json_milliseconds(tl_json *json, const char *key, int64_t ns);
 // NULL is null.
 void tl_json_string(tl_json *json, const char *key, const char *text);
+// The member "warnings".
+void tl_json_warnings(tl_json *json, const tl_diag *diag);
 
 // The bare values, for writers that lay out their own JSON or CSV.
 void tl_write_json_string(tl_output *out, const char *text);

@@ -1,0 +1,57 @@
+# usage: cmake -DWRITERS=DIR -DOUTPUT=FILE.c -P embed_web_assets.cmake
+# Defines the strings that writers/html/assets.h declares.
+cmake_minimum_required(VERSION 3.18)
+
+# Modules become one script by losing their imports and their `export` keywords.
+function(join result)
+    set(joined "\n")
+    foreach(path IN LISTS ARGN)
+        file(READ ${path} text)
+        string(APPEND joined "${text}")
+    endforeach()
+    # A browser drops carriage returns before it checks the hash.
+    string(REPLACE "\r" "" joined "${joined}")
+    string(REGEX REPLACE "\nimport [^;]*;" "" joined "${joined}")
+    string(REPLACE "\nexport " "\n" joined "${joined}")
+    set(${result} "${joined}" PARENT_SCOPE)
+endfunction()
+
+# The hash by which a content security policy allows a script or a style sheet.
+function(policy_hash result text)
+    set(alphabet "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
+    string(SHA256 hex "${text}")
+    set(base64 "")
+    foreach(at RANGE 0 63 3)
+        string(SUBSTRING "${hex}00" ${at} 3 twelve_bits)
+        foreach(shift 6 0)
+            math(EXPR index "(0x${twelve_bits} >> ${shift}) & 63")
+            string(SUBSTRING "${alphabet}" ${index} 1 digit)
+            string(APPEND base64 "${digit}")
+        endforeach()
+    endforeach()
+    string(SUBSTRING "${base64}" 0 43 base64)
+    set(${result} "'sha256-${base64}='" PARENT_SCOPE)
+endfunction()
+
+function(define name text)
+    string(HEX "${text}" hex)
+    string(REGEX REPLACE "(................................................)" "\\1\"\n\"" hex "${hex}")
+    string(REGEX REPLACE "([0-9a-f][0-9a-f])" "\\\\x\\1" hex "${hex}")
+    file(APPEND ${OUTPUT} "const char ${name}[] =\n\"${hex}\";\n")
+endfunction()
+
+file(GLOB modules ${WRITERS}/html/page/*/*.js)
+file(GLOB styles ${WRITERS}/html/page/styles/*.css)
+join(script ${modules} ${WRITERS}/html/page/main.js)
+join(style ${styles})
+join(flame_script ${WRITERS}/html/standalone/flame.js)
+join(flame_style ${WRITERS}/html/standalone/flame.css)
+policy_hash(script_hash "${script}")
+policy_hash(style_hash "${style}")
+
+file(WRITE ${OUTPUT} "#include \"writers/html/assets.h\"\n")
+define(tl_page_policy "default-src 'none'; script-src ${script_hash}; style-src ${style_hash}; img-src data:; base-uri 'none'; form-action 'none'")
+define(tl_page_script "${script}")
+define(tl_page_style "${style}")
+define(tl_flame_script "${flame_script}")
+define(tl_flame_style "${flame_style}")

@@ -1,0 +1,178 @@
+// The shape of what writers/html/*.c puts in the page. Times are in nanoseconds, and shares run from 0 to 1.
+
+/** @typedef {'ns' | 'bytes' | 'count'} Unit */
+/** @typedef {{file: string | null, line: number | null}} Place */
+
+/**
+ * @typedef {object} Func
+ * @property {string} name
+ * @property {string} short_name Without namespaces.
+ * @property {string} module
+ * @property {string} signature
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {boolean} own The program's code, not the framework's.
+ */
+
+/** @typedef {{parents: number[], functions: number[]}} CallTree Node 0 is the root, and parents come first. */
+/** @typedef {{func: number, self: number, total: number, self_share: number, total_share: number}} FunctionRow */
+/** @typedef {{file: string, line: number, func: number, self: number, total: number, share: number, heat: number}} LineRow */
+
+/**
+ * @typedef {object} Profile
+ * @property {string} metric
+ * @property {string} title
+ * @property {Unit} unit
+ * @property {number} total
+ * @property {number} idle What was left out as waiting.
+ * @property {boolean} has_ticks
+ * @property {number} start
+ * @property {number} step The length of a bucket.
+ * @property {string[]} threads
+ * @property {CallTree} tree
+ * @property {number[][]} buckets Each holds triples of node, thread and weight.
+ * @property {FunctionRow[]} functions By self weight.
+ * @property {LineRow[]} lines By self weight.
+ * @property {{name: string, total: number}[]} types What was allocated or thrown.
+ * @property {{pruned: number, threads: number, functions: number, types: number, lines: number}} left_out
+ *   To keep the page small: the weight of the stacks that lost frames, threads merged, and rows dropped.
+ */
+
+/** @typedef {{path: string, text: string | null, note: string | null}} Source */
+
+/**
+ * @typedef {object} Capture
+ * @property {string} name
+ * @property {string} command_line Empty when not known, as are the next three.
+ * @property {string} runtime
+ * @property {string} system
+ * @property {string} architecture
+ * @property {number} process_id
+ * @property {number} unix_ms
+ * @property {number} duration
+ * @property {number} events
+ * @property {number} lost_events
+ * @property {number} samples
+ * @property {boolean} heap_walk
+ * @property {boolean} complete
+ */
+
+/**
+ * @typedef {object} Collection
+ * @property {number} time
+ * @property {number} generation
+ * @property {string} reason
+ * @property {number | null} pause
+ * @property {number | null} before The heap's size.
+ * @property {number | null} after
+ */
+
+/**
+ * @typedef {object} GcLog
+ * @property {number} unix_ms
+ * @property {number} duration
+ * @property {number} count More than there are `collections` when those were thinned.
+ * @property {number} total_pause
+ * @property {number} pause_share
+ * @property {number} longest_pause
+ * @property {number | null} peak_bytes
+ * @property {number | null} allocation_rate Bytes a second.
+ * @property {Collection[]} collections
+ */
+
+/** @typedef {{name: string, unix_ms: number | null, objects: number, bytes: number, complete: boolean}} Snapshot */
+/** @typedef {{name: string, short_name: string, remark: string | null}} Step A type on the way from a root. */
+/** @typedef {{root: string, chain: Step[], objects: number, bytes: number, grew: boolean}} RootPath */
+/** @typedef {{paths: RootPath[], path_count: number, instances: number}} Retention The largest paths to a type. */
+
+/**
+ * @typedef {object} Suspect
+ * @property {number} index
+ * @property {string} type
+ * @property {string} short_type
+ * @property {'low' | 'medium' | 'high'} confidence
+ * @property {string | null} badge
+ * @property {number} count_delta From the first snapshot to the last.
+ * @property {number} bytes_delta
+ * @property {number[]} bytes In each snapshot.
+ * @property {string | null} root
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {Retention | null} retention
+ */
+
+/** @typedef {{name: string, short_name: string, count: number, bytes: number, retained_bytes: number} & Place} HeapType */
+
+/**
+ * @typedef {object} Heap
+ * @property {Snapshot[]} snapshots
+ * @property {{text: string, suspect: number | null}[]} findings
+ * @property {Suspect[]} suspects
+ * @property {number} suspect_count
+ * @property {string} shown The snapshot that `types`, retention and retained bytes describe.
+ * @property {HeapType[]} types
+ * @property {number} type_count
+ */
+
+/**
+ * @typedef {object} Change
+ * @property {number} base
+ * @property {number} new
+ * @property {number | null} change A fraction; null for growth from nothing.
+ * @property {number | null} low
+ * @property {number | null} high
+ * @property {number} cost
+ * @property {boolean} relative Measured against the rest of the program.
+ * @property {'regressed' | 'improved' | 'unchanged' | 'inconclusive'} verdict
+ */
+
+/**
+ * @typedef {object} Comparison
+ * @property {string} title
+ * @property {Unit} unit
+ * @property {string} noun What a row is.
+ * @property {'none' | 'time' | 'share' | 'work'} normalization
+ * @property {number} threshold
+ * @property {number} confidence
+ * @property {number} drift
+ * @property {Change['verdict']} verdict
+ * @property {string} summary
+ * @property {string | null} advice
+ * @property {{name: string, recordings: number}[]} sides
+ * @property {Change} whole
+ * @property {({name: string, base_name: string | null, func?: number} & Place & Change)[]} rows
+ * @property {number} row_count
+ * @property {{tree: CallTree, base: number[], new: number[], pruned_share: number}} [flame] Self amounts per node.
+ */
+
+/**
+ * A comparison's page has only the first four and `comparison`.
+ * @typedef {object} Sections
+ * @property {string} version
+ * @property {string} title
+ * @property {{code: string, message: string}[]} warnings
+ * @property {Func[]} functions
+ * @property {Comparison} [comparison]
+ * @property {string} options
+ * @property {string} first_metric
+ * @property {Capture[]} captures
+ * @property {Source[]} sources
+ * @property {GcLog} [gc]
+ * @property {Heap} [heap]
+ */
+
+/** @typedef {'cpu' | 'wall' | 'alloc' | 'exceptions' | 'contention' | 'retained'} Metric */
+/** @typedef {Sections & Partial<Record<Metric, Profile>>} Report */
+
+/** @returns {Report} */
+export function readReport() {
+  return JSON.parse(document.getElementById('data')?.textContent ?? '');
+}
+
+/**
+ * @param {Report} report
+ * @param {string} metric
+ */
+export function profileOf(report, metric) {
+  return report[/** @type {Metric} */ (metric)];
+}

@@ -1,0 +1,149 @@
+// The heap over time, what leaks and why, what allocates, and what fills the heap.
+import {fill, h} from '../core/dom.js';
+import {counted, showBytes, showCount, showDuration, showPercent, showSigned} from '../core/format.js';
+import {Branch, stacksIn} from '../core/stacks.js';
+import {change, fragment, indexSetting} from '../core/state.js';
+import {FLAME_HELP, flameGraph} from '../widgets/flame.js';
+import {functionName, omissions, profilePainter} from '../widgets/frames.js';
+import {heapChart, heapSeries} from '../widgets/heap_chart.js';
+import {caption, card, footnote, leakBadge, legend, missing, placeLink, shareBar} from '../widgets/parts.js';
+import {retentionGraph} from '../widgets/retention.js';
+import {sortableTable} from '../widgets/table.js';
+import {missingMetric} from './profile.js';
+
+/** @typedef {import('../core/data.js').Report} Report */
+/** @typedef {import('../core/data.js').Heap} Heap */
+/** @typedef {import('../core/data.js').Suspect} Suspect */
+
+export const SNAPSHOT_COMMAND = 'tracelift record --heap-every 10s -p PID -o app.trace';
+
+/** @param {Report} report */
+function heapTimelineCard({gc, heap}) {
+  const series = heapSeries(gc, heap?.snapshots ?? []);
+  const pauses = gc && caption(counted(gc.count, 'collection'),
+    gc.count > 0 && ` paused the program for ${showDuration(gc.total_pause)} (${showPercent(gc.pause_share)})`);
+  if (!series.collections.length && !series.marks.length) {
+    return card('heap-timeline', 'Heap', pauses, missing(gc ? 'No collection measured the heap' : 'No collections were recorded',
+      'The heap’s size is known at each garbage collection and at each snapshot.', SNAPSHOT_COMMAND));
+  }
+  /** @type {[string, string][]} */
+  const keys = [];
+  if (series.collections.length) keys.push(['young', 'Generation 0 or 1'], ['full', 'Generation 2']);
+  if (series.marks.length) keys.push(['snapshot', 'Snapshot: live objects']);
+  return card('heap-timeline', 'Heap', [pauses, h('span.spacer'), legend(keys)], heapChart(series),
+    gc && gc.count > gc.collections.length && h('p.notice', null, `To keep the page small, ${showCount(gc.collections.length)} ` +
+      'of the collections are drawn, the older generations first. The totals cover all.'));
+}
+
+/** @param {number[]} values */
+function sparkline(values) {
+  const recent = values.slice(-12);
+  const largest = Math.max(1, ...recent);
+  return h('span.spark', {'role': 'img', 'title': recent.map(showBytes).join(' → '), 'aria-label': recent.map(showBytes).join(', ')},
+    recent.map((value) => h('i', {style: `height:${value / largest * 100}%`})));
+}
+
+/** @param {Heap} heap */
+function suspectsPanel(heap) {
+  const {suspects, suspect_count: count, snapshots} = heap;
+  if (!suspects.length) {
+    const isSingle = snapshots.filter((snapshot) => snapshot.complete).length < 2;
+    return {update() {}, element: card('suspects', 'Leak suspects', null, missing(isSingle ? 'Growth needs two whole snapshots' : 'Nothing leaks',
+      heap.findings.map((finding) => finding.text).join(' '), isSingle ? SNAPSHOT_COMMAND : undefined))};
+  }
+  /** @type {ReturnType<typeof sortableTable<Suspect>>} */
+  const table = sortableTable('suspects', 10);
+  const graph = h('section.card', {'id': 'retention', 'aria-label': 'Retention'});
+  const element = h('div.pair.wide-left.leaks', null,
+    card('suspects', 'Leak suspects', caption(`Growth over ${counted(snapshots.length, 'snapshot')}; a badge gives the latest step`), table.element,
+      count > suspects.length && h('p.notice', null, `The page holds the first ${suspects.length} of ${counted(count, 'suspect')}.`)),
+    graph);
+  /** @type {import('../widgets/table.js').Column<Suspect>[]} */
+  const columns = [
+    {key: 'type', title: 'Type', kind: 'name', cell: (suspect) => [
+      h('button', {'title': suspect.type, 'data-key': `s${suspect.index}`}, h('b', null, suspect.short_type)),
+      h('div.caption', null, placeLink(suspect), suspect.root && h('span', null, `held by ${suspect.root}`))]},
+    {key: 'trend', title: 'Size', cell: (suspect) => sparkline(suspect.bytes)},
+    {key: 'growth', title: 'Growth', cell: (suspect) => [h('b', null, showSigned(suspect.bytes_delta, showBytes)),
+      h('div.caption', null, showSigned(suspect.count_delta, (objects) => counted(objects, 'object')))]},
+    {key: 'badge', title: 'Confidence', kind: 'text', cell: (suspect) => leakBadge(suspect) ?? caption(`${suspect.confidence}: grows in steps`)},
+  ];
+
+  /** @param {URLSearchParams} state */
+  function update(state) {
+    const chosen = suspects[indexSetting(state, 'suspect', suspects.length) ?? 0];
+    table.update(columns, suspects, {isChosen: (suspect) => suspect === chosen, choose: (suspect) => change({suspect: suspect.index})});
+    fill(graph, h('header', null, h('h2', {title: chosen.type}, `What keeps ${chosen.short_type} alive`), placeLink(chosen)),
+      chosen.retention?.paths.length ? retentionGraph(chosen.retention) :
+        missing('No graph for this type', 'This command lists its paths:', `tracelift refs SNAPSHOT '${chosen.type}'`));
+  }
+  return {element, update};
+}
+
+/** @param {Report} report */
+function allocationsCard({alloc, functions}) {
+  if (!alloc) return card('allocations', 'Allocation sites', null, missingMetric('alloc'));
+  const lines = alloc.lines.filter((row) => row.self > 0);
+  const sites = lines.length ? lines : alloc.functions.filter((row) => row.self > 0).map((row) => ({...functions[row.func], ...row}));
+  /** @type {ReturnType<typeof sortableTable<typeof sites[number]>>} */
+  const table = sortableTable('sites', 10);
+  table.update([
+    {key: 'function', title: 'Function', kind: 'name', cell: (site) => h('span', {title: functions[site.func].name}, functionName(functions[site.func]))},
+    {key: 'place', title: 'Line', kind: 'text', cell: placeLink},
+    {key: 'bytes', title: 'Allocated', cell: (site) => showBytes(site.self)},
+    {key: 'share', title: 'Share', cell: (site) => shareBar(site.self / alloc.total, 'alloc')},
+  ], sites);
+  return card('allocations', 'Allocation sites', [caption(`${showBytes(alloc.total)}, estimated from samples`), h('span.spacer'),
+    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.element);
+}
+
+/** @param {Heap} heap */
+function heapTypesPanel(heap) {
+  /** @type {ReturnType<typeof sortableTable<import('../core/data.js').HeapType>>} */
+  const table = sortableTable('types', 10);
+  return {
+    element: card('heap-types', 'Live objects', caption(`In ${heap.shown}`), table.element,
+      heap.type_count > heap.types.length && footnote(`The page holds the largest ${heap.types.length} of ${counted(heap.type_count, 'type')}.`)),
+    update: () => table.update([
+      {key: 'name', title: 'Type', kind: 'name', order: (type) => type.short_name, cell: (type) =>
+        h('span', {title: type.name}, type.short_name, h('small', null, placeLink(type)))},
+      {key: 'count', title: 'Objects', order: (type) => type.count, cell: (type) => showCount(type.count)},
+      {key: 'bytes', title: 'Size', order: (type) => type.bytes, cell: (type) => showBytes(type.bytes)},
+      {key: 'retained', title: 'Retained', order: (type) => type.retained_bytes, cell: (type) => showBytes(type.retained_bytes)},
+    ], heap.types, {sortedBy: 'bytes'}),
+  };
+}
+
+/**
+ * @param {Report} report
+ * @param {import('../core/data.js').Profile} profile
+ */
+function retainedPanel(report, profile) {
+  const flame = flameGraph('Retained bytes');
+  const tree = Branch.root(stacksIn(profile, {first: 0, end: profile.buckets.length, thread: null}, false));
+  const element = card('retained', 'Retained bytes', caption('Each type is drawn under what alone keeps it alive'), flame.element,
+    h('footer', null, legend([['own', 'Your types'], ['framework', 'Framework']]), caption(FLAME_HELP)),
+    profile.left_out.pruned > 0 && h('p.notice', null, omissions(profile)[0]));
+  element.classList.add('retained');
+  return {element, update: () => flame.update(tree, profilePainter(report, profile, profile.total, () => ''))};
+}
+
+/**
+ * @param {Report} report
+ * @returns {import('../main.js').View}
+ */
+export function memoryView(report) {
+  const {heap, retained} = report;
+  const suspects = heap && suspectsPanel(heap);
+  const types = heap && heapTypesPanel(heap);
+  const flame = retained && retainedPanel(report, retained);
+  const noSnapshots = () => card('suspects', 'Leak suspects', null, missing('No heap snapshots',
+    'One snapshot shows what fills the heap and what holds it. Two or more show what leaks.', SNAPSHOT_COMMAND));
+  return {
+    element: h('div.stack', null, heapTimelineCard(report), suspects?.element,
+      h('div.pair', null, allocationsCard(report), types?.element ?? noSnapshots()), flame?.element),
+    update(state) {
+      for (const panel of [suspects, types, flame]) panel?.update(state);
+    },
+  };
+}

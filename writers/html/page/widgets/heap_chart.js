@@ -1,0 +1,86 @@
+// The heap's size over time: a line through the collections, and a diamond for each snapshot.
+import {assign, fill, h, onWidth, svg} from '../core/dom.js';
+import {roundStep, showBytes, showCount, showDuration, showInstant} from '../core/format.js';
+import {timeTicks} from './timeline.js';
+import {hideTooltip, showTooltip} from './tooltip.js';
+
+const HEAP_CHART = {height: 168, top: 22, bottom: 26, left: 64, right: 28};
+
+/** @typedef {{time: number, bytes: number, title: string, figures: [string, string][]}} HeapPoint */
+
+/**
+ * Snapshots without a time, or far from the trace, are simply spaced evenly and shown alone.
+ * @param {import('../core/data.js').GcLog | undefined} gc
+ * @param {import('../core/data.js').Snapshot[]} snapshots
+ */
+export function heapSeries(gc, snapshots) {
+  const timed = snapshots.every((snapshot) => snapshot.unix_ms !== null);
+  const log = timed || snapshots.length < 2 ? gc : undefined;
+  const shown = log && !timed ? [] : snapshots;
+  const origin = Math.min(log?.unix_ms ?? Infinity, ...shown.map((snapshot) => snapshot.unix_ms ?? Infinity));
+  const offset = log ? (log.unix_ms - origin) * 1e6 : 0;
+  const collections = (log?.collections ?? []).flatMap(({time, generation, reason, pause, before, after}) => after === null ? [] : {
+    time: offset + time, bytes: after, before, generation, title: `Generation ${generation} collection`,
+    figures: /** @type {[string, string][]} */ ([
+      ['At', showDuration(offset + time)], ['Reason', reason], ['Pause', pause === null ? 'not known' : showDuration(pause)],
+      ['Heap', `${before === null ? '' : `${showBytes(before)} → `}${showBytes(after)}`]]),
+  });
+  const marks = shown.map(({name, unix_ms: unixMs, objects, bytes, complete}, index) => ({
+    time: timed ? ((unixMs ?? 0) - origin) * 1e6 : index, bytes, complete, title: name + (complete ? '' : ' (incomplete)'),
+    figures: /** @type {[string, string][]} */ ([['Live bytes', showBytes(bytes)], ['Objects', showCount(objects)]]),
+  }));
+  const end = Math.max(log ? offset + log.duration : 0, ...marks.map((mark) => mark.time)) || 1;
+  return {collections, marks, end, hasClock: timed || Boolean(log)};
+}
+
+/** @param {ReturnType<typeof heapSeries>} series */
+export function heapChart({collections, marks, end, hasClock}) {
+  const {height, top, bottom, left, right} = HEAP_CHART;
+  const chart = svg('svg', {height, 'role': 'img', 'aria-label': `Heap size. ${marks.map((mark) => `${mark.title}: ${showBytes(mark.bytes)}.`).join(' ')}`});
+  const element = h('div.heap-chart', null, chart);
+  const largest = Math.max(1024, ...collections.map((point) => Math.max(point.bytes, point.before ?? 0)), ...marks.map((mark) => mark.bytes));
+  const unit = 1024 ** Math.floor(Math.log2(largest) / 10);
+  const step = roundStep(largest / unit / 4) * unit;
+  const levels = Array.from({length: Math.ceil(largest / step) + 1}, (_, index) => index * step);
+  const y = (/** @type {number} */ bytes) => height - bottom - bytes / levels[levels.length - 1] * (height - top - bottom);
+  let pixels = 0;
+  const x = (/** @type {number} */ time) => left + 14 + time / end * (pixels - left - right - 14);
+
+  function draw() {
+    const teeth = collections.map((point) => `${x(point.time)},${y(point.before ?? point.bytes)} ${x(point.time)},${y(point.bytes)}`).join(' ');
+    const ticks = hasClock ? timeTicks(0, end, pixels) : marks.map((mark) => mark.time);
+    const labelled = marks.length * 70 < pixels;
+    let labelEdge = 0;
+    fill(chart,
+      levels.flatMap((level) => [svg(level ? 'path.grid' : 'path.axis', {d: `M${left},${Math.round(y(level)) + 0.5}H${pixels}`}),
+        svg('text', {'x': left - 8, 'y': y(level) + 4, 'text-anchor': 'end'}, showBytes(level).replace('.0 ', ' '))]),
+      ticks.map((time) => svg('text', {'x': x(time), 'y': height - 8, 'text-anchor': 'middle'}, hasClock ? showInstant(time) : `#${time + 1}`)),
+      collections.length > 0 && [
+        svg('polygon.area', {points: `${x(collections[0].time)},${y(0)} ${teeth} ${x(collections[collections.length - 1].time)},${y(0)}`}),
+        svg('polyline.size', {points: teeth})],
+      collections.filter((point) => collections.length < 150 || point.generation > 1).map((point) =>
+        svg(point.generation > 1 ? 'circle.full' : 'circle.young', {cx: x(point.time), cy: y(point.bytes), r: point.generation > 1 ? 3.5 : 2.5})),
+      svg('polyline.live', {points: marks.filter((mark) => mark.complete).map((mark) => `${x(mark.time)},${y(mark.bytes)}`).join(' ')}),
+      marks.flatMap((mark) => {
+        const hasRoom = labelled && x(mark.time) >= labelEdge;
+        if (hasRoom) labelEdge = x(mark.time) + 60;
+        return [svg(mark.complete ? 'path.snapshot' : 'path.snapshot.partial', {d: `M${x(mark.time)},${y(mark.bytes) - 6}l6,6l-6,6l-6,-6z`}),
+          hasRoom && svg('text.value', {'x': x(mark.time), 'y': y(mark.bytes) - 11, 'text-anchor': 'middle'}, (mark.complete ? '' : '≥ ') + showBytes(mark.bytes))];
+      }));
+  }
+
+  assign(element, {
+    mousemove: (/** @type {MouseEvent} */ event) => {
+      const box = element.getBoundingClientRect();
+      const distance = (/** @type {HeapPoint} */ point) => Math.hypot(x(point.time) + box.left - event.clientX, (y(point.bytes) + box.top - event.clientY) / 3);
+      const nearest = [...marks, ...collections].reduce((best, point) => distance(point) < distance(best) ? point : best);
+      showTooltip(event, nearest.title, nearest.figures);
+    },
+    mouseleave: hideTooltip,
+  });
+  onWidth(element, (width) => {
+    pixels = width;
+    draw();
+  });
+  return element;
+}

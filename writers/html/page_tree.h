@@ -1,0 +1,21 @@
+// The call tree that a page holds. A pruned stack keeps its innermost function, under a "[pruned]" frame,
+// so every function's own weight stays exact.
+#pragma once
+
+#include "writers/html/page.h"
+
+typedef struct {
+    uint32_t parent;
+    uint32_t function; // The profile's; TL_NONE for the root and for "[pruned]".
+} tl_page_node;
+
+typedef struct {
+    TL_ARRAY(tl_page_node) nodes; // Parents come first.
+    uint32_t *stack_nodes;
+    int64_t pruned_weight;
+} tl_page_tree;
+
+bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
+                        size_t most_nodes, tl_page_tree *tree);
+// The member `tree`.
+void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tree *tree);
