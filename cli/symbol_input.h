@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "model/table.h"
 #include "readers/symbols/store.h"
 
 // clang-format off
@@ -14,3 +15,9 @@ extern const tl_option tl_symbol_options[];
 
 // NULL on failure.
 tl_symbol_store *tl_open_symbol_store(tl_cli *cli, tl_arena *arena);
+// "Shop, Dapper and 3 more": the modules outside the framework whose symbols were wanted in vain. NULL if
+// none.
+const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *store);
+// Looks for every module's symbols, and gives a row for each: the user's own first. The framework's modules
+// without symbols are counted in `framework_modules` instead, unless that is NULL.
+tl_table tl_module_table(tl_arena *arena, tl_symbol_store *store, size_t *framework_modules);

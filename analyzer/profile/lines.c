@@ -24,44 +24,33 @@ static bool group_frames(line_groups *groups) {
     return true;
 }
 
-// By frame: the weight of the stacks in which it is the innermost own frame, and whether it is in any at all.
-// Going by distinct stack keeps this far cheaper than the totals.
-static bool weigh_frames(const line_groups *groups, int64_t *self, bool *seen) {
+// Roughly how much is under each frame, and 0 only for a frame that is in no sample. Going by distinct stack
+// keeps this far cheaper than the totals.
+static double *weigh_frames(const line_groups *groups) {
     const tl_profile *profile = groups->profile;
-    uint32_t *innermost = TL_NEW(groups->scratch, uint32_t, tl_profile_stack_count(profile));
-    bool *visited = TL_NEW(groups->scratch, bool, tl_profile_stack_count(profile));
-    if (!innermost || !visited) return false;
-    TL_EACH(const tl_run, run, &profile->runs) {
-        if (!visited[run->stack]) {
-            visited[run->stack] = true;
-            tl_stack stack = tl_profile_stack(profile, run->stack);
-            uint32_t own = TL_NONE;
-            for (uint32_t i = stack.depth; i-- > 0;) {
-                seen[stack.frames[i]] = true;
-                if (groups->line_of_frame[stack.frames[i]] != TL_NONE) own = stack.frames[i];
-            }
-            innermost[run->stack] = own;
-        }
-        if (innermost[run->stack] != TL_NONE) self[innermost[run->stack]] += tl_run_weight(profile, run);
+    double *stacks = TL_NEW(groups->scratch, double, tl_profile_stack_count(profile));
+    double *frames = TL_NEW(groups->scratch, double, profile->frames.count);
+    if (!stacks || !frames) return NULL;
+    TL_EACH(const tl_run, run, &profile->runs) stacks[run->stack] += (double)tl_run_weight(profile, run) + 1;
+    for (uint32_t index = 0; index < tl_profile_stack_count(profile); index++) {
+        tl_stack stack = stacks[index] > 0 ? tl_profile_stack(profile, index) : (tl_stack){0};
+        for (uint32_t i = 0; i < stack.depth; i++) frames[stack.frames[i]] += stacks[index];
     }
-    return true;
+    return frames;
 }
 
 static bool describe_lines(const line_groups *groups, tl_line_totals *totals) {
     const tl_profile *profile = groups->profile;
-    int64_t *self = TL_NEW(groups->scratch, int64_t, profile->frames.count);
-    int64_t *heaviest = TL_NEW(groups->scratch, int64_t, groups->line_count);
-    bool *seen = TL_NEW(groups->scratch, bool, profile->frames.count);
-    if (!self || !heaviest || !seen || !weigh_frames(groups, self, seen)) return false;
+    double *weights = weigh_frames(groups), *heaviest = TL_NEW(groups->scratch, double, groups->line_count);
+    if (!weights || !heaviest) return false;
     for (size_t i = 0; i < profile->frames.count; i++) {
         uint32_t line = groups->line_of_frame[i];
-        if (line == TL_NONE || !seen[i]) continue;
+        if (line == TL_NONE || weights[i] <= 0) continue;
         const tl_frame *frame = &profile->frames.items[i];
         tl_line_total *row = &totals->rows.items[line];
         row->approximate |= frame->approximate;
-        totals->placed_weight += self[i];
-        if (row->file && self[i] <= heaviest[line]) continue;
-        heaviest[line] = self[i];
+        if (weights[i] <= heaviest[line]) continue;
+        heaviest[line] = weights[i];
         row->file = frame->file;
         row->line = frame->line;
         row->function = frame->function;
@@ -96,6 +85,7 @@ static bool add_up(tl_arena *arena, line_groups *groups, tl_line_totals *totals)
     if (!describe_lines(groups, totals)) return false;
     size_t kept = 0;
     TL_EACH(const tl_line_total, row, &totals->rows) {
+        totals->placed_weight += row->self.weight;
         if (row->file) totals->rows.items[kept++] = *row;
     }
     totals->rows.count = kept;

@@ -1,6 +1,7 @@
 #include "analyzer/profile/totals.h"
 #include "cli/facts.h"
 #include "cli/profile_input.h"
+#include "cli/symbol_input.h"
 
 #include <time.h>
 
@@ -110,7 +111,9 @@ static tl_table capture_table(tl_arena *arena, const tl_trace_array *traces) {
 }
 
 static void print_json(tl_cli *cli, const tl_facts *facts, const tl_provider_counts *providers,
-                       const tl_table *captures) {
+                       const tl_table *captures, tl_symbol_store *symbols) {
+    tl_table modules = tl_module_table(cli->arena, symbols, NULL);
+    if (!tl_ok(cli->diag)) return;
     tl_json json = tl_begin_json(cli);
     tl_json_facts(&json, facts);
     tl_json_begin_object(&json, "events_by_provider");
@@ -119,11 +122,12 @@ static void print_json(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
     }
     tl_json_end_object(&json);
     tl_json_table(&json, "captures", captures);
+    tl_json_table(&json, "modules", &modules);
     tl_end_json(cli, &json);
 }
 
 static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_counts *providers,
-                       const tl_table *captures) {
+                       const tl_table *captures, tl_symbol_store *symbols) {
     static const tl_column columns[] = {{NULL, "Events", .kind = TL_CELL_COUNT},
                                         {NULL, "Provider", .kind = TL_CELL_NAME}};
     tl_print_facts(cli, facts);
@@ -135,11 +139,17 @@ static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
     }
     tl_print_table(cli, &table);
     if (tl_row_count(captures) > 1) tl_print_table(cli, captures);
+    size_t framework_modules = 0;
+    tl_table modules = tl_module_table(cli->arena, symbols, &framework_modules);
+    tl_print_table(cli, &modules);
+    if (framework_modules)
+        tl_print_note(cli, "Framework modules, which need no symbols: %zu. --json lists them.",
+                      framework_modules);
 }
 
 static bool run(tl_cli *cli) {
     bool json = tl_chosen_format(cli) == TL_FORMAT_JSON;
-    tl_trace_set set = {.arena = cli->arena};
+    tl_trace_set set = {.arena = cli->arena, .symbols = tl_open_symbol_store(cli, cli->arena)};
     tl_profile profile;
     tl_profile_quality quality;
     tl_provider_counts providers;
@@ -158,7 +168,7 @@ static bool run(tl_cli *cli) {
     add_event_facts(&facts, &set.traces);
     add_sample_facts(&facts, &set.traces, &profile, &quality);
     tl_table captures = capture_table(cli->arena, &set.traces);
-    (json ? print_json : print_text)(cli, &facts, &providers, &captures);
+    (json ? print_json : print_text)(cli, &facts, &providers, &captures, set.symbols);
     return tl_ok(cli->diag);
 }
 
@@ -170,6 +180,6 @@ const tl_command tl_command_info = {
     .usage = "[OPTIONS] FILE...",
     .examples = "tracelift info app.nettrace\n"
                 "tracelift info app.trace/ --json --strict",
-    .options = {tl_format_options, tl_common_options},
+    .options = {tl_symbol_options, tl_format_options, tl_common_options},
     .run = run,
 };

@@ -315,3 +315,12 @@ const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *mod
     assembly->origin = stored->image_origin;
     return stored->assembly = assembly;
 }
+
+size_t tl_symbol_store_count(const tl_symbol_store *store) {
+    return store->modules.count;
+}
+
+tl_module_symbols tl_symbol_store_module(const tl_symbol_store *store, size_t index) {
+    const tl_stored_module *stored = store->modules.items[index];
+    return (tl_module_symbols){&stored->module, stored->judged ? &stored->symbols : NULL};
+}

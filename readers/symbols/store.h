@@ -30,6 +30,16 @@ const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *modul
 tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store);
 // NULL when it is not found, or the diag holds an error.
 const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module);
+
+typedef struct {
+    const tl_module *module;
+    const tl_symbols *symbols; // NULL when they were never asked for.
+} tl_module_symbols;
+
+// The distinct modules that the store has been told of or asked about.
+size_t tl_symbol_store_count(const tl_symbol_store *store);
+tl_module_symbols tl_symbol_store_module(const tl_symbol_store *store, size_t index);
+
 // The source of a document of any symbols found so far. An edited one is a warning. NULL when the diag holds
 // an error.
 const tl_source *tl_find_source(tl_symbol_store *store, const char *path);
