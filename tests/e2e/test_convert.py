@@ -233,3 +233,21 @@ def test_an_input_is_never_overwritten(tracelift, tmp_path):
 def test_a_file_that_cannot_be_written_is_named(tracelift, tmp_path):
     path = tmp_path / "missing/a.pb.gz"
     assert str(path) in tracelift("convert", LEDGER, "-o", path, status=3).stderr
+
+
+def test_the_viewers_agree_with_top_on_allocations(tracelift, oracle, shared, tmp_path):
+    args = ["--metric", "alloc", shared / "captures/cs-mix/alloc-sampled.nettrace"]
+    own = from_top(tracelift.json("top", "-n", "0", *args), "self", int)
+    types = tracelift.json("top", "-n", "0", "--by", "type", *args)["types"]
+    speedscope, pprof, perfetto, _ = convert_all(tracelift, tmp_path, *args)
+    assert by_function(oracle.speedscope(speedscope)["self"].items()) == own
+    seen = oracle.pprof(pprof)
+    assert by_function(seen["flat"].items()) == own
+    assert seen["labels"]["type"] == {row["name"]: row["total"] for row in types}
+    rows = oracle.perfetto(
+        perfetto,
+        sql="""select f.name, a.size from heap_profile_allocation a
+               join stack_profile_callsite c on c.id = a.callsite_id
+               join stack_profile_frame f on f.id = c.frame_id""",
+    )
+    assert by_function((row["name"], row["size"]) for row in rows) == own

@@ -39,7 +39,16 @@ void tl_perfetto_intern(tl_perfetto *trace, Perfetto__InternedData *data) {
 
 tl_perfetto tl_perfetto_begin(tl_arena *arena, tl_output *out, int64_t earliest) {
     tl_perfetto trace = {.arena = arena, .out = out, .earliest = earliest};
+    // Perfetto reads a heap profile's time on the coarse clock, and drops it unless it knows how the two
+    // relate.
+    Perfetto__Clock boot = PERFETTO__CLOCK__INIT, coarse = boot, *clocks[] = {&boot, &coarse};
+    boot.clock_id = PERFETTO__CLOCK__ID__BOOT_TIME;
+    coarse.clock_id = PERFETTO__CLOCK__ID__MONOTONIC_COARSE;
+    Perfetto__ClockSnapshot snapshot = PERFETTO__CLOCK_SNAPSHOT__INIT;
+    snapshot.n_clocks = TL_COUNT_OF(clocks);
+    snapshot.clocks = clocks;
     Perfetto__TracePacket packet = PERFETTO__TRACE_PACKET__INIT;
+    packet.clock_snapshot = &snapshot;
     packet.has_sequence_flags = true;
     packet.sequence_flags = STATE_CLEARED;
     tl_perfetto_write(&trace, &packet);
