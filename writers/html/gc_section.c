@@ -21,12 +21,11 @@ static const tl_collection *most_notable(const tl_collection *first, size_t coun
     return best;
 }
 
-bool tl_page_add_gc(tl_page *page, const tl_capture *capture, const tl_gc_log *log,
-                    const tl_gc_summary *summary) {
+bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary, int64_t unix_ns) {
     tl_json *json = &page->json;
     size_t count = log->collections.count, stride = (count + MOST_COLLECTIONS - 1) / MOST_COLLECTIONS;
     tl_json_begin_object(json, "gc");
-    tl_json_milliseconds(json, "unix_ms", capture->start_unix_ns);
+    tl_json_milliseconds(json, "unix_ms", unix_ns);
     tl_json_integer(json, "duration", log->duration);
     tl_json_unsigned(json, "count", count);
     tl_json_integer(json, "total_pause", summary->total_pause);

@@ -1,6 +1,7 @@
 #include "writers/html/names.h"
 
-#include "base/text.h"
+#include "model/heap.h"
+#include "model/symbols.h"
 
 const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, const tl_function *function) {
     char *name = tl_copy_string(arena, function->name);
@@ -20,7 +21,9 @@ const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, c
     return name;
 }
 
-bool tl_is_own_function(const tl_profile *profile, const tl_function *function) {
-    (void)profile;
-    return !tl_starts_with(function->name, "System.") && !tl_starts_with(function->name, "Microsoft.");
+bool tl_is_own_function(const tl_function *function) {
+    if (function->file) return !function->in_library;
+    // A .gcdump may not say which module a type is from, and then its namespace must do.
+    tl_module module = {.name = *function->module ? function->module : function->name, .path = ""};
+    return function->name[0] != '[' && !tl_is_framework_module(&module);
 }

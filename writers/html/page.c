@@ -34,11 +34,12 @@ uint32_t tl_page_function(tl_page *page, const tl_profile *profile, const tl_fun
     uint32_t index = tl_profile_add_function(&page->functions, *function);
     if (index != page->styles.count) return index;
     tl_page_function_style style = {tl_short_function_name(page->arena, profile, function),
-                                    tl_is_own_function(profile, function)};
+                                    tl_is_own_function(function)};
     return style.short_name && TL_PUSH(page->arena, &page->styles, style) ? index : TL_NONE;
 }
 
 void tl_page_place(tl_page *page, const char *file, uint32_t line) {
+    if (file) tl_intern_string(page->arena, &page->files, file);
     tl_json_string(&page->json, "file", file);
     if (file && line)
         tl_json_integer(&page->json, "line", line);

@@ -15,6 +15,7 @@ typedef struct {
     tl_json json;
     tl_profile functions; // Those of all sections, each once.
     TL_ARRAY(tl_page_function_style) styles;
+    tl_intern_table files; // Those that sections point into, in order of first mention.
 } tl_page;
 
 tl_page tl_page_begin(tl_arena *arena, tl_output *out, const char *title);

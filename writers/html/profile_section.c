@@ -7,6 +7,7 @@ enum {
     MOST_MAIN_CELLS = 150000,
     MOST_OTHER_CELLS = 45000,
     MOST_FUNCTION_ROWS = 3000,
+    MOST_LINE_ROWS = 2000,
     MOST_TYPE_ROWS = 200,
 };
 
@@ -64,6 +65,27 @@ static size_t write_functions(tl_page *page, const tl_profile *profile, const tl
     return totals->rows.count - written;
 }
 
+static size_t write_lines(tl_page *page, const tl_profile *profile, const tl_line_totals *lines) {
+    tl_json *json = &page->json;
+    size_t count = TL_MIN(lines->rows.count, MOST_LINE_ROWS);
+    tl_json_begin_array(json, "lines");
+    for (size_t i = 0; i < count; i++) {
+        const tl_line_total *row = &lines->rows.items[i];
+        double share = tl_share(profile, row->total, lines->whole);
+        tl_json_begin_object(json, NULL);
+        tl_page_place(page, row->file, row->line);
+        tl_json_integer(json, "func", tl_page_function(page, profile, &profile->functions.items[row->function]));
+        tl_json_integer(json, "self", row->self.weight);
+        tl_json_integer(json, "total", row->total.weight);
+        tl_json_number(json, "share", share);
+        tl_json_integer(json, "heat", tl_heat_level(share));
+        tl_json_bool(json, "approximate", row->approximate);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+    return lines->rows.count - count;
+}
+
 static size_t write_types(tl_json *json, const tl_totals *labels) {
     size_t count = TL_MIN(labels->rows.count, MOST_TYPE_ROWS);
     tl_json_begin_array(json, "types");
@@ -97,13 +119,13 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     write_buckets(json, &digest);
     size_t lost_functions = write_functions(page, profile, &section->functions);
     size_t lost_types = write_types(json, &section->labels);
-    tl_json_begin_array(json, "lines");
-    tl_json_end_array(json);
+    size_t lost_lines = write_lines(page, profile, &section->lines);
     tl_json_begin_object(json, "left_out");
     tl_json_integer(json, "pruned", digest.tree.pruned_weight);
     tl_json_unsigned(json, "threads", digest.merged_threads);
     tl_json_unsigned(json, "functions", lost_functions);
     tl_json_unsigned(json, "types", lost_types);
+    tl_json_unsigned(json, "lines", lost_lines);
     tl_json_end_object(json);
     tl_json_end_object(json);
     return tl_ok(scratch->diag);

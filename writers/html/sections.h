@@ -2,7 +2,9 @@
 #pragma once
 
 #include "model/gc.h"
-#include "model/totals.h"
+#include "model/heap_results.h"
+#include "model/lines.h"
+#include "model/source.h"
 #include "model/trace.h"
 #include "writers/html/page.h"
 
@@ -16,10 +18,20 @@ typedef struct {
     bool is_main;        // It gets most of the room.
     int64_t idle_weight; // Left out as waiting.
     tl_totals functions, labels;
+    tl_line_totals lines;
 } tl_profile_section;
 
 // A member named after the metric.
 bool tl_page_add_profile(tl_page *page, const tl_profile_section *section);
 
-bool tl_page_add_gc(tl_page *page, const tl_capture *capture, const tl_gc_log *log,
-                    const tl_gc_summary *summary);
+// `unix_ns` is when the log begins; 0 when it has no one clock.
+bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary, int64_t unix_ns);
+
+// `shown` is the summary whose types and paths are listed. It needs retained bytes.
+bool tl_page_add_heap(tl_page *page, const tl_heap_timeline *timeline, const tl_heap_summary *shown,
+                      const tl_leak_report *leaks);
+
+// NULL when the diag holds an error.
+typedef const tl_source *(*tl_source_finder)(void *context, const char *path);
+// The files that the sections so far point into.
+bool tl_page_add_sources(tl_page *page, tl_source_finder find, void *context);

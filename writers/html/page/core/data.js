@@ -1,4 +1,5 @@
-// The shape of what writers/html/*.c puts in the page. Times are in nanoseconds, and shares run from 0 to 1.
+// The shape of what writers/html/*.c puts in the page. Times are in nanoseconds, shares run from 0 to 1, and
+// a `unix_ms` of 0 is not known.
 
 /** @typedef {'ns' | 'bytes' | 'count'} Unit */
 /** @typedef {{file: string | null, line: number | null}} Place */
@@ -16,7 +17,8 @@
 
 /** @typedef {{parents: number[], functions: number[]}} CallTree Node 0 is the root, and parents come first. */
 /** @typedef {{func: number, self: number, total: number, self_share: number, total_share: number}} FunctionRow */
-/** @typedef {{file: string, line: number, func: number, self: number, total: number, share: number, heat: number}} LineRow */
+/** @typedef {{file: string, line: number, func: number, self: number, total: number, share: number, heat: number}} LineHeat */
+/** @typedef {LineHeat & {approximate: boolean}} LineRow */
 
 /**
  * @typedef {object} Profile
@@ -32,7 +34,7 @@
  * @property {CallTree} tree
  * @property {number[][]} buckets Each holds triples of node, thread and weight.
  * @property {FunctionRow[]} functions By self weight.
- * @property {LineRow[]} lines By self weight.
+ * @property {LineRow[]} lines
  * @property {{name: string, total: number}[]} types What was allocated or thrown.
  * @property {{pruned: number, threads: number, functions: number, types: number, lines: number}} left_out
  *   To keep the page small: the weight of the stacks that lost frames, threads merged, and rows dropped.
@@ -80,7 +82,7 @@
  * @property {Collection[]} collections
  */
 
-/** @typedef {{name: string, unix_ms: number | null, objects: number, bytes: number, complete: boolean}} Snapshot */
+/** @typedef {{name: string, unix_ms: number, objects: number, bytes: number, complete: boolean}} Snapshot */
 /** @typedef {{name: string, short_name: string, remark: string | null}} Step A type on the way from a root. */
 /** @typedef {{root: string, chain: Step[], objects: number, bytes: number, grew: boolean}} RootPath */
 /** @typedef {{paths: RootPath[], path_count: number, instances: number}} Retention The largest paths to a type. */
@@ -163,6 +165,14 @@
 
 /** @typedef {'cpu' | 'wall' | 'alloc' | 'exceptions' | 'contention' | 'retained'} Metric */
 /** @typedef {Sections & Partial<Record<Metric, Profile>>} Report */
+
+/**
+ * The lines with weight of their own, the heaviest first.
+ * @param {Profile} profile
+ */
+export function linesBySelf(profile) {
+  return profile.lines.filter((row) => row.self > 0).sort((a, b) => b.self - a.self);
+}
 
 /** @returns {Report} */
 export function readReport() {

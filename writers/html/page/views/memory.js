@@ -1,4 +1,5 @@
 // The heap over time, what leaks and why, what allocates, and what fills the heap.
+import {linesBySelf} from '../core/data.js';
 import {fill, h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showSigned} from '../core/format.js';
 import {Branch, stacksIn} from '../core/stacks.js';
@@ -22,15 +23,15 @@ function heapTimelineCard({gc, heap}) {
   const series = heapSeries(gc, heap?.snapshots ?? []);
   const pauses = gc && caption(counted(gc.count, 'collection'),
     gc.count > 0 && ` paused the program for ${showDuration(gc.total_pause)} (${showPercent(gc.pause_share)})`);
-  if (!series.collections.length && !series.marks.length) {
+  if (!series.length) {
     return card('heap-timeline', 'Heap', pauses, missing(gc ? 'No collection measured the heap' : 'No collections were recorded',
       'The heap’s size is known at each garbage collection and at each snapshot.', SNAPSHOT_COMMAND));
   }
   /** @type {[string, string][]} */
   const keys = [];
-  if (series.collections.length) keys.push(['young', 'Generation 0 or 1'], ['full', 'Generation 2']);
-  if (series.marks.length) keys.push(['snapshot', 'Snapshot: live objects']);
-  return card('heap-timeline', 'Heap', [pauses, h('span.spacer'), legend(keys)], heapChart(series),
+  if (series.some((part) => part.collections.length)) keys.push(['young', 'Generation 0 or 1'], ['full', 'Generation 2']);
+  if (heap) keys.push(['snapshot', 'Snapshot: live objects']);
+  return card('heap-timeline', 'Heap', [pauses, h('span.spacer'), legend(keys)], series.map(heapChart),
     gc && gc.count > gc.collections.length && h('p.notice', null, `To keep the page small, ${showCount(gc.collections.length)} ` +
       'of the collections are drawn, the older generations first. The totals cover all.'));
 }
@@ -83,7 +84,7 @@ function suspectsPanel(heap) {
 /** @param {Report} report */
 function allocationsCard({alloc, functions}) {
   if (!alloc) return card('allocations', 'Allocation sites', null, missingMetric('alloc'));
-  const lines = alloc.lines.filter((row) => row.self > 0);
+  const lines = linesBySelf(alloc);
   const sites = lines.length ? lines : alloc.functions.filter((row) => row.self > 0).map((row) => ({...functions[row.func], ...row}));
   /** @type {ReturnType<typeof sortableTable<typeof sites[number]>>} */
   const table = sortableTable('sites', 10);

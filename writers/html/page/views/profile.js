@@ -132,8 +132,9 @@ function threadPicker(profile, chosen) {
 /**
  * @param {Report} report
  * @param {Profile} profile
+ * @param {HTMLElement} picker Chooses the metric.
  */
-function profilePanel(report, profile) {
+function profilePanel(report, profile, picker) {
   const instant = (/** @type {number} */ bucket) => profile.start + bucket * profile.step;
   const chart = timeline((first, end) =>
     change({from: first > 0 && instant(first) / 1e9, to: end < profile.buckets.length && instant(end) / 1e9}, true));
@@ -144,12 +145,19 @@ function profilePanel(report, profile) {
   const [scopeBar, shapeBar, matched, basis] = [h('div.tools'), h('div.tools'), h('output.caption'), h('span.caption')];
   const source = h('section.card', {'id': 'inspector', 'aria-label': 'Source'});
   const element = h(`div.stack.${profile.metric}`, null,
-    card('timeline', profile.title, scopeBar, chart.element),
+    h('section.card', {'id': 'timeline', 'aria-label': 'Timeline'}, h('header', null, picker, scopeBar), chart.element),
     card('flame', 'Flame graph', [shapeBar, matched, search.element], flame.element,
       h('footer', null, legend([['own', 'Your code'], ['framework', 'Framework']]), caption(FLAME_HELP)),
       omissions(profile).map((text) => h('p.notice', null, text))),
     h('div.pair.tall', null, card('functions', 'Hot functions', basis, table.element), source),
     profile.types.length > 0 && typesCard(profile));
+  // Brings the source into view after a click, once it is clear that no second click is coming.
+  let reveal = 0;
+  flame.element.addEventListener('click', (event) => {
+    clearTimeout(reveal);
+    if (event.detail !== 1 || !(/** @type {Element} */ (event.target).closest('.frame'))) return;
+    reveal = setTimeout(() => scrollBy({top: Math.max(0, source.getBoundingClientRect().top + 260 - innerHeight), behavior: 'smooth'}), 500);
+  });
   let selectionKey = '';
   /** @type {ReturnType<typeof selectStacks>} */
   let selection;
@@ -160,8 +168,8 @@ function profilePanel(report, profile) {
     const range = `${showInstant(instant(scope.first))} to ${showInstant(instant(scope.end))}`;
     const amount = h('b', {id: 'selected'}, showWeight(profile.unit, whole));
     keepingFocus(element, () => {
-      fill(scopeBar, narrowed ? caption(amount, ` of ${showWeight(profile.unit, profile.total)}, from ${range}`) : caption(amount),
-        narrowed ? h('button.link', {click: () => change({from: null, to: null, thread: null})}, 'Clear') : caption('Drag to select a range'),
+      fill(scopeBar, narrowed ? caption(amount, ` of ${showWeight(profile.unit, profile.total)}, from ${range}`) : caption(amount, ' in all. Drag below to select a range.'),
+        narrowed && h('button.link', {click: () => change({from: null, to: null, thread: null})}, 'Clear'),
         h('span.spacer'), threadPicker(profile, scope.thread));
       fill(shapeBar,
         toggle(state, 'inverted', 'Inverted', 'Innermost functions first, with their callers below'),
@@ -212,21 +220,21 @@ function profilePanel(report, profile) {
  * @returns {import('../main.js').View}
  */
 export function profileView(report) {
-  const [picker, body] = [h('div.tools'), h('div')];
+  const element = h('div');
   const fallback = [report.first_metric, ...Object.keys(METRICS)].find((metric) => profileOf(report, metric)) ?? 'cpu';
   let shown = '';
   /** @type {import('../main.js').View | undefined} */
   let panel;
   return {
-    element: h('div.stack', null, picker, body),
+    element,
     update(state) {
       const metric = Object.keys(METRICS).find((name) => name === state.get('metric')) ?? fallback;
       if (metric !== shown) {
         const profile = profileOf(report, shown = metric);
-        panel = profile && profilePanel(report, profile);
-        fill(body, panel?.element ?? h('section.card', null, missingMetric(metric)));
-        keepingFocus(picker, () => fill(picker, segments('Metric', Object.entries(METRICS).map(([name, {label}]) => [name, label]),
-          metric, (name) => change({metric: name, zoom: null, thread: null, function: null}))));
+        const picker = segments('Metric', Object.entries(METRICS).map(([name, {label}]) => [name, label]), metric,
+          (name) => change({metric: name, zoom: null, thread: null, function: null}));
+        panel = profile && profilePanel(report, profile, picker);
+        keepingFocus(element, () => fill(element, panel?.element ?? h('section.card', null, h('header', null, picker), missingMetric(metric))));
       }
       panel?.update(state);
     },

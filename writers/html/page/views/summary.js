@@ -1,5 +1,5 @@
 // What was recorded, whether it can be trusted, and what stands out. Each finding links to its evidence.
-import {profileOf} from '../core/data.js';
+import {linesBySelf, profileOf} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showWeight} from '../core/format.js';
 import {fragment} from '../core/state.js';
@@ -47,7 +47,7 @@ function profileFinding(report, profile, {func: index, self, self_share: share})
     exceptions: [name, ' throws ', h('b', null, amount), ` of ${counted(total, 'exception')}`],
     contention: ['Threads waited for locks for ', h('b', null, whole), `, ${amount} of it in `, name],
   }[metric] ?? [];
-  const line = profile.lines.find((row) => row.func === index && row.self > 0);
+  const line = linesBySelf(profile).find((row) => row.func === index && !row.approximate);
   const place = line ? [line.self > self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line)] : [];
   return finding(metric, METRICS[metric].label, [...claim, ...place, '.', commonest], 'Profile', {view: 'profile', metric, function: index});
 }
@@ -134,7 +134,7 @@ function gapsCard(report) {
   if (!report.wall) recordWith('CPU samples', METRICS.cpu.command);
   if (!report.alloc) recordWith('Allocations', METRICS.alloc.command);
   if (!report.heap) recordWith('Heap snapshots', SNAPSHOT_COMMAND);
-  if (!report.sources?.some((source) => source.text !== null)) recordWith('Source', 'tracelift report FILE --symbols DIR --source DIR');
+  if (!report.sources.some((source) => source.text !== null)) recordWith('Source', 'tracelift report FILE --symbols DIR --source DIR');
   for (const [metric, {label}] of Object.entries(METRICS)) {
     const profile = profileOf(report, metric);
     if (profile && omissions(profile).length) gaps.push([label, [omissions(profile).join(' ')]]);

@@ -21,10 +21,11 @@ export const FLAME_HELP = 'Double-click a frame to zoom. Arrow keys move, Space 
  * @property {(branch: Branch) => void} [choose]
  */
 
-/** @typedef {{branch: Branch, left: number, width: number}} Placed Fractions of the graph's width. */
+/** @typedef {{branch: Branch, left: number, width: number, crowd?: number}} Placed */
 
 /**
- * The frames that are wide enough to see, row by row.
+ * The frames that are wide enough to see, row by row, in fractions of the graph's width. A frame's `crowd` is
+ * the width of its children that are not, which come last.
  * @param {Branch} zoomed
  * @param {number} narrowest
  */
@@ -43,8 +44,19 @@ function placeFrames(zoomed, narrowest) {
       placed.push({branch, left, width});
       left += width;
     }
+    const {branch, left: start} = placed[next];
+    placed[next].crowd = (branch.weight - branch.self) / zoomed.weight - (left - start);
   }
   return placed;
+}
+
+/**
+ * @param {number} left
+ * @param {number} width
+ * @param {number} depth
+ */
+function frameBox(left, width, depth) {
+  return `left:${left * 100}%;width:${width * 100}%;top:${depth * FLAME_ROW_HEIGHT}px`;
 }
 
 /**
@@ -96,20 +108,29 @@ export function flameGraph(label) {
       placed = placeFrames(zoomed, least / pixels);
     }
     elements.clear();
-    for (const {branch, left, width} of placed) {
+    const crowds = [];
+    let rows = 0;
+    for (const {branch, left, width, crowd = 0} of placed) {
       const name = branch.parent ? painter.label(branch) : 'All';
       const room = width * pixels;
       const frame = h('div', {
-        'role': 'treeitem', 'aria-level': branch.depth + 1,
-        'style': `left:${left * 100}%;width:${width * 100}%;top:${branch.depth * FLAME_ROW_HEIGHT}px`,
+        'role': 'treeitem', 'aria-level': branch.depth + 1, 'style': frameBox(left, width, branch.depth),
       }, room >= NARROWEST_LABEL && h('span', null, name), room > name.length * 7 + 90 && h('small', null, painter.figure(branch)));
       elements.set(branch, frame);
       branches.set(frame, branch);
+      const isCrowded = crowd * pixels >= NARROWEST_FRAME;
+      if (isCrowded) {
+        crowds.push(h('div.crowd', {
+          title: 'Frames too narrow to draw. Zoom in to see them.',
+          style: frameBox(left + width - branch.self / zoomed.weight - crowd, crowd, branch.depth + 1),
+        }));
+      }
+      rows = Math.max(rows, branch.depth + (isCrowded ? 2 : 1));
     }
     if (!elements.has(cursor)) cursor = zoomed;
-    canvas.style.height = `${(placed[placed.length - 1].branch.depth + 1) * FLAME_ROW_HEIGHT}px`;
+    canvas.style.height = `${rows * FLAME_ROW_HEIGHT}px`;
     paint();
-    fill(canvas, [...elements.values()]);
+    fill(canvas, [...elements.values()], crowds);
   }
 
   /** @param {Branch | null | undefined} branch */

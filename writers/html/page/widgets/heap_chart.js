@@ -9,15 +9,12 @@ const HEAP_CHART = {height: 168, top: 22, bottom: 26, left: 64, right: 28};
 /** @typedef {{time: number, bytes: number, title: string, figures: [string, string][]}} HeapPoint */
 
 /**
- * Snapshots without a time, or far from the trace, are simply spaced evenly and shown alone.
- * @param {import('../core/data.js').GcLog | undefined} gc
- * @param {import('../core/data.js').Snapshot[]} snapshots
+ * @param {import('../core/data.js').GcLog | undefined} log
+ * @param {import('../core/data.js').Snapshot[]} snapshots Spaced evenly unless all have a time.
  */
-export function heapSeries(gc, snapshots) {
-  const timed = snapshots.every((snapshot) => snapshot.unix_ms !== null);
-  const log = timed || snapshots.length < 2 ? gc : undefined;
-  const shown = log && !timed ? [] : snapshots;
-  const origin = Math.min(log?.unix_ms ?? Infinity, ...shown.map((snapshot) => snapshot.unix_ms ?? Infinity));
+function onOneAxis(log, snapshots) {
+  const timed = snapshots.every((snapshot) => snapshot.unix_ms);
+  const origin = Math.min(log?.unix_ms ?? Infinity, ...snapshots.map((snapshot) => snapshot.unix_ms));
   const offset = log ? (log.unix_ms - origin) * 1e6 : 0;
   const collections = (log?.collections ?? []).flatMap(({time, generation, reason, pause, before, after}) => after === null ? [] : {
     time: offset + time, bytes: after, before, generation, title: `Generation ${generation} collection`,
@@ -25,15 +22,27 @@ export function heapSeries(gc, snapshots) {
       ['At', showDuration(offset + time)], ['Reason', reason], ['Pause', pause === null ? 'not known' : showDuration(pause)],
       ['Heap', `${before === null ? '' : `${showBytes(before)} → `}${showBytes(after)}`]]),
   });
-  const marks = shown.map(({name, unix_ms: unixMs, objects, bytes, complete}, index) => ({
-    time: timed ? ((unixMs ?? 0) - origin) * 1e6 : index, bytes, complete, title: name + (complete ? '' : ' (incomplete)'),
+  const marks = snapshots.map(({name, unix_ms: unixMs, objects, bytes, complete}, index) => ({
+    time: timed ? (unixMs - origin) * 1e6 : index, bytes, complete, title: name + (complete ? '' : ' (incomplete)'),
     figures: /** @type {[string, string][]} */ ([['Live bytes', showBytes(bytes)], ['Objects', showCount(objects)]]),
   }));
   const end = Math.max(log ? offset + log.duration : 0, ...marks.map((mark) => mark.time)) || 1;
-  return {collections, marks, end, hasClock: timed || Boolean(log)};
+  return {collections, marks, end, hasClock: timed && (Boolean(log) || marks.length > 1)};
 }
 
-/** @param {ReturnType<typeof heapSeries>} series */
+/**
+ * One chart's worth if the snapshots were taken around the time of the trace, and otherwise two.
+ * @param {import('../core/data.js').GcLog | undefined} log
+ * @param {import('../core/data.js').Snapshot[]} snapshots
+ */
+export function heapSeries(log, snapshots) {
+  const isNear = (/** @type {{unix_ms: number}} */ {unix_ms: time}) =>
+    log?.unix_ms && time && Math.abs(time - log.unix_ms) * 1e6 < 10 * log.duration;
+  const series = snapshots.every(isNear) ? [onOneAxis(log, snapshots)] : [onOneAxis(log, []), onOneAxis(undefined, snapshots)];
+  return series.filter((part) => part.collections.length || part.marks.length);
+}
+
+/** @param {ReturnType<typeof onOneAxis>} series */
 export function heapChart({collections, marks, end, hasClock}) {
   const {height, top, bottom, left, right} = HEAP_CHART;
   const chart = svg('svg', {height, 'role': 'img', 'aria-label': `Heap size. ${marks.map((mark) => `${mark.title}: ${showBytes(mark.bytes)}.`).join(' ')}`});

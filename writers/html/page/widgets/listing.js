@@ -8,6 +8,7 @@ import {colouredLine, tokenize} from './syntax.js';
 // A longer file shows only the surroundings of its marked lines.
 const LONGEST_LISTING = 2500;
 const CONTEXT_LINES = 12;
+const APPROXIMATE = '. Approximate: some of it is here only because this is the first line of a function';
 
 /**
  * @param {import('../core/data.js').Profile} profile
@@ -17,8 +18,8 @@ function heatCell(profile, row) {
   if (!row) return h(`td.heat.${profile.metric}`);
   const weight = showWeight(profile.unit, row.total);
   return h(`td.heat.${profile.metric}.level${row.heat}`,
-    {title: `${profile.title}: ${weight} (${showPercent(row.share)}), with what the line calls`},
-    h('span.share', null, bar(row.share, profile.metric), h('span', null, profile.unit === 'ns' ? showPercent(row.share) : weight)));
+    {title: `${profile.title}: ${weight} (${showPercent(row.share)}), with what the line calls${row.approximate ? APPROXIMATE : ''}`},
+    h('span.share', null, bar(row.share, profile.metric), h('span', null, row.approximate && '≈', profile.unit === 'ns' ? showPercent(row.share) : weight)));
 }
 
 /** @param {import('../core/data.js').Suspect} suspect */

@@ -32,7 +32,7 @@ export function tokenize(path, text) {
   const pattern = new RegExp(`(//[^\\n]*|${language.blockComment.source})|(${string.source})|(\\d\\w*)|\\w+|\\s+|[^]`, 'gu');
   /** @type {Token[][]} */
   const lines = [[]];
-  for (const [token, comment, quoted, number] of text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n').matchAll(pattern)) {
+  for (const [token, comment, quoted, number] of text.matchAll(pattern)) {
     const kind = comment ? 'comment' : quoted || number ? 'literal' : keywords.has(token) ? 'keyword' : '';
     token.split('\n').forEach((piece, index) => {
       if (index) lines.push([]);
