@@ -7,7 +7,7 @@ typedef struct {
     const char *file; // The profile's: equal paths are the same pointer.
     uint32_t line;
     uint32_t function; // Of those with code on the line, the one with the most time there.
-    bool approximate;  // Some of its time is here only because this is a function's first line.
+    bool approximate;  // Some of its time may belong to the lines after it.
     tl_amount self;    // Includes the library code that it calls.
     tl_amount total;   // Includes all that it calls.
 } tl_line_total;

@@ -49,7 +49,8 @@ typedef struct {
     uint32_t function;
     uint32_t line;    // 0 when not known.
     const char *file; // NULL when not known.
-    bool approximate; // The line is the function's first, for want of a better one.
+    bool approximate; // The line is the first of a function or of several statements, for want of a better
+                      // one.
 } tl_frame;
 
 typedef struct {

@@ -49,9 +49,19 @@ typedef struct {
     tl_u32_array method_ends;           // Where each method's points end.
 } tl_symbols;
 
+// An instruction that calls a method or a constructor.
+typedef struct {
+    uint32_t il_offset;
+    const char *name; // Without its type.
+} tl_call;
+
+typedef TL_ARRAY(tl_call) tl_call_array;
+
 // How an analysis asks for a module's symbols at the moment it needs them. A zeroed one finds none.
 typedef struct {
     const tl_symbols *(*find)(void *context, const tl_module *module); // NULL when the diag holds an error.
+    // A method's calls in IL order; none if its assembly is not at hand. False when the diag holds an error.
+    bool (*list_calls)(void *context, const tl_module *module, uint32_t method, tl_call_array *calls);
     void *context;
 } tl_symbol_finder;
 

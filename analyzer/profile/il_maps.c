@@ -87,3 +87,10 @@ uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset) {
         if (il_offset_of(map, i) >= 0) return (uint32_t)il_offset_of(map, i);
     return TL_NONE;
 }
+
+uint32_t tl_next_il_offset(const tl_native_map *map, uint32_t il_offset) {
+    int64_t next = TL_NONE;
+    for (size_t i = 0; i < map->count; i++)
+        if (il_offset_of(map, i) > il_offset) next = TL_MIN(next, il_offset_of(map, i));
+    return (uint32_t)next;
+}

@@ -21,3 +21,5 @@ typedef struct {
 bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map);
 // TL_NONE when the map does not say.
 uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset);
+// The next IL offset that has an entry of its own; TL_NONE when there is none.
+uint32_t tl_next_il_offset(const tl_native_map *map, uint32_t il_offset);

@@ -1,14 +1,34 @@
 #include "analyzer/profile/symbolizer.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
+
+// In a method's flags.
+enum {
+    TIER_SHIFT = 7,
+    TIER_MASK = 7,
+    TIER_MINIMAL = 1,
+    TIER_QUICK = 3,
+    TIER_QUICK_INSTRUMENTED = 6
+};
 
 // What all the addresses in one compiled body share.
 struct tl_body {
-    uint32_t function;
+    uint32_t function, method;
+    const tl_module *module;
     const tl_symbols *symbols;
     const tl_sequence_point *first_point; // NULL when the method has no lines.
     tl_method_points points;
     tl_native_map map;
+    bool has_calls; // They are listed only when needed.
+    tl_call_array calls;
+};
+
+// The IL that one entry of a body's map stands for.
+struct tl_stretch {
+    const tl_body *body;
+    uint32_t start, end;
 };
 
 bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
@@ -23,10 +43,11 @@ bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *p
 
 static bool find_lines(tl_symbolizer *symbolizer, const tl_module *module, const tl_code_range *range,
                        tl_body *body) {
-    uint32_t method = tl_token_index(range->token, TL_TOKEN_METHOD);
-    if (!module || !symbolizer->finder.find || method == TL_NONE) return true;
+    body->module = module;
+    body->method = tl_token_index(range->token, TL_TOKEN_METHOD);
+    if (!module || !symbolizer->finder.find || body->method == TL_NONE) return true;
     if (!(body->symbols = symbolizer->finder.find(symbolizer->finder.context, module))) return false;
-    body->points = tl_points_of(body->symbols, method);
+    body->points = tl_points_of(body->symbols, body->method);
     body->first_point = tl_first_point(body->points);
     return !body->first_point || tl_native_map_of(&symbolizer->il_maps, range, &body->map);
 }
@@ -53,20 +74,78 @@ static tl_body *describe_body(tl_symbolizer *symbolizer, const tl_code_range *ra
     return body;
 }
 
-static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, uint64_t instruction) {
-    tl_body **known = &symbolizer->bodies[range - symbolizer->code.trace->code.items];
-    if (!*known && !(*known = describe_body(symbolizer, range))) return TL_NONE;
-    const tl_body *body = *known;
-    tl_frame frame = {.function = body->function};
-    if (body->first_point) {
-        uint32_t il_offset = tl_il_offset_at(&body->map, (uint32_t)(instruction - range->start));
-        frame.approximate = il_offset == TL_NONE;
-        const tl_sequence_point *point =
-            frame.approximate ? body->first_point : tl_point_at(body->points, il_offset);
+static uint32_t add_frame(tl_symbolizer *symbolizer, const tl_body *body, const tl_sequence_point *point,
+                          bool approximate) {
+    tl_frame frame = {.function = body->function, .approximate = approximate};
+    if (point) {
         frame.file = body->symbols->documents.items[point->document].path;
         frame.line = point->line;
     }
     return tl_profile_add_frame(symbolizer->profile, frame);
+}
+
+// Sets the symbol's stretch if the IL from here to the map's next entry makes calls on other lines.
+static bool find_stretch(tl_symbolizer *symbolizer, tl_body *body, uint32_t il_offset, tl_symbol *symbol) {
+    tl_stretch stretch = {body, il_offset, tl_next_il_offset(&body->map, il_offset)};
+    const tl_sequence_point *point = tl_point_at(body->points, il_offset);
+    if (tl_point_at(body->points, stretch.end - 1) == point) return true;
+    const tl_symbol_finder *finder = &symbolizer->finder;
+    if (!body->has_calls && !finder->list_calls(finder->context, body->module, body->method, &body->calls))
+        return false;
+    body->has_calls = true;
+    TL_EACH(const tl_call, call, &body->calls) {
+        if (call->il_offset < stretch.start || call->il_offset >= stretch.end ||
+            tl_point_at(body->points, call->il_offset)->line == point->line)
+            continue;
+        symbol->stretch = (uint32_t)symbolizer->stretches.count;
+        return TL_PUSH(symbolizer->scratch, &symbolizer->stretches, stretch);
+    }
+    return true;
+}
+
+// Optimised code also lacks entries for statements that simply left no code, which is no reason for doubt.
+static bool is_unoptimised(const tl_code_range *range) {
+    uint32_t tier = range->flags >> TIER_SHIFT & TIER_MASK;
+    return tier == TIER_MINIMAL || tier == TIER_QUICK || tier == TIER_QUICK_INSTRUMENTED;
+}
+
+static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, uint64_t instruction,
+                         tl_symbol *symbol) {
+    tl_body **known = &symbolizer->bodies[range - symbolizer->code.trace->code.items];
+    if (!*known && !(*known = describe_body(symbolizer, range))) return TL_NONE;
+    tl_body *body = *known;
+    uint32_t il_offset = tl_il_offset_at(&body->map, (uint32_t)(instruction - range->start));
+    if (il_offset == TL_NONE)
+        return add_frame(symbolizer, body, body->first_point, body->first_point != NULL);
+    if (!find_stretch(symbolizer, body, il_offset, symbol)) return TL_NONE;
+    return add_frame(symbolizer, body, tl_point_at(body->points, il_offset),
+                     symbol->stretch != TL_NONE && is_unoptimised(range));
+}
+
+// The one line of the stretch that calls a method of this name; NULL if none does, or several.
+static const tl_sequence_point *point_of_call(const tl_stretch *stretch, const char *callee) {
+    const tl_sequence_point *found = NULL;
+    TL_EACH(const tl_call, call, &stretch->body->calls) {
+        size_t before = strlen(callee) - strlen(call->name);
+        if (call->il_offset < stretch->start || call->il_offset >= stretch->end ||
+            !tl_ends_with(callee, call->name) || !before || callee[before - 1] != '.')
+            continue;
+        const tl_sequence_point *point = tl_point_at(stretch->body->points, call->il_offset);
+        if (found && found->line != point->line) return NULL;
+        found = point;
+    }
+    return found;
+}
+
+uint32_t tl_frame_of_call(tl_symbolizer *symbolizer, const tl_symbol *caller, uint32_t callee_frame) {
+    const tl_profile *profile = symbolizer->profile;
+    uint32_t callee = profile->frames.items[callee_frame].function;
+    uint32_t *frame =
+        tl_map_at(symbolizer->scratch, &symbolizer->calling_frames, tl_pair(caller->stretch, callee));
+    if (!frame || *frame != TL_NONE) return frame ? *frame : TL_NONE;
+    const tl_stretch *stretch = &symbolizer->stretches.items[caller->stretch];
+    const tl_sequence_point *point = point_of_call(stretch, profile->functions.items[callee].name);
+    return *frame = point ? add_frame(symbolizer, stretch->body, point, false) : caller->frame;
 }
 
 const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, bool is_return,
@@ -75,7 +154,8 @@ const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, 
     // A return address is after the call, possibly on the next line or past the method's end.
     uint64_t instruction = symbolizer->code.trace->stacks.addresses.items[address] - is_return;
     const tl_code_range *range = tl_code_at(&symbolizer->code, instruction, time, &symbol->validity);
-    symbol->frame = range ? frame_in(symbolizer, range, instruction)
+    symbol->stretch = TL_NONE;
+    symbol->frame = range ? frame_in(symbolizer, range, instruction, symbol)
                           : tl_profile_add_named_frame(symbolizer->profile, TL_UNKNOWN_FRAME);
     return symbol->frame == TL_NONE ? NULL : symbol;
 }

@@ -203,9 +203,8 @@ static void print_text(tl_cli *cli, const lines_result *result, const tl_table *
     bool any_approximate = false;
     for (size_t i = 0; i < result->rows; i++) any_approximate |= totals->rows.items[i].approximate;
     if (any_approximate)
-        tl_print_note(cli,
-                      "~ marks a function's first line, standing in for code whose line is not known: it "
-                      "was precompiled, or the capture has no IL maps.");
+        tl_print_note(cli, "~ marks a line that may hold time of the lines after it: the code was "
+                           "precompiled, or the runtime did not say where its statements begin.");
     if (totals->placed_weight && totals->placed_weight < totals->whole.weight)
         tl_print_note(cli, "%s is under no line of your own code; `tracelift top` shows where it goes.",
                       tl_show_weight(&result->profile, totals->whole.weight - totals->placed_weight).text);

@@ -285,8 +285,15 @@ static const tl_symbols *find_for_analyzer(void *store, const tl_module *module)
     return tl_find_symbols(store, module);
 }
 
+static bool list_calls(void *context, const tl_module *module, uint32_t method, tl_call_array *calls) {
+    tl_symbol_store *store = context;
+    tl_stored_module *stored = stored_module(store, module);
+    if (stored && find_image(store, stored)) tl_read_calls(store->arena, &stored->image, method, calls);
+    return tl_ok(store->arena->diag);
+}
+
 tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {
-    return (tl_symbol_finder){store ? find_for_analyzer : NULL, store};
+    return (tl_symbol_finder){store ? find_for_analyzer : NULL, list_calls, store};
 }
 
 const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module) {

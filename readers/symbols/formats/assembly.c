@@ -2,18 +2,43 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "model/symbols.h"
 #include "readers/symbols/formats/il.h"
 #include "readers/symbols/formats/metadata.h"
 
 // Columns.
-enum { TYPE_FLAGS, TYPE_NAME, TYPE_NAMESPACE, TYPE_BASE, TYPE_FIELDS, TYPE_METHODS };
-enum { REFERENCE_SCOPE }; // A TypeRef's name and namespace are where a TypeDef's are.
-enum { METHOD_ADDRESS, METHOD_CODE_FLAGS, METHOD_FLAGS, METHOD_NAME };
-enum { MEMBER_PARENT, MEMBER_NAME };
-enum { ATTRIBUTE_OWNER, ATTRIBUTE_CONSTRUCTOR, ATTRIBUTE_VALUE };
-enum { NESTED_TYPE, ENCLOSING_TYPE };
-enum { ASSEMBLY_REF_NAME = 6 };
+enum {
+    TYPE_FLAGS,
+    TYPE_NAME,
+    TYPE_NAMESPACE,
+    TYPE_BASE,
+    TYPE_FIELDS,
+    TYPE_METHODS
+};
+enum {
+    REFERENCE_SCOPE
+}; // A TypeRef's name and namespace are where a TypeDef's are.
+enum {
+    METHOD_ADDRESS,
+    METHOD_CODE_FLAGS,
+    METHOD_FLAGS,
+    METHOD_NAME
+};
+enum {
+    MEMBER_PARENT,
+    MEMBER_NAME
+};
+enum {
+    ATTRIBUTE_OWNER,
+    ATTRIBUTE_CONSTRUCTOR,
+    ATTRIBUTE_VALUE
+};
+enum {
+    NESTED_TYPE,
+    ENCLOSING_TYPE
+};
+enum {
+    ASSEMBLY_REF_NAME = 6
+};
 
 enum {
     CODE_KIND_MASK = 3, // 0 is IL.
@@ -73,7 +98,8 @@ static bool read_types(assembly_reader *reader) {
         tl_type_definition type = {.name = tl_metadata_string(metadata, row, TYPE_NAME),
                                    .space = tl_metadata_string(metadata, row, TYPE_NAMESPACE),
                                    .enclosing = TL_NONE};
-        type.method_count = read_members(metadata, row, TYPE_METHODS, TL_TABLE_METHOD_DEF, &type.first_method);
+        type.method_count =
+            read_members(metadata, row, TYPE_METHODS, TL_TABLE_METHOD_DEF, &type.first_method);
         type.has_fields = read_members(metadata, row, TYPE_FIELDS, TL_TABLE_FIELD, &(uint32_t){0}) > 0;
         type.is_struct = is_reference_to(metadata, tl_metadata_link(metadata, row, TYPE_BASE), "ValueType");
         if (!TL_PUSH(reader->arena, &assembly->types, type)) return false;
@@ -91,7 +117,8 @@ static bool read_types(assembly_reader *reader) {
 static void read_fsharp_shapes(assembly_reader *reader) {
     tl_metadata *metadata = &reader->metadata;
     tl_type_definition *types = reader->assembly->types.items;
-    for (tl_row row = {TL_TABLE_CUSTOM_ATTRIBUTE, 1}; row.row <= metadata->tables[row.table].count; row.row++) {
+    for (tl_row row = {TL_TABLE_CUSTOM_ATTRIBUTE, 1}; row.row <= metadata->tables[row.table].count;
+         row.row++) {
         tl_row owner = tl_metadata_link(metadata, row, ATTRIBUTE_OWNER);
         tl_row constructor = tl_metadata_link(metadata, row, ATTRIBUTE_CONSTRUCTOR);
         if (owner.table != TL_TABLE_TYPE_DEF || owner.row - 1 >= reader->assembly->types.count ||
@@ -106,7 +133,8 @@ static void read_fsharp_shapes(assembly_reader *reader) {
             types[owner.row - 1].shape = TL_SHAPE_FSHARP_RECORD;
     }
     for (uint32_t i = 0; i < reader->assembly->types.count; i++) {
-        if (types[i].enclosing == TL_NONE || types[types[i].enclosing].shape != TL_SHAPE_FSHARP_UNION) continue;
+        if (types[i].enclosing == TL_NONE || types[types[i].enclosing].shape != TL_SHAPE_FSHARP_UNION)
+            continue;
         tl_row base = tl_metadata_link(metadata, (tl_row){TL_TABLE_TYPE_DEF, i + 1}, TYPE_BASE);
         base = without_arguments(metadata, base);
         if (base.table == TL_TABLE_TYPE_DEF && base.row - 1 == types[i].enclosing)
@@ -128,18 +156,32 @@ static bool name_referenced_type(assembly_reader *reader, tl_row type, tl_constr
     return (construction->type = tl_join_type_name(reader->arena, space, names, count)) != NULL;
 }
 
+static tl_row row_of(uint32_t token) {
+    return (tl_row){token >> 24, token & TL_TOKEN_ROW_MASK};
+}
+
+static bool is_method(tl_row row) {
+    return row.table == TL_TABLE_METHOD_DEF || row.table == TL_TABLE_MEMBER_REF;
+}
+
+static const char *name_of_method(tl_metadata *metadata, tl_row method) {
+    return tl_metadata_string(metadata, method,
+                              method.table == TL_TABLE_METHOD_DEF ? METHOD_NAME : MEMBER_NAME);
+}
+
 // Leaves the construction's type NULL if the method builds nothing.
 static bool describe_target(assembly_reader *reader, tl_row method, tl_construction *construction) {
     tl_metadata *metadata = &reader->metadata;
     bool is_defined_here = method.table == TL_TABLE_METHOD_DEF;
-    const char *name = tl_metadata_string(metadata, method, is_defined_here ? METHOD_NAME : MEMBER_NAME);
+    const char *name = name_of_method(metadata, method);
     if (metadata->failed) return false;
     if (tl_starts_with(name, "New"))
         construction->new_case = name + strlen("New");
     else if (strcmp(name, ".ctor") != 0)
         return true;
-    tl_row type = is_defined_here ? (tl_row){TL_TABLE_TYPE_DEF, reader->method_owners[method.row - 1] + 1}
-                                  : without_arguments(metadata, tl_metadata_link(metadata, method, MEMBER_PARENT));
+    tl_row type = is_defined_here
+                      ? (tl_row){TL_TABLE_TYPE_DEF, reader->method_owners[method.row - 1] + 1}
+                      : without_arguments(metadata, tl_metadata_link(metadata, method, MEMBER_PARENT));
     if (type.table == TL_TABLE_TYPE_REF) return name_referenced_type(reader, type, construction);
     if (type.table != TL_TABLE_TYPE_DEF || type.row - 1 >= reader->assembly->types.count) return true;
     return (construction->type = tl_full_type_name(reader->arena, reader->assembly, type.row - 1)) != NULL;
@@ -147,8 +189,8 @@ static bool describe_target(assembly_reader *reader, tl_row method, tl_construct
 
 static bool add_construction(assembly_reader *reader, tl_instruction instruction, uint32_t method,
                              uint32_t il_offset) {
-    tl_row target = {instruction.token >> 24, instruction.token & TL_TOKEN_ROW_MASK};
-    if (target.table != TL_TABLE_METHOD_DEF && target.table != TL_TABLE_MEMBER_REF) return true;
+    tl_row target = row_of(instruction.token);
+    if (!is_method(target)) return true;
     tl_assembly *assembly = reader->assembly;
     uint32_t first_use = tl_map_get(&reader->first_uses, instruction.token);
     tl_construction construction = {0};
@@ -176,6 +218,12 @@ static bool read_body(assembly_reader *reader, uint32_t method, tl_cursor code) 
     return !code.failed;
 }
 
+static tl_cursor code_of(const tl_pe *pe, tl_metadata *metadata, tl_row method) {
+    uint32_t address = tl_metadata_value(metadata, method, METHOD_ADDRESS);
+    bool has_il = address && !(tl_metadata_value(metadata, method, METHOD_CODE_FLAGS) & CODE_KIND_MASK);
+    return has_il ? tl_method_code(tl_pe_at(pe, address)) : tl_cursor_of(NULL, 0);
+}
+
 static bool read_code(assembly_reader *reader, const tl_pe *pe) {
     tl_metadata *metadata = &reader->metadata;
     tl_assembly *assembly = reader->assembly;
@@ -190,9 +238,7 @@ static bool read_code(assembly_reader *reader, const tl_pe *pe) {
     for (tl_row row = {TL_TABLE_METHOD_DEF, 1}; row.row <= method_count; row.row++) {
         if (!TL_PUSH(reader->arena, &assembly->method_names, tl_metadata_string(metadata, row, METHOD_NAME)))
             return false;
-        uint32_t address = tl_metadata_value(metadata, row, METHOD_ADDRESS);
-        if (!address || tl_metadata_value(metadata, row, METHOD_CODE_FLAGS) & CODE_KIND_MASK) continue;
-        tl_cursor code = tl_method_code(tl_pe_at(pe, address));
+        tl_cursor code = code_of(pe, metadata, row);
         if (tl_left(&code) > budget || !read_body(reader, row.row - 1, code)) return false;
         budget -= tl_left(&code);
     }
@@ -210,4 +256,23 @@ bool tl_read_assembly(tl_arena *arena, const tl_pe *pe, bool with_code, tl_assem
               (!with_code || read_code(&reader, pe));
     tl_arena_free(&scratch);
     return ok;
+}
+
+bool tl_read_calls(tl_arena *arena, const tl_pe *pe, uint32_t method, tl_call_array *calls) {
+    tl_metadata metadata;
+    if (!tl_open_metadata(&metadata, pe->metadata)) return true;
+    tl_cursor code = code_of(pe, &metadata, (tl_row){TL_TABLE_METHOD_DEF, method + 1});
+    for (const uint8_t *start = code.at; tl_left(&code);) {
+        uint32_t il_offset = (uint32_t)(code.at - start);
+        tl_instruction instruction = tl_read_instruction(&code);
+        if (instruction.opcode != TL_IL_CALL && instruction.opcode != TL_IL_CALLVIRT &&
+            instruction.opcode != TL_IL_NEWOBJ)
+            continue;
+        tl_row target = row_of(instruction.token);
+        if (target.table == TL_TABLE_METHOD_SPEC) target = tl_metadata_link(&metadata, target, 0);
+        if (is_method(target) &&
+            !TL_PUSH(arena, calls, (tl_call){il_offset, name_of_method(&metadata, target)}))
+            return false;
+    }
+    return true;
 }

@@ -5,6 +5,7 @@
 
 enum {
     TL_IL_CALL = 0x28,
+    TL_IL_CALLVIRT = 0x6f,
     TL_IL_NEWOBJ = 0x73
 };
 

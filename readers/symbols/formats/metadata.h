@@ -1,5 +1,5 @@
-// The tables and heaps of ECMA-335 metadata (partition II, chapter 24), which assemblies and portable PDBs share.
-// Whatever lies out of bounds reads as zero or empty and sets `failed`, which sticks.
+// The tables and heaps of ECMA-335 metadata (partition II, chapter 24), which assemblies and portable PDBs
+// share. Whatever lies out of bounds reads as zero or empty and sets `failed`, which sticks.
 #pragma once
 
 #include "base/cursor.h"
@@ -15,6 +15,7 @@ typedef enum {
     TL_TABLE_TYPE_SPEC = 0x1b,
     TL_TABLE_ASSEMBLY_REF = 0x23,
     TL_TABLE_NESTED_CLASS = 0x29,
+    TL_TABLE_METHOD_SPEC = 0x2b,
     TL_TABLE_DOCUMENT = 0x30,
     TL_TABLE_METHOD_DEBUG = 0x31,
     TL_TABLE_CUSTOM_DEBUG = 0x37,
