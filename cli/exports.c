@@ -13,8 +13,7 @@
 #define GZIP ".gz"
 
 enum {
-    MOST_EXTENSIONS = 4,
-    LARGE_FOR_A_BROWSER = 500 << 20
+    MOST_EXTENSIONS = 4
 };
 
 typedef struct {
@@ -22,7 +21,8 @@ typedef struct {
     const char *usual;                       // The extension of a file that the user did not name.
     const char *extensions[MOST_EXTENSIONS]; // Each may be followed by GZIP.
     const char *before_path, *after_path;    // How to open the file.
-    bool binary, for_a_browser;
+    bool binary;
+    uint64_t large; // Uncompressed bytes that may be too much for its viewer; 0 for no limit.
     bool (*write)(tl_arena *scratch, tl_output *out, const tl_export *export);
 } format_info;
 
@@ -32,7 +32,7 @@ static const format_info formats[TL_EXPORT_FORMAT_COUNT] = {
                               .extensions = {".json", ".speedscope"},
                               .before_path = "drop ",
                               .after_path = " on https://www.speedscope.app",
-                              .for_a_browser = true,
+                              .large = 20 << 20,
                               .write = tl_write_speedscope},
     [TL_EXPORT_PPROF] = {.name = "pprof",
                          .usual = ".pb.gz",
@@ -47,7 +47,7 @@ static const format_info formats[TL_EXPORT_FORMAT_COUNT] = {
                             .before_path = "drop ",
                             .after_path = " on https://ui.perfetto.dev",
                             .binary = true,
-                            .for_a_browser = true,
+                            .large = 500 << 20,
                             .write = tl_write_perfetto},
     [TL_EXPORT_FOLDED] = {.name = "folded",
                           .usual = ".folded",
@@ -242,11 +242,11 @@ bool tl_export_profile(tl_cli *cli, tl_target *target, const tl_export *export) 
     format->write(&scratch, out, export);
     tl_arena_free(&scratch);
     if (!tl_output_close(out)) return false;
-    if (format->for_a_browser && tl_output_size(out) > LARGE_FOR_A_BROWSER)
-        tl_warn(
-            cli->diag, "LARGE_OUTPUT",
-            "%s holds %s, which may be too much for a browser. Narrow it with --thread, or --from and --to.",
-            target->path, tl_show_bytes((int64_t)tl_output_size(out)).text);
+    if (format->large && tl_output_size(out) > format->large)
+        tl_warn(cli->diag, "LARGE_OUTPUT",
+                "%s holds %s, which may be too much for a browser tab. Narrow it with --thread, --hide, or "
+                "--from and --to.",
+                target->path, tl_show_bytes((int64_t)tl_output_size(out)).text);
     return true;
 }
 

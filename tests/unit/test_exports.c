@@ -208,6 +208,17 @@ static void pprof_keeps_types_apart(void) {
     CU_ASSERT_STRING_EQUAL(sample_text(file, 2), "A:0 M:0 2 4000 thread=heavy");
 }
 
+static void a_message_may_be_larger_than_the_output_buffer(void) {
+    const size_t depth = 200000;
+    tl_profile *profile = new_profile(TL_METRIC_RETAINED);
+    uint32_t stack = tl_profile_add_stack(profile, TL_NEW(test_arena(), uint32_t, depth), depth);
+    tl_profile_add_sample(profile, (tl_sample){0, stack, TL_NONE, 0, 7, 1});
+    const Pprof__Profile *file =
+        unpacked(&pprof__profile__descriptor, written(tl_write_pprof, prepared(profile)));
+    CU_ASSERT(file->n_sample == 1 && file->sample[0]->n_location_id == depth &&
+              file->sample[0]->value[1] == 7);
+}
+
 static void negative_weights_go_where_they_can_be_read(void) {
     tl_profile *profile = new_profile(TL_METRIC_CPU);
     add(profile, "MA", NULL, 1, -5);
@@ -359,6 +370,7 @@ SUITE(exports) {
     RUN(retained_bytes_are_one_profile);
     RUN(pprof_keeps_lines_threads_and_counts);
     RUN(pprof_keeps_types_apart);
+    RUN(a_message_may_be_larger_than_the_output_buffer);
     RUN(negative_weights_go_where_they_can_be_read);
     RUN(overloads_stay_apart);
     RUN(perfetto_has_a_sample_per_tick_and_nested_slices);
