@@ -25,7 +25,7 @@ static const char *joined_patterns(tl_cli *cli, const char *name) {
     tl_string_array patterns = tl_arg_list(cli, name);
     const char *joined = patterns.count ? patterns.items[0] : NULL;
     for (size_t i = 1; joined && i < patterns.count; i++)
-        joined = tl_format(cli->arena, "%s\\E|%s", joined, patterns.items[i]);
+        joined = tl_format(cli->arena, "%s\n%s", joined, patterns.items[i]);
     return joined;
 }
 

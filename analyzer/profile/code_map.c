@@ -42,16 +42,11 @@ static size_t entries_up_to(const tl_code_map *map, uint64_t address) {
     return low;
 }
 
-static bool same_body(const tl_code_range *a, const tl_code_range *b) {
-    return a->start == b->start && a->method_id == b->method_id;
-}
-
 // Decides from the last event before the time and the first after it.
 static const tl_code_range *choose(const tl_code_range *before, const tl_code_range *after, int64_t time,
                                    tl_validity *validity) {
     *validity = (tl_validity){before ? before->time : INT64_MIN, after ? after->time : INT64_MAX};
-    if (before && before->change != TL_CODE_UNLOADED)
-        return !before->name && after && same_body(before, after) ? after : before;
+    if (before && before->change != TL_CODE_UNLOADED) return before;
     if (!after || after->change != TL_CODE_LOADED) return after;
     int64_t early = after->time - LATE_EVENT_NS;
     if (time >= early)
@@ -63,17 +58,20 @@ static const tl_code_range *choose(const tl_code_range *before, const tl_code_ra
 
 const tl_code_range *tl_code_at(const tl_code_map *map, uint64_t address, int64_t time,
                                 tl_validity *validity) {
-    const tl_code_range *before = NULL, *after = NULL;
+    // Each holds an event without names, then one with: a runtime may write both for the same code.
+    const tl_code_range *before[2] = {0}, *after[2] = {0};
     for (size_t i = entries_up_to(map, address); i-- > 0 && map->entries.items[i].reach > address;) {
         const tl_code_range *range = map->entries.items[i].range;
         if (address - range->start >= range->size) continue;
+        bool named = range->name;
         if (range->time > time) {
-            if (!after || range->time < after->time) after = range;
-        } else if (!before || range->time > before->time) {
-            before = range;
+            if (!after[named] || range->time < after[named]->time) after[named] = range;
+        } else if (!before[named] || range->time > before[named]->time) {
+            before[named] = range;
         }
     }
-    return choose(before, after, time, validity);
+    bool named = before[true] || after[true];
+    return choose(before[named], after[named], time, validity);
 }
 
 // A module is loaded before its methods, and unloaded or listed after them.

@@ -23,7 +23,8 @@ bool tl_filter_is_set(const tl_filter *filter) {
 }
 
 static void check_pattern(tl_arena *scratch, const char *role, const char *text) {
-    if (text) tl_pattern_free(tl_pattern_new(scratch, role, text));
+    char *lines = text ? tl_copy_string(scratch, text) : NULL;
+    while (lines) tl_pattern_free(tl_pattern_new(scratch, role, strsep(&lines, "\n")));
 }
 
 bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
@@ -52,14 +53,21 @@ static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const cha
         tl_warn(diag, "NO_MATCH", "%s \"%s\" matches no function.", role, text);
 }
 
-bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *text) {
-    bool *matches = TL_NEW(arena, bool, profile->functions.count), any = false;
-    tl_pattern *pattern = matches ? tl_pattern_new(arena, role, text) : NULL;
+static void mark_matches(tl_arena *arena, const tl_profile *profile, const char *role, const char *text,
+                         bool *matches) {
+    bool any = false;
+    tl_pattern *pattern = tl_pattern_new(arena, role, text);
     for (size_t i = 0; pattern && i < profile->functions.count; i++)
-        any |= matches[i] = tl_pattern_matches(pattern, profile->functions.items[i].name);
+        if (tl_pattern_matches(pattern, profile->functions.items[i].name)) any = matches[i] = true;
     tl_pattern_free(pattern);
     if (!any && profile->functions.count && tl_ok(arena->diag))
         warn_of_no_match(arena->diag, profile, role, text);
+}
+
+bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *patterns) {
+    bool *matches = TL_NEW(arena, bool, profile->functions.count);
+    char *lines = matches ? tl_copy_string(arena, patterns) : NULL;
+    while (lines) mark_matches(arena, profile, role, strsep(&lines, "\n"), matches);
     return tl_ok(arena->diag) ? matches : NULL;
 }
 

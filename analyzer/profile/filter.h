@@ -4,7 +4,7 @@
 #include "model/profile.h"
 
 typedef struct {
-    // Patterns for function names, as in pprof. NULL when not given.
+    // Patterns for function names, as in pprof; one per line, as in grep. NULL when not given.
     const char *focus;       // Keep only stacks with a matching frame.
     const char *ignore;      // Drop stacks with a matching frame.
     const char *hide;        // Take matching frames out of the stacks.
@@ -21,4 +21,4 @@ bool tl_filter_check(tl_diag *diag, const tl_filter *filter);
 bool tl_filter_profile(tl_profile *profile, const tl_filter *filter);
 
 // Which functions' names match. NULL on failure.
-bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *pattern);
+bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *patterns);

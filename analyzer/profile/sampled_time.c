@@ -10,6 +10,8 @@ enum {
     // Without the version to go by, the evidence must be stronger.
     UNSURE_LEAST_SAMPLES = 50,
     UNSURE_RATIO = 20,
+    WAIT_SITE_LEAST_SAMPLES = 100,
+    WAIT_SITE_RATIO = 10,
     PROGRESS_EVERY = 1 << 14,
 };
 
@@ -82,34 +84,93 @@ static bool waits_for_lock(const tl_trace *trace, uint64_t thread_id, int64_t ti
            time <= trace->lock_waits.items[low - 1].end;
 }
 
-static bool is_busy(const tl_trace *trace, const tl_sampled_run *run, tl_activity activity, bool estimate) {
+typedef struct {
+    uint64_t managed, external;
+} mark_counts;
+
+// By raw stack, and one more for "no stack".
+static mark_counts *count_marks(tl_arena *scratch, const tl_trace *trace) {
+    mark_counts *marks = TL_NEW(scratch, mark_counts, trace->stacks.ends.count + 1);
+    if (!marks) return NULL;
+    TL_EACH(const tl_sampled_run, run, &trace->runs) {
+        mark_counts *counts = &marks[TL_MIN(run->stack, trace->stacks.ends.count)];
+        *(run->managed ? &counts->managed : &counts->external) += run->count;
+    }
+    return marks;
+}
+
+// A thread that wakes while the sampler has the runtime stopped is marked Managed, still at the instruction
+// where it slept. Once the JIT has inlined the wait, only that stack's other samples show what it is.
+static bool is_wait_site(const tl_trace *trace, const mark_counts *marks, uint32_t stack) {
+    mark_counts counts = marks[TL_MIN(stack, trace->stacks.ends.count)];
+    return counts.external >= WAIT_SITE_LEAST_SAMPLES && counts.external >= WAIT_SITE_RATIO * counts.managed;
+}
+
+// `marks` is NULL when they are wrong, and busy time must be estimated.
+static bool is_busy(const tl_trace *trace, const tl_sampled_run *run, tl_activity activity,
+                    const mark_counts *marks) {
     if (activity == TL_ACTIVITY_WAITING) return false;
-    if (run->managed || activity == TL_ACTIVITY_COMPUTING) return true;
-    return estimate && activity == TL_ACTIVITY_ORDINARY &&
-           !waits_for_lock(trace, trace->thread_ids.items[run->thread],
+    if (activity == TL_ACTIVITY_COMPUTING) return true;
+    if (marks) return run->managed && !is_wait_site(trace, marks, run->stack);
+    if (activity != TL_ACTIVITY_ORDINARY) return run->managed && activity != TL_ACTIVITY_NATIVE;
+    return !waits_for_lock(trace, trace->thread_ids.items[run->thread],
                            trace->ticks.items[run->first + run->count / 2]);
+}
+
+static int compare_runs(const void *left, const void *right) {
+    const tl_run *a = left, *b = right;
+    return a->first != b->first ? TL_COMPARE(a->first, b->first) : TL_COMPARE(a->thread, b->thread);
+}
+
+typedef struct {
+    tl_profile *profile;
+    tl_stack_resolver *resolver;
+    const mark_counts *marks;
+    tl_profile_quality *quality;
+    bool split_any;
+} run_builder;
+
+// Other code may take over an address in the middle of a run, which then becomes two.
+static bool add_run(run_builder *builder, tl_sampled_run rest) {
+    tl_profile *profile = builder->profile;
+    const tl_trace *trace = builder->resolver->trace;
+    while (rest.count) {
+        const int64_t *ticks = trace->ticks.items + rest.first;
+        const tl_resolved_stack *stack = tl_resolve_stack(builder->resolver, rest.stack, ticks[0]);
+        if (!stack) return false;
+        tl_sampled_run run = rest;
+        if (ticks[run.count - 1] >= stack->validity.until) {
+            run.count = (uint32_t)tl_count_up_to(ticks, run.count, stack->validity.until - 1);
+            builder->split_any = true;
+        }
+        rest.first += run.count;
+        rest.count -= run.count;
+
+        builder->quality->frames += (uint64_t)run.count * tl_raw_stack(&trace->stacks, run.stack).depth;
+        builder->quality->unknown_frames += (uint64_t)run.count * stack->unknown_frames;
+        if (stack->is_cut) builder->quality->cut_samples += run.count;
+        bool counts =
+            profile->metric == TL_METRIC_WALL || is_busy(trace, &run, stack->activity, builder->marks);
+        tl_run_array *runs = counts ? &profile->runs : &profile->idle_runs;
+        tl_run added = {TL_LAST(&profile->parts).first_moment + run.first, run.count, stack->stack,
+                        (uint32_t)profile->threads.count + run.thread};
+        if (!TL_PUSH(profile->arena, runs, added)) return false;
+    }
+    return true;
 }
 
 static bool add_runs(tl_profile *profile, tl_stack_resolver *resolver, bool estimate,
                      tl_profile_quality *quality) {
     const tl_trace *trace = resolver->trace;
-    uint32_t first_moment = TL_LAST(&profile->parts).first_moment,
-             first_thread = (uint32_t)profile->threads.count;
+    run_builder builder = {.profile = profile, .resolver = resolver, .quality = quality};
+    if (!estimate && !(builder.marks = count_marks(resolver->scratch, trace))) return false;
     for (size_t i = 0; i < trace->runs.count; i++) {
-        const tl_sampled_run *sampled = &trace->runs.items[i];
         if (i % PROGRESS_EVERY == 0) tl_progress(profile->arena->diag, "Naming frames", i, trace->runs.count);
-        const tl_resolved_stack *stack =
-            tl_resolve_stack(resolver, sampled->stack, trace->ticks.items[sampled->first]);
-        if (!stack) return false;
-        quality->frames += (uint64_t)sampled->count * tl_raw_stack(&trace->stacks, sampled->stack).depth;
-        quality->unknown_frames += (uint64_t)sampled->count * stack->unknown_frames;
-        if (stack->is_cut) quality->cut_samples += sampled->count;
-        bool counts = profile->metric == TL_METRIC_WALL || is_busy(trace, sampled, stack->activity, estimate);
-        tl_run_array *runs = counts ? &profile->runs : &profile->idle_runs;
-        if (!TL_PUSH(profile->arena, runs,
-                     (tl_run){first_moment + sampled->first, sampled->count, stack->stack,
-                              first_thread + sampled->thread}))
-            return false;
+        if (!add_run(&builder, trace->runs.items[i])) return false;
+    }
+    if (builder.split_any) {
+        TL_SORT(&profile->runs, compare_runs);
+        TL_SORT(&profile->idle_runs, compare_runs);
     }
     TL_EACH(const uint64_t, id, &trace->thread_ids) {
         if (!TL_PUSH(profile->arena, &profile->threads, (tl_thread){*id, trace->capture.process_id, ""}))

@@ -98,10 +98,12 @@ static void print_json(tl_cli *cli, const top_result *top, const tl_table *table
 
 static void print_waiting(tl_cli *cli, const tl_totals *idle) {
     const char *leaves = "";
-    for (size_t i = 0;
-         leaves && i < TL_MIN(idle->rows.count, IDLE_LEAVES_IN_TEXT) && idle->rows.items[i].self.samples; i++)
-        leaves = tl_format(cli->arena, "%s%s%s (%s)", leaves, i ? ", " : "", idle->rows.items[i].name,
-                           tl_show_duration(idle->rows.items[i].self.weight).text);
+    for (size_t i = 0; leaves && i < TL_MIN(idle->rows.count, IDLE_LEAVES_IN_TEXT); i++) {
+        const tl_total *row = &idle->rows.items[i];
+        if (i && row->self.weight < idle->whole.weight / 100) break;
+        leaves = tl_format(cli->arena, "%s%s%s (%s)", leaves, i ? ", " : "", row->name,
+                           tl_show_duration(row->self.weight).text);
+    }
     if (leaves && *leaves)
         tl_print_note(
             cli, "Left out: %s of waiting or in native code, most of it under %s. --metric wall counts it.",

@@ -16,10 +16,10 @@ enum {
     BLOCK_VERSION = 2,
     LONGEST_NAME = 32,
     LONGEST_OPENING = 3 + 12 + LONGEST_NAME + 1 + 4,
+    LONGEST_CLOSING = 3 + 1 + 2, // Padding, the end tag, and enough to see what follows.
     HEADER_SIZE = 160,
     LARGEST_BLOCK = 256 << 20, // Runtimes write about 100 KB.
     LOOK_AHEAD = 4 << 20,
-    SMALL_DAMAGE = 64 << 10,
 };
 
 typedef struct {
@@ -135,25 +135,45 @@ static size_t padding_at(uint64_t offset) {
     return (size_t)(0 - offset) & 3;
 }
 
-// Stack ids restart at a sequence point. If the damage hid one, old stacks would go to the wrong events.
-static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uint64_t skipped) {
+// Where the contents of the block at `at` start, or 0 if it does not end where it says.
+static size_t find_contents(const tl_block_reader *reader, const tl_stream *stream, const uint8_t *at,
+                            const block_frame *frame) {
+    size_t available = (size_t)(stream->end - at);
+    size_t padding = padding_at(tl_stream_offset(stream) + (size_t)(at - stream->at) + frame->opening_size);
+    size_t end = frame->opening_size + padding + frame->size;
+    // Bytes that were dropped or inserted shift the alignment of all that follows. Then only the next block's
+    // opening, or the end of the stream, proves where this one ends.
+    for (size_t shifted = 0; reader->capture->damaged_bytes && shifted < 4; shifted++) {
+        size_t next = end - padding + shifted + 1;
+        if (next >= available || at[next - 1] != TAG_END) continue;
+        if (at[next] == TAG_BEGIN || (at[next] == TAG_NULL && next + 1 == available))
+            return frame->opening_size + shifted;
+    }
+    return end < available && at[end] == TAG_END ? frame->opening_size + padding : 0;
+}
+
+// Stack ids restart at a sequence point. If the damage hid one, and the stacks defined after it, the old
+// stacks would go to the wrong events. They are kept if the ids run on, and the hole is too small to hold as
+// many.
+static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uint64_t skipped,
+                           uint64_t stack_bytes) {
+    if (skipped >= stack_bytes) return false;
     tl_stream_fill(stream, LOOK_AHEAD);
     block_frame frame;
     for (const uint8_t *at = stream->at; (at = find_frame(at, stream->end, &frame)); at++) {
         if (frame.parse == tl_read_sequence_point) break;
-        if (frame.parse != tl_read_stack_block) continue;
-        tl_cursor cursor = tl_cursor_of(at, (size_t)(stream->end - at));
-        tl_take(&cursor, frame.opening_size + padding_at(tl_stream_offset(stream) +
-                                                         (size_t)(at - stream->at) + frame.opening_size));
-        uint32_t first_id = tl_read_u32(&cursor);
-        return first_id - (reader->first_stack_id + (uint32_t)reader->stacks.count) <=
+        size_t start = frame.parse == tl_read_stack_block ? find_contents(reader, stream, at, &frame) : 0;
+        if (!start) continue;
+        tl_cursor contents = tl_cursor_of(at + start, frame.size);
+        return tl_read_u32(&contents) - (reader->first_stack_id + (uint32_t)reader->stacks.count) <=
                skipped / sizeof(uint32_t);
     }
-    return skipped < SMALL_DAMAGE;
+    return true;
 }
 
 // Moves to the next block that opens properly. False if there is none.
-static bool skip_damage(tl_block_reader *reader, tl_stream *stream) {
+// `stack_bytes` is the size of the stack blocks since the last sequence point.
+static bool skip_damage(tl_block_reader *reader, tl_stream *stream, uint64_t stack_bytes) {
     uint64_t start = tl_stream_offset(stream);
     const uint8_t *found = NULL;
     block_frame frame;
@@ -163,25 +183,9 @@ static bool skip_damage(tl_block_reader *reader, tl_stream *stream) {
     }
     uint64_t skipped = tl_stream_offset(stream) - start;
     reader->capture->damaged_bytes += skipped;
-    if (found && reader->stacks.count && !stacks_survive(reader, stream, skipped)) reader->stacks.count = 0;
+    if (found && reader->stacks.count && !stacks_survive(reader, stream, skipped, stack_bytes))
+        reader->stacks.count = 0;
     return found;
-}
-
-static bool block_ends_at(const tl_stream *stream, size_t end) {
-    size_t available = (size_t)(stream->end - stream->at);
-    return end < available && stream->at[end] == TAG_END;
-}
-
-// Where the block's contents start, or 0 if it does not end where it says.
-static size_t find_contents(const tl_block_reader *reader, const tl_stream *stream,
-                            const block_frame *frame) {
-    size_t start = frame->opening_size + padding_at(tl_stream_offset(stream) + frame->opening_size);
-    if (block_ends_at(stream, start + frame->size)) return start;
-    // Bytes that were dropped or inserted shift the alignment of all that follows.
-    for (size_t padding = 0; reader->capture->damaged_bytes && padding < 4; padding++)
-        if (block_ends_at(stream, frame->opening_size + padding + frame->size))
-            return frame->opening_size + padding;
-    return 0;
 }
 
 // Uses what there is of a block that the stream ends in. False if it is its size that is wrong.
@@ -199,6 +203,7 @@ static bool read_cut_block(tl_block_reader *reader, tl_stream *stream, const blo
 
 static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
     tl_capture *capture = reader->capture;
+    uint64_t stack_bytes = 0;
     capture->cut_off = true;
     while (tl_ok(reader->arena->diag)) {
         size_t available = tl_stream_fill(stream, LONGEST_OPENING);
@@ -210,10 +215,12 @@ static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
         }
         bool framed = read_frame(&cursor, &frame);
         if (!framed && cursor.failed) break;
-        if (framed) tl_stream_fill(stream, frame.opening_size + sizeof(uint32_t) + frame.size);
-        size_t start = framed ? find_contents(reader, stream, &frame) : 0;
+        if (framed) tl_stream_fill(stream, frame.opening_size + frame.size + LONGEST_CLOSING);
+        size_t start = framed ? find_contents(reader, stream, stream->at, &frame) : 0;
         if (!start) {
-            if ((framed && read_cut_block(reader, stream, &frame)) || !skip_damage(reader, stream)) break;
+            if ((framed && read_cut_block(reader, stream, &frame)) ||
+                !skip_damage(reader, stream, stack_bytes))
+                break;
             continue;
         }
         tl_block_result result =
@@ -224,6 +231,8 @@ static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
             return;
         }
         if (result == TL_BLOCK_DAMAGED) capture->damaged_bytes += start + frame.size + 1;
+        if (frame.parse == tl_read_stack_block) stack_bytes += frame.size;
+        if (frame.parse == tl_read_sequence_point) stack_bytes = 0;
         stream->at += start + frame.size + 1;
     }
     stream->at = stream->end;

@@ -27,7 +27,8 @@ typedef struct {
     tl_map thread_numbers;
     TL_ARRAY(tl_sampled_thread) threads;
     uint32_t last_thread;
-    uint32_t openers[2]; // The first threads of the current tick and of the one before.
+    uint32_t openers[2];     // The first threads of the current tick and of the one before.
+    uint32_t doubted_thread; // The new thread that opened a tick which may be none; 0 if there is no doubt.
     int64_t last_sample_time;
 
     tl_map open_lock_waits; // By thread.

@@ -24,15 +24,33 @@ static inline uint64_t state_of(const tl_event *event) {
                    event->size >= sizeof(uint32_t) && tl_load_u32(event->payload) == SAMPLE_MANAGED);
 }
 
+static bool has_slept(const tl_trace_reader *reader, const tl_event *event) {
+    int64_t interval = reader->trace->capture.sampling_interval_ns;
+    return event->time - reader->last_sample_time >= (interval < SHORTEST_INTERVAL ? TL_NS_PER_MS : interval);
+}
+
 // A pause as long as the sampler's sleep ends a tick, unless the thread shows that the pass was only held up:
 // it was in the last tick too, and not at its start.
-static bool starts_tick(const tl_trace_reader *reader, uint32_t number, int64_t pause) {
-    const tl_trace *trace = reader->trace;
-    uint32_t ticks = reader->threads.items[number].ticks;
-    if (ticks == trace->ticks.count) return true;
-    if (ticks && ticks + 1 == trace->ticks.count && number != reader->openers[1]) return false;
-    int64_t interval = trace->capture.sampling_interval_ns;
-    return pause >= (interval < SHORTEST_INTERVAL ? TL_NS_PER_MS : interval);
+static bool starts_tick(const tl_trace_reader *reader, uint32_t number, const tl_event *event) {
+    size_t ticks = reader->threads.items[number].ticks, begun = reader->trace->ticks.count;
+    if (ticks == begun) return true;
+    return !(ticks && ticks + 1 == begun && number != reader->openers[1]) && has_slept(reader, event);
+}
+
+// The first walk of a new thread's stack can take as long as a sleep. That shows afterwards: the "tick" held
+// only new threads, and the thread that opens every tick skipped it.
+static void settle_doubt(tl_trace_reader *reader, uint32_t number, const tl_event *event) {
+    uint32_t first_new = reader->doubted_thread;
+    if (number >= first_new && !reader->threads.items[number].ticks) return;
+    reader->doubted_thread = 0;
+    if (number != reader->openers[1] || !has_slept(reader, event)) return;
+    reader->trace->ticks.count--;
+    reader->openers[0] = number;
+    for (tl_sampled_thread *thread = &reader->threads.items[first_new]; thread <= &TL_LAST(&reader->threads);
+         thread++) {
+        thread->ticks--;
+        reader->trace->runs.items[thread->run].first--;
+    }
 }
 
 static void end_run(tl_trace *trace, const tl_sampled_thread *thread) {
@@ -46,7 +64,10 @@ static bool add_sample(tl_trace_reader *reader, const tl_event *event) {
     tl_trace *trace = reader->trace;
     uint32_t number = look_up_thread(reader, event->thread_id);
     if (number == TL_NONE) return false;
-    if (starts_tick(reader, number, event->time - reader->last_sample_time)) {
+    if (reader->doubted_thread) settle_doubt(reader, number, event);
+    if (starts_tick(reader, number, event)) {
+        bool has_steady_opener = reader->openers[0] == reader->openers[1];
+        reader->doubted_thread = has_steady_opener && !reader->threads.items[number].ticks ? number : 0;
         int64_t earliest = trace->ticks.count ? TL_LAST(&trace->ticks) : 0;
         if (!TL_PUSH(reader->arena, &trace->ticks, TL_MAX(event->time, earliest))) return false;
         reader->openers[1] = reader->openers[0];
@@ -76,7 +97,8 @@ static const tl_event *extend_runs(tl_trace_reader *reader, const tl_event *even
     tl_sampled_thread *threads = reader->threads.items;
     uint32_t ticks = (uint32_t)reader->trace->ticks.count, last = reader->last_thread,
              opener = reader->openers[1];
-    for (; ticks > 1 && event < end; event++) {
+    if (ticks < 2 || reader->doubted_thread) return event;
+    for (; event < end; event++) {
         uint32_t number = threads[last].next;
         tl_sampled_thread *thread = &threads[number];
         if (thread->id != event->thread_id || thread->ticks != ticks - 1 ||

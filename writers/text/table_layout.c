@@ -7,7 +7,7 @@
 
 enum {
     GAP = 2,
-    NARROWEST_NAME = 16,
+    NARROWEST_NAME = 12,
     COMFORTABLE_NAME = 40
 };
 
