@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "readers/input/archive.h"
 #include "readers/input/decompress.h"
+#include "readers/input/manifest.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -32,6 +33,10 @@ typedef struct {
 
 static bool visit_stream(input_place place, tl_stream *stream);
 
+static bool is_manifest(const char *path) {
+    return strcmp(tl_base_name(path), TL_MANIFEST_NAME) == 0;
+}
+
 static bool visit_archive_member(void *context, const char *path, tl_stream *member) {
     input_place place = *(input_place *)context;
     if (tl_starts_with(tl_base_name(path), "._")) return true; // macOS keeps attributes in such twins.
@@ -51,6 +56,7 @@ static bool visit_compressed(input_place place, tl_stream *compressed, tl_codec 
 
 static bool visit_content(input_place place, tl_stream *stream, tl_sniffed sniffed) {
     input_search *search = place.search;
+    if (place.member && is_manifest(place.member) && !tl_check_manifest(search->diag, stream)) return false;
     if (sniffed.kind != TL_INPUT_OTHER)
         search->captures++;
     else if (!search->refusal[0] && stream->problem[0])
@@ -102,8 +108,10 @@ static bool visit_file(input_place place, const char *path) {
     return ok;
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return tl_compare_natural(*(const char *const *)a, *(const char *const *)b);
+// The manifest comes first, because it says whether the rest can be read.
+static int compare_paths(const void *left, const void *right) {
+    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
+    return is_manifest(a) != is_manifest(b) ? is_manifest(b) - is_manifest(a) : tl_compare_natural(a, b);
 }
 
 static bool list_files(tl_arena *arena, const char *folder, tl_string_array *paths) {

@@ -17,4 +17,5 @@ typedef bool (*tl_input_visitor)(void *context, const tl_input *input);
 
 // Visits a directory's files in natural order and an archive's as stored, those that are no captures
 // included. Fails, saying what the input is instead, when it holds no capture at all.
+// A recording's manifest comes first, and one of a newer format is refused.
 bool tl_visit_inputs(tl_diag *diag, const char *path, tl_input_visitor visit, void *context);

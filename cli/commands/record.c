@@ -1,0 +1,90 @@
+#include "base/units.h"
+#include "cli/recording/options.h"
+#include "cli/recording/summary.h"
+
+enum {
+    SHORTEST_INTERVAL_MS = 100
+};
+
+static const tl_option options[] = {
+    {"duration", 'd', "TIME", "Stop after this long"},
+    {"max-size", 0, "SIZE", "Stop when the recording reaches this size"},
+    {"heap-every", 0, "TIME", "Take a heap snapshot at this interval"},
+    {"no-cpu", 0, NULL, "Take no CPU samples"},
+    {"alloc", 0, NULL, "Also record the stacks that allocate"},
+    {"providers", 0, "LIST", "Further providers, as Name[:Keywords[:Level[:key=value;...]]],..."},
+    {"exact-frames", 0, NULL,
+     "Launch without profile-guided inlining and precompiled code, which hide frames and lines"},
+    {"wait", 0, NULL, "Let a launched program run on after --duration or --max-size, instead of ending it"},
+    {0},
+};
+
+static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_options *record) {
+    bool launches = cli->operands.count;
+    if (!tl_read_recorder_options(cli, launches, request)) return false;
+    *record = (tl_record_options){
+        .command = cli->operands,
+        .exact_frames = tl_flag(cli, "exact-frames"),
+        .wait = tl_flag(cli, "wait"),
+        .cpu = !tl_flag(cli, "no-cpu"),
+        .alloc = tl_flag(cli, "alloc"),
+        .heap_every = tl_arg_duration(cli, "heap-every", 0),
+        .heap_buffer_size = request->buffer_size,
+        .duration = tl_arg_duration(cli, "duration", 0),
+        .max_size = tl_arg_size(cli, "max-size", 0),
+        .timeout = request->timeout,
+        .recording = request->recording,
+    };
+    tl_string_array lists = tl_arg_list(cli, "providers");
+    TL_EACH(const char *const, list, &lists) {
+        if (!tl_parse_providers(cli->arena, *list, &record->providers)) return false;
+    }
+    if (tl_flag(cli, "duration") && record->duration <= 0)
+        return tl_bad_value(cli, "duration", "a time above 0");
+    if (tl_flag(cli, "max-size") && record->max_size <= 0)
+        return tl_bad_value(cli, "max-size", "a size above 0");
+    if (tl_flag(cli, "heap-every") && record->heap_every < (int64_t)SHORTEST_INTERVAL_MS * TL_NS_PER_MS)
+        return tl_bad_value(cli, "heap-every", "a time of 100ms or more");
+    if (!launches && (record->exact_frames || record->wait))
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--%s is for a program that tracelift launches: give its command after --.",
+                       record->wait ? "wait" : "exact-frames");
+    if (!record->cpu && !record->alloc && !record->heap_every && !record->providers.count)
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--no-cpu leaves nothing to record. Add --heap-every, --alloc or --providers.");
+    return tl_ok(cli->diag);
+}
+
+static bool run(tl_cli *cli) {
+    tl_recorder_request request;
+    tl_record_options record;
+    tl_process process;
+    if (!read_options(cli, &request, &record)) return false;
+    if (!record.command.count) {
+        if (!tl_find_requested_process(cli, &request, &process)) return false;
+        record.process = &process;
+    }
+    tl_live_view view = tl_live_view_new(cli, &record);
+    record.observer = tl_live_observer(&view);
+    tl_record_status status;
+    bool ok = tl_record(cli->arena, &record, &status);
+    ok = tl_print_record_summary(&view, &status) && ok;
+    tl_live_view_free(&view);
+    return ok;
+}
+
+const tl_command tl_command_record = {
+    .name = "record",
+    .topic = TL_TOPIC_RECORD,
+    .rank = 2,
+    .summary = "Record a running .NET program, or launch one",
+    .usage = "-o DIR [OPTIONS] (-p PID | -n NAME | -- COMMAND...)",
+    .details = "Records CPU samples with their lines, collections, exceptions and lock waits, until Ctrl-C, "
+               "a limit or the "
+               "program's exit. Every other command can read the folder while it grows.",
+    .examples = "tracelift record -o app.trace -- dotnet app.dll\n"
+                "tracelift record -o app.trace -p 4711 --duration 30s\n"
+                "tracelift record -o app.trace -n storefront --heap-every 10s --no-cpu",
+    .options = {options, tl_recorder_options},
+    .run = run,
+};

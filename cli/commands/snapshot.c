@@ -1,0 +1,58 @@
+#include "recorder/snapshot.h"
+#include "cli/recording/options.h"
+#include "cli/results.h"
+
+static void print_result(tl_cli *cli, const tl_target *target, const char *folder,
+                         const tl_snapshot *snapshot) {
+    if (tl_flag(cli, "json")) {
+        tl_json json = tl_begin_json(cli);
+        tl_json_string(&json, "recording", folder);
+        tl_json_string(&json, "file", snapshot->path);
+        tl_json_integer(&json, "pid", target->process.pid);
+        tl_json_unsigned(&json, "objects", snapshot->objects);
+        tl_json_unsigned(&json, "bytes", snapshot->bytes);
+        tl_json_milliseconds(&json, "pause_ms", snapshot->pause);
+        tl_end_json(cli, &json);
+        return;
+    }
+    tl_print_note(cli, "Wrote %s: %s objects, %s. %s stood still for %s.", snapshot->path,
+                  tl_show_count((int64_t)snapshot->objects).text,
+                  tl_show_bytes((int64_t)snapshot->bytes).text, target->process.name,
+                  tl_show_duration(snapshot->pause).text);
+}
+
+static bool run(tl_cli *cli) {
+    tl_recorder_request request;
+    tl_process process;
+    tl_target target;
+    if (cli->operands.count)
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "snapshot does not expect \"%s\": tracelift snapshot %s",
+                       cli->operands.items[0], cli->command->usage);
+    if (!tl_read_recorder_options(cli, false, &request) ||
+        !tl_find_requested_process(cli, &request, &process) ||
+        !tl_greet_target(cli->arena, &process, request.timeout, &target))
+        return false;
+    tl_recording recording;
+    tl_snapshot snapshot;
+    bool ok = tl_open_recording(cli->arena, &request.recording, true, &recording) &&
+              tl_begin_recording(&recording, &target) &&
+              tl_take_snapshot(cli->arena, &target, &recording, request.buffer_size, &snapshot) &&
+              tl_copy_program_files(&recording);
+    tl_close_recording(&recording);
+    if (ok) print_result(cli, &target, request.recording.folder, &snapshot);
+    return tl_ok(cli->diag);
+}
+
+const tl_command tl_command_snapshot = {
+    .name = "snapshot",
+    .topic = TL_TOPIC_RECORD,
+    .rank = 3,
+    .summary = "Add a heap snapshot of a running program to a recording",
+    .usage = "(-p PID | -n NAME) -o DIR [OPTIONS]",
+    .details = "The recording may be new, finished or still running. The program stands still for a full "
+               "collection.",
+    .examples = "tracelift snapshot -p 4711 -o app.trace\n"
+                "tracelift snapshot -n storefront -o app.trace && tracelift leaks app.trace",
+    .options = {tl_recorder_options},
+    .run = run,
+};

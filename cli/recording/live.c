@@ -1,0 +1,67 @@
+#include "cli/recording/live.h"
+
+#include "base/units.h"
+#include "cli/console.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    FIRST_LINE_SECONDS = 2,
+    LINE_EVERY_SECONDS = 10
+};
+
+tl_live_view tl_live_view_new(tl_cli *cli, const tl_record_options *options) {
+    return (tl_live_view){.cli = cli,
+                          .options = options,
+                          .shares_terminal = !options->process && isatty(STDOUT_FILENO),
+                          .next_line = (int64_t)FIRST_LINE_SECONDS * TL_NS_PER_SECOND};
+}
+
+void tl_live_view_free(tl_live_view *view) {
+    (void)view;
+}
+
+static void show_status(tl_live_view *view, const tl_record_status *status) {
+    if (!view->cli->diag->on_progress) return;
+    char line[TL_MESSAGE_SIZE];
+    long long seconds = status->elapsed / TL_NS_PER_SECOND;
+    snprintf(line, sizeof line, "%lld:%02lld  %s written  heap %s  %s lost events", seconds / 60,
+             seconds % 60, tl_show_bytes(status->bytes).text,
+             status->heap_bytes ? tl_show_bytes((int64_t)status->heap_bytes).text : "?",
+             tl_show_count((int64_t)status->lost_events).text);
+    if (!view->shares_terminal) {
+        tl_progress(view->cli->diag, line, 0, 0);
+    } else if (status->elapsed >= view->next_line) {
+        tl_say("tracelift", TL_DIM, "%s", line);
+        view->next_line = status->elapsed + (int64_t)LINE_EVERY_SECONDS * TL_NS_PER_SECOND;
+    }
+}
+
+static void on_status(void *context, tl_record_phase phase, const tl_record_status *status) {
+    tl_live_view *view = context;
+    const tl_process *process = &status->target.process;
+    if (phase == TL_RECORD_RUNNING) {
+        show_status(view, status);
+        return;
+    }
+    tl_diag *diag = view->cli->diag;
+    tl_clear_progress(diag);
+    view->started |= phase == TL_RECORD_STARTED;
+    if (phase == TL_RECORD_STARTED)
+        tl_say(NULL, NULL, "Recording %s (process %d, .NET %s) to %s. Ctrl-C stops.", process->name,
+               process->pid, process->version, view->options->recording.folder);
+    else
+        tl_say("tracelift", TL_DIM, "the recording has stopped%s%s The program runs on; Ctrl-C ends it.",
+               tl_ok(diag) ? "." : ": ", diag->message);
+}
+
+static bool on_snapshot(void *context, const tl_snapshot *snapshot) {
+    (void)context;
+    (void)snapshot;
+    return true;
+}
+
+tl_record_observer tl_live_observer(tl_live_view *view) {
+    return (tl_record_observer){view, on_status, on_snapshot};
+}

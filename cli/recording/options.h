@@ -1,0 +1,21 @@
+// The options that `record` and `snapshot` share.
+#pragma once
+
+#include "cli/arguments.h"
+#include "recorder/recording/recording.h"
+
+// -p, -n, -o, --buffer-size, --no-sources, --symbols, --source, --timeout, --runtime and --json.
+extern const tl_option tl_recorder_options[];
+
+typedef struct {
+    int pid;          // 0 when not given.
+    const char *name; // NULL when not given.
+    int64_t timeout, buffer_size;
+    tl_recording_options recording;
+} tl_recorder_request;
+
+// `has_command` is whether there is one to launch: exactly one of that, -p and -n must be there.
+bool tl_read_recorder_options(tl_cli *cli, bool has_command, tl_recorder_request *request);
+bool tl_find_requested_process(tl_cli *cli, const tl_recorder_request *request, tl_process *process);
+// The path as one word of a shell command, for suggestions that can be pasted.
+const char *tl_shell_word(tl_arena *arena, const char *text);

@@ -1,0 +1,34 @@
+#include "readers/input/manifest.h"
+
+#include <jansson.h>
+
+enum {
+    LARGEST_MANIFEST = 32 << 20
+};
+
+bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
+    size_t size = tl_stream_fill(stream, LARGEST_MANIFEST);
+    json_t *parsed = json_loadb((const char *)stream->at, size, 0, NULL);
+    const char *format = json_string_value(json_object_get(parsed, "format"));
+    bool ours = parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
+                       : memmem(stream->at, size, TL_RECORDING_FORMAT, strlen(TL_RECORDING_FORMAT)) != NULL;
+    double version = json_number_value(json_object_get(parsed, "format_version"));
+    *manifest = ours && version == TL_RECORDING_VERSION ? parsed : NULL;
+    if (*manifest) return true;
+    json_decref(parsed);
+    if (!ours) return tl_ok(diag);
+    if (version > TL_RECORDING_VERSION)
+        return tl_fail(diag, TL_ERROR_UNSUPPORTED_FORMAT,
+                       "%s is in recording format version %g, which is newer than the version %d that this "
+                       "tracelift reads. Upgrade tracelift.",
+                       stream->name, version, TL_RECORDING_VERSION);
+    return tl_damage(diag, "DAMAGED_MANIFEST",
+                     "%s is damaged, so the recording's format version is not known.", stream->name);
+}
+
+bool tl_check_manifest(tl_diag *diag, tl_stream *stream) {
+    json_t *manifest = NULL;
+    bool ok = tl_peek_manifest(diag, stream, &manifest);
+    json_decref(manifest);
+    return ok;
+}

@@ -1,0 +1,243 @@
+#include "recorder/ipc/session.h"
+
+#include "base/compress.h"
+#include "readers/nettrace/module_events.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    HEAP_STATS_EVENT = 4,
+    BULK_NODE_EVENT = 18,
+    FIRST_GENERATIONS = 4,
+    PRIVATE_FILE = 0600
+};
+
+struct tl_session {
+    const tl_target *target;
+    tl_session_plan plan;
+    uint64_t id;
+    int connection, file, ended_event;
+    pthread_t thread;
+    bool running;
+
+    // The thread's own while it runs. Reading has a diag apart, because bytes that we cannot read are
+    // still stored.
+    tl_diag diag, reading_diag;
+    tl_arena arena, reading_arena;
+    tl_output *out;
+    tl_capture capture;
+    tl_session_progress latest;
+
+    pthread_mutex_t lock; // Guards these two.
+    tl_session_progress published;
+    tl_module_array modules;
+};
+
+static void publish(tl_session *session) {
+    session->latest.lost_events = session->capture.lost_events;
+    session->latest.start_clock_ns = session->capture.start_clock_ns;
+    session->latest.modules = session->modules.count;
+    session->latest.failed = !tl_ok(&session->diag);
+    pthread_mutex_lock(&session->lock);
+    session->published = session->latest;
+    pthread_mutex_unlock(&session->lock);
+}
+
+// Goes on reading after a failed write: a runtime whose socket is full would stall.
+static size_t receive_and_store(tl_stream *stream, uint8_t *buffer, size_t capacity) {
+    tl_session *session = stream->source;
+    publish(session);
+    ssize_t size = 0;
+    do size = read(session->connection, buffer, capacity);
+    while (size < 0 && errno == EINTR);
+    if (size <= 0) return 0;
+    session->latest.bytes += (uint64_t)size;
+    if (session->out) tl_write(session->out, buffer, (size_t)size);
+    if (session->plan.storage == TL_STORE_GROWING) tl_output_flush(session->out);
+    return (size_t)size;
+}
+
+static bool on_module(void *context, const tl_event *event) {
+    tl_session *session = context;
+    pthread_mutex_lock(&session->lock);
+    bool ok = tl_read_module_event(&session->reading_arena, event, &session->modules);
+    pthread_mutex_unlock(&session->lock);
+    return ok;
+}
+
+// A size and a promoted size for each generation; the pinned heap's come after seven other fields.
+static bool on_heap_stats(void *context, const tl_event *event) {
+    tl_cursor cursor = tl_payload(event);
+    uint64_t bytes = 0;
+    for (int generation = 0; generation < FIRST_GENERATIONS; generation++) {
+        bytes += tl_read_u64(&cursor);
+        tl_read_u64(&cursor);
+    }
+    tl_take(&cursor, 2 * sizeof(uint64_t) + 3 * sizeof(uint32_t) + sizeof(uint16_t));
+    ((tl_session *)context)->latest.heap_bytes = bytes + tl_read_u64(&cursor);
+    return true;
+}
+
+static bool on_nodes(void *context, const tl_event *event) {
+    tl_session *session = context;
+    tl_cursor cursor = tl_payload(event);
+    tl_read_u32(&cursor); // The event's index.
+    uint32_t count = tl_read_u32(&cursor);
+    tl_read_u16(&cursor);
+    for (; count && !cursor.failed; count--, session->latest.objects++) {
+        tl_read_pointer(&cursor, session->capture.pointer_size);
+        session->latest.object_bytes += tl_read_u64(&cursor);
+        tl_take(&cursor, 2 * sizeof(uint64_t)); // The type and the number of edges.
+    }
+    return true;
+}
+
+static tl_event_handler select_handler(void *context, const tl_event_type *type) {
+    (void)context;
+    if (tl_is_module_event(type)) return on_module;
+    if (type->provider != TL_PROVIDER_RUNTIME) return NULL;
+    return type->id == HEAP_STATS_EVENT ? on_heap_stats : type->id == BULK_NODE_EVENT ? on_nodes : NULL;
+}
+
+static void *drain(void *context) {
+    tl_session *session = context;
+    tl_stream *stream = tl_stream_new(&session->reading_arena, "the stream", receive_and_store, session);
+    tl_nettrace_readers readers = {.consumers = {{.context = session, .select = select_handler}}};
+    bool whole = stream && tl_read_nettrace(&session->reading_arena, stream, &readers, &session->capture);
+    if (stream)
+        tl_stream_read(stream, NULL, UINT64_MAX);
+    else
+        tl_fail(&session->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    session->latest.complete = whole && tl_capture_is_complete(&session->capture);
+    session->latest.ended = true;
+    publish(session);
+    eventfd_write(session->ended_event, 1);
+    return NULL;
+}
+
+static bool open_storage(tl_session *session) {
+    tl_session_plan plan = session->plan;
+    if (plan.storage == TL_STORE_NOWHERE) return true;
+    if (plan.storage == TL_STORE_GROWING) {
+        session->file = open(plan.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+        if (session->file < 0) return tl_fail_errno(&session->diag, "write", plan.path);
+        session->out = tl_output_to_descriptor(&session->arena, session->file, plan.path);
+    } else {
+        session->out = tl_output_to_file(&session->arena, plan.path, PRIVATE_FILE);
+    }
+    if (plan.storage == TL_STORE_COMPRESSED)
+        session->out = tl_output_compressed(session->out, TL_COMPRESSION_ZSTD);
+    return session->out;
+}
+
+static bool begin(tl_session *session, const tl_session_config *config) {
+    const tl_target *target = session->target;
+    tl_bytes request;
+    tl_cursor reply = {0};
+    if (!tl_encode_session_request(&session->arena, config, target->major, &request) ||
+        !open_storage(session) ||
+        (session->connection = tl_send_request(&session->diag, target, request)) < 0 ||
+        !tl_receive_reply(&session->arena, target, session->connection, session->plan.work, &reply))
+        return false;
+    session->id = tl_read_u64(&reply);
+    session->running = (session->ended_event = eventfd(0, EFD_CLOEXEC)) >= 0 &&
+                       fcntl(session->connection, F_SETFL, 0) == 0 &&
+                       (errno = pthread_create(&session->thread, NULL, drain, session)) == 0;
+    return session->running || tl_fail_errno(&session->diag, "start", "a thread");
+}
+
+tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_session_config *config,
+                             tl_session_plan plan) {
+    tl_session *session = malloc(sizeof *session);
+    if (!session) {
+        tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        return NULL;
+    }
+    *session = (tl_session){.target = target,
+                            .plan = plan,
+                            .connection = -1,
+                            .file = -1,
+                            .ended_event = -1,
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    session->arena = tl_arena_new(&session->diag);
+    session->reading_arena = tl_arena_new(&session->reading_diag);
+    if (begin(session, config)) return session;
+    if (session->file >= 0) unlink(plan.path);
+    tl_close_session(diag, session, true);
+    return NULL;
+}
+
+tl_session_progress tl_session_peek(tl_session *session) {
+    pthread_mutex_lock(&session->lock);
+    tl_session_progress progress = session->published;
+    pthread_mutex_unlock(&session->lock);
+    return progress;
+}
+
+tl_module tl_session_module(tl_session *session, size_t index) {
+    pthread_mutex_lock(&session->lock);
+    tl_module module = session->modules.items[index];
+    pthread_mutex_unlock(&session->lock);
+    return module;
+}
+
+static bool await_end(tl_diag *diag, tl_session *session) {
+    uint64_t bytes = 0;
+    for (int64_t slices = 0;
+         poll(&(struct pollfd){session->ended_event, POLLIN, 0}, 1, TL_WAIT_SLICE_MS) <= 0;) {
+        uint64_t now = tl_session_peek(session).bytes;
+        if (now != bytes)
+            slices = 0;
+        else if (!tl_keep_waiting(diag, session->target, session->plan.work, &slices))
+            return false;
+        bytes = now;
+    }
+    return true;
+}
+
+// The request can fail because the program is exiting, which ends the stream just as well: the stream
+// decides.
+bool tl_stop_session(tl_diag *diag, tl_session *session) {
+    uint8_t request[TL_IPC_HEADER_SIZE + sizeof session->id];
+    tl_put_ipc_header(request, TL_COMMAND_STOP_TRACING, sizeof request);
+    memcpy(request + TL_IPC_HEADER_SIZE, &session->id, sizeof session->id);
+    tl_diag asking = {0};
+    bool ended = tl_session_peek(session).ended;
+    int connection =
+        ended ? -1 : tl_send_request(&asking, session->target, (tl_bytes){request, sizeof request});
+    if (!ended && connection < 0) shutdown(session->connection, SHUT_RD);
+    ended = await_end(diag, session);
+    if (connection >= 0) close(connection);
+    if (!ended || tl_session_peek(session).complete) return ended;
+    if (!tl_ok(&asking)) return tl_fail(diag, asking.error, "%s", asking.message);
+    return tl_fail_disconnected(diag, session->target);
+}
+
+bool tl_close_session(tl_diag *diag, tl_session *session, bool keep) {
+    if (session->running) {
+        shutdown(session->connection, SHUT_RDWR);
+        pthread_join(session->thread, NULL);
+    }
+    bool discard = !keep && tl_ok(&session->diag);
+    if (discard) tl_fail(&session->diag, TL_ERROR_OTHER, "discarded.");
+    if (session->out) tl_output_close(session->out);
+    if (session->file >= 0 && close(session->file) != 0)
+        tl_fail_errno(&session->diag, "write", session->plan.path);
+    bool ok =
+        discard || tl_ok(&session->diag) || tl_fail(diag, session->diag.error, "%s", session->diag.message);
+    if (session->connection >= 0) close(session->connection);
+    if (session->ended_event >= 0) close(session->ended_event);
+    tl_arena_free(&session->arena);
+    tl_arena_free(&session->reading_arena);
+    tl_diag_free(&session->diag);
+    tl_diag_free(&session->reading_diag);
+    free(session);
+    return ok;
+}

@@ -1,0 +1,44 @@
+// An EventPipe session. A thread of its own stores the runtime's bytes as they come, and reads along to check
+// them, so the caller is free to run other sessions meanwhile.
+#pragma once
+
+#include "model/capture.h"
+#include "model/module.h"
+#include "recorder/ipc/target.h"
+
+typedef struct tl_session tl_session;
+
+typedef enum {
+    TL_STORE_NOWHERE,
+    TL_STORE_GROWING,    // Readable while it is written.
+    TL_STORE_WHOLE,      // Appears under its name when it is kept.
+    TL_STORE_COMPRESSED, // The same, in zstd.
+} tl_storage;
+
+typedef struct {
+    tl_storage storage;
+    const char *path;
+    int64_t work; // How long the runtime may need to start or to stop it, in nanoseconds.
+} tl_session_plan;
+
+// What has arrived so far.
+typedef struct {
+    uint64_t bytes, lost_events;
+    uint64_t heap_bytes;            // After the latest collection; 0 before the first.
+    uint64_t objects, object_bytes; // Of a heap walk.
+    size_t modules;
+    int64_t start_clock_ns;
+    bool ended, complete;
+    bool failed; // It can no longer be stored. Closing says why.
+} tl_session_progress;
+
+// NULL on failure. The target must outlive the session.
+tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_session_config *config,
+                             tl_session_plan plan);
+tl_session_progress tl_session_peek(tl_session *session);
+// The module stays valid until the session is closed.
+tl_module tl_session_module(tl_session *session, size_t index);
+// Asks the runtime to end the stream, and waits for the last byte. Fails when the stream is not whole.
+bool tl_stop_session(tl_diag *diag, tl_session *session);
+// Frees the session. A file that is not growing is discarded unless `keep`. Fails if storing did.
+bool tl_close_session(tl_diag *diag, tl_session *session, bool keep);

@@ -1,0 +1,201 @@
+#include "recorder/ipc/target.h"
+
+#include "base/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    SERVER_COMMAND_SET = 0xff,
+    REPLY_OK = 0,
+    COOKIE_SIZE = 16,
+    EXIT_ALLOWANCE_MS = 2000
+};
+
+#define UNKNOWN_COMMAND 0x80131385U
+
+int64_t tl_monotonic_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec;
+}
+
+// A process closes its sockets a little before it is gone.
+static bool is_ending(const tl_process *process) {
+    for (int waited = 0; waited < EXIT_ALLOWANCE_MS; waited += TL_WAIT_SLICE_MS) {
+        if (!tl_process_state(process)) return true;
+        poll(NULL, 0, TL_WAIT_SLICE_MS);
+    }
+    return false;
+}
+
+bool tl_fail_disconnected(tl_diag *diag, const tl_target *target) {
+    if (is_ending(&target->process)) return tl_fail_process_ended(diag, &target->process);
+    return tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+                   "process %d closed the diagnostics connection early. Try again.", target->process.pid);
+}
+
+bool tl_keep_waiting(tl_diag *diag, const tl_target *target, int64_t work, int64_t *slices) {
+    int64_t waited = ++*slices * TL_WAIT_SLICE_MS * TL_NS_PER_MS;
+    char state = tl_process_state(&target->process);
+    int pid = target->process.pid;
+    if (!state) return tl_fail_process_ended(diag, &target->process);
+    if (waited < target->timeout) return true;
+    if (state == 'T' || state == 't')
+        return tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+                       "timed out after %s: process %d is stopped. Continue it with `kill -CONT %d`.",
+                       tl_show_duration(waited).text, pid, pid);
+    return waited - work < target->timeout ||
+           tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+                   "timed out after %s: process %d does not answer. If it is only slow, raise --timeout.",
+                   tl_show_duration(waited).text, pid);
+}
+
+static bool fail_to_connect(tl_diag *diag, const tl_process *process, int reason) {
+    if (reason == EACCES || reason == EPERM)
+        return tl_fail(diag, TL_ERROR_PERMISSION_DENIED,
+                       "process %d belongs to another user. Run tracelift as that user, or as root.",
+                       process->pid);
+    if (is_ending(process)) return tl_fail_process_ended(diag, process);
+    return tl_fail(
+        diag, TL_ERROR_ATTACH_FAILED,
+        "cannot connect to process %d at %s: %s. If that file was deleted, only a restart brings it back.",
+        process->pid, process->socket, strerror(reason));
+}
+
+static int open_socket_file(const tl_process *process) {
+    bool relative = process->socket[0] != '/';
+    int folder = relative ? open(tl_proc_file(process->pid, "cwd").text, O_PATH | O_CLOEXEC)
+                          : tl_open_process_root(process);
+    if (folder < 0) return -1;
+    int file = relative ? openat(folder, process->socket, O_PATH | O_CLOEXEC)
+                        : tl_open_in_root(folder, process->socket, O_PATH);
+    int reason = errno;
+    close(folder);
+    errno = reason;
+    return file;
+}
+
+// Connects by way of a descriptor, because the path through /proc/PID/root may be too long for an address.
+static int connect_to(tl_diag *diag, const tl_process *process) {
+    int file = open_socket_file(process);
+    int connection = file < 0 ? -1 : socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file);
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    bool ok = connection >= 0 && connect(connection, (struct sockaddr *)&address, sizeof address) == 0 &&
+              getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
+    if (!ok)
+        fail_to_connect(diag, process, errno);
+    else if (peer.pid != process->pid)
+        ok = tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+                     "%s belongs to process %d, not to %d. Restart the program with a TMPDIR of its own.",
+                     process->socket, peer.pid, process->pid);
+    if (file >= 0) close(file);
+    if (!ok && connection >= 0) close(connection);
+    return ok ? connection : -1;
+}
+
+int tl_send_request(tl_diag *diag, const tl_target *target, tl_bytes request) {
+    int connection = connect_to(diag, &target->process);
+    // A new socket's buffer holds the largest request.
+    if (connection < 0 || send(connection, request.data, request.size, MSG_NOSIGNAL) == (ssize_t)request.size)
+        return connection;
+    close(connection);
+    tl_fail_disconnected(diag, target);
+    return -1;
+}
+
+static bool receive(tl_diag *diag, const tl_target *target, int connection, int64_t work, uint8_t *to,
+                    size_t size) {
+    for (int64_t slices = 0; size;) {
+        if (poll(&(struct pollfd){connection, POLLIN, 0}, 1, TL_WAIT_SLICE_MS) <= 0) {
+            if (tl_keep_waiting(diag, target, work, &slices)) continue;
+            return false;
+        }
+        ssize_t added = read(connection, to, size);
+        if (added <= 0) return tl_fail_disconnected(diag, target);
+        to += added;
+        size -= (size_t)added;
+    }
+    return true;
+}
+
+static bool fail_garbled(tl_diag *diag, const tl_target *target) {
+    return tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+                   "process %d does not answer as a .NET runtime does. Check that it is the right process.",
+                   target->process.pid);
+}
+
+bool tl_receive_reply(tl_arena *arena, const tl_target *target, int connection, int64_t work,
+                      tl_cursor *payload) {
+    uint8_t header[TL_IPC_HEADER_SIZE];
+    if (!receive(arena->diag, target, connection, work, header, sizeof header)) return false;
+    tl_cursor fields = tl_cursor_of(header + sizeof TL_IPC_MAGIC, sizeof header - sizeof TL_IPC_MAGIC);
+    size_t size = tl_read_u16(&fields);
+    if (memcmp(header, TL_IPC_MAGIC, sizeof TL_IPC_MAGIC) != 0 || size < sizeof header ||
+        tl_read_u8(&fields) != SERVER_COMMAND_SET)
+        return fail_garbled(arena->diag, target);
+    size -= sizeof header;
+    uint8_t *bytes = TL_NEW(arena, uint8_t, size);
+    if (!bytes || !receive(arena->diag, target, connection, 0, bytes, size)) return false;
+    *payload = tl_cursor_of(bytes, size);
+    if (tl_read_u8(&fields) == REPLY_OK) return true;
+    uint32_t code = tl_read_u32(payload);
+    if (code == UNKNOWN_COMMAND)
+        return tl_fail(arena->diag, TL_ERROR_UNSUPPORTED_RUNTIME,
+                       "process %d runs a .NET that is too old. Recording needs .NET 6 or later.",
+                       target->process.pid);
+    if (is_ending(&target->process)) return tl_fail_process_ended(arena->diag, &target->process);
+    return tl_fail(arena->diag, TL_ERROR_ATTACH_FAILED,
+                   "process %d refused the request with error 0x%08x. It may be exiting, or have too many "
+                   "tracing sessions open.",
+                   target->process.pid, code);
+}
+
+static const char *read_string(tl_arena *arena, tl_cursor *cursor) {
+    tl_cursor units = tl_take_cursor(cursor, (uint64_t)tl_read_u32(cursor) * 2);
+    return tl_copy_utf16(arena, tl_read_utf16z(&units));
+}
+
+static bool read_process_info(tl_arena *arena, tl_cursor *reply, tl_target *target) {
+    enum {
+        COMMAND_LINE,
+        SYSTEM,
+        ARCHITECTURE,
+        ENTRY_ASSEMBLY,
+        VERSION,
+        STRING_COUNT
+    };
+    const char *strings[STRING_COUNT];
+    tl_take(reply, sizeof(uint64_t) + COOKIE_SIZE);
+    for (size_t i = 0; i < STRING_COUNT; i++)
+        if (!(strings[i] = read_string(arena, reply))) return false;
+    if (reply->failed) return fail_garbled(arena->diag, target);
+    target->architecture = strings[ARCHITECTURE];
+    target->major = (unsigned)strtoul(strings[VERSION], NULL, 10);
+    target->process.version =
+        tl_copy(arena, strings[VERSION], strcspn(strings[VERSION], "+")); // Less the commit.
+    return target->process.version;
+}
+
+bool tl_greet_target(tl_arena *arena, const tl_process *process, int64_t timeout, tl_target *target) {
+    *target = (tl_target){.process = *process, .timeout = timeout};
+    uint8_t request[TL_IPC_HEADER_SIZE];
+    tl_put_ipc_header(request, TL_COMMAND_PROCESS_INFO, sizeof request);
+    int connection = tl_send_request(arena->diag, target, (tl_bytes){request, sizeof request});
+    if (connection < 0) return false;
+    tl_cursor reply = {0};
+    bool ok =
+        tl_receive_reply(arena, target, connection, 0, &reply) && read_process_info(arena, &reply, target);
+    close(connection);
+    return ok;
+}

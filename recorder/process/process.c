@@ -1,0 +1,235 @@
+#include "recorder/process/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    INODE_COLUMN = 6, // In /proc/net/unix; the path follows it.
+    STARTUP_POLL_MS = 20,
+    EXEC_ALLOWANCE_MS = 200,
+    STARTUP_ALLOWANCE_MS = 3000
+};
+
+static bool holds_socket(int pid, uint64_t inode) {
+    char wanted[40], link[40];
+    size_t length = (size_t)snprintf(wanted, sizeof wanted, "socket:[%llu]", (unsigned long long)inode);
+    DIR *descriptors = opendir(tl_proc_file(pid, "fd").text);
+    bool found = false;
+    for (const struct dirent *entry; descriptors && !found && (entry = readdir(descriptors));)
+        found = readlinkat(dirfd(descriptors), entry->d_name, link, sizeof link) == (ssize_t)length &&
+                memcmp(link, wanted, length) == 0;
+    if (descriptors) closedir(descriptors);
+    return found;
+}
+
+// The kernel lists only sockets that are open, so a file that a dead process left behind is never seen.
+// The name ends with the start time, unless the process's own /proc misled it: then its descriptors tell.
+static const char *find_socket(tl_arena *arena, tl_arena *scratch, const tl_process *process) {
+    char *table = tl_read_kernel_file(scratch, tl_proc_file(process->pid, "net/unix").text, NULL);
+    const char *prefix = tl_format(scratch, "dotnet-diagnostic-%d-", process->inner_pid);
+    char *rest = NULL;
+    for (char *line = table && prefix ? strtok_r(table, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        const char *name = strstr(line, prefix);
+        if (!name) continue;
+        for (int column = 0; column < INODE_COLUMN; column++) {
+            line += strcspn(line, " ");
+            line += strspn(line, " ");
+        }
+        char *path = NULL;
+        uint64_t inode = strtoull(line, &path, 10);
+        bool named_for_it = strtoull(name + strlen(prefix), NULL, 10) == process->start_ticks;
+        bool inspectable = access(tl_proc_file(process->pid, "root").text, F_OK) == 0;
+        if (*path && (inspectable ? holds_socket(process->pid, inode) : named_for_it))
+            return tl_copy_string(arena, path + 1);
+    }
+    return NULL;
+}
+
+const char *tl_hosted_assembly(const tl_string_array *arguments) {
+    for (size_t i = 1; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        if (tl_ends_with_any_case(word, ".dll") || tl_ends_with_any_case(word, ".exe")) return word;
+        if (tl_starts_with(word, "--") && strcmp(word, "--diagnostics") != 0)
+            i++; // The host's options take a value.
+        else if (word[0] != '-' && strcmp(word, "exec") != 0)
+            break;
+    }
+    return NULL;
+}
+
+static const char *program_name(tl_arena *arena, const tl_string_array *arguments) {
+    const char *name = arguments->count ? tl_base_name(arguments->items[0]) : "";
+    const char *assembly = strcmp(name, "dotnet") == 0 ? tl_hosted_assembly(arguments) : NULL;
+    if (!assembly) return name;
+    name = tl_base_name(assembly);
+    return tl_copy(arena, name, strlen(name) - strlen(".dll"));
+}
+
+static const char *shared_runtime_version(tl_arena *arena, const char *maps) {
+    static const char folder[] = "/Microsoft.NETCore.App/";
+    for (const char *at = maps; at && (at = strstr(at, folder));) {
+        at += strlen(folder);
+        size_t length = strcspn(at, "/\n");
+        if (tl_starts_with(at + length, "/libcoreclr.so")) return tl_copy(arena, at, length);
+    }
+    return NULL;
+}
+
+// Leaves `socket` NULL for a process that has none. False when the process is gone.
+static bool describe(tl_arena *arena, int pid, tl_process *process) {
+    tl_proc_stat stat;
+    if (!tl_read_proc_stat(pid, &stat)) return false;
+    tl_arena scratch = tl_arena_new(arena->diag);
+    const char *status = tl_read_kernel_file(&scratch, tl_proc_file(pid, "status").text, NULL);
+    *process = (tl_process){.pid = pid,
+                            .inner_pid = (int)tl_keyed_number(status, "NSpid:", pid),
+                            .start_ticks = stat.start_ticks};
+    bool is_thread = tl_keyed_number(status, "Tgid:", pid) != pid;
+    process->socket = find_socket(arena, &scratch, process);
+    if (process->socket) {
+        process->arguments = tl_read_proc_arguments(arena, pid);
+        process->name = program_name(arena, &process->arguments);
+        process->version = shared_runtime_version(
+            arena, tl_read_kernel_file(&scratch, tl_proc_file(pid, "maps").text, NULL));
+    }
+    tl_arena_free(&scratch);
+    return !is_thread && tl_ok(arena->diag);
+}
+
+static int compare_processes(const void *a, const void *b) {
+    return TL_COMPARE(((const tl_process *)a)->pid, ((const tl_process *)b)->pid);
+}
+
+bool tl_list_processes(tl_arena *arena, tl_process_array *processes) {
+    DIR *proc = opendir("/proc");
+    if (!proc) return tl_fail_errno(arena->diag, "read", "/proc");
+    for (const struct dirent *entry; tl_ok(arena->diag) && (entry = readdir(proc));) {
+        int pid = (int)strtol(entry->d_name, NULL, 10);
+        tl_proc_stat stat;
+        tl_process process;
+        // The diagnostics server is a thread of its own.
+        if (pid <= 0 || !tl_read_proc_stat(pid, &stat) || stat.threads < 2) continue;
+        if (describe(arena, pid, &process) && process.socket) (void)TL_PUSH(arena, processes, process);
+    }
+    closedir(proc);
+    TL_SORT(processes, compare_processes);
+    return tl_ok(arena->diag);
+}
+
+int64_t tl_process_age_ms(const tl_process *process) {
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000 -
+           (int64_t)process->start_ticks * 1000 / sysconf(_SC_CLK_TCK);
+}
+
+// Says why a process has no socket, unless it is so young that one may yet come.
+static bool may_be_starting(tl_diag *diag, const tl_process *process, int64_t waited_ms) {
+    tl_arena scratch = tl_arena_new(diag);
+    const char *maps = tl_read_kernel_file(&scratch, tl_proc_file(process->pid, "maps").text, NULL);
+    bool denied = !maps && errno == EACCES;
+    bool is_dotnet = maps && (strstr(maps, "/libcoreclr.so") || strstr(maps, "/libhostfxr.so") ||
+                              strstr(maps, "/memfd:doublemapper"));
+    tl_arena_free(&scratch);
+    if (TL_MAX(tl_process_age_ms(process), waited_ms) <
+        (is_dotnet ? STARTUP_ALLOWANCE_MS : EXEC_ALLOWANCE_MS))
+        return true;
+    if (denied)
+        return tl_fail(diag, TL_ERROR_PERMISSION_DENIED,
+                       "process %d belongs to another user. Run tracelift as that user, or as root.",
+                       process->pid);
+    if (is_dotnet)
+        return tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+                       "process %d runs .NET but has no diagnostics socket. Start it without "
+                       "DOTNET_EnableDiagnostics=0, and with a TMPDIR that it can write to.",
+                       process->pid);
+    return tl_fail(diag, TL_ERROR_UNSUPPORTED_RUNTIME,
+                   "process %d is not a .NET program. `tracelift ps` lists those that are.", process->pid);
+}
+
+bool tl_find_process(tl_arena *arena, int pid, tl_process *process) {
+    for (int64_t waited_ms = 0; describe(arena, pid, process); waited_ms += STARTUP_POLL_MS) {
+        if (process->socket) return true;
+        if (!may_be_starting(arena->diag, process, waited_ms)) return false;
+        poll(NULL, 0, STARTUP_POLL_MS);
+    }
+    return tl_fail(arena->diag, TL_ERROR_PROCESS_NOT_FOUND,
+                   "there is no process %d; it may have exited. `tracelift ps` lists the .NET processes.",
+                   pid);
+}
+
+bool tl_process_has_name(const tl_process *process, const char *name) {
+    const char *assembly = tl_hosted_assembly(&process->arguments);
+    return strcasecmp(process->name, name) == 0 ||
+           (assembly && strcasecmp(tl_base_name(assembly), name) == 0);
+}
+
+bool tl_find_process_named(tl_arena *arena, const char *name, tl_process *process) {
+    tl_process_array all = {0};
+    if (!tl_list_processes(arena, &all)) return false;
+    tl_nearest nearest = {.typed = name};
+    const char *ids = NULL;
+    size_t matches = 0;
+    TL_EACH(const tl_process, candidate, &all) {
+        tl_nearest_offer(&nearest, candidate->name);
+        if (!tl_process_has_name(candidate, name)) continue;
+        *process = *candidate;
+        ids =
+            matches++ ? tl_format(arena, "%s, %d", ids, process->pid) : tl_format(arena, "%d", process->pid);
+        if (!ids) return false;
+    }
+    if (matches > 1)
+        return tl_fail(arena->diag, TL_ERROR_USAGE, "%zu processes are named \"%s\": %s. Choose one with -p.",
+                       matches, name, ids);
+    if (!matches && nearest.best)
+        return tl_fail(arena->diag, TL_ERROR_PROCESS_NOT_FOUND,
+                       "no .NET process is named \"%s\". Did you mean %s?", name, nearest.best);
+    return matches || tl_fail(arena->diag, TL_ERROR_PROCESS_NOT_FOUND,
+                              "no .NET process is named \"%s\". `tracelift ps` lists them.", name);
+}
+
+char tl_process_state(const tl_process *process) {
+    tl_proc_stat stat;
+    if (!tl_read_proc_stat(process->pid, &stat) || stat.start_ticks != process->start_ticks) return '\0';
+    return stat.state;
+}
+
+bool tl_fail_process_ended(tl_diag *diag, const tl_process *process) {
+    return tl_fail(diag, TL_ERROR_PROCESS_NOT_FOUND,
+                   "process %d (%s) has exited. `tracelift ps` lists the .NET processes.", process->pid,
+                   process->name);
+}
+
+int tl_open_process_root(const tl_process *process) {
+    int root = open(tl_proc_file(process->pid, "root").text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return root >= 0 ? root : open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+int tl_open_in_root(int root, const char *path, int flags) {
+    struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC), .resolve = RESOLVE_IN_ROOT};
+    int descriptor = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+    // Kernels before 5.6 lack the call, and older container sandboxes forbid it.
+    if (descriptor >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN)) return descriptor;
+    return openat(root, path + strspn(path, "/"), flags | O_CLOEXEC);
+}
+
+// Files under /proc/PID can be locked by every user who sees the process, and go away with it.
+bool tl_try_lock_process(const tl_process *process, tl_lock_kind kind, int *descriptor) {
+    *descriptor =
+        open(tl_proc_file(process->pid, kind == TL_LOCK_CPU ? "stat" : "statm").text, O_RDONLY | O_CLOEXEC);
+    if (*descriptor < 0 || flock(*descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
+    close(*descriptor);
+    *descriptor = -1;
+    return false;
+}

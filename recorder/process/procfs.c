@@ -1,0 +1,93 @@
+#include "recorder/process/procfs.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    READ_SIZE = 16 << 10,
+    // Fields of /proc/PID/stat, as proc(5) numbers them.
+    STATE_FIELD = 3,
+    PARENT_FIELD = 4,
+    THREADS_FIELD = 20,
+    START_FIELD = 22
+};
+
+tl_proc_path tl_proc_file(int pid, const char *name) {
+    tl_proc_path path;
+    snprintf(path.text, sizeof path.text, "/proc/%d/%s", pid, name);
+    return path;
+}
+
+bool tl_read_proc_stat(int pid, tl_proc_stat *stat) {
+    char text[1024];
+    int descriptor = open(tl_proc_file(pid, "stat").text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    ssize_t size = read(descriptor, text, sizeof text - 1);
+    close(descriptor);
+    text[size > 0 ? size : 0] = '\0';
+    const char *at = strrchr(text, ')'); // The name before it may hold anything.
+    *stat = (tl_proc_stat){0};
+    for (int field = STATE_FIELD; at && field <= START_FIELD && (at = strchr(at, ' ')); field++) {
+        at++;
+        if (field == STATE_FIELD) stat->state = *at;
+        if (field == PARENT_FIELD) stat->parent = (int)strtol(at, NULL, 10);
+        if (field == THREADS_FIELD) stat->threads = (int)strtol(at, NULL, 10);
+        if (field == START_FIELD) stat->start_ticks = strtoull(at, NULL, 10);
+    }
+    return at && stat->state != 'Z' && stat->state != 'X';
+}
+
+char *tl_read_kernel_file(tl_arena *arena, const char *path, size_t *size) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return NULL;
+    tl_text text = {0};
+    ssize_t added = 1;
+    while (added > 0) {
+        added = TL_RESERVE(arena, &text, READ_SIZE + 1) ? read(descriptor, text.items + text.count, READ_SIZE)
+                                                        : -1;
+        if (added > 0) text.count += (size_t)added;
+    }
+    int reason = errno;
+    close(descriptor);
+    errno = reason;
+    if (added < 0) return NULL;
+    text.items[text.count] = '\0';
+    if (size) *size = text.count;
+    return text.items;
+}
+
+int64_t tl_keyed_number(const char *text, const char *key, int64_t fallback) {
+    while (text && !tl_starts_with(text, key)) {
+        text = strchr(text, '\n');
+        if (text) text++;
+    }
+    if (!text) return fallback;
+    for (text += strlen(key); *(text += strspn(text, " \t")) && isdigit((unsigned char)*text);) {
+        char *end = NULL;
+        fallback = strtoll(text, &end, 10);
+        text = end;
+    }
+    return fallback;
+}
+
+tl_string_array tl_read_proc_arguments(tl_arena *arena, int pid) {
+    tl_string_array words = {0};
+    size_t size = 0;
+    const char *text = tl_read_kernel_file(arena, tl_proc_file(pid, "cmdline").text, &size);
+    for (size_t at = 0; text && at < size && TL_PUSH(arena, &words, text + at);) at += strlen(text + at) + 1;
+    return words;
+}
+
+const char *tl_read_proc_executable(tl_arena *arena, int pid) {
+    char path[PATH_MAX];
+    ssize_t size = readlink(tl_proc_file(pid, "exe").text, path, sizeof path - 1);
+    path[size > 0 ? size : 0] = '\0';
+    if (tl_ends_with(path, " (deleted)")) path[strlen(path) - strlen(" (deleted)")] = '\0';
+    const char *copy = tl_copy_string(arena, path);
+    return copy ? copy : "";
+}

@@ -1,0 +1,60 @@
+// Records a process, attached to or launched, until something ends the recording.
+#pragma once
+
+#include "recorder/snapshot.h"
+
+typedef enum {
+    TL_STOP_NONE,
+    TL_STOP_EXIT,
+    TL_STOP_DURATION,
+    TL_STOP_SIGNAL,
+    TL_STOP_MAX_SIZE,
+    TL_STOP_ERROR,
+} tl_stop_reason;
+
+// As in the manifest: "exit", "max_size".
+const char *tl_stop_reason_name(tl_stop_reason reason);
+
+typedef struct {
+    tl_target target;
+    int64_t elapsed, bytes;
+    uint64_t heap_bytes; // 0 when not known yet.
+    uint64_t lost_events;
+    size_t snapshots;
+    tl_stop_reason stop;
+    // Of a launched command. Both are -1 while it runs; then one is not, unless its keeper was killed.
+    int exit_code, exit_signal;
+    bool left_running;
+} tl_record_status;
+
+typedef enum {
+    TL_RECORD_STARTED,
+    TL_RECORD_RUNNING,     // Several times a second.
+    TL_RECORD_AWAITS_EXIT, // The recording has stopped, and the launched command runs on.
+} tl_record_phase;
+
+// Called on the caller's thread. The streams keep flowing meanwhile.
+typedef struct {
+    void *context;
+    void (*on_status)(void *context, tl_record_phase phase, const tl_record_status *status);
+    // False, with an error in the diag, ends the recording.
+    bool (*on_snapshot)(void *context, const tl_snapshot *snapshot);
+} tl_record_observer;
+
+// Times are in nanoseconds, and 0 is "no limit" or "never".
+typedef struct {
+    const tl_process *process; // NULL launches the command.
+    tl_string_array command;
+    bool exact_frames;
+    bool wait; // Let the command finish when a limit ends the recording, instead of sending it SIGTERM.
+
+    bool cpu, alloc;
+    tl_provider_array providers; // Beside our own.
+    int64_t heap_every, heap_buffer_size;
+    int64_t duration, max_size, timeout;
+    tl_recording_options recording;
+    tl_record_observer observer;
+} tl_record_options;
+
+// Takes SIGINT, SIGTERM and SIGHUP as the order to stop while it runs, so call it before there are threads.
+bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status);

@@ -1,0 +1,153 @@
+#include "recorder/recording/manifest.h"
+
+#include "base/output.h"
+#include "readers/input/manifest.h"
+#include "readers/symbols/program_files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SNAPSHOT_PREFIX "heap-"
+
+typedef struct {
+    size_t entries; // Hidden ones not counted.
+    bool has_manifest;
+    int64_t bytes;
+    unsigned long last_snapshot;
+} folder_survey;
+
+static folder_survey survey(const char *folder) {
+    folder_survey found = {0};
+    DIR *directory = opendir(folder);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        struct stat status;
+        if (entry->d_name[0] == '.') continue;
+        found.entries++;
+        found.has_manifest |= strcmp(entry->d_name, TL_MANIFEST_NAME) == 0;
+        if (fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            found.bytes += status.st_size;
+        if (!tl_starts_with(entry->d_name, SNAPSHOT_PREFIX)) continue;
+        unsigned long number = strtoul(entry->d_name + strlen(SNAPSHOT_PREFIX), NULL, 10);
+        found.last_snapshot = TL_MAX(found.last_snapshot, number);
+    }
+    if (directory) closedir(directory);
+    return found;
+}
+
+// A failure shows when the file itself is made.
+static bool make_parents(tl_arena *arena, const char *path, mode_t mode) {
+    char *copy = tl_copy_string(arena, path);
+    for (char *slash = copy; slash && (slash = strchr(slash + 1, '/')) && slash[strspn(slash, "/")];) {
+        *slash = '\0';
+        mkdir(copy, mode);
+        *slash = '/';
+    }
+    return copy;
+}
+
+bool tl_open_recording(tl_arena *arena, const tl_recording_options *options, bool may_exist,
+                       tl_recording *recording) {
+    *recording = (tl_recording){.options = *options, .arena = arena, .descriptor = -1, .root = -1};
+    const char *folder = options->folder;
+    if (!make_parents(arena, folder, 0777)) return false;
+    recording->made_folder = mkdir(folder, 0700) == 0;
+    if (!recording->made_folder && errno != EEXIST)
+        return tl_fail_errno(arena->diag, "make the folder", folder);
+    recording->descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (recording->descriptor < 0 && errno == ENOTDIR)
+        return tl_fail(arena->diag, TL_ERROR_USAGE,
+                       "%s exists and is a file, but a recording is a folder. Give -o a new name.", folder);
+    if (recording->descriptor < 0) return tl_fail_errno(arena->diag, "open", folder);
+    folder_survey found = survey(folder);
+    if (!found.entries || (found.has_manifest && may_exist)) return true;
+    return tl_fail(arena->diag, TL_ERROR_USAGE, "%s %s. Give -o a new folder.", folder,
+                   found.has_manifest ? "already holds a recording, which is never overwritten"
+                                      : "already exists and is not empty");
+}
+
+bool tl_begin_recording(tl_recording *recording, const tl_target *target) {
+    recording->root = tl_open_process_root(&target->process);
+    recording->executable = tl_read_proc_executable(recording->arena, target->process.pid);
+    return tl_write_first_manifest(recording, target);
+}
+
+void tl_close_recording(tl_recording *recording) {
+    if (recording->made_manifest && survey(recording->options.folder).entries == 1)
+        unlinkat(recording->descriptor, TL_MANIFEST_NAME, 0);
+    if (recording->made_folder) rmdir(recording->options.folder);
+    if (recording->descriptor >= 0) close(recording->descriptor);
+    if (recording->root >= 0) close(recording->root);
+}
+
+const char *tl_recording_path(tl_arena *arena, const tl_recording *recording, const char *file) {
+    const char *folder = recording->options.folder;
+    return file ? tl_format(arena, "%s%s%s", folder, tl_ends_with(folder, "/") ? "" : "/", file) : NULL;
+}
+
+const char *tl_next_snapshot_file(tl_arena *arena, const tl_recording *recording) {
+    return tl_format(arena, SNAPSHOT_PREFIX "%03lu.nettrace.zst",
+                     survey(recording->options.folder).last_snapshot + 1);
+}
+
+int64_t tl_recording_size(const tl_recording *recording) {
+    return survey(recording->options.folder).bytes + recording->copied_bytes;
+}
+
+bool tl_note_module(tl_recording *recording, tl_module module) {
+    if (tl_is_framework_module(&module)) return true;
+    TL_EACH(const tl_module, known, &recording->modules) {
+        if (strcmp(known->path, module.path) == 0 &&
+            memcmp(known->pdb_guid, module.pdb_guid, sizeof module.pdb_guid) == 0)
+            return true;
+    }
+    tl_arena *arena = recording->arena;
+    return (module.path = tl_copy_string(arena, module.path)) &&
+           (module.name = tl_copy_string(arena, module.name)) &&
+           (module.pdb_path = tl_copy_string(arena, module.pdb_path)) &&
+           TL_PUSH(arena, &recording->modules, module);
+}
+
+static bool copy_file(tl_arena *arena, tl_recording *recording, const tl_program_file *file) {
+    if (recording->options.no_sources && tl_starts_with(file->path, "sources/")) return true;
+    const char *path = tl_recording_path(arena, recording, file->path);
+    if (!path || access(path, F_OK) == 0) return path;
+    tl_output *out = make_parents(arena, path, 0700) ? tl_output_to_file(arena, path, 0600) : NULL;
+    if (!out) return false;
+    tl_write(out, file->bytes.data, file->bytes.size);
+    recording->copied_bytes += (int64_t)file->bytes.size;
+    return tl_output_close(out);
+}
+
+static bool find_program_files(tl_arena *arena, const tl_recording *recording, tl_program_file_array *files) {
+    tl_symbol_store *store = tl_symbol_store_new(arena);
+    const char *root = store ? tl_format(arena, "/proc/self/fd/%d", recording->root) : NULL;
+    if (!root) return false;
+    tl_symbol_store_set_root(store, root);
+    TL_EACH(const char *const, folder, &recording->options.symbol_folders) {
+        if (!tl_symbol_store_add_symbols(store, *folder)) return false;
+    }
+    TL_EACH(const char *const, folder, &recording->options.source_folders) {
+        if (!tl_symbol_store_add_sources(store, *folder)) return false;
+    }
+    return tl_symbol_store_add_modules(store, &recording->modules, recording->executable) &&
+           tl_collect_program_files(arena, store, files);
+}
+
+bool tl_copy_program_files(tl_recording *recording) {
+    if (recording->modules_copied == recording->modules.count) return true;
+    recording->modules_copied = recording->modules.count;
+    tl_arena scratch = tl_arena_new(recording->arena->diag);
+    tl_program_file_array files = {0};
+    bool ok = find_program_files(&scratch, recording, &files);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        tl_arena buffers = tl_arena_new(scratch.diag);
+        ok = copy_file(&buffers, recording, &files.items[i]);
+        tl_arena_free(&buffers);
+    }
+    tl_arena_free(&scratch);
+    return ok;
+}

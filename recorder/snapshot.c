@@ -1,0 +1,162 @@
+#include "recorder/snapshot.h"
+
+#include "base/units.h"
+#include "recorder/ipc/session.h"
+#include "recorder/process/memory.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#define MB ((int64_t)1 << 20)
+
+enum {
+    // The densest heap, of 24-byte objects with one reference each, takes 44 bytes an object to report.
+    WALK_BYTES_PER_HEAP_BYTE = 2,
+    SLACK_MB = 64,
+    TRIAL_BUFFER_MB = 4,
+    BULK_EVENT_SIZE = 64 << 10,
+    SPARED_PERCENT = 75,   // Of the free memory.
+    OVERHEAD_PERCENT = 10, // The runtime's buffers do not fill to the brim.
+    // Far slower than any walk, so that only a runtime that is stuck runs out of time.
+    WORK_NS_PER_HEAP_BYTE = 200,
+    ATTEMPTS = 3,
+    RETRY_MS = 300
+};
+
+typedef struct {
+    tl_diag *diag;
+    const tl_target *target;
+    tl_recording *recording;
+    int64_t work;
+} heap_walker;
+
+typedef struct {
+    tl_session_progress progress;
+    int64_t start, pause;
+} walk_result;
+
+static bool is_whole(const tl_session_progress *progress) {
+    return progress->complete && !progress->lost_events && progress->objects;
+}
+
+// The whole walk is in the target's buffer by the time the session has started. A NULL path only measures.
+static bool walk(const heap_walker *walker, int64_t buffer_mb, const char *path, walk_result *result) {
+    uint64_t keywords = TL_KEYWORD_GC | TL_KEYWORD_HEAP_DUMP | TL_KEYWORD_HEAP_COLLECT | TL_KEYWORD_TYPE |
+                        TL_KEYWORD_TYPE_NAMES;
+    tl_provider_config provider = {
+        .name = TL_RUNTIME_PROVIDER, .keywords = keywords, .level = TL_LEVEL_VERBOSE};
+    tl_session_config config = {&provider, 1, (uint32_t)buffer_mb,
+                                path ? TL_RUNDOWN_MODULES : TL_RUNDOWN_NONE};
+    tl_session_plan plan = {path ? TL_STORE_COMPRESSED : TL_STORE_NOWHERE, path, walker->work};
+    result->start = tl_monotonic_ns();
+    tl_session *session = tl_start_session(walker->diag, walker->target, &config, plan);
+    if (!session) return false;
+    result->pause = tl_monotonic_ns() - result->start;
+    bool ok = tl_stop_session(walker->diag, session);
+    result->progress = tl_session_peek(session);
+    for (size_t i = 0; ok && i < result->progress.modules; i++)
+        ok = tl_note_module(walker->recording, tl_session_module(session, i));
+    return tl_close_session(walker->diag, session, ok && is_whole(&result->progress)) && ok;
+}
+
+// A short session of the runtime's provider without the type keyword does two things. The first one makes the
+// tracer create its own few thousand objects, which would otherwise show as growth between two snapshots. And
+// it makes the runtime forget which types it has named, which it otherwise remembers beside a CPU session.
+static bool reset_tracer(const heap_walker *walker) {
+    tl_provider_config provider = {
+        .name = TL_RUNTIME_PROVIDER, .keywords = TL_KEYWORD_LOADER, .level = TL_LEVEL_INFORMATIONAL};
+    tl_session_config config = {&provider, 1, 1, TL_RUNDOWN_NONE};
+    tl_session *session =
+        tl_start_session(walker->diag, walker->target, &config, (tl_session_plan){.work = walker->work});
+    if (!session) return false;
+    bool ok = tl_stop_session(walker->diag, session);
+    return tl_close_session(walker->diag, session, true) && ok;
+}
+
+// Sequence numbers count the events that did not fit, and nearly all of a walk's events are full.
+static int64_t needed_mb(const tl_session_progress *progress) {
+    int64_t bytes = (int64_t)(progress->bytes + progress->lost_events * BULK_EVENT_SIZE);
+    return (bytes + bytes * OVERHEAD_PERCENT / 100) / MB + 1;
+}
+
+static bool refuse(const heap_walker *walker, int64_t needed, const char *obstacle, int64_t room) {
+    int pid = walker->target->process.pid;
+    if (needed > TL_LARGEST_BUFFER_MB)
+        return tl_fail(walker->diag, TL_ERROR_LIMIT_EXCEEDED,
+                       "a heap snapshot of process %d needs a buffer of about %s, and the runtime allows 4 "
+                       "GB. Take it while the heap is smaller, or use a core dump.",
+                       pid, tl_show_bytes(needed * MB).text);
+    return tl_fail(walker->diag, TL_ERROR_LIMIT_EXCEEDED,
+                   "a heap snapshot needs a buffer of about %s inside process %d, and %s %s, so none was "
+                   "stored. --buffer-size %lldM allows it, at the risk that the process runs out of memory.",
+                   tl_show_bytes(needed * MB).text, pid, obstacle, tl_show_bytes(room).text,
+                   (long long)needed + needed / 4 + 1);
+}
+
+// The buffer is only a limit. Where even the densest heap would fit, nothing more needs to be known.
+// Otherwise a walk into a small buffer measures the real need, without endangering the process.
+static bool choose_buffer(const heap_walker *walker, tl_memory memory, int64_t *buffer_mb) {
+    int64_t spared = TL_MIN(memory.free / MB * SPARED_PERCENT / 100, TL_LARGEST_BUFFER_MB);
+    *buffer_mb = spared;
+    if (memory.used / MB * WALK_BYTES_PER_HEAP_BYTE + SLACK_MB <= spared) return true;
+    walk_result trial;
+    if (!walk(walker, TL_MAX(TL_MIN(spared, TRIAL_BUFFER_MB), 1), NULL, &trial)) return false;
+    int64_t needed = needed_mb(&trial.progress);
+    return needed <= spared ||
+           refuse(walker, needed,
+                  memory.by_cgroup ? "its control group can spare only" : "the machine can spare only",
+                  spared * MB);
+}
+
+static bool take_whole(heap_walker *walker, int64_t buffer_size, const char *path, walk_result *result) {
+    tl_memory memory =
+        tl_measure_memory(walker->diag, "/proc", "/sys/fs/cgroup", walker->target->process.pid);
+    walker->work = memory.used * WORK_NS_PER_HEAP_BYTE;
+    int64_t buffer_mb = (buffer_size + MB - 1) / MB;
+    if (!buffer_mb && !choose_buffer(walker, memory, &buffer_mb)) return false;
+    // A runtime that is still starting up does not walk its heap.
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (attempt) poll(NULL, 0, RETRY_MS);
+        if (!reset_tracer(walker) || !walk(walker, buffer_mb, path, result)) return false;
+        if (is_whole(&result->progress)) return true;
+        if (result->progress.lost_events)
+            return refuse(walker, TL_MAX(needed_mb(&result->progress), buffer_mb + 1),
+                          "events were lost from one of", buffer_mb * MB);
+    }
+    return tl_fail(walker->diag, TL_ERROR_ATTACH_FAILED,
+                   "process %d did not report its heap. It may be starting or exiting; try again.",
+                   walker->target->process.pid);
+}
+
+// A session that starts or stops during another's walk would set off a second walk inside that one.
+static bool take_turn(tl_diag *diag, const tl_target *target, int *lock) {
+    int64_t work =
+        tl_measure_memory(diag, "/proc", "/sys/fs/cgroup", target->process.pid).used * WORK_NS_PER_HEAP_BYTE;
+    for (int64_t slices = 0; !tl_try_lock_process(&target->process, TL_LOCK_HEAP, lock);) {
+        poll(NULL, 0, TL_WAIT_SLICE_MS);
+        if (!tl_keep_waiting(diag, target, work, &slices)) return false;
+    }
+    return true;
+}
+
+bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *recording, int64_t buffer_size,
+                      tl_snapshot *snapshot) {
+    heap_walker walker = {.diag = arena->diag, .target = target, .recording = recording};
+    int lock = -1;
+    if (!take_turn(arena->diag, target, &lock)) return false;
+    const char *file = tl_next_snapshot_file(arena, recording),
+               *path = tl_recording_path(arena, recording, file);
+    walk_result result = {0};
+    bool ok = path && take_whole(&walker, buffer_size, path, &result);
+    *snapshot = (tl_snapshot){path, result.progress.objects, result.progress.object_bytes, result.pause};
+    ok = ok && tl_list_capture(arena->diag, recording,
+                               &(tl_capture_entry){.file = file,
+                                                   .kind = "heap",
+                                                   .start_clock_ns = result.start,
+                                                   .end_clock_ns = result.start + result.pause,
+                                                   .complete = true,
+                                                   .objects = snapshot->objects,
+                                                   .object_bytes = snapshot->bytes});
+    if (lock >= 0) close(lock);
+    return ok;
+}

@@ -1,0 +1,26 @@
+// The captures that grow for as long as a recording runs, and the names that make them readable.
+#pragma once
+
+#include "recorder/ipc/session.h"
+#include "recorder/record.h"
+
+typedef struct {
+    const tl_record_options *options;
+    const tl_target *target;
+    tl_recording *recording;
+    tl_provider_array providers;
+
+    tl_session *trace; // NULL when only snapshots are wanted.
+    tl_capture_entry entry;
+    size_t modules_noted;
+    int64_t names_size; // Of the latest rundown. The trace will end with about as much.
+} tl_streams;
+
+// Checks the request, before any process is touched.
+bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_streams *streams);
+bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording *recording);
+// Stores the names of the code that exists now, for the case that the trace never gets its own ending.
+bool tl_take_names(tl_diag *diag, tl_streams *streams);
+// Updates the status and notes new modules. False when the streams have ended, or can no longer be stored.
+bool tl_poll_streams(tl_streams *streams, tl_record_status *status);
+bool tl_stop_streams(tl_streams *streams, tl_record_status *status);
