@@ -135,6 +135,29 @@ static void folded_merges_lines_and_threads_and_sorts(void) {
                            "M 10\nM;B 20\nM;C 30\n");
 }
 
+// Long shared roots, and stacks that are prefixes of others or differ only in a line.
+static void random_stacks_come_out_once_and_in_order(void) {
+    tl_profile *profile = new_profile(TL_METRIC_CPU);
+    uint64_t seed = 1;
+    for (int i = 0; i < 2000; i++) {
+        char letters[80] = {0};
+        size_t depth = 1 + test_random(&seed) % 70;
+        for (size_t j = 0; j < depth; j++)
+            letters[j] = "ABC"[test_random(&seed) % 40 ? 1 : test_random(&seed) % 3];
+        letters[depth] = (char)('1' + i % 2);
+        add(profile, letters, NULL, i, 3);
+    }
+    char *rest = (char *)written(tl_write_folded, prepared(profile)).items;
+    long total = 0;
+    bool ascending = true;
+    for (const char *previous = "", *stack; *rest; previous = stack) {
+        stack = strsep(&rest, " ");
+        total += strtol(strsep(&rest, "\n"), NULL, 10);
+        ascending &= strcmp(previous, stack) < 0;
+    }
+    CU_ASSERT(ascending && total == 6000);
+}
+
 static void folded_types_cannot_break_a_line(void) {
     tl_export *export = prepared(allocating_profile());
     CU_ASSERT_STRING_EQUAL(written(tl_write_folded, export).items, "M;A 4123\n");
@@ -364,6 +387,7 @@ static void a_program_is_named_without_its_host_or_arguments(void) {
 
 SUITE(exports) {
     RUN(folded_merges_lines_and_threads_and_sorts);
+    RUN(random_stacks_come_out_once_and_in_order);
     RUN(folded_types_cannot_break_a_line);
     RUN(speedscope_shows_gaps_and_pauses);
     RUN(speedscope_has_a_profile_with_types);

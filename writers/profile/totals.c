@@ -53,12 +53,60 @@ static int compare_rows(const tl_export *export, const tl_stack_total *a, const 
 typedef struct {
     const tl_export *export;
     const tl_stack_total *row;
+    uint64_t key; // The next few functions from the root.
 } sortable_row;
 
 static int compare_sortable(const void *left, const void *right) {
     const sortable_row *a = left, *b = right;
     int order = compare_rows(a->export, a->row, b->row);
     return order ? order : TL_COMPARE(a->row, b->row);
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return TL_COMPARE(((const sortable_row *)left)->key, ((const sortable_row *)right)->key);
+}
+
+// Rows whose stacks are the same for `depth` functions from the root.
+typedef struct {
+    sortable_row *rows;
+    size_t count, depth;
+} row_group;
+
+// Packs `levels` functions, numbered from 1, into each key. Returns false if every stack has ended.
+static bool load_keys(const tl_export *export, row_group group, unsigned bits, size_t levels) {
+    bool any = false;
+    for (size_t i = 0; i < group.count; i++) {
+        tl_stack stack = tl_profile_stack(export->profile, group.rows[i].row->stack);
+        uint64_t key = 0;
+        for (size_t level = group.depth; level < group.depth + levels; level++)
+            key = key << bits |
+                  (level < stack.depth ? export->function_of_frame[stack.frames[stack.depth - 1 - level]] + 1
+                                       : 0);
+        group.rows[i].key = key;
+        any |= key != 0;
+    }
+    return any;
+}
+
+// Comparing whole stacks would fetch two from memory for every comparison. Keys fetch each once in a round.
+static bool sort_rows(tl_arena *arena, const tl_export *export, sortable_row *rows, size_t count) {
+    unsigned bits = 1;
+    while (export->functions.count >> bits) bits++;
+    size_t levels = 64 / bits;
+    TL_ARRAY(row_group) pending = {0};
+    if (!TL_PUSH(arena, &pending, (row_group){rows, count, 0})) return false;
+    while (pending.count) {
+        row_group group = pending.items[--pending.count];
+        bool by_key = load_keys(export, group, bits, levels);
+        tl_sort(group.rows, group.count, sizeof *rows, by_key ? compare_keys : compare_sortable);
+        for (size_t first = 0, end = 1; by_key && first < group.count; first = end++) {
+            while (end < group.count && group.rows[end].key == group.rows[first].key) end++;
+            if (end - first > 1 &&
+                !TL_PUSH(arena, &pending, (row_group){group.rows + first, end - first, group.depth + levels}))
+                return false;
+        }
+    }
+    return true;
 }
 
 bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl_stack_totals *totals) {
@@ -69,8 +117,8 @@ bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl
     }
     sortable_row *sorted = TL_BLOCK(arena, sortable_row, all.rows.count);
     if (!sorted) return false;
-    for (size_t i = 0; i < all.rows.count; i++) sorted[i] = (sortable_row){export, &all.rows.items[i]};
-    tl_sort(sorted, all.rows.count, sizeof *sorted, compare_sortable);
+    for (size_t i = 0; i < all.rows.count; i++) sorted[i] = (sortable_row){export, &all.rows.items[i], 0};
+    if (!sort_rows(arena, export, sorted, all.rows.count)) return false;
     for (size_t i = 0; i < all.rows.count; i++) {
         const tl_stack_total *row = sorted[i].row;
         if (i && compare_rows(export, row, sorted[i - 1].row) == 0) {
