@@ -1,5 +1,6 @@
 #include "cli/profile_input.h"
 
+#include "analyzer/profile/timeline.h"
 #include "base/units.h"
 #include "cli/recording_advice.h"
 #include "cli/symbol_input.h"
@@ -101,18 +102,33 @@ static bool explain_emptiness(const tl_trace_set *set, const char *name, const t
     return tl_ok(diag);
 }
 
-bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
-                          size_t count, tl_profile *profile) {
+static bool load_profile(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
+                         size_t count, bool with_timelines, tl_profile *profile) {
     tl_profile_request request;
     tl_arena traces = tl_arena_new(cli->diag);
     tl_trace_set set = {.arena = &traces, .symbols = symbols};
     bool ok = tl_read_profile_options(cli, &request);
-    set.details |= tl_details_for(request.metric);
+    set.details = tl_details_for(request.metric) | (with_timelines ? TL_READ_TIMELINE | TL_READ_GC : 0);
     ok = ok && tl_load_traces(paths, count, &set) &&
-         tl_profile_from_traces(arena, &set, &request, profile, NULL);
+         tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
+         (!with_timelines || tl_add_timelines(profile, &set.traces, &request.filter));
     if (ok && !profile->runs.count)
         ok = explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
     tl_arena_free(&traces);
+    return ok;
+}
+
+bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
+                          size_t count, tl_profile *profile) {
+    return load_profile(cli, arena, symbols, paths, count, false, profile);
+}
+
+bool tl_load_profile_and_timelines(tl_cli *cli, tl_profile *profile) {
+    tl_arena scratch = tl_arena_new(cli->diag);
+    tl_symbol_store *symbols = tl_require_inputs(cli) ? tl_open_symbol_store(cli, &scratch) : NULL;
+    bool ok = symbols &&
+              load_profile(cli, cli->arena, symbols, cli->operands.items, cli->operands.count, true, profile);
+    tl_arena_free(&scratch);
     return ok;
 }
 

@@ -30,3 +30,4 @@ bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols
                           size_t count, tl_profile *profile);
 // The same for the command's operands, in its arena.
 bool tl_load_profile(tl_cli *cli, tl_profile *profile);
+bool tl_load_profile_and_timelines(tl_cli *cli, tl_profile *profile);

@@ -8,6 +8,7 @@
 #include "base/intern.h"
 #include "model/raw_stacks.h"
 #include "model/table.h"
+#include "model/timeline.h"
 
 typedef enum {
     TL_METRIC_CPU,
@@ -102,6 +103,8 @@ typedef struct {
 
     tl_run_array runs;      // Ordered by `first`. Without ticks, each has one moment.
     tl_run_array idle_runs; // What TL_METRIC_CPU left out as waiting; in the same order.
+
+    tl_timeline_array timelines; // Empty unless they were asked for.
 
     tl_intern_table function_keys, frame_keys, strings;
 } tl_profile;

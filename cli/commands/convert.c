@@ -2,17 +2,26 @@
 #include "cli/profile_input.h"
 #include "cli/results.h"
 
+static size_t count_perfetto(const tl_targets *targets) {
+    size_t count = 0;
+    TL_EACH(const tl_target, target, targets) count += target->format == TL_EXPORT_PERFETTO;
+    return count;
+}
+
 static bool run(tl_cli *cli) {
     tl_targets targets;
     tl_profile profile;
-    tl_export export;
-    if (!tl_choose_targets(cli, &targets) || !tl_load_profile(cli, &profile) ||
-        !tl_prepare_export(cli, &profile, &export))
-        return false;
+    tl_export export = {.profile = &profile};
+    if (!tl_choose_targets(cli, &targets)) return false;
+    size_t for_perfetto = count_perfetto(&targets);
+    if (!(for_perfetto ? tl_load_profile_and_timelines : tl_load_profile)(cli, &profile)) return false;
+    // Perfetto has the runtime's activity to show, even without samples.
+    bool only_timelines = !profile.runs.count && profile.timelines.count && for_perfetto == targets.count;
+    if (!only_timelines && !tl_prepare_export(cli, &profile, &export)) return false;
     TL_EACH(tl_target, target, &targets) {
         if (!tl_export_profile(cli, target, &export)) return false;
     }
-    tl_announce_targets(cli, &targets, &export);
+    tl_announce_targets(cli, &targets, only_timelines ? NULL : &export);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "writers/profile/formats.h"
 #include "writers/profile/perfetto/flame_chart.h"
+#include "writers/profile/perfetto/timeline.h"
 #include "writers/profile/totals.h"
 
 enum {
@@ -162,5 +163,6 @@ bool tl_perfetto_add_profile(tl_perfetto *trace, const tl_export *export) {
 
 bool tl_write_perfetto(tl_arena *scratch, tl_output *out, const tl_export *export) {
     tl_perfetto trace = tl_perfetto_begin(scratch, out, export->earliest);
-    return tl_perfetto_add_profile(&trace, export);
+    return (!export->threads.count || tl_perfetto_add_profile(&trace, export)) &&
+           tl_perfetto_add_timelines(&trace, export->profile);
 }

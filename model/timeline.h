@@ -1,0 +1,30 @@
+// What the runtime did beside a profile's samples, on the profile's time line.
+#pragma once
+
+#include "model/gc.h"
+
+typedef enum {
+    TL_MARK_EXCEPTION, // Takes no time.
+    TL_MARK_LOCK_WAIT,
+    TL_MARK_COMPILATION,
+    TL_MARK_KINDS
+} tl_mark_kind;
+
+typedef struct {
+    tl_mark_kind kind;
+    uint64_t thread_id;
+    int64_t start, duration;
+    const char *name;   // The exception's type or the compiled method; NULL when there is none.
+    const char *detail; // The exception's message or the code's tier; may be NULL.
+} tl_mark;
+
+// One capture's. Times are since its start.
+typedef struct {
+    uint32_t process_id;
+    const char *command_line;
+    int64_t start; // On the profile's time line.
+    TL_ARRAY(tl_mark) marks;
+    tl_gc_log gc;
+} tl_timeline;
+
+typedef TL_ARRAY(tl_timeline) tl_timeline_array;
