@@ -34,7 +34,7 @@ tl_gc_reader *tl_gc_reader_new(tl_arena *scratch, const tl_capture *capture) {
 }
 
 static bool add_step(tl_gc_reader *reader, const tl_event *event, tl_gc_step step) {
-    step.time = event->time;
+    step.time = TL_MAX(event->time, 0);
     step.thread_id = event->thread_id;
     step.position = (uint32_t)reader->steps.count;
     return TL_PUSH(reader->scratch, &reader->steps, step);

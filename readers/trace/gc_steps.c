@@ -21,6 +21,7 @@ typedef struct {
     suspension suspensions[MOST_SUSPENSIONS]; // The oldest first.
     size_t suspension_count;
     uint32_t blocking, background, ended; // Collections: the two that can be running, and the last to end.
+    uint32_t last_background;             // The server GC gives its history only after its end.
     uint32_t first_unpaused;              // Those from here on began after the last restart.
     int64_t restarted;
     TL_ARRAY(tl_gc_history) histories; // By collection, summed over the heaps.
@@ -100,6 +101,7 @@ static bool start_collection(replay *r, const tl_gc_step *step) {
                                 .area_bytes = {unknown, unknown, unknown, unknown, unknown}};
     *(collection.kind == TL_GC_BACKGROUND ? &r->background : &r->blocking) =
         (uint32_t)r->log->collections.count;
+    r->last_background = r->background;
     return TL_PUSH(r->arena, &r->log->collections, collection) &&
            TL_PUSH(r->arena, &r->histories, (tl_gc_history){0});
 }
@@ -114,6 +116,10 @@ static void end_collection(replay *r, const tl_gc_step *step) {
         collection->finished = true;
         collection->end = step->time;
         collection->generation = step->collection.generation;
+        // One that was announced as background is done at once when no thread is ready to run it.
+        if (collection->kind == TL_GC_BACKGROUND && *running[i] >= r->first_unpaused &&
+            suspension_of(r, step->thread_id) < r->suspension_count)
+            collection->kind = TL_GC_BLOCKING;
         r->ended = *running[i];
         *running[i] = TL_NONE;
     }
@@ -131,7 +137,7 @@ static void add_totals(replay *r, const tl_gc_totals *totals) {
 }
 
 static void add_history(replay *r, const tl_gc_history *history) {
-    uint32_t running = r->blocking != TL_NONE ? r->blocking : r->background;
+    uint32_t running = r->blocking != TL_NONE ? r->blocking : r->last_background;
     if (running == TL_NONE) return;
     add_measure(&r->log->collections.items[running].bytes_before, history->bytes_before);
     for (size_t area = 0; area < TL_HEAP_AREAS; area++) {
@@ -176,7 +182,12 @@ static bool apply(replay *r, const tl_gc_step *step) {
 }
 
 bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_gc_log *log) {
-    replay r = {.arena = arena, .log = log, .blocking = TL_NONE, .background = TL_NONE, .ended = TL_NONE};
+    replay r = {.arena = arena,
+                .log = log,
+                .blocking = TL_NONE,
+                .background = TL_NONE,
+                .ended = TL_NONE,
+                .last_background = TL_NONE};
     bool ok = true;
     TL_SORT(steps, compare_steps);
     for (size_t i = 0; ok && i < steps->count; i++) ok = apply(&r, &steps->items[i]);

@@ -10,7 +10,7 @@ typedef enum {
     TL_GC_STEP_START,
     TL_GC_STEP_END,
     TL_GC_STEP_TOTALS,  // Follows an end, for the whole heap.
-    TL_GC_STEP_HISTORY, // Comes before an end, for each of the server GC's heaps.
+    TL_GC_STEP_HISTORY, // Near an end, for each of the server GC's heaps.
 } tl_gc_step_kind;
 
 typedef struct {

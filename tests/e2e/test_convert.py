@@ -74,7 +74,8 @@ def check_viewers(tracelift, oracle, folder, *args):
         perfetto,
         sql="""select s.name, sum(s.dur - ifnull(c.dur, 0)) as own from slice s
                left join (select parent_id, sum(dur) as dur from slice group by 1) c
-               on c.parent_id = s.id join thread_track t on t.id = s.track_id group by 1""",
+               on c.parent_id = s.id join thread_track t on t.id = s.track_id
+                   where t.name is null group by 1""",
     )
     assert by_function((row["name"], row["own"]) for row in own_times) == from_top(top, "self")
 

@@ -33,19 +33,21 @@ typedef struct {
 } timeline_writer;
 
 // A track is described when it is first used, so that none is empty.
-static uint64_t track_under(timeline_writer *writer, uint64_t parent, size_t kind) {
+static uint64_t track_under(timeline_writer *writer, tl_perfetto_owner owner, size_t kind) {
     tl_perfetto *trace = writer->trace;
-    uint32_t *track = tl_map_at(trace->arena, &writer->track_numbers, parent * TRACK_KINDS + kind);
+    uint32_t *track = tl_map_at(trace->arena, &writer->track_numbers, owner.track * TRACK_KINDS + kind);
     if (!track || *track != TL_NONE) return track ? *track : 0;
-    return *track = (uint32_t)(kind >= TRACK_HEAP
-                                   ? tl_perfetto_counter_track(trace, parent, track_names[kind],
-                                                               PERFETTO__COUNTER_DESCRIPTOR__UNIT__BYTES)
-                                   : tl_perfetto_track(trace, parent, track_names[kind]));
+    const char *name = track_names[kind];
+    if (kind >= TRACK_HEAP)
+        return *track = (uint32_t)tl_perfetto_counter_track(trace, owner.track, name,
+                                                            PERFETTO__COUNTER_DESCRIPTOR__UNIT__BYTES);
+    // The UI lists a thread's tracks beside it, not under it.
+    if (kind < TL_MARK_KINDS) name = tl_format(trace->arena, "%s %u", name, owner.tid);
+    return *track = (uint32_t)tl_perfetto_track(trace, owner.track, name);
 }
 
 static uint64_t process_track(timeline_writer *writer, size_t kind) {
-    return track_under(writer, tl_perfetto_process(writer->trace, writer->timeline->process_id, NULL).track,
-                       kind);
+    return track_under(writer, tl_perfetto_process(writer->trace, writer->timeline->process_id, NULL), kind);
 }
 
 static void write_size(timeline_writer *writer, size_t kind, int64_t time, int64_t bytes) {
@@ -85,7 +87,7 @@ static void write_mark(timeline_writer *writer, const tl_mark *mark, const char 
     tl_perfetto *trace = writer->trace;
     tl_perfetto_owner thread =
         tl_perfetto_thread(trace, writer->timeline->process_id, mark->thread_id, thread_name);
-    uint64_t track = track_under(writer, thread.track, mark->kind);
+    uint64_t track = track_under(writer, thread, mark->kind);
     int64_t start = writer->timeline->start + mark->start;
     const char *name = mark->name ? mark->name : unnamed[mark->kind];
     tl_perfetto_note note = {.name = mark->kind == TL_MARK_EXCEPTION ? "message" : "tier",
