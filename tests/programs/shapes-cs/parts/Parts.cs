@@ -1,0 +1,6 @@
+namespace Parts;
+
+public sealed class Bolt
+{
+    public long Size;
+}

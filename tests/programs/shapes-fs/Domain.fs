@@ -1,0 +1,38 @@
+namespace Shapes
+
+type Order =
+    { Number: int }
+    member this.Next = this.Number + 1
+
+type Tagged<'T> = { Value: 'T }
+
+type Receipt = { Total: int64 }
+
+type Voucher = { Code: int64 }
+
+type OrderId = OrderId of int
+
+type Stage =
+    | Browsing
+    | Paid of cents: int
+
+type Refund =
+    | Asked of reason: int
+    | Paid of back: int64
+
+type Tree<'T> =
+    | Leaf of 'T
+    | Fork of Tree<'T> * Tree<'T>
+
+[<Struct>]
+type Money = { Units: int64 }
+
+[<Struct>]
+type Slot =
+    | Free
+    | Taken of owner: int
+
+type Ticker(start: int) =
+    let mutable rate = start
+    member _.Rate = rate // #first-member
+    member _.Bump() = rate <- rate + 1
