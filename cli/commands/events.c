@@ -26,6 +26,7 @@ typedef struct {
     tl_text full_name;
     tl_intern_table counted_names;
     TL_ARRAY(event_count) counts;
+    size_t last_counted;
 } listing;
 
 static const char *full_name(listing *list, const char *provider, const char *name) {
@@ -59,11 +60,16 @@ static bool wants_event(void *context, const tl_event *event) {
 
 static bool count_event(listing *list, const tl_event_record *event) {
     tl_arena *arena = list->cli->arena;
+    event_count *last = list->counts.count ? &list->counts.items[list->last_counted] : NULL;
+    if (last && last->provider == event->provider && last->name == event->name) {
+        last->count++;
+        return true;
+    }
     uint32_t index =
         tl_intern_string(arena, &list->counted_names, full_name(list, event->provider, event->name));
     if (index == list->counts.count)
         (void)TL_PUSH(arena, &list->counts, (event_count){event->provider, event->name, 0});
-    if (tl_ok(arena->diag)) list->counts.items[index].count++;
+    if (tl_ok(arena->diag)) list->counts.items[list->last_counted = index].count++;
     return tl_ok(arena->diag);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     TL_ARRAY(tl_event_layout) layouts; // By the event type's index.
     tl_time_order order;
     tl_event_record record;
+    const char *file_name;
     bool has_warned;
 } record_reader;
 
@@ -20,15 +21,9 @@ static bool deliver(void *context, const tl_event *event) {
     const tl_event_type *type = event->type;
     const tl_event_layout *layout = &reader->layouts.items[type->index];
     tl_event_record *record = &reader->record;
-    *record = (tl_event_record){tl_base_name(reader->capture->name),
-                                type->provider_name,
-                                layout->name,
-                                type->id,
-                                type->version,
-                                event->time,
-                                event->thread_id,
-                                record->fields};
-    if (!reader->consumer->skips_fields) {
+    *record = (tl_event_record){reader->file_name, type->provider_name, layout->name,     type->id,
+                                type->version,     event->time,         event->thread_id, record->fields};
+    if (!reader->consumer->only_counts) {
         tl_bytes payload = {event->payload, event->size};
         tl_payload_result result = tl_decode_payload(&reader->scratch, layout, payload, &record->fields);
         if (result == TL_PAYLOAD_NO_MEMORY) return false;
@@ -46,8 +41,8 @@ static bool deliver(void *context, const tl_event *event) {
 
 static bool hold(void *context, const tl_event *event) {
     record_reader *reader = context;
-    return !reader->consumer->wants_event(reader->consumer->context, event) ||
-           tl_hold_event(&reader->order, event);
+    if (!reader->consumer->wants_event(reader->consumer->context, event)) return true;
+    return reader->consumer->only_counts ? deliver(reader, event) : tl_hold_event(&reader->order, event);
 }
 
 static tl_event_handler select_type(void *context, const tl_event_type *type) {
@@ -67,8 +62,11 @@ static bool release(void *context) {
 
 bool tl_read_event_records(tl_arena *arena, tl_stream *stream, const tl_record_consumer *consumer,
                            tl_capture *capture) {
-    record_reader reader = {
-        .arena = arena, .scratch = tl_arena_new(arena->diag), .consumer = consumer, .capture = capture};
+    record_reader reader = {.arena = arena,
+                            .scratch = tl_arena_new(arena->diag),
+                            .consumer = consumer,
+                            .capture = capture,
+                            .file_name = tl_base_name(stream->name)};
     reader.order = (tl_time_order){.arena = &reader.scratch, .deliver = deliver, .context = &reader};
     tl_nettrace_readers readers = {.consumers = {{&reader, select_type, release}}};
     bool ok = tl_read_nettrace(arena, stream, &readers, capture) && release(&reader);

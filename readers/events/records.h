@@ -8,10 +8,10 @@ typedef struct {
     void *context;
     bool (*wants_type)(void *context, const char *provider, const char *name);
     bool (*wants_event)(void *context, const tl_event *event);
-    // The record is valid during the call, but its names live as long as the arena. Returning false stops
-    // the reading.
+    // The record is valid during the call, but the event's and provider's names live as long as the arena.
+    // Returning false stops the reading.
     bool (*receive)(void *context, const tl_event_record *record);
-    bool skips_fields;
+    bool only_counts; // Then records come without fields, and in no order.
 } tl_record_consumer;
 
 // False when the consumer has stopped it, too: the diag tells which.
