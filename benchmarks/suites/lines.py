@@ -14,7 +14,7 @@ def run(bench: Bench) -> None:
         trace = bench.trace(name)
         lines = [bench.tracelift, "lines", trace, "--symbols", program.output]
         lines += ["--source", program.source]
-        found = subprocess.run([*lines, "--json"], capture_output=True, check=True).stdout
+        found = subprocess.check_output([*map(str, lines), "--json"], stderr=subprocess.DEVNULL)
         if not json.loads(found)["lines"]:
             raise RuntimeError(f"{trace} is of another build of {workload}: delete it")
         top = bench.measure(f"{name}: `tracelift top`", [bench.tracelift, "top", trace])
