@@ -16,6 +16,20 @@ void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount w
     tl_json_integer(json, "captures", (int64_t)profile->parts.count);
 }
 
+// The runtime's sampler cannot tell a running thread from one that is waiting for a core.
+static void note_overload(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
+    if (profile->metric != TL_METRIC_CPU || !profile->has_ticks) return;
+    uint32_t processors = 0;
+    TL_EACH(const tl_part, part, &profile->parts) {
+        processors = TL_MAX(processors, part->processors);
+    }
+    if (processors && (double)whole.samples > 1.25 * processors * whole.ticks)
+        tl_print_note(cli,
+                      "On average %.1f threads were ready to run on %u processor%s, so these times include "
+                      "waiting for one.",
+                      (double)whole.samples / whole.ticks, processors, tl_plural(processors));
+}
+
 void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
     const char *merged =
         profile->parts.count > 1 ? tl_format(cli->arena, " from %zu captures", profile->parts.count) : "";
@@ -36,4 +50,5 @@ void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount 
                          tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
                          profile->metric == TL_METRIC_CONTENTION ? "wait" : "sample",
                          tl_plural((uint64_t)samples), merged, basis);
+    note_overload(cli, profile, whole);
 }

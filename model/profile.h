@@ -69,11 +69,11 @@ typedef TL_ARRAY(tl_run) tl_run_array;
 
 // One capture's share of the profile. Parts follow each other in time.
 typedef struct {
-    const char *name;         // The capture's.
-    const char *command_line; // Empty when not known.
-    const char *runtime;      // "10.0.12"; empty when not known.
-    const char *sampler;      // "runtime"; empty when the metric has no sampler.
-    uint32_t process_id;
+    const char *name;                // The capture's.
+    const char *command_line;        // Empty when not known.
+    const char *runtime;             // "10.0.12"; empty when not known.
+    const char *sampler;             // "runtime"; empty when the metric has no sampler.
+    uint32_t process_id, processors; // 0 when not known.
     int64_t start_unix_ns;
     int64_t start, duration; // On the profile's time line.
     uint32_t first_moment;
@@ -144,6 +144,19 @@ static inline size_t tl_profile_stack_count(const tl_profile *profile) {
 static inline tl_stack tl_profile_stack(const tl_profile *profile, uint32_t stack) {
     const tl_interned *entry = &profile->stacks.entries.items[stack];
     return (tl_stack){(const uint32_t *)(const void *)entry->bytes, entry->size / (uint32_t)sizeof(uint32_t)};
+}
+
+// A large profile's stacks are far from the processor. A loop that jumps among them asks for the one that it
+// will need this many steps later.
+enum {
+    TL_PREFETCH_STEPS = 4
+};
+static inline void tl_prefetch_stack(const tl_profile *profile, uint32_t stack) {
+    const uint32_t frames_per_cache_line = 16;
+    tl_stack ahead = tl_profile_stack(profile, stack);
+    for (uint32_t left = ahead.depth; left; left -= TL_MIN(left, frames_per_cache_line))
+        __builtin_prefetch(&ahead.frames[left - 1]);
+    __builtin_prefetch(ahead.frames);
 }
 
 static inline int64_t tl_moments_weight(const tl_profile *profile, uint32_t first, uint32_t count) {

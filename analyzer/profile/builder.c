@@ -25,6 +25,7 @@ static bool add_part(tl_profile *profile, const tl_trace *trace) {
                     .runtime = tl_profile_string(profile, trace->runtime),
                     .sampler = is_sampled_time(profile->metric) ? "runtime" : "",
                     .process_id = capture->process_id,
+                    .processors = capture->processor_count,
                     .start_unix_ns = capture->start_unix_ns,
                     .start = last ? last->start + last->duration : 0,
                     .duration = capture->duration_ns,

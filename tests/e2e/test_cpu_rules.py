@@ -123,6 +123,12 @@ def test_rule_5_times_add_up_over_threads(top):
     assert result["total"] == 110
 
 
+def test_more_busy_threads_than_processors_are_pointed_out(tracelift, tmp_path):
+    crowded = tracelift("top", Script().ticks(5, *["Work"] * 8).save(tmp_path / "a")).stdout
+    assert "8.0 threads were ready to run on 2 processors" in crowded
+    assert "ready" not in tracelift("top", Script().ticks(5, "A", "B").save(tmp_path / "b")).stdout
+
+
 def test_rule_6_heat_levels_colour_the_bars(tracelift, tmp_path):
     script, start = Script(), 1
     for name, count in {"A": 129, "B": 40, "C": 20, "D": 10, "E": 1}.items():

@@ -169,6 +169,11 @@ bool tl_next_span(tl_span_reader *reader, tl_span *span) {
     const tl_profile *profile = reader->export->profile;
     const tl_u32_array *pauses = &reader->export->pauses;
     const tl_run *run = &profile->runs.items[reader->thread->runs[reader->run]];
+    if (reader->run + 2 * (size_t)TL_PREFETCH_STEPS < reader->thread->run_count) {
+        const uint32_t *coming = reader->thread->runs + reader->run + TL_PREFETCH_STEPS;
+        __builtin_prefetch(&profile->runs.items[coming[TL_PREFETCH_STEPS]]);
+        tl_prefetch_stack(profile, profile->runs.items[*coming].stack);
+    }
     uint32_t first = run->first + reader->moments_done, count = run->count - reader->moments_done;
     while (reader->pause < pauses->count && pauses->items[reader->pause] <= first) reader->pause++;
     if (reader->pause < pauses->count) count = TL_MIN(count, pauses->items[reader->pause] - first);

@@ -111,6 +111,8 @@ static bool write_all_threads(writer *self, const char *name, bool by_label) {
     begin_profile(self, name);
     for (size_t i = 0; ok && i < totals.rows.count; i++) {
         const tl_stack_total *row = &totals.rows.items[i];
+        if (i + TL_PREFETCH_STEPS < totals.rows.count)
+            tl_prefetch_stack(self->export->profile, row[TL_PREFETCH_STEPS].stack);
         ok = add_sample(self, row->stack, row->label, row->weight);
         tl_export_progress(scratch.diag, self->done++, self->expected);
     }

@@ -76,6 +76,8 @@ typedef struct {
 static bool load_keys(const tl_export *export, row_group group, unsigned bits, size_t levels) {
     bool any = false;
     for (size_t i = 0; i < group.count; i++) {
+        if (i + TL_PREFETCH_STEPS < group.count)
+            tl_prefetch_stack(export->profile, group.rows[i + TL_PREFETCH_STEPS].row->stack);
         tl_stack stack = tl_profile_stack(export->profile, group.rows[i].row->stack);
         uint64_t key = 0;
         for (size_t level = group.depth; level < group.depth + levels; level++)
@@ -121,6 +123,8 @@ bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl
     if (!sort_rows(arena, export, sorted, all.rows.count)) return false;
     for (size_t i = 0; i < all.rows.count; i++) {
         const tl_stack_total *row = sorted[i].row;
+        if (i + TL_PREFETCH_STEPS < all.rows.count)
+            tl_prefetch_stack(export->profile, sorted[i + TL_PREFETCH_STEPS].row->stack);
         if (i && compare_rows(export, row, sorted[i - 1].row) == 0) {
             TL_LAST(&totals->rows).weight += row->weight;
             TL_LAST(&totals->rows).samples += row->samples;

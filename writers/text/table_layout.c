@@ -8,7 +8,8 @@
 enum {
     GAP = 2,
     NARROWEST_NAME = 12,
-    COMFORTABLE_NAME = 40
+    COMFORTABLE_NAME = 40,
+    WIDEST_PADDING = 80
 };
 
 tl_shown tl_show_cell(const tl_column *column, const tl_cell *cell) {
@@ -90,6 +91,18 @@ static void fit(const tl_table *table, size_t *widths, size_t available) {
         if (is_name(&table->columns[i])) widths[i] = TL_MIN(widths[i], name_limit);
 }
 
+// Returns how many of the columns are left. Only a terminal gets shortened text.
+static size_t write_cell_text(tl_output *out, const char *prefix, const char *text, size_t width,
+                              tl_terminal terminal) {
+    if (!terminal.width) {
+        size_t used = tl_write_shortened(out, prefix, SIZE_MAX);
+        used += tl_write_shortened(out, text, SIZE_MAX);
+        return width - TL_MIN(used, width);
+    }
+    width -= tl_write_shortened(out, prefix, width - TL_MIN(tl_plain_width(text), (width + 1) / 2));
+    return width - tl_write_shortened(out, text, width);
+}
+
 // The titles when `cells` is NULL.
 static void write_text_row(tl_output *out, const tl_table *table, const size_t *widths, const tl_cell *cells,
                            tl_terminal terminal) {
@@ -108,10 +121,8 @@ static void write_text_row(tl_output *out, const tl_table *table, const size_t *
         if (*text) {
             tl_write_repeated(out, " ", pending);
             pending = 0;
-            if (cells && cells[i].prefix)
-                left -= tl_write_shortened(out, cells[i].prefix,
-                                           left - TL_MIN(tl_plain_width(text), (left + 1) / 2));
-            left -= tl_write_shortened(out, text, left);
+            left =
+                write_cell_text(out, cells && cells[i].prefix ? cells[i].prefix : "", text, left, terminal);
         }
         if (cells && *text && column->kind == TL_CELL_HEAT) {
             tl_write_char(out, ' ');
@@ -136,6 +147,9 @@ void tl_write_table_text(tl_output *out, const tl_table *table, tl_terminal term
     size_t *widths = measured_widths(out, table);
     if (!widths) return;
     if (terminal.width) fit(table, widths, terminal.width);
+    // In a pipe, one very long name sticks out instead of pushing every row's next column far away.
+    for (size_t i = 0; !terminal.width && i < table->column_count; i++)
+        widths[i] = TL_MIN(widths[i], WIDEST_PADDING);
     bool has_titles = false;
     for (size_t i = 0; i < table->column_count; i++) has_titles |= widths[i] && *table->columns[i].title;
     if (has_titles) write_text_row(out, table, widths, NULL, terminal);
