@@ -71,7 +71,7 @@ bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
         const tl_trace *trace = set->traces.items[i];
         if (!tl_symbol_store_add_modules(set->symbols, &trace->modules, trace->command_line)) return false;
     }
-    tl_mark_snapshots(&set->traces);
+    if (!tl_mark_snapshots(set->arena, &set->traces)) return false;
     for (size_t i = 0; i < set->traces.count; i++)
         if (!tl_report_capture_damage(diag, &set->traces.items[i]->capture,
                                       cost_of_cut(set->traces.items[i], own_code[i])))

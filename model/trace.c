@@ -51,11 +51,38 @@ bool tl_share_names(tl_arena *arena, const tl_trace_array *traces) {
     return true;
 }
 
-void tl_mark_snapshots(const tl_trace_array *traces) {
-    for (size_t i = 0; i < traces->count; i++) {
-        tl_trace *walk = traces->items[i];
-        for (size_t other = 0; walk->has_heap_walk && !walk->samples && other < traces->count; other++)
-            walk->is_snapshot |= !traces->items[other]->has_heap_walk &&
-                                 tl_same_process(&walk->capture, &traces->items[other]->capture);
+// The sampler stands still with the program, so the walk is the longest gap between ticks in its session.
+static bool mark_pause(tl_arena *arena, tl_trace *trace, const tl_capture *walk) {
+    int64_t start = 0, end = 0, longest = 0;
+    if (__builtin_sub_overflow(walk->start_clock_ns, trace->capture.start_clock_ns, &start) ||
+        __builtin_add_overflow(start, walk->duration_ns, &end))
+        return true;
+    const int64_t *ticks = trace->ticks.items;
+    uint32_t paused = 0;
+    size_t first = tl_count_up_to(ticks, trace->ticks.count, start);
+    for (size_t i = TL_MAX(first, 1); i < trace->ticks.count && ticks[i - 1] < end; i++) {
+        if (ticks[i] - ticks[i - 1] <= longest) continue;
+        longest = ticks[i] - ticks[i - 1];
+        paused = (uint32_t)i;
     }
+    return !paused || TL_PUSH(arena, &trace->paused_ticks, paused);
+}
+
+static int compare_ticks(const void *a, const void *b) {
+    return TL_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+bool tl_mark_snapshots(tl_arena *arena, const tl_trace_array *traces) {
+    for (size_t i = 0; i < traces->count; i++) {
+        tl_trace *trace = traces->items[i];
+        for (size_t other = 0; !trace->has_heap_walk && other < traces->count; other++) {
+            tl_trace *walk = traces->items[other];
+            if (!walk->has_heap_walk || walk->samples || !tl_same_process(&walk->capture, &trace->capture))
+                continue;
+            walk->is_snapshot = true;
+            if (!mark_pause(arena, trace, &walk->capture)) return false;
+        }
+        TL_SORT(&trace->paused_ticks, compare_ticks);
+    }
+    return true;
 }

@@ -97,6 +97,7 @@ typedef struct {
     tl_raw_stacks stacks;
     tl_u64_array thread_ids;       // Of the sampled threads.
     tl_i64_array ticks;            // When each began, in order.
+    tl_u32_array paused_ticks;     // Those that a heap snapshot held up, in order.
     TL_ARRAY(tl_sampled_run) runs; // Ordered by `first`.
     uint64_t samples, managed_samples;
 
@@ -113,4 +114,5 @@ typedef TL_ARRAY(tl_trace *) tl_trace_array;
 
 // A trace without a whole rundown of its own takes the names that other captures of its process hold.
 bool tl_share_names(tl_arena *arena, const tl_trace_array *traces);
-void tl_mark_snapshots(const tl_trace_array *traces);
+// Sets `is_snapshot` and `paused_ticks`.
+bool tl_mark_snapshots(tl_arena *arena, const tl_trace_array *traces);

@@ -148,7 +148,7 @@ static void take_snapshot(recorder *run) {
     const tl_record_options *options = run->options;
     tl_diag step = {0};
     tl_arena scratch = tl_arena_new(&step);
-    tl_snapshot snapshot;
+    tl_taken_snapshot snapshot;
     int64_t size_before = tl_recording_size(&run->recording);
     if (tl_take_snapshot(&scratch, &run->status->target, &run->recording, options->heap_buffer_size,
                          &snapshot)) {

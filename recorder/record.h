@@ -38,7 +38,7 @@ typedef struct {
     void *context;
     void (*on_status)(void *context, tl_record_phase phase, const tl_record_status *status);
     // False, with an error in the diag, ends the recording.
-    bool (*on_snapshot)(void *context, const tl_snapshot *snapshot);
+    bool (*on_snapshot)(void *context, const tl_taken_snapshot *snapshot);
 } tl_record_observer;
 
 // Times are in nanoseconds, and 0 is "no limit" or "never".

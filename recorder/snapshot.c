@@ -140,7 +140,7 @@ static bool take_turn(tl_diag *diag, const tl_target *target, int *lock) {
 }
 
 bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *recording, int64_t buffer_size,
-                      tl_snapshot *snapshot) {
+                      tl_taken_snapshot *snapshot) {
     heap_walker walker = {.diag = arena->diag, .target = target, .recording = recording};
     int lock = -1;
     if (!take_turn(arena->diag, target, &lock)) return false;
@@ -148,7 +148,8 @@ bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *re
                *path = tl_recording_path(arena, recording, file);
     walk_result result = {0};
     bool ok = path && take_whole(&walker, buffer_size, path, &result);
-    *snapshot = (tl_snapshot){path, result.progress.objects, result.progress.object_bytes, result.pause};
+    *snapshot =
+        (tl_taken_snapshot){path, result.progress.objects, result.progress.object_bytes, result.pause};
     ok = ok && tl_list_capture(arena->diag, recording,
                                &(tl_capture_entry){.file = file,
                                                    .kind = "heap",

@@ -32,13 +32,19 @@ static int64_t median_tick(const tl_trace *trace) {
 }
 
 // A tick weighs the time since the one before, up to a cap: nobody saw what ran during a long gap.
+// During a heap snapshot nothing ran.
 static bool add_ticks(tl_profile *profile, const tl_trace *trace, tl_profile_quality *quality) {
     int64_t median = median_tick(trace), cap = TL_MAX(LEAST_CAP_NS, CAP_IN_TICKS * median);
     int64_t start = TL_LAST(&profile->parts).start, previous = trace->ticks.items[0] - median;
     if (!profile->period) profile->period = median;
     profile->has_ticks = true;
+    size_t pause = 0;
     TL_EACH(const int64_t, tick, &trace->ticks) {
         int64_t weight = TL_MIN(*tick - previous, cap);
+        for (; pause < trace->paused_ticks.count &&
+               trace->ticks.items + trace->paused_ticks.items[pause] == tick;
+             pause++)
+            weight = TL_MIN(weight, median);
         quality->capped_ns += *tick - previous - weight;
         previous = *tick;
         if (!tl_profile_add_moment(profile, start + *tick, weight)) return false;

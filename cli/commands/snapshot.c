@@ -3,7 +3,7 @@
 #include "cli/results.h"
 
 static void print_result(tl_cli *cli, const tl_target *target, const char *folder,
-                         const tl_snapshot *snapshot) {
+                         const tl_taken_snapshot *snapshot) {
     if (tl_flag(cli, "json")) {
         tl_json json = tl_begin_json(cli);
         tl_json_string(&json, "recording", folder);
@@ -33,7 +33,7 @@ static bool run(tl_cli *cli) {
         !tl_greet_target(cli->arena, &process, request.timeout, &target))
         return false;
     tl_recording recording;
-    tl_snapshot snapshot;
+    tl_taken_snapshot snapshot;
     bool ok = tl_open_recording(cli->arena, &request.recording, true, &recording) &&
               tl_begin_recording(&recording, &target) &&
               tl_take_snapshot(cli->arena, &target, &recording, request.buffer_size, &snapshot) &&

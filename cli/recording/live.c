@@ -56,7 +56,7 @@ static void on_status(void *context, tl_record_phase phase, const tl_record_stat
                tl_ok(diag) ? "." : ": ", diag->message);
 }
 
-static bool on_snapshot(void *context, const tl_snapshot *snapshot) {
+static bool on_snapshot(void *context, const tl_taken_snapshot *snapshot) {
     (void)context;
     (void)snapshot;
     return true;
