@@ -80,3 +80,7 @@ static inline const char *tl_verdict_name(tl_verdict verdict) {
     static const char *const names[] = {"unchanged", "regressed", "improved", "inconclusive"};
     return names[verdict];
 }
+
+static inline bool tl_is_change(tl_verdict verdict) {
+    return verdict == TL_REGRESSED || verdict == TL_IMPROVED;
+}
