@@ -73,6 +73,7 @@ typedef struct {
     // sides, with matched functions made one, and no runs.
     tl_profile *merged;
     double *stack_amounts[TL_SIDES]; // Per stack of `merged`, in the unit of the rows' amounts.
+    double recording_scale;          // An amount times this is its weight in an average base recording.
 } tl_comparison;
 
 // "regressed"
@@ -83,4 +84,8 @@ static inline const char *tl_verdict_name(tl_verdict verdict) {
 
 static inline bool tl_is_change(tl_verdict verdict) {
     return verdict == TL_REGRESSED || verdict == TL_IMPROVED;
+}
+
+static inline const char *tl_side_name(int side) {
+    return side == TL_BASE ? "base" : "new";
 }

@@ -101,6 +101,9 @@ typedef struct {
     tl_u32_array moment_labels; // Without ticks only: an index of `labels`, or TL_NONE.
     tl_i64_array moment_counts; // Without ticks only: how many samples or objects the moment stands for.
 
+    // Only from pprof files, whose samples have no times of their own: see model/slices.h.
+    tl_u32_array slice_starts;
+
     tl_run_array runs;      // Ordered by `first`. Without ticks, each has one moment.
     tl_run_array idle_runs; // What TL_METRIC_CPU left out as waiting; in the same order.
 
