@@ -63,6 +63,12 @@ void tl_warn(tl_diag *diag, const char *code, const char *format, ...) {
     add_warning(diag, &warning);
 }
 
+bool tl_has_warning(const tl_diag *diag, const char *code) {
+    for (size_t i = 0; i < diag->warning_count; i++)
+        if (strcmp(diag->warnings[i].code, code) == 0) return true;
+    return false;
+}
+
 bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) {
     tl_warning warning = {.code = code};
     va_list arguments;

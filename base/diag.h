@@ -49,6 +49,7 @@ bool tl_fail(tl_diag *diag, tl_error_code code, const char *format, ...) TL_PRIN
 bool tl_fail_errno(tl_diag *diag, const char *action, const char *path);
 // A repeated warning is kept once.
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
+bool tl_has_warning(const tl_diag *diag, const char *code);
 // Damage that can be read past: a warning and true, or under `strict` an error and false.
 bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 // Turns an error about a damaged or unsupported input into damage that is read past, as tl_damage() would.

@@ -213,6 +213,25 @@ bool tl_choose_targets(tl_cli *cli, tl_targets *targets) {
     return check_standard_output(cli, targets) && check_labels(cli);
 }
 
+bool tl_choose_difference_targets(tl_cli *cli, tl_targets *targets) {
+    *targets = (tl_targets){0};
+    tl_string_array paths = tl_arg_list(cli, "output");
+    TL_EACH(const char *const, path, &paths) {
+        char *name = tl_copy_string(cli->arena, *path);
+        if (!name) return false;
+        tl_target target = {.path = *path, .gzip = cut_extension(name, GZIP)};
+        target.format = format_of(name);
+        target.gzip |= target.format == TL_EXPORT_PPROF && !tl_ends_with_any_case(name, ".pb");
+        if (target.format != TL_EXPORT_PPROF && target.format != TL_EXPORT_FOLDED)
+            return tl_fail(
+                cli->diag, TL_ERROR_USAGE,
+                "a difference cannot be written as \"%s\". End the name in .pb.gz (pprof) or .folded.",
+                *path);
+        if (!TL_PUSH(cli->arena, targets, target)) return false;
+    }
+    return tl_ok(cli->diag);
+}
+
 bool tl_prepare_export(tl_cli *cli, const tl_profile *profile, tl_export *export) {
     // The loader's last warning says why a profile is empty.
     const tl_diag *diag = cli->diag;

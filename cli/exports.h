@@ -28,6 +28,9 @@ extern const tl_option tl_export_options[]; // -o, --format, --label, --type-fra
 
 // At least one. Checks all of those options, so call it before the long work.
 bool tl_choose_targets(tl_cli *cli, tl_targets *targets);
+// For a command whose -o is optional, and whose --format is about what it prints: pprof or folded, by
+// extension.
+bool tl_choose_difference_targets(tl_cli *cli, tl_targets *targets);
 // Prepares a profile for the writers, with what the options add to it.
 bool tl_prepare_export(tl_cli *cli, const tl_profile *profile, tl_export *export);
 bool tl_export_profile(tl_cli *cli, tl_target *target, const tl_export *export);

@@ -2,6 +2,7 @@
 
 #include "analyzer/profile/timeline.h"
 #include "base/units.h"
+#include "cli/pprof_input.h"
 #include "cli/recording_advice.h"
 #include "cli/symbol_input.h"
 
@@ -31,7 +32,8 @@ static const char *joined_patterns(tl_cli *cli, const char *name) {
 }
 
 bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request) {
-    request->metric = (tl_metric)tl_arg_choice(cli, "metric", TL_METRIC_CPU);
+    *request = (tl_profile_request){.metric = (tl_metric)tl_arg_choice(cli, "metric", TL_METRIC_CPU),
+                                    .metric_is_given = tl_flag(cli, "metric")};
     request->build = (tl_build_options){.raw_frames = tl_flag(cli, "raw-frames")};
     tl_filter *filter = &request->filter;
     filter->focus = joined_patterns(cli, "focus");
@@ -67,25 +69,27 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
     tl_profile_quality found = {0};
     tl_build_options build = request->build;
     build.symbols = tl_symbol_finder_of(set->symbols);
-    *profile = tl_profile_new(arena, request->metric);
+    *profile = tl_profile_new(arena, tl_metric_of_inputs(set, request));
     for (size_t i = 0; i < set->traces.count; i++) {
         const tl_trace *trace = set->traces.items[i];
-        if (tl_trace_has_metric(trace, request->metric) &&
-            !tl_profile_add_trace(profile, trace, &build, &found))
-            return false;
+        // A run without throws or waits counts too, or the others would look typical.
+        bool counts = tl_trace_has_metric(trace, profile->metric) ||
+                      (tl_metric_is_occasional(profile->metric) && trace->samples);
+        if (counts && !tl_profile_add_trace(profile, trace, &build, &found)) return false;
     }
     warn_of_quality(arena->diag, profile, &found);
     if (quality) *quality = found;
-    return tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
+    return tl_append_pprofs(set, request, profile) && tl_filter_profile(profile, &request->filter) &&
+           tl_ok(arena->diag);
 }
 
 static bool explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
                               const tl_profile *profile) {
     tl_diag *diag = set->arena->diag;
-    if (!set->traces.count)
+    if (!set->traces.count && !set->pprofs.count)
         return tl_fail(diag, TL_ERROR_NO_DATA,
                        "%s is a heap snapshot, not a trace. Read it with `tracelift heap`.", name);
-    if (!profile->parts.count && request->metric > TL_METRIC_WALL)
+    if (!profile->times.count && request->metric > TL_METRIC_WALL)
         tl_warn(diag, "NO_SAMPLES", "%s %s", name, tl_how_to_record(request->metric));
     else if (!profile->parts.count)
         tl_warn(diag, "NO_SAMPLES",

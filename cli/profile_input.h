@@ -10,6 +10,8 @@ extern const tl_option tl_profile_options[];
 
 typedef struct {
     tl_metric metric;
+    bool metric_is_given;    // Otherwise pprof files bring their own.
+    bool metric_is_optional; // A pprof file of another is passed over.
     tl_build_options build;
     tl_filter filter;
 } tl_profile_request;

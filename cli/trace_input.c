@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/pprof_input.h"
 
 enum {
     MOST_PROVIDERS_NAMED = 4
@@ -34,6 +35,7 @@ static bool load_input(void *context, const tl_input *input) {
     tl_trace_set *set = loader->set;
     set->heap_dumps += input->kind == TL_INPUT_GCDUMP;
     if (set->symbols && !tl_symbol_store_add_member(set->symbols, input)) return false;
+    if (input->kind == TL_INPUT_PPROF) return tl_add_pprof_input(set, input);
     if (input->kind != TL_INPUT_NETTRACE) return !set->visit_other || set->visit_other(set->context, input);
     tl_nettrace_readers others = {0};
     if (set->before_trace && !set->before_trace(set->context, input, &others)) return false;
@@ -55,10 +57,12 @@ bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
     tl_diag *diag = set->arena->diag;
     for (size_t i = 0; i < count; i++) {
         trace_loader loader = {set, set->traces.count};
-        size_t heap_dumps = set->heap_dumps, warnings = diag->warning_count;
+        size_t heap_dumps = set->heap_dumps, warnings = diag->warning_count, pprofs = set->pprofs.count;
         if (set->symbols && !tl_symbol_store_add_capture(set->symbols, paths[i])) return false;
         if (!tl_visit_inputs(diag, paths[i], load_input, &loader)) return false;
-        if (set->traces.count > loader.first_of_argument || set->heap_dumps > heap_dumps) continue;
+        bool has_captures = set->traces.count > loader.first_of_argument || set->heap_dumps > heap_dumps;
+        tl_drop_exported_pprofs(set, pprofs, loader.first_of_argument, has_captures);
+        if (has_captures) continue;
         for (size_t w = warnings; w < diag->warning_count; w++)
             if (strcmp(diag->warnings[w].code, "FILE_SKIPPED") == 0)
                 return tl_fail(diag, TL_ERROR_DAMAGED_INPUT, "%s", diag->warnings[w].message);
@@ -109,6 +113,7 @@ const char *tl_describe_contents(tl_arena *arena, const tl_trace_set *set) {
     if (!tl_count_providers(arena, &set->traces, &providers)) return "";
     bool has_heap = set->heap_dumps;
     for (size_t i = 0; i < set->traces.count; i++) has_heap |= set->traces.items[i]->has_heap_walk;
+    if (set->pprofs.count && !set->traces.count) return "a pprof profile, which `tracelift top` reads";
     if (has_heap) return "a heap snapshot, which `tracelift heap` reads";
     const char *text = providers.count ? "" : "no events";
     for (size_t i = 0; text && i < providers.count && i < MOST_PROVIDERS_NAMED; i++)

@@ -2,9 +2,19 @@
 #pragma once
 
 #include "cli/command.h"
+#include "model/profile.h"
 #include "readers/input/inputs.h"
 #include "readers/symbols/store.h"
 #include "readers/trace/trace_reader.h"
+
+// A pprof file, or why it could not be read.
+typedef struct {
+    const char *name;
+    tl_profile *profile;
+    tl_error_code error;
+    const char *warning, *message; // The message is the error's or the warning's.
+    bool is_member, is_dropped;
+} tl_pprof_input;
 
 typedef struct {
     tl_arena
@@ -18,8 +28,9 @@ typedef struct {
     tl_symbol_store *symbols;
     unsigned details; // TL_READ_ bits; tl_details_for() gives those that a metric needs.
 
-    tl_trace_array traces; // With names shared among them. Copies of one capture are here once.
-    size_t heap_dumps;     // How many .gcdump files there were.
+    tl_trace_array traces;           // With names shared among them. Copies of one capture are here once.
+    TL_ARRAY(tl_pprof_input) pprofs; // Those that are no export of a capture beside them.
+    size_t heap_dumps;               // How many .gcdump files there were.
 } tl_trace_set;
 
 // Also reports each capture's damage.

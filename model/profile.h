@@ -28,6 +28,11 @@ typedef struct {
 
 const tl_metric_info *tl_metric_describe(tl_metric metric);
 
+// Whether a healthy program may well have no samples at all.
+static inline bool tl_metric_is_occasional(tl_metric metric) {
+    return metric == TL_METRIC_EXCEPTIONS || metric == TL_METRIC_CONTENTION;
+}
+
 // Frames that stand for something other than a method. No method's name starts with a bracket.
 #define TL_UNKNOWN_FRAME "[unknown]"
 #define TL_CUT_FRAME "[stack cut]"

@@ -26,6 +26,7 @@ static int compare_rows(const tl_comparison_row *a, const tl_comparison_row *b, 
     int a_class = tl_is_change(a->own.verdict) + (a->own.verdict == first);
     int b_class = tl_is_change(b->own.verdict) + (b->own.verdict == first);
     int order = TL_COMPARE(b_class, a_class);
+    if (!order && !a_class) order = TL_COMPARE(a->is_small, b->is_small);
     if (!order) order = TL_COMPARE(fabs(b->own.cost), fabs(a->own.cost));
     if (!order) order = TL_COMPARE(b->own.amounts[TL_NEW_SIDE], a->own.amounts[TL_NEW_SIDE]);
     if (!order) order = strcmp(a->name, b->name);

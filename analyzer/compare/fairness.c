@@ -22,11 +22,13 @@ static void check_parts(tl_diag *diag, const tl_profile profiles[TL_SIDES]) {
     for (int side = 0; side < TL_SIDES; side++) {
         TL_EACH(const tl_part, part, &profiles[side].parts) {
             if (!first) first = part;
-            warn_of_other_text(diag, "RUNTIME_DIFFERS", ".NET version", first, first->runtime, part, part->runtime);
-            warn_of_other_text(diag, "SAMPLER_DIFFERS", "sampler", first, first->sampler, part, part->sampler);
+            warn_of_other_text(diag, "RUNTIME_DIFFERS", ".NET version", first, first->runtime, part,
+                               part->runtime);
+            warn_of_other_text(diag, "SAMPLER_DIFFERS", "sampler", first, first->sampler, part,
+                               part->sampler);
             if (part->lost_events || !part->complete)
-                tl_warn(diag, "UNEQUAL_LOSS", "%s %s, so the %s side may look cheaper than it is.", part->name,
-                        part->lost_events ? "lost events" : "is incomplete", tl_side_name(side));
+                tl_warn(diag, "UNEQUAL_LOSS", "%s %s, so the %s side may look cheaper than it is.",
+                        part->name, part->lost_events ? "lost events" : "is incomplete", tl_side_name(side));
         }
     }
 }
@@ -42,22 +44,26 @@ static bool check_repeats(tl_arena *scratch, const tl_profile profiles[TL_SIDES]
                 !tl_has_warning(scratch->diag, "REPEATED_RECORDING"))
                 tl_warn(scratch->diag, "REPEATED_RECORDING",
                         "%s holds a recording that is in this comparison more than once, so the intervals "
-                        "are not to be trusted.", part->name);
+                        "are not to be trusted.",
+                        part->name);
         }
     }
     return tl_ok(scratch->diag);
 }
 
 void tl_warn_of_single_runs(tl_diag *diag, const tl_comparison *comparison, const char *recording_noun) {
-    bool base = comparison->sides[TL_BASE].recordings == 1, new = comparison->sides[TL_NEW_SIDE].recordings == 1;
+    bool base = comparison->sides[TL_BASE].recordings == 1,
+         new = comparison->sides[TL_NEW_SIDE].recordings == 1;
     if (base && new)
         tl_warn(diag, "SINGLE_RUN",
                 "with one %s a side, run-to-run noise is unmeasured. Give several a side, with --vs between "
-                "the sides, to measure it.", recording_noun);
+                "the sides, to measure it.",
+                recording_noun);
     else if (base || new)
-        tl_warn(diag, "SINGLE_RUN",
-                "the %s side has one %s, so its run-to-run noise is unmeasured and taken to be the other side's.",
-                tl_side_name(new), recording_noun);
+        tl_warn(
+            diag, "SINGLE_RUN",
+            "the %s side has one %s, so its run-to-run noise is unmeasured and taken to be the other side's.",
+            tl_side_name(new), recording_noun);
 }
 
 bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], const tl_criteria *criteria,
@@ -67,7 +73,8 @@ bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], c
         TL_EACH(const tl_part, part, &profiles[side].parts) {
             if (part->duration <= 0)
                 return tl_fail(diag, TL_ERROR_NO_DATA,
-                               "%s has no duration, which --normalize time needs. Use none or share.", part->name);
+                               "%s has no duration, which --normalize time needs. Use none or share.",
+                               part->name);
         }
     }
     tl_warn_of_single_runs(diag, comparison, "recording");
@@ -76,12 +83,14 @@ bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], c
     if (are_far_apart(base, new, SIMILAR))
         tl_warn(diag, "DURATION_DIFFERS", "a base recording lasts %s and a new one %s.%s",
                 tl_show_duration(base).text, tl_show_duration(new).text,
-                criteria->is_vouched ? "" : " Unless they did the same work, give --normalize time or --per.");
+                criteria->is_vouched ? ""
+                                     : " Unless they did the same work, give --normalize time or --per.");
     base = profiles[TL_BASE].period;
     new = profiles[TL_NEW_SIDE].period;
     if (comparison->kind == TL_CELL_DURATION && are_far_apart(base, new, 2))
         tl_warn(diag, "SAMPLER_DIFFERS",
                 "the base side was sampled every %s and the new side every %s: the sampler's settings or the "
-                "machine's load differed.", tl_show_duration(base).text, tl_show_duration(new).text);
+                "machine's load differed.",
+                tl_show_duration(base).text, tl_show_duration(new).text);
     return check_repeats(scratch, profiles);
 }

@@ -263,9 +263,10 @@ static bool judge_rows(tl_arena *arena, judgement *self, tl_comparison *comparis
     size_t pool = self->table->rows;
     double shares = 0;
     for (size_t row = 0; row <= pool; row++) shares += self->pooled[row] ? 0 : larger_share(self, row);
-    for (size_t row = 0; row < pool; row++)
-        comparison->rows.items[row].own =
-            judge_row(self, row, ALPHA * larger_share(self, row) / fmax(shares, 1));
+    for (size_t row = 0; row < pool; row++) {
+        comparison->rows.items[row].own = judge_row(self, row, ALPHA * larger_share(self, row) / fmax(shares, 1));
+        comparison->rows.items[row].is_small = self->pooled[row];
+    }
     if (larger_share(self, pool) <= 0) return true;
 
     tl_comparison_row small = {.name = tl_format(arena, "[small %ss together]", comparison->row_noun),

@@ -23,7 +23,8 @@ static bool weigh_stacks(tl_arena *scratch, tl_merged_side *side) {
     return true;
 }
 
-static bool begin_notes(tl_arena *scratch, const tl_function *function, tl_text *family, function_notes *notes) {
+static bool begin_notes(tl_arena *scratch, const tl_function *function, tl_text *family,
+                        function_notes *notes) {
     family->count = 0;
     if (!tl_add_family_name(scratch, family, function->name)) return false;
     notes->bucket = (uint32_t)(XXH3_64bits(family->items, family->count) % TL_TRAIT_BUCKETS);

@@ -6,19 +6,9 @@
 
 #include <math.h>
 
-// The runtime reports an allocation about once in this many bytes.
-static const double ALLOCATION_STEP = 100 << 10;
-
 static tl_metric_noise noise_of(tl_metric metric) {
     bool is_time = tl_metric_describe(metric)->kind == TL_CELL_DURATION;
     return (tl_metric_noise){.follows_machine = metric == TL_METRIC_CPU, .unmeasured = is_time ? 0.1 : 0.05};
-}
-
-// An allocation sample's count is an estimate of the objects, and says nothing of how many samples there were.
-static double samples_in(const tl_profile *profile, const tl_piece *piece) {
-    if (profile->metric == TL_METRIC_RETAINED) return INFINITY;
-    if (profile->metric == TL_METRIC_ALLOC) return (double)piece->weight / ALLOCATION_STEP;
-    return (double)TL_MAX(piece->samples, 1);
 }
 
 static void time_units(const tl_profile *profile, tl_measured_side *measured, tl_comparison_side *described) {
@@ -42,14 +32,16 @@ static bool measure(tl_arena *scratch, const tl_profile *profile, int side, cons
     for (size_t row = 0; profile->metric == TL_METRIC_RETAINED && row < table->rows; row++)
         measured->samples[row] = INFINITY;
     TL_EACH(const tl_run, run, &profile->runs) {
-        size_t key = index->by_label ? TL_MIN(tl_run_label(profile, run), profile->labels.entries.count) : run->stack;
+        size_t key =
+            index->by_label ? TL_MIN(tl_run_label(profile, run), profile->labels.entries.count) : run->stack;
         uint32_t row = index->rows[side][key];
         tl_run rest = *run;
         for (tl_piece piece; row != TL_NONE && tl_take_piece(profile, &starts, &rest, &piece);) {
             tl_row_amounts(measured, row)[piece.unit] += (double)piece.weight;
-            measured->samples[row] += samples_in(profile, &piece);
-            comparison->rows.items[row].counts[side] += piece.samples;
-            comparison->sides[side].count += piece.samples;
+            int64_t samples = profile->counts_objects ? 1 : TL_MAX(piece.samples, 1);
+            measured->samples[row] += (double)samples;
+            comparison->rows.items[row].counts[side] += samples;
+            comparison->sides[side].count += samples;
         }
     }
     time_units(profile, measured, &comparison->sides[side]);
@@ -88,13 +80,12 @@ static bool compare(tl_arena *arena, tl_arena *scratch, const tl_profile profile
 
 bool tl_compare_profiles(tl_arena *arena, const tl_profile profiles[TL_SIDES], tl_compared by,
                          const tl_criteria *criteria, tl_comparison *comparison) {
-    static const char *const nouns[] = {"function", "module", "type", "line"};
     const tl_metric_info *metric = tl_metric_describe(profiles->metric);
     *comparison = (tl_comparison){.metric = metric->name,
                                   .title = metric->title,
                                   .unit = metric->unit,
                                   .kind = metric->kind,
-                                  .row_noun = nouns[by],
+                                  .row_noun = tl_compared_noun(by),
                                   .merged = TL_NEW(arena, tl_profile, 1)};
     if (!comparison->merged) return false;
     *comparison->merged = tl_profile_new(arena, profiles->metric);

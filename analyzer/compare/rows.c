@@ -12,7 +12,8 @@ typedef struct {
 
 // TL_NONE when there is no memory.
 static uint32_t add_row(tl_arena *arena, tl_comparison *comparison, tl_comparison_row row) {
-    return row.name && TL_PUSH(arena, &comparison->rows, row) ? (uint32_t)comparison->rows.count - 1 : TL_NONE;
+    return row.name && TL_PUSH(arena, &comparison->rows, row) ? (uint32_t)comparison->rows.count - 1
+                                                              : TL_NONE;
 }
 
 static const char *known(const char *text) {
@@ -28,7 +29,8 @@ static tl_comparison_row row_of_function(const row_maker *self, uint32_t id, tl_
                                    .file = function->file,
                                    .line = function->line,
                                    .function = id};
-    if (by == TL_COMPARE_MODULES) return (tl_comparison_row){.name = row.module ? row.module : TL_UNKNOWN_FRAME, .function = TL_NONE};
+    if (by == TL_COMPARE_MODULES)
+        return (tl_comparison_row){.name = row.module ? row.module : TL_UNKNOWN_FRAME, .function = TL_NONE};
     if (function->type_length) row.name = tl_copy(self->arena, function->name, function->type_length);
     return row;
 }
@@ -41,7 +43,8 @@ static bool note_base_names(const row_maker *self, const uint32_t *row_of_functi
         if (merged == TL_NONE || row_of_function[merged] == TL_NONE ||
             strcmp(name, self->comparison->merged->functions.items[merged].name) == 0)
             continue;
-        if (!(self->comparison->rows.items[row_of_function[merged]].base_name = tl_copy_string(self->arena, name)))
+        if (!(self->comparison->rows.items[row_of_function[merged]].base_name =
+                  tl_copy_string(self->arena, name)))
             return false;
     }
     return true;
@@ -58,8 +61,10 @@ static bool make_code_rows(const row_maker *self, tl_compared by) {
             uint32_t leaf = merged->frames.items[tl_profile_stack(merged, copy).frames[0]].function;
             if (rows[leaf] == TL_NONE) {
                 tl_comparison_row row = row_of_function(self, leaf, by);
-                if (!row.name || (rows[leaf] = tl_intern_string(self->scratch, &names, row.name)) == TL_NONE ||
-                    (rows[leaf] == self->comparison->rows.count && add_row(self->arena, self->comparison, row) == TL_NONE))
+                if (!row.name ||
+                    (rows[leaf] = tl_intern_string(self->scratch, &names, row.name)) == TL_NONE ||
+                    (rows[leaf] == self->comparison->rows.count &&
+                     add_row(self->arena, self->comparison, row) == TL_NONE))
                     return false;
             }
             self->index->rows[side][stack] = rows[leaf];
@@ -78,14 +83,17 @@ bool tl_add_matched_rows(tl_arena *arena, tl_arena *scratch, const tl_named_list
             const tl_named *named = &lists[side].items[i];
             if (named->share <= 0) continue;
             if (side == TL_BASE && partners[i] != TL_NONE) {
-                tl_comparison_row *row = &comparison->rows.items[rows[side][i] = rows[TL_NEW_SIDE][partners[i]]];
+                tl_comparison_row *row =
+                    &comparison->rows.items[rows[side][i] = rows[TL_NEW_SIDE][partners[i]]];
                 if (strcmp(row->name, named->name) != 0) row->base_name = tl_copy_string(arena, named->name);
                 continue;
             }
             if (side == TL_NEW_SIDE) tl_intern_string(scratch, &new_names, named->name);
-            bool is_taken = side == TL_BASE && tl_intern_find(&new_names, named->name, strlen(named->name)) != TL_NONE;
+            bool is_taken =
+                side == TL_BASE && tl_intern_find(&new_names, named->name, strlen(named->name)) != TL_NONE;
             rows[side][i] = add_row(arena, comparison,
-                                    (tl_comparison_row){.name = tl_format(arena, "%s%s", named->name, is_taken ? TL_BASE_MARK : ""),
+                                    (tl_comparison_row){.name = tl_format(arena, "%s%s", named->name,
+                                                                          is_taken ? TL_BASE_MARK : ""),
                                                         .function = TL_NONE});
         }
     }
@@ -100,7 +108,8 @@ static bool make_label_rows(const row_maker *self) {
         tl_named *named = TL_NEW(self->scratch, tl_named, count + 1);
         if (!named) return false;
         for (uint32_t i = 0; i <= count; i++)
-            named[i] = (tl_named){i < count ? tl_interned_string(&profile->labels, i) : TL_UNKNOWN_FRAME, "", "", 0, NULL};
+            named[i] = (tl_named){i < count ? tl_interned_string(&profile->labels, i) : TL_UNKNOWN_FRAME, "",
+                                  "", 0, NULL};
         TL_EACH(const tl_run, run, &profile->runs) {
             named[TL_MIN(tl_run_label(profile, run), count)].share +=
                 (double)tl_run_weight(profile, run) / TL_MAX(self->sides[side].total, 1);
@@ -127,13 +136,14 @@ static int compare_places(const void *left, const void *right) {
     return order ? order : TL_COMPARE(a->line, b->line);
 }
 
-// A sample counts on its innermost line, so that a line includes the library code that it calls.
+// A sample counts on its innermost line of the user's code, so that a line includes the library code that it
+// calls.
 static place place_of_stack(const tl_merged_side *side, uint32_t id) {
     const tl_profile *profile = side->profile;
     tl_stack stack = tl_profile_stack(profile, id);
     for (uint32_t level = 0; level < stack.depth; level++) {
         const tl_frame *frame = &profile->frames.items[stack.frames[level]];
-        if (frame->file && frame->line)
+        if (tl_frame_is_own(profile, frame))
             return (place){.function = side->copier.functions[frame->function],
                            .line = frame->line,
                            .offset = frame->line - profile->functions.items[frame->function].line,
@@ -160,9 +170,11 @@ static bool list_places(const row_maker *self, int side, place_array *places) {
     }
     TL_SORT(places, compare_places);
     if (!merged->total || (places->count && places->items[0].file)) return true;
-    return tl_fail(self->arena->diag, TL_ERROR_NO_DATA,
-                   "the %s side has no line numbers. Give its build's PDB files with --symbols DIR, or compare "
-                   "by function.", tl_side_name(side));
+    return tl_fail(
+        self->arena->diag, TL_ERROR_NO_DATA,
+        "the %s side has no line numbers. Give its build's PDB files with --symbols DIR, or compare "
+        "by function.",
+        tl_side_name(side));
 }
 
 static double likeness_of_lines(const void *context, size_t base, size_t new) {
@@ -173,7 +185,8 @@ static double likeness_of_lines(const void *context, size_t base, size_t new) {
 static uint32_t add_line_row(const row_maker *self, const place *at, const char *mark) {
     tl_comparison_row row = {.name = "[no line]", .function = TL_NONE, .line = at->line};
     if (at->file) {
-        row.name = tl_format(self->arena, "%s:%u%s in %s", tl_base_name(at->file), at->line, mark, self->names[at->function]);
+        row.name = tl_format(self->arena, "%s:%u%s in %s", tl_base_name(at->file), at->line, mark,
+                             self->names[at->function]);
         row.module = known(self->comparison->merged->functions.items[at->function].module);
         row.file = tl_copy_string(self->arena, at->file);
     }
@@ -183,8 +196,9 @@ static uint32_t add_line_row(const row_maker *self, const place *at, const char 
 // The lines of one function.
 static bool match_lines(const row_maker *self, place *lines[TL_SIDES], const size_t counts[TL_SIDES]) {
     bool fits = counts[TL_BASE] * counts[TL_NEW_SIDE] <= TL_MOST_ALIGNED_PAIRS;
-    uint32_t *partners = fits ? tl_align(self->scratch, counts[TL_BASE], counts[TL_NEW_SIDE], likeness_of_lines, lines)
-                              : tl_new_indices(self->scratch, counts[TL_NEW_SIDE]);
+    uint32_t *partners =
+        fits ? tl_align(self->scratch, counts[TL_BASE], counts[TL_NEW_SIDE], likeness_of_lines, lines)
+             : tl_new_indices(self->scratch, counts[TL_NEW_SIDE]);
     if (!partners) return false;
     for (size_t i = 0; i < counts[TL_BASE]; i++) lines[TL_BASE][i].row = TL_NONE;
     for (size_t i = 0, base = 0; i < counts[TL_NEW_SIDE]; i++) {
@@ -212,7 +226,8 @@ static bool point_stacks_at_rows(const row_maker *self, int side, const place_ar
 static bool make_line_rows(const row_maker *self) {
     place_array places[TL_SIDES] = {0};
     for (int side = 0; side < TL_SIDES; side++)
-        if (!TL_RESERVE(self->scratch, &places[side], 1) || !list_places(self, side, &places[side])) return false;
+        if (!TL_RESERVE(self->scratch, &places[side], 1) || !list_places(self, side, &places[side]))
+            return false;
     place *next[TL_SIDES] = {places[TL_BASE].items, places[TL_NEW_SIDE].items};
     for (size_t id = 0, functions = self->comparison->merged->functions.count; id <= functions; id++) {
         size_t counts[TL_SIDES] = {0};
@@ -230,11 +245,13 @@ static bool make_line_rows(const row_maker *self) {
 bool tl_make_rows(tl_arena *arena, tl_arena *scratch, const tl_merged_side sides[TL_SIDES], tl_compared by,
                   tl_comparison *comparison, tl_row_index *index) {
     tl_metric metric = comparison->merged->metric;
-    row_maker self = {arena, scratch, sides, comparison, tl_profile_distinct_names(arena, comparison->merged), index};
+    row_maker self = {arena, scratch, sides, comparison, tl_profile_distinct_names(arena, comparison->merged),
+                      index};
     index->by_label = by == TL_COMPARE_TYPES && (metric == TL_METRIC_ALLOC || metric == TL_METRIC_EXCEPTIONS);
     if (!self.names) return false;
     if (index->by_label) return make_label_rows(&self);
     for (int side = 0; side < TL_SIDES; side++)
-        if (!(index->rows[side] = tl_new_indices(scratch, tl_profile_stack_count(sides[side].profile)))) return false;
+        if (!(index->rows[side] = tl_new_indices(scratch, tl_profile_stack_count(sides[side].profile))))
+            return false;
     return by == TL_COMPARE_LINES ? make_line_rows(&self) : make_code_rows(&self, by);
 }

@@ -13,6 +13,11 @@ typedef enum {
     TL_COMPARE_ROOTS
 } tl_compared;
 
+static inline const char *tl_compared_noun(tl_compared by) {
+    static const char *const nouns[] = {"function", "module", "type", "line", "root"};
+    return nouns[by];
+}
+
 typedef struct {
     bool by_label;            // Types are the allocated or thrown ones.
     uint32_t *rows[TL_SIDES]; // By the side's stack, or by its label and one more for no label.

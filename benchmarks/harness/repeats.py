@@ -4,7 +4,10 @@ import os
 import random
 import resource
 import subprocess
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +16,16 @@ from devkit.cache import CACHE, cached_file
 
 # The workload's argument: how much work the slowed function does, in percent.
 VARIANTS = {"base": 100, "same": 100, "slow": 120}
+
+# Bursts of random length disturb runs unequally, which a steady load would not.
+RIVAL = """
+import random, time
+while True:
+    end = time.monotonic() + random.uniform(0.05, 1.5)
+    while time.monotonic() < end:
+        bytes(4_000_000).count(1)
+    time.sleep(random.uniform(0.05, 1))
+"""
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,18 @@ def _record(program: dotnet.Program, tool: Path, percent: int, trace: Path) -> R
         note.write_text(f"{max(cores, 0):.2f}\n")
 
     return Recording(cached_file(trace, collect), float(note.read_text()))
+
+
+@contextmanager
+def competing_load() -> Iterator[None]:
+    """One process a core that computes and streams through memory, about 60% of the time."""
+    rivals = [subprocess.Popen([sys.executable, "-c", RIVAL]) for _ in range(os.cpu_count() or 1)]
+    try:
+        yield
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
 
 
 def record_round(

@@ -114,7 +114,7 @@ static int compare_paths(const void *left, const void *right) {
     return is_manifest(a) != is_manifest(b) ? is_manifest(b) - is_manifest(a) : tl_compare_natural(a, b);
 }
 
-static bool list_files(tl_arena *arena, const char *folder, tl_string_array *paths) {
+bool tl_list_folder(tl_arena *arena, const char *folder, unsigned type, tl_string_array *paths) {
     DIR *directory = opendir(folder);
     if (!directory) return tl_fail_errno(arena->diag, "read", folder);
     bool ok = true;
@@ -123,7 +123,8 @@ static bool list_files(tl_arena *arena, const char *folder, tl_string_array *pat
         const char *path =
             tl_format(arena, "%s%s%s", folder, tl_ends_with(folder, "/") ? "" : "/", entry->d_name);
         struct stat status;
-        ok = path && (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || TL_PUSH(arena, paths, path));
+        ok = path &&
+             (stat(path, &status) != 0 || (status.st_mode & S_IFMT) != type || TL_PUSH(arena, paths, path));
     }
     closedir(directory);
     TL_SORT(paths, compare_paths);
@@ -133,7 +134,7 @@ static bool list_files(tl_arena *arena, const char *folder, tl_string_array *pat
 static bool visit_directory(input_place place, const char *folder) {
     tl_arena scratch = tl_arena_new(place.search->diag);
     tl_string_array paths = {0};
-    bool ok = list_files(&scratch, folder, &paths);
+    bool ok = tl_list_folder(&scratch, folder, S_IFREG, &paths);
     for (size_t i = 0; ok && i < paths.count; i++) {
         place.member = strrchr(paths.items[i], '/') + 1;
         ok = visit_file(place, paths.items[i]);

@@ -19,3 +19,6 @@ typedef bool (*tl_input_visitor)(void *context, const tl_input *input);
 // included. Fails, saying what the input is instead, when it holds no capture at all.
 // A recording's manifest comes first, and one of a newer format is refused.
 bool tl_visit_inputs(tl_diag *diag, const char *path, tl_input_visitor visit, void *context);
+
+// The paths of a folder's entries of one type (S_IFREG or S_IFDIR), in natural order, less the hidden ones.
+bool tl_list_folder(tl_arena *arena, const char *folder, unsigned type, tl_string_array *paths);

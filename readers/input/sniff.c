@@ -1,6 +1,7 @@
 #include "readers/input/sniff.h"
 
 #include "base/array.h"
+#include "readers/pprof/wire.h"
 
 #define SERIALIZATION "\x14\0\0\0!FastSerialization.1"
 #define HAS(start, offset, literal) has(start, offset, literal, sizeof(literal) - 1)
@@ -63,6 +64,7 @@ tl_sniffed tl_sniff(tl_bytes start) {
             "7zXZ") ||
         HAS(start, 0, "BZh") || HAS(start, 0, "7z\xbc\xaf"))
         return other("is compressed with xz, bzip2 or 7-Zip. Unpack it, or use zstd, gzip or zip.");
+    if (tl_looks_like_pprof(start)) return (tl_sniffed){.kind = TL_INPUT_PPROF};
     if (MENTIONS(start, "speedscope"))
         return other("is a speedscope file. Give the capture that it was converted from.");
     return other(

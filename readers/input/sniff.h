@@ -10,6 +10,7 @@ enum {
 typedef enum {
     TL_INPUT_NETTRACE,
     TL_INPUT_GCDUMP,
+    TL_INPUT_PPROF,
     TL_INPUT_OTHER,
     // Containers; a visitor sees only what they hold.
     TL_INPUT_ZSTD,

@@ -37,6 +37,7 @@ typedef struct {
 
     tl_string_array tags; // The caller's "key=value" for every sample, where the format has labels.
     bool type_frames;     // The caller's: end each folded stack with the sample's label.
+    bool is_difference;   // The caller's: each weight is new less base, and each count is the base's weight.
 } tl_export;
 
 #define TL_UNKNOWN_PROGRAM ".NET program"

@@ -45,7 +45,11 @@ bool tl_write_folded(tl_arena *scratch, tl_output *out, const tl_export *export)
         }
         if (row->label != TL_NONE) write_name(out, &names, export->functions.count + row->label);
         tl_write_char(out, ' ');
-        tl_write_integer(out, row->weight);
+        if (export->is_difference) { // Base and new, as flamegraph.pl wants them.
+            tl_write_integer(out, row->samples);
+            tl_write_char(out, ' ');
+        }
+        tl_write_integer(out, row->weight + (export->is_difference ? row->samples : 0));
         tl_write_char(out, '\n');
         tl_export_progress(scratch->diag, i, totals.rows.count);
     }

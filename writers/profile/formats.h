@@ -2,6 +2,7 @@
 // when the diag holds an error.
 #pragma once
 
+#include "model/pprof_names.h"
 #include "writers/profile/export.h"
 
 // All threads together, then each thread in time order.
@@ -12,9 +13,3 @@ bool tl_write_pprof(tl_arena *scratch, tl_output *out, const tl_export *export);
 bool tl_write_folded(tl_arena *scratch, tl_output *out, const tl_export *export);
 // To add more to the same file, use writers/profile/perfetto/stacks.h instead.
 bool tl_write_perfetto(tl_arena *scratch, tl_output *out, const tl_export *export);
-
-// The labels that pprof samples get without being asked.
-#define TL_PPROF_THREAD "thread"
-#define TL_PPROF_THREAD_ID "tid"
-#define TL_PPROF_PROCESS_ID "pid"
-#define TL_PPROF_TYPE "type"

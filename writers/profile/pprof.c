@@ -1,7 +1,7 @@
+#include "model/slices.h"
 #include "proto/pprof.pb-c.h"
 #include "writers/profile/formats.h"
 #include "writers/profile/protobuf.h"
-#include "writers/profile/totals.h"
 
 #include <inttypes.h>
 
@@ -10,23 +10,19 @@ enum {
     FIELD_SAMPLE = 2,
     FIELD_MAPPING = 3,
     FIELD_LOCATION = 4,
-    FIELD_FUNCTION = 5
+    FIELD_FUNCTION = 5,
+    FIELD_RECORDING = 1001
 };
+
+// A sample's amounts in one recording or slice.
+typedef struct {
+    uint32_t unit, earlier; // `earlier` is the same sample's piece before this one, or TL_NONE.
+    int64_t count, weight, events;
+} piece;
 
 typedef struct {
-    const char *type, *unit;
-} value_name;
-
-// Each sample has a count and a weight. The names are Go's where it has the metric, so that servers know
-// them.
-static const value_name value_names[][2] = {
-    [TL_METRIC_CPU] = {{"samples", "count"}, {"cpu", "nanoseconds"}},
-    [TL_METRIC_WALL] = {{"samples", "count"}, {"wall", "nanoseconds"}},
-    [TL_METRIC_ALLOC] = {{"alloc_objects", "count"}, {"alloc_space", "bytes"}},
-    [TL_METRIC_EXCEPTIONS] = {{"samples", "count"}, {"exceptions", "count"}},
-    [TL_METRIC_CONTENTION] = {{"contentions", "count"}, {"delay", "nanoseconds"}},
-    [TL_METRIC_RETAINED] = {{"inuse_objects", "count"}, {"inuse_space", "bytes"}},
-};
+    uint32_t stack, label, last_piece;
+} sample_row;
 
 typedef struct {
     tl_arena *arena;
@@ -37,6 +33,12 @@ typedef struct {
     uint32_t *location_of_frame;
     TL_ARRAY(Pprof__Label *) labels; // Of the next sample.
     tl_u64_array locations;          // Of the next sample.
+    tl_u32_array unit_starts;
+    // Of the thread in hand.
+    TL_ARRAY(sample_row) rows;
+    TL_ARRAY(piece) pieces;
+    tl_map row_ids;
+    tl_i64_array numbers;
 } writer;
 
 // A failure sticks in the diag, and discards the output.
@@ -60,7 +62,9 @@ static uint64_t mapping_id(writer *self, const char *module) {
 
 // pprof keeps the file with the function, so a function whose lines are in two files is written twice.
 // `system_name` stays empty: if it equalled the name, pprof would cut off the parameters as if it were C++.
-static uint64_t function_id(writer *self, uint32_t number, const char *file) {
+static uint64_t function_id(writer *self, uint32_t number, const tl_frame *frame) {
+    const tl_function *original = &self->export->profile->functions.items[frame->function];
+    const char *file = frame->file;
     const tl_export_function *known = &self->export->functions.items[number];
     Pprof__Function function = PPROF__FUNCTION__INIT;
     function.filename = string_index(self, file ? file : known->file);
@@ -69,6 +73,10 @@ static uint64_t function_id(writer *self, uint32_t number, const char *file) {
     function.id = *id = (uint32_t)self->functions.count;
     function.name = string_index(self, known->name);
     if (function.filename == string_index(self, known->file)) function.start_line = known->line;
+    if (strcmp(original->name, known->name) != 0) function.plain_name = string_index(self, original->name);
+    function.signature = string_index(self, original->signature);
+    function.type_length = original->type_length;
+    function.in_library = original->in_library;
     tl_write_message_field(self->out, FIELD_FUNCTION, &function.base);
     return function.id;
 }
@@ -84,11 +92,12 @@ static bool write_locations(writer *self) {
         uint32_t function = export->function_of_frame[i];
         if (function == TL_NONE) continue;
         Pprof__Line line = PPROF__LINE__INIT, *lines[] = {&line};
-        line.function_id = function_id(self, function, frame->file);
+        line.function_id = function_id(self, function, frame);
         line.line = frame->line;
         Pprof__Location location = PPROF__LOCATION__INIT;
         location.id = self->location_of_frame[i] = ++count;
         location.mapping_id = mapping_id(self, export->functions.items[function].module);
+        location.approximate = frame->approximate;
         location.n_line = 1;
         location.line = lines;
         tl_write_message_field(self->out, FIELD_LOCATION, &location.base);
@@ -117,19 +126,57 @@ static bool add_tags(writer *self) {
     return true;
 }
 
-static bool write_sample(writer *self, const tl_stack_total *row) {
+// A thread's runs are in time order, so a sample's newest piece is the only one that can still grow.
+static bool add_run(writer *self, tl_run run) {
+    const tl_profile *profile = self->export->profile;
+    sample_row first = {run.stack, tl_run_label(profile, &run), TL_NONE};
+    uint32_t *id = tl_map_at(self->arena, &self->row_ids, tl_pair(first.stack, first.label));
+    if (!id || (*id == TL_NONE && !TL_PUSH(self->arena, &self->rows, first))) return false;
+    if (*id == TL_NONE) *id = (uint32_t)self->rows.count - 1;
+    uint32_t *last = &self->rows.items[*id].last_piece;
+    for (tl_piece taken; tl_take_piece(profile, &self->unit_starts, &run, &taken);) {
+        if (*last == TL_NONE || self->pieces.items[*last].unit != taken.unit) {
+            if (!TL_PUSH(self->arena, &self->pieces, (piece){.unit = taken.unit, .earlier = *last}))
+                return false;
+            *last = (uint32_t)self->pieces.count - 1;
+        }
+        self->pieces.items[*last].count += taken.samples;
+        self->pieces.items[*last].weight += taken.weight;
+        if (profile->metric == TL_METRIC_ALLOC)
+            self->pieces.items[*last].events += profile->counts_objects ? 1 : taken.samples;
+    }
+    return true;
+}
+
+static bool list_pieces(writer *self, const sample_row *row, int64_t values[2]) {
+    self->numbers.count = 0;
+    for (uint32_t i = row->last_piece; i != TL_NONE; i = self->pieces.items[i].earlier) {
+        const piece *one = &self->pieces.items[i];
+        int64_t numbers[] = {one->unit, one->count, one->weight, one->events};
+        for (size_t n = 0; n < TL_COUNT_OF(numbers) && self->export->profile->parts.count; n++)
+            if (!TL_PUSH(self->arena, &self->numbers, numbers[n])) return false;
+        values[0] += one->count;
+        values[1] += one->weight;
+    }
+    return true;
+}
+
+static bool write_sample(writer *self, const sample_row *row) {
     const tl_profile *profile = self->export->profile;
     tl_stack stack = tl_profile_stack(profile, row->stack);
     if (!TL_RESERVE(self->arena, &self->locations, stack.depth) || !TL_RESERVE(self->arena, &self->labels, 1))
         return false;
     for (uint32_t i = 0; i < stack.depth; i++)
         self->locations.items[i] = self->location_of_frame[stack.frames[i]];
-    int64_t values[] = {row->samples, row->weight};
+    int64_t values[2] = {0};
+    if (!list_pieces(self, row, values)) return false;
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_location_id = stack.depth;
     sample.location_id = self->locations.items;
     sample.n_value = TL_COUNT_OF(values);
     sample.value = values;
+    sample.n_piece = self->numbers.count;
+    sample.piece = self->numbers.items;
     sample.n_label = self->labels.count;
     sample.label = self->labels.items;
     Pprof__Label type = PPROF__LABEL__INIT;
@@ -150,18 +197,19 @@ static bool add_thread_labels(writer *self, const tl_thread *thread) {
 }
 
 static bool write_samples(writer *self) {
-    if (!add_tags(self)) return false;
+    if (!add_tags(self) || !tl_profile_units(self->arena, self->export->profile, &self->unit_starts))
+        return false;
     size_t tag_count = self->labels.count, done = 0;
-    tl_stack_totals totals = {0};
     TL_EACH(const tl_export_thread, thread, &self->export->threads) {
         self->labels.count = tag_count;
-        if (!add_thread_labels(self, thread->thread) ||
-            !tl_add_thread_totals(self->arena, self->export, thread, true, &totals))
-            return false;
-        TL_EACH(const tl_stack_total, row, &totals.rows) {
+        if (!add_thread_labels(self, thread->thread)) return false;
+        for (uint32_t i = 0; i < thread->run_count; i++)
+            if (!add_run(self, self->export->profile->runs.items[thread->runs[i]])) return false;
+        TL_EACH(const sample_row, row, &self->rows) {
             if (!write_sample(self, row)) return false;
         }
-        tl_clear_stack_totals(self->arena, &totals);
+        self->rows.count = self->pieces.count = 0;
+        tl_map_release(self->arena, &self->row_ids);
         tl_progress(self->arena->diag, TL_WRITING_TASK, done += thread->run_count,
                     self->export->profile->runs.count);
     }
@@ -180,24 +228,42 @@ static const char *describe_part(tl_arena *arena, const tl_part *part) {
                      part->complete ? "yes" : "no", program);
 }
 
+static void write_recording(writer *self, const tl_part *part) {
+    Pprof__Recording recording = PPROF__RECORDING__INIT;
+    recording.process_id = part->process_id;
+    recording.start_unix_nanos = part->start_unix_ns;
+    recording.duration_nanos = part->duration;
+    recording.lost_events = part->lost_events;
+    recording.complete = part->complete;
+    recording.runtime = string_index(self, part->runtime);
+    recording.sampler = string_index(self, part->sampler);
+    const char *program = tl_program_name(self->arena, part->command_line);
+    if (program && strcmp(program, TL_UNKNOWN_PROGRAM) != 0) recording.program = string_index(self, program);
+    tl_write_message_field(self->out, FIELD_RECORDING, &recording.base);
+}
+
 // The strings come last, when all are known.
 static bool write_summary(writer *self) {
     const tl_profile *profile = self->export->profile;
     Pprof__Profile summary = PPROF__PROFILE__INIT;
     Pprof__ValueType count = PPROF__VALUE_TYPE__INIT, weight = PPROF__VALUE_TYPE__INIT,
                      *types[] = {&count, &weight};
+    tl_pprof_type names[] = {tl_pprof_count_type(profile->metric), tl_pprof_weight_type(profile->metric)};
+    if (self->export->is_difference) names[0] = (tl_pprof_type){TL_PPROF_BASE, names[1].unit};
     for (size_t i = 0; i < TL_COUNT_OF(types); i++) {
-        types[i]->type = string_index(self, value_names[profile->metric][i].type);
-        types[i]->unit = string_index(self, value_names[profile->metric][i].unit);
+        types[i]->type = string_index(self, names[i].name);
+        types[i]->unit = string_index(self, names[i].unit);
     }
     summary.n_sample_type = TL_COUNT_OF(types);
     summary.sample_type = types;
     summary.default_sample_type = weight.type;
     summary.period_type = &weight;
     summary.period = profile->period;
+    summary.counts_objects = profile->counts_objects;
 
     if (!(summary.comment = TL_NEW(self->arena, int64_t, profile->parts.count))) return false;
     TL_EACH(const tl_part, part, &profile->parts) {
+        write_recording(self, part);
         summary.comment[summary.n_comment++] = string_index(self, describe_part(self->arena, part));
         if (__builtin_add_overflow(summary.duration_nanos, part->duration, &summary.duration_nanos))
             summary.duration_nanos = INT64_MAX;

@@ -1,7 +1,7 @@
 #include "writers/profile/totals.h"
 
-bool tl_add_thread_totals(tl_arena *arena, const tl_export *export, const tl_export_thread *thread,
-                          bool by_label, tl_stack_totals *totals) {
+static bool add_thread_totals(tl_arena *arena, const tl_export *export, const tl_export_thread *thread,
+                              bool by_label, tl_stack_totals *totals) {
     const tl_profile *profile = export->profile;
     if (!totals->row_of_stack &&
         !(totals->row_of_stack = tl_new_indices(arena, tl_profile_stack_count(profile))))
@@ -22,12 +22,6 @@ bool tl_add_thread_totals(tl_arena *arena, const tl_export *export, const tl_exp
         totals->rows.items[*row].samples += tl_run_samples(profile, run);
     }
     return true;
-}
-
-void tl_clear_stack_totals(tl_arena *arena, tl_stack_totals *totals) {
-    TL_EACH(const tl_stack_total, row, &totals->rows) totals->row_of_stack[row->stack] = TL_NONE;
-    totals->rows.count = 0;
-    tl_map_release(arena, &totals->row_of_labelled);
 }
 
 int tl_compare_stack_names(const tl_export *export, uint32_t left, uint32_t right) {
@@ -115,7 +109,7 @@ bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl
     tl_stack_totals all = {0};
     *totals = all;
     TL_EACH(const tl_export_thread, thread, &export->threads) {
-        if (!tl_add_thread_totals(arena, export, thread, by_label, &all)) return false;
+        if (!add_thread_totals(arena, export, thread, by_label, &all)) return false;
     }
     sortable_row *sorted = TL_BLOCK(arena, sortable_row, all.rows.count);
     if (!sorted) return false;

@@ -16,11 +16,6 @@ typedef struct {
     tl_map row_of_labelled;
 } tl_stack_totals;
 
-// Rows come in order of first appearance.
-bool tl_add_thread_totals(tl_arena *arena, const tl_export *export, const tl_export_thread *thread,
-                          bool by_label, tl_stack_totals *totals);
-void tl_clear_stack_totals(tl_arena *arena, tl_stack_totals *totals);
-
 // All threads together, with one row for stacks that differ only in lines. Rows are sorted by name from the
 // root, as a flame graph draws them. Nothing may be added afterwards.
 bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl_stack_totals *totals);
