@@ -1,6 +1,8 @@
 #include "cli/pprof_input.h"
 
 #include "analyzer/profile/copy.h"
+#include "analyzer/profile/totals.h"
+#include "cli/facts.h"
 #include "readers/pprof/pprof.h"
 
 bool tl_add_pprof_input(tl_trace_set *set, const tl_input *input) {
@@ -118,4 +120,37 @@ bool tl_append_pprofs(const tl_trace_set *set, const tl_profile_request *request
         if (!tl_append_profile(profile, pprof->profile)) return false;
     }
     return profile->parts.count || !passed_over || refuse_metric(diag, passed_over, profile->metric);
+}
+
+bool tl_print_pprof_info(tl_cli *cli, const tl_profile *profile) {
+    if (!profile->parts.count)
+        return tl_fail(cli->diag, TL_ERROR_NO_DATA, "none of the pprof files could be read.");
+    const tl_metric_info *metric = tl_metric_describe(profile->metric);
+    tl_amount whole = tl_whole_amount(profile, &profile->runs);
+    bool complete = true;
+    uint64_t lost = 0;
+    TL_EACH(const tl_part, part, &profile->parts) {
+        complete &= part->complete;
+        lost += part->lost_events;
+    }
+    const tl_part *last = &TL_LAST(&profile->parts);
+    tl_facts facts = {.arena = cli->arena};
+    tl_add_text_fact(&facts, "format", "Format", "pprof");
+    tl_add_text_fact(&facts, "command_line", "Program", last->command_line);
+    tl_add_text_fact(&facts, "runtime", ".NET version", last->runtime);
+    tl_add_integer_fact(&facts, "recordings", "Recordings", TL_CELL_COUNT, (int64_t)profile->parts.count);
+    tl_add_integer_fact(&facts, "duration_ms", "Duration", TL_CELL_DURATION, last->start + last->duration);
+    tl_add_integer_fact(&facts, "complete", "Complete", TL_CELL_FLAG, complete);
+    tl_add_integer_fact(&facts, "lost_events", "Lost events", TL_CELL_COUNT, (int64_t)lost);
+    tl_add_text_fact(&facts, "metric", "Metric", metric->name);
+    tl_add_integer_fact(&facts, "total", metric->title, metric->kind, whole.weight);
+    tl_add_integer_fact(&facts, "samples", "Samples", TL_CELL_COUNT, tl_sample_count(profile, whole));
+    if (tl_chosen_format(cli) == TL_FORMAT_JSON) {
+        tl_json json = tl_begin_json(cli);
+        tl_json_facts(&json, &facts);
+        tl_end_json(cli, &json);
+    } else {
+        tl_print_facts(cli, &facts);
+    }
+    return tl_ok(cli->diag);
 }

@@ -13,3 +13,6 @@ void tl_drop_exported_pprofs(tl_trace_set *set, size_t first_pprof, size_t first
 tl_metric tl_metric_of_inputs(const tl_trace_set *set, const tl_profile_request *request);
 // Fails for a file of another metric, and for a request that needs the samples' times.
 bool tl_append_pprofs(const tl_trace_set *set, const tl_profile_request *request, tl_profile *profile);
+
+// What `info` says of a profile that came from pprof files alone.
+bool tl_print_pprof_info(tl_cli *cli, const tl_profile *profile);

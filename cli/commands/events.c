@@ -176,7 +176,8 @@ static void finish(listing *list) {
     tl_cli *cli = list->cli;
     if (!list->captures) {
         tl_fail(cli->diag, TL_ERROR_NO_DATA,
-                "%s holds no events, as a .gcdump has none. Try `tracelift heap`.", cli->operands.items[0]);
+                "%s holds no events, as a .gcdump or a pprof file has none. Try `tracelift heap` or `top`.",
+                cli->operands.items[0]);
         return;
     }
     if (!list->matched)

@@ -172,6 +172,9 @@ static bool load(tl_cli *cli, gc_result *gc) {
         !tl_merge_gc_logs(cli->arena, &set.traces, &gc->log))
         return false;
     const char *name = cli->operands.count == 1 ? cli->operands.items[0] : "the input";
+    if (!set.traces.count && set.pprofs.count)
+        return tl_fail(cli->diag, TL_ERROR_NO_DATA,
+                       "%s is a pprof profile, which has no collections. Give the trace.", name);
     if (!set.traces.count)
         return tl_fail(cli->diag, TL_ERROR_NO_DATA,
                        "%s is a heap snapshot, not a trace. Read it with `tracelift heap`.", name);

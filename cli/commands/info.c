@@ -1,5 +1,6 @@
 #include "analyzer/profile/totals.h"
 #include "cli/facts.h"
+#include "cli/pprof_input.h"
 #include "cli/profile_input.h"
 #include "cli/symbol_input.h"
 
@@ -159,6 +160,7 @@ static bool run(tl_cli *cli) {
                                 &quality) ||
         !tl_count_providers(cli->arena, &set.traces, &providers))
         return false;
+    if (!set.traces.count && set.pprofs.count) return tl_print_pprof_info(cli, &profile);
     if (!set.traces.count)
         return tl_fail(cli->diag, TL_ERROR_NO_DATA, "%s is a heap snapshot, not a trace.",
                        cli->operands.items[0]);

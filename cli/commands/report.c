@@ -4,6 +4,7 @@
 #include "analyzer/profile/totals.h"
 #include "base/text.h"
 #include "cli/page_output.h"
+#include "cli/pprof_input.h"
 #include "cli/profile_input.h"
 #include "cli/symbol_input.h"
 #include "writers/html/sections.h"
@@ -57,6 +58,8 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
     tl_profile_section section = {.profile = &profile, .is_main = metric == request.metric};
     size_t warnings = scratch->diag->warning_count;
     request.metric = metric;
+    request.metric_is_given = true;
+    request.metric_is_optional = !section.is_main;
     if (!tl_profile_from_traces(scratch, &self->set, &request, &profile, NULL)) return false;
     if (!section.is_main) drop_mismatch_warnings(scratch->diag, warnings);
     if (!profile.runs.count) return true;
@@ -92,7 +95,8 @@ static bool add_collections(report *self) {
     for (size_t i = 0; i < traces->count; i++)
         if (traces->items[i]->gc.recorded && traces->items[i]->gc.duration == log.duration)
             unix_ns = traces->items[i]->capture.start_unix_ns;
-    return tl_summarize_gc(self->cli->arena, &log, &summary) && tl_page_add_gc(&self->page, &log, &summary, unix_ns);
+    return tl_summarize_gc(self->cli->arena, &log, &summary) &&
+           tl_page_add_gc(&self->page, &log, &summary, unix_ns);
 }
 
 static const tl_source *find_source(void *store, const char *path) {
@@ -123,10 +127,12 @@ static bool run(tl_cli *cli) {
         .set = {.arena = cli->arena, .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC},
     };
     const char *path = tl_arg(cli, "output") ? tl_arg(cli, "output") : "report.html";
-    if (!tl_require_inputs(cli) || !tl_check_page_path(cli, path) || !tl_read_profile_options(cli, &self.request) ||
+    if (!tl_require_inputs(cli) || !tl_check_page_path(cli, path) ||
+        !tl_read_profile_options(cli, &self.request) ||
         !(self.set.symbols = tl_open_symbol_store(cli, cli->arena)) ||
         !tl_load_traces(cli->operands.items, cli->operands.count, &self.set))
         return false;
+    self.request.metric = tl_metric_of_inputs(&self.set, &self.request);
     tl_output *out = tl_open_output(cli, path);
     if (!out) return false;
     write_page(&self, out);
@@ -141,9 +147,10 @@ const tl_command tl_command_report = {
     .rank = 1,
     .summary = "One HTML page with the findings, flame graphs, source and leaks",
     .usage = "[OPTIONS] FILE... [-o PAGE]",
-    .details = "The page works offline and loads nothing. It holds every metric that was recorded; --metric "
-               "chooses the one that is shown first. It also holds the source files that were found, so share it "
-               "as you would share them.",
+    .details =
+        "The page works offline and loads nothing. It holds every metric that was recorded; --metric "
+        "chooses the one that is shown first. It also holds the source files that were found, so share it "
+        "as you would share them.",
     .examples = "tracelift report app.trace -o report.html\n"
                 "tracelift report app.nettrace heap-*.gcdump --symbols bin/Release --source src",
     .options = {options, tl_profile_options, tl_common_options},
