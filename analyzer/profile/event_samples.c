@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define EXCEPTION_DISPATCHER "System.Runtime.EH."
+
 typedef struct {
     int64_t time;
     uint32_t index;
@@ -31,7 +33,8 @@ static bool raises_event(tl_metric metric, const char *function) {
         tl_metric metric;
         const char *prefix;
     } raisers[] = {
-        {TL_METRIC_EXCEPTIONS, "System.Runtime.EH."},
+        {TL_METRIC_EXCEPTIONS, EXCEPTION_DISPATCHER},
+        {TL_METRIC_EXCEPTIONS, "Internal.Runtime.CompilerHelpers.ThrowHelpers."},
         {TL_METRIC_EXCEPTIONS, "System.Runtime.ExceptionServices.InternalCalls."},
         {TL_METRIC_CONTENTION, "System.Diagnostics.Tracing.NativeRuntimeEventSource."},
         {TL_METRIC_CONTENTION, "System.Threading.Monitor."},
@@ -64,6 +67,33 @@ static uint32_t find_stack(sample_adder *adder, uint32_t raw_stack, int64_t time
     adder->quality->unknown_frames += resolved->unknown_frames;
     adder->quality->cut_samples += resolved->is_cut;
     return adder->resolver->raw_frames ? resolved->stack : trim_stack(adder, resolved->stack);
+}
+
+static bool is_fault(const tl_trace *trace, const tl_incident *thrown) {
+    const char *type = thrown->type == TL_NONE ? "" : tl_interned_string(&trace->labels, thrown->type);
+    return strcmp(type, "System.NullReferenceException") == 0 ||
+           strcmp(type, "System.DivideByZeroException") == 0;
+}
+
+// When the processor raised the exception, the thrower's address is the faulting instruction and not a return
+// address: the byte before it may belong to the line before. `index` is the throw's stack as found so far.
+static uint32_t point_at_fault(sample_adder *adder, const tl_incident *thrown, uint32_t index) {
+    tl_profile *profile = adder->profile;
+    tl_stack_resolver *resolver = adder->resolver;
+    tl_stack raw = tl_raw_stack(&resolver->trace->stacks, thrown->stack),
+             stack = tl_profile_stack(profile, index);
+    for (uint32_t i = 0; i < raw.depth; i++) {
+        const tl_symbol *symbol = tl_symbolize(&resolver->symbolizer, raw.frames[i], false, thrown->time);
+        if (!symbol) return TL_NONE;
+        uint32_t function = profile->frames.items[symbol->frame].function;
+        if (tl_starts_with(profile->functions.items[function].name, EXCEPTION_DISPATCHER)) continue;
+        uint32_t place = resolver->raw_frames ? i : 0;
+        if (place >= stack.depth || profile->frames.items[stack.frames[place]].function != function) break;
+        memcpy(resolver->frames, stack.frames, stack.depth * sizeof *stack.frames);
+        resolver->frames[place] = symbol->frame;
+        return tl_profile_add_stack(profile, resolver->frames, stack.depth);
+    }
+    return index;
 }
 
 static uint32_t find_thread(sample_adder *adder, uint64_t id) {
@@ -114,6 +144,8 @@ static bool add_sample(sample_adder *adder, timed_event event) {
         if (profile->metric == TL_METRIC_ALLOC) {
             sample.weight = incident->allocation.bytes;
             sample.count = count_objects(adder, incident);
+        } else if (sample.stack != TL_NONE && is_fault(trace, incident)) {
+            sample.stack = point_at_fault(adder, incident, sample.stack);
         }
     }
     return tl_ok(profile->arena->diag) && tl_profile_add_sample(profile, sample);

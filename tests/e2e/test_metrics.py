@@ -6,7 +6,8 @@ import math
 import pytest
 
 from support.gc_events import GcWriter
-from support.trace_writer import utf16
+from support.startup_trace import trace_from_startup
+from support.trace_writer import RUNTIME, utf16
 
 RUNTIMES = [".", "net6", "net8", "net9"]
 
@@ -67,6 +68,27 @@ def test_lock_waits_belong_to_the_function_that_waited(tracelift, mix, truth, ru
     assert own_lines(tracelift, trace, "contention", mix)[waits["line"]] == first["self"]
 
 
+@pytest.mark.parametrize("runtime", ["newest", "older"])
+def test_a_fault_belongs_to_its_own_line(tracelift, dotnet, request, tmp_path, runtime):
+    program, trace = dotnet.build("faults"), tmp_path / "faults.nettrace"
+    chosen = request.getfixturevalue("older_runtime") if runtime == "older" else None
+    trace_from_startup(
+        dotnet,
+        program,
+        trace,
+        [f"{RUNTIME}:0x28018:5"],
+        runtime=chosen,
+        DOTNET_TieredCompilation="0",
+    )
+    assert leaves(tracelift, trace, "exceptions") == {"Faults.Read": 3, "Faults.Index": 5}
+    for flags in ([], ["--raw-frames"]):
+        rows = tracelift.json("lines", trace, "--metric", "exceptions", *flags)["lines"]
+        assert {row["line"]: row["self"] for row in rows if row["self"]} == {
+            program.line("null")[1]: 3,
+            program.line("index")[1]: 5,
+        }
+
+
 def test_raw_frames_keeps_the_runtimes_frames(tracelift, mix):
     (leaf,) = leaves(tracelift, mix / "cpu.nettrace", "exceptions", "--raw-frames")
     assert leaf.startswith("System.Runtime.EH.")
@@ -120,6 +142,8 @@ def test_objects_are_not_counted_where_the_runtime_gives_no_size(tracelift, tmp_
     assert by_type(tracelift, tmp_path / "a.nettrace", "alloc") == {"Order": (1000, 100_000)}
     assert by_type(tracelift, tmp_path, "alloc") == {"Order": (None, 200_000)}
     assert tracelift.json("top", tmp_path, "-m", "alloc")["samples"] == 2
+    flags = ["-m", "alloc", "-o", tmp_path / "out.folded"]
+    assert tracelift.json("convert", tmp_path / "a.nettrace", *flags)["samples"] == 1
 
 
 def test_every_frame_of_an_event_is_a_return_address_and_filters_apply(tracelift, tmp_path):

@@ -70,7 +70,9 @@ static bool survey_runs(tl_arena *arena, tl_export *export) {
         int64_t weight = tl_run_weight(profile, run);
         if ((weight < 0 ? __builtin_sub_overflow(magnitude, weight, &magnitude)
                         : __builtin_add_overflow(magnitude, weight, &magnitude)) ||
-            __builtin_add_overflow(export->samples, tl_run_samples(profile, run), &export->samples))
+            __builtin_add_overflow(export->samples,
+                                   profile->counts_objects ? 1 : tl_run_samples(profile, run),
+                                   &export->samples))
             return tl_fail(arena->diag, TL_ERROR_DAMAGED_INPUT,
                            "the samples add up to an impossible total. Record the capture again.");
         export->total += weight;
