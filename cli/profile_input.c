@@ -1,5 +1,6 @@
 #include "cli/profile_input.h"
 
+#include "analyzer/anchors/allocations.h"
 #include "analyzer/profile/timeline.h"
 #include "base/units.h"
 #include "cli/pprof_input.h"
@@ -64,6 +65,15 @@ static void warn_of_quality(tl_diag *diag, const tl_profile *profile, const tl_p
                 tl_show_duration(quality->capped_ns).text, name);
 }
 
+static bool name_allocated_types(tl_profile *profile, tl_symbol_store *symbols) {
+    if (profile->metric != TL_METRIC_ALLOC || !profile->runs.count || !symbols) return true;
+    tl_arena scratch = tl_arena_new(profile->arena->diag);
+    tl_own_program program;
+    bool ok = tl_load_own_program(&scratch, symbols, &program) && tl_name_allocated_types(profile, &program);
+    tl_arena_free(&scratch);
+    return ok;
+}
+
 bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_profile_request *request,
                             tl_profile *profile, tl_profile_quality *quality) {
     tl_profile_quality found = {0};
@@ -79,8 +89,8 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
     }
     warn_of_quality(arena->diag, profile, &found);
     if (quality) *quality = found;
-    return tl_append_pprofs(set, request, profile) && tl_filter_profile(profile, &request->filter) &&
-           tl_ok(arena->diag);
+    return name_allocated_types(profile, set->symbols) && tl_append_pprofs(set, request, profile) &&
+           tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
 }
 
 static bool explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,

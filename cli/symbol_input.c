@@ -25,6 +25,19 @@ tl_symbol_store *tl_open_symbol_store(tl_cli *cli, tl_arena *arena) {
     return ok ? store : NULL;
 }
 
+bool tl_load_own_program(tl_arena *arena, tl_symbol_store *store, tl_own_program *program) {
+    *program = (tl_own_program){0};
+    for (size_t i = 0; i < tl_symbol_store_count(store); i++) {
+        const tl_module *module = tl_symbol_store_module(store, i).module;
+        if (tl_is_framework_module(module)) continue;
+        tl_own_module own = {module->name, tl_find_symbols(store, module), NULL};
+        if (own.symbols && own.symbols->is_own && (own.assembly = tl_find_assembly(store, module)) &&
+            (!TL_PUSH(arena, &program->modules, own) || !tl_add_building_sites(arena, &own, &program->sites)))
+            return false;
+    }
+    return tl_ok(arena->diag);
+}
+
 const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *store) {
     const char *names = "";
     size_t count = 0;

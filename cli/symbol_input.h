@@ -1,6 +1,7 @@
 // From --symbols and --source to a symbol store.
 #pragma once
 
+#include "analyzer/anchors/anchors.h"
 #include "cli/arguments.h"
 #include "model/table.h"
 #include "readers/symbols/store.h"
@@ -15,6 +16,8 @@ extern const tl_option tl_symbol_options[];
 
 // NULL on failure.
 tl_symbol_store *tl_open_symbol_store(tl_cli *cli, tl_arena *arena);
+// Reads the symbols and assemblies of all the user's own modules that the store knows of.
+bool tl_load_own_program(tl_arena *arena, tl_symbol_store *store, tl_own_program *program);
 // "Shop, Dapper and 3 more": the modules outside the framework whose symbols were wanted in vain. NULL if
 // none.
 const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *store);

@@ -9,6 +9,13 @@ static tl_source_line line_of(const tl_symbols *symbols, const tl_sequence_point
                  : (tl_source_line){0};
 }
 
+const tl_own_module *tl_find_own_module(const tl_own_program *program, const char *name) {
+    TL_EACH(const tl_own_module, module, &program->modules) {
+        if (strcmp(module->name, name) == 0) return module;
+    }
+    return NULL;
+}
+
 static const char *site_key(tl_arena *arena, const char *assembly, const char *type) {
     return type ? tl_format(arena, "%s!%s", assembly, type) : NULL;
 }

@@ -31,6 +31,15 @@ typedef struct {
     TL_ARRAY(tl_building_site) sites;
 } tl_building_sites;
 
+// All of a process's own code that has both symbols and an assembly.
+typedef struct {
+    TL_ARRAY(tl_own_module) modules;
+    tl_building_sites sites;
+} tl_own_program;
+
+// NULL when there is none of the name.
+const tl_own_module *tl_find_own_module(const tl_own_program *program, const char *name);
+
 bool tl_add_building_sites(tl_arena *arena, const tl_own_module *module, tl_building_sites *sites);
 // The distinct lines that build the type, the lowest first.
 bool tl_lines_that_build(tl_arena *arena, const tl_building_sites *sites, const tl_own_module *module,

@@ -20,6 +20,14 @@ type Refund =
     | Asked of reason: int
     | Paid of back: int64
 
+type Quote =
+    | Open of days: int
+    | Paid of quoted: int64
+
+type Invoice =
+    | Due of days: int
+    | Paid of billed: int64
+
 type Tree<'T> =
     | Leaf of 'T
     | Fork of Tree<'T> * Tree<'T>

@@ -34,6 +34,8 @@ let churn () =
     for n in 1L .. 500_000L do
         sink <- { Total = n } // #allocating-receipt
         if n % 500L = 0L then kept.Add sink
+    for n in 1L .. 500_000L do sink <- Quote.Paid n // #quote
+    for n in 1L .. 500_000L do sink <- Invoice.Paid n // #invoice
 
 [<EntryPoint>]
 let main _ =
