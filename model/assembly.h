@@ -12,8 +12,8 @@ typedef enum {
 } tl_type_shape;
 
 typedef struct {
-    const char *name;  // "Tagged`1"
-    const char *space; // The namespace; empty for a nested type.
+    const char *name;   // "Tagged`1"
+    const char *space;  // The namespace; empty for a nested type.
     uint32_t enclosing; // TL_NONE at the top level.
     uint32_t first_method, method_count;
     tl_type_shape shape;

@@ -43,7 +43,8 @@ static bool add_module(collector *all, const tl_module *module) {
     if (!symbols || !symbols->is_own) return symbols != NULL;
     const tl_assembly *assembly = tl_find_assembly(all->store, module);
     const char *folder = folder_for(all, module);
-    return folder && (!assembly || add_file(all, folder, tl_image_name(all->arena, module), assembly->file)) &&
+    return folder &&
+           (!assembly || add_file(all, folder, tl_image_name(all->arena, module), assembly->file)) &&
            (symbols->is_embedded ||
             add_file(all, folder, tl_format(all->arena, "%s.pdb", module->name), symbols->file)) &&
            add_sources(all, symbols);

@@ -141,11 +141,12 @@ static bool split_lines(tl_arena *arena, tl_source *source) {
 }
 
 static void warn_of_edit(tl_diag *diag, const char *path, const tl_source *source) {
-    tl_warn(diag, "SOURCE_EDITED",
-            "%s was edited after the build: it does not have the PDB's checksum, so %s. Give the sources of that "
-            "build with --source.",
-            source->local_path ? source->local_path : path,
-            source->file.size ? "its lines may have moved" : "it is not shown");
+    tl_warn(
+        diag, "SOURCE_EDITED",
+        "%s was edited after the build: it does not have the PDB's checksum, so %s. Give the sources of that "
+        "build with --source.",
+        source->local_path ? source->local_path : path,
+        source->file.size ? "its lines may have moved" : "it is not shown");
 }
 
 const tl_source *tl_find_source(tl_symbol_store *store, const char *path) {

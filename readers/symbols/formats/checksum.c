@@ -8,7 +8,8 @@
 #include <nettle/sha2.h>
 
 static const struct nettle_hash *algorithm_of(tl_bytes checksum) {
-    const struct nettle_hash *known[] = {&nettle_md5, &nettle_sha1, &nettle_sha256, &nettle_sha384, &nettle_sha512};
+    const struct nettle_hash *known[] = {&nettle_md5, &nettle_sha1, &nettle_sha256, &nettle_sha384,
+                                         &nettle_sha512};
     for (size_t i = 0; i < TL_COUNT_OF(known); i++)
         if (known[i]->digest_size == checksum.size) return known[i];
     return NULL;
@@ -19,7 +20,8 @@ bool tl_is_known_checksum(tl_bytes checksum) {
 }
 
 // A NULL `line_end` leaves the lines as they are.
-static bool matches(const struct nettle_hash *algorithm, tl_bytes file, const char *line_end, tl_bytes checksum) {
+static bool matches(const struct nettle_hash *algorithm, tl_bytes file, const char *line_end,
+                    tl_bytes checksum) {
     union {
         struct md5_ctx md5;
         struct sha1_ctx sha1;
@@ -40,6 +42,7 @@ static bool matches(const struct nettle_hash *algorithm, tl_bytes file, const ch
 
 bool tl_has_checksum(tl_bytes file, tl_bytes checksum) {
     const struct nettle_hash *algorithm = algorithm_of(checksum);
-    return algorithm && (matches(algorithm, file, NULL, checksum) || matches(algorithm, file, "\n", checksum) ||
-                         matches(algorithm, file, "\r\n", checksum));
+    return algorithm &&
+           (matches(algorithm, file, NULL, checksum) || matches(algorithm, file, "\n", checksum) ||
+            matches(algorithm, file, "\r\n", checksum));
 }

@@ -12,8 +12,10 @@ bool tl_inflate(tl_arena *arena, tl_bytes deflated, uint64_t size, tl_bytes *byt
     if (size > LARGEST || deflated.size > LARGEST || size / BEST_RATIO > deflated.size) return false;
     uint8_t *buffer = tl_block_resize(arena, NULL, (size_t)size + 1, 1);
     if (!buffer) return false;
-    z_stream stream = {
-        .next_in = deflated.data, .avail_in = (uInt)deflated.size, .next_out = buffer, .avail_out = (uInt)size};
+    z_stream stream = {.next_in = deflated.data,
+                       .avail_in = (uInt)deflated.size,
+                       .next_out = buffer,
+                       .avail_out = (uInt)size};
     int result = inflateInit2(&stream, -MAX_WBITS);
     if (result == Z_OK) {
         result = inflate(&stream, Z_FINISH);

@@ -17,9 +17,21 @@ enum {
 };
 
 // Columns.
-enum { DOCUMENT_NAME, DOCUMENT_ALGORITHM, DOCUMENT_CHECKSUM, DOCUMENT_LANGUAGE };
-enum { METHOD_DOCUMENT, METHOD_POINTS };
-enum { CUSTOM_PARENT, CUSTOM_KIND, CUSTOM_VALUE };
+enum {
+    DOCUMENT_NAME,
+    DOCUMENT_ALGORITHM,
+    DOCUMENT_CHECKSUM,
+    DOCUMENT_LANGUAGE
+};
+enum {
+    METHOD_DOCUMENT,
+    METHOD_POINTS
+};
+enum {
+    CUSTOM_PARENT,
+    CUSTOM_KIND,
+    CUSTOM_VALUE
+};
 
 // GUIDs as they are stored: the first three groups are little-endian.
 #define GUID_CSHARP "\xf8\x62\x51\x3f\xc6\x07\xd3\x11\x90\x53\x00\xc0\x4f\xa3\x02\xa1"
@@ -65,7 +77,8 @@ static bool read_documents(tl_arena *arena, tl_metadata *metadata, tl_symbols *s
 static void read_custom_information(tl_metadata *metadata, tl_symbols *symbols) {
     for (tl_row row = {TL_TABLE_CUSTOM_DEBUG, 1}; row.row <= metadata->tables[row.table].count; row.row++) {
         const uint8_t *kind = tl_metadata_guid(metadata, row, CUSTOM_KIND);
-        if (is_guid(kind, GUID_SOURCE_LINK)) symbols->source_link = tl_metadata_blob(metadata, row, CUSTOM_VALUE);
+        if (is_guid(kind, GUID_SOURCE_LINK))
+            symbols->source_link = tl_metadata_blob(metadata, row, CUSTOM_VALUE);
         if (!is_guid(kind, GUID_EMBEDDED_SOURCE)) continue;
         tl_row parent = tl_metadata_link(metadata, row, CUSTOM_PARENT);
         if (parent.table == TL_TABLE_DOCUMENT && parent.row - 1 < symbols->documents.count)
@@ -139,7 +152,8 @@ tl_symbol_status tl_read_pdb(tl_arena *arena, tl_bytes file, const uint8_t *pdb_
     if (!tl_open_metadata(&metadata, file) || !metadata.pdb.size) return TL_SYMBOLS_DAMAGED;
     if (!is_guid(metadata.pdb.data, pdb_guid)) return TL_SYMBOLS_OTHER_BUILD;
 
-    tl_symbols read = {.file = file, .has_entry_point = tl_load_u32(metadata.pdb.data + ENTRY_POINT_OFFSET) != 0};
+    tl_symbols read = {.file = file,
+                       .has_entry_point = tl_load_u32(metadata.pdb.data + ENTRY_POINT_OFFSET) != 0};
     if (!read_documents(arena, &metadata, &read) || !read_methods(arena, &metadata, &read))
         return TL_SYMBOLS_DAMAGED;
     read_custom_information(&metadata, &read);
