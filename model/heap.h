@@ -21,9 +21,10 @@ typedef struct {
 
 // A type as the capture describes it.
 typedef struct {
-    const char *name; // As reported: a nested type has its simple name only.
-    uint32_t module;  // In `modules`; TL_NONE when not known. An array has its element's.
-    uint32_t token;   // A TypeDef in that module; 0 for an array and in a .gcdump.
+    uint64_t id, module_id; // The runtime's; 0 in a .gcdump.
+    const char *name;       // As reported: a nested type has its simple name only.
+    uint32_t module;        // In `modules`; TL_NONE when not known. An array has its element's.
+    uint32_t token;         // A TypeDef in that module; 0 for an array and in a .gcdump.
     bool is_array;
     bool has_instances;
     uint32_t first_argument, argument_count; // In `arguments`: type arguments, or an array's element.
@@ -120,9 +121,21 @@ static inline int64_t tl_rounded(double amount) {
     return (int64_t)(amount + 0.5);
 }
 
+// Sets an entry of `sizes`. False when there is no memory.
+static inline bool tl_set_object_size(tl_heap *heap, uint32_t *entry, uint64_t size) {
+    if (!TL_UNLIKELY(size >= TL_HUGE_SIZE)) {
+        *entry = (uint32_t)size;
+        return true;
+    }
+    *entry = TL_HUGE_SIZE + (uint32_t)heap->huge_sizes.count;
+    return TL_PUSH(heap->arena, &heap->huge_sizes, size);
+}
+
 // The label of a static field's root: "static sessions" for `sessions@6`. NULL when there is no memory.
 const char *tl_static_label(tl_arena *arena, const char *field, bool per_thread);
 // A name without namespaces, in C# style: Dictionary<Int32, Session>. NULL when there is no memory.
 const char *tl_short_type_name(tl_arena *arena, const char *name);
+// Whether the type comes with .NET or F# rather than from the program and its packages.
+bool tl_is_framework_type(const tl_heap_type *type);
 // How much of a type's name is its namespace.
 size_t tl_namespace_length(const char *name);

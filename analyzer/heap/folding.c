@@ -1,0 +1,101 @@
+#include "analyzer/heap/folding.h"
+
+// A tangle of many types has nearly as many chains as objects. Past these limits, a chain keeps its first steps
+// and its last.
+enum {
+    DEEPEST = 48,
+    KEPT_STEPS = 3,
+    LEAST_STEP_BUDGET = 200 * 1000,
+    OBJECTS_PER_FURTHER_STEP = 64
+};
+#define ELIDED_KEY 0x80000000U
+
+tl_path_folder tl_path_folder_new(tl_arena *arena, const tl_heap *heap, tl_path_tree *tree) {
+    *tree = (tl_path_tree){.first_root = TL_NONE};
+    return (tl_path_folder){.arena = arena, .scratch = tl_arena_new(arena->diag), .heap = heap, .tree = tree};
+}
+
+static uint32_t add_path(tl_path_folder *folder, tl_heap_path path) {
+    path.first_child = path.next_sibling = TL_NONE;
+    if (!path.root || !TL_PUSH(folder->arena, &folder->tree->paths, path) ||
+        !TL_PUSH(&folder->scratch, &folder->amounts, (tl_path_amount){0}))
+        return TL_NONE;
+    return (uint32_t)folder->amounts.count - 1;
+}
+
+uint32_t tl_root_path(tl_path_folder *folder, const char *label) {
+    uint32_t id = tl_intern_string(&folder->scratch, &folder->labels, label);
+    if (id == TL_NONE) return TL_NONE;
+    if (id < folder->label_paths.count) return folder->label_paths.items[id];
+    tl_heap_path root = {.root = tl_copy_string(folder->arena, label), .parent = TL_NONE, .type = TL_NONE};
+    uint32_t path = add_path(folder, root);
+    return TL_PUSH(&folder->scratch, &folder->label_paths, path) ? path : TL_NONE;
+}
+
+// The earlier step that this one only repeats: A A, or A B A B, or A B C ... A B C. A type that merely occurs
+// twice, as Object[] does everywhere, is no run.
+static uint32_t repeated_step(const tl_heap_path *paths, uint32_t parent, uint32_t type) {
+    if (paths[parent].type == type) return parent;
+    if (paths[parent].depth < 3) return TL_NONE;
+    uint32_t grandparent = paths[parent].parent;
+    for (uint32_t at = grandparent; paths[at].depth >= 2; at = paths[at].parent) {
+        const tl_heap_path *before = &paths[paths[at].parent];
+        if (paths[at].type == type && before->type == paths[parent].type &&
+            (at == grandparent || paths[before->parent].type == paths[grandparent].type))
+            return at;
+    }
+    return TL_NONE;
+}
+
+uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type) {
+    if (parent == TL_NONE) return TL_NONE;
+    tl_heap_path *paths = folder->tree->paths.items;
+    bool over_budget = folder->steps.count > LEAST_STEP_BUDGET + folder->heap->object_count / OBJECTS_PER_FURTHER_STEP;
+    uint32_t path = repeated_step(paths, parent, type);
+    if (path != TL_NONE) {
+        paths[path].repeats = true;
+        return over_budget || tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, type), path) ? path : TL_NONE;
+    }
+    bool elided = paths[parent].depth >= (over_budget ? KEPT_STEPS + 1 : DEEPEST);
+    while (elided && paths[parent].depth > KEPT_STEPS) parent = paths[parent].parent;
+    uint32_t *known = tl_map_at(&folder->scratch, &folder->steps, tl_pair(parent, elided ? type | ELIDED_KEY : type));
+    if (!known) return TL_NONE;
+    tl_heap_path step = {
+        .root = paths[parent].root, .parent = parent, .type = type, .depth = paths[parent].depth + 1, .elided = elided};
+    if (*known == TL_NONE) *known = add_path(folder, step);
+    return *known;
+}
+
+typedef struct {
+    int64_t bytes;
+    uint32_t path;
+} ranked_path;
+
+static int compare_ranked(const void *a, const void *b) {
+    const ranked_path *x = a, *y = b;
+    return x->bytes != y->bytes ? TL_COMPARE(x->bytes, y->bytes) : TL_COMPARE(y->path, x->path);
+}
+
+bool tl_path_folder_finish(tl_path_folder *folder) {
+    tl_path_tree *tree = folder->tree;
+    ranked_path *ranked = tl_ok(folder->arena->diag) ? TL_NEW(&folder->scratch, ranked_path, tree->paths.count) : NULL;
+    uint32_t count = ranked ? (uint32_t)tree->paths.count : 0;
+    for (uint32_t i = count; i--;) {
+        tl_heap_path *path = &tree->paths.items[i];
+        path->total_count += path->count = tl_rounded(folder->amounts.items[i].count);
+        path->total_bytes += path->bytes = tl_rounded(folder->amounts.items[i].bytes);
+        ranked[i] = (ranked_path){path->total_bytes, i};
+        if (path->parent == TL_NONE) continue;
+        tree->paths.items[path->parent].total_count += path->total_count;
+        tree->paths.items[path->parent].total_bytes += path->total_bytes;
+    }
+    tl_sort(ranked, count, sizeof *ranked, compare_ranked);
+    for (uint32_t i = 0; i < count; i++) {
+        tl_heap_path *path = &tree->paths.items[ranked[i].path];
+        uint32_t *first = path->parent == TL_NONE ? &tree->first_root : &tree->paths.items[path->parent].first_child;
+        path->next_sibling = *first;
+        *first = ranked[i].path;
+    }
+    tl_arena_free(&folder->scratch);
+    return ranked != NULL;
+}

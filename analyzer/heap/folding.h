@@ -1,0 +1,36 @@
+// Builds a path tree step by step, folding the runs that linked lists and trees make.
+#pragma once
+
+#include "base/intern.h"
+#include "model/heap_results.h"
+
+typedef struct {
+    double count, bytes;
+} tl_path_amount;
+
+typedef struct {
+    tl_arena *arena, scratch;
+    const tl_heap *heap;
+    tl_path_tree *tree;
+    tl_map steps;
+    tl_intern_table labels;
+    tl_u32_array label_paths;
+    TL_ARRAY(tl_path_amount) amounts; // Beside the paths.
+} tl_path_folder;
+
+tl_path_folder tl_path_folder_new(tl_arena *arena, const tl_heap *heap, tl_path_tree *tree);
+// Totals and sorts the tree, unless there has been an error, and frees the folder.
+bool tl_path_folder_finish(tl_path_folder *folder);
+
+// These give a path, or TL_NONE when there is no memory.
+uint32_t tl_root_path(tl_path_folder *folder, const char *label);
+uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type);
+// Counts the object in the path that leads to it from `parent`.
+static inline uint32_t tl_place_object(tl_path_folder *folder, uint32_t parent, uint32_t object) {
+    uint32_t type = tl_object_type(folder->heap, object);
+    uint32_t path = tl_map_get(&folder->steps, tl_pair(parent, type));
+    if (TL_UNLIKELY(path == TL_NONE) && (path = tl_new_path_step(folder, parent, type)) == TL_NONE) return TL_NONE;
+    folder->amounts.items[path].count += tl_object_weight(folder->heap, object);
+    folder->amounts.items[path].bytes += tl_object_bytes(folder->heap, object);
+    return path;
+}

@@ -1,0 +1,132 @@
+#include "analyzer/heap/paths.h"
+
+#include "analyzer/heap/folding.h"
+
+#include <string.h>
+
+// The runtime lists roots in no steady order, and a tie must go the same way in every snapshot.
+static int compare_roots(const void *a, const void *b) {
+    const tl_heap_root *x = *(const tl_heap_root *const *)a, *y = *(const tl_heap_root *const *)b;
+    if (x->kind != y->kind) return TL_COMPARE(x->kind, y->kind);
+    int by_label = x->label == y->label ? 0 : strcmp(x->label, y->label);
+    return by_label ? by_label : TL_COMPARE(x, y);
+}
+
+static const tl_heap_root **roots_by_preference(tl_arena *arena, const tl_heap *heap) {
+    const tl_heap_root **roots = TL_NEW(arena, const tl_heap_root *, heap->roots.count);
+    if (!roots) return NULL;
+    for (size_t i = 0; i < heap->roots.count; i++) roots[i] = &heap->roots.items[i];
+    tl_sort(roots, heap->roots.count, sizeof(const tl_heap_root *), compare_roots);
+    return roots;
+}
+
+// Roots of one tier compete by the length of their chains. A later tier gets only what is left.
+static tl_root_kind tier_of(const tl_heap_root *root) {
+    return root->kind == TL_ROOT_HANDLE || root->kind == TL_ROOT_OTHER ? TL_ROOT_STACK : root->kind;
+}
+
+typedef struct {
+    tl_path_folder folder;
+    tl_object_paths each;
+    uint32_t *queue, queued, done;
+} path_search;
+
+static inline bool reach(path_search *search, uint32_t object, uint32_t parent_path, uint32_t holder) {
+    if (search->each.holders) {
+        search->each.holders[object] = holder;
+        search->each.distances[object] = holder == TL_NONE ? 0 : search->each.distances[holder] + 1;
+    }
+    search->queue[search->queued++] = object;
+    return (search->each.paths[object] = tl_place_object(&search->folder, parent_path, object)) != TL_NONE;
+}
+
+static bool spread(path_search *search) {
+    const tl_heap *heap = search->folder.heap;
+    const uint32_t *paths = search->each.paths;
+    for (; search->done < search->queued; search->done++) {
+        if (search->done % (1U << 20) == 0)
+            tl_progress(search->folder.arena->diag, "Finding paths", search->done, heap->object_count);
+        uint32_t holder = search->queue[search->done], end = heap->edge_starts[holder + 1];
+        for (uint32_t edge = heap->edge_starts[holder]; edge < end; edge++)
+            if (paths[heap->edges[edge]] == TL_NONE && !reach(search, heap->edges[edge], paths[holder], holder))
+                return false;
+    }
+    return true;
+}
+
+static bool search_paths(path_search *search) {
+    tl_path_folder *folder = &search->folder;
+    const tl_heap *heap = folder->heap;
+    const tl_heap_root **roots = roots_by_preference(&folder->scratch, heap);
+    if (!search->each.paths) search->each.paths = TL_BLOCK(&folder->scratch, uint32_t, heap->object_count);
+    search->queue = TL_BLOCK(&folder->scratch, uint32_t, heap->object_count);
+    if (!roots || !search->each.paths || !search->queue) return false;
+    memset(search->each.paths, 0xff, heap->object_count * sizeof *search->each.paths);
+    for (size_t i = 0; i < heap->roots.count; i++) {
+        if (search->each.paths[roots[i]->object] == TL_NONE &&
+            !reach(search, roots[i]->object, tl_root_path(folder, roots[i]->label), TL_NONE))
+            return false;
+        if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search)) return false;
+    }
+    uint32_t no_root = search->queued < heap->object_count ? tl_root_path(folder, TL_NO_ROOT) : TL_NONE;
+    for (uint32_t object = 0; search->queued < heap->object_count; object++)
+        if (search->each.paths[object] == TL_NONE && !reach(search, object, no_root, TL_NONE)) return false;
+    return true;
+}
+
+bool tl_find_paths(tl_arena *arena, const tl_heap *heap, tl_path_tree *tree, const tl_object_paths *each) {
+    path_search search = {.folder = tl_path_folder_new(arena, heap, tree)};
+    if (each) search.each = *each;
+    bool ok = search_paths(&search);
+    return tl_path_folder_finish(&search.folder) && ok;
+}
+
+typedef struct {
+    uint32_t end, path;
+} open_holder;
+
+static bool place_holders(tl_path_folder *folder, const tl_dominators *dominators) {
+    const tl_heap *heap = folder->heap;
+    const tl_heap_root **roots = roots_by_preference(&folder->scratch, heap);
+    uint32_t *root_of = tl_new_indices(&folder->scratch, heap->object_count);
+    if (!roots || !root_of) return false;
+    for (uint32_t i = (uint32_t)heap->roots.count; i--;) root_of[roots[i]->object] = i;
+    TL_ARRAY(open_holder) open = {0};
+    for (uint32_t position = 0; position < heap->object_count; position++) {
+        while (open.count && TL_LAST(&open).end <= position) open.count--;
+        uint32_t object = dominators->objects[position], end = dominators->ends[position];
+        const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : TL_NO_ROOT;
+        if (!open.count && root_of[object] != TL_NONE) label = roots[root_of[object]]->label;
+        uint32_t path = tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_root_path(folder, label), object);
+        if (path == TL_NONE) return false;
+        if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
+        if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;
+    }
+    return true;
+}
+
+bool tl_find_holders(tl_arena *arena, const tl_heap *heap, const tl_dominators *dominators, tl_path_tree *tree) {
+    tl_path_folder folder = tl_path_folder_new(arena, heap, tree);
+    bool ok = place_holders(&folder, dominators);
+    return tl_path_folder_finish(&folder) && ok;
+}
+
+uint32_t tl_count_reachable(tl_diag *diag, const tl_heap *heap) {
+    tl_arena scratch = tl_arena_new(diag);
+    bool *seen = TL_BLOCK(&scratch, bool, heap->object_count);
+    uint32_t *queue = seen ? TL_BLOCK(&scratch, uint32_t, (size_t)heap->object_count + 1) : NULL, count = 0;
+    for (size_t i = 0; queue && i < heap->roots.count; i++) {
+        uint32_t object = queue[count] = heap->roots.items[i].object;
+        count += !seen[object];
+        seen[object] = true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t edge = heap->edge_starts[queue[i]]; edge < heap->edge_starts[queue[i] + 1]; edge++) {
+            uint32_t object = queue[count] = heap->edges[edge];
+            count += !seen[object];
+            seen[object] = true;
+        }
+    }
+    tl_arena_free(&scratch);
+    return tl_ok(diag) ? count : TL_NONE;
+}

@@ -1,0 +1,153 @@
+#include "analyzer/heap/types.h"
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/text.h"
+
+// Nested arguments can repeat their enclosing names without end; no real name is this long.
+enum {
+    LONGEST_NAME = 1 << 16
+};
+
+typedef struct {
+    tl_heap *heap;
+    tl_arena scratch;
+    const char **names; // Beside the reported types; NULL until spelled.
+    uint64_t *keys;
+    tl_text text;
+} type_namer;
+
+static uint64_t hash_text(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+static const char *module_name(const tl_heap *heap, const tl_reported_type *type) {
+    return type->module == TL_NONE ? "" : heap->modules.items[type->module].name;
+}
+
+// Puts each argument's full name where the reported name has its reported one.
+static bool spell(type_namer *namer, uint32_t number) {
+    const tl_heap *heap = namer->heap;
+    const tl_reported_type *type = &heap->reported.items[number];
+    tl_arena *scratch = &namer->scratch;
+    tl_text *text = &namer->text;
+    const char *rest = type->name;
+    uint64_t key = hash_text(rest, hash_text(module_name(heap, type), type->token));
+    if (type->module == TL_NONE) key ^= type->module_id;
+    text->count = 0;
+    if (type->enclosing && type->enclosing[0] && !type->is_array &&
+        !(tl_starts_with(rest, type->enclosing) && rest[strlen(type->enclosing)] == '+')) {
+        tl_text_add_string(scratch, text, type->enclosing);
+        tl_text_add_string(scratch, text, "+");
+    }
+    for (uint32_t i = 0; i < type->argument_count && text->count < LONGEST_NAME; i++) {
+        uint32_t argument = heap->arguments.items[type->first_argument + i];
+        if (!namer->names[argument]) break;
+        key = XXH3_64bits_withSeed(&namer->keys[argument], sizeof key, key);
+        size_t gap = type->is_array ? 0 : strcspn(rest, i ? "," : "[") + 1;
+        const char *reported = heap->reported.items[argument].name;
+        if (gap > strlen(rest) || !tl_starts_with(rest + gap, reported)) break;
+        tl_text_add(scratch, text, rest, gap);
+        tl_text_add_string(scratch, text, namer->names[argument]);
+        rest += gap + strlen(reported);
+    }
+    tl_text_add_string(scratch, text, rest);
+    namer->keys[number] = key;
+    return tl_ok(scratch->diag) && (namer->names[number] = tl_copy_string(heap->arena, tl_text_string(text)));
+}
+
+// An argument's name is part of its type's, so shorter names go first.
+static bool spell_all(type_namer *namer) {
+    size_t count = namer->heap->reported.count;
+    uint64_t *order = TL_NEW(&namer->scratch, uint64_t, count);
+    if (!order) return false;
+    for (uint32_t i = 0; i < count; i++) order[i] = tl_pair((uint32_t)strlen(namer->heap->reported.items[i].name), i);
+    tl_sort(order, count, sizeof *order, tl_compare_u64);
+    for (size_t i = 0; i < count; i++)
+        if (!spell(namer, (uint32_t)order[i])) return false;
+    return true;
+}
+
+// dotnet-gcdump drops arities and enclosing types, and changes brackets.
+static uint64_t loose_key(type_namer *namer, const char *name) {
+    char *loose = tl_copy_string(&namer->scratch, name);
+    size_t length = 0, word = 0;
+    for (const char *at = name; loose && *at; at++) {
+        if (*at == '`') {
+            at += strspn(at + 1, "0123456789");
+        } else if (*at == '+') {
+            length = word;
+        } else {
+            loose[length++] = (char)(*at == '[' ? '<' : *at == ']' ? '>' : *at);
+            if (*at == '[' || *at == ',' || (*at == '<' && at != name && at[-1] != '+')) word = length;
+        }
+    }
+    return XXH3_64bits(loose, length);
+}
+
+static bool merge_equal_types(type_namer *namer) {
+    tl_heap *heap = namer->heap;
+    tl_map by_key = {0};
+    for (size_t i = 0; i < heap->reported.count; i++) {
+        tl_reported_type *reported = &heap->reported.items[i];
+        reported->type = TL_NONE;
+        if (!reported->has_instances) continue;
+        uint32_t *number = tl_map_at(&namer->scratch, &by_key, namer->keys[i]);
+        if (!number) return false;
+        if (*number == TL_NONE) {
+            *number = (uint32_t)heap->types.count;
+            tl_heap_type type = {.name = namer->names[i],
+                                 .module = module_name(heap, reported),
+                                 .file = reported->is_array ? NULL : reported->file,
+                                 .line = reported->is_array ? 0 : reported->line,
+                                 .token = reported->token,
+                                 .is_array = reported->is_array,
+                                 .key = namer->keys[i],
+                                 .loose_key = loose_key(namer, reported->name)};
+            if (!TL_PUSH(heap->arena, &heap->types, type)) return false;
+        }
+        reported->type = *number;
+    }
+    return tl_ok(heap->arena->diag);
+}
+
+static bool count_instances(type_namer *namer) {
+    tl_heap *heap = namer->heap;
+    struct {
+        int64_t count, bytes;
+    } *totals = tl_alloc(&namer->scratch, heap->reported.count, sizeof *totals);
+    if (!totals) return false;
+    for (uint32_t object = 0; object < heap->object_count; object++) {
+        totals[heap->object_types[object]].count++;
+        totals[heap->object_types[object]].bytes += (int64_t)tl_object_size(heap, object);
+    }
+    for (size_t i = 0; i < heap->reported.count; i++) {
+        const tl_reported_type *reported = &heap->reported.items[i];
+        if (!reported->has_instances) continue;
+        heap->types.items[reported->type].count += tl_rounded((double)totals[i].count * reported->multiplier);
+        heap->types.items[reported->type].bytes += tl_rounded((double)totals[i].bytes * reported->multiplier);
+    }
+    return true;
+}
+
+bool tl_name_heap_types(tl_heap *heap) {
+    type_namer namer = {.heap = heap, .scratch = tl_arena_new(heap->arena->diag)};
+    namer.names = TL_NEW(&namer.scratch, const char *, heap->reported.count);
+    namer.keys = TL_NEW(&namer.scratch, uint64_t, heap->reported.count);
+    bool ok = namer.names && namer.keys && spell_all(&namer) && merge_equal_types(&namer) && count_instances(&namer);
+    tl_arena_free(&namer.scratch);
+    return ok;
+}
+
+bool tl_copy_heap_types(tl_arena *arena, const tl_heap *heap, tl_heap_type_array *types) {
+    *types = (tl_heap_type_array){0};
+    if (!TL_RESERVE(arena, types, heap->types.count)) return false;
+    TL_EACH(const tl_heap_type, original, &heap->types) {
+        tl_heap_type *type = &types->items[types->count++];
+        *type = *original;
+        if (!(type->name = tl_copy_string(arena, type->name)) || !(type->module = tl_copy_string(arena, type->module)) ||
+            (type->file && !(type->file = tl_copy_string(arena, type->file))))
+            return false;
+    }
+    return true;
+}

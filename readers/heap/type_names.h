@@ -1,0 +1,33 @@
+// What captures say about types and modules. The runtime may name a type only once in a process's life, and
+// modules only at a capture's end, so names are gathered from every capture before any graph gets them.
+#pragma once
+
+#include "base/intern.h"
+#include "model/heap.h"
+#include "readers/nettrace/nettrace.h"
+
+typedef struct {
+    const char *name;
+    uint64_t module_id;
+    uint32_t token;
+    bool is_array;
+    uint32_t first_argument, argument_count;
+} tl_type_description;
+
+// One capture's. Set `arena` and `strings`, which captures share.
+typedef struct {
+    tl_arena *arena;
+    tl_intern_table *strings;
+    tl_capture capture;
+    TL_ARRAY(tl_type_description) types;
+    tl_u64_array arguments;
+    tl_map types_by_id;
+    tl_module_array modules;
+} tl_type_names;
+
+typedef TL_ARRAY(tl_type_names *) tl_type_names_array;
+
+tl_event_consumer tl_type_names_consumer(tl_type_names *names);
+
+// Completes the heap's reported types from `own`, or else from other captures of its process.
+bool tl_describe_heap_types(tl_heap *heap, const tl_type_names *own, const tl_type_names_array *all);

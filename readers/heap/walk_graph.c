@@ -1,0 +1,221 @@
+#include "readers/heap/walk_graph.h"
+
+#include "base/text.h"
+#include "readers/heap/addresses.h"
+
+enum {
+    ROOT_STACK,
+    ROOT_FINALIZER_QUEUE,
+    ROOT_HANDLE
+};
+enum {
+    ROOT_PINS = 1,
+    ROOT_IS_WEAK = 2,
+    ROOT_IS_COUNTED = 8,
+    STATIC_IS_PER_THREAD = 1,
+    PREFETCH_DISTANCE = 16
+};
+
+static inline uint64_t load_pointer(const uint8_t *bytes, uint32_t pointer_size) {
+    return pointer_size == 4 ? tl_load_u32(bytes) : tl_load_u64(bytes);
+}
+
+static inline uint32_t type_number(tl_walk_graph *graph, uint64_t id) {
+    uint32_t number = tl_map_get(&graph->type_numbers, id);
+    if (!TL_UNLIKELY(number == TL_NONE)) return number;
+    tl_heap *heap = graph->heap;
+    number = (uint32_t)heap->reported.count;
+    tl_reported_type type = {.id = id, .has_instances = true};
+    return TL_PUSH(heap->arena, &heap->reported, type) &&
+                   tl_map_put(heap->arena, &graph->type_numbers, id, number)
+               ? number
+               : TL_NONE;
+}
+
+bool tl_walk_add_nodes(tl_walk_graph *graph, const uint8_t *entries, uint32_t count, bool with_edges) {
+    tl_arena *arena = graph->heap->arena;
+    if (!TL_RESERVE(arena, &graph->addresses, count) || !TL_RESERVE(arena, &graph->sizes, count) ||
+        !TL_RESERVE(arena, &graph->object_types, count) || !TL_RESERVE(arena, &graph->edge_starts, count))
+        return false;
+    size_t object = graph->addresses.count;
+    uint32_t pointer_size = graph->pointer_size;
+    uint64_t claimed = graph->claimed_edges;
+    for (uint32_t i = 0; i < count; i++, object++, entries += pointer_size + TL_NODE_ENTRY_REST) {
+        const uint8_t *rest = entries + pointer_size;
+        uint32_t type = type_number(graph, tl_load_u64(rest + 8));
+        if (type == TL_NONE ||
+            !tl_set_object_size(graph->heap, &graph->sizes.items[object], tl_load_u64(rest)))
+            return false;
+        graph->addresses.items[object] = load_pointer(entries, pointer_size);
+        graph->object_types.items[object] = type;
+        graph->edge_starts.items[object] = (uint32_t)TL_MIN(claimed, UINT32_MAX);
+        if (with_edges) claimed += TL_MIN(tl_load_u64(rest + 16), UINT32_MAX);
+    }
+    graph->claimed_edges = claimed;
+    graph->addresses.count = graph->sizes.count = graph->object_types.count = graph->edge_starts.count =
+        object;
+    return true;
+}
+
+bool tl_walk_add_edges(tl_walk_graph *graph, const uint8_t *entries, uint32_t count) {
+    if (!TL_RESERVE(graph->heap->arena, &graph->targets, count)) return false;
+    uint32_t pointer_size = graph->pointer_size;
+    size_t edge = graph->targets.count;
+    for (uint32_t i = 0; i < count; i++, entries += pointer_size + TL_EDGE_ENTRY_REST)
+        graph->targets.items[edge++] = load_pointer(entries, pointer_size);
+    graph->targets.count = edge;
+    return true;
+}
+
+static bool add_root(tl_walk_graph *graph, uint64_t address, tl_heap_root root) {
+    tl_heap *heap = graph->heap;
+    return TL_PUSH(heap->arena, &heap->roots, root) && TL_PUSH(heap->arena, &graph->root_addresses, address);
+}
+
+static tl_heap_root describe_root(uint8_t kind, uint32_t flags) {
+    if (kind == ROOT_STACK) return (tl_heap_root){.label = "stack", .kind = TL_ROOT_STACK};
+    if (kind == ROOT_FINALIZER_QUEUE)
+        return (tl_heap_root){.label = "finalizer queue", .kind = TL_ROOT_FINALIZER};
+    if (kind != ROOT_HANDLE) return (tl_heap_root){.label = "other root", .kind = TL_ROOT_OTHER};
+    if (flags & ROOT_IS_COUNTED) return (tl_heap_root){.label = "ref-counted handle", .kind = TL_ROOT_HANDLE};
+    return (tl_heap_root){.label = flags & ROOT_PINS ? "pinning handle" : "strong handle",
+                          .kind = TL_ROOT_HANDLE};
+}
+
+bool tl_walk_add_roots(tl_walk_graph *graph, const uint8_t *entries, uint32_t count) {
+    size_t pointer_size = graph->pointer_size;
+    for (uint32_t i = 0; i < count; i++, entries += 2 * pointer_size + TL_ROOT_ENTRY_REST) {
+        uint32_t flags = tl_load_u32(entries + pointer_size + 1);
+        if (!(flags & ROOT_IS_WEAK) && !add_root(graph, load_pointer(entries, graph->pointer_size),
+                                                 describe_root(entries[pointer_size], flags)))
+            return false;
+    }
+    return true;
+}
+
+bool tl_walk_add_dependents(tl_walk_graph *graph, const uint8_t *entries, uint32_t count) {
+    uint32_t pointer_size = graph->pointer_size;
+    for (uint32_t i = 0; i < count; i++, entries += 3 * (size_t)pointer_size)
+        if (!TL_PUSH(graph->heap->arena, &graph->dependents, load_pointer(entries, pointer_size)) ||
+            !TL_PUSH(graph->heap->arena, &graph->dependents,
+                     load_pointer(entries + pointer_size, pointer_size)))
+            return false;
+    return true;
+}
+
+typedef struct {
+    uint64_t address;
+    uint32_t flags;
+    tl_bytes field;
+} static_entry;
+
+static static_entry read_static_entry(tl_cursor *entries) {
+    static_entry entry;
+    tl_read_u64(entries); // The root's id.
+    entry.address = tl_read_u64(entries);
+    tl_read_u64(entries); // The object's type.
+    entry.flags = tl_read_u32(entries);
+    entry.field = tl_read_utf16z(entries);
+    return entry;
+}
+
+bool tl_skip_static_entry(tl_cursor *entries) {
+    read_static_entry(entries);
+    return !entries->failed;
+}
+
+bool tl_walk_add_statics(tl_walk_graph *graph, tl_cursor entries) {
+    tl_arena *arena = graph->heap->arena;
+    while (tl_left(&entries)) {
+        static_entry entry = read_static_entry(&entries);
+        tl_heap_root root = {.kind = TL_ROOT_STATIC, .field = tl_copy_utf16(arena, entry.field)};
+        if (root.field) root.label = tl_static_label(arena, root.field, entry.flags & STATIC_IS_PER_THREAD);
+        if (!root.label || !add_root(graph, entry.address, root)) return false;
+    }
+    return true;
+}
+
+// Narrows the targets to object numbers where they lie, which halves the peak. Returns how many are left.
+static uint32_t resolve_edges(tl_walk_graph *graph, const tl_address_index *index) {
+    uint8_t *bytes = (uint8_t *)graph->targets.items;
+    uint32_t *starts = graph->edge_starts.items, kept = 0;
+    size_t objects = graph->heap->object_count, edges = graph->targets.count, edge = 0;
+    for (size_t object = 0; object < objects; object++) {
+        size_t end = TL_MIN(starts[object + 1], edges);
+        starts[object] = kept;
+        for (; edge < end; edge++) {
+            if (edge + PREFETCH_DISTANCE < edges) {
+                uint64_t coming = tl_load_u64(bytes + (edge + PREFETCH_DISTANCE) * sizeof(uint64_t));
+                __builtin_prefetch(tl_address_home(index, tl_address_block_number(index, coming)));
+            }
+            uint32_t target = tl_object_at(index, tl_load_u64(bytes + edge * sizeof(uint64_t)));
+            if (target != TL_NONE) memcpy(bytes + kept++ * sizeof target, &target, sizeof target);
+        }
+    }
+    return starts[objects] = kept;
+}
+
+static void resolve_roots(tl_walk_graph *graph, const tl_address_index *index) {
+    tl_heap *heap = graph->heap;
+    size_t kept = 0;
+    for (size_t i = 0; i < heap->roots.count; i++) {
+        tl_heap_root root = heap->roots.items[i];
+        root.object = tl_object_at(index, graph->root_addresses.items[i]);
+        if (root.object != TL_NONE) heap->roots.items[kept++] = root;
+    }
+    heap->roots.count = kept;
+}
+
+// Leaves them as sorted pairs of objects.
+static void resolve_dependents(tl_u64_array *dependents, const tl_address_index *index) {
+    size_t kept = 0;
+    for (size_t i = 0; i < dependents->count; i += 2) {
+        uint32_t key = tl_object_at(index, dependents->items[i]);
+        uint32_t value = tl_object_at(index, dependents->items[i + 1]);
+        if (key != TL_NONE && value != TL_NONE) dependents->items[kept++] = tl_pair(key, value);
+    }
+    dependents->count = kept;
+    TL_SORT(dependents, tl_compare_u64);
+}
+
+// From the back, so that each row moves once.
+static void insert_dependents(tl_heap *heap, const tl_u64_array *dependents) {
+    uint32_t left = (uint32_t)dependents->count;
+    for (uint32_t object = heap->object_count; left && object--;) {
+        uint32_t start = heap->edge_starts[object], end = heap->edge_starts[object + 1];
+        heap->edge_starts[object + 1] = end + left;
+        for (; left && dependents->items[left - 1] >> 32 == object; left--)
+            heap->edges[end + left - 1] = (uint32_t)dependents->items[left - 1];
+        for (uint32_t edge = end; edge-- > start;) heap->edges[edge + left] = heap->edges[edge];
+    }
+}
+
+bool tl_walk_finish(tl_walk_graph *graph, bool keep_addresses) {
+    tl_heap *heap = graph->heap;
+    tl_arena *arena = heap->arena, scratch = tl_arena_new(arena->diag);
+    heap->object_count = (uint32_t)graph->addresses.count;
+    tl_address_index index;
+    // Reserving for the dependents checks that all edges together can be numbered.
+    bool ok =
+        TL_PUSH(arena, &graph->edge_starts, (uint32_t)TL_MIN(graph->claimed_edges, UINT32_MAX)) &&
+        TL_RESERVE(arena, &graph->targets, graph->dependents.count) &&
+        tl_index_addresses(&scratch, graph->addresses.items, heap->object_count, graph->pointer_size, &index);
+    if (ok) {
+        if (!keep_addresses) TL_RELEASE(arena, &graph->addresses);
+        size_t edges = resolve_edges(graph, &index);
+        resolve_roots(graph, &index);
+        resolve_dependents(&graph->dependents, &index);
+        heap->edges = tl_block_resize(arena, graph->targets.items, edges + graph->dependents.count,
+                                      sizeof *heap->edges);
+    }
+    tl_arena_free(&scratch);
+    if (!ok || !heap->edges) return false;
+    heap->object_types = graph->object_types.items;
+    heap->sizes = graph->sizes.items;
+    heap->edge_starts = graph->edge_starts.items;
+    heap->addresses = graph->addresses.items;
+    insert_dependents(heap, &graph->dependents);
+    TL_RELEASE(arena, &graph->dependents);
+    TL_RELEASE(arena, &graph->root_addresses);
+    return true;
+}

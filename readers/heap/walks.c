@@ -1,0 +1,239 @@
+#include "readers/heap/walks.h"
+
+#include "base/units.h"
+#include "readers/heap/walk_graph.h"
+
+enum {
+    GC_START = 1,
+    GC_END = 2,
+    BULK_TYPE = 15,
+    BULK_ROOTS = 16,
+    BULK_DEPENDENTS = 17,
+    BULK_NODES = 18,
+    BULK_EDGES = 19,
+    BULK_STATICS = 38,
+    NUMBERED_STREAMS = BULK_EDGES - BULK_ROOTS + 1,
+};
+
+typedef struct {
+    uint32_t next_index;
+    bool has_gap;
+} numbered_stream;
+
+typedef struct {
+    bool is_open;
+    bool is_settled; // Its thread has gone on to other things, so later losses are not the walk's.
+    uint64_t thread;
+    int64_t first_time, last_time;
+    numbered_stream streams[NUMBERED_STREAMS];
+    uint64_t objects, bytes, claimed_edges, edges, lost_events, skipped_indices;
+    bool is_garbled;
+    tl_walk_graph graph; // Its heap is NULL when the walk is only counted.
+} open_walk;
+
+typedef struct {
+    tl_arena *arena, scratch;
+    const tl_walk_sink *sink;
+    const tl_capture *capture;
+    bool stopped;
+    // When collections began and ended, in order. With server GC, another thread than the walk's says so.
+    tl_i64_array boundaries;
+    uint64_t losses_seen, losses_ahead_of_walk;
+    tl_byte_array statics; // They have no index, so only what follows them tells which walk they belong to.
+    open_walk walk;
+} walk_reader;
+
+static bool boundary_between(const walk_reader *reader, int64_t after, int64_t until) {
+    const tl_i64_array *times = &reader->boundaries;
+    return tl_count_up_to(times->items, times->count, until) >
+           tl_count_up_to(times->items, times->count, after);
+}
+
+static bool commit_statics(walk_reader *reader) {
+    tl_cursor entries = tl_cursor_of(reader->statics.items, reader->statics.count);
+    reader->statics.count = 0;
+    return !reader->walk.graph.heap || tl_walk_add_statics(&reader->walk.graph, entries);
+}
+
+// Nodes and edges are cut into events independently, so their totals agree only at the true end.
+static const char *describe_loss(walk_reader *reader) {
+    const open_walk *walk = &reader->walk;
+    uint64_t lost = TL_MAX(walk->lost_events, walk->skipped_indices);
+    if (!lost && !walk->is_garbled && walk->objects && walk->edges == walk->claimed_edges) return NULL;
+    const char *cause = "its end is missing";
+    if (walk->is_garbled)
+        cause = "some of its events are garbled";
+    else if (lost)
+        cause =
+            tl_format(reader->arena, "it lost %s event%s%s", tl_show_count((int64_t)lost).text,
+                      tl_plural(lost), reader->capture->damaged_bytes ? " to damage" : " to a full buffer");
+    if (!cause) return NULL;
+    return tl_format(reader->arena, "%s; %s objects arrived, which claim %s references, and %s references",
+                     cause, tl_show_count((int64_t)walk->objects).text,
+                     tl_show_count((int64_t)walk->claimed_edges).text,
+                     tl_show_count((int64_t)walk->edges).text);
+}
+
+static bool close_walk(walk_reader *reader) {
+    open_walk *walk = &reader->walk;
+    if (!walk->is_open) return true;
+    walk->is_open = false;
+    tl_walk facts = {walk->first_time, (int64_t)walk->objects, (int64_t)walk->bytes, describe_loss(reader)};
+    reader->stopped = !tl_ok(reader->arena->diag) ||
+                      (walk->graph.heap && !tl_walk_finish(&walk->graph, reader->sink->keep_addresses)) ||
+                      !reader->sink->end(reader->sink->context, &facts, walk->graph.heap);
+    return !reader->stopped;
+}
+
+// Opens a walk for the event, unless it continues the open one.
+static bool enter_walk(walk_reader *reader, const tl_event *event, bool restarts) {
+    open_walk *walk = &reader->walk;
+    bool is_later = walk->is_open && boundary_between(reader, walk->last_time, event->time);
+    if (is_later && !commit_statics(reader)) return false;
+    if ((is_later || restarts) && !close_walk(reader)) return false;
+    if (!walk->is_open) {
+        *walk = (open_walk){.is_open = true, .first_time = event->time, .last_time = event->time};
+        walk->graph.pointer_size = reader->capture->pointer_size;
+        if (!reader->sink->begin(reader->sink->context, &walk->graph.heap)) return false;
+    }
+    walk->thread = event->capture_thread_id;
+    walk->last_time = TL_MAX(walk->last_time, event->time);
+    walk->is_settled = false;
+    walk->lost_events += reader->losses_ahead_of_walk;
+    reader->losses_ahead_of_walk = 0;
+    return true;
+}
+
+// The events lost just before the one being handled, on its thread.
+static uint64_t new_losses(walk_reader *reader) {
+    uint64_t lost = reader->capture->lost_events - reader->losses_seen;
+    reader->losses_seen = reader->capture->lost_events;
+    return lost;
+}
+
+static bool on_statics(void *context, const tl_event *event) {
+    walk_reader *reader = context;
+    reader->losses_ahead_of_walk += new_losses(reader);
+    if (!enter_walk(reader, event, false)) return false;
+    tl_cursor cursor = tl_payload(event);
+    uint32_t count = tl_read_u32(&cursor);
+    tl_take(&cursor, sizeof(uint64_t) + sizeof(uint16_t)); // The domain and the runtime instance.
+    const uint8_t *entries = cursor.at;
+    while (count && tl_skip_static_entry(&cursor)) count--;
+    reader->walk.is_garbled |= cursor.failed;
+    size_t size = cursor.failed ? 0 : (size_t)(cursor.at - entries);
+    if (!TL_RESERVE(&reader->scratch, &reader->statics, size + 1)) return false;
+    memcpy(reader->statics.items + reader->statics.count, entries, size);
+    reader->statics.count += size;
+    return true;
+}
+
+static size_t entry_size(uint32_t id, size_t pointer_size) {
+    if (id == BULK_NODES) return pointer_size + TL_NODE_ENTRY_REST;
+    if (id == BULK_EDGES) return pointer_size + TL_EDGE_ENTRY_REST;
+    return id == BULK_ROOTS ? 2 * pointer_size + TL_ROOT_ENTRY_REST : 3 * pointer_size;
+}
+
+// False if the figures are impossible.
+static bool count_nodes(open_walk *walk, const uint8_t *entries, uint32_t count) {
+    size_t pointer_size = walk->graph.pointer_size;
+    uint64_t bytes = walk->bytes, edges = walk->claimed_edges;
+    for (uint32_t i = 0; i < count; i++, entries += pointer_size + TL_NODE_ENTRY_REST) {
+        uint64_t size = tl_load_u64(entries + pointer_size),
+                 claimed = tl_load_u64(entries + pointer_size + 16);
+        if (size > TL_MOST_HEAP_BYTES - bytes || claimed > TL_MOST_HEAP_BYTES - edges) return false;
+        bytes += size;
+        edges += claimed;
+    }
+    walk->objects += count;
+    walk->bytes = bytes;
+    walk->claimed_edges = edges;
+    return true;
+}
+
+static bool on_numbered(void *context, const tl_event *event) {
+    walk_reader *reader = context;
+    open_walk *walk = &reader->walk;
+    uint32_t id = event->type->id;
+    numbered_stream *stream = &walk->streams[id - BULK_ROOTS];
+    tl_cursor cursor = tl_payload(event);
+    uint32_t index = tl_read_u32(&cursor), count = tl_read_u32(&cursor);
+    tl_read_u16(&cursor); // The runtime instance.
+    const uint8_t *entries =
+        tl_take(&cursor, (uint64_t)count * entry_size(id, reader->capture->pointer_size));
+    reader->losses_ahead_of_walk += new_losses(reader);
+    if (!enter_walk(reader, event, !cursor.failed && index == 0 && stream->next_index) ||
+        !commit_statics(reader))
+        return false;
+
+    if (cursor.failed || index < stream->next_index ||
+        (id == BULK_NODES && !count_nodes(walk, entries, count))) {
+        stream->has_gap = walk->is_garbled = true;
+        return true;
+    }
+    walk->skipped_indices += index - stream->next_index;
+    stream->has_gap |= index != stream->next_index;
+    stream->next_index = index + 1;
+    if (id == BULK_EDGES) walk->edges += count;
+    if (!walk->graph.heap) return true;
+    if (id == BULK_NODES) return tl_walk_add_nodes(&walk->graph, entries, count, !stream->has_gap);
+    if (id == BULK_EDGES) return stream->has_gap || tl_walk_add_edges(&walk->graph, entries, count);
+    return id == BULK_ROOTS ? tl_walk_add_roots(&walk->graph, entries, count)
+                            : tl_walk_add_dependents(&walk->graph, entries, count);
+}
+
+// The next event of the walk's thread shows whether the walk's last events were lost.
+static bool on_other(void *context, const tl_event *event) {
+    walk_reader *reader = context;
+    open_walk *walk = &reader->walk;
+    uint64_t lost = new_losses(reader);
+    if (walk->is_open && !walk->is_settled && event->capture_thread_id == walk->thread) {
+        walk->lost_events += lost;
+        walk->is_settled = boundary_between(reader, walk->last_time, event->time);
+    } else if (event->type->provider == TL_PROVIDER_RUNTIME && event->type->id == BULK_TYPE) {
+        reader->losses_ahead_of_walk += lost;
+    }
+    return true;
+}
+
+static bool on_boundary(void *context, const tl_event *event) {
+    walk_reader *reader = context;
+    tl_i64_array *times = &reader->boundaries;
+    size_t place = tl_count_up_to(times->items, times->count, event->time);
+    if (!TL_RESERVE(&reader->scratch, times, 1)) return false;
+    memmove(times->items + place + 1, times->items + place, (times->count++ - place) * sizeof *times->items);
+    times->items[place] = event->time;
+    reader->losses_ahead_of_walk = 0;
+    return on_other(context, event);
+}
+
+static bool on_sequence_point(void *context) {
+    walk_reader *reader = context;
+    open_walk *walk = &reader->walk;
+    uint64_t lost = new_losses(reader);
+    if (!walk->is_open || walk->is_settled) return true;
+    walk->lost_events += lost;
+    walk->is_settled = boundary_between(reader, walk->last_time, INT64_MAX);
+    return true;
+}
+
+static tl_event_handler select_handler(void *context, const tl_event_type *type) {
+    (void)context;
+    if (type->provider != TL_PROVIDER_RUNTIME) return on_other;
+    if (type->id == GC_START || type->id == GC_END) return on_boundary;
+    if (type->id >= BULK_ROOTS && type->id <= BULK_EDGES) return on_numbered;
+    return type->id == BULK_STATICS ? on_statics : on_other;
+}
+
+bool tl_read_heap_walks(tl_arena *arena, tl_stream *stream, const tl_walk_sink *sink, tl_event_consumer other,
+                        tl_capture *capture) {
+    walk_reader reader = {
+        .arena = arena, .scratch = tl_arena_new(arena->diag), .sink = sink, .capture = capture};
+    tl_nettrace_readers readers = {
+        .consumers = {{.context = &reader, .select = select_handler, .on_sequence_point = on_sequence_point},
+                      other}};
+    bool ok = tl_read_nettrace(arena, stream, &readers, capture) && !reader.stopped &&
+              (!reader.walk.is_open || (commit_statics(&reader) && close_walk(&reader)));
+    tl_arena_free(&reader.scratch);
+    return ok;
+}
