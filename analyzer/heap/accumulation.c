@@ -1,6 +1,9 @@
 #include "analyzer/heap/accumulation.h"
 
-// A point retains at least a hundredth of the heap. The search goes on down while one holder keeps most of it.
+#include <string.h>
+
+// A point retains at least a hundredth of the heap. The search goes on down while one holder keeps most of
+// it.
 static const double LEAST_SHARE = 0.01, MOST_OF_IT = 0.8;
 
 static int compare_points(const void *a, const void *b) {
@@ -10,7 +13,8 @@ static int compare_points(const void *a, const void *b) {
     return by_root ? by_root : TL_COMPARE(x->type.key, y->type.key);
 }
 
-// Whether the child is a part of its parent, such as a backing array, rather than one of many things collected.
+// Whether the child is a part of its parent, such as a backing array, rather than one of many things
+// collected.
 static bool is_part(const tl_heap_path *parent, const tl_heap_path *child) {
     return child->count <= parent->count && !parent->repeats;
 }
@@ -28,9 +32,12 @@ bool tl_find_accumulations(tl_arena *arena, const tl_heap_summary *summary, tl_l
             if (is_part(path, &paths[child]) && (double)paths[child].total_bytes >= least)
                 in_parts += paths[child].total_bytes;
         if ((passes_on[i] = (double)in_parts >= MOST_OF_IT * (double)path->total_bytes)) continue;
-        tl_accumulation point = {summary->types.items[path->type], path->root,
-                                 tl_path_chain(arena, &summary->types, &summary->holders, i), path->count,
-                                 path->total_count, path->total_bytes};
+        tl_accumulation point = {summary->types.items[path->type],
+                                 path->root,
+                                 tl_path_chain(arena, &summary->types, &summary->holders, i),
+                                 path->count,
+                                 path->total_count,
+                                 path->total_bytes};
         if (!point.path || !TL_PUSH(arena, &report->accumulations, point)) return false;
     }
     TL_SORT(&report->accumulations, compare_points);

@@ -4,6 +4,7 @@
 #include "analyzer/heap/growth.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     LARGE_GROWTH = 10 << 20
@@ -18,7 +19,8 @@ typedef struct {
 
 static uint32_t streak_of(const leak_finder *finder, const tl_type_growth *row) {
     uint32_t streak = 0;
-    for (size_t step = finder->growth.whole.count - 1; step && row->steps[step] >= finder->min_growth; step--) streak++;
+    for (size_t step = finder->growth.whole.count - 1; step && row->steps[step] >= finder->min_growth; step--)
+        streak++;
     return streak;
 }
 
@@ -35,18 +37,19 @@ static bool is_resting_array(const leak_finder *finder, const tl_heap_type *type
 static const char *badge_of(tl_arena *arena, tl_confidence confidence, int64_t bytes, int64_t objects) {
     static const char *const marks[] = {"○ LOW", "● MEDIUM", "⚠ HIGH"};
     objects = TL_MAX(objects, 0);
-    return tl_format(arena, "%s +%s leak (%" PRId64 " object%s)", marks[confidence], tl_show_bytes(bytes).text, objects,
-                     tl_plural((uint64_t)objects));
+    return tl_format(arena, "%s +%s leak (%" PRId64 " object%s)", marks[confidence],
+                     tl_show_bytes(bytes).text, objects, tl_plural((uint64_t)objects));
 }
 
-// The nearest of the program's own types above a framework type or an array; else the nearest that is no array.
+// The nearest of the program's own types above a framework type or an array; else the nearest that is no
+// array.
 static const tl_heap_type *owner_on(const tl_heap_summary *summary, uint32_t path) {
     const tl_heap_path *paths = summary->paths.paths.items;
     const tl_heap_type *type = &summary->types.items[paths[path].type], *nearest = NULL;
     if (!type->is_array && !tl_is_framework_type(type)) return NULL;
     for (uint32_t at = paths[path].parent; paths[at].depth; at = paths[at].parent) {
         type = &summary->types.items[paths[at].type];
-        if (type->is_array) continue;
+        if (type->is_array || paths[at].type == paths[path].type) continue;
         if (!tl_is_framework_type(type)) return type;
         if (!nearest) nearest = type;
     }
@@ -85,7 +88,8 @@ static int compare_suspects(const void *a, const void *b) {
     const tl_suspect *x = a, *y = b;
     if (x->confidence != y->confidence) return TL_COMPARE(y->confidence, x->confidence);
     if (!x->streak != !y->streak) return TL_COMPARE(y->streak, x->streak);
-    if (x->bytes_per_snapshot != y->bytes_per_snapshot) return TL_COMPARE(y->bytes_per_snapshot, x->bytes_per_snapshot);
+    if (x->bytes_per_snapshot != y->bytes_per_snapshot)
+        return TL_COMPARE(y->bytes_per_snapshot, x->bytes_per_snapshot);
     int by_name = strcmp(x->type.name, y->type.name);
     return by_name ? by_name : TL_COMPARE(x->group, y->group);
 }
@@ -96,14 +100,15 @@ static bool describe_group(leak_finder *finder, tl_suspect_group *group, uint32_
     int64_t gained = tl_holder_growth(&finder->growth, holder, first_step) / steps;
     const char *name = tl_short_type_name(finder->arena, group->holder);
     if (!name) return false;
-    const char *count = tl_format(finder->arena, "%u growing type%s", group->suspect_count, tl_plural(group->suspect_count));
+    const char *count =
+        tl_format(finder->arena, "%u growing type%s", group->suspect_count, tl_plural(group->suspect_count));
     if (!count) return false;
     if (gained < finder->min_growth) {
         group->sentence = tl_format(finder->arena, "%s (%s) holds %s", group->root, name, count);
     } else {
         group->bytes_per_snapshot = gained;
-        group->sentence = tl_format(finder->arena, "%s (%s) grew by %s per snapshot and holds %s", group->root, name,
-                                    tl_show_bytes(gained).text, count);
+        group->sentence = tl_format(finder->arena, "%s (%s) grew by %s per snapshot and holds %s",
+                                    group->root, name, tl_show_bytes(gained).text, count);
     }
     return group->sentence != NULL;
 }
@@ -123,8 +128,10 @@ static bool group_suspects(leak_finder *finder) {
         while (paths[holder].depth > 1) holder = paths[holder].parent;
         if (group_of[holder] == TL_NONE) {
             group_of[holder] = (uint32_t)report->groups.count;
-            tl_suspect_group group = {.root = suspect->root, .holder = suspect->path[0], .confidence = suspect->confidence};
-            if (!TL_PUSH(finder->arena, &report->groups, group) || !TL_PUSH(&finder->scratch, &holders, holder) ||
+            tl_suspect_group group = {
+                .root = suspect->root, .holder = suspect->path[0], .confidence = suspect->confidence};
+            if (!TL_PUSH(finder->arena, &report->groups, group) ||
+                !TL_PUSH(&finder->scratch, &holders, holder) ||
                 !TL_PUSH(&finder->scratch, &first_steps, row->first_step))
                 return false;
         }
@@ -133,7 +140,8 @@ static bool group_suspects(leak_finder *finder) {
         report->groups.items[suspect->group].bytes_per_snapshot += suspect->bytes_per_snapshot;
     }
     for (size_t i = 0; i < holders.count; i++)
-        if (!describe_group(finder, &report->groups.items[i], holders.items[i], first_steps.items[i])) return false;
+        if (!describe_group(finder, &report->groups.items[i], holders.items[i], first_steps.items[i]))
+            return false;
     return true;
 }
 
@@ -143,22 +151,28 @@ static bool rank_suspects(leak_finder *finder) {
     for (size_t i = 0; i < types->count; i++) {
         tl_type_growth *row = &growth->types[i];
         uint32_t streak = streak_of(finder, row);
-        row->first_step = streak ? growth->whole.count - streak : is_resting_array(finder, &types->items[i], row);
+        row->first_step =
+            streak ? growth->whole.count - streak : is_resting_array(finder, &types->items[i], row);
     }
     if (!tl_blame_paths(&finder->scratch, growth)) return false;
     for (uint32_t i = 0; i < types->count; i++)
-        if (growth->types[i].first_step && growth->types[i].path != TL_NONE && !add_suspect(finder, i)) return false;
+        if (growth->types[i].first_step && growth->types[i].path != TL_NONE && !add_suspect(finder, i))
+            return false;
     TL_SORT(&finder->report->suspects, compare_suspects);
     return group_suspects(finder);
 }
 
-bool tl_find_leaks(tl_arena *arena, const tl_heap_timeline *timeline, int64_t min_growth, tl_leak_report *report) {
-    leak_finder finder = {
-        .arena = arena, .scratch = tl_arena_new(arena->diag), .min_growth = TL_MAX(min_growth, 1), .report = report};
+bool tl_find_leaks(tl_arena *arena, const tl_heap_timeline *timeline, int64_t min_growth,
+                   tl_leak_report *report) {
+    leak_finder finder = {.arena = arena,
+                          .scratch = tl_arena_new(arena->diag),
+                          .min_growth = TL_MAX(min_growth, 1),
+                          .report = report};
     bool ok = tl_measure_growth(arena, &finder.scratch, timeline, &finder.growth);
     *report = (tl_leak_report){.whole_snapshots = finder.growth.whole.count};
     if (ok && report->whole_snapshots)
-        ok = report->whole_snapshots == 1 ? tl_find_accumulations(arena, finder.growth.last, report) : rank_suspects(&finder);
+        ok = report->whole_snapshots == 1 ? tl_find_accumulations(arena, finder.growth.last, report)
+                                          : rank_suspects(&finder);
     tl_arena_free(&finder.scratch);
     return ok;
 }

@@ -29,8 +29,13 @@ bool tl_is_tracer_step(const tl_heap_summary *before, const tl_heap_summary *aft
 }
 
 static bool is_tracer_type(const tl_heap_type *type) {
-    static const char *const prefixes[] = {"System.Diagnostics.Tracing.", "System.Reflection.", "System.RuntimeType",
-                                           "RuntimeTypeCache", "System.Resources.", "System.Globalization."};
+    static const char *const prefixes[] = {"System.Diagnostics.Tracing.",
+                                           "System.Reflection.",
+                                           "System.RuntimeType",
+                                           "RuntimeTypeCache",
+                                           "System.Resources.",
+                                           "System.Globalization.",
+                                           "System.Runtime.CompilerServices.GenericCache"};
     for (size_t i = 0; i < TL_COUNT_OF(prefixes); i++)
         if (tl_starts_with(type->name, prefixes[i])) return true;
     return false;
@@ -41,7 +46,8 @@ bool *tl_tracer_paths(tl_arena *arena, const tl_heap_summary *summary) {
     bool *flags = TL_NEW(arena, bool, summary->paths.paths.count);
     for (size_t i = 0; flags && i < summary->paths.paths.count; i++) {
         if (paths[i].type == TL_NONE) {
-            flags[i] = strcmp(paths[i].root, TL_NO_ROOT) == 0; // String literals and types, in the frozen heap.
+            flags[i] =
+                strcmp(paths[i].root, TL_NO_ROOT) == 0; // String literals and types, in the frozen heap.
             continue;
         }
         const tl_heap_type *type = &summary->types.items[paths[i].type];

@@ -1,9 +1,10 @@
-// The nodes are the objects, in order, and after them the pseudo-nodes: one for each root label, the groups that
-// dotnet-gcdump puts those in, and the top.
+// The nodes are the objects, in order, and after them the pseudo-nodes: one for each root label, the groups
+// that dotnet-gcdump puts those in, and the top.
 #include "writers/heap/gcdump.h"
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "model/gcdump_format.h"
 
 enum {
@@ -39,8 +40,13 @@ typedef struct {
 } dump_writer;
 
 // Viewers tell large objects apart by these, and dotnet-gcdump shows one size for each type.
-static const char *const size_classes[] = {
-    "", " (Bytes > 1K)", " (Bytes > 10K)", " (Bytes > 100K)", " (Bytes > 1M)", " (Bytes > 10M)", " (Bytes > 100M)"};
+static const char *const size_classes[] = {"",
+                                           " (Bytes > 1K)",
+                                           " (Bytes > 10K)",
+                                           " (Bytes > 100K)",
+                                           " (Bytes > 1M)",
+                                           " (Bytes > 10M)",
+                                           " (Bytes > 100M)"};
 #define SIZE_CLASSES TL_COUNT_OF(size_classes)
 
 static void put_u8(tl_output *out, uint8_t value) {
@@ -77,7 +83,10 @@ static void put_units(tl_output *out, const char *text) {
         }
         uint32_t pair[] = {0xd800 + ((character - 0x10000) >> 10), 0xdc00 + (character & 0x3ff)};
         for (size_t i = 0; i < TL_COUNT_OF(pair); i++)
-            tl_write(out, (uint8_t[]){0xed, (uint8_t)(0x80 | (pair[i] >> 6 & 0x3f)), (uint8_t)(0x80 | (pair[i] & 0x3f))}, 3);
+            tl_write(out,
+                     (uint8_t[]){0xed, (uint8_t)(0x80 | (pair[i] >> 6 & 0x3f)),
+                                 (uint8_t)(0x80 | (pair[i] & 0x3f))},
+                     3);
     }
 }
 
@@ -120,27 +129,26 @@ static uint32_t pseudo_node_of(dump_writer *writer, const tl_heap_root *root) {
                                      heap->types.items[tl_object_type(heap, root->object)].name, root->field);
         return add_pseudo_node(writer, name, per_thread ? THREAD_STATICS : STATICS);
     }
-    case TL_ROOT_STACK:
-        return add_pseudo_node(writer, "[local vars]", TOP);
-    case TL_ROOT_FINALIZER:
-        return add_pseudo_node(writer, "[finalizer Handles]", OTHER_ROOTS);
-    case TL_ROOT_DEPENDENT:
-        return add_pseudo_node(writer, "[Dependent Handles]", OTHER_ROOTS);
+    case TL_ROOT_STACK: return add_pseudo_node(writer, "[local vars]", TOP);
+    case TL_ROOT_FINALIZER: return add_pseudo_node(writer, "[finalizer Handles]", OTHER_ROOTS);
+    case TL_ROOT_DEPENDENT: return add_pseudo_node(writer, "[Dependent Handles]", OTHER_ROOTS);
     case TL_ROOT_HANDLE:
-        return add_pseudo_node(writer, tl_starts_with(root->label, "pinning") ? "[pinning Handles]" : "[strong Handles]",
-                               OTHER_ROOTS);
-    default:
-        return add_pseudo_node(writer, "[other Handles]", OTHER_ROOTS);
+        return add_pseudo_node(
+            writer, tl_starts_with(root->label, "pinning") ? "[pinning Handles]" : "[strong Handles]",
+            OTHER_ROOTS);
+    default: return add_pseudo_node(writer, "[other Handles]", OTHER_ROOTS);
     }
 }
 
 static bool gather_roots(dump_writer *writer) {
-    static const char *const names[] = {"[.NET Roots]", "[static vars]", "[thread static vars]", "[other roots]"};
+    static const char *const names[] = {"[.NET Roots]", "[static vars]", "[thread static vars]",
+                                        "[other roots]"};
     for (uint32_t i = 0; i < FIXED_GROUPS; i++)
         if (add_pseudo_node(writer, names[i], i == TOP ? TL_NONE : TOP) == TL_NONE) return false;
     TL_EACH(const tl_heap_root, root, &writer->heap->roots) {
         uint32_t node = pseudo_node_of(writer, root);
-        if (node == TL_NONE || !TL_PUSH(&writer->scratch, &writer->pseudo_nodes.items[node].children, root->object))
+        if (node == TL_NONE ||
+            !TL_PUSH(&writer->scratch, &writer->pseudo_nodes.items[node].children, root->object))
             return false;
     }
     return true;
@@ -157,14 +165,15 @@ static inline void add_number(tl_byte_array *blob, uint32_t bits) {
 }
 
 static bool too_large(dump_writer *writer) {
-    return tl_fail(writer->scratch.diag, TL_ERROR_LIMIT_EXCEEDED,
-                   "%s is too large for a .gcdump, which ends at 4 GB. tracelift reads the raw walk as it is.",
-                   writer->heap->snapshot.name);
+    return tl_fail(
+        writer->scratch.diag, TL_ERROR_LIMIT_EXCEEDED,
+        "%s is too large for a .gcdump, which ends at 4 GB. tracelift reads the raw walk as it is.",
+        writer->heap->snapshot.name);
 }
 
 // `size` is TL_NONE when it is the type's default.
-static bool add_node(dump_writer *writer, uint32_t node, uint32_t type, uint32_t size, const uint32_t *children,
-                     size_t child_count) {
+static bool add_node(dump_writer *writer, uint32_t node, uint32_t type, uint32_t size,
+                     const uint32_t *children, size_t child_count) {
     tl_byte_array *blob = &writer->blob;
     if (!TL_RESERVE(&writer->scratch, blob, (child_count + 3) * BYTES_PER_NUMBER)) return false;
     writer->offsets[node] = (uint32_t)blob->count;
@@ -177,7 +186,8 @@ static bool add_node(dump_writer *writer, uint32_t node, uint32_t type, uint32_t
 
 static bool add_object(dump_writer *writer, uint32_t object) {
     const tl_heap *heap = writer->heap;
-    uint32_t size = TL_MIN(heap->sizes[object], INT32_MAX), size_class = 0, reported = heap->object_types[object];
+    uint32_t size = TL_MIN(heap->sizes[object], INT32_MAX), size_class = 0,
+             reported = heap->object_types[object];
     for (uint32_t limit = 1000; size > limit && size_class + 1 < SIZE_CLASSES; limit *= 10) size_class++;
     uint32_t *type = &writer->type_of[reported * SIZE_CLASSES + size_class];
     if (!*type) {
@@ -209,7 +219,8 @@ static bool encode_nodes(dump_writer *writer) {
     return true;
 }
 
-static void put_type(tl_output *out, const char *name, const char *suffix, uint32_t size, const char *module) {
+static void put_type(tl_output *out, const char *name, const char *suffix, uint32_t size,
+                     const char *module) {
     put_joined(out, name, suffix);
     put_u32(out, size);
     put_string(out, module);
@@ -224,7 +235,8 @@ static void put_graph(dump_writer *writer) {
     tl_output *out = writer->out;
     uint32_t nodes = heap->object_count + (uint32_t)writer->pseudo_nodes.count;
     uint64_t bytes = 0;
-    for (uint32_t object = 0; object < heap->object_count; object++) bytes += TL_MIN(heap->sizes[object], INT32_MAX);
+    for (uint32_t object = 0; object < heap->object_count; object++)
+        bytes += TL_MIN(heap->sizes[object], INT32_MAX);
     begin_object(out, "Graphs.MemoryGraph", 1, 0);
     put_u64(out, bytes);
     put_u32(out, heap->object_count + TOP);
@@ -233,7 +245,8 @@ static void put_graph(dump_writer *writer) {
     for (size_t i = 0; i < writer->file_types.count; i++) {
         const tl_reported_type *type = &heap->reported.items[writer->file_types.items[i] >> 32];
         put_type(out, heap->types.items[type->type].name, size_classes[(uint32_t)writer->file_types.items[i]],
-                 writer->default_sizes.items[i], type->module == TL_NONE ? "" : heap->modules.items[type->module].path);
+                 writer->default_sizes.items[i],
+                 type->module == TL_NONE ? "" : heap->modules.items[type->module].path);
     }
     TL_EACH(const pseudo_node, node, &writer->pseudo_nodes) put_type(out, node->name, "", 0, "");
     put_u32(out, nodes);
@@ -242,7 +255,8 @@ static void put_graph(dump_writer *writer) {
     tl_write(out, writer->blob.items, writer->blob.count);
     put_u32(out, nodes);
     for (uint32_t object = 0; object < heap->object_count; object++)
-        put_u64(out, heap->addresses ? heap->addresses[object] : (object + UINT64_C(1)) * MADE_UP_ADDRESS_STEP);
+        put_u64(out,
+                heap->addresses ? heap->addresses[object] : (object + UINT64_C(1)) * MADE_UP_ADDRESS_STEP);
     for (size_t i = 0; i < writer->pseudo_nodes.count; i++) put_u64(out, 0);
     tl_write(out, (uint8_t[]){TL_GCDUMP_BYTE, heap->snapshot.pointer_size == 8, TL_GCDUMP_END}, 3);
     if (!heap->snapshot.estimated) bytes = (uint64_t)heap->snapshot.bytes;
@@ -256,7 +270,9 @@ static void put_details(dump_writer *writer) {
     tl_output *out = writer->out;
     tl_write(out, (uint8_t[]){TL_GCDUMP_NULL, TL_GCDUMP_NULL}, 2); // JavaScript and generation details.
     put_joined(out, snapshot->loss ? TL_GCDUMP_INCOMPLETE : "", snapshot->loss ? snapshot->loss : "");
-    put_u64(out, snapshot->unix_ns > 0 ? (uint64_t)(TL_GCDUMP_UNIX_EPOCH + snapshot->unix_ns / TL_GCDUMP_NS_PER_TICK) : 0);
+    put_u64(out, snapshot->unix_ns > 0
+                     ? (uint64_t)(TL_GCDUMP_UNIX_EPOCH + snapshot->unix_ns / TL_GCDUMP_NS_PER_TICK)
+                     : 0);
     put_string(out, ""); // The machine.
     put_string(out, ""); // The process.
     put_u32(out, snapshot->process_id);
@@ -265,7 +281,9 @@ static void put_details(dump_writer *writer) {
     put_u32(out, snapshot->estimated ? type_count(writer) : 0);
     for (size_t i = 0; snapshot->estimated && i < type_count(writer); i++) {
         bool is_real = i && i <= writer->file_types.count;
-        put_float(out, is_real ? writer->heap->reported.items[writer->file_types.items[i - 1] >> 32].multiplier : 1);
+        put_float(out, is_real
+                           ? writer->heap->reported.items[writer->file_types.items[i - 1] >> 32].multiplier
+                           : 1);
     }
 }
 
@@ -290,7 +308,8 @@ static bool put_ending(dump_writer *writer, uint64_t start) {
 bool tl_write_gcdump(tl_output *out, const tl_heap *heap) {
     dump_writer writer = {.scratch = tl_arena_new(out->arena->diag), .out = out, .heap = heap};
     if (heap->huge_sizes.count)
-        tl_warn(writer.scratch.diag, "SIZE_CUT", "a .gcdump holds no size above 2 GB, so %zu object%s of %s will look smaller.",
+        tl_warn(writer.scratch.diag, "SIZE_CUT",
+                "a .gcdump holds no size above 2 GB, so %zu object%s of %s will look smaller.",
                 heap->huge_sizes.count, tl_plural(heap->huge_sizes.count), heap->snapshot.name);
     if (gather_roots(&writer) && encode_nodes(&writer)) {
         uint64_t start = tl_output_size(out);
