@@ -222,10 +222,11 @@ bool tl_choose_difference_targets(tl_cli *cli, tl_targets *targets) {
         tl_target target = {.path = *path, .gzip = cut_extension(name, GZIP)};
         target.format = format_of(name);
         target.gzip |= target.format == TL_EXPORT_PPROF && !tl_ends_with_any_case(name, ".pb");
-        if (target.format != TL_EXPORT_PPROF && target.format != TL_EXPORT_FOLDED)
+        target.is_page = tl_ends_with_any_case(name, ".html") || tl_ends_with_any_case(name, ".htm");
+        if (!target.is_page && target.format != TL_EXPORT_PPROF && target.format != TL_EXPORT_FOLDED)
             return tl_fail(
                 cli->diag, TL_ERROR_USAGE,
-                "a difference cannot be written as \"%s\". End the name in .pb.gz (pprof) or .folded.",
+                "a difference cannot be written as \"%s\". End the name in .html, .pb.gz (pprof) or .folded.",
                 *path);
         if (!TL_PUSH(cli->arena, targets, target)) return false;
     }

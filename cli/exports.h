@@ -19,6 +19,7 @@ typedef struct {
     const char *path; // "-" is standard output.
     tl_export_format format;
     bool gzip;
+    bool is_page;          // HTML, whatever `format` says.
     const tl_output *file; // Once opened.
 } tl_target;
 
@@ -28,8 +29,8 @@ extern const tl_option tl_export_options[]; // -o, --format, --label, --type-fra
 
 // At least one. Checks all of those options, so call it before the long work.
 bool tl_choose_targets(tl_cli *cli, tl_targets *targets);
-// For a command whose -o is optional, and whose --format is about what it prints: pprof or folded, by
-// extension.
+// For a command whose -o is optional, and whose --format is about what it prints: pprof, folded or a page,
+// by extension.
 bool tl_choose_difference_targets(tl_cli *cli, tl_targets *targets);
 // Prepares a profile for the writers, with what the options add to it.
 bool tl_prepare_export(tl_cli *cli, const tl_profile *profile, tl_export *export);

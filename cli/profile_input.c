@@ -93,8 +93,8 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
            tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
 }
 
-static bool explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
-                              const tl_profile *profile) {
+bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
+                          const tl_profile *profile) {
     tl_diag *diag = set->arena->diag;
     if (!set->traces.count && !set->pprofs.count)
         return tl_fail(diag, TL_ERROR_NO_DATA,
@@ -127,7 +127,7 @@ static bool load_profile(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols,
          tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
          (!with_timelines || tl_add_timelines(profile, &set.traces, &request.filter));
     if (ok && !profile->runs.count)
-        ok = explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
+        ok = tl_explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
     tl_arena_free(&traces);
     return ok;
 }

@@ -24,6 +24,10 @@ bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request);
 bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_profile_request *request,
                             tl_profile *profile, tl_profile_quality *quality);
 
+// Warns why a profile has no runs, or fails if the set has no trace. `name` is the input's.
+bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
+                          const tl_profile *profile);
+
 // Reads the paths, by the command's options. A profile without runs comes with a warning that says why.
 bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths, size_t count,
                           tl_profile *profile);

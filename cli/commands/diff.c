@@ -1,9 +1,11 @@
+#include "base/text.h"
 #include "cli/comparison_input.h"
 #include "cli/exports.h"
 #include "cli/profile_input.h"
 #include "cli/results.h"
 #include "writers/comparison/difference.h"
 #include "writers/comparison/table.h"
+#include "writers/html/comparison_page.h"
 
 #include <math.h>
 
@@ -16,7 +18,7 @@ enum {
 
 static const tl_option options[] = {
     {"fail-on", 0, "regression|inconclusive", "Exit with 1 on a regression; or on that and on doubt too"},
-    {"output", 'o', "FILE", "Also write the difference: .pb.gz (pprof) or .folded. May be repeated"},
+    {"output", 'o', "FILE", "Also write the difference: .html, .pb.gz (pprof) or .folded. May be repeated"},
     {0},
 };
 
@@ -25,15 +27,33 @@ static bool trips_gate(tl_cli *cli, tl_verdict verdict) {
     return (gate >= 0 && verdict == TL_REGRESSED) || (gate == 1 && verdict == TL_INCONCLUSIVE);
 }
 
+static const char *side_name(tl_cli *cli, size_t first, size_t end) {
+    const char *path = cli->operands.items[first], *name = *tl_base_name(path) ? tl_base_name(path) : path;
+    return end - first > 1 ? tl_format(cli->arena, "%s and %zu more", name, end - first - 1) : name;
+}
+
+static bool write_page(tl_cli *cli, tl_target *target, const tl_comparison *comparison) {
+    size_t split = tl_flag(cli, "vs") ? tl_given(cli, "vs")->operands_before : 1;
+    const char *names[] = {side_name(cli, 0, split), side_name(cli, split, cli->operands.count)};
+    tl_output *out = tl_ok(cli->diag) ? tl_open_target(cli, target) : NULL;
+    if (!out) return false;
+    tl_write_comparison_page(out, comparison, names);
+    return tl_output_close(out);
+}
+
 static bool write_files(tl_cli *cli, tl_targets *targets, const tl_comparison *comparison) {
-    tl_export export;
-    if (!targets->count) return true;
-    if (!comparison->merged)
-        return tl_fail(cli->diag, TL_ERROR_USAGE,
-                       "heap snapshots have no stacks to write a differential profile of. Leave out -o.");
-    if (!tl_export_difference(cli->arena, comparison, &export)) return false;
+    tl_export export = {0};
     TL_EACH(tl_target, target, targets) {
-        if (!tl_export_profile(cli, target, &export)) return false;
+        if (!target->is_page && !comparison->merged)
+            return tl_fail(
+                cli->diag, TL_ERROR_USAGE,
+                "heap snapshots have no stacks to write a differential profile of. Leave out -o, or "
+                "end it in .html.");
+        if (!target->is_page && !export.profile && !tl_export_difference(cli->arena, comparison, &export))
+            return false;
+        if (!(target->is_page ? write_page(cli, target, comparison)
+                              : tl_export_profile(cli, target, &export)))
+            return false;
     }
     return true;
 }
@@ -78,7 +98,8 @@ static size_t rows_to_show(tl_cli *cli, const tl_comparison *comparison) {
     bool for_scripts = format == TL_FORMAT_JSON || format == TL_FORMAT_CSV;
     size_t rows = 0, most = for_scripts ? DEFAULT_ROWS_FOR_SCRIPTS : DEFAULT_ROWS;
     TL_EACH(const tl_comparison_row, row, &comparison->rows) {
-        bool is_dull = row->is_small && !for_scripts && fabs(row->own.cost) < NOTABLE_COST * comparison->whole.amounts[TL_BASE];
+        bool is_dull = row->is_small && !for_scripts &&
+                       fabs(row->own.cost) < NOTABLE_COST * comparison->whole.amounts[TL_BASE];
         if (!tl_is_change(row->own.verdict) && (rows >= most || is_dull)) break;
         rows++;
     }

@@ -1,8 +1,11 @@
 #include "analyzer/gc/merge.h"
 #include "analyzer/gc/summary.h"
+#include "analyzer/heap/leaks.h"
+#include "analyzer/heap/summary.h"
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
 #include "base/text.h"
+#include "cli/heap_input.h"
 #include "cli/page_output.h"
 #include "cli/pprof_input.h"
 #include "cli/profile_input.h"
@@ -44,12 +47,29 @@ static const char *filters_of(tl_cli *cli) {
     return text;
 }
 
-// A filter is meant for the main metric: that it matches nothing among the exceptions is no news.
-static void drop_mismatch_warnings(tl_diag *diag, size_t first) {
+// A further metric repeats the main one's warnings with other figures, and is not what a filter was meant
+// for.
+static void drop_stale_warnings(tl_diag *diag, size_t first) {
     size_t kept = first;
-    for (size_t i = first; i < diag->warning_count; i++)
-        if (strcmp(diag->warnings[i].code, "NO_MATCH") != 0) diag->warnings[kept++] = diag->warnings[i];
+    for (size_t i = first; i < diag->warning_count; i++) {
+        bool is_stale = strcmp(diag->warnings[i].code, "NO_MATCH") == 0;
+        for (size_t old = 0; old < first; old++)
+            is_stale |= strcmp(diag->warnings[i].code, diag->warnings[old].code) == 0;
+        if (!is_stale) diag->warnings[kept++] = diag->warnings[i];
+    }
     diag->warning_count = kept;
+}
+
+static bool has_snapshots(const tl_trace_set *set) {
+    bool found = set->heap_dumps;
+    for (size_t i = 0; i < set->traces.count; i++) found |= set->traces.items[i]->has_heap_walk;
+    return found;
+}
+
+static bool has_other_data(const report *self) {
+    bool found = has_snapshots(&self->set);
+    for (size_t i = 0; i < self->set.traces.count; i++) found |= self->set.traces.items[i]->gc.recorded;
+    return found;
 }
 
 static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
@@ -61,13 +81,22 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
     request.metric_is_given = true;
     request.metric_is_optional = !section.is_main;
     if (!tl_profile_from_traces(scratch, &self->set, &request, &profile, NULL)) return false;
-    if (!section.is_main) drop_mismatch_warnings(scratch->diag, warnings);
-    if (!profile.runs.count) return true;
+    if (!section.is_main) drop_stale_warnings(scratch->diag, warnings);
+    if (!profile.runs.count) {
+        // Nobody misses the samples of a recording that was made for its heap or its allocations.
+        bool is_missed = section.is_main &&
+                         (self->request.metric_is_given || profile.parts.count || !has_other_data(self));
+        const tl_string_array *inputs = &self->cli->operands;
+        return !is_missed ||
+               tl_explain_emptiness(&self->set, inputs->count == 1 ? inputs->items[0] : "the input", &request,
+                                    &profile);
+    }
 
     const tl_part *last = &TL_LAST(&profile.parts);
-    section.from = request.filter.from;
-    section.to = last->start + TL_MIN(last->duration, request.filter.to);
-    section.idle_weight = tl_whole_amount(&profile, &profile.idle_runs).weight;
+    if (!self->set.pprofs.count) { // Their samples have no times.
+        section.from = request.filter.from;
+        section.to = last->start + TL_MIN(last->duration, request.filter.to);
+    }
     return tl_profile_totals(scratch, &profile, &profile.runs, TL_BY_FUNCTION, &section.functions) &&
            (!profile.labels.entries.count ||
             tl_profile_totals(scratch, &profile, &profile.runs, TL_BY_LABEL, &section.labels)) &&
@@ -75,8 +104,10 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
 }
 
 static bool add_profiles(report *self) {
+    const int count = TL_METRIC_CONTENTION + 1;
     bool ok = true;
-    for (tl_metric metric = TL_METRIC_CPU; ok && metric <= TL_METRIC_CONTENTION; metric++) {
+    for (int i = 0; ok && i < count; i++) {
+        tl_metric metric = (tl_metric)(((int)self->request.metric + i) % count); // The main one first.
         tl_arena scratch = tl_arena_new(self->cli->diag);
         ok = add_profile(self, &scratch, metric);
         tl_arena_free(&scratch);

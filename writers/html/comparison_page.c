@@ -1,5 +1,6 @@
 #include "writers/html/comparison_page.h"
 
+#include "writers/comparison/table.h"
 #include "writers/html/page_tree.h"
 
 #include <math.h>
@@ -19,6 +20,8 @@ static void write_change(tl_json *json, const tl_change *change) {
     tl_json_number(json, "high", change->high);
     tl_json_number(json, "cost", change->cost);
     tl_json_bool(json, "relative", change->is_relative);
+    tl_json_string(json, "shown_change", tl_show_change(change->change).text);
+    tl_json_string(json, "shown_interval", tl_show_interval(change).text);
     tl_json_string(json, "verdict", tl_verdict_name(change->verdict));
 }
 
@@ -35,6 +38,7 @@ static void write_rows(tl_page *page, const tl_comparison *comparison) {
         if (merged && row->function != TL_NONE)
             tl_json_integer(json, "func",
                             tl_page_function(page, merged, &merged->functions.items[row->function]));
+        tl_json_bool(json, "small", row->is_small);
         tl_page_place(page, row->file, row->line);
         write_change(json, &row->own);
         tl_json_end_object(json);

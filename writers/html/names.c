@@ -4,13 +4,13 @@
 #include "model/symbols.h"
 
 const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, const tl_function *function) {
+    if (profile->metric == TL_METRIC_RETAINED) return function->name;
     char *name = tl_copy_string(arena, function->name);
     if (!name) return NULL;
-    size_t type_length = profile->metric == TL_METRIC_RETAINED ? SIZE_MAX : function->type_length;
     char *out = name, *word = name;
     for (size_t i = 0; function->name[i]; i++) {
         char character = function->name[i];
-        if (character == '.' && i < type_length && out != word) {
+        if (character == '.' && i < function->type_length && out != word) {
             out = word;
             continue;
         }

@@ -1,5 +1,6 @@
 #include "writers/html/page.h"
 
+#include "model/heap.h"
 #include "tracelift_version.h"
 #include "writers/html/assets.h"
 #include "writers/html/markup.h"
@@ -45,6 +46,11 @@ void tl_page_place(tl_page *page, const char *file, uint32_t line) {
         tl_json_integer(&page->json, "line", line);
     else
         tl_json_null(&page->json, "line");
+}
+
+void tl_page_type_name(tl_page *page, const char *name) {
+    tl_json_string(&page->json, "name", name);
+    tl_json_string(&page->json, "short_name", name);
 }
 
 void tl_page_unit(tl_page *page, tl_cell_kind kind) {

@@ -26,5 +26,7 @@ bool tl_page_end(tl_page *page);
 uint32_t tl_page_function(tl_page *page, const tl_profile *profile, const tl_function *function);
 // The members `file` and `line`, null when not known.
 void tl_page_place(tl_page *page, const char *file, uint32_t line);
+// The members `name` and `short_name`.
+void tl_page_type_name(tl_page *page, const char *name);
 // The member `unit`.
 void tl_page_unit(tl_page *page, tl_cell_kind kind);

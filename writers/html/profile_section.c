@@ -74,7 +74,8 @@ static size_t write_lines(tl_page *page, const tl_profile *profile, const tl_lin
         double share = tl_share(profile, row->total, lines->whole);
         tl_json_begin_object(json, NULL);
         tl_page_place(page, row->file, row->line);
-        tl_json_integer(json, "func", tl_page_function(page, profile, &profile->functions.items[row->function]));
+        tl_json_integer(json, "func",
+                        tl_page_function(page, profile, &profile->functions.items[row->function]));
         tl_json_integer(json, "self", row->self.weight);
         tl_json_integer(json, "total", row->total.weight);
         tl_json_number(json, "share", share);
@@ -86,12 +87,13 @@ static size_t write_lines(tl_page *page, const tl_profile *profile, const tl_lin
     return lines->rows.count - count;
 }
 
-static size_t write_types(tl_json *json, const tl_totals *labels) {
+static size_t write_types(tl_page *page, const tl_totals *labels) {
+    tl_json *json = &page->json;
     size_t count = TL_MIN(labels->rows.count, MOST_TYPE_ROWS);
     tl_json_begin_array(json, "types");
     for (size_t i = 0; i < count; i++) {
         tl_json_begin_object(json, NULL);
-        tl_json_string(json, "name", labels->rows.items[i].name);
+        tl_page_type_name(page, labels->rows.items[i].name);
         tl_json_integer(json, "total", labels->rows.items[i].self.weight);
         tl_json_end_object(json);
     }
@@ -112,13 +114,13 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     tl_json_string(json, "title", metric->title);
     tl_page_unit(page, metric->kind);
     tl_json_integer(json, "total", section->functions.whole.weight);
-    tl_json_integer(json, "idle", section->idle_weight);
+    tl_json_integer(json, "samples", tl_sample_count(profile, section->functions.whole));
     tl_json_bool(json, "has_ticks", profile->has_ticks);
     write_threads(json, scratch, profile, &digest);
     tl_page_add_tree(page, profile, &digest.tree);
     write_buckets(json, &digest);
     size_t lost_functions = write_functions(page, profile, &section->functions);
-    size_t lost_types = write_types(json, &section->labels);
+    size_t lost_types = write_types(page, &section->labels);
     size_t lost_lines = write_lines(page, profile, &section->lines);
     tl_json_begin_object(json, "left_out");
     tl_json_integer(json, "pruned", digest.tree.pruned_weight);

@@ -12,7 +12,6 @@ bool tl_page_add_recording(tl_page *page, const tl_trace_array *traces, const ch
         const tl_trace *trace = traces->items[i];
         tl_json_begin_object(json, NULL);
         tl_json_string(json, "name", tl_base_name(trace->capture.name));
-        tl_json_string(json, "command_line", trace->command_line);
         tl_json_string(json, "runtime", trace->runtime);
         tl_json_string(json, "system", trace->operating_system);
         tl_json_string(json, "architecture", trace->architecture);

@@ -14,9 +14,8 @@ bool tl_page_add_recording(tl_page *page, const tl_trace_array *traces, const ch
 
 typedef struct {
     const tl_profile *profile;
-    int64_t from, to;    // The time to show.
-    bool is_main;        // It gets most of the room.
-    int64_t idle_weight; // Left out as waiting.
+    int64_t from, to; // The time to show.
+    bool is_main;     // It gets most of the room.
     tl_totals functions, labels;
     tl_line_totals lines;
 } tl_profile_section;

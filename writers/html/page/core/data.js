@@ -26,7 +26,7 @@
  * @property {string} title
  * @property {Unit} unit
  * @property {number} total
- * @property {number} idle What was left out as waiting.
+ * @property {number} samples
  * @property {boolean} has_ticks
  * @property {number} start
  * @property {number} step The length of a bucket.
@@ -35,7 +35,7 @@
  * @property {number[][]} buckets Each holds triples of node, thread and weight.
  * @property {FunctionRow[]} functions By self weight.
  * @property {LineRow[]} lines
- * @property {{name: string, total: number}[]} types What was allocated or thrown.
+ * @property {{name: string, short_name: string, total: number}[]} types What was allocated or thrown.
  * @property {{pruned: number, threads: number, functions: number, types: number, lines: number}} left_out
  *   To keep the page small: the weight of the stacks that lost frames, threads merged, and rows dropped.
  */
@@ -45,8 +45,7 @@
 /**
  * @typedef {object} Capture
  * @property {string} name
- * @property {string} command_line Empty when not known, as are the next three.
- * @property {string} runtime
+ * @property {string} runtime Empty when not known, as are the next two.
  * @property {string} system
  * @property {string} architecture
  * @property {number} process_id
@@ -83,24 +82,25 @@
  */
 
 /** @typedef {{name: string, unix_ms: number, objects: number, bytes: number, complete: boolean}} Snapshot */
-/** @typedef {{name: string, short_name: string, remark: string | null}} Step A type on the way from a root. */
+/** @typedef {{name: string, short_name: string, count?: number, repeats: boolean}} Step Without a count, a gap. */
 /** @typedef {{root: string, chain: Step[], objects: number, bytes: number, grew: boolean}} RootPath */
 /** @typedef {{paths: RootPath[], path_count: number, instances: number}} Retention The largest paths to a type. */
 
 /**
  * @typedef {object} Suspect
  * @property {number} index
- * @property {string} type
- * @property {string} short_type
+ * @property {string} name The type's.
+ * @property {string} short_name
  * @property {'low' | 'medium' | 'high'} confidence
  * @property {string | null} badge
  * @property {number} count_delta From the first snapshot to the last.
  * @property {number} bytes_delta
  * @property {number[]} bytes In each snapshot.
- * @property {string | null} root
+ * @property {string} root
+ * @property {string | null} owner For an array or a framework type, the type that holds it.
  * @property {string | null} file
  * @property {number | null} line
- * @property {Retention | null} retention
+ * @property {Retention} retention
  */
 
 /** @typedef {{name: string, short_name: string, count: number, bytes: number, retained_bytes: number} & Place} HeapType */
@@ -108,7 +108,9 @@
 /**
  * @typedef {object} Heap
  * @property {Snapshot[]} snapshots
- * @property {{text: string, suspect: number | null}[]} findings
+ * @property {{sentence: string, confidence: string, suspect: number}[]} groups The suspects under each root.
+ * @property {({root: string, retained_bytes: number, name: string, short_name: string} & Place)[]} accumulations
+ *   With one snapshot, where a leak would collect.
  * @property {Suspect[]} suspects
  * @property {number} suspect_count
  * @property {string} shown The snapshot that `types`, retention and retained bytes describe.
@@ -123,6 +125,8 @@
  * @property {number | null} change A fraction; null for growth from nothing.
  * @property {number | null} low
  * @property {number | null} high
+ * @property {string} shown_change
+ * @property {string} shown_interval
  * @property {number} cost
  * @property {boolean} relative Measured against the rest of the program.
  * @property {'regressed' | 'improved' | 'unchanged' | 'inconclusive'} verdict
@@ -142,7 +146,7 @@
  * @property {string | null} advice
  * @property {{name: string, recordings: number}[]} sides
  * @property {Change} whole
- * @property {({name: string, base_name: string | null, func?: number} & Place & Change)[]} rows
+ * @property {({name: string, base_name: string | null, func?: number, small: boolean} & Place & Change)[]} rows
  * @property {number} row_count
  * @property {{tree: CallTree, base: number[], new: number[], pruned_share: number}} [flame] Self amounts per node.
  */

@@ -50,7 +50,7 @@ export function showWeight(unit, weight) {
  * @param {(size: number) => string} show
  */
 export function showSigned(change, show) {
-  return (change > 0 ? '+' : change < 0 ? '−' : '') + show(Math.abs(change));
+  return (change > 0 ? '+' : change < 0 ? '-' : '') + show(Math.abs(change));
 }
 
 /**

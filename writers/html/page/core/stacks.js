@@ -93,6 +93,21 @@ export function functionRows(stacks) {
 }
 
 /**
+ * The weight under a function, by the caller of its outermost frame, the heaviest first.
+ * @param {Stack[]} stacks
+ * @param {number} func
+ */
+export function callersOf(stacks, func) {
+  /** @type {Map<number, number>} */
+  const weights = new Map();
+  for (const {frames, weight} of stacks) {
+    const caller = frames[frames.indexOf(func) - 1];
+    if (caller >= 0) weights.set(caller, (weights.get(caller) ?? 0) + weight);
+  }
+  return Array.from(weights, ([caller, weight]) => ({func: caller, weight})).sort((a, b) => b.weight - a.weight);
+}
+
+/**
  * Drops the frames that are not `kept`, turns the rest upside down, or both. A thread stays outermost.
  * @param {Stack[]} stacks
  * @param {((func: number) => boolean) | null} kept

@@ -12,7 +12,7 @@ import {sortableTable} from '../widgets/table.js';
 /** @typedef {import('../core/data.js').Comparison} Comparison */
 /** @typedef {import('../core/data.js').Change} Change */
 
-const VERDICT_MARKS = {regressed: '▲', improved: '▼', unchanged: '=', inconclusive: '?'};
+const VERDICT_MARKS = {regressed: '▲', improved: '▼', unchanged: '●', inconclusive: '?'};
 // A smaller difference than this share of the whole is never drawn in full colour.
 const FULL_COLOUR_SHARE = 0.05;
 
@@ -25,17 +25,6 @@ function showAmount({normalization, unit}, amount) {
   const isSmall = amount > 0 && amount < 100 && unit !== 'ns' && !Number.isInteger(amount);
   const shown = isSmall ? `${Number(amount.toPrecision(3))}${unit === 'bytes' ? ' B' : ''}` : showWeight(unit, amount);
   return shown + {none: '', time: '/s', work: '/unit'}[normalization];
-}
-
-/** @param {Change} row */
-function showChange(row) {
-  return row.change === null ? row.base ? '' : 'new' : showSigned(row.change, showPercent);
-}
-
-/** @param {Change} row */
-function showInterval({low, high}) {
-  if (low === null) return '';
-  return high === null ? `${showSigned(low, showPercent)} or more` : `${showSigned(low, showPercent)} to ${showSigned(high, showPercent)}`;
 }
 
 /**
@@ -60,14 +49,14 @@ function verdictLabel(verdict) {
 function verdictCard(report, comparison) {
   const {whole, sides: [before, after], verdict} = comparison;
   const side = (/** @type {Comparison['sides'][number]} */ {name, recordings}) =>
-    recordings > 1 ? `Mean of ${showCount(recordings)}: ${name}` : name;
+    recordings > 1 ? `Mean of ${name}` : name;
   return h(`section.card.outcome.${verdict}`, {id: 'verdict'},
     h('div.lead', null, h('h1', null, verdictLabel(verdict)), h('p', null, comparison.summary),
       comparison.advice && h('p.caption', null, comparison.advice)),
     h('div.tiles', null,
       tile(`${comparison.title}, base`, showAmount(comparison, whole.base), side(before)),
       tile(`${comparison.title}, new`, showAmount(comparison, whole.new), side(after)),
-      tile('The whole program', showChange(whole), [showInterval(whole), whole.verdict].filter(Boolean).join(', ')),
+      tile('The whole program', whole.shown_change, [whole.shown_interval, whole.verdict].filter(Boolean).join(', ')),
       tile('Smallest change that matters', showPercent(comparison.threshold), 'Set with --threshold')),
     warningList(report.warnings));
 }
@@ -87,9 +76,9 @@ function comparisonColumns(report, comparison) {
     {key: 'base', title: 'Base', order: (row) => row.base, cell: (row) => amount(row.base)},
     {key: 'new', title: 'New', order: (row) => row.new, cell: (row) => amount(row.new)},
     {key: 'cost', title: 'Cost', order: (row) => row.cost, cell: (row) => showSigned(row.cost, amount)},
-    {key: 'change', title: 'Change', order: (row) => row.change ?? Infinity, cell: (row) => h('b', null, showChange(row))},
-    {key: 'plot', title: '', cell: intervalPlot},
-    {key: 'interval', title: `${Number((comparison.confidence * 100).toFixed(1))}% interval`, kind: 'text', cell: (row) => caption(showInterval(row))},
+    {key: 'change', title: 'Change', order: (row) => row.change ?? Infinity, cell: (row) => h(row.verdict === 'unchanged' ? 'span' : 'b', null, row.shown_change)},
+    {key: 'plot', title: '', cell: (row) => row.shown_interval && intervalPlot(row)},
+    {key: 'interval', title: `${Number((comparison.confidence * 100).toFixed(1))}% interval`, kind: 'text', cell: (row) => caption(row.shown_interval)},
     {key: 'verdict', title: 'Verdict', kind: 'text', order: (row) => row.verdict, cell: (row) => verdictLabel(row.verdict)},
   ];
 }
@@ -140,7 +129,7 @@ function differencePainter(report, comparison, byBase, inverted, emphasis) {
  */
 function differenceCard(report, comparison, data) {
   const flame = flameGraph('Differential flame graph');
-  const controls = h('div.tools');
+  const controls = h('div.tools.grow');
   const element = card('flame', 'Differential flame graph', controls, flame.element,
     h('footer', null, legend([['regressed', '▲ More of its own'], ['improved', '▼ Less of its own']]), caption(FLAME_HELP)),
     data.pruned_share > 0 && h('p.notice', null, `To keep the page small, the rarest call paths (${showPercent(data.pruned_share)} ` +
@@ -176,11 +165,11 @@ export function comparisonView(report) {
   const {rows, row_count: rowCount, noun} = comparison;
   const search = searchField('Search');
   /** @type {ReturnType<typeof sortableTable<Comparison['rows'][number]>>} */
-  const table = sortableTable('sort', 8);
+  const table = sortableTable('sort', Math.min(12, Math.max(3, rows.findLastIndex((row) => !row.small) + 1)));
   const flame = comparison.flame && differenceCard(report, comparison, comparison.flame);
   const element = h('div.stack', null, verdictCard(report, comparison),
-    card('changes', `By ${noun}`, [caption('Callees are not included'), h('span.spacer'), search.element], table.element,
-      rows.some((row) => row.relative) && footnote(`Changes and colours are measured against the rest of the program, which moved by ` +
+    card('changes', `By ${noun}`, [flame && caption('Callees are not included'), h('span.spacer'), search.element], table.element,
+      rows.some((row) => row.relative) && footnote('Change, cost and colours are measured against the rest of the program, which moved by ' +
         `${showSigned(comparison.drift, showPercent)}.`),
       rowCount > rows.length && h('p.notice', null, `The page holds the first ${showCount(rows.length)} of ${counted(rowCount, noun)}.`)),
     flame?.element);

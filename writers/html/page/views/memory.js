@@ -45,25 +45,45 @@ function sparkline(values) {
 }
 
 /** @param {Heap} heap */
+export function wholeSnapshots(heap) {
+  return heap.snapshots.filter((snapshot) => snapshot.complete).length;
+}
+
+/** @param {Heap} heap */
+function noSuspectsCard(heap) {
+  if (wholeSnapshots(heap) > 1) {
+    return card('suspects', 'Leak suspects', null, missing('No type is growing', 'Every type was flat or shrank between the last two whole snapshots.'));
+  }
+  /** @type {ReturnType<typeof sortableTable<Heap['accumulations'][number]>>} */
+  const table = sortableTable('holders', 10);
+  table.update([
+    {key: 'type', title: 'Holder', kind: 'name', cell: (holder) => h('span', {title: holder.name}, holder.short_name, h('small', null, placeLink(holder)))},
+    {key: 'root', title: 'Root', kind: 'text', cell: (holder) => holder.root},
+    {key: 'retained', title: 'Retained', cell: (holder) => showBytes(holder.retained_bytes)},
+  ], heap.accumulations);
+  return h('div.pair', null,
+    card('suspects', 'Leak suspects', null, missing('Growth needs two whole snapshots', 'This takes them on a timer:', SNAPSHOT_COMMAND)),
+    card('accumulations', 'Largest holders', caption('Where a leak would collect'), table.element));
+}
+
+/** @param {Heap} heap */
 function suspectsPanel(heap) {
-  const {suspects, suspect_count: count, snapshots} = heap;
+  const {suspects, suspect_count: count} = heap;
   if (!suspects.length) {
-    const isSingle = snapshots.filter((snapshot) => snapshot.complete).length < 2;
-    return {update() {}, element: card('suspects', 'Leak suspects', null, missing(isSingle ? 'Growth needs two whole snapshots' : 'Nothing leaks',
-      heap.findings.map((finding) => finding.text).join(' '), isSingle ? SNAPSHOT_COMMAND : undefined))};
+    return {element: noSuspectsCard(heap), update() {}};
   }
   /** @type {ReturnType<typeof sortableTable<Suspect>>} */
   const table = sortableTable('suspects', 10);
   const graph = h('section.card', {'id': 'retention', 'aria-label': 'Retention'});
   const element = h('div.pair.wide-left.leaks', null,
-    card('suspects', 'Leak suspects', caption(`Growth over ${counted(snapshots.length, 'snapshot')}; a badge gives the latest step`), table.element,
+    card('suspects', 'Leak suspects', caption(`Growth over ${counted(wholeSnapshots(heap), 'snapshot')}; a badge gives the latest step`), table.element,
       count > suspects.length && h('p.notice', null, `The page holds the first ${suspects.length} of ${counted(count, 'suspect')}.`)),
     graph);
   /** @type {import('../widgets/table.js').Column<Suspect>[]} */
   const columns = [
     {key: 'type', title: 'Type', kind: 'name', cell: (suspect) => [
-      h('button', {'title': suspect.type, 'data-key': `s${suspect.index}`}, h('b', null, suspect.short_type)),
-      h('div.caption', null, placeLink(suspect), suspect.root && h('span', null, `held by ${suspect.root}`))]},
+      h('button', {'title': suspect.name, 'data-key': `s${suspect.index}`}, h('b', null, suspect.short_name)),
+      h('div.caption', null, placeLink(suspect), h('span', null, suspect.owner && `in ${suspect.owner}, `, `under ${suspect.root}`))]},
     {key: 'trend', title: 'Size', cell: (suspect) => sparkline(suspect.bytes)},
     {key: 'growth', title: 'Growth', cell: (suspect) => [h('b', null, showSigned(suspect.bytes_delta, showBytes)),
       h('div.caption', null, showSigned(suspect.count_delta, (objects) => counted(objects, 'object')))]},
@@ -74,9 +94,8 @@ function suspectsPanel(heap) {
   function update(state) {
     const chosen = suspects[indexSetting(state, 'suspect', suspects.length) ?? 0];
     table.update(columns, suspects, {isChosen: (suspect) => suspect === chosen, choose: (suspect) => change({suspect: suspect.index})});
-    fill(graph, h('header', null, h('h2', {title: chosen.type}, `What keeps ${chosen.short_type} alive`), placeLink(chosen)),
-      chosen.retention?.paths.length ? retentionGraph(chosen.retention) :
-        missing('No graph for this type', 'This command lists its paths:', `tracelift refs SNAPSHOT '${chosen.type}'`));
+    fill(graph, h('header', null, h('h2', {title: chosen.name}, `What keeps ${chosen.short_name} alive`), placeLink(chosen)),
+      retentionGraph(chosen));
   }
   return {element, update};
 }

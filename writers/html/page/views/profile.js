@@ -2,7 +2,7 @@
 import {profileOf} from '../core/data.js';
 import {fill, h, keepingFocus} from '../core/dom.js';
 import {showInstant, showPercent, showWeight} from '../core/format.js';
-import {Branch, bucketWeights, functionRows, reshape, stacksIn, weightOf} from '../core/stacks.js';
+import {Branch, bucketWeights, callersOf, functionRows, reshape, stacksIn, weightOf} from '../core/stacks.js';
 import {change, indexSetting} from '../core/state.js';
 import {FLAME_HELP, flameGraph} from '../widgets/flame.js';
 import {functionAt, functionName, omissions, profilePainter} from '../widgets/frames.js';
@@ -68,6 +68,15 @@ function selectStacks(report, profile, state) {
 
 /**
  * @param {Report} report
+ * @param {number} index
+ */
+function functionButton(report, index) {
+  const func = functionAt(report, [], index);
+  return h('button', {'title': `${func.name}  ${func.signature}`, 'data-key': `f${index}`}, functionName(func));
+}
+
+/**
+ * @param {Report} report
  * @param {Profile} profile
  * @param {{self: boolean, total: boolean}} atLeast Pruning may have hidden some of the weight.
  * @returns {import('../widgets/table.js').Column<FunctionRow>[]}
@@ -77,8 +86,7 @@ function functionColumns(report, profile, atLeast) {
   const weight = (/** @type {'self' | 'total'} */ key, /** @type {FunctionRow} */ row) =>
     (atLeast[key] ? '≥ ' : '') + showWeight(profile.unit, row[key]);
   return [
-    {key: 'name', title: 'Function', kind: 'name', order: (row) => funcOf(row).short_name, cell: (row) =>
-      h('button', {'title': funcOf(row).name + funcOf(row).signature, 'data-key': `f${row.func}`}, functionName(funcOf(row)))},
+    {key: 'name', title: 'Function', kind: 'name', order: (row) => funcOf(row).short_name, cell: (row) => functionButton(report, row.func)},
     {key: 'self', title: 'Self', order: (row) => row.self, cell: (row) => weight('self', row)},
     {key: 'self_share', title: 'Self share', order: (row) => row.self_share, cell: (row) => shareBar(row.self_share, profile.metric)},
     {key: 'total', title: 'Total', order: (row) => row.total, cell: (row) => weight('total', row)},
@@ -90,17 +98,22 @@ function functionColumns(report, profile, atLeast) {
  * @param {Report} report
  * @param {Profile} profile
  * @param {number} index The function's.
- * @param {boolean} narrowed
+ * @param {ReturnType<typeof selectStacks>} selection
  */
-function sourcePane(report, profile, index, narrowed) {
+function sourcePane(report, profile, index, {stacks, narrowed}) {
   const func = functionAt(report, [], index);
   const lines = profile.lines.filter((row) => row.func === index).sort((a, b) => b.total - a.total);
   const place = lines[0] ?? func;
-  const header = h('header', null, h('h2', {title: func.name + func.signature}, func.short_name), placeLink(place) ?? caption(func.module));
+  const header = h('header', null, h('h2', {title: func.name}, func.short_name), placeLink(place) ?? caption(func.module));
   if (!place.file) {
-    const advice = func.own ? 'Point --symbols at the folder with its PDB, and --source at its sources.' :
-      'In your own code, the line that calls it carries its share.';
-    return [header, missing('No source for this function', advice)];
+    /** @type {ReturnType<typeof sortableTable<{func: number, weight: number}>>} */
+    const callers = sortableTable('callers', 20);
+    callers.update([
+      {key: 'name', title: 'Called from', kind: 'name', cell: (row) => functionButton(report, row.func)},
+      {key: 'weight', title: profile.title, cell: (row) => showWeight(profile.unit, row.weight)},
+    ], callersOf(stacks, index), {choose: (row) => change({function: row.func})});
+    const advice = func.own ? 'Point --symbols at the folder with its PDB.' : 'In your code, the line that leads here carries its share.';
+    return [header, callers.element, h('span.spacer'), footnote(`This function has no source lines. ${advice}`)];
   }
   return [header, listing(report, place.file, [profile], [], place.line),
     narrowed && footnote('The heat covers the whole recording, not the selection.')];
@@ -111,7 +124,7 @@ function typesCard(profile) {
   /** @type {ReturnType<typeof sortableTable<Profile['types'][number]>>} */
   const table = sortableTable('types', 8);
   table.update([
-    {key: 'name', title: 'Type', kind: 'name', cell: (row) => h('span', {title: row.name}, row.name)},
+    {key: 'name', title: 'Type', kind: 'name', cell: (row) => h('span', {title: row.name}, row.short_name)},
     {key: 'total', title: profile.title, cell: (row) => showWeight(profile.unit, row.total)},
     {key: 'share', title: 'Share', cell: (row) => shareBar(row.total / profile.total, profile.metric)},
   ], profile.types);
@@ -135,6 +148,7 @@ function threadPicker(profile, chosen) {
  * @param {HTMLElement} picker Chooses the metric.
  */
 function profilePanel(report, profile, picker) {
+  const hasTime = profile.buckets.length > 1;
   const instant = (/** @type {number} */ bucket) => profile.start + bucket * profile.step;
   const chart = timeline((first, end) =>
     change({from: first > 0 && instant(first) / 1e9, to: end < profile.buckets.length && instant(end) / 1e9}, true));
@@ -142,10 +156,10 @@ function profilePanel(report, profile, picker) {
   const search = searchField('Search functions');
   /** @type {ReturnType<typeof sortableTable<FunctionRow>>} */
   const table = sortableTable('sort', 50);
-  const [scopeBar, shapeBar, matched, basis] = [h('div.tools'), h('div.tools'), h('output.caption'), h('span.caption')];
+  const [scopeBar, shapeBar, matched, basis] = [h('div.tools.grow'), h('div.tools.grow'), h('output.caption'), h('span.caption')];
   const source = h('section.card', {'id': 'inspector', 'aria-label': 'Source'});
   const element = h(`div.stack.${profile.metric}`, null,
-    h('section.card', {'id': 'timeline', 'aria-label': 'Timeline'}, h('header', null, picker, scopeBar), chart.element),
+    h('section.card', {'id': 'timeline', 'aria-label': 'Timeline'}, h('header', null, picker, scopeBar), hasTime && chart.element),
     card('flame', 'Flame graph', [shapeBar, matched, search.element], flame.element,
       h('footer', null, legend([['own', 'Your code'], ['framework', 'Framework']]), caption(FLAME_HELP)),
       omissions(profile).map((text) => h('p.notice', null, text))),
@@ -168,7 +182,7 @@ function profilePanel(report, profile, picker) {
     const range = `${showInstant(instant(scope.first))} to ${showInstant(instant(scope.end))}`;
     const amount = h('b', {id: 'selected'}, showWeight(profile.unit, whole));
     keepingFocus(element, () => {
-      fill(scopeBar, narrowed ? caption(amount, ` of ${showWeight(profile.unit, profile.total)}, from ${range}`) : caption(amount, ' in all. Drag below to select a range.'),
+      fill(scopeBar, narrowed ? caption(amount, ` of ${showWeight(profile.unit, profile.total)}, from ${range}`) : caption(amount, ' in all.', hasTime && ' Drag below to select a range.'),
         narrowed && h('button.link', {click: () => change({from: null, to: null, thread: null})}, 'Clear'),
         h('span.spacer'), threadPicker(profile, scope.thread));
       fill(shapeBar,
@@ -184,11 +198,12 @@ function profilePanel(report, profile, picker) {
   function update(state) {
     const key = JSON.stringify(['from', 'to', 'thread', 'own', 'threads', 'inverted'].map((name) => state.get(name)));
     if (key !== selectionKey) [selectionKey, selection] = [key, selectStacks(report, profile, state)];
-    const {scope, stacks, whole, weights, rows} = selection;
+    const {scope, stacks, whole, weights} = selection;
     const picked = indexSetting(state, 'function', report.functions.length);
-    const chosen = picked ?? (rows.slice(0, 10).find((row) => report.functions[row.func]?.file) ?? rows.at(0))?.func;
     const test = search.update(state);
     const hits = test && report.functions.map((func) => test(func.name));
+    const rows = hits ? selection.rows.filter((row) => hits[row.func]) : selection.rows;
+    const chosen = picked ?? (rows.slice(0, 10).find((row) => report.functions[row.func]?.file) ?? rows.at(0))?.func;
     const choose = (/** @type {{func: number}} */ {func}) => void (report.functions[func] && change({function: func}));
     const lossy = profile.left_out.pruned > 0;
 
@@ -206,10 +221,10 @@ function profilePanel(report, profile, picker) {
     const emphasis = (/** @type {number} */ func) => `${hits ? hits[func] ? 'hit' : 'miss' : ''} ${func === picked ? 'chosen' : ''}`;
     flame.update(selection.tree, {...profilePainter(report, profile, whole, emphasis), choose});
     const atLeast = {self: lossy && state.has('own'), total: lossy && !selection.exact};
-    table.update(functionColumns(report, profile, atLeast), hits ? rows.filter((row) => hits[row.func]) : rows,
+    table.update(functionColumns(report, profile, atLeast), rows,
       {sortedBy: 'self', isChosen: (row) => row.func === chosen, choose});
-    fill(source, chosen === undefined ? missing('Nothing is selected', 'No sample lies in this range.') :
-      sourcePane(report, profile, chosen, selection.narrowed));
+    fill(source, chosen === undefined ? missing('No function to show', 'Widen the range, or clear the search.') :
+      sourcePane(report, profile, chosen, selection));
     revealCurrentLine(source);
   }
   return {element, update};

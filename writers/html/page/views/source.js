@@ -70,7 +70,7 @@ export function sourceView(report) {
         h('header', null, h('h2', null, baseName(path)), h('span.caption.path', null, path), h('span.spacer'),
           h('div.tools', null, layered.map((profile) => layerSwitch(profile.metric, METRICS[profile.metric].label)),
             suspects.length > 0 && layerSwitch('leaks', 'Leaks'))),
-        listing(report, path, profiles, leaks, indexSetting(state, 'line', 2 ** 31) ?? firstMark(path)),
+        listing(report, path, profiles.filter((profile) => shares.get(profile)?.has(path)), leaks, indexSetting(state, 'line', 2 ** 31) ?? firstMark(path)),
         footnote('A line’s share includes what it calls. A leak badge marks the line that builds or declares the type.'));
     });
     revealCurrentLine(pane);

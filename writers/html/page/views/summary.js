@@ -6,7 +6,7 @@ import {fragment} from '../core/state.js';
 import {omissions} from '../widgets/frames.js';
 import {caption, card, placeLink, tile, warningList} from '../widgets/parts.js';
 import {sortableTable} from '../widgets/table.js';
-import {SNAPSHOT_COMMAND} from './memory.js';
+import {SNAPSHOT_COMMAND, wholeSnapshots} from './memory.js';
 import {METRICS} from './profile.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
@@ -15,6 +15,8 @@ import {METRICS} from './profile.js';
 
 // After a profile's heaviest function, up to two more are findings if they have this share.
 const NOTABLE_SHARE = 0.08;
+const MOST_LEAK_FINDINGS = 3;
+const FEWEST_SAMPLES_TO_RANK = 50;
 
 /**
  * @param {string} layer
@@ -37,15 +39,15 @@ function profileFinding(report, profile, {func: index, self, self_share: share})
   const func = report.functions[index];
   const [name, amount] = [h('b', {title: func.name}, func.short_name), showWeight(unit, self)];
   const whole = showWeight(unit, total);
-  const commonest = types.length > 0 && ` The ${metric === 'alloc' ? 'most allocated' : 'commonest'} type overall is ${types[0].name}.`;
+  const commonest = types.length > 0 && ` Overall, ${showPercent(types[0].total / total)} is ${types[0].short_name}.`;
   // With several busy threads, a share of the sampler's ticks is not a part of the time.
   const isPartOfTime = Math.abs(share - self / total) < 0.02;
   const claim = {
     cpu: isPartOfTime ? [name, ' takes ', h('b', null, showPercent(share)), ` of the CPU (${amount})`] :
       [name, ' takes ', h('b', null, amount), ` of ${whole} of CPU time, and is running in ${showPercent(share)} of the busy ticks`],
     alloc: [name, ' allocates ', h('b', null, amount), ` of ${whole}`],
-    exceptions: [name, ' throws ', h('b', null, amount), ` of ${counted(total, 'exception')}`],
-    contention: ['Threads waited for locks for ', h('b', null, whole), `, ${amount} of it in `, name],
+    exceptions: [name, ' throws ', h('b', null, counted(self, 'exception')), self < total && ` of ${whole}`],
+    contention: [name, ' waits for locks for ', h('b', null, amount), self < total && ` of ${whole}`],
   }[metric] ?? [];
   const line = linesBySelf(profile).find((row) => row.func === index && !row.approximate);
   const place = line ? [line.self > self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line)] : [];
@@ -63,23 +65,42 @@ function profileFindings(report, profile, most) {
 }
 
 /** @param {Report} report */
+function cpuFindings(report) {
+  const {cpu, wall} = report;
+  if (!wall || (cpu && cpu.samples >= FEWEST_SAMPLES_TO_RANK)) return profileFindings(report, cpu, 3);
+  const sentence = cpu ? `With ${counted(cpu.samples, 'busy sample')}, there are too few to rank functions by.` : 'No sample was busy.';
+  const waiting = wall.total - (cpu?.total ?? 0);
+  return [finding('cpu', 'CPU', [sentence, waiting > 0 && ` Threads spent ${showDuration(waiting)} waiting or in native code.`],
+    'Wall time', {view: 'profile', metric: 'wall'})];
+}
+
+/** @param {Report} report */
 function heapFindings({heap}) {
-  return heap?.findings.map(({text, suspect: index}) => {
-    const suspect = index === null ? undefined : heap.suspects[index];
-    const built = suspect && heap.suspects.find((other) => other.root === suspect.root && other.file);
-    const place = built ? [' ', h('b', {title: built.type}, built.short_type), ' comes from ', placeLink(built), '.'] : [];
-    return finding(suspect ? 'leaks' : 'heap', suspect ? `Leak: ${suspect.confidence}` : 'Heap', [text, ...place], 'Memory', {view: 'memory', suspect: index});
-  }) ?? [];
+  if (!heap) return [];
+  if (!heap.groups.length) {
+    const [holder, whole] = [heap.accumulations.at(0), wholeSnapshots(heap)];
+    const largest = holder ? [' The largest holder is ', h('b', {title: holder.name}, holder.short_name),
+      ` under ${holder.root}, with `, h('b', null, showBytes(holder.retained_bytes)), '.'] : [];
+    const sentence = whole > 1 ? [`No type is growing at the end of ${whole} snapshots.`] : ['Finding a leak needs two whole snapshots.', ...largest];
+    return [finding('heap', 'Heap', sentence, 'Memory', {view: 'memory'})];
+  }
+  return heap.groups.slice(0, MOST_LEAK_FINDINGS).map(({sentence, confidence, suspect: index}) => {
+    const {root} = heap.suspects[index] ?? {};
+    const built = heap.suspects.find((suspect) => suspect.root === root && suspect.file);
+    const place = built ? [' ', h('b', {title: built.name}, built.short_name), ' comes from ', placeLink(built), '.'] : [];
+    const text = sentence.replace(/\.?$/, '.');
+    return finding('leaks', `Leak: ${confidence}`, [...text.startsWith(root) ? [h('b', null, root), text.slice(root.length)] : [text], ...place],
+      'Memory', {view: 'memory', suspect: index});
+  });
 }
 
 /** @param {Report} report */
 function findings(report) {
-  const {cpu, wall, gc, heap} = report;
+  const {gc, heap} = report;
   const isLeaking = heap?.suspects.some((suspect) => suspect.confidence !== 'low');
   return [
     ...isLeaking ? heapFindings(report) : [],
-    ...profileFindings(report, cpu, 3),
-    !cpu && wall && finding('cpu', 'CPU', ['Every thread was waiting, so there is no CPU time.'], 'Profile', {view: 'profile', metric: 'wall'}),
+    ...cpuFindings(report),
     ...profileFindings(report, report.alloc, 1),
     gc && gc.count > 0 && finding('heap', 'GC', [`${counted(gc.count, 'collection')} paused the program for `,
       h('b', null, showPercent(gc.pause_share)), ` of the time; the longest pause was ${showDuration(gc.longest_pause)}.`], 'Memory', {view: 'memory'}),
@@ -96,7 +117,7 @@ function headlineTiles({captures, cpu, alloc, gc, heap}) {
   const last = heap?.snapshots.findLast((snapshot) => snapshot.complete);
   return [
     sampled.length > 0 && tile('Recorded', showDuration(sum('duration')), counted(sum('samples'), 'sample')),
-    cpu && tile('CPU time', showDuration(cpu.total), `besides ${showDuration(cpu.idle)} of waiting`),
+    cpu && tile('CPU time', showDuration(cpu.total), counted(cpu.samples, 'busy sample')),
     alloc && tile('Allocated', showBytes(alloc.total), 'estimated from samples'),
     gc && tile('GC pauses', showDuration(gc.total_pause), counted(gc.count, 'collection')),
     last && tile('Live heap', showBytes(last.bytes), counted(last.objects, 'object')),
@@ -111,7 +132,6 @@ function heading({title, captures, options}) {
     main.unix_ms > 0 && `${new Date(main.unix_ms).toISOString().slice(0, 19).replace('T', ' ')} UTC`,
   ] : [];
   return h('div.heading', null, h('h1', null, title), caption(facts.filter(Boolean).join('  ·  ')),
-    main?.command_line && h('code', {title: 'The command line'}, main.command_line),
     options && h('p', null, 'The profiles were made with ', h('code', null, options), '.'));
 }
 
@@ -120,8 +140,10 @@ function trustCard({warnings, captures, heap}) {
   const isWhole = captures.every((capture) => capture.complete && !capture.lost_events) &&
     (heap?.snapshots ?? []).every((snapshot) => snapshot.complete);
   const isClean = isWhole && !warnings.length;
-  const claim = isWhole ? 'The recording is complete' : 'Part of the recording is missing';
-  const detail = isClean ? 'Nothing is cut off, and no event was lost.' : `Read the figures with ${warnings.length === 1 ? 'this' : 'these'} in mind.`;
+  const isRaw = captures.length > 0 || heap;
+  const claim = !isWhole ? 'Part of the recording is missing' : isRaw ? 'The recording is complete' : 'Made from a pprof file';
+  const reassurance = isRaw ? 'Nothing is cut off, and no event was lost.' : 'It has totals, but no timeline.';
+  const detail = isClean ? reassurance : `Read the figures with ${warnings.length === 1 ? 'this' : 'these'} in mind.`;
   return h(`section.card.trust.${isClean ? 'good' : 'caution'}`, {id: 'trust'},
     h('p', null, h('i', {'aria-hidden': true}, isClean ? '✓' : '!'), h('b', null, `${claim}.`), detail), warningList(warnings));
 }
@@ -131,7 +153,7 @@ function gapsCard(report) {
   /** @type {[string, Child[]][]} */
   const gaps = [];
   const recordWith = (/** @type {string} */ topic, /** @type {string | undefined} */ command) => gaps.push([topic, [h('code', null, command)]]);
-  if (!report.wall) recordWith('CPU samples', METRICS.cpu.command);
+  if (!report.cpu && !report.wall) recordWith('CPU samples', METRICS.cpu.command);
   if (!report.alloc) recordWith('Allocations', METRICS.alloc.command);
   if (!report.heap) recordWith('Heap snapshots', SNAPSHOT_COMMAND);
   if (!report.sources.some((source) => source.text !== null)) recordWith('Source', 'tracelift report FILE --symbols DIR --source DIR');

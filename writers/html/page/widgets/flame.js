@@ -8,6 +8,8 @@ const FLAME_ROW_HEIGHT = 22;
 const NARROWEST_FRAME = 2;
 const NARROWEST_LABEL = 28;
 const MOST_FRAMES = 6000;
+const WIDE_FRAME = 0.08;
+const LETTER_WIDTH = 7;
 
 export const FLAME_HELP = 'Double-click a frame to zoom. Arrow keys move, Space zooms and Esc zooms out.';
 
@@ -57,6 +59,15 @@ function placeFrames(zoomed, narrowest) {
  */
 function frameBox(left, width, depth) {
   return `left:${left * 100}%;width:${width * 100}%;top:${depth * FLAME_ROW_HEIGHT}px`;
+}
+
+/**
+ * Where Type.Method does not fit, the method says more, unless it is one that every closure or class has.
+ * @param {string} name
+ * @param {number} pixels
+ */
+function fitted(name, pixels) {
+  return name.length * LETTER_WIDTH <= pixels ? name : name.replace(/^[\w+`]+\.(?!Invoke$|MoveNext$|\.)/, '');
 }
 
 /**
@@ -113,9 +124,11 @@ export function flameGraph(label) {
     for (const {branch, left, width, crowd = 0} of placed) {
       const name = branch.parent ? painter.label(branch) : 'All';
       const room = width * pixels;
+      const figure = room > 4 * NARROWEST_LABEL ? painter.figure(branch) : '';
       const frame = h('div', {
         'role': 'treeitem', 'aria-level': branch.depth + 1, 'style': frameBox(left, width, branch.depth),
-      }, room >= NARROWEST_LABEL && h('span', null, name), room > name.length * 7 + 90 && h('small', null, painter.figure(branch)));
+      }, room >= NARROWEST_LABEL && h('span', null, fitted(name, room)),
+      room > (name.length + figure.length) * LETTER_WIDTH + 12 && h('small', null, figure));
       elements.set(branch, frame);
       branches.set(frame, branch);
       const isCrowded = crowd * pixels >= NARROWEST_FRAME;
@@ -129,6 +142,9 @@ export function flameGraph(label) {
     }
     if (!elements.has(cursor)) cursor = zoomed;
     canvas.style.height = `${rows * FLAME_ROW_HEIGHT}px`;
+    // A thin, deep tower scrolls instead of pushing the rest of the page down. Half a row shows that there is more.
+    const deepestWide = placed.findLast((frame) => frame.width >= WIDE_FRAME)?.branch.depth ?? 0;
+    scroller.style.setProperty('--wanted', `${Math.max(10.5, deepestWide + 4.5) * FLAME_ROW_HEIGHT}px`);
     paint();
     fill(canvas, [...elements.values()], crowds);
   }

@@ -24,8 +24,8 @@ function heatCell(profile, row) {
 
 /** @param {import('../core/data.js').Suspect} suspect */
 function badgeLink(suspect) {
-  return h('a.leak-link', {href: fragment({view: 'memory', suspect: suspect.index}), title: suspect.type},
-    leakBadge(suspect), h('span', null, suspect.short_type));
+  return h('a.leak-link', {href: fragment({view: 'memory', suspect: suspect.index}), title: suspect.name},
+    leakBadge(suspect), h('span', null, suspect.short_name));
 }
 
 /**

@@ -1,0 +1,180 @@
+"""What `report` and the SVG flame graph write, read without a browser."""
+
+import base64
+import collections
+import hashlib
+import random
+import re
+from xml.etree import ElementTree
+
+import pytest
+from pytest import approx
+
+from support.profiles import LEDGER, Script, column, ledger_bytes, warnings
+from support.report import HOSTILE, HOSTILE_SHOWN, page_data, stack_weights
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture
+def report(tracelift, tmp_path):
+    def run(*arguments):
+        tracelift("report", *arguments, "-o", tmp_path / "report.html")
+        return page_data(tmp_path / "report.html")
+
+    return run
+
+
+def self_times(weights):
+    times = collections.Counter()
+    for stack, weight in weights.items():
+        times[stack[-1].removeprefix("App.T.")] += weight / 1e6
+    return times
+
+
+@pytest.fixture(scope="module")
+def bushy(tmp_path_factory):
+    """1,200 random stacks of 42 frames: more call paths than a page holds."""
+    dice, script = random.Random(7), Script()
+    for ms in range(1, 301):
+        routes = (" ".join(dice.choices("ABCDEFGH", k=40)) for _ in range(4))
+        script.tick(ms, *(f"Main {route} Leaf{ms % 3}" for route in routes))
+    return script.save(tmp_path_factory.mktemp("bushy") / "bushy.nettrace")
+
+
+def test_stacks_and_buckets_hold_the_constructed_time(report, tmp_path):
+    script = Script().ticks(99, "Main Early").ticks(100, "Main Late", "Side Late", start=100)
+    data = report(script.save(tmp_path / "t.nettrace"))
+    assert data["cpu"]["step"] == 10e6
+    assert stack_weights(data, buckets=slice(10)) == {("App.T.Main", "App.T.Early"): 99e6}
+    assert stack_weights(data, buckets=slice(10, None)) == {
+        ("App.T.Main", "App.T.Late"): 100e6,
+        ("App.T.Side", "App.T.Late"): 100e6,
+    }
+    assert not any(data["cpu"]["left_out"].values())
+
+
+@pytest.mark.parametrize("metric", ["cpu", "wall", "alloc", "exceptions", "contention"])
+def test_each_metric_agrees_with_top_and_lines(tracelift, report, shared, metric):
+    trace = shared / "captures/cs-mix/cpu.nettrace"
+    data, top = report(trace), tracelift.json("top", trace, "--metric", metric, "-n", 0)
+    profile, scale = data[metric], 1e6 if top["unit"] == "ms" else 1
+    assert sum(stack_weights(data, metric).values()) == approx(top["total"] * scale)
+    for ours, theirs in zip(profile["functions"], top["functions"], strict=True):
+        assert data["functions"][ours["func"]]["name"] == theirs["name"]
+        assert ours["total"] == approx(theirs["total"] * scale)
+        assert ours["self_share"] == theirs["self_share"]
+
+    def heat(lines):
+        return {(line["file"], line["line"], line["share"], line["heat"]) for line in lines}
+
+    lines = tracelift.json("lines", trace, "--metric", metric, "-n", 0)["lines"]
+    assert heat(profile["lines"]) == heat(lines) != set()
+
+
+def test_collections_agree_with_gc(tracelift, report, shared):
+    trace = shared / "captures/cs-mix/cpu.nettrace"
+    ours, theirs = report(trace)["gc"], tracelift.json("gc", trace)
+    assert ours["total_pause"] == approx(theirs["total_pause_ms"] * 1e6)
+    sizes = [collection["bytes_after"] for collection in theirs["collections"]]
+    assert [collection["after"] for collection in ours["collections"]] == sizes != []
+
+
+def test_pruning_keeps_self_time_exact_and_is_stated(report, bushy):
+    data = report(bushy)
+    weights = stack_weights(data)
+    assert self_times(weights) == {"Leaf0": 400, "Leaf1": 400, "Leaf2": 400}
+    assert len(data["cpu"]["tree"]["parents"]) < 35000
+    pruned = sum(weight for stack, weight in weights.items() if "[pruned]" in stack)
+    assert data["cpu"]["left_out"]["pruned"] == pruned > 0
+
+
+def test_the_lightest_of_very_many_threads_are_merged(report, tmp_path):
+    script = Script().ticks(2, *["Main Work"] * 600)
+    profile = report(script.save(tmp_path / "t.nettrace"))["cpu"]
+    assert profile["threads"][512:] == ["88 other threads"]
+    assert profile["left_out"]["threads"] == 88
+    assert sum(sum(cells[2::3]) for cells in profile["buckets"]) == profile["total"]
+
+
+def test_filters_apply_and_are_named(tracelift, report):
+    flags = ["--focus", "checksum", "--from", "0.5s"]
+    data = report(LEDGER, *flags)
+    assert data["options"] == " ".join(flags)
+    assert data["cpu"]["start"] == 0.5e9
+    expected = column(tracelift.json("top", LEDGER, *flags), "self")
+    assert self_times(stack_weights(data)) == approx(expected)
+    assert "NO_MATCH" not in warnings(data)
+    assert "NO_MATCH" in warnings(report(LEDGER, "--focus", "checksun"))
+
+
+def test_the_policy_allows_only_the_pages_own_script_and_style(tracelift):
+    page = tracelift("report", LEDGER, "-o", "-").stdout
+    policy = re.search('Content-Security-Policy" content="(.*?)"', page)[1]
+    directives = dict(directive.split(" ", 1) for directive in policy.split("; "))
+    assert directives["default-src"] == "'none'"
+    for kind, opening in (("script", '<script type="module">'), ("style", "<style>")):
+        text = page.partition(opening)[2].partition(f"</{kind}>")[0]
+        digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+        assert directives[f"{kind}-src"] == f"'sha256-{digest}'"
+
+
+def test_the_same_input_gives_the_same_page(tracelift):
+    first, second = (tracelift("report", "-", "-o", "-", stdin=ledger_bytes()) for _ in range(2))
+    assert first.stdout == second.stdout
+    assert "FsLedger.Pricing.checksum" in first.stdout
+
+
+def test_the_page_is_announced(tracelift, tmp_path):
+    assert "Wrote report.html" in tracelift("report", LEDGER, cwd=tmp_path).stdout
+    size = (tmp_path / "report.html").stat().st_size
+    outputs = tracelift.json("report", LEDGER, cwd=tmp_path)["outputs"]
+    assert outputs == [{"path": "report.html", "format": "html", "bytes": size}]
+
+
+@pytest.mark.parametrize(
+    "flags", [["-o", ""], ["-o", "app.nettrace"], ["-o", "flame.svg"], ["-o", "-", "--json"]]
+)
+def test_a_wrong_output_is_refused(tracelift, tmp_path, flags):
+    tracelift("report", LEDGER, *flags, cwd=tmp_path, status=2)
+    assert not list(tmp_path.iterdir())
+
+
+def test_damage_is_on_the_page_and_strict_writes_none(tracelift, report, tmp_path):
+    cut = tmp_path / "cut.nettrace"
+    cut.write_bytes(ledger_bytes()[:200_000])
+    tracelift("report", cut, "--strict", "-o", tmp_path / "strict.html", status=3)
+    assert list(tmp_path.iterdir()) == [cut]
+    data = report(cut)
+    assert "CUT_OFF" in warnings(data)
+    assert not data["captures"][0]["complete"]
+
+
+def svg_frames(tracelift, trace):
+    picture = ElementTree.fromstring(
+        tracelift("convert", trace, "--format", "svg", "-o", "-").stdout
+    )
+    boxes = {
+        group.find(f"{SVG}title").text: [
+            float(group.find(f"{SVG}rect").get(key)) for key in ("x", "width")
+        ]
+        for group in picture.iter(f"{SVG}g")
+    }
+    return boxes, picture.find(f"{SVG}text[@id='status']").text
+
+
+def test_svg_widths_follow_the_time_and_names_stay_text(tracelift, tmp_path):
+    script = Script().ticks(75, "Main Big").ticks(25, f"Main App.T.{HOSTILE}", start=76)
+    assert svg_frames(tracelift, script.save(tmp_path / "t.nettrace")) == (
+        {
+            "All (100.0 ms, 100.0%)": [16, 1168],
+            "App.T.Main (100.0 ms, 100.0%)": [16, 1168],
+            "App.T.Big (75.0 ms, 75.0%)": [16, 876],
+            f"App.T.{HOSTILE_SHOWN} (25.0 ms, 25.0%)": [892, 292],
+        },
+        None,
+    )
+
+
+def test_svg_says_when_it_leaves_frames_out(tracelift, bushy):
+    assert "narrowest frames are left out" in svg_frames(tracelift, bushy)[1]
