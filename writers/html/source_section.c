@@ -15,9 +15,10 @@ static const char *note_on(const tl_source *source, bool fits) {
                                    : "The file was edited after the build. Name its folder with --source to "
                                      "see it all the same.";
     if (source->status == TL_SOURCE_UNCHECKED)
-        return source->lines.count ? "The PDB has no checksum, so this may not be the text that was compiled."
-                                   : "The PDB has no checksum for this file. Name its folder with --source to "
-                                     "see it all the same.";
+        return source->lines.count
+                   ? "The PDB has no checksum, so this may not be the text that was compiled."
+                   : "The PDB has no checksum for this file. Name its folder with --source to "
+                     "see it all the same.";
     return NULL;
 }
 
@@ -33,7 +34,8 @@ static bool join_lines(tl_arena *arena, const tl_source *source, size_t most, tl
 bool tl_page_add_sources(tl_page *page, tl_source_finder find, void *context) {
     // These come last, so that files with heat or leaks get the room first.
     TL_EACH(const tl_function, function, &page->functions.functions) {
-        if (function->file && tl_intern_string(page->arena, &page->files, function->file) == TL_NONE) return false;
+        if (function->file && tl_intern_string(page->arena, &page->files, function->file) == TL_NONE)
+            return false;
     }
     tl_json *json = &page->json;
     tl_text text = {0};
