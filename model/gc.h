@@ -53,7 +53,8 @@ typedef struct {
 
     tl_allocation_source allocation_source;
     int64_t allocated_bytes;
-    int64_t allocation_span; // The time in which those were allocated.
+    int64_t allocation_span;  // The time in which those were allocated.
+    int64_t unreported_bytes; // Growth of the heap that the allocation events plainly missed.
 } tl_gc_log;
 
 typedef struct {
@@ -78,6 +79,9 @@ typedef struct {
     uint32_t collections;
     int64_t bytes_after, measured_at; // After the last of them; the size may be TL_NOT_MEASURED.
 } tl_gc_period;
+
+// Warns if the allocation events missed enough to matter. `name` is the capture's.
+void tl_warn_of_unreported_allocation(tl_diag *diag, const tl_gc_log *log, const char *name);
 
 const char *tl_gc_reason_name(uint32_t reason); // "AllocSmall", "Induced"
 const char *tl_gc_kind_name(tl_gc_kind kind);   // "blocking"

@@ -20,6 +20,7 @@ static bool append(tl_arena *arena, tl_gc_log *merged, const tl_gc_log *log) {
         TL_LAST(&merged->collections).end += shift;
     }
     merged->recorded = true;
+    merged->unreported_bytes = tl_add_saturating(merged->unreported_bytes, log->unreported_bytes);
     merged->duration += log->duration;
     merged->heap_count = TL_MAX(merged->heap_count, log->heap_count);
     merged->allocation_source = TL_MAX(merged->allocation_source, log->allocation_source);

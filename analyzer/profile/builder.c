@@ -9,7 +9,7 @@ static bool is_sampled_time(tl_metric metric) {
 }
 
 unsigned tl_details_for(tl_metric metric) {
-    if (metric == TL_METRIC_ALLOC) return TL_READ_ALLOCATIONS;
+    if (metric == TL_METRIC_ALLOC) return TL_READ_ALLOCATIONS | TL_READ_GC;
     return metric == TL_METRIC_EXCEPTIONS ? TL_READ_EXCEPTIONS : 0;
 }
 

@@ -186,6 +186,8 @@ bool tl_add_event_samples(tl_profile *profile, tl_stack_resolver *resolver, tl_p
                           .partial_objects = TL_NEW(resolver->scratch, double, labels + 1)};
     timed_event *events = order_events(resolver->scratch, trace, profile->metric, count);
     if (!events || !adder.labels || !adder.partial_objects) return false;
+    if (profile->metric == TL_METRIC_ALLOC)
+        tl_warn_of_unreported_allocation(profile->arena->diag, &trace->gc, trace->capture.name);
     resolver->leaf_is_return = true;
     decide_what_is_counted(profile, trace);
     for (size_t i = 0; i < count; i++)

@@ -184,6 +184,7 @@ static bool load(tl_cli *cli, gc_result *gc) {
                 "`tracelift record`, "
                 "or `dotnet-trace collect " TL_RUNTIME_PROVIDER_FLAG ":0x1:4`.",
                 name);
+    tl_warn_of_unreported_allocation(cli->diag, &gc->log, name);
     return tl_summarize_gc(cli->arena, &gc->log, &gc->summary);
 }
 

@@ -23,6 +23,7 @@ struct tl_gc_reader {
     tl_gc_step_array steps;
     tl_map last_suspension_was_other; // By thread.
     int64_t tick_bytes, sample_bytes;
+    tl_allocated_array ticks, samples;
     uint32_t heap_count;
     bool recorded;
 };
@@ -133,11 +134,13 @@ static bool on_global_history(void *context, const tl_event *event) {
 static bool on_allocation(void *context, const tl_event *event) {
     tl_gc_reader *reader = context;
     tl_allocation allocation;
-    int64_t *sum = tl_allocation_source_of(event->type) == TL_ALLOCATION_TICKS ? &reader->tick_bytes
-                                                                               : &reader->sample_bytes;
-    if (tl_read_allocation(event, reader->capture->pointer_size, &allocation))
-        *sum = tl_add_saturating(*sum, allocation.bytes);
-    return true;
+    if (!tl_read_allocation(event, reader->capture->pointer_size, &allocation) || !allocation.bytes)
+        return true;
+    bool is_tick = tl_allocation_source_of(event->type) == TL_ALLOCATION_TICKS;
+    int64_t *sum = is_tick ? &reader->tick_bytes : &reader->sample_bytes;
+    tl_allocated_array *events = is_tick ? &reader->ticks : &reader->samples;
+    *sum = tl_add_saturating(*sum, allocation.bytes);
+    return TL_PUSH(reader->scratch, events, (tl_allocated){event->time, allocation.bytes});
 }
 
 static tl_event_handler handler_for(const tl_event_type *type) {
@@ -175,5 +178,7 @@ bool tl_finish_gc_log(tl_gc_reader *reader, tl_arena *arena, tl_gc_log *log) {
             log->allocation_source == TL_ALLOCATION_TICKS ? reader->tick_bytes : reader->sample_bytes;
         log->allocation_span = log->duration;
     }
-    return tl_replay_gc_steps(arena, &reader->steps, log);
+    return tl_replay_gc_steps(
+        arena, &reader->steps,
+        log->allocation_source == TL_ALLOCATION_TICKS ? &reader->ticks : &reader->samples, log);
 }

@@ -6,7 +6,9 @@
 
 enum {
     // One thread can ask for a suspension before another has reported its restart.
-    MOST_SUSPENSIONS = 8
+    MOST_SUSPENSIONS = 8,
+    // Twenty allocation events' worth, which chance does not explain.
+    LEAST_UNREPORTED_BYTES = 2 << 20,
 };
 
 typedef struct {
@@ -149,23 +151,46 @@ static void add_history(replay *r, const tl_gc_history *history) {
 // New objects go to generation 0 or to the large or pinned heap, so what those gain between collections is
 // what was allocated. A background collection frees while the program allocates, which hides some large
 // objects.
-static void estimate_allocation(const replay *r) {
+static int64_t growth_between(const replay *r, size_t earlier, size_t later) {
     static const size_t areas[] = {0, TL_LARGE_OBJECT_HEAP, TL_PINNED_OBJECT_HEAP};
+    const tl_collection *collections = r->log->collections.items;
+    const tl_gc_history *then = &r->histories.items[earlier], *now = &r->histories.items[later];
+    int64_t growth = TL_NOT_MEASURED;
+    if (collections[earlier].bytes_before == TL_NOT_MEASURED ||
+        collections[later].bytes_before == TL_NOT_MEASURED)
+        return growth;
+    for (const size_t *area = areas; area < areas + TL_COUNT_OF(areas); area++)
+        add_measure(&growth, TL_MAX(now->objects_before[*area] - then->objects_after[*area], 0));
+    return growth;
+}
+
+// The runtime can leave out allocation events without counting them as lost. The heap's growth shows that,
+// and stands in for the events where there are none at all.
+static void measure_growth(const replay *r, const tl_allocated_array *events) {
     tl_gc_log *log = r->log;
-    const tl_collection *previous = NULL;
-    TL_EACH(const tl_collection, collection, &log->collections) {
-        if (collection->kind == TL_GC_BACKGROUND) continue;
-        if (previous && previous->bytes_before >= 0 && collection->bytes_before >= 0) {
-            const tl_gc_history *then = &r->histories.items[previous - log->collections.items];
-            const tl_gc_history *now = &r->histories.items[collection - log->collections.items];
-            for (const size_t *area = areas; area < areas + TL_COUNT_OF(areas); area++)
-                add_measure(&log->allocated_bytes,
-                            TL_MAX(now->objects_before[*area] - then->objects_after[*area], 0));
-            log->allocation_span += collection->start - previous->start;
+    const tl_collection *collections = log->collections.items;
+    size_t previous = SIZE_MAX, next_event = 0;
+    for (size_t i = 0; i < log->collections.count; i++) {
+        if (collections[i].kind == TL_GC_BACKGROUND) continue;
+        int64_t growth = previous == SIZE_MAX ? TL_NOT_MEASURED : growth_between(r, previous, i),
+                reported = 0;
+        for (; next_event < events->count && events->items[next_event].time <= collections[i].start;
+             next_event++)
+            add_measure(&reported, events->items[next_event].bytes);
+        if (events->count && reported < growth / 2 && growth - reported > LEAST_UNREPORTED_BYTES) {
+            add_measure(&log->unreported_bytes, growth - reported);
+        } else if (!events->count && growth != TL_NOT_MEASURED) {
+            add_measure(&log->allocated_bytes, growth);
+            log->allocation_span += collections[i].start - collections[previous].start;
             log->allocation_source = TL_ALLOCATION_HEAP_SIZES;
         }
-        previous = collection;
+        previous = i;
     }
+}
+
+static int compare_allocated(const void *left, const void *right) {
+    const tl_allocated *a = left, *b = right;
+    return a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a->bytes, b->bytes);
 }
 
 static bool apply(replay *r, const tl_gc_step *step) {
@@ -181,7 +206,8 @@ static bool apply(replay *r, const tl_gc_step *step) {
     return true;
 }
 
-bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_gc_log *log) {
+bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_allocated_array *allocations,
+                        tl_gc_log *log) {
     replay r = {.arena = arena,
                 .log = log,
                 .blocking = TL_NONE,
@@ -191,7 +217,8 @@ bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_gc_log *log
     bool ok = true;
     TL_SORT(steps, compare_steps);
     for (size_t i = 0; ok && i < steps->count; i++) ok = apply(&r, &steps->items[i]);
-    if (ok && log->allocation_source == TL_ALLOCATION_UNKNOWN) estimate_allocation(&r);
+    TL_SORT(allocations, compare_allocated);
+    if (ok) measure_growth(&r, allocations);
     TL_RELEASE(arena, &r.histories);
     return ok;
 }

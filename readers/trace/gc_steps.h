@@ -39,6 +39,12 @@ typedef struct {
 
 typedef TL_ARRAY(tl_gc_step) tl_gc_step_array;
 
-// Sorts the steps, and adds their collections and pauses to the log. If the log has no allocated bytes yet,
-// it gets those that the heap's sizes show.
-bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_gc_log *log);
+typedef struct {
+    int64_t time, bytes;
+} tl_allocated;
+
+typedef TL_ARRAY(tl_allocated) tl_allocated_array;
+
+// Sorts both arrays, and fills the log. Without allocation events, the heap's sizes stand in for them.
+bool tl_replay_gc_steps(tl_arena *arena, tl_gc_step_array *steps, tl_allocated_array *allocations,
+                        tl_gc_log *log);

@@ -209,6 +209,22 @@ def test_without_allocation_events_the_rate_comes_from_heap_sizes(gc_of):
     ) == ("heap_sizes", 1000, 2000)
 
 
+@pytest.mark.parametrize(("silent_round", "codes"), [(None, []), (2, ["ALLOCATIONS_MISSING"])])
+def test_growth_that_no_allocation_event_reports(tracelift, tmp_path, silent_round, codes):
+    trace = GcWriter()
+    for number in range(4):
+        if number != silent_round:
+            trace.tick(10 * number, 8 << 20, "T", 24)
+        trace.start(10 * number + 1, number, 0)
+        trace.history(10 * number + 2, (8 << 20, 0, 0, 0))
+        trace.end(10 * number + 3, number, 0)
+    path = trace.save(tmp_path / "silent.nettrace")
+    for command in (["gc"], ["top", "-m", "alloc"]):
+        warnings = tracelift.json(*command, path)["warnings"]
+        assert [warning["code"] for warning in warnings] == codes
+        assert all("8.0 MB" in warning["message"] for warning in warnings)
+
+
 def test_a_snapshots_collection_is_not_counted_again_beside_its_trace(tracelift, tmp_path):
     for name in ("trace", "heap-001"):
         trace = GcWriter()
