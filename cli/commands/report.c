@@ -1,11 +1,9 @@
 #include "analyzer/gc/merge.h"
 #include "analyzer/gc/summary.h"
-#include "analyzer/heap/leaks.h"
-#include "analyzer/heap/summary.h"
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
 #include "base/text.h"
-#include "cli/heap_input.h"
+#include "cli/page_heap.h"
 #include "cli/page_output.h"
 #include "cli/pprof_input.h"
 #include "cli/profile_input.h"
@@ -116,17 +114,19 @@ static bool add_profiles(report *self) {
 }
 
 static bool add_collections(report *self) {
-    const tl_trace_array *traces = &self->set.traces;
+    tl_arena *arena = self->cli->arena;
+    tl_trace_array traces = {0};
+    TL_EACH(tl_trace *const, trace, &self->set.traces) {
+        // The collection in a bare snapshot is the tracer's doing, not the program's.
+        bool is_snapshot = (*trace)->has_heap_walk && !(*trace)->samples;
+        if ((*trace)->gc.recorded && !is_snapshot && !TL_PUSH(arena, &traces, *trace)) return false;
+    }
+    if (!traces.count) return true;
+    // The logs of several traces are joined end to end, and so leave the clock.
+    int64_t unix_ns = traces.count == 1 ? traces.items[0]->capture.start_unix_ns : 0;
     tl_gc_log log;
     tl_gc_summary summary;
-    if (!tl_merge_gc_logs(self->cli->arena, traces, &log)) return false;
-    if (!log.recorded) return true;
-    // The logs of several traces are joined end to end, and so leave the clock.
-    int64_t unix_ns = 0;
-    for (size_t i = 0; i < traces->count; i++)
-        if (traces->items[i]->gc.recorded && traces->items[i]->gc.duration == log.duration)
-            unix_ns = traces->items[i]->capture.start_unix_ns;
-    return tl_summarize_gc(self->cli->arena, &log, &summary) &&
+    return tl_merge_gc_logs(arena, &traces, &log) && tl_summarize_gc(arena, &log, &summary) &&
            tl_page_add_gc(&self->page, &log, &summary, unix_ns);
 }
 
@@ -149,6 +149,7 @@ static bool write_page(report *self, tl_output *out) {
     if (!title || !filters) return false;
     self->page = tl_page_begin(self->cli->arena, out, title);
     return tl_page_add_recording(&self->page, &self->set.traces, filters, self->request.metric) &&
+           (!has_snapshots(&self->set) || tl_add_heap_to_page(self->cli, &self->page)) &&
            add_profiles(self) && add_collections(self) && add_sources(self) && tl_page_end(&self->page);
 }
 

@@ -61,9 +61,9 @@ static bool write_frame(picture *self, const tl_flame_node *node, int64_t offset
     const tl_function *function = node->depth ? &self->profile->functions.items[node->function] : &root;
     const char *label = tl_short_function_name(self->arena, self->profile, function);
     if (!label) return false;
-    const char *kind = !node->depth || function->name[0] == '[' ? "plain"
-                       : tl_is_own_function(function)           ? "own"
-                                                                : "framework";
+    // In a heap, the first level is the roots' labels.
+    bool is_plain = node->depth <= (self->profile->metric == TL_METRIC_RETAINED) || function->name[0] == '[';
+    const char *kind = is_plain ? "plain" : tl_is_own_function(function) ? "own" : "framework";
     tl_output *out = self->out;
     double left = share_of(self, offset), share = node->depth ? share_of(self, node->weight) : 1;
     double x = MARGIN + left * GRAPH_WIDTH, width = share * GRAPH_WIDTH;

@@ -4,7 +4,8 @@
 #include "model/symbols.h"
 
 const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, const tl_function *function) {
-    if (profile->metric == TL_METRIC_RETAINED) return function->name;
+    if (profile->metric == TL_METRIC_RETAINED && function->name[0] != '[')
+        return tl_short_type_name(arena, function->name);
     char *name = tl_copy_string(arena, function->name);
     if (!name) return NULL;
     char *out = name, *word = name;
@@ -21,9 +22,12 @@ const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, c
     return name;
 }
 
+static bool is_framework(const char *name) {
+    return tl_is_framework_module(&(tl_module){.name = name, .path = ""});
+}
+
 bool tl_is_own_function(const tl_function *function) {
     if (function->file) return !function->in_library;
-    // A .gcdump may not say which module a type is from, and then its namespace must do.
-    tl_module module = {.name = *function->module ? function->module : function->name, .path = ""};
-    return function->name[0] != '[' && !tl_is_framework_module(&module);
+    // Frames without a module, such as the types of some .gcdump files, are known by their namespace.
+    return function->name[0] != '[' && !is_framework(function->module) && !is_framework(function->name);
 }

@@ -50,7 +50,7 @@ void tl_page_place(tl_page *page, const char *file, uint32_t line) {
 
 void tl_page_type_name(tl_page *page, const char *name) {
     tl_json_string(&page->json, "name", name);
-    tl_json_string(&page->json, "short_name", name);
+    tl_json_string(&page->json, "short_name", tl_short_type_name(page->arena, name));
 }
 
 void tl_page_unit(tl_page *page, tl_cell_kind kind) {

@@ -2,6 +2,16 @@
 
 /** @typedef {import('./data.js').Unit} Unit */
 
+/**
+ * As printf does it: toFixed would round an exact half up, and not to even.
+ * @param {number} value
+ * @param {number} digits
+ */
+function withDecimals(value, digits) {
+  const isHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  return (isHalf ? 2 * Math.round(value * 10 ** digits / 2) / 10 ** digits : value).toFixed(digits);
+}
+
 /** @param {number} count */
 export function showCount(count) {
   return Math.round(count).toLocaleString('en-US');
@@ -13,15 +23,15 @@ export function showBytes(bytes) {
   let value = bytes / 1024;
   let prefix = 0;
   for (; Math.abs(value) >= 1023.95; prefix++) value /= 1024;
-  return `${value.toFixed(1)} ${'KMGTPE'[prefix]}B`;
+  return `${withDecimals(value, 1)} ${'KMGTPE'[prefix]}B`;
 }
 
 /** @param {number} ns */
 export function showDuration(ns) {
   const ms = ns / 1e6;
   if (ns === 0) return '0 ms';
-  if (Math.abs(ms) < 999.95) return `${ms.toFixed(Math.abs(ms) < 1 ? 3 : 1)} ms`;
-  return `${(ms / 1000).toFixed(2)} s`;
+  if (Math.abs(ms) < 999.95) return `${withDecimals(ms, Math.abs(ms) < 1 ? 3 : 1)} ms`;
+  return `${withDecimals(ms / 1000, 2)} s`;
 }
 
 /**
@@ -34,7 +44,7 @@ export function showInstant(ns) {
 
 /** @param {number} share */
 export function showPercent(share) {
-  return share > 0 && share < 0.0005 ? '<0.1%' : `${(share * 100).toFixed(1)}%`;
+  return share > 0 && share < 0.0005 ? '<0.1%' : `${withDecimals(share * 100, 1)}%`;
 }
 
 /**

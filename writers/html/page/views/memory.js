@@ -23,6 +23,10 @@ function heapTimelineCard({gc, heap}) {
   const series = heapSeries(gc, heap?.snapshots ?? []);
   const pauses = gc && caption(counted(gc.count, 'collection'),
     gc.count > 0 && ` paused the program for ${showDuration(gc.total_pause)} (${showPercent(gc.pause_share)})`);
+  if (!series.length && heap) {
+    const [{bytes, objects}] = heap.snapshots;
+    return card('heap-timeline', 'Heap', [caption(h('b', null, showBytes(bytes)), ` in ${counted(objects, 'live object')}`), h('span.spacer'), pauses]);
+  }
   if (!series.length) {
     return card('heap-timeline', 'Heap', pauses, missing(gc ? 'No collection measured the heap' : 'No collections were recorded',
       'The heap’s size is known at each garbage collection and at each snapshot.', SNAPSHOT_COMMAND));
@@ -30,7 +34,7 @@ function heapTimelineCard({gc, heap}) {
   /** @type {[string, string][]} */
   const keys = [];
   if (series.some((part) => part.collections.length)) keys.push(['young', 'Generation 0 or 1'], ['full', 'Generation 2']);
-  if (heap) keys.push(['snapshot', 'Snapshot: live objects']);
+  if (series.some((part) => part.marks.length)) keys.push(['snapshot', 'Snapshot: live objects']);
   return card('heap-timeline', 'Heap', [pauses, h('span.spacer'), legend(keys)], series.map(heapChart),
     gc && gc.count > gc.collections.length && h('p.notice', null, `To keep the page small, ${showCount(gc.collections.length)} ` +
       'of the collections are drawn, the older generations first. The totals cover all.'));
@@ -104,6 +108,7 @@ function suspectsPanel(heap) {
 function allocationsCard({alloc, functions}) {
   if (!alloc) return card('allocations', 'Allocation sites', null, missingMetric('alloc'));
   const lines = linesBySelf(alloc);
+  const unplaced = lines.length && lines.reduce((rest, row) => rest - row.self, alloc.total);
   const sites = lines.length ? lines : alloc.functions.filter((row) => row.self > 0).map((row) => ({...functions[row.func], ...row}));
   /** @type {ReturnType<typeof sortableTable<typeof sites[number]>>} */
   const table = sortableTable('sites', 10);
@@ -114,7 +119,8 @@ function allocationsCard({alloc, functions}) {
     {key: 'share', title: 'Share', cell: (site) => shareBar(site.self / alloc.total, 'alloc')},
   ], sites);
   return card('allocations', 'Allocation sites', [caption(`${showBytes(alloc.total)}, estimated from samples`), h('span.spacer'),
-    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.element);
+    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.element,
+  unplaced > 0 && [h('span.spacer'), footnote(`${showBytes(unplaced)} more is under none of these lines. The flame graph shows where.`)]);
 }
 
 /** @param {Heap} heap */

@@ -39,7 +39,8 @@ export function profilePainter(report, profile, whole, emphasis) {
     figure: (branch) => figure(branch.weight),
     paint(branch) {
       const {name, own} = funcOf(branch);
-      const kind = branch.func < 0 ? 'root' : name.startsWith('[') ? 'special' : own ? 'own' : 'framework';
+      const isLabel = branch.func < 0 || (profile.metric === 'retained' && branch.depth === 1);
+      const kind = name.startsWith('[') ? 'special' : isLabel ? 'root' : own ? 'own' : 'framework';
       return {kind: `${kind} ${emphasis(branch.func)}`, tone: toneOf(name)};
     },
     describe(branch) {

@@ -4,7 +4,7 @@ import {roundStep, showBytes, showCount, showDuration, showInstant} from '../cor
 import {timeTicks} from './timeline.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 
-const HEAP_CHART = {height: 168, top: 22, bottom: 26, left: 64, right: 28};
+const HEAP_CHART = {height: 168, top: 22, bottom: 26, left: 64, inset: 32};
 
 /** @typedef {{time: number, bytes: number, title: string, figures: [string, string][]}} HeapPoint */
 
@@ -27,7 +27,7 @@ function onOneAxis(log, snapshots) {
     figures: /** @type {[string, string][]} */ ([['Live bytes', showBytes(bytes)], ['Objects', showCount(objects)]]),
   }));
   const end = Math.max(log ? offset + log.duration : 0, ...marks.map((mark) => mark.time)) || 1;
-  return {collections, marks, end, hasClock: timed && (Boolean(log) || marks.length > 1)};
+  return {collections, marks, end, hasClock: timed};
 }
 
 /**
@@ -39,12 +39,12 @@ export function heapSeries(log, snapshots) {
   const isNear = (/** @type {{unix_ms: number}} */ {unix_ms: time}) =>
     log?.unix_ms && time && Math.abs(time - log.unix_ms) * 1e6 < 10 * log.duration;
   const series = snapshots.every(isNear) ? [onOneAxis(log, snapshots)] : [onOneAxis(log, []), onOneAxis(undefined, snapshots)];
-  return series.filter((part) => part.collections.length || part.marks.length);
+  return series.filter((part) => part.collections.length || part.marks.length > 1);
 }
 
 /** @param {ReturnType<typeof onOneAxis>} series */
 export function heapChart({collections, marks, end, hasClock}) {
-  const {height, top, bottom, left, right} = HEAP_CHART;
+  const {height, top, bottom, left, inset} = HEAP_CHART;
   const chart = svg('svg', {height, 'role': 'img', 'aria-label': `Heap size. ${marks.map((mark) => `${mark.title}: ${showBytes(mark.bytes)}.`).join(' ')}`});
   const element = h('div.heap-chart', null, chart);
   const largest = Math.max(1024, ...collections.map((point) => Math.max(point.bytes, point.before ?? 0)), ...marks.map((mark) => mark.bytes));
@@ -53,7 +53,7 @@ export function heapChart({collections, marks, end, hasClock}) {
   const levels = Array.from({length: Math.ceil(largest / step) + 1}, (_, index) => index * step);
   const y = (/** @type {number} */ bytes) => height - bottom - bytes / levels[levels.length - 1] * (height - top - bottom);
   let pixels = 0;
-  const x = (/** @type {number} */ time) => left + 14 + time / end * (pixels - left - right - 14);
+  const x = (/** @type {number} */ time) => left + inset + time / end * (pixels - left - 2 * inset);
 
   function draw() {
     const teeth = collections.map((point) => `${x(point.time)},${y(point.before ?? point.bytes)} ${x(point.time)},${y(point.bytes)}`).join(' ');

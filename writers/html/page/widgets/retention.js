@@ -32,7 +32,7 @@ function coverageNote({paths, path_count: pathCount, instances}, hasGaps) {
     hasGaps && 'The middle of a long chain is left out.',
   ].filter(Boolean);
   return cuts.length ? h('p.notice', null, `Truncated. ${cuts.join(' ')} For more, use `, h('code', null, 'tracelift refs'), '.') :
-    h('p.footnote', null, `Nothing is left out: this is the shortest strong path of every one of its ${counted(instances, 'instance')}.`);
+    h('p.footnote', null, 'Nothing is left out: every instance is reached by a path shown, its shortest strong one.');
 }
 
 /** @param {import('../core/data.js').Suspect} suspect */
@@ -54,7 +54,7 @@ export function retentionGraph({name, short_name: shortName, retention}) {
    * @param {string} [remark]
    */
   const box = (kind, {x, width, row}, step, remark) => h(`div.holder.${kind}`,
-    {title: step.name, role: 'listitem', style: `left:${x}%;top:${top(row)}px;width:min(340px,${width - 2}%)`},
+    {title: remark ? `${step.name}: ${remark}` : step.name, role: 'listitem', style: `left:${x}%;top:${top(row)}px;width:min(340px,${width - 2}%)`},
     h('b', null, step.short_name), remark && h('small', null, remark));
 
   let edge = 0;
@@ -68,9 +68,9 @@ export function retentionGraph({name, short_name: shortName, retention}) {
     return {
       line: svg(`path${mark}`, {d: `M${x},${RETENTION.box}V${bend}C${x},${end} 50,${bend} 50,${end}`}),
       boxes: [
-        box(`origin${mark}`, {x, width, row: 0}, {name: `${path.root}: ${held}`, short_name: path.root}, path.grew ? `growing: ${held}` : held),
+        box(`origin${mark}`, {x, width, row: 0}, {name: path.root, short_name: path.root}, path.grew ? `growing: ${held}` : held),
         ...steps.map((step, index) => box(`link${mark}`, {x, width, row: index + 1}, step,
-          step.count === undefined ? undefined : counted(step.count, 'object') + (step.repeats ? ', linked to each other' : ''))),
+          step.count === undefined ? undefined : counted(step.count, 'object') + (step.repeats ? ', chained' : ''))),
       ],
     };
   });

@@ -1,0 +1,8 @@
+// From a command's inputs to the memory sections of a report.
+#pragma once
+
+#include "cli/command.h"
+#include "writers/html/page.h"
+
+// Reads the operands again, for their snapshots. Those in a pipe are left out, with a warning.
+bool tl_add_heap_to_page(tl_cli *cli, tl_page *page);
