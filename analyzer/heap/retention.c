@@ -1,0 +1,63 @@
+#include "analyzer/heap/retention.h"
+
+#include "analyzer/heap/object_graph.h"
+#include "analyzer/heap/types.h"
+
+#include <string.h>
+
+static int compare_paths(const void *a, const void *b) {
+    const tl_retention_path *x = a, *y = b;
+    if (x->bytes != y->bytes) return TL_COMPARE(y->bytes, x->bytes);
+    if (x->objects != y->objects) return TL_COMPARE(y->objects, x->objects);
+    int order = strcmp(x->root, y->root);
+    size_t i = 0;
+    for (; !order && x->chain[i] && y->chain[i]; i++) order = strcmp(x->chain[i], y->chain[i]);
+    return order ? order : TL_COMPARE(x->chain[i] != NULL, y->chain[i] != NULL);
+}
+
+static bool list_paths(tl_arena *arena, const tl_retention_basis *basis, tl_retention *retention) {
+    const tl_heap_path *paths = basis->tree.paths.items;
+    for (uint32_t i = 0; i < basis->tree.paths.count; i++) {
+        if (!paths[i].depth || !basis->chosen[paths[i].type]) continue;
+        tl_retention_path path = {paths[i].root, tl_path_chain(arena, &basis->types, &basis->tree, i), false,
+                                  paths[i].count, paths[i].bytes};
+        for (uint32_t at = i; at != TL_NONE; at = paths[at].parent)
+            path.folded |= paths[at].repeats || paths[at].elided;
+        if (!path.chain || !TL_PUSH(arena, &retention->paths, path)) return false;
+    }
+    TL_SORT(&retention->paths, compare_paths);
+    return true;
+}
+
+static bool add_totals(tl_arena *arena, tl_arena *scratch, const tl_retention_basis *basis,
+                       tl_retention *retention) {
+    uint32_t *group_of = tl_new_indices(scratch, basis->types.count);
+    if (!group_of) return false;
+    for (size_t i = 0; i < basis->types.count; i++) {
+        if (!basis->chosen[i]) continue;
+        group_of[i] = 0;
+        retention->instances += basis->types.items[i].count;
+        retention->bytes += basis->types.items[i].bytes;
+        if (!TL_PUSH(arena, &retention->types, basis->types.items[i])) return false;
+    }
+    const double *retained = tl_retained_by_group(scratch, basis->heap, &basis->dominators, group_of, 1);
+    if (retained) retention->retained_bytes = tl_rounded(*retained);
+    return retained != NULL;
+}
+
+bool tl_explain_retention(tl_arena *arena, const tl_heap *heap, const bool *chosen,
+                          tl_retention_budget budget, tl_retention *retention) {
+    *retention = (tl_retention){0};
+    tl_arena scratch = tl_arena_new(arena->diag);
+    tl_retention_basis basis = {.heap = heap, .chosen = chosen};
+    bool ok = tl_copy_heap_types(arena, heap, &basis.types) &&
+              tl_find_dominators(&scratch, heap, &basis.dominators) &&
+              (basis.each.paths = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
+              (basis.each.holders = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
+              (basis.each.distances = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
+              tl_find_paths(arena, heap, &basis.tree, &basis.each) &&
+              add_totals(arena, &scratch, &basis, retention) && list_paths(arena, &basis, retention) &&
+              tl_build_object_graph(arena, &basis, budget, retention);
+    tl_arena_free(&scratch);
+    return ok;
+}

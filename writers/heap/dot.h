@@ -1,0 +1,7 @@
+#pragma once
+
+#include "base/output.h"
+#include "model/heap_results.h"
+
+// The object graph, for Graphviz.
+void tl_write_retention_dot(tl_output *out, const tl_retention *retention);
