@@ -128,8 +128,11 @@ static bool write_suspect(const heap_writer *self, const tl_suspect *suspect, si
     tl_json_integer(json, "count_delta", suspect->count_delta);
     tl_json_integer(json, "bytes_delta", suspect->bytes_delta);
     tl_json_string(json, "root", suspect->root);
-    tl_json_string(json, "owner",
-                   suspect->owner ? tl_short_type_name(self->page->arena, suspect->owner->name) : NULL);
+    if (suspect->owner) {
+        tl_json_begin_object(json, "owner");
+        write_type(self, suspect->owner);
+        tl_json_end_object(json);
+    }
     tl_json_begin_array(json, "bytes");
     for (size_t i = 0; i < self->timeline->count; i++)
         if (self->timeline->items[i].snapshot.complete) tl_json_integer(json, NULL, suspect->sizes[i]);

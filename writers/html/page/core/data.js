@@ -97,7 +97,7 @@
  * @property {number} bytes_delta
  * @property {number[]} bytes In each snapshot.
  * @property {string} root
- * @property {string | null} owner For an array or a framework type, the type that holds it.
+ * @property {{short_name: string} & Place} [owner] For an array or a framework type, the type that holds it.
  * @property {string | null} file
  * @property {number | null} line
  * @property {Retention} retention

@@ -87,7 +87,7 @@ function suspectsPanel(heap) {
   const columns = [
     {key: 'type', title: 'Type', kind: 'name', cell: (suspect) => [
       h('button', {'title': suspect.name, 'data-key': `s${suspect.index}`}, h('b', null, suspect.short_name)),
-      h('div.caption', null, placeLink(suspect), h('span', null, suspect.owner && `in ${suspect.owner}, `, `under ${suspect.root}`))]},
+      h('div.caption', null, placeLink(suspect), suspect.owner && [`in ${suspect.owner.short_name} `, placeLink(suspect.owner)], `under ${suspect.root}`)]},
     {key: 'trend', title: 'Size', cell: (suspect) => sparkline(suspect.bytes)},
     {key: 'growth', title: 'Growth', cell: (suspect) => [h('b', null, showSigned(suspect.bytes_delta, showBytes)),
       h('div.caption', null, showSigned(suspect.count_delta, (objects) => counted(objects, 'object')))]},

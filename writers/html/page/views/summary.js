@@ -45,7 +45,8 @@ function profileFinding(report, profile, {func: index, self, self_share: share})
   const claim = {
     cpu: isPartOfTime ? [name, ' takes ', h('b', null, showPercent(share)), ` of the CPU (${amount})`] :
       [name, ' takes ', h('b', null, amount), ` of ${whole} of CPU time, and is running in ${showPercent(share)} of the busy ticks`],
-    alloc: [name, ' allocates ', h('b', null, amount), ` of ${whole}`],
+    alloc: [name, ' allocates about ', h('b', null, amount), ` of ${whole}`,
+      profile.samples < FEWEST_SAMPLES_TO_RANK && ` (going by ${counted(profile.samples, 'sample')} in all)`],
     exceptions: [name, ' throws ', h('b', null, counted(self, 'exception')), self < total && ` of ${whole}`],
     contention: [name, ' waits for locks for ', h('b', null, amount), self < total && ` of ${whole}`],
   }[metric] ?? [];
