@@ -110,7 +110,7 @@ function sourcePane(report, profile, index, {stacks, narrowed}) {
     const callers = sortableTable('callers', 20);
     callers.update([
       {key: 'name', title: 'Called from', kind: 'name', cell: (row) => functionButton(report, row.func)},
-      {key: 'weight', title: profile.title, cell: (row) => showWeight(profile.unit, row.weight)},
+      {key: 'weight', title: profile.title, cell: (row) => (profile.left_out.pruned ? '≥ ' : '') + showWeight(profile.unit, row.weight)},
     ], callersOf(stacks, index), {choose: (row) => change({function: row.func})});
     const advice = func.own ? 'Point --symbols at the folder with its PDB.' : 'In your code, the line that leads here carries its share.';
     return [header, callers.element, h('span.spacer'), footnote(`This function has no source lines. ${advice}`)];
@@ -215,6 +215,7 @@ function profilePanel(report, profile, picker) {
     chart.update({...scope, start: profile.start, step: profile.step, weights, marked, describe(bucket) {
       /** @type {[string, string][]} */
       const figures = [[profile.title, showWeight(profile.unit, weights[bucket])]];
+      if (profile.has_ticks) figures.push(['Threads, on average', (weights[bucket] / profile.step).toFixed(1)]);
       if (marked !== weights) figures.push([hits ? 'Matches' : 'Chosen function', showWeight(profile.unit, marked[bucket])]);
       return figures;
     }});
