@@ -2,13 +2,15 @@
 
 #include "analyzer/heap/summary.h"
 #include "analyzer/heap/types.h"
+#include "cli/type_symbols.h"
 
 const tl_option tl_snapshot_options[] = {
     {"snapshot", 0, "N", "Which of several snapshots, counting from 1; by default the last whole one"}, {0}};
 
 tl_heap_series *tl_open_heaps(tl_cli *cli, const char *const *paths, size_t count, bool keep_addresses) {
+    tl_series_options options = {.keep_addresses = keep_addresses, .read_ahead = count == 1};
     tl_heap_series *series =
-        tl_heap_series_new(cli->arena, (tl_series_options){.keep_addresses = keep_addresses, .read_ahead = count == 1});
+        tl_watch_for_symbols(cli, &options) ? tl_heap_series_new(cli->arena, options) : NULL;
     for (size_t i = 0; series && i < count; i++) {
         if (tl_heap_series_add(series, paths[i])) continue;
         tl_heap_series_free(series);
@@ -19,7 +21,8 @@ tl_heap_series *tl_open_heaps(tl_cli *cli, const char *const *paths, size_t coun
 
 bool tl_require_heaps(tl_cli *cli, const tl_heap_series *series, const char *path) {
     return tl_heap_series_length(series) ||
-           tl_fail(cli->diag, TL_ERROR_NO_DATA, "%s holds no heap snapshot. Take one with `tracelift snapshot PID`.",
+           tl_fail(cli->diag, TL_ERROR_NO_DATA,
+                   "%s holds no heap snapshot. Take one with `tracelift snapshot PID`.",
                    strcmp(path, "-") == 0 ? "standard input" : path);
 }
 
@@ -30,41 +33,40 @@ bool tl_choose_snapshot(tl_cli *cli, const tl_heap_series *series, size_t *index
     if (tl_flag(cli, "snapshot")) {
         *index = (size_t)asked - 1;
         return (asked && asked <= length) ||
-               tl_fail(cli->diag, TL_ERROR_USAGE, "--snapshot needs a number from 1 to %zu: there %s %zu snapshot%s.",
-                       length, length == 1 ? "is" : "are", length, tl_plural(length));
+               tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--snapshot needs a number from 1 to %zu: there %s %zu snapshot%s.", length,
+                       length == 1 ? "is" : "are", length, tl_plural(length));
     }
     size_t whole = length;
     while (whole && !tl_heap_series_at(series, whole - 1)->complete) whole--;
     *index = (whole ? whole : length) - 1;
     const tl_snapshot *last = tl_heap_series_at(series, length - 1);
-    return *index == length - 1 ||
-           tl_damage(cli->diag, "INCOMPLETE_SNAPSHOT", "%s is incomplete: %s. The last whole snapshot is used instead.",
-                     last->name, last->loss);
+    return *index == length - 1 || tl_damage(cli->diag, "INCOMPLETE_SNAPSHOT",
+                                             "%s is incomplete: %s. The last whole snapshot is used instead.",
+                                             last->name, last->loss);
 }
 
 typedef struct {
-    tl_cli *cli;
+    tl_type_symbols *symbols;
     tl_heap_visitor visit;
     void *context;
 } heap_visit;
 
-// Gives reported types their `enclosing` names and anchors.
-static bool add_symbols(heap_visit *visit, tl_heap *heap) {
-    (void)visit, (void)heap;
-    return true;
-}
-
 static bool name_and_visit(void *context, tl_heap *heap) {
     heap_visit *visit = context;
-    return add_symbols(visit, heap) && tl_name_heap_types(heap) && visit->visit(visit->context, heap);
+    return tl_add_type_symbols(visit->symbols, heap) && tl_name_heap_types(heap) &&
+           visit->visit(visit->context, heap);
 }
 
-bool tl_visit_heaps(tl_cli *cli, tl_heap_series *series, size_t first, size_t count, tl_heap_visitor visit, void *context) {
-    return tl_heap_series_read(series, first, count, name_and_visit, &(heap_visit){cli, visit, context});
+bool tl_visit_heaps(tl_cli *cli, tl_heap_series *series, size_t first, size_t count, tl_heap_visitor visit,
+                    void *context) {
+    return tl_heap_series_read(series, first, count, name_and_visit,
+                               &(heap_visit){tl_symbols_of(series), visit, context}) &&
+           tl_ok(cli->diag);
 }
 
-bool tl_visit_chosen_heap(tl_cli *cli, const char *const *paths, size_t count, bool keep_addresses, tl_heap_visitor visit,
-                          void *context) {
+bool tl_visit_chosen_heap(tl_cli *cli, const char *const *paths, size_t count, bool keep_addresses,
+                          tl_heap_visitor visit, void *context) {
     tl_heap_series *series = tl_open_heaps(cli, paths, count, keep_addresses);
     size_t index = 0;
     bool ok = series && tl_require_heaps(cli, series, paths[0]) && tl_choose_snapshot(cli, series, &index) &&
@@ -82,7 +84,8 @@ typedef struct {
 static bool add_summary(void *context, const tl_heap *heap) {
     timeline_loader *loader = context;
     tl_heap_summary summary;
-    return tl_summarize_heap(loader->arena, heap, loader->parts, &summary) && TL_PUSH(loader->arena, loader->timeline, summary);
+    return tl_summarize_heap(loader->arena, heap, loader->parts, &summary) &&
+           TL_PUSH(loader->arena, loader->timeline, summary);
 }
 
 bool tl_load_timeline(tl_cli *cli, tl_heap_series *series, tl_heap_timeline *timeline) {

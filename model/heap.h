@@ -34,6 +34,7 @@ typedef struct {
     const char *enclosing; // "Shop.Stage" for Shop.Stage+CheckedOut.
     const char *file;      // The anchor.
     uint32_t line;
+    bool never_suspect; // An F# struct, or a union's case without fields.
 
     uint32_t type; // In `types`, once they are named.
 } tl_reported_type;
@@ -44,7 +45,7 @@ typedef struct {
     const char *module; // Empty when not known.
     const char *file;   // The anchor; NULL when there is none.
     uint32_t line, token;
-    bool is_array;
+    bool is_array, never_suspect;
     uint64_t key;       // The same in every snapshot of one build, if they have the same format.
     uint64_t loose_key; // Of what is left of the name in any format.
     int64_t count, bytes;

@@ -53,6 +53,19 @@ typedef enum {
 const char *tl_confidence_name(tl_confidence confidence); // "low"
 
 typedef struct {
+    const char *function;
+    const char *file; // NULL unless it is the user's own code.
+    uint32_t line;
+} tl_allocating_frame;
+
+// One stack under which a type was allocated, whether or not those objects are the ones that stayed.
+typedef struct {
+    int64_t bytes;
+    double share;                         // Of all that was allocated of the type.
+    TL_ARRAY(tl_allocating_frame) frames; // Leaf first.
+} tl_allocation_site;
+
+typedef struct {
     tl_heap_type type; // As in the last whole snapshot.
     tl_confidence confidence;
     const char *badge;                // "⚠ HIGH +70.3 KB leak (1000 objects)"; NULL for a resting array.
@@ -64,6 +77,7 @@ typedef struct {
     const char **path;         // The chain that grew, as from tl_path_chain().
     const tl_heap_type *owner; // For a framework type or an array: what holds it on that path. May be NULL.
     uint32_t group;
+    TL_ARRAY(tl_allocation_site) allocated_at; // The heaviest few, once tl_add_allocation_sites() has looked.
 } tl_suspect;
 
 // The suspects that one root holds.

@@ -150,7 +150,7 @@ static bool rank_suspects(leak_finder *finder) {
     const tl_heap_type_array *types = &growth->last->types;
     for (size_t i = 0; i < types->count; i++) {
         tl_type_growth *row = &growth->types[i];
-        uint32_t streak = streak_of(finder, row);
+        uint32_t streak = types->items[i].never_suspect ? 0 : streak_of(finder, row);
         row->first_step =
             streak ? growth->whole.count - streak : is_resting_array(finder, &types->items[i], row);
     }

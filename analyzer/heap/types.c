@@ -61,7 +61,8 @@ static bool spell_all(type_namer *namer) {
     size_t count = namer->heap->reported.count;
     uint64_t *order = TL_NEW(&namer->scratch, uint64_t, count);
     if (!order) return false;
-    for (uint32_t i = 0; i < count; i++) order[i] = tl_pair((uint32_t)strlen(namer->heap->reported.items[i].name), i);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = tl_pair((uint32_t)strlen(namer->heap->reported.items[i].name), i);
     tl_sort(order, count, sizeof *order, tl_compare_u64);
     for (size_t i = 0; i < count; i++)
         if (!spell(namer, (uint32_t)order[i])) return false;
@@ -102,6 +103,7 @@ static bool merge_equal_types(type_namer *namer) {
                                  .line = reported->is_array ? 0 : reported->line,
                                  .token = reported->token,
                                  .is_array = reported->is_array,
+                                 .never_suspect = reported->never_suspect,
                                  .key = namer->keys[i],
                                  .loose_key = loose_key(namer, reported->name)};
             if (!TL_PUSH(heap->arena, &heap->types, type)) return false;
@@ -134,7 +136,8 @@ bool tl_name_heap_types(tl_heap *heap) {
     type_namer namer = {.heap = heap, .scratch = tl_arena_new(heap->arena->diag)};
     namer.names = TL_NEW(&namer.scratch, const char *, heap->reported.count);
     namer.keys = TL_NEW(&namer.scratch, uint64_t, heap->reported.count);
-    bool ok = namer.names && namer.keys && spell_all(&namer) && merge_equal_types(&namer) && count_instances(&namer);
+    bool ok = namer.names && namer.keys && spell_all(&namer) && merge_equal_types(&namer) &&
+              count_instances(&namer);
     tl_arena_free(&namer.scratch);
     return ok;
 }
@@ -145,7 +148,8 @@ bool tl_copy_heap_types(tl_arena *arena, const tl_heap *heap, tl_heap_type_array
     TL_EACH(const tl_heap_type, original, &heap->types) {
         tl_heap_type *type = &types->items[types->count++];
         *type = *original;
-        if (!(type->name = tl_copy_string(arena, type->name)) || !(type->module = tl_copy_string(arena, type->module)) ||
+        if (!(type->name = tl_copy_string(arena, type->name)) ||
+            !(type->module = tl_copy_string(arena, type->module)) ||
             (type->file && !(type->file = tl_copy_string(arena, type->file))))
             return false;
     }

@@ -1,11 +1,13 @@
 #include "analyzer/heap/leaks.h"
+#include "base/text.h"
 #include "cli/heap_input.h"
 #include "cli/heap_output.h"
-#include "cli/symbol_input.h"
+#include "cli/type_symbols.h"
 #include "writers/text/source.h"
 
 enum {
     DEFAULT_ROWS = 20,
+    FRAMES_IN_TEXT = 4,
     FORMAT_QUICKFIX = TL_FORMAT_OWN
 };
 
@@ -18,6 +20,7 @@ static const tl_option options[] = {
 
 typedef struct {
     tl_cli *cli;
+    tl_type_symbols *symbols;
     tl_heap_timeline timeline;
     tl_leak_report report;
     size_t rows; // Of the suspects, or else of the accumulation points.
@@ -114,6 +117,27 @@ static void json_series(tl_json *json, const char *key, const int64_t *values, s
     tl_json_end_array(json);
 }
 
+static void json_allocation_sites(tl_json *json, const tl_suspect *suspect) {
+    tl_json_begin_array(json, "allocated_at");
+    TL_EACH(const tl_allocation_site, site, &suspect->allocated_at) {
+        tl_json_begin_object(json, NULL);
+        tl_json_integer(json, "bytes", site->bytes);
+        tl_json_number(json, "share", site->share);
+        tl_json_begin_array(json, "stack");
+        TL_EACH(const tl_allocating_frame, frame, &site->frames) {
+            tl_json_begin_object(json, NULL);
+            tl_json_string(json, "function", frame->function);
+            tl_json_string(json, "file", frame->file);
+            tl_json_cell(json, "line", TL_CELL_ID,
+                         &(tl_cell){.missing = !frame->file, .integer = frame->line});
+            tl_json_end_object(json);
+        }
+        tl_json_end_array(json);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}
+
 static void print_json(const leaks_result *result) {
     tl_cli *cli = result->cli;
     const tl_leak_report *report = &result->report;
@@ -141,6 +165,7 @@ static void print_json(const leaks_result *result) {
         tl_json_row(&json, &suspects, i);
         json_series(&json, "counts", report->suspects.items[i].counts, result->timeline.count);
         json_series(&json, "sizes", report->suspects.items[i].sizes, result->timeline.count);
+        json_allocation_sites(&json, &report->suspects.items[i]);
         tl_json_end_object(&json);
     }
     tl_json_end_array(&json);
@@ -153,6 +178,22 @@ static void print_json(const leaks_result *result) {
 static const char *subject_of(tl_arena *arena, const tl_suspect *suspect) {
     const char *owner = suspect->owner ? tl_short_type_name(arena, suspect->owner->name) : NULL;
     return owner ? tl_format(arena, "%s in %s", suspect->type.name, owner) : suspect->type.name;
+}
+
+// The allocating function, then the nearest of the user's own lines above it.
+static const char *show_site(tl_arena *arena, const tl_allocation_site *site) {
+    const char *text = tl_format(arena, "about %s (%s) allocated in", tl_show_bytes(site->bytes).text,
+                                 tl_show_percent(site->share).text);
+    bool any_own = false;
+    TL_EACH(const tl_allocating_frame, frame, &site->frames) any_own |= frame->file != NULL;
+    size_t shown = 0;
+    TL_EACH(const tl_allocating_frame, frame, &site->frames) {
+        if (!text || shown == FRAMES_IN_TEXT || (shown && any_own && !frame->file)) continue;
+        text = tl_format(arena, "%s%s %s", text, shown++ ? " ←" : "", frame->function);
+        if (text && frame->file)
+            text = tl_format(arena, "%s (%s:%u)", text, tl_base_name(frame->file), frame->line);
+    }
+    return text;
 }
 
 static void print_suspect(tl_cli *cli, const tl_suspect *suspect) {
@@ -174,6 +215,11 @@ static void print_suspect(tl_cli *cli, const tl_suspect *suspect) {
              tl_show_bytes(suspect->bytes_per_snapshot).text, tl_show_count(suspect->type.count).text,
              tl_plural((uint64_t)suspect->type.count), tl_show_bytes(suspect->type.bytes).text, indent);
     tl_write_wrapped(cli->out, chain, strlen(indent), cli->terminal);
+    TL_EACH(const tl_allocation_site, site, &suspect->allocated_at) {
+        const char *stack = show_site(cli->arena, site);
+        tl_write_string(cli->out, indent);
+        tl_write_wrapped(cli->out, stack ? stack : "", strlen(indent), cli->terminal);
+    }
 }
 
 static void print_group(const leaks_result *result, uint32_t group) {
@@ -213,16 +259,19 @@ static void print_report(const leaks_result *result) {
 
 static void print_quickfix(const leaks_result *result) {
     tl_cli *cli = result->cli;
-    tl_symbol_store *symbols = tl_open_symbol_store(cli, cli->arena);
-    for (size_t i = 0; symbols && i < TL_MIN(result->rows, result->report.suspects.count); i++) {
+    for (size_t i = 0; i < TL_MIN(result->rows, result->report.suspects.count); i++) {
         const tl_suspect *suspect = &result->report.suspects.items[i];
         if (!suspect->badge || !suspect->type.file) continue;
-        const tl_source *source = tl_find_source(symbols, suspect->type.file);
+        const tl_source *source = tl_find_source(result->symbols->store, suspect->type.file);
         const char *message =
             tl_format(cli->arena, "%s %s, held by %s", suspect->badge, suspect->type.name, suspect->root);
         if (source && message)
             tl_write_quickfix(cli->out, source, suspect->type.file, suspect->type.line, message);
     }
+    if (result->report.suspects.count && !tl_output_size(cli->out))
+        tl_warn(cli->diag, "NO_LINES",
+                "there are suspects, but none has a source line. Give the build's output folder with "
+                "--symbols, or leave out --format to see them.");
 }
 
 static void print_csv(const leaks_result *result) {
@@ -245,9 +294,11 @@ static bool run(tl_cli *cli) {
     if (!tl_ok(cli->diag) || !tl_require_inputs(cli)) return false;
 
     tl_heap_series *series = tl_open_heaps(cli, cli->operands.items, cli->operands.count, false);
+    result.symbols = series ? tl_symbols_of(series) : NULL;
     bool ok = series && tl_require_heaps(cli, series, cli->operands.items[0]) &&
               tl_load_timeline(cli, series, &result.timeline) &&
-              tl_find_leaks(cli->arena, &result.timeline, min_growth, &result.report);
+              tl_find_leaks(cli->arena, &result.timeline, min_growth, &result.report) &&
+              tl_add_allocation_sites(result.symbols, &result.report);
     tl_heap_series_free(series);
     if (!ok) return false;
 

@@ -3,7 +3,6 @@
 #include "readers/heap/entries.h"
 #include "readers/heap/gcdump.h"
 #include "readers/heap/walks.h"
-#include "readers/input/inputs.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -30,6 +29,10 @@ void tl_heap_series_free(tl_heap_series *series) {
     for (size_t i = 0; i < series->graphs.count; i++) tl_arena_free(&series->graphs.items[i]->arena);
     if (series->parking) fclose(series->parking);
     series->parking = NULL;
+}
+
+void *tl_heap_series_context(const tl_heap_series *series) {
+    return series->options.context;
 }
 
 size_t tl_heap_series_length(const tl_heap_series *series) {
@@ -162,6 +165,9 @@ static bool scan_nettrace(input_scan *scan) {
             "%s is %s. Its last heap walk is whole, but the names of modules, and so nested names and source "
             "lines, may be missing.",
             names->capture.name, names->capture.cut_off ? "cut off" : "damaged");
+    if (series->options.after_capture)
+        series->options.after_capture(series->options.context, scan->path, scan->is_pipe, &names->capture,
+                                      scan->walks);
     return tl_ok(series->arena->diag) && TL_PUSH(series->arena, &series->names, names);
 }
 
@@ -188,7 +194,9 @@ static bool scan_gcdump(input_scan *scan) {
 
 static bool scan_input(void *context, const tl_input *input) {
     input_scan *scan = context;
-    if (input->kind != TL_INPUT_NETTRACE && input->kind != TL_INPUT_GCDUMP) return true;
+    const tl_series_options *options = &scan->series->options;
+    if (input->kind != TL_INPUT_NETTRACE && input->kind != TL_INPUT_GCDUMP)
+        return !options->visit_other || options->visit_other(options->context, input);
     scan->input = input;
     scan->walks = 0;
     bool ok = input->kind == TL_INPUT_NETTRACE ? scan_nettrace(scan) : scan_gcdump(scan);

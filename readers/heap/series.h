@@ -5,7 +5,9 @@
 // A .gcdump that is the twin of a raw walk is left out.
 #pragma once
 
+#include "model/capture.h"
 #include "model/heap.h"
+#include "readers/input/inputs.h"
 
 typedef struct tl_heap_series tl_heap_series;
 
@@ -13,6 +15,11 @@ typedef struct {
     bool keep_addresses;
     // A single file's graph, if it has just one, is built by the scan, which saves reading it again.
     bool read_ahead;
+    // Optional. The scan offers each file that is no capture, and tells of each nettrace that it has read.
+    tl_input_visitor visit_other;
+    bool (*after_capture)(void *context, const char *path, bool is_pipe, const tl_capture *capture,
+                          size_t walks);
+    void *context;
 } tl_series_options;
 
 // NULL on failure. Free it before the arena.
@@ -22,6 +29,7 @@ void tl_heap_series_free(tl_heap_series *series); // NULL is fine.
 // `path` is as for tl_visit_inputs(). It is no error if it holds no snapshot. More may be added after
 // reading.
 bool tl_heap_series_add(tl_heap_series *series, const char *path);
+void *tl_heap_series_context(const tl_heap_series *series);
 size_t tl_heap_series_length(const tl_heap_series *series);
 // Valid until the next addition. A .gcdump's `objects`, and whether it was cut, are known only in its graph.
 const tl_snapshot *tl_heap_series_at(const tl_heap_series *series, size_t index);
