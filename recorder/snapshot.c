@@ -119,10 +119,16 @@ static bool take_whole(heap_walker *walker, int64_t buffer_size, const char *pat
         if (attempt) poll(NULL, 0, RETRY_MS);
         if (!reset_tracer(walker) || !walk(walker, buffer_mb, path, result)) return false;
         if (is_whole(&result->progress)) return true;
-        if (result->progress.lost_events)
+        bool filled_buffer = (int64_t)result->progress.bytes > buffer_mb * MB / 2;
+        if (result->progress.lost_events && filled_buffer)
             return refuse(walker, TL_MAX(needed_mb(&result->progress), buffer_mb + 1),
                           "events were lost from one of", buffer_mb * MB);
     }
+    if (result->progress.lost_events)
+        return tl_fail(walker->diag, TL_ERROR_ATTACH_FAILED,
+                       "process %d lost events in %d heap walks although the buffer had room, so none was "
+                       "stored. It may be short of memory, or have a command line of over 32,000 characters.",
+                       walker->target->process.pid, ATTEMPTS);
     return tl_fail(walker->diag, TL_ERROR_ATTACH_FAILED,
                    "process %d did not report its heap. It may be starting or exiting; try again.",
                    walker->target->process.pid);

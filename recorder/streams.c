@@ -31,7 +31,8 @@ bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_strea
         .keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER | TL_KEYWORD_JIT | TL_KEYWORD_IL_MAP |
                     TL_KEYWORD_EXCEPTION | TL_KEYWORD_CONTENTION,
         .level = TL_LEVEL_VERBOSE,
-        .unwanted = options->alloc ? unwanted + 1 : unwanted,
+        // .NET 10 sends no allocation ticks to a session that leaves out the others.
+        .unwanted = options->alloc ? NULL : unwanted,
     };
     if (!tl_add_provider(arena, &streams->providers, runtime) ||
         (options->cpu && !tl_add_provider(arena, &streams->providers, sampler)))

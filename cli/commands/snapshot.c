@@ -1,13 +1,15 @@
 #include "recorder/snapshot.h"
 #include "cli/recording/options.h"
+#include "cli/recording/snapshots.h"
 #include "cli/results.h"
 
 static void print_result(tl_cli *cli, const tl_target *target, const char *folder,
-                         const tl_taken_snapshot *snapshot) {
+                         const tl_taken_snapshot *snapshot, const char *gcdump) {
     if (tl_flag(cli, "json")) {
         tl_json json = tl_begin_json(cli);
         tl_json_string(&json, "recording", folder);
         tl_json_string(&json, "file", snapshot->path);
+        tl_json_string(&json, "gcdump", gcdump);
         tl_json_integer(&json, "pid", target->process.pid);
         tl_json_unsigned(&json, "objects", snapshot->objects);
         tl_json_unsigned(&json, "bytes", snapshot->bytes);
@@ -19,6 +21,10 @@ static void print_result(tl_cli *cli, const tl_target *target, const char *folde
                   tl_show_count((int64_t)snapshot->objects).text,
                   tl_show_bytes((int64_t)snapshot->bytes).text, target->process.name,
                   tl_show_duration(snapshot->pause).text);
+    bool is_first = strstr(tl_base_name(snapshot->path), "-001.");
+    tl_print_note(cli, "Next: tracelift %s %s%s", is_first ? "heap" : "leaks",
+                  tl_shell_word(cli->arena, folder),
+                  is_first ? ", or take another snapshot later to see what grows" : "");
 }
 
 static bool run(tl_cli *cli) {
@@ -39,7 +45,9 @@ static bool run(tl_cli *cli) {
               tl_take_snapshot(cli->arena, &target, &recording, request.buffer_size, &snapshot) &&
               tl_copy_program_files(&recording);
     tl_close_recording(&recording);
-    if (ok) print_result(cli, &target, request.recording.folder, &snapshot);
+    if (ok)
+        print_result(cli, &target, request.recording.folder, &snapshot,
+                     tl_digest_snapshot(cli, snapshot.path, NULL));
     return tl_ok(cli->diag);
 }
 

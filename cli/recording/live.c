@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum {
+    MOST_SUSPECTS = 3,
     FIRST_LINE_SECONDS = 2,
     LINE_EVERY_SECONDS = 10
 };
@@ -19,7 +20,7 @@ tl_live_view tl_live_view_new(tl_cli *cli, const tl_record_options *options) {
 }
 
 void tl_live_view_free(tl_live_view *view) {
-    (void)view;
+    tl_leak_watch_free(&view->watch);
 }
 
 static void show_status(tl_live_view *view, const tl_record_status *status) {
@@ -30,7 +31,9 @@ static void show_status(tl_live_view *view, const tl_record_status *status) {
              seconds % 60, tl_show_bytes(status->bytes).text,
              status->heap_bytes ? tl_show_bytes((int64_t)status->heap_bytes).text : "?",
              tl_show_count((int64_t)status->lost_events).text);
+    size_t width = tl_terminal_of(STDERR_FILENO).width;
     if (!view->shares_terminal) {
+        if (width && width < sizeof line) line[width - 2] = '\0'; // A line that wraps cannot be drawn over.
         tl_progress(view->cli->diag, line, 0, 0);
     } else if (status->elapsed >= view->next_line) {
         tl_say("tracelift", TL_DIM, "%s", line);
@@ -57,9 +60,21 @@ static void on_status(void *context, tl_record_phase phase, const tl_record_stat
 }
 
 static bool on_snapshot(void *context, const tl_taken_snapshot *snapshot) {
-    (void)context;
-    (void)snapshot;
-    return true;
+    tl_live_view *view = context;
+    tl_digest_snapshot(view->cli, snapshot->path, &view->watch);
+    if (!view->cli->diag->on_progress) return tl_ok(view->cli->diag);
+    const tl_leak_report *leaks = &view->watch.leaks;
+    tl_clear_progress(view->cli->diag);
+    tl_say("tracelift", TL_DIM, "snapshot %zu: %s objects, %s%s", view->watch.taken,
+           tl_show_count((int64_t)snapshot->objects).text, tl_show_bytes((int64_t)snapshot->bytes).text,
+           leaks->whole_snapshots > 1 && !leaks->suspects.count ? "; nothing grew" : "");
+    for (size_t i = 0; i < TL_MIN(leaks->suspects.count, MOST_SUSPECTS); i++) {
+        const tl_suspect *suspect = &leaks->suspects.items[i];
+        if (suspect->badge)
+            tl_say("  suspect", TL_YELLOW, "%s  %s, held by %s", suspect->badge, suspect->type.name,
+                   suspect->root);
+    }
+    return tl_ok(view->cli->diag);
 }
 
 tl_record_observer tl_live_observer(tl_live_view *view) {

@@ -1,7 +1,7 @@
 // What `record` shows on standard error while it runs.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/recording/snapshots.h"
 #include "recorder/record.h"
 
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     // A launched program writes to the same terminal, so a line that is redrawn would spoil its output.
     bool shares_terminal;
     int64_t next_line;
+    tl_leak_watch watch;
 } tl_live_view;
 
 tl_live_view tl_live_view_new(tl_cli *cli, const tl_record_options *options);

@@ -16,6 +16,7 @@ enum {
     SERVER_COMMAND_SET = 0xff,
     REPLY_OK = 0,
     COOKIE_SIZE = 16,
+LONGEST_COMMAND_LINE = 28000,
     EXIT_ALLOWANCE_MS = 2000
 };
 
@@ -187,8 +188,23 @@ static bool read_process_info(tl_arena *arena, tl_cursor *reply, tl_target *targ
     return target->process.version;
 }
 
+// The answer repeats the command line, and the runtime cannot send more than 64 KB.
+static bool can_describe_itself(const tl_process *process) {
+    size_t length = 0;
+    TL_EACH(const char *const, word, &process->arguments) {
+        length += strlen(*word) + 1;
+    }
+    return length <= LONGEST_COMMAND_LINE;
+}
+
 bool tl_greet_target(tl_arena *arena, const tl_process *process, int64_t timeout, tl_target *target) {
     *target = (tl_target){.process = *process, .timeout = timeout};
+    if (!can_describe_itself(process)) {
+        target->process.version = process->version ? process->version : "unknown";
+        target->major = (unsigned)strtoul(target->process.version, NULL, 10);
+        target->architecture = "unknown";
+        return true;
+    }
     uint8_t request[TL_IPC_HEADER_SIZE];
     tl_put_ipc_header(request, TL_COMMAND_PROCESS_INFO, sizeof request);
     int connection = tl_send_request(arena->diag, target, (tl_bytes){request, sizeof request});

@@ -1,0 +1,62 @@
+#include "cli/recording/snapshots.h"
+
+#include "analyzer/heap/leaks.h"
+#include "analyzer/heap/summary.h"
+#include "cli/heap_input.h"
+#include "writers/heap/gcdump.h"
+
+typedef struct {
+    tl_arena *scratch;
+    const char *gcdump;
+    tl_leak_watch *watch;
+} digestion;
+
+static void watch_heap(tl_leak_watch *watch, const tl_heap *heap) {
+    tl_arena *arena = &watch->arenas[watch->taken % TL_WATCHED_SNAPSHOTS];
+    size_t count = TL_MIN(watch->taken + 1, TL_WATCHED_SNAPSHOTS);
+    if (watch->taken++ >= TL_WATCHED_SNAPSHOTS)
+        memmove(watch->summaries, watch->summaries + 1, (count - 1) * sizeof *watch->summaries);
+    tl_arena_free(arena);
+    tl_arena_free(&watch->report_arena);
+    *arena = watch->report_arena = tl_arena_new(&watch->diag);
+    tl_heap_timeline timeline = {watch->summaries, count, count};
+    if (!tl_summarize_heap(arena, heap, TL_SUMMARY_PATHS, &watch->summaries[count - 1]) ||
+        !tl_find_leaks(&watch->report_arena, &timeline, TL_DEFAULT_MIN_GROWTH, &watch->leaks))
+        watch->leaks = (tl_leak_report){0};
+}
+
+static bool digest_heap(void *context, const tl_heap *heap) {
+    const digestion *work = context;
+    tl_output *out = tl_output_to_file(work->scratch, work->gcdump, 0600);
+    if (!out) return false;
+    tl_write_gcdump(out, heap);
+    if (!tl_output_close(out)) return false;
+    if (work->watch && tl_ok(&work->watch->diag)) watch_heap(work->watch, heap);
+    return true;
+}
+
+const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *watch) {
+    tl_diag diag = {.on_progress = cli->diag->on_progress, .progress_context = cli->diag->progress_context};
+    tl_arena scratch = tl_arena_new(&diag);
+    tl_cli inner = *cli;
+    inner.diag = &diag;
+    inner.arena = &scratch;
+    int stem = (int)(strlen(path) - strlen(".nettrace.zst"));
+    digestion work = {&scratch, tl_format(cli->arena, "%.*s.gcdump", stem, path), watch};
+    bool ok = work.gcdump && tl_visit_chosen_heap(&inner, &path, 1, true, digest_heap, &work);
+    if (!ok)
+        tl_warn(cli->diag, "GCDUMP_NOT_WRITTEN", "%s is whole, but has no .gcdump beside it: %s", path,
+                diag.message);
+    if (watch && !tl_ok(&watch->diag))
+        tl_warn(cli->diag, "LEAKS_NOT_RANKED", "leaks were not ranked while recording: %s",
+                watch->diag.message);
+    tl_arena_free(&scratch);
+    tl_diag_free(&diag);
+    return ok ? work.gcdump : NULL;
+}
+
+void tl_leak_watch_free(tl_leak_watch *watch) {
+    for (size_t i = 0; i < TL_WATCHED_SNAPSHOTS; i++) tl_arena_free(&watch->arenas[i]);
+    tl_arena_free(&watch->report_arena);
+    tl_diag_free(&watch->diag);
+}

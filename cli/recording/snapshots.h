@@ -1,0 +1,23 @@
+// The ordinary heap pipeline, run on each snapshot as it is taken: it writes the .gcdump and ranks leaks.
+// The raw walk is safe by then, so a failure here is only a warning.
+#pragma once
+
+#include "cli/command.h"
+#include "model/heap_results.h"
+
+enum {
+    TL_WATCHED_SNAPSHOTS = 8 // Enough for the highest confidence, and a bound on memory.
+};
+
+// A zeroed one is empty. It must not move once it is used.
+typedef struct {
+    tl_diag diag;
+    tl_arena arenas[TL_WATCHED_SNAPSHOTS], report_arena;
+    tl_heap_summary summaries[TL_WATCHED_SNAPSHOTS]; // The latest, oldest first.
+    size_t taken;
+    tl_leak_report leaks;
+} tl_leak_watch;
+
+// Writes the .gcdump beside the walk at `path`, and returns its path or NULL. `watch` may be NULL.
+const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *watch);
+void tl_leak_watch_free(tl_leak_watch *watch);
