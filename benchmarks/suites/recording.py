@@ -1,0 +1,65 @@
+"""What recording costs: `record` against dotnet-trace, and `snapshot` against dotnet-gcdump."""
+
+import json
+import shutil
+
+from harness.bench import Bench
+
+SECONDS = 10
+PEER_OBJECTS = 9_000_000  # dotnet-gcdump silently stops at ten million.
+MANY_OBJECTS = 30_000_000
+
+
+def cpu_recording(bench: Bench, workload: str, *args: object) -> None:
+    folder, file = bench.scratch / f"{workload}.trace", bench.scratch / f"{workload}.nettrace"
+    with bench.workload(workload).start(*args) as target:
+        flags = ["-p", target.pid, "--duration", f"00:00:{SECONDS}", "-o"]
+        ours = bench.measure(
+            f"record, {workload}, {SECONDS} s",
+            [bench.tracelift, "record", *flags, folder],
+            output=folder,
+        )
+        peer = bench.measure(
+            f"dotnet-trace collect, {workload}, {SECONDS} s",
+            [bench.peer("dotnet-trace"), "collect", *flags, file],
+            output=file,
+        )
+    bench.at_most(f"record's memory, {workload}", ours.peak_bytes / peer.peak_bytes, 0.2)
+    bench.at_most(f"record's CPU, {workload}", ours.cpu / peer.cpu, 1)
+
+
+def snapshot(bench: Bench, pid: int, objects: int) -> float:
+    """Checks that every object arrived, and returns the wall time."""
+    folder = bench.scratch / f"{objects}.trace"
+    ours = bench.measure(
+        f"snapshot, {objects:,} objects",
+        [bench.tracelift, "snapshot", "-p", pid, "-o", folder],
+        output=folder,
+        before=lambda: shutil.rmtree(folder, ignore_errors=True),
+    )
+    heap = bench.measure(
+        f"heap, {objects:,} objects",
+        [bench.tracelift, "heap", folder, "--strict", "--json"],
+        repeat=False,
+    )
+    counts = {row["name"]: row["count"] for row in json.loads(heap.stdout.read_text())["types"]}
+    bench.at_most(f"objects missing of {objects:,}", abs(objects - counts["Crowd.Member"]), 0, "")
+    return ours.wall
+
+
+def run(bench: Bench) -> None:
+    cpu_recording(bench, "busy", 8)
+    cpu_recording(bench, "idle")
+    crowd = bench.workload("crowd")
+    with crowd.start(PEER_OBJECTS) as target:
+        ours = snapshot(bench, target.pid, PEER_OBJECTS)
+        file = bench.scratch / "peer.gcdump"
+        peer = bench.measure(
+            f"dotnet-gcdump collect, {PEER_OBJECTS:,} objects",
+            [bench.peer("dotnet-gcdump"), "collect", "-p", target.pid, "-t", 600, "-o", file],
+            output=file,
+            before=lambda: file.unlink(missing_ok=True),
+        )
+    bench.at_most("snapshot's time", ours / peer.wall, 0.5)
+    with crowd.start(MANY_OBJECTS) as target:
+        snapshot(bench, target.pid, MANY_OBJECTS)
