@@ -8,9 +8,8 @@ from collections import Counter
 
 import pytest
 
-from support.paths import CORPUS
+from support.profiles import LEDGER
 
-LEDGER = CORPUS / "captures/fs-ledger.nettrace.zst"
 NAMES = ["p.speedscope.json", "p.pb.gz", "p.pftrace", "p.folded"]
 
 
