@@ -4,7 +4,6 @@
 #include "analyzer/compare/yardstick.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double ALPHA = 0.05;
 static const double ONE_SIDED_ALPHA = 0.1; // 5% in each direction.
@@ -15,17 +14,12 @@ static const double THINNEST_SHARE = 0.02, THINNEST_SAMPLES = 20;
 static const double SIMILAR_DURATIONS = 1.2;
 
 typedef struct {
-    double *units[TL_SIDES];
-    double samples[TL_SIDES];
-} quantity;
-
-typedef struct {
     const tl_measurements *table;
     const tl_criteria *criteria;
     tl_metric_noise noise;
-    bool *pooled, *in_yardstick; // Per row, and for the pool.
-    quantity whole, divisor, seconds, yardstick;
-    quantity rest; // The yardstick without the row in hand.
+    bool *pooled; // Per row, and for the pool.
+    tl_quantity whole, divisor, seconds;
+    tl_yardstick yardstick;
     bool is_relative;
     tl_doubts doubts;
 } judgement;
@@ -36,7 +30,7 @@ typedef struct {
     double shortfall; // How many times more data would settle an inconclusive verdict.
 } finding;
 
-static double sum_of(const judgement *self, const quantity *what, int side) {
+static double sum_of(const judgement *self, const tl_quantity *what, int side) {
     return tl_sum(what->units[side], self->table->sides[side].units);
 }
 
@@ -59,23 +53,6 @@ double tl_divisor(const tl_measurements *table, const tl_criteria *criteria, int
     return sum > 0 ? sum : 1;
 }
 
-static quantity quantity_of_row(const judgement *self, size_t row) {
-    const tl_measured_side *base = &self->table->sides[TL_BASE], *new = &self->table->sides[TL_NEW_SIDE];
-    return (quantity){{tl_row_amounts(base, row), tl_row_amounts(new, row)},
-                      {base->samples[row], new->samples[row]}};
-}
-
-static tl_contrast contrast_of(const judgement *self, const quantity *amount, const quantity *reference,
-                               double unmeasured) {
-    tl_series series[TL_SIDES];
-    for (int i = 0; i < TL_SIDES; i++) {
-        const tl_measured_side *side = &self->table->sides[i];
-        series[i] = (tl_series){amount->units[i], reference->units[i], side->units,
-                                side->is_one_run, amount->samples[i],  reference->samples[i]};
-    }
-    return tl_contrast_of(series, unmeasured);
-}
-
 static tl_verdict verdict_of(const judgement *self, finding *found, double margin, double whole_ratio) {
     const tl_criteria *criteria = self->criteria;
     const double *ratios = found->contrast.ratios;
@@ -93,10 +70,12 @@ static tl_verdict verdict_of(const judgement *self, finding *found, double margi
     return TL_INCONCLUSIVE;
 }
 
-static finding test(const judgement *self, const quantity *amount, const quantity *reference, double alpha) {
-    bool is_relative = reference == &self->rest;
-    finding found = {.contrast = contrast_of(self, amount, reference,
-                                             is_relative ? UNMEASURED_RELATIVE : self->noise.unmeasured)};
+static finding test(const judgement *self, const tl_quantity *amount, const tl_quantity *reference,
+                    double alpha) {
+    bool is_relative = reference == &self->yardstick.rest.sum;
+    finding found = {.contrast =
+                         tl_compare_quantities(self->table, amount, reference,
+                                               is_relative ? UNMEASURED_RELATIVE : self->noise.unmeasured)};
     tl_interval interval = tl_contrast_interval(&found.contrast, alpha);
     double difference = tl_contrast_difference(&found.contrast), whole_ratio = 0;
     for (int side = 0; side < TL_SIDES; side++) {
@@ -118,41 +97,18 @@ static finding test(const judgement *self, const quantity *amount, const quantit
     return found;
 }
 
-static bool is_thin(const judgement *self, const quantity *part) {
-    for (int side = 0; side < TL_SIDES; side++)
-        if (sum_of(self, part, side) <= THINNEST_SHARE * self->table->sides[side].total ||
-            part->samples[side] < THINNEST_SAMPLES)
-            return true;
-    return false;
+static bool is_thin(const tl_blend *part) {
+    return fmin(part->shares[TL_BASE], part->shares[TL_NEW_SIDE]) <= THINNEST_SHARE ||
+           fmin(part->sum.samples[TL_BASE], part->sum.samples[TL_NEW_SIDE]) < THINNEST_SAMPLES;
 }
 
-static bool is_nearly_all(const judgement *self, const quantity *part) {
-    for (int side = 0; side < TL_SIDES; side++)
-        if (sum_of(self, part, side) < (1 - 2 * THINNEST_SHARE) * self->table->sides[side].total)
-            return false;
-    return true;
-}
-
-static bool belongs_to_yardstick(const judgement *self, size_t row) {
-    return self->in_yardstick[self->pooled[row] ? self->table->rows : row];
-}
-
-// False when too little is left.
-static bool find_rest(judgement *self, size_t row) {
-    for (int i = 0; i < TL_SIDES; i++) {
-        const tl_measured_side *side = &self->table->sides[i];
-        memcpy(self->rest.units[i], self->yardstick.units[i], side->units * sizeof(double));
-        self->rest.samples[i] = self->yardstick.samples[i];
-        if (!belongs_to_yardstick(self, row)) continue;
-        tl_add_row(side, row, -1, self->rest.units[i]);
-        if (isfinite(side->samples[row])) self->rest.samples[i] -= side->samples[row];
-    }
-    return !is_thin(self, &self->rest);
+static bool is_nearly_all(const tl_blend *part) {
+    return fmin(part->shares[TL_BASE], part->shares[TL_NEW_SIDE]) >= 1 - 2 * THINNEST_SHARE;
 }
 
 // Unless the user vouches for the amounts, a change that the recordings' lengths could explain must also show
 // per second or against the rest. Likewise an equal amount in a much shorter time may be a higher rate.
-static void allow_for_duration(judgement *self, const quantity *amount, bool has_rest, double alpha,
+static void allow_for_duration(judgement *self, const tl_quantity *amount, bool has_rest, double alpha,
                                finding *found) {
     if (self->criteria->is_vouched || found->change.verdict == TL_INCONCLUSIVE) return;
     double lengths[TL_SIDES];
@@ -166,12 +122,12 @@ static void allow_for_duration(judgement *self, const quantity *amount, bool has
         return;
     tl_verdict per_second = test(self, amount, &self->seconds, alpha).change.verdict;
     if (per_second == verdict || (verdict == TL_UNCHANGED && per_second == TL_INCONCLUSIVE)) return;
-    if (has_rest && test(self, amount, &self->rest, alpha).change.verdict == verdict) return;
+    if (has_rest && test(self, amount, &self->yardstick.rest.sum, alpha).change.verdict == verdict) return;
     found->change.verdict = TL_INCONCLUSIVE;
     self->doubts.duration = true;
 }
 
-static tl_change finish(judgement *self, const quantity *amount, finding found) {
+static tl_change finish(judgement *self, const tl_quantity *amount, finding found) {
     for (int side = 0; side < TL_SIDES; side++)
         found.change.amounts[side] =
             sum_of(self, amount, side) / tl_divisor(self->table, self->criteria, side);
@@ -185,11 +141,13 @@ static double larger_share(const judgement *self, size_t row) {
 }
 
 static tl_change judge_row(judgement *self, size_t row, double alpha) {
-    quantity amount = quantity_of_row(self, row);
-    bool has_rest = find_rest(self, row);
-    if (self->is_relative && has_rest) return finish(self, &amount, test(self, &amount, &self->rest, alpha));
-    if (self->is_relative && belongs_to_yardstick(self, row) && !is_thin(self, &self->yardstick) &&
-        !is_nearly_all(self, &self->yardstick)) {
+    tl_quantity amount = tl_row_quantity(self->table, row);
+    tl_leave_out(&self->yardstick, row);
+    bool has_rest = !is_thin(&self->yardstick.rest);
+    if (self->is_relative && has_rest)
+        return finish(self, &amount, test(self, &amount, &self->yardstick.rest.sum, alpha));
+    if (self->is_relative && self->yardstick.weights[row] > 0 && !is_thin(&self->yardstick.all) &&
+        !is_nearly_all(&self->yardstick.all)) {
         self->doubts.lone_yardstick = true;
         return finish(self, &amount, (finding){.change = {.low = NAN, .high = NAN, .is_relative = true}});
     }
@@ -222,25 +180,8 @@ static void pool_small_rows(judgement *self) {
     }
 }
 
-static bool build_yardstick(tl_arena *arena, judgement *self) {
-    size_t rows = self->table->rows;
-    for (size_t row = 0; row <= rows; row++) self->in_yardstick[row] = !self->pooled[row];
-    tl_contrast whole = contrast_of(self, &self->whole, &self->divisor, self->noise.unmeasured);
-    bool has_totals = self->criteria->normalization != TL_PER_TOTAL;
-    if (!tl_choose_yardstick(arena, self->table, has_totals ? &whole : NULL, self->in_yardstick))
-        return false;
-    for (size_t row = 0; row <= rows; row++) {
-        for (int i = 0; self->in_yardstick[row] && i < TL_SIDES; i++) {
-            tl_add_row(&self->table->sides[i], row, 1, self->yardstick.units[i]);
-            self->yardstick.samples[i] += self->table->sides[i].samples[row];
-        }
-    }
-    return true;
-}
-
 static bool prepare(tl_arena *arena, judgement *self) {
     self->pooled = TL_NEW(arena, bool, self->table->rows + 1);
-    self->in_yardstick = TL_NEW(arena, bool, self->table->rows + 1);
     for (int i = 0; i < TL_SIDES; i++) {
         const tl_measured_side *side = &self->table->sides[i];
         self->whole.units[i] = side->totals;
@@ -248,14 +189,15 @@ static bool prepare(tl_arena *arena, judgement *self) {
         self->seconds.units[i] = side->seconds;
         self->seconds.samples[i] = self->divisor.samples[i] = INFINITY;
         self->divisor.units[i] = TL_NEW(arena, double, side->units);
-        self->yardstick.units[i] = TL_NEW(arena, double, side->units);
-        self->rest.units[i] = TL_NEW(arena, double, side->units);
         if (!tl_ok(arena->diag)) return false;
         for (size_t unit = 0; unit < side->units; unit++)
             self->divisor.units[i][unit] = divisor_of_unit(self->table, self->criteria, i, unit);
     }
     pool_small_rows(self);
-    return build_yardstick(arena, self);
+    tl_contrast whole =
+        tl_compare_quantities(self->table, &self->whole, &self->divisor, self->noise.unmeasured);
+    bool has_totals = self->criteria->normalization != TL_PER_TOTAL;
+    return tl_find_yardstick(arena, self->table, self->pooled, has_totals ? &whole : NULL, &self->yardstick);
 }
 
 static bool judge_rows(tl_arena *arena, judgement *self, tl_comparison *comparison) {
@@ -264,7 +206,8 @@ static bool judge_rows(tl_arena *arena, judgement *self, tl_comparison *comparis
     double shares = 0;
     for (size_t row = 0; row <= pool; row++) shares += self->pooled[row] ? 0 : larger_share(self, row);
     for (size_t row = 0; row < pool; row++) {
-        comparison->rows.items[row].own = judge_row(self, row, ALPHA * larger_share(self, row) / fmax(shares, 1));
+        comparison->rows.items[row].own =
+            judge_row(self, row, ALPHA * larger_share(self, row) / fmax(shares, 1));
         comparison->rows.items[row].is_small = self->pooled[row];
     }
     if (larger_share(self, pool) <= 0) return true;
@@ -301,9 +244,9 @@ bool tl_judge(tl_arena *arena, tl_measurements *table, const tl_criteria *criter
     comparison->threshold = criteria->threshold;
     comparison->min_cost = criteria->min_cost;
     comparison->confidence = 1 - ALPHA;
-    if (self.is_relative && !is_thin(&self, &self.yardstick) &&
-        (!is_nearly_all(&self, &self.yardstick) || !self.doubts.no_yardstick)) {
-        tl_contrast drift = contrast_of(&self, &self.yardstick, &self.divisor, 0);
+    if (self.is_relative && !is_thin(&self.yardstick.all) &&
+        (!is_nearly_all(&self.yardstick.all) || !self.doubts.no_yardstick)) {
+        tl_contrast drift = tl_compare_quantities(table, &self.yardstick.all.sum, &self.divisor, 0);
         comparison->drift = tl_contrast_difference(&drift) / drift.ratios[TL_BASE];
     }
     self.doubts.identical = are_identical(table) && comparison->whole.change == 0;

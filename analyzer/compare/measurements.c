@@ -13,9 +13,9 @@ bool tl_begin_measured_side(tl_arena *arena, tl_measurements *table, int side, s
     return tl_ok(arena->diag);
 }
 
-void tl_add_row(const tl_measured_side *side, size_t row, double sign, double *sums) {
+void tl_add_row(const tl_measured_side *side, size_t row, double factor, double *sums) {
     const double *amounts = tl_row_amounts(side, row);
-    for (size_t unit = 0; unit < side->units; unit++) sums[unit] += sign * amounts[unit];
+    for (size_t unit = 0; unit < side->units; unit++) sums[unit] += factor * amounts[unit];
 }
 
 void tl_total_measurements(tl_measurements *table) {
@@ -24,4 +24,21 @@ void tl_total_measurements(tl_measurements *table) {
         side->total = tl_sum(side->totals, side->units);
         side->total_samples = tl_sum(side->samples, table->rows);
     }
+}
+
+tl_quantity tl_row_quantity(const tl_measurements *table, size_t row) {
+    const tl_measured_side *base = &table->sides[TL_BASE], *new = &table->sides[TL_NEW_SIDE];
+    return (tl_quantity){{tl_row_amounts(base, row), tl_row_amounts(new, row)},
+                         {base->samples[row], new->samples[row]}};
+}
+
+tl_contrast tl_compare_quantities(const tl_measurements *table, const tl_quantity *amount,
+                                  const tl_quantity *reference, double unmeasured) {
+    tl_series series[TL_SIDES];
+    for (int i = 0; i < TL_SIDES; i++) {
+        const tl_measured_side *side = &table->sides[i];
+        series[i] = (tl_series){amount->units[i], reference->units[i], side->units,
+                                side->is_one_run, amount->samples[i],  reference->samples[i]};
+    }
+    return tl_contrast_of(series, unmeasured);
 }

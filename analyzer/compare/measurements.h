@@ -31,5 +31,15 @@ static inline double tl_row_share(const tl_measured_side *side, size_t row) {
     return side->total > 0 ? tl_sum(tl_row_amounts(side, row), side->units) / side->total : 0;
 }
 
-// Adds a row's amounts, times `sign`, to `sums`.
-void tl_add_row(const tl_measured_side *side, size_t row, double sign, double *sums);
+// Adds a row's amounts, times `factor`, to `sums`.
+void tl_add_row(const tl_measured_side *side, size_t row, double factor, double *sums);
+
+// Something that both sides have in each unit.
+typedef struct {
+    double *units[TL_SIDES];
+    double samples[TL_SIDES];
+} tl_quantity;
+
+tl_quantity tl_row_quantity(const tl_measurements *table, size_t row);
+tl_contrast tl_compare_quantities(const tl_measurements *table, const tl_quantity *amount,
+                                  const tl_quantity *reference, double unmeasured);

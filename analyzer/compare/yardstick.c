@@ -1,25 +1,28 @@
 #include "analyzer/compare/yardstick.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_CANDIDATES = 64,
-    REFINEMENTS = 4
+    REFINEMENTS = 4,
+    REWEIGHINGS = 3
 };
 
 // Rows that moved within this of each other moved together, however precisely they are measured.
 static const double TOLERANCE = 0.03;
-static const double ERRORS_TO_STRAY = 2;
+static const double ERRORS_TO_STRAY = 2.5;
+static const double LIGHTEST = 0.01;
 // A row's vote grows with its share and levels off here, so that two small rows can outvote a large one.
 static const double FULL_VOTE = 0.2;
 static const double MOST_LEAD = 1.5;
 // The vote for "the machine and the work were the same", when the totals are precise.
 static const double STILLNESS_VOTE = 0.3;
 
-// Shifts are logarithms of new share over base share.
+// Shifts are logarithms of new over base, less that of the weighted sum of all rows.
 typedef struct {
     size_t row;
-    double shift, error, vote;
+    double shift, error, vote, weight;
 } voter;
 
 typedef TL_ARRAY(voter) voter_array;
@@ -38,26 +41,76 @@ static int compare_voters(const void *a, const void *b) {
     return order ? order : TL_COMPARE(first->row, second->row);
 }
 
-static voter voter_of_row(const tl_measurements *table, size_t row, double share) {
-    tl_series series[TL_SIDES];
-    for (int i = 0; i < TL_SIDES; i++) {
-        const tl_measured_side *side = &table->sides[i];
-        series[i] = (tl_series){tl_row_amounts(side, row), side->totals,       side->units,
-                                side->is_one_run,          side->samples[row], INFINITY};
+// `sign` is 1 to add the row and -1 to take it out.
+static void blend_row(const tl_yardstick *self, size_t row, double sign, tl_blend *blend) {
+    double weight = self->weights[row];
+    for (int i = 0; weight > 0 && i < TL_SIDES; i++) {
+        const tl_measured_side *side = &self->table->sides[i];
+        tl_add_row(side, row, sign * weight, blend->sum.units[i]);
+        blend->shares[i] += sign * tl_row_share(side, row);
+        if (isinf(side->total_samples)) continue;
+        double samples = blend->weighted_samples[i] += sign * weight * side->samples[row];
+        double squares = blend->square_weighted_samples[i] += sign * tl_square(weight) * side->samples[row];
+        blend->sum.samples[i] = squares > tl_square(LIGHTEST) / 2 ? tl_square(samples) / squares : 0;
     }
-    tl_contrast shares = tl_contrast_of(series, 0);
-    double vote = row == table->rows ? share : share / (1 + share / FULL_VOTE); // The pool is many rows.
-    return (voter){row, log(shares.ratios[TL_NEW_SIDE] / shares.ratios[TL_BASE]),
-                   tl_contrast_log_error(&shares), vote};
+}
+
+static void blend_all(tl_yardstick *self) {
+    self->all = (tl_blend){.sum = self->all.sum};
+    for (int i = 0; i < TL_SIDES; i++) {
+        memset(self->all.sum.units[i], 0, self->table->sides[i].units * sizeof(double));
+        self->all.sum.samples[i] = isinf(self->table->sides[i].total_samples) ? INFINITY : 0;
+    }
+    for (size_t row = 0; row <= self->table->rows; row++) blend_row(self, row, 1, &self->all);
+}
+
+void tl_leave_out(tl_yardstick *self, size_t row) {
+    tl_quantity buffers = self->rest.sum;
+    self->rest = self->all;
+    for (int i = 0; i < TL_SIDES; i++)
+        self->rest.sum.units[i] =
+            memcpy(buffers.units[i], self->all.sum.units[i], self->table->sides[i].units * sizeof(double));
+    blend_row(self, row, -1, &self->rest);
+}
+
+static tl_contrast against_the_others(tl_yardstick *self, size_t row) {
+    tl_quantity amount = tl_row_quantity(self->table, row);
+    tl_leave_out(self, row);
+    return tl_compare_quantities(self->table, &amount, &self->rest.sum, 0);
+}
+
+// A row that varies more than sampling explains, as memory-bound code does on a shared machine, would pass
+// its noise on to every row that is measured against it.
+static void reweigh(tl_yardstick *self, const voter_array *voters) {
+    TL_EACH(voter, one, voters) {
+        tl_contrast contrast = against_the_others(self, one->row);
+        double observed = 0, counting = 0;
+        for (int side = 0; side < TL_SIDES; side++) {
+            observed += contrast.observed[side] / tl_square(contrast.ratios[side]);
+            counting += contrast.counting[side] / tl_square(contrast.ratios[side]);
+        }
+        double own = 1 / self->table->sides[TL_BASE].samples[one->row] +
+                     1 / self->table->sides[TL_NEW_SIDE].samples[one->row];
+        one->weight = own > 0 ? fmax(own / (own + fmax(observed - counting, 0)), LIGHTEST) : 1;
+    }
+    TL_EACH(const voter, one, voters) self->weights[one->row] = one->weight;
+    blend_all(self);
+}
+
+static double shift_of(const tl_yardstick *self, const tl_quantity *amount) {
+    tl_contrast contrast = tl_compare_quantities(self->table, amount, &self->all.sum, 0);
+    return log(contrast.ratios[TL_NEW_SIDE] / contrast.ratios[TL_BASE]);
 }
 
 // A row whose amount stayed the same would shift by this. Totals that are equal say nothing: a program that
 // keeps its cores busy for a set time has the same total whatever changed.
-static voter voter_for_stillness(const tl_contrast *whole) {
+static voter voter_for_stillness(const tl_yardstick *self, const tl_contrast *whole) {
     if (!whole) return (voter){0};
-    voter still = {.shift = log(whole->ratios[TL_BASE] / whole->ratios[TL_NEW_SIDE]),
-                   .error = tl_contrast_log_error(whole)};
-    if (fabs(still.shift) > TOLERANCE * 2 / 3) still.vote = STILLNESS_VOTE * TOLERANCE / width_of(&still);
+    const tl_measured_side *sides = self->table->sides;
+    tl_quantity totals = {{sides[TL_BASE].totals, sides[TL_NEW_SIDE].totals}, {INFINITY, INFINITY}};
+    double growth = log(whole->ratios[TL_NEW_SIDE] / whole->ratios[TL_BASE]);
+    voter still = {.shift = shift_of(self, &totals) - growth, .error = tl_contrast_log_error(whole)};
+    if (fabs(growth) > TOLERANCE * 2 / 3) still.vote = STILLNESS_VOTE * TOLERANCE / width_of(&still);
     return still;
 }
 
@@ -82,26 +135,54 @@ static double most_supported_shift(const voter_array *voters, const voter *still
     return best;
 }
 
-bool tl_choose_yardstick(tl_arena *arena, const tl_measurements *table, const tl_contrast *whole,
-                         bool *members) {
-    voter_array voters = {0};
+static bool list_voters(tl_arena *arena, tl_yardstick *self, const bool *pooled, voter_array *voters) {
+    const tl_measurements *table = self->table;
     for (size_t row = 0; row <= table->rows; row++) {
         double share =
             fmin(tl_row_share(&table->sides[TL_BASE], row), tl_row_share(&table->sides[TL_NEW_SIDE], row));
-        if (members[row] && share > 0 && !TL_PUSH(arena, &voters, voter_of_row(table, row, share)))
-            return false;
-        members[row] = false;
+        if (pooled[row] || share <= 0) continue;
+        self->weights[row] = 1;
+        double vote = row == table->rows ? share : share / (1 + share / FULL_VOTE); // The pool is many rows.
+        if (!TL_PUSH(arena, voters, (voter){.row = row, .vote = vote})) return false;
     }
-    if (!voters.count) return true;
-    TL_SORT(&voters, compare_voters);
+    TL_SORT(voters, compare_voters);
     // Being by far the largest is no evidence of being unchanged.
-    if (voters.count > 1 && voters.items[0].row != table->rows)
-        voters.items[0].vote = fmin(voters.items[0].vote, MOST_LEAD * voters.items[1].vote);
+    if (voters->count > 1 && voters->items[0].row != table->rows)
+        voters->items[0].vote = fmin(voters->items[0].vote, MOST_LEAD * voters->items[1].vote);
+    return true;
+}
 
-    voter still = voter_for_stillness(whole);
-    double shift = most_supported_shift(&voters, &still);
-    TL_EACH(const voter, one, &voters)
-        members[one->row] = fabs(one->shift - shift) <= fmax(ERRORS_TO_STRAY * one->error, TOLERANCE);
-    TL_RELEASE(arena, &voters);
+static void drop_strays(tl_yardstick *self, const voter_array *voters, const tl_contrast *whole) {
+    TL_EACH(voter, one, voters) {
+        tl_quantity amount = tl_row_quantity(self->table, one->row);
+        tl_contrast contrast = against_the_others(self, one->row);
+        one->shift = shift_of(self, &amount);
+        one->error = tl_contrast_log_error(&contrast);
+    }
+    voter still = voter_for_stillness(self, whole);
+    double shift = most_supported_shift(voters, &still);
+    TL_EACH(const voter, one, voters) {
+        if (fabs(one->shift - shift) > fmax(ERRORS_TO_STRAY * one->error, TOLERANCE))
+            self->weights[one->row] = 0;
+    }
+    blend_all(self);
+}
+
+bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool *pooled,
+                       const tl_contrast *whole, tl_yardstick *self) {
+    *self = (tl_yardstick){.table = table, .weights = TL_NEW(arena, double, table->rows + 1)};
+    for (int side = 0; side < TL_SIDES; side++) {
+        self->all.sum.units[side] = TL_NEW(arena, double, table->sides[side].units);
+        self->rest.sum.units[side] = TL_NEW(arena, double, table->sides[side].units);
+    }
+    voter_array voters = {0};
+    if (!tl_ok(arena->diag) || !list_voters(arena, self, pooled, &voters)) return false;
+    blend_all(self);
+    if (voters.count > 1) {
+        for (int i = 0; i < REWEIGHINGS; i++) reweigh(self, &voters);
+        drop_strays(self, &voters, whole);
+    }
+    for (size_t row = 0; row < table->rows; row++)
+        if (pooled[row]) self->weights[row] = self->weights[table->rows];
     return true;
 }

@@ -7,7 +7,21 @@
 
 #include "analyzer/compare/measurements.h"
 
-// `members` has a flag for each row and for the pool. On entry it marks those that may belong, which must not
-// overlap; afterwards those that do. `whole` compares the totals, or is NULL when they mean nothing.
-bool tl_choose_yardstick(tl_arena *arena, const tl_measurements *table, const tl_contrast *whole,
-                         bool *members);
+// A weighted sum of rows.
+typedef struct {
+    tl_quantity sum;         // Its samples are as many as an unweighted sum of this precision would have.
+    double shares[TL_SIDES]; // Of the total, unweighted.
+    double weighted_samples[TL_SIDES], square_weighted_samples[TL_SIDES];
+} tl_blend;
+
+typedef struct {
+    const tl_measurements *table;
+    double *weights; // For each row and the pool: 0 for one that changed, and low for an erratic one.
+    tl_blend all;
+    tl_blend rest; // What tl_leave_out() left.
+} tl_yardstick;
+
+// The `pooled` rows count only through the pool. `whole` compares the totals; NULL when they mean nothing.
+bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool *pooled,
+                       const tl_contrast *whole, tl_yardstick *yardstick);
+void tl_leave_out(tl_yardstick *yardstick, size_t row);
