@@ -1,6 +1,7 @@
 #include "analyzer/compare/judge.h"
 
 #include "analyzer/compare/conclusion.h"
+#include "analyzer/compare/gaps.h"
 #include "analyzer/compare/yardstick.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ static const double SIMILAR_DURATIONS = 1.2;
 
 typedef struct {
     const tl_measurements *table;
+    tl_measurements evened; // For tests against the rest. It may be the table itself.
     const tl_criteria *criteria;
     tl_metric_noise noise;
     bool *pooled; // Per row, and for the pool.
@@ -80,7 +82,8 @@ static finding test(const judgement *self, const tl_quantity *amount, const tl_q
     double difference = tl_contrast_difference(&found.contrast), whole_ratio = 0;
     for (int side = 0; side < TL_SIDES; side++) {
         double sum = sum_of(self, reference, side);
-        if (sum > 0) whole_ratio += self->table->sides[side].total / sum / TL_SIDES;
+        if (sum > 0)
+            whole_ratio += (is_relative ? &self->evened : self->table)->sides[side].total / sum / TL_SIDES;
     }
     double base = found.contrast.ratios[TL_BASE];
     found.change = (tl_change){
@@ -97,6 +100,11 @@ static finding test(const judgement *self, const tl_quantity *amount, const tl_q
     return found;
 }
 
+static finding test_against_rest(const judgement *self, size_t row, double alpha) {
+    tl_quantity amount = tl_row_quantity(&self->evened, row);
+    return test(self, &amount, &self->yardstick.rest.sum, alpha);
+}
+
 static bool is_thin(const tl_blend *part) {
     return fmin(part->shares[TL_BASE], part->shares[TL_NEW_SIDE]) <= THINNEST_SHARE ||
            fmin(part->sum.samples[TL_BASE], part->sum.samples[TL_NEW_SIDE]) < THINNEST_SAMPLES;
@@ -108,7 +116,8 @@ static bool is_nearly_all(const tl_blend *part) {
 
 // Unless the user vouches for the amounts, a change that the recordings' lengths could explain must also show
 // per second or against the rest. Likewise an equal amount in a much shorter time may be a higher rate.
-static void allow_for_duration(judgement *self, const tl_quantity *amount, bool has_rest, double alpha,
+// `row` is TL_NONE when there is no rest.
+static void allow_for_duration(judgement *self, const tl_quantity *amount, size_t row, double alpha,
                                finding *found) {
     if (self->criteria->is_vouched || found->change.verdict == TL_INCONCLUSIVE) return;
     double lengths[TL_SIDES];
@@ -122,7 +131,7 @@ static void allow_for_duration(judgement *self, const tl_quantity *amount, bool 
         return;
     tl_verdict per_second = test(self, amount, &self->seconds, alpha).change.verdict;
     if (per_second == verdict || (verdict == TL_UNCHANGED && per_second == TL_INCONCLUSIVE)) return;
-    if (has_rest && test(self, amount, &self->yardstick.rest.sum, alpha).change.verdict == verdict) return;
+    if (row != TL_NONE && test_against_rest(self, row, alpha).change.verdict == verdict) return;
     found->change.verdict = TL_INCONCLUSIVE;
     self->doubts.duration = true;
 }
@@ -144,15 +153,14 @@ static tl_change judge_row(judgement *self, size_t row, double alpha) {
     tl_quantity amount = tl_row_quantity(self->table, row);
     tl_leave_out(&self->yardstick, row);
     bool has_rest = !is_thin(&self->yardstick.rest);
-    if (self->is_relative && has_rest)
-        return finish(self, &amount, test(self, &amount, &self->yardstick.rest.sum, alpha));
+    if (self->is_relative && has_rest) return finish(self, &amount, test_against_rest(self, row, alpha));
     if (self->is_relative && self->yardstick.weights[row] > 0 && !is_thin(&self->yardstick.all) &&
         !is_nearly_all(&self->yardstick.all)) {
         self->doubts.lone_yardstick = true;
         return finish(self, &amount, (finding){.change = {.low = NAN, .high = NAN, .is_relative = true}});
     }
     finding found = test(self, &amount, &self->divisor, alpha);
-    allow_for_duration(self, &amount, has_rest, alpha, &found);
+    allow_for_duration(self, &amount, has_rest ? row : TL_NONE, alpha, &found);
     self->doubts.no_yardstick |= self->is_relative && tl_is_change(found.change.verdict);
     return finish(self, &amount, found);
 }
@@ -161,19 +169,19 @@ static tl_change judge_whole(judgement *self) {
     finding found = test(self, &self->whole, &self->divisor, ALPHA);
     if (self->criteria->normalization == TL_PER_TOTAL) found = (finding){.change = {.low = NAN, .high = NAN}};
     if (self->doubts.whole_counts)
-        allow_for_duration(self, &self->whole, false, ALPHA, &found);
+        allow_for_duration(self, &self->whole, TL_NONE, ALPHA, &found);
     else
         found.shortfall = 0;
     return finish(self, &self->whole, found);
 }
 
 // Rows too small to matter alone may matter together, so they are also tested as one.
-static void pool_small_rows(judgement *self) {
+static void pool_small_rows(judgement *self, const tl_measurements *table) {
     size_t pool = self->table->rows;
     for (size_t row = 0; row < pool; row++) {
         self->pooled[row] = larger_share(self, row) < self->criteria->min_cost / 2;
         for (int i = 0; self->pooled[row] && i < TL_SIDES; i++) {
-            const tl_measured_side *side = &self->table->sides[i];
+            const tl_measured_side *side = &table->sides[i];
             tl_add_row(side, row, 1, tl_row_amounts(side, pool));
             side->samples[pool] += side->samples[row];
         }
@@ -193,11 +201,17 @@ static bool prepare(tl_arena *arena, judgement *self) {
         for (size_t unit = 0; unit < side->units; unit++)
             self->divisor.units[i][unit] = divisor_of_unit(self->table, self->criteria, i, unit);
     }
-    pool_small_rows(self);
+    self->evened = *self->table;
+    if (self->table->sides[TL_BASE].unit_samples) {
+        if (!tl_even_out_gaps(arena, self->table, &self->evened)) return false;
+        pool_small_rows(self, &self->evened);
+    }
+    pool_small_rows(self, self->table);
     tl_contrast whole =
         tl_compare_quantities(self->table, &self->whole, &self->divisor, self->noise.unmeasured);
     bool has_totals = self->criteria->normalization != TL_PER_TOTAL;
-    return tl_find_yardstick(arena, self->table, self->pooled, has_totals ? &whole : NULL, &self->yardstick);
+    return tl_find_yardstick(arena, &self->evened, self->pooled, has_totals ? &whole : NULL,
+                             &self->yardstick);
 }
 
 static bool judge_rows(tl_arena *arena, judgement *self, tl_comparison *comparison) {

@@ -6,9 +6,10 @@
 typedef struct {
     size_t units; // Recordings, or the slices of a lone one.
     bool is_one_run;
-    double *amounts; // Row after row.
-    double *samples; // Per row; infinite where amounts are exact.
-    double *seconds; // Per unit; zeros when there is no time.
+    double *amounts;      // Row after row.
+    double *samples;      // Per row; infinite where amounts are exact.
+    double *unit_samples; // For sampled time, laid out as `amounts`; otherwise NULL.
+    double *seconds;      // Per unit; zeros when there is no time.
     // tl_total_measurements() sets these.
     double *totals; // Per unit.
     double total, total_samples;

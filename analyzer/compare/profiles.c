@@ -29,6 +29,9 @@ static bool measure(tl_arena *scratch, const tl_profile *profile, int side, cons
         !tl_begin_measured_side(scratch, table, side, starts.count, profile->parts.count < 2))
         return false;
     tl_measured_side *measured = &table->sides[side];
+    if (profile->metric <= TL_METRIC_WALL &&
+        !(measured->unit_samples = tl_alloc(scratch, table->rows, starts.count * sizeof(double))))
+        return false;
     for (size_t row = 0; profile->metric == TL_METRIC_RETAINED && row < table->rows; row++)
         measured->samples[row] = INFINITY;
     TL_EACH(const tl_run, run, &profile->runs) {
@@ -40,6 +43,8 @@ static bool measure(tl_arena *scratch, const tl_profile *profile, int side, cons
             tl_row_amounts(measured, row)[piece.unit] += (double)piece.weight;
             int64_t samples = profile->counts_objects ? 1 : TL_MAX(piece.samples, 1);
             measured->samples[row] += (double)samples;
+            if (measured->unit_samples)
+                measured->unit_samples[row * starts.count + piece.unit] += (double)samples;
             comparison->rows.items[row].counts[side] += samples;
             comparison->sides[side].count += samples;
         }
