@@ -9,7 +9,8 @@
 
 #include <stdlib.h>
 
-static const double DEFAULT_THRESHOLD = 0.05, DEFAULT_MIN_COST = 0.01, MOST_WORK = 1e15;
+static const double DEFAULT_THRESHOLD = 0.05, DEFAULT_MIN_COST = 0.01, DEFAULT_HEAP_MIN_COST = 0.001,
+                    MOST_WORK = 1e15;
 
 const tl_option tl_comparison_options[] = {
     {"vs", 0, NULL, "Stands between the base side's files and the new side's"},
@@ -19,7 +20,8 @@ const tl_option tl_comparison_options[] = {
      "What is comparable: amounts (the same work), amounts per second (the same load), or only shares"},
     {"per", 0, "BASE,NEW", "The work done in each base and each new recording, such as requests served"},
     {"threshold", 0, "PERCENT", "The smallest change of a row, or of the total, that matters (5%)"},
-    {"min-cost", 0, "PERCENT", "The smallest part of the total that a row's change must amount to (1%)"},
+    {"min-cost", 0, "PERCENT",
+     "The smallest part of the total that a row's change must amount to (1%; heaps 0.1%)"},
     {0},
 };
 
@@ -73,9 +75,71 @@ static bool read_criteria(tl_cli *cli, tl_criteria *criteria) {
     return (!tl_flag(cli, "per") || read_work(cli, criteria)) && tl_ok(cli->diag);
 }
 
+typedef struct {
+    tl_arena *arena;
+    tl_heap_timeline *summaries;
+} summary_list;
+
+static bool add_summary(void *context, const tl_heap *heap) {
+    summary_list *list = context;
+    tl_heap_summary summary;
+    if (!heap->snapshot.complete)
+        return tl_fail(list->arena->diag, TL_ERROR_DAMAGED_INPUT,
+                       "%s is incomplete, so comparing it would mislead. Take the snapshot again.",
+                       heap->snapshot.name);
+    return tl_summarize_heap(list->arena, heap, TL_SUMMARY_PATHS, &summary) &&
+           TL_PUSH(list->arena, list->summaries, summary);
+}
+
+// A process's snapshots follow from each other, so only its last whole one stands for the run.
+static bool stands_for_run(const tl_heap_series *series, size_t index) {
+    const tl_snapshot *snapshot = tl_heap_series_at(series, index);
+    for (size_t i = 0; snapshot->process_id && i < tl_heap_series_length(series); i++) {
+        const tl_snapshot *other = tl_heap_series_at(series, i);
+        if (other->process_id == snapshot->process_id &&
+            (other->complete == snapshot->complete ? i > index : other->complete))
+            return false;
+    }
+    return true;
+}
+
+static bool load_snapshots(request *self, int side, summary_list list) {
+    tl_cli *cli = self->cli;
+    const tl_string_array *paths = &self->paths[side];
+    tl_heap_series *series = tl_open_heaps(cli, paths->items, paths->count, false);
+    if (series && self->is_guess && side == TL_BASE && !tl_heap_series_length(series))
+        tl_fail(cli->diag, TL_ERROR_NO_DATA,
+                "%s has neither CPU samples nor a heap snapshot. Say what to compare with --metric.",
+                paths->items[0]);
+    bool ok = series && tl_ok(cli->diag) && tl_require_heaps(cli, series, paths->items[0]);
+    for (size_t i = 0; ok && i < tl_heap_series_length(series); i++)
+        ok = !stands_for_run(series, i) || tl_visit_heaps(cli, series, i, 1, add_summary, &list);
+    if (ok && list.summaries->count < tl_heap_series_length(series))
+        tl_warn(cli->diag, "SNAPSHOTS_SKIPPED",
+                "of the %s side's %zu snapshots, only each process's last is compared. `tracelift leaks` "
+                "follows them over time.",
+                tl_side_name(side), tl_heap_series_length(series));
+    tl_heap_series_free(series);
+    return ok;
+}
+
 static bool compare_heaps(request *self, tl_comparison *comparison) {
-    (void)comparison;
-    return tl_fail(self->cli->diag, TL_ERROR_NO_DATA, "the base side has no samples to compare.");
+    static const char *const unfit[] = {"metric", "focus", "ignore", "hide", "thread", "from", "to"};
+    tl_cli *cli = self->cli;
+    tl_compared by = (tl_compared)tl_arg_choice(cli, "by", TL_COMPARE_TYPES);
+    for (size_t i = 0; i < TL_COUNT_OF(unfit); i++)
+        if (tl_flag(cli, unfit[i]))
+            return tl_fail(cli->diag, TL_ERROR_USAGE, "--%s is for profiles, and these are heap snapshots.",
+                           unfit[i]);
+    if (by == TL_COMPARE_FUNCTIONS || by == TL_COMPARE_LINES)
+        return tl_bad_value(cli, "by", "type, module or root for heap snapshots");
+    if (self->criteria.normalization == TL_PER_SECOND)
+        return tl_bad_value(cli, "normalize", "none or share for heap snapshots");
+    if (!tl_flag(cli, "min-cost")) self->criteria.min_cost = DEFAULT_HEAP_MIN_COST;
+    tl_heap_timeline sides[TL_SIDES] = {0};
+    for (int side = 0; side < TL_SIDES; side++)
+        if (!load_snapshots(self, side, (summary_list){cli->arena, &sides[side]})) return false;
+    return tl_compare_heaps(cli->arena, sides, by, &self->criteria, comparison);
 }
 
 static bool load_profile(request *self, int side, const tl_filter *filter, tl_profile *profile) {

@@ -1,11 +1,12 @@
 #include "analyzer/compare/heaps.h"
 
 #include "analyzer/compare/fairness.h"
+#include "analyzer/heap/tracer.h"
 
 #include <math.h>
 
 // Two runs of one program differ by about this in the runtime's own objects, however small their heaps.
-static const double LEAST_BYTES = 16 << 10;
+static const double LEAST_BYTES = 8 << 10;
 
 // A type, module or root in one snapshot.
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     TL_ARRAY(tl_named) items; // Holdings of one name in several snapshots are one item.
     tl_intern_table keys;
     tl_text key;
+    bool without_tracer;
 } heap_side;
 
 static bool add_holding(tl_arena *scratch, heap_side *side, holding held, double side_bytes) {
@@ -34,32 +36,46 @@ static bool add_holding(tl_arena *scratch, heap_side *side, holding held, double
     return TL_PUSH(scratch, &side->holdings, held);
 }
 
+static holding holding_of(const tl_heap_summary *summary, const tl_heap_path *path, tl_compared by) {
+    const tl_heap_type *type = &summary->types.items[path->type];
+    holding held = {.module = "", .count = path->count, .bytes = path->bytes};
+    if (by == TL_COMPARE_TYPES)
+        return (holding){type->name, type->module, type->file, type->line, held.count, held.bytes, 0, 0};
+    held.name = by == TL_COMPARE_ROOTS ? path->root : *type->module ? type->module : TL_UNKNOWN_FRAME;
+    return held;
+}
+
 static bool list_holdings(tl_arena *scratch, const tl_heap_timeline *snapshots, tl_compared by,
                           heap_side *side) {
     double bytes = 1;
     TL_EACH(const tl_heap_summary, summary, snapshots) bytes += (double)summary->snapshot.bytes;
-    for (uint32_t i = 0; i < snapshots->count; i++) {
-        const tl_heap_summary *summary = &snapshots->items[i];
-        TL_EACH(const tl_heap_path, path, &summary->paths.paths) {
-            holding held = {path->root, "", NULL, 0, path->total_count, path->total_bytes, i, 0};
-            if (by == TL_COMPARE_ROOTS && path->parent == TL_NONE && !add_holding(scratch, side, held, bytes))
-                return false;
-        }
-        TL_EACH(const tl_heap_type, type, &summary->types) {
-            holding held = {type->name, type->module, type->file, type->line, type->count, type->bytes, i, 0};
-            if (by == TL_COMPARE_MODULES)
-                held = (holding){*type->module ? type->module : TL_UNKNOWN_FRAME,
-                                 "",
-                                 NULL,
-                                 0,
-                                 type->count,
-                                 type->bytes,
-                                 i,
-                                 0};
-            if (by != TL_COMPARE_ROOTS && !add_holding(scratch, side, held, bytes)) return false;
+    for (uint32_t snapshot = 0; snapshot < snapshots->count; snapshot++) {
+        const tl_heap_summary *summary = &snapshots->items[snapshot];
+        const bool *is_tracers = tl_tracer_paths(scratch, summary);
+        for (size_t i = 0; is_tracers && i < summary->paths.paths.count; i++) {
+            const tl_heap_path *path = &summary->paths.paths.items[i];
+            if (path->type == TL_NONE || (side->without_tracer && is_tracers[i])) continue;
+            holding held = holding_of(summary, path, by);
+            held.snapshot = snapshot;
+            if (!add_holding(scratch, side, held, bytes)) return false;
         }
     }
-    return true;
+    return tl_ok(scratch->diag);
+}
+
+// What a first tracing session leaves behind would look like a leak on the side that has it.
+static bool differ_by_tracer(tl_diag *diag, const tl_heap_timeline sides[TL_SIDES]) {
+    const tl_heap_summary *first = sides[TL_BASE].items;
+    for (int side = 0; side < TL_SIDES; side++) {
+        TL_EACH(const tl_heap_summary, other, &sides[side]) {
+            if (!tl_is_tracer_step(first, other) && !tl_is_tracer_step(other, first)) continue;
+            tl_warn(diag, "TRACER_OBJECTS",
+                    "only some snapshots hold what a first tracing session leaves behind, so the runtime's "
+                    "reflection and tracing objects are left out of all.");
+            return true;
+        }
+    }
+    return false;
 }
 
 static void measure(const heap_side *found, int side, const uint32_t *rows, tl_measurements *table,
@@ -106,6 +122,7 @@ static bool compare(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline s
     heap_side found[TL_SIDES] = {0};
     tl_named_list lists[TL_SIDES];
     uint32_t *rows[TL_SIDES];
+    found[TL_BASE].without_tracer = found[TL_NEW_SIDE].without_tracer = differ_by_tracer(arena->diag, sides);
     for (int side = 0; side < TL_SIDES; side++) {
         if (!list_holdings(scratch, &sides[side], by, &found[side])) return false;
         lists[side] = (tl_named_list){found[side].items.items, found[side].items.count};

@@ -5,6 +5,6 @@
 #include "analyzer/compare/rows.h"
 #include "model/heap_results.h"
 
-// `by` is types, modules or roots; roots need summaries with paths. Neither side may be empty.
+// `by` is types, modules or roots; the summaries need their paths. Neither side may be empty.
 bool tl_compare_heaps(tl_arena *arena, const tl_heap_timeline sides[TL_SIDES], tl_compared by,
                       const tl_criteria *criteria, tl_comparison *comparison);

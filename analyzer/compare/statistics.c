@@ -142,10 +142,12 @@ static void bound_quotient(const double ratios[TL_SIDES], const double blurs[TL_
 }
 
 tl_interval tl_contrast_interval(const tl_contrast *contrast, double alpha) {
-    double by_observed = tl_square(tl_t_critical(alpha, contrast->freedom));
+    // Noise that is no more than sampling predicts is known better than a few runs alone could tell.
+    double observed = tl_sum(contrast->observed, TL_SIDES), counting = tl_sum(contrast->counting, TL_SIDES);
+    double explained = counting < observed ? counting / observed : 1;
+    double by_observed = tl_square(tl_t_critical(alpha, contrast->freedom * (1 + explained)));
     double by_counting = tl_square(tl_t_critical(alpha, INFINITY));
-    bool observed_is_wider = by_observed * tl_sum(contrast->observed, TL_SIDES) >
-                             by_counting * tl_sum(contrast->counting, TL_SIDES);
+    bool observed_is_wider = by_observed * observed > by_counting * counting;
     double blurs[TL_SIDES];
     for (int side = 0; side < TL_SIDES; side++)
         blurs[side] = observed_is_wider ? by_observed * contrast->observed[side]

@@ -11,13 +11,13 @@ enum {
 
 // Rows that moved within this of each other moved together, however precisely they are measured.
 static const double TOLERANCE = 0.03;
-static const double ERRORS_TO_STRAY = 2.5;
+static const double ERRORS_TO_STRAY = 3;
 static const double LIGHTEST = 0.01;
 // A row's vote grows with its share and levels off here, so that two small rows can outvote a large one.
-static const double FULL_VOTE = 0.2;
+static const double FULL_VOTE = 0.1;
 static const double MOST_LEAD = 1.5;
 // The vote for "the machine and the work were the same", when the totals are precise.
-static const double STILLNESS_VOTE = 0.3;
+static const double STILLNESS_VOTE = 0.15;
 
 // Shifts are logarithms of new over base, less that of the weighted sum of all rows.
 typedef struct {
@@ -31,8 +31,19 @@ static double width_of(const voter *one) {
     return hypot(one->error, TOLERANCE);
 }
 
-static double support(const voter *one, double shift) {
-    return one->vote * exp(-tl_square((one->shift - shift) / width_of(one)) / 2);
+// From 1 for a row that moved by just this, to 0 for one that strays.
+static double agreement(const voter *one, double shift) {
+    return fmax(1 - tl_square((one->shift - shift) / width_of(one) / ERRORS_TO_STRAY), 0);
+}
+
+// Each further row counts for less: the many callees of one caller move together, and are no majority for it.
+static double support(const voter_array *voters, const voter *still, double shift) {
+    double votes = 0, agreeing = 0;
+    TL_EACH(const voter, one, voters) {
+        votes += one->vote * agreement(one, shift) / sqrt(1 + agreeing);
+        agreeing += agreement(one, shift);
+    }
+    return votes + still->vote * exp(-tl_square((still->shift - shift) / width_of(still)) / 2);
 }
 
 static int compare_voters(const void *a, const void *b) {
@@ -117,8 +128,7 @@ static voter voter_for_stillness(const tl_yardstick *self, const tl_contrast *wh
 static double most_supported_shift(const voter_array *voters, const voter *still) {
     double best = 0, most = -1;
     for (size_t i = 0; i < TL_MIN(voters->count, MOST_CANDIDATES); i++) {
-        double shift = voters->items[i].shift, votes = support(still, shift);
-        TL_EACH(const voter, one, voters) votes += support(one, shift);
+        double shift = voters->items[i].shift, votes = support(voters, still, shift);
         if (votes <= most) continue;
         most = votes;
         best = shift;
@@ -126,7 +136,7 @@ static double most_supported_shift(const voter_array *voters, const voter *still
     for (int i = 0; i < REFINEMENTS; i++) {
         double weights = 0, weighted = 0;
         TL_EACH(const voter, one, voters) {
-            double weight = support(one, best) / tl_square(width_of(one));
+            double weight = one->vote * agreement(one, best) / tl_square(width_of(one));
             weights += weight;
             weighted += weight * one->shift;
         }
@@ -145,20 +155,21 @@ static bool list_voters(tl_arena *arena, tl_yardstick *self, const bool *pooled,
         double vote = row == table->rows ? share : share / (1 + share / FULL_VOTE); // The pool is many rows.
         if (!TL_PUSH(arena, voters, (voter){.row = row, .vote = vote})) return false;
     }
-    TL_SORT(voters, compare_voters);
-    // Being by far the largest is no evidence of being unchanged.
-    if (voters->count > 1 && voters->items[0].row != table->rows)
-        voters->items[0].vote = fmin(voters->items[0].vote, MOST_LEAD * voters->items[1].vote);
     return true;
 }
 
-static void drop_strays(tl_yardstick *self, const voter_array *voters, const tl_contrast *whole) {
+static void drop_strays(tl_yardstick *self, voter_array *voters, const tl_contrast *whole) {
     TL_EACH(voter, one, voters) {
         tl_quantity amount = tl_row_quantity(self->table, one->row);
         tl_contrast contrast = against_the_others(self, one->row);
         one->shift = shift_of(self, &amount);
         one->error = tl_contrast_log_error(&contrast);
+        one->vote *= one->weight;
     }
+    TL_SORT(voters, compare_voters);
+    // Being by far the largest is no evidence of being unchanged.
+    if (voters->items[0].row != self->table->rows)
+        voters->items[0].vote = fmin(voters->items[0].vote, MOST_LEAD * voters->items[1].vote);
     voter still = voter_for_stillness(self, whole);
     double shift = most_supported_shift(voters, &still);
     TL_EACH(const voter, one, voters) {

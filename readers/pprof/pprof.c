@@ -6,7 +6,6 @@
 
 // clang-format off
 enum { PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_PERIOD = 12, PROFILE_DEFAULT_TYPE = 14 };
-enum { PROFILE_COUNTS_OBJECTS = 1 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
@@ -71,6 +70,8 @@ static bool choose_columns(reader *self) {
     }
     for (size_t column = 0; column < file->sample_types.count; column++)
         if (is_type(file, column, tl_pprof_count_type(file->profile->metric))) self->count_column = column;
+    file->profile->counts_objects =
+        file->profile->metric == TL_METRIC_ALLOC && self->count_column != SIZE_MAX;
     if (!file->sample_types.count) return tl_pprof_damaged(file, "it has no sample types");
     return self->weight_column != SIZE_MAX
                ? tl_ok(file->scratch->diag)
@@ -225,8 +226,7 @@ static bool fill_profile(reader *self) {
     const tl_pprof_integers *summary = &self->file.summary;
     bool has_parts = profile->parts.count > 1;
     profile->period = summary->at[PROFILE_PERIOD] < MOST ? (int64_t)summary->at[PROFILE_PERIOD] : 0;
-    profile->counts_objects = profile->metric == TL_METRIC_ALLOC && self->total_events <= MOST_MOMENTS_MADE &&
-                              (summary->own[PROFILE_COUNTS_OBJECTS] || !self->file.recordings.count);
+    if (self->total_events > MOST_MOMENTS_MADE) profile->counts_objects = false;
     TL_SORT(&self->pieces, compare_pieces);
     size_t units = has_parts            ? profile->parts.count
                    : self->pieces.count ? TL_LAST(&self->pieces).unit + 1

@@ -249,6 +249,7 @@ static bool write_summary(writer *self) {
     Pprof__ValueType count = PPROF__VALUE_TYPE__INIT, weight = PPROF__VALUE_TYPE__INIT,
                      *types[] = {&count, &weight};
     tl_pprof_type names[] = {tl_pprof_count_type(profile->metric), tl_pprof_weight_type(profile->metric)};
+    if (profile->metric == TL_METRIC_ALLOC && !profile->counts_objects) names[0].name = "samples";
     if (self->export->is_difference) names[0] = (tl_pprof_type){TL_PPROF_BASE, names[1].unit};
     for (size_t i = 0; i < TL_COUNT_OF(types); i++) {
         types[i]->type = string_index(self, names[i].name);
@@ -259,7 +260,6 @@ static bool write_summary(writer *self) {
     summary.default_sample_type = weight.type;
     summary.period_type = &weight;
     summary.period = profile->period;
-    summary.counts_objects = profile->counts_objects;
 
     if (!(summary.comment = TL_NEW(self->arena, int64_t, profile->parts.count))) return false;
     TL_EACH(const tl_part, part, &profile->parts) {
