@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(tracelift VERSION 0.1.0 LANGUAGES C)
 
 option(TRACELIFT_TESTS "Build the unit tests" OFF)
@@ -51,4 +51,6 @@ endforeach()
 add_executable(tracelift cli/main.c)
 target_compile_options(tracelift PRIVATE ${TRACELIFT_WARNINGS})
 target_link_libraries(tracelift PRIVATE tracelift-core)
-install(TARGETS tracelift)
+
+include(packaging/install.cmake)
+include(packaging/static.cmake)

@@ -1,7 +1,7 @@
 // Finds the command, runs it, and turns its outcome into messages and an exit status.
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/help.h"
+#include "cli/manual/manual.h"
 #include "cli/results.h"
 #include "command_list.h"
 #include "tracelift_version.h"
@@ -33,6 +33,9 @@ static const tl_command *find_command(tl_diag *diag, const char *name) {
     }
     if (nearest.best)
         tl_fail(diag, TL_ERROR_USAGE, "there is no command \"%s\". Did you mean %s?", name, nearest.best);
+    else if (name[0] == '-')
+        tl_fail(diag, TL_ERROR_USAGE,
+                "a command comes before its options, such as %s. See `tracelift --help`.", name);
     else if (access(name, F_OK) == 0)
         tl_fail(diag, TL_ERROR_USAGE, "a command comes first. Try `tracelift info %s`.", name);
     else
@@ -49,14 +52,40 @@ static bool asks_for_json(int argc, char **argv) {
     return false;
 }
 
+// `tracelift help` alone, or with --format.
+static bool print_manual(tl_cli *cli, int argc, char **argv) {
+    static const tl_option options[] = {
+        {"format", 0, TL_MANUAL_FORMATS, NULL}, {"help", 'h', NULL, NULL}, {0}};
+    static const tl_command help = {.name = "help", .options = {options}};
+    static void (*const writers[])(tl_output *, const tl_command_list *) = {
+        tl_write_man_page, tl_write_markdown_reference, tl_write_bash_completion, tl_write_zsh_completion};
+    const tl_command *sorted[] = {TL_COMMANDS(ADDRESS)};
+    tl_command_list list = {sorted, TL_COUNT_OF(sorted)};
+    tl_sort_commands(&list);
+    cli->command = &help;
+    int format = tl_parse_arguments(cli, argc, argv) ? tl_arg_choice(cli, "format", -1) : -1;
+    if (!tl_ok(cli->diag)) return false;
+    if (format < 0)
+        tl_print_overview(cli, &list);
+    else
+        writers[format](cli->out, &list);
+    return tl_ok(cli->diag);
+}
+
+static bool is_version(const char *word) {
+    return strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0 || strcmp(word, "version") == 0;
+}
+
 static bool run(tl_cli *cli, int argc, char **argv) {
-    bool help = argc > 1 && (is_help(argv[1]) || strcmp(argv[1], "help") == 0);
-    if (argc <= 1 + help) {
-        tl_print_overview(cli, commands, TL_COUNT_OF(commands));
+    if (argc <= 1) {
+        print_manual(cli, 0, NULL);
         tl_output_flush(cli->out);
-        return help || tl_fail(cli->diag, TL_ERROR_USAGE, "no command was given.");
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "no command was given.");
     }
-    if (strcmp(argv[1], "--version") == 0) {
+    bool help = is_help(argv[1]) || strcmp(argv[1], "help") == 0;
+    if (help && (argc == 2 || argv[2][0] == '-' || strcmp(argv[2], "help") == 0))
+        return print_manual(cli, argc - 2, argv + 2);
+    if (is_version(argv[1])) {
         tl_write_string(cli->out, "tracelift " TL_VERSION "\n");
         return true;
     }
