@@ -33,6 +33,7 @@ static bool add_trace(trace_loader *loader, tl_trace *trace) {
 static bool load_input(void *context, const tl_input *input) {
     trace_loader *loader = context;
     tl_trace_set *set = loader->set;
+    if (input->notes) set->notes = *input->notes;
     set->heap_dumps += input->kind == TL_INPUT_GCDUMP;
     if (set->symbols && !tl_symbol_store_add_member(set->symbols, input)) return false;
     if (input->kind == TL_INPUT_PPROF) return tl_add_pprof_input(set, input);

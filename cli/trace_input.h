@@ -31,6 +31,7 @@ typedef struct {
     tl_trace_array traces;           // With names shared among them. Copies of one capture are here once.
     TL_ARRAY(tl_pprof_input) pprofs; // Those that are no export of a capture beside them.
     size_t heap_dumps;               // How many .gcdump files there were.
+    tl_recording_notes notes;        // Of the last recording among the inputs.
 } tl_trace_set;
 
 // Also reports each capture's damage.

@@ -123,6 +123,16 @@ static bool is_busy(const tl_trace *trace, const tl_sampled_run *run, tl_activit
                            trace->ticks.items[run->first + run->count / 2]);
 }
 
+// Each snapshot's sessions make the runtime run its tracer's managed code, on a thread of its own.
+static bool serves_snapshot(const tl_profile *profile, const tl_trace *trace, uint32_t stack) {
+    if (!trace->paused_ticks.count) return false;
+    tl_stack frames = tl_profile_stack(profile, stack);
+    const char *root =
+        profile->functions.items[profile->frames.items[frames.frames[frames.depth - 1]].function].name;
+    return strcmp(root, "System.Diagnostics.Tracing.EventPipeEventProvider.Callback") == 0 ||
+           strcmp(root, "System.Diagnostics.Tracing.EventProvider.EtwEnableCallBack") == 0;
+}
+
 static int compare_runs(const void *left, const void *right) {
     const tl_run *a = left, *b = right;
     return a->first != b->first ? TL_COMPARE(a->first, b->first) : TL_COMPARE(a->thread, b->thread);
@@ -156,7 +166,8 @@ static bool add_run(run_builder *builder, tl_sampled_run rest) {
         builder->quality->unknown_frames += (uint64_t)run.count * stack->unknown_frames;
         if (stack->is_cut) builder->quality->cut_samples += run.count;
         bool counts =
-            profile->metric == TL_METRIC_WALL || is_busy(trace, &run, stack->activity, builder->marks);
+            profile->metric == TL_METRIC_WALL || (is_busy(trace, &run, stack->activity, builder->marks) &&
+                                                  !serves_snapshot(profile, trace, stack->stack));
         tl_run_array *runs = counts ? &profile->runs : &profile->idle_runs;
         tl_run added = {TL_LAST(&profile->parts).first_moment + run.first, run.count, stack->stack,
                         (uint32_t)profile->threads.count + run.thread};

@@ -37,6 +37,15 @@ static void add_process_facts(tl_facts *facts, const tl_trace *trace) {
     tl_add_text_fact(facts, "started", "Started", show_date(facts->arena, capture->start_unix_ns));
 }
 
+static void add_recording_facts(tl_facts *facts, const tl_recording_notes *notes) {
+    if (notes->exact_frames)
+        tl_add_integer_fact(facts, "exact_frames", "Run with --exact-frames", TL_CELL_FLAG, true);
+    if (notes->has_exit_code)
+        tl_add_integer_fact(facts, "exit_code", "Exit status", TL_CELL_ID, notes->exit_value);
+    if (notes->has_exit_signal)
+        tl_add_integer_fact(facts, "exit_signal", "Ended by signal", TL_CELL_ID, notes->exit_value);
+}
+
 static void add_event_facts(tl_facts *facts, const tl_trace_array *traces) {
     bool sampled = main_trace(traces)->samples, complete = true;
     uint64_t events = 0, lost = 0, damaged = 0;
@@ -167,6 +176,7 @@ static bool run(tl_cli *cli) {
 
     tl_facts facts = {.arena = cli->arena};
     add_process_facts(&facts, main_trace(&set.traces));
+    if (cli->operands.count == 1) add_recording_facts(&facts, &set.notes);
     add_event_facts(&facts, &set.traces);
     add_sample_facts(&facts, &set.traces, &profile, &quality);
     tl_table captures = capture_table(cli->arena, &set.traces);

@@ -36,7 +36,9 @@ static bool digest_heap(void *context, const tl_heap *heap) {
 }
 
 const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *watch) {
-    tl_diag diag = {.on_progress = cli->diag->on_progress, .progress_context = cli->diag->progress_context};
+    // While recording, the terminal's last line shows the recording's own progress.
+    tl_diag diag = {.on_progress = watch ? NULL : cli->diag->on_progress,
+                    .progress_context = cli->diag->progress_context};
     tl_arena scratch = tl_arena_new(&diag);
     tl_cli inner = *cli;
     inner.diag = &diag;

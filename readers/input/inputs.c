@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "readers/input/archive.h"
 #include "readers/input/decompress.h"
-#include "readers/input/manifest.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -56,7 +55,9 @@ static bool visit_compressed(input_place place, tl_stream *compressed, tl_codec 
 
 static bool visit_content(input_place place, tl_stream *stream, tl_sniffed sniffed) {
     input_search *search = place.search;
-    if (place.member && is_manifest(place.member) && !tl_check_manifest(search->diag, stream)) return false;
+    tl_recording_notes notes = {0};
+    bool has_notes = place.member && is_manifest(place.member);
+    if (has_notes && !tl_check_manifest(search->diag, stream, &notes)) return false;
     if (sniffed.kind != TL_INPUT_OTHER)
         search->captures++;
     else if (!search->refusal[0] && stream->problem[0])
@@ -67,7 +68,8 @@ static bool visit_content(input_place place, tl_stream *stream, tl_sniffed sniff
     if (place.member && sniffed.is_foreign_capture)
         tl_warn(search->diag, "FILE_SKIPPED", "%s %s", stream->name, sniffed.refusal);
     stream->shows_progress = true;
-    return search->visit(search->context, &(tl_input){sniffed.kind, stream, place.member, place.in_archive});
+    return search->visit(search->context, &(tl_input){sniffed.kind, stream, place.member, place.in_archive,
+                                                      has_notes ? &notes : NULL});
 }
 
 static bool visit_stream(input_place place, tl_stream *stream) {

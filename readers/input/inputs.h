@@ -2,6 +2,7 @@
 // those in zstd, gzip, zip or tar.
 #pragma once
 
+#include "readers/input/manifest.h"
 #include "readers/input/sniff.h"
 #include "readers/input/stream.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     tl_stream *stream;  // At the first byte, decompressed. Its `name` is the one for messages.
     const char *member; // The path within the directory or archive; NULL for a file given directly.
     bool in_archive;
+    const tl_recording_notes *notes; // NULL unless this is a manifest.
 } tl_input;
 
 typedef bool (*tl_input_visitor)(void *context, const tl_input *input);

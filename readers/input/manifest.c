@@ -26,9 +26,16 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
                      "%s is damaged, so the recording's format version is not known.", stream->name);
 }
 
-bool tl_check_manifest(tl_diag *diag, tl_stream *stream) {
+bool tl_check_manifest(tl_diag *diag, tl_stream *stream, tl_recording_notes *notes) {
     json_t *manifest = NULL;
     bool ok = tl_peek_manifest(diag, stream, &manifest);
+    const json_t *end = json_object_get(manifest, "end");
+    const json_t *code = json_object_get(end, "exit_code"), *signal = json_object_get(end, "exit_signal");
+    *notes = (tl_recording_notes){
+        .exact_frames = json_is_true(json_object_get(json_object_get(manifest, "settings"), "exact_frames")),
+        .has_exit_code = json_is_integer(code),
+        .has_exit_signal = json_is_integer(signal),
+        .exit_value = json_integer_value(code ? code : signal)};
     json_decref(manifest);
     return ok;
 }

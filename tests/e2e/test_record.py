@@ -89,7 +89,7 @@ def test_launch_leaves_the_program_its_streams_and_stores_its_status(
     assert result.stdout == "ready\ndone\nchild exited with 7\n"
     assert "exited with status 42" in result.stderr
     assert "warning" not in result.stderr
-    assert manifest(folder)["end"]["exit_code"] == 42
+    assert tracelift.json("info", folder)["exit_code"] == 42
     assert hot_line(tracelift, folder) == puppet.line("spin")
 
 
@@ -104,7 +104,7 @@ def test_alloc_providers_exact_frames_and_no_sources(tracelift, puppet, folder):
     flags = ("--alloc", "--exact-frames", "--no-sources", "--providers", "Puppet-Évents::Verbose")
     result = tracelift("record", "-o", folder, *flags, "--", *puppet.command(*commands))
     assert result.stdout.split()[-2:] == ["0", "0"]
-    assert manifest(folder)["settings"]["exact_frames"] is True
+    assert tracelift.json("info", folder)["exact_frames"] is True
     assert tracelift.json("info", folder)["events_by_provider"]["Puppet-Évents"] >= 5
     top = tracelift.json("top", folder, "--metric", "alloc")["functions"][0]
     assert top["name"] == "Puppet.Allocate"

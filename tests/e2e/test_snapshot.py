@@ -172,10 +172,13 @@ def test_memory_alone_of_a_program_that_exits_first_is_an_error(tracelift, puppe
 def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):
     trace, walk = TraceWriter(), TraceWriter()
     trace.method(0, 0x1000, 0x100, "App.Work")
+    trace.method(0, 0x2000, 0x100, "System.Diagnostics.Tracing.EventPipeEventProvider.Callback")
     for ms in (*range(1, 51), *range(58, 108)):
         trace.sample(ms, [0x1010])
+        if 60 <= ms < 63:
+            trace.sample(ms, [0x2010], thread=2)
     trace.save(tmp_path / "trace.nettrace")
-    assert tracelift.json("top", tmp_path)["total"] == 107
+    assert tracelift.json("top", tmp_path)["total"] == 110
     walk.event(55, 18, struct.pack("<2IH4Q", 0, 1, 0, 0x2000, 24, 1, 0))
     file = walk.save(tmp_path / "heap-001.nettrace")
     # Captures with one starting time count as copies of each other, so start this one 1 ns later.

@@ -81,3 +81,6 @@ def check_storefront(tracelift, recording, source, rounds):
     suspects = {row["type"]: row for row in tracelift.json("leaks", recording)["suspects"]}
     session = suspects["Storefront.CustomerSession"]
     assert (session["count_delta"], session["root"]) == (1000 * (rounds - 1), "static sessions")
+    # The F# optimiser builds the record in the statement that uses it.
+    anchor = "leak" if source.name.endswith("fs") else "customer-session"
+    assert (Path(session["file"]).name, session["line"]) == marked_line(source, anchor)
