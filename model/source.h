@@ -14,6 +14,7 @@ typedef struct {
     tl_source_status status;
     tl_language language;
     const char *local_path; // Where an editor would open it; NULL when it is not on this disk.
+    bool local_is_edited;   // Even so, the text may be a verified copy from elsewhere.
     const char *url;        // From Source Link, and never fetched. NULL when there is none.
     tl_bytes file;
     // Without line ends. A file that is not verified has lines only if it lies in a folder that the user

@@ -95,15 +95,21 @@ static bool try_embedded(source_search *search) {
            TL_PUSH(search->places->arena, &search->candidates, file) && try_candidates(search);
 }
 
-// Any file with the checksum will do for the text. The order finds the user's working copy before the
-// recording's, because that is the one to open in an editor.
+// Any file with the checksum will do for the text. The user's working copy, under --source or at the recorded
+// path, is the one to open in an editor even when it was edited.
 bool tl_search_source(tl_places *places, const tl_document *document, tl_source *source) {
     *source = (tl_source){.language = document->language};
     source_search search = {.places = places, .document = document, .source = source};
     if (!(search.path = tl_confined_path(places->arena, document->path))) return false;
-    (void)(try_folders(&search, &places->sources.roots, "", true) || try_tree(&search, &places->sources) ||
-           try_recorded_path(&search) || try_recording(&search) || try_embedded(&search) ||
-           try_tree(&search, &places->symbols));
+    if (try_folders(&search, &places->sources.roots, "", true) || try_tree(&search, &places->sources))
+        return true;
+    const char *working_copy = source->local_path;
+    bool verified = try_recorded_path(&search);
+    if (!verified && !working_copy) working_copy = source->local_path;
+    verified =
+        verified || try_recording(&search) || try_embedded(&search) || try_tree(&search, &places->symbols);
+    if (verified && working_copy) source->local_path = working_copy;
+    source->local_is_edited = verified ? working_copy != NULL : source->status == TL_SOURCE_EDITED;
     return tl_ok(places->arena->diag);
 }
 
@@ -141,6 +147,13 @@ static bool split_lines(tl_arena *arena, tl_source *source) {
 }
 
 static void warn_of_edit(tl_diag *diag, const char *path, const tl_source *source) {
+    if (source->status == TL_SOURCE_VERIFIED) {
+        tl_warn(diag, "SOURCE_EDITED",
+                "%s was edited after the build. Lines are those of the version that was compiled, which was "
+                "found too.",
+                source->local_path);
+        return;
+    }
     tl_warn(
         diag, "SOURCE_EDITED",
         "%s was edited after the build: it does not have the PDB's checksum, so %s. Give the sources of that "
@@ -167,6 +180,6 @@ const tl_source *tl_find_source(tl_symbol_store *store, const char *path) {
         !split_lines(store->arena, source))
         return NULL;
     source->url = tl_source_link_url(store->arena, stored->symbols, path);
-    if (source->status == TL_SOURCE_EDITED) warn_of_edit(store->arena->diag, path, source);
+    if (source->local_is_edited) warn_of_edit(store->arena->diag, path, source);
     return tl_ok(store->arena->diag) ? (stored->source = source) : NULL;
 }

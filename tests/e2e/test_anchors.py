@@ -37,7 +37,9 @@ def allocating(tracelift, dotnet, tmp_path_factory):
     """The F# program, and a recording with allocation samples and three snapshots."""
     program, recording = dotnet.build("shapes-fs"), tmp_path_factory.mktemp("fs") / "app.trace"
     with program.start() as target:
-        recorder = tracelift.start("record", "-p", target.pid, "-o", recording, "--alloc", "--no-cpu")
+        recorder = tracelift.start(
+            "record", "-p", target.pid, "-o", recording, "--alloc", "--no-cpu"
+        )
         trace, deadline = recording / "trace.nettrace", time.monotonic() + 60
         while not (trace.exists() and trace.stat().st_size) and time.monotonic() < deadline:
             time.sleep(0.02)
@@ -74,7 +76,9 @@ def test_rule_10_nested_namesakes_are_named_in_full_and_kept_apart(fsharp_types)
 
 
 def test_rule_10_a_framework_type_is_named_from_its_ready_to_run_image(fsharp_types):
-    assert any(name.startswith("System.Collections.Generic.Dictionary`2+Entry[") for name in fsharp_types)
+    assert any(
+        name.startswith("System.Collections.Generic.Dictionary`2+Entry[") for name in fsharp_types
+    )
 
 
 @pytest.mark.parametrize(
@@ -147,7 +151,9 @@ def test_a_suspect_shows_the_stacks_that_allocate_it(tracelift, allocating):
     # Its namesakes were allocated 500 times as often.
     assert sum(site["bytes"] for site in suspects[PAID]["allocated_at"]) < 1e6
     file, line = program.line("allocating-receipt")
-    assert f"allocated in Shapes.Program.churn ({file}:{line})" in tracelift("leaks", recording).stdout
+    assert (
+        f"allocated in Shapes.Program.churn ({file}:{line})" in tracelift("leaks", recording).stdout
+    )
 
 
 def test_a_packed_recording_has_the_same_anchors(tracelift, shared, tmp_path):
@@ -186,7 +192,9 @@ def test_rule_11_an_unoptimised_build_has_the_same_anchors(tracelift, shared):
 
 
 def test_rule_11_a_line_is_painted_only_while_an_instance_lives(tracelift, shared):
-    first, second = (types(tracelift, shared / f"captures/fs-ledger/heap-{n}.nettrace") for n in "12")
+    first, second = (
+        types(tracelift, shared / f"captures/fs-ledger/heap-{n}.nettrace") for n in "12"
+    )
     assert anchor(first["FsLedger.Quote"]) == ("Sessions.fs", 27)
     assert "FsLedger.Quote" not in second
     assert anchor(second["FsLedger.Quote[]"]) is None

@@ -250,6 +250,15 @@ def test_an_edited_source_is_flagged(tracelift, cs, bare, sources):
     assert "edited" in tracelift(*command, "--format", "quickfix").stdout.splitlines()[0]
 
 
+def test_an_edited_working_copy_is_flagged_beside_the_compiled_version(tracelift, cs, sources):
+    (sources / "Burn.cs").write_text("// moved\n" + (sources / "Burn.cs").read_text())
+    result = tracelift("lines", cs / "cpu.nettrace", "--source", sources)
+    assert result.stdout == tracelift("lines", cs / "cpu.nettrace").stdout
+    assert f"{sources}/Burn.cs was edited" in result.stderr
+    quickfix = tracelift("lines", cs / "cpu.nettrace", "--source", sources, "--format", "quickfix")
+    assert re.match(f"{re.escape(str(sources))}/Burn.cs:13: .*edited", quickfix.stdout)
+
+
 def test_an_unverified_file_is_shown_only_from_a_folder_the_user_named(
     tracelift, cs, bare, tmp_path
 ):
@@ -272,3 +281,17 @@ def test_pprof_lists_annotated_source(tracelift, oracle, cs, tmp_path):
     listing = oracle.go_pprof("-list=Burn.Heavy", "-unit=ms", *paths, converted)
     times = re.findall(r"([\d.]+)ms +[\d.]+ms +\d+: .*#heavy-", listing)
     assert float(times[0]) / float(times[1]) == pytest.approx(2, rel=0.1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_byte_order_marks_and_csharp_line_ends(tracelift, cs, bare, sources, encoding):
+    burn = sources / "Burn.cs"
+    text = (
+        burn.read_text().replace("\n", "\u2028", 1).replace("\n", "\r", 1).replace("\n", "\x85", 1)
+    )
+    burn.write_bytes(text.encode(encoding))
+    shown = tracelift(
+        "lines", bare, "--symbols", cs / "symbols", "--source", sources, "-C", 20
+    ).stdout
+    assert " 1 │ using System.Runtime.CompilerServices;\n" in shown
+    assert re.search(" 13 │ .*#heavy-40", shown)

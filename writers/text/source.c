@@ -89,6 +89,6 @@ void tl_write_quickfix(tl_output *out, const tl_source *source, const char *file
     tl_write_plain(out, source->local_path ? source->local_path : file);
     tl_print(out, ":%" PRIu32 ": ", line);
     tl_write_plain(out, message);
-    if (source->status == TL_SOURCE_EDITED) tl_write_string(out, " (edited since the build)");
+    if (source->local_is_edited) tl_write_string(out, " (edited since the build)");
     tl_write_char(out, '\n');
 }
