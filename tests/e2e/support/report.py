@@ -48,7 +48,7 @@ def frames(page):
 
 
 def frame(page, label):
-    return page.locator(f".frame:has(> span:text-is({json.dumps(label)}))").first()
+    return page.locator(f".frame:has(> span:text-is({json.dumps(label, ensure_ascii=False)}))").first()
 
 
 def drag_timeline(page, start, end):

@@ -72,9 +72,11 @@ export function heapChart({collections, marks, end, hasClock}) {
       svg('polyline.live', {points: marks.filter((mark) => mark.complete).map((mark) => `${x(mark.time)},${y(mark.bytes)}`).join(' ')}),
       marks.flatMap((mark) => {
         const hasRoom = labelled && x(mark.time) >= labelEdge;
+        // The collections' line runs just above the snapshots.
+        const shift = collections.length && y(0) - y(mark.bytes) > 20 ? 18 : -11;
         if (hasRoom) labelEdge = x(mark.time) + 60;
         return [svg(mark.complete ? 'path.snapshot' : 'path.snapshot.partial', {d: `M${x(mark.time)},${y(mark.bytes) - 6}l6,6l-6,6l-6,-6z`}),
-          hasRoom && svg('text.value', {'x': x(mark.time), 'y': y(mark.bytes) - 11, 'text-anchor': 'middle'}, (mark.complete ? '' : '≥ ') + showBytes(mark.bytes))];
+          hasRoom && svg('text.value', {'x': x(mark.time), 'y': y(mark.bytes) + shift, 'text-anchor': 'middle'}, (mark.complete ? '' : '≥ ') + showBytes(mark.bytes))];
       }));
   }
 
