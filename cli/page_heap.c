@@ -4,6 +4,7 @@
 #include "analyzer/heap/summary.h"
 #include "analyzer/profile/totals.h"
 #include "cli/heap_input.h"
+#include "cli/type_symbols.h"
 #include "writers/html/sections.h"
 
 #include <sys/stat.h>
@@ -31,9 +32,9 @@ static bool add_series(tl_cli *cli, tl_page *page, tl_heap_series *series) {
     tl_heap_timeline timeline;
     tl_leak_report leaks;
     if (!tl_load_timeline(cli, series, &timeline) ||
-        !tl_find_leaks(cli->arena, &timeline, TL_DEFAULT_MIN_GROWTH, &leaks))
+        !tl_find_leaks(cli->arena, &timeline, TL_DEFAULT_MIN_GROWTH, &leaks) ||
+        !tl_add_allocation_sites(tl_symbols_of(series), &leaks))
         return false;
-    if (!timeline.count) return true;
     // The suspects are as in the last whole snapshot, so that is the one to explain.
     size_t whole = timeline.count;
     while (whole && !timeline.items[whole - 1].snapshot.complete) whole--;
@@ -49,7 +50,7 @@ static bool is_pipe(const char *path) {
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
-bool tl_add_heap_to_page(tl_cli *cli, tl_page *page) {
+tl_symbol_store *tl_add_heap_to_page(tl_cli *cli, tl_page *page) {
     tl_string_array files = {0};
     TL_EACH(const char *const, path, &cli->operands) {
         if (is_pipe(*path))
@@ -58,10 +59,11 @@ bool tl_add_heap_to_page(tl_cli *cli, tl_page *page) {
                     "file first.",
                     strcmp(*path, "-") == 0 ? "standard input" : *path);
         else if (!TL_PUSH(cli->arena, &files, *path))
-            return false;
+            return NULL;
     }
     tl_heap_series *series = tl_open_heaps(cli, files.items, files.count, false);
     bool ok = series && (!tl_heap_series_length(series) || add_series(cli, page, series));
+    tl_symbol_store *store = ok ? tl_symbols_of(series)->store : NULL;
     tl_heap_series_free(series);
-    return ok;
+    return store;
 }

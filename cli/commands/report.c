@@ -20,6 +20,8 @@ typedef struct {
     tl_cli *cli;
     tl_profile_request request;
     tl_trace_set set;
+    tl_trace_set activity; // Without the bare snapshots, whose allocations and collections are the tracer's.
+    tl_symbol_store *heap_symbols;
     tl_page page;
 } report;
 
@@ -78,7 +80,7 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
     request.metric = metric;
     request.metric_is_given = true;
     request.metric_is_optional = !section.is_main;
-    if (!tl_profile_from_traces(scratch, &self->set, &request, &profile, NULL)) return false;
+    if (!tl_profile_from_traces(scratch, &self->activity, &request, &profile, NULL)) return false;
     if (!section.is_main) drop_stale_warnings(scratch->diag, warnings);
     if (!profile.runs.count) {
         // Nobody misses the samples of a recording that was made for its heap or its allocations.
@@ -114,57 +116,71 @@ static bool add_profiles(report *self) {
 }
 
 static bool add_collections(report *self) {
-    tl_arena *arena = self->cli->arena;
-    tl_trace_array traces = {0};
-    TL_EACH(tl_trace *const, trace, &self->set.traces) {
-        // The collection in a bare snapshot is the tracer's doing, not the program's.
-        bool is_snapshot = (*trace)->has_heap_walk && !(*trace)->samples;
-        if ((*trace)->gc.recorded && !is_snapshot && !TL_PUSH(arena, &traces, *trace)) return false;
-    }
-    if (!traces.count) return true;
-    // The logs of several traces are joined end to end, and so leave the clock.
-    int64_t unix_ns = traces.count == 1 ? traces.items[0]->capture.start_unix_ns : 0;
+    const tl_trace_array *traces = &self->activity.traces;
     tl_gc_log log;
     tl_gc_summary summary;
-    return tl_merge_gc_logs(arena, &traces, &log) && tl_summarize_gc(arena, &log, &summary) &&
-           tl_page_add_gc(&self->page, &log, &summary, unix_ns);
+    if (!tl_merge_gc_logs(self->cli->arena, traces, &log)) return false;
+    // The logs of several traces are joined end to end, and so leave the clock.
+    int64_t unix_ns = 0;
+    for (size_t i = 0; i < traces->count; i++)
+        if (traces->items[i]->gc.recorded && traces->items[i]->gc.duration == log.duration)
+            unix_ns = traces->items[i]->capture.start_unix_ns;
+    return !log.recorded || (tl_summarize_gc(self->cli->arena, &log, &summary) &&
+                             tl_page_add_gc(&self->page, &log, &summary, unix_ns));
 }
 
-static const tl_source *find_source(void *store, const char *path) {
-    return tl_find_source(store, path);
+static const tl_source *find_source(void *context, const char *path) {
+    const report *self = context;
+    const tl_source *source = tl_find_source(self->set.symbols, path);
+    bool is_missing = source && source->status == TL_SOURCE_MISSING;
+    return is_missing && self->heap_symbols ? tl_find_source(self->heap_symbols, path) : source;
 }
 
 static bool add_sources(report *self) {
     const char *missing = tl_modules_without_symbols(self->cli->arena, self->set.symbols);
+    if (!missing && self->heap_symbols)
+        missing = tl_modules_without_symbols(self->cli->arena, self->heap_symbols);
     if (missing)
         tl_warn(self->cli->diag, "NO_SYMBOLS",
                 "no matching PDB was found for %s, so that code has no source lines. Give the build's output "
                 "folder with --symbols.",
                 missing);
-    return tl_page_add_sources(&self->page, find_source, self->set.symbols);
+    return tl_page_add_sources(&self->page, find_source, self);
 }
 
 static bool write_page(report *self, tl_output *out) {
     const char *title = title_of(self), *filters = filters_of(self->cli);
     if (!title || !filters) return false;
     self->page = tl_page_begin(self->cli->arena, out, title);
+    if (has_snapshots(&self->set) && !(self->heap_symbols = tl_add_heap_to_page(self->cli, &self->page)))
+        return false;
     return tl_page_add_recording(&self->page, &self->set.traces, filters, self->request.metric) &&
-           (!has_snapshots(&self->set) || tl_add_heap_to_page(self->cli, &self->page)) &&
            add_profiles(self) && add_collections(self) && add_sources(self) && tl_page_end(&self->page);
 }
 
+static bool load(report *self) {
+    tl_cli *cli = self->cli;
+    self->set = (tl_trace_set){.arena = cli->arena,
+                               .symbols = tl_open_symbol_store(cli, cli->arena),
+                               .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC};
+    if (!self->set.symbols || !tl_load_traces(cli->operands.items, cli->operands.count, &self->set))
+        return false;
+    self->request.metric = tl_metric_of_inputs(&self->set, &self->request);
+    self->activity = self->set;
+    self->activity.traces = (tl_trace_array){0};
+    TL_EACH(tl_trace *const, trace, &self->set.traces) {
+        bool is_bare_snapshot = (*trace)->has_heap_walk && !(*trace)->samples;
+        if (!is_bare_snapshot && !TL_PUSH(cli->arena, &self->activity.traces, *trace)) return false;
+    }
+    return true;
+}
+
 static bool run(tl_cli *cli) {
-    report self = {
-        .cli = cli,
-        .set = {.arena = cli->arena, .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC},
-    };
+    report self = {.cli = cli};
     const char *path = tl_arg(cli, "output") ? tl_arg(cli, "output") : "report.html";
     if (!tl_require_inputs(cli) || !tl_check_page_path(cli, path) ||
-        !tl_read_profile_options(cli, &self.request) ||
-        !(self.set.symbols = tl_open_symbol_store(cli, cli->arena)) ||
-        !tl_load_traces(cli->operands.items, cli->operands.count, &self.set))
+        !tl_read_profile_options(cli, &self.request) || !load(&self))
         return false;
-    self.request.metric = tl_metric_of_inputs(&self.set, &self.request);
     tl_output *out = tl_open_output(cli, path);
     if (!out) return false;
     write_page(&self, out);

@@ -40,6 +40,12 @@ def page(browser, demo_page):
     assert_quiet(opened)
 
 
+def unpack_demo(folder):
+    """Without the manifest, so that files can be changed."""
+    subprocess.run(["tar", "xf", DEMO, "--strip-components=1"], cwd=folder, check=True)
+    (folder / "manifest.json").unlink()
+
+
 def about(value):
     """As close as three figures get."""
     return approx(value, rel=0.005, abs=0.0005)
@@ -75,6 +81,15 @@ def test_the_heap_sections_agree_with_leaks_heap_and_refs(tracelift, demo_page):
     assert sum(stack_weights(data, "retained").values()) == heap["bytes"]
 
 
+def test_a_recording_of_snapshots_alone_has_sources_and_no_profile(tracelift, tmp_path):
+    unpack_demo(tmp_path)
+    (tmp_path / "trace.nettrace").unlink()
+    tracelift("report", tmp_path, "-o", tmp_path / "r.html")
+    data = page_data(tmp_path / "r.html")
+    assert not {"cpu", "alloc", "gc"} & set(data)
+    assert any("#new-checked-out" in (source["text"] or "") for source in data["sources"])
+
+
 def test_snapshots_in_a_pipe_are_left_out_with_a_warning(tracelift, tmp_path):
     tracelift("report", "-", "-o", tmp_path / "piped.html", stdin=DEMO.read_bytes())
     data = page_data(tmp_path / "piped.html")
@@ -89,12 +104,14 @@ def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "static sessions (Dictionary<Int32, CustomerSession>) grew" in finding.innerText()
     finding.getByRole("link", name="Memory").click()
 
-    page.getByRole("button", name="CustomerSession", exact=True).click()
+    assert "Seen allocated at Sessions.fs:10" in page.locator("#retention header").innerText()
+    page.getByRole("button", name="Stage+CheckedOut").click()
     assert page.locator("#retention .holder b").allTextContents() == [
         "static sessions",
         "Dictionary<Int32, CustomerSession>",
         "Dictionary+Entry<Int32, CustomerSession>[]",
         "CustomerSession",
+        "Stage+CheckedOut",
     ]
     assert "Nothing is left out" in page.locator("#retention").innerText()
     assert "static sessions" in frames(page)
@@ -102,8 +119,8 @@ def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "+3,000 objects" in suspect.innerText()
     suspect.getByRole("link").click()
     line = settle(page).locator(CURRENT_LINE).innerText()
-    assert "#new-session" in line
-    assert "⚠ HIGH +46.9 KB leak (1000 objects)" in line
+    assert "#new-checked-out" in line
+    assert "⚠ HIGH +23.4 KB leak (1000 objects)" in line
 
 
 def test_rule_13_badges_and_allocation_heat_are_separate_layers(page):
@@ -177,8 +194,7 @@ def rename(path, old, new, encoding):
 
 
 def test_names_and_source_stay_text(tracelift, browser, tmp_path):
-    subprocess.run(["tar", "xf", DEMO, "--strip-components=1"], cwd=tmp_path, check=True)
-    (tmp_path / "manifest.json").unlink()
+    unpack_demo(tmp_path)
     for packed in tmp_path.glob("heap-*.nettrace.zst"):
         subprocess.run(["zstd", "-dq", "--rm", packed], check=True)
         rename(packed.with_suffix(""), "OrderLine", "</script>", "utf-16-le")

@@ -118,6 +118,22 @@ static bool write_retention(const heap_writer *self, const tl_suspect *suspect) 
     return true;
 }
 
+// Each stack's innermost line of the user's own.
+static void write_allocating_lines(const heap_writer *self, const tl_suspect *suspect) {
+    tl_json *json = self->json;
+    tl_json_begin_array(json, "allocated_at");
+    TL_EACH(const tl_allocation_site, site, &suspect->allocated_at) {
+        TL_EACH(const tl_allocating_frame, frame, &site->frames) {
+            if (!frame->file) continue;
+            tl_json_begin_object(json, NULL);
+            tl_page_place(self->page, frame->file, frame->line);
+            tl_json_end_object(json);
+            break;
+        }
+    }
+    tl_json_end_array(json);
+}
+
 static bool write_suspect(const heap_writer *self, const tl_suspect *suspect, size_t index) {
     tl_json *json = self->json;
     tl_json_begin_object(json, NULL);
@@ -137,6 +153,7 @@ static bool write_suspect(const heap_writer *self, const tl_suspect *suspect, si
     for (size_t i = 0; i < self->timeline->count; i++)
         if (self->timeline->items[i].snapshot.complete) tl_json_integer(json, NULL, suspect->sizes[i]);
     tl_json_end_array(json);
+    write_allocating_lines(self, suspect);
     if (!write_retention(self, suspect)) return false;
     tl_json_end_object(json);
     return true;

@@ -97,9 +97,10 @@
  * @property {number} bytes_delta
  * @property {number[]} bytes In each snapshot.
  * @property {string} root
- * @property {{short_name: string} & Place} [owner] For an array or a framework type, the type that holds it.
+ * @property {{name: string, short_name: string} & Place} [owner] For an array or a framework type, the type that holds it.
  * @property {string | null} file
  * @property {number | null} line
+ * @property {Place[]} allocated_at Where samples saw the type allocated, the heaviest first.
  * @property {Retention} retention
  */
 

@@ -97,8 +97,10 @@ function suspectsPanel(heap) {
   /** @param {URLSearchParams} state */
   function update(state) {
     const chosen = suspects[indexSetting(state, 'suspect', suspects.length) ?? 0];
+    const sites = new Map(chosen.allocated_at.map((site) => [`${site.file}:${site.line}`, site]));
     table.update(columns, suspects, {isChosen: (suspect) => suspect === chosen, choose: (suspect) => change({suspect: suspect.index})});
-    fill(graph, h('header', null, h('h2', {title: chosen.name}, `What keeps ${chosen.short_name} alive`), placeLink(chosen)),
+    fill(graph, h('header', null, h('h2', {title: chosen.name}, `What keeps ${chosen.short_name} alive`), h('span.spacer'),
+      sites.size > 0 && caption('Seen allocated at ', ...[...sites.values()].flatMap((site, index) => [index > 0 && ', ', placeLink(site)]))),
       retentionGraph(chosen));
   }
   return {element, update};

@@ -86,8 +86,8 @@ function heapFindings({heap}) {
     return [finding('heap', 'Heap', sentence, 'Memory', {view: 'memory'})];
   }
   return heap.groups.slice(0, MOST_LEAK_FINDINGS).map(({sentence, confidence, suspect: index}) => {
-    const {root} = heap.suspects[index] ?? {};
-    const built = heap.suspects.find((suspect) => suspect.root === root && suspect.file);
+    const {root} = heap.suspects[index];
+    const built = heap.suspects.flatMap((suspect) => suspect.root === root ? [suspect, suspect.owner] : []).find((type) => type?.file);
     const place = built ? [' ', h('b', {title: built.name}, built.short_name), ' comes from ', placeLink(built), '.'] : [];
     const text = sentence.replace(/\.?$/, '.');
     return finding('leaks', `Leak: ${confidence}`, [...text.startsWith(root) ? [h('b', null, root), text.slice(root.length)] : [text], ...place],
