@@ -1,4 +1,4 @@
-"""Types' full names (rule 10) and lines (rule 11), on the reference captures and on live programs."""
+"""Types' full names (rule 10) and lines (rule 11), on reference captures and live programs."""
 
 import json
 import shutil
