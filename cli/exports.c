@@ -61,6 +61,12 @@ static const format_info formats[TL_EXPORT_FORMAT_COUNT] = {
                        .before_path = "drop ",
                        .after_path = " on a browser",
                        .write = tl_write_flame_svg},
+    [TL_EXPORT_GCDUMP] = {.name = "gcdump",
+                          .usual = ".gcdump",
+                          .extensions = {".gcdump"},
+                          .before_path = "give ",
+                          .after_path = " to PerfView, Visual Studio or `dotnet-gcdump report`",
+                          .binary = true},
 };
 
 const tl_option tl_export_options[] = {

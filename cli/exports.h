@@ -5,13 +5,14 @@
 #include "writers/profile/export.h"
 
 // In the order of tl_export_format. cli/exports.c has a row for each.
-#define TL_EXPORT_FORMATS "speedscope|pprof|perfetto|folded|svg"
+#define TL_EXPORT_FORMATS "speedscope|pprof|perfetto|folded|svg|gcdump"
 typedef enum {
     TL_EXPORT_SPEEDSCOPE,
     TL_EXPORT_PPROF,
     TL_EXPORT_PERFETTO,
     TL_EXPORT_FOLDED,
     TL_EXPORT_SVG,
+    TL_EXPORT_GCDUMP, // For heaps only.
     TL_EXPORT_FORMAT_COUNT
 } tl_export_format;
 

@@ -7,10 +7,13 @@
 const tl_option tl_snapshot_options[] = {
     {"snapshot", 0, "N", "Which of several snapshots, counting from 1; by default the last whole one"}, {0}};
 
+static tl_heap_series *new_series(tl_cli *cli, size_t paths, bool keep_addresses) {
+    tl_series_options options = {.keep_addresses = keep_addresses, .read_ahead = paths == 1};
+    return tl_watch_for_symbols(cli, &options) ? tl_heap_series_new(cli->arena, options) : NULL;
+}
+
 tl_heap_series *tl_open_heaps(tl_cli *cli, const char *const *paths, size_t count, bool keep_addresses) {
-    tl_series_options options = {.keep_addresses = keep_addresses, .read_ahead = count == 1};
-    tl_heap_series *series =
-        tl_watch_for_symbols(cli, &options) ? tl_heap_series_new(cli->arena, options) : NULL;
+    tl_heap_series *series = new_series(cli, count, keep_addresses);
     for (size_t i = 0; series && i < count; i++) {
         if (tl_heap_series_add(series, paths[i])) continue;
         tl_heap_series_free(series);
@@ -19,10 +22,34 @@ tl_heap_series *tl_open_heaps(tl_cli *cli, const char *const *paths, size_t coun
     return series;
 }
 
+static bool reads_one_pipe(const tl_cli *cli) {
+    return cli->operands.count == 1 && tl_is_pipe(cli->operands.items[0]);
+}
+
+tl_heap_series *tl_expect_heaps(tl_cli *cli, tl_trace_set *set, bool keep_addresses) {
+    tl_heap_series *series = new_series(cli, cli->operands.count, keep_addresses);
+    tl_scan_hooks hooks;
+    if (!series || !reads_one_pipe(cli)) return series;
+    if (!tl_heap_series_join(series, cli->operands.items[0], &hooks)) return NULL;
+    set->visit_other = hooks.visit_other;
+    set->before_trace = hooks.before_trace;
+    set->context = hooks.context;
+    set->symbols = tl_symbols_of(series)->store;
+    return series;
+}
+
+bool tl_gather_heaps(tl_cli *cli, tl_heap_series *series) {
+    if (reads_one_pipe(cli)) return tl_heap_series_settle(series);
+    TL_EACH(const char *const, path, &cli->operands) {
+        if (!tl_is_pipe(*path) && !tl_heap_series_add(series, *path)) return false;
+    }
+    return true;
+}
+
 bool tl_require_heaps(tl_cli *cli, const tl_heap_series *series, const char *path) {
     return tl_heap_series_length(series) ||
            tl_fail(cli->diag, TL_ERROR_NO_DATA,
-                   "%s holds no heap snapshot. Take one with `tracelift snapshot PID`.",
+                   "%s holds no heap snapshot. Take one with `tracelift snapshot -p PID -o DIR`.",
                    strcmp(path, "-") == 0 ? "standard input" : path);
 }
 

@@ -116,17 +116,20 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
     return tl_ok(diag);
 }
 
-static bool load_profile(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
-                         size_t count, bool with_timelines, tl_profile *profile) {
+// With `only_heaps`, an input that has heap snapshots and no samples sets that instead of being explained.
+static bool load_profile(tl_cli *cli, tl_arena *arena, tl_trace_set set, const char *const *paths,
+                         size_t count, bool with_timelines, tl_profile *profile, bool *only_heaps) {
     tl_profile_request request;
     tl_arena traces = tl_arena_new(cli->diag);
-    tl_trace_set set = {.arena = &traces, .symbols = symbols};
+    set.arena = &traces;
     bool ok = tl_read_profile_options(cli, &request);
     set.details = tl_details_for(request.metric) | (with_timelines ? TL_READ_TIMELINE | TL_READ_GC : 0);
     ok = ok && tl_load_traces(paths, count, &set) &&
          tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
          (!with_timelines || tl_add_timelines(profile, &set.traces, &request.filter));
-    if (ok && !profile->runs.count)
+    if (ok && only_heaps)
+        *only_heaps = !profile->parts.count && !request.metric_is_given && tl_has_heap_snapshots(&set);
+    if (ok && !profile->runs.count && !(only_heaps && *only_heaps))
         ok = tl_explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
     tl_arena_free(&traces);
     return ok;
@@ -134,14 +137,15 @@ static bool load_profile(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols,
 
 bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols, const char *const *paths,
                           size_t count, tl_profile *profile) {
-    return load_profile(cli, arena, symbols, paths, count, false, profile);
+    return load_profile(cli, arena, (tl_trace_set){.symbols = symbols}, paths, count, false, profile, NULL);
 }
 
-bool tl_load_profile_and_timelines(tl_cli *cli, tl_profile *profile) {
+bool tl_load_profile_to_export(tl_cli *cli, tl_trace_set set, bool with_timelines, tl_profile *profile,
+                               bool *only_heaps) {
     tl_arena scratch = tl_arena_new(cli->diag);
-    tl_symbol_store *symbols = tl_require_inputs(cli) ? tl_open_symbol_store(cli, &scratch) : NULL;
-    bool ok = symbols &&
-              load_profile(cli, cli->arena, symbols, cli->operands.items, cli->operands.count, true, profile);
+    if (!set.symbols) set.symbols = tl_open_symbol_store(cli, &scratch);
+    bool ok = set.symbols && load_profile(cli, cli->arena, set, cli->operands.items, cli->operands.count,
+                                          with_timelines, profile, only_heaps);
     tl_arena_free(&scratch);
     return ok;
 }

@@ -109,13 +109,18 @@ bool tl_count_providers(tl_arena *arena, const tl_trace_array *traces, tl_provid
     return true;
 }
 
+bool tl_has_heap_snapshots(const tl_trace_set *set) {
+    bool found = set->heap_dumps;
+    for (size_t i = 0; i < set->traces.count; i++) found |= set->traces.items[i]->has_heap_walk;
+    return found;
+}
+
 const char *tl_describe_contents(tl_arena *arena, const tl_trace_set *set) {
     tl_provider_counts providers;
     if (!tl_count_providers(arena, &set->traces, &providers)) return "";
-    bool has_heap = set->heap_dumps;
-    for (size_t i = 0; i < set->traces.count; i++) has_heap |= set->traces.items[i]->has_heap_walk;
+
     if (set->pprofs.count && !set->traces.count) return "a pprof profile, which `tracelift top` reads";
-    if (has_heap) return "a heap snapshot, which `tracelift heap` reads";
+    if (tl_has_heap_snapshots(set)) return "a heap snapshot, which `tracelift heap` reads";
     const char *text = providers.count ? "" : "no events";
     for (size_t i = 0; text && i < providers.count && i < MOST_PROVIDERS_NAMED; i++)
         text = tl_format(arena, "%s%s%s event%s of %s", text, i ? ", " : "",

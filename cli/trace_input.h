@@ -36,6 +36,7 @@ typedef struct {
 
 // Also reports each capture's damage.
 bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set);
+bool tl_has_heap_snapshots(const tl_trace_set *set);
 // "27,671 events (12,547 of Microsoft-Windows-DotNETRuntime, ...) and a heap walk"
 const char *tl_describe_contents(tl_arena *arena, const tl_trace_set *set);
 

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    NEAREST_PARTS = 16
+};
+
 typedef struct {
     tl_retention_node node;
     uint32_t object; // TL_NONE for a root label.
@@ -116,13 +120,23 @@ static bool draw_path_to(graph_draft *draft, uint32_t object, uint32_t depth) {
     return parent != TL_NONE;
 }
 
+// An instance's own parts often refer back to it, and are not why it lives.
+static bool is_part_of(const graph_draft *draft, uint32_t object, uint32_t instance) {
+    const tl_object_paths *each = &draft->basis->each;
+    if (each->distances[object] - each->distances[instance] > NEAREST_PARTS) return false;
+    while (object != TL_NONE && each->distances[object] > each->distances[instance])
+        object = each->holders[object];
+    return object == instance;
+}
+
 static bool draw_other_holders(graph_draft *draft) {
     const tl_heap *heap = draft->basis->heap;
     for (uint32_t holder = 0; holder < heap->object_count; holder++) {
         if (draft->nodes.count >= draft->budget.nodes && draft->retention->truncated) break;
         for (uint32_t edge = heap->edge_starts[holder]; edge < heap->edge_starts[holder + 1]; edge++) {
             uint32_t held = heap->edges[edge];
-            if (!draft->is_drawn[held] || !is_instance(draft, held)) continue;
+            if (!draft->is_drawn[held] || !is_instance(draft, held) || is_part_of(draft, holder, held))
+                continue;
             // Garbage keeps nothing alive.
             bool is_live = strcmp(draft->basis->tree.paths.items[draft->basis->each.paths[holder]].root,
                                   TL_NO_ROOT) != 0;

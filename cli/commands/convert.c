@@ -1,6 +1,11 @@
 #include "cli/exports.h"
+#include "cli/heap_export.h"
+#include "cli/heap_input.h"
 #include "cli/profile_input.h"
 #include "cli/results.h"
+
+static const tl_option options[] = {
+    {"heap", 0, NULL, "Convert a heap snapshot, even though the input has samples too"}, {0}};
 
 static size_t count_perfetto(const tl_targets *targets) {
     size_t count = 0;
@@ -8,39 +13,54 @@ static size_t count_perfetto(const tl_targets *targets) {
     return count;
 }
 
-static bool run(tl_cli *cli) {
-    tl_targets targets;
+static bool convert(tl_cli *cli, tl_targets *targets, tl_trace_set set, tl_heap_series *heaps) {
     tl_profile profile;
     tl_export export = {.profile = &profile};
-    if (!tl_choose_targets(cli, &targets)) return false;
-    size_t for_perfetto = count_perfetto(&targets);
-    if (!(for_perfetto ? tl_load_profile_and_timelines : tl_load_profile)(cli, &profile)) return false;
+    size_t for_perfetto = count_perfetto(targets);
+    bool only_heaps = false;
+    if (!tl_load_profile_to_export(cli, set, for_perfetto, &profile, &only_heaps)) return false;
+    if (only_heaps) return tl_gather_heaps(cli, heaps) && tl_export_heap(cli, heaps, targets);
     // Perfetto has the runtime's activity to show, even without samples.
-    bool only_timelines = !profile.runs.count && profile.timelines.count && for_perfetto == targets.count;
+    bool only_timelines = !profile.runs.count && profile.timelines.count && for_perfetto == targets->count;
     if (!only_timelines && !tl_prepare_export(cli, &profile, &export)) return false;
-    TL_EACH(tl_target, target, &targets) {
+    TL_EACH(tl_target, target, targets) {
         if (!tl_export_profile(cli, target, &export)) return false;
     }
-    tl_announce_targets(cli, &targets, only_timelines ? NULL : &export);
+    tl_announce_targets(cli, targets, only_timelines ? NULL : &export);
     return true;
+}
+
+static bool run(tl_cli *cli) {
+    tl_targets targets;
+    if (!tl_choose_targets(cli, &targets)) return false;
+    bool as_heap = tl_wants_heap(cli, &targets);
+    tl_trace_set set = {0};
+    tl_heap_series *heaps =
+        as_heap ? tl_open_heaps(cli, cli->operands.items, cli->operands.count, tl_wants_addresses(&targets))
+                : tl_expect_heaps(cli, &set, false);
+    bool ok = heaps && (as_heap ? tl_export_heap(cli, heaps, &targets) : convert(cli, &targets, set, heaps));
+    tl_heap_series_free(heaps);
+    return ok;
 }
 
 const tl_command tl_command_convert = {
     .name = "convert",
     .topic = TL_TOPIC_SHARE,
     .rank = 0,
-    .summary = "Write a profile for speedscope, pprof, Perfetto or a flame graph tool",
+    .summary = "Write a profile or a heap for speedscope, pprof, Perfetto or a flame graph tool",
     .usage = "FILE... [-o OUT]...",
     .details =
         "The extension chooses the format: .speedscope.json, .pb.gz (pprof), .pftrace (Perfetto), .folded, "
         "or .svg (a flame graph). "
         "Add .gz to compress any of them. Without -o, app.nettrace becomes app.speedscope.json in the "
-        "current folder. Several inputs merge into one profile.",
+        "current folder. Several inputs merge into one profile.\n"
+        "A heap snapshot becomes a flame graph of retained bytes, Perfetto's heap graph, or a .gcdump.",
     .examples =
         "tracelift convert app.nettrace\n"
         "tracelift convert app.nettrace -o app.pftrace -o app.pb.gz -o flame.svg\n"
+        "tracelift convert app.trace/ --heap -o app.gcdump -o retained.svg\n"
         "tracelift convert run-*.nettrace -o all.pb.gz --label version=1.4\n"
         "tracelift convert app.nettrace --metric wall --format folded -o - | flamegraph.pl > wall.svg",
-    .options = {tl_export_options, tl_profile_options, tl_common_options},
+    .options = {tl_export_options, options, tl_snapshot_options, tl_profile_options, tl_common_options},
     .run = run,
 };

@@ -1,5 +1,7 @@
 #include "analyzer/profile/totals.h"
 #include "cli/facts.h"
+#include "cli/heap_facts.h"
+#include "cli/heap_input.h"
 #include "cli/pprof_input.h"
 #include "cli/profile_input.h"
 #include "cli/symbol_input.h"
@@ -121,7 +123,7 @@ static tl_table capture_table(tl_arena *arena, const tl_trace_array *traces) {
 }
 
 static void print_json(tl_cli *cli, const tl_facts *facts, const tl_provider_counts *providers,
-                       const tl_table *captures, tl_symbol_store *symbols) {
+                       const tl_table *captures, const tl_table *snapshots, tl_symbol_store *symbols) {
     tl_table modules = tl_module_table(cli->arena, symbols, NULL);
     if (!tl_ok(cli->diag)) return;
     tl_json json = tl_begin_json(cli);
@@ -132,12 +134,13 @@ static void print_json(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
     }
     tl_json_end_object(&json);
     tl_json_table(&json, "captures", captures);
+    tl_json_table(&json, "snapshots", snapshots);
     tl_json_table(&json, "modules", &modules);
     tl_end_json(cli, &json);
 }
 
 static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_counts *providers,
-                       const tl_table *captures, tl_symbol_store *symbols) {
+                       const tl_table *captures, const tl_table *snapshots, tl_symbol_store *symbols) {
     static const tl_column columns[] = {{NULL, "Events", .kind = TL_CELL_COUNT},
                                         {NULL, "Provider", .kind = TL_CELL_NAME}};
     tl_print_facts(cli, facts);
@@ -149,6 +152,7 @@ static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
     }
     tl_print_table(cli, &table);
     if (tl_row_count(captures) > 1) tl_print_table(cli, captures);
+    if (tl_row_count(snapshots) > 1) tl_print_table(cli, snapshots);
     size_t framework_modules = 0;
     tl_table modules = tl_module_table(cli->arena, symbols, &framework_modules);
     tl_print_table(cli, &modules);
@@ -157,9 +161,8 @@ static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
                       framework_modules);
 }
 
-static bool run(tl_cli *cli) {
+static bool describe(tl_cli *cli, tl_trace_set set, tl_heap_series *heaps) {
     bool json = tl_chosen_format(cli) == TL_FORMAT_JSON;
-    tl_trace_set set = {.arena = cli->arena, .symbols = tl_open_symbol_store(cli, cli->arena)};
     tl_profile profile;
     tl_profile_quality quality;
     tl_provider_counts providers;
@@ -170,18 +173,28 @@ static bool run(tl_cli *cli) {
         !tl_count_providers(cli->arena, &set.traces, &providers))
         return false;
     if (!set.traces.count && set.pprofs.count) return tl_print_pprof_info(cli, &profile);
-    if (!set.traces.count)
-        return tl_fail(cli->diag, TL_ERROR_NO_DATA, "%s is a heap snapshot, not a trace.",
-                       cli->operands.items[0]);
+    if (tl_has_heap_snapshots(&set) && !tl_gather_heaps(cli, heaps)) return false;
+    if (!set.traces.count && !tl_require_heaps(cli, heaps, cli->operands.items[0])) return false;
 
     tl_facts facts = {.arena = cli->arena};
-    add_process_facts(&facts, main_trace(&set.traces));
-    if (cli->operands.count == 1) add_recording_facts(&facts, &set.notes);
-    add_event_facts(&facts, &set.traces);
-    add_sample_facts(&facts, &set.traces, &profile, &quality);
-    tl_table captures = capture_table(cli->arena, &set.traces);
-    (json ? print_json : print_text)(cli, &facts, &providers, &captures, set.symbols);
+    if (set.traces.count) {
+        add_process_facts(&facts, main_trace(&set.traces));
+        if (cli->operands.count == 1) add_recording_facts(&facts, &set.notes);
+        add_event_facts(&facts, &set.traces);
+        add_sample_facts(&facts, &set.traces, &profile, &quality);
+    }
+    tl_table captures = capture_table(cli->arena, &set.traces), snapshots;
+    if (!tl_add_heap_facts(cli, heaps, &facts, &snapshots)) return false;
+    (json ? print_json : print_text)(cli, &facts, &providers, &captures, &snapshots, set.symbols);
     return tl_ok(cli->diag);
+}
+
+static bool run(tl_cli *cli) {
+    tl_trace_set set = {.arena = cli->arena, .symbols = tl_open_symbol_store(cli, cli->arena)};
+    tl_heap_series *heaps = tl_expect_heaps(cli, &set, false);
+    bool ok = heaps && describe(cli, set, heaps);
+    tl_heap_series_free(heaps);
+    return ok;
 }
 
 const tl_command tl_command_info = {

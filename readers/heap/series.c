@@ -1,5 +1,6 @@
 #include "readers/heap/series.h"
 
+#include "base/units.h"
 #include "readers/heap/entries.h"
 #include "readers/heap/gcdump.h"
 #include "readers/heap/walks.h"
@@ -129,7 +130,7 @@ static bool begin_entry(void *context, tl_heap **heap) {
 static bool end_scanned_walk(void *context, const tl_walk *walk, tl_heap *heap) {
     (void)heap;
     input_scan *scan = context;
-    const tl_capture *capture = &scan->names->capture;
+    const tl_capture *capture = scan->names->reading;
     scan->entry->time = walk->time;
     scan->entry->snapshot =
         (tl_snapshot){.name = scan->entry->file,
@@ -146,18 +147,19 @@ static bool end_scanned_walk(void *context, const tl_walk *walk, tl_heap *heap) 
     return TL_PUSH(scan->series->arena, &scan->series->found, scan->entry);
 }
 
-static bool scan_nettrace(input_scan *scan) {
+static bool end_nettrace(void *context) {
+    input_scan *scan = context;
     tl_heap_series *series = scan->series;
-    tl_type_names *names = scan->names = TL_NEW(series->arena, tl_type_names, 1);
-    if (!names) return false;
-    *names = (tl_type_names){.arena = series->arena, .strings = &series->strings};
-    tl_walk_sink sink = {scan, series->options.keep_addresses, begin_entry, end_scanned_walk};
-    if (!tl_read_heap_walks(series->arena, scan->input->stream, &sink, tl_type_names_consumer(names),
-                            &names->capture))
-        return false;
-    for (size_t i = 0; scan->walks > 1 && i < scan->walks; i++) {
-        tl_series_entry *entry = series->found.items[series->found.count - scan->walks + i];
-        entry->snapshot.name = tl_format(series->arena, "%s (walk %zu)", entry->file, i + 1);
+    tl_type_names *names = scan->names;
+    scan->captures++;
+    for (size_t i = 0; i < scan->walks; i++) {
+        tl_snapshot *snapshot = &series->found.items[series->found.count - scan->walks + i]->snapshot;
+        if (scan->walks > 1)
+            snapshot->name = tl_format(series->arena, "%s (walk %zu)", snapshot->name, i + 1);
+        if (snapshot->loss && names->capture.lost_events)
+            snapshot->loss =
+                tl_format(series->arena, "%s (events lost in the whole file: %s)", snapshot->loss,
+                          tl_show_count((int64_t)names->capture.lost_events).text);
     }
     if (scan->walks && !tl_capture_is_complete(&names->capture) && scan->entry->snapshot.complete)
         tl_damage(
@@ -171,20 +173,34 @@ static bool scan_nettrace(input_scan *scan) {
     return tl_ok(series->arena->diag) && TL_PUSH(series->arena, &series->names, names);
 }
 
+static bool begin_nettrace(input_scan *scan, const tl_input *input, tl_nettrace_readers *readers) {
+    tl_heap_series *series = scan->series;
+    scan->input = input;
+    scan->walks = 0;
+    if (!(scan->names = TL_NEW(series->arena, tl_type_names, 1))) return false;
+    *scan->names = (tl_type_names){.arena = series->arena, .strings = &series->strings};
+    readers->consumers[0] = tl_type_names_consumer(scan->names);
+    tl_walk_sink sink = {scan, series->options.keep_addresses, begin_entry, end_scanned_walk, end_nettrace};
+    return tl_heap_walk_consumer(series->arena, sink, &readers->consumers[1]);
+}
+
 static bool refuse_gcdump(tl_diag *diag, const char *file, const char *problem) {
     return tl_fail(diag, TL_ERROR_DAMAGED_INPUT,
                    "%s %s, and cannot be used. Copy it again, or take a new snapshot.", file, problem);
 }
 
-static bool scan_gcdump(input_scan *scan) {
+static bool scan_gcdump(input_scan *scan, const tl_input *input) {
     tl_heap_series *series = scan->series;
     tl_heap *heap = NULL;
     const char *problem = NULL;
     scan->names = NULL;
+    scan->input = input;
+    scan->walks = 0;
     if (!begin_entry(scan, &heap) ||
         !tl_read_gcdump(series->arena, scan->input->stream, series->options.keep_addresses,
                         &scan->entry->snapshot, heap, &problem))
         return false;
+    scan->captures++;
     if (!problem) return TL_PUSH(series->arena, &series->found, scan->entry);
     drop_graph(scan->entry);
     if (!scan->input->member) return refuse_gcdump(series->arena->diag, scan->entry->file, problem);
@@ -197,21 +213,51 @@ static bool scan_input(void *context, const tl_input *input) {
     const tl_series_options *options = &scan->series->options;
     if (input->kind != TL_INPUT_NETTRACE && input->kind != TL_INPUT_GCDUMP)
         return !options->visit_other || options->visit_other(options->context, input);
-    scan->input = input;
-    scan->walks = 0;
-    bool ok = input->kind == TL_INPUT_NETTRACE ? scan_nettrace(scan) : scan_gcdump(scan);
-    scan->captures++;
-    return ok;
+    if (input->kind == TL_INPUT_GCDUMP) return scan_gcdump(scan, input);
+    tl_arena *arena = scan->series->arena;
+    tl_nettrace_readers readers = {0};
+    tl_capture capture;
+    size_t found = scan->series->found.count, captures = scan->captures;
+    if (begin_nettrace(scan, input, &readers) && tl_read_nettrace(arena, input->stream, &readers, &capture))
+        return true;
+    // One unreadable file does not make the rest of a recording useless.
+    scan->captures = captures + 1;
+    return input->member && found == scan->series->found.count &&
+           tl_demote_damage(arena->diag, "FILE_SKIPPED");
+}
+
+bool tl_is_pipe(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 bool tl_heap_series_add(tl_heap_series *series, const char *path) {
-    struct stat status;
-    input_scan scan = {.series = series, .path = tl_copy_string(series->arena, path)};
-    scan.is_pipe = strcmp(path, "-") == 0 ||
-                   (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
-    bool ok = scan.path && tl_visit_inputs(series->arena->diag, path, scan_input, &scan);
+    input_scan scan = {
+        .series = series, .path = tl_copy_string(series->arena, path), .is_pipe = tl_is_pipe(path)};
+    return scan.path && tl_visit_inputs(series->arena->diag, path, scan_input, &scan) &&
+           tl_heap_series_settle(series);
+}
+
+static bool join_nettrace(void *context, const tl_input *input, tl_nettrace_readers *others) {
+    return begin_nettrace(context, input, others);
+}
+
+static bool join_other(void *context, const tl_input *input) {
+    return input->kind != TL_INPUT_GCDUMP || scan_gcdump(context, input);
+}
+
+bool tl_heap_series_join(tl_heap_series *series, const char *pipe, tl_scan_hooks *hooks) {
+    input_scan *scan = TL_NEW(series->arena, input_scan, 1);
+    if (!scan) return false;
+    *scan = (input_scan){.series = series, .path = pipe, .is_pipe = true};
+    *hooks = (tl_scan_hooks){join_other, join_nettrace, scan};
+    return true;
+}
+
+bool tl_heap_series_settle(tl_heap_series *series) {
     series->additions++;
-    return ok && tl_order_snapshots(series->arena, &series->found, &series->ordered);
+    return tl_order_snapshots(series->arena, &series->found, &series->ordered);
 }
 
 void tl_heap_series_check_order(const tl_heap_series *series) {
@@ -233,6 +279,19 @@ void tl_heap_series_check_order(const tl_heap_series *series) {
     }
 }
 
+bool tl_report_snapshot(tl_diag *diag, const tl_snapshot *snapshot) {
+    if (!snapshot->complete)
+        tl_damage(diag, "INCOMPLETE_SNAPSHOT",
+                  "%s is incomplete: %s. Its totals are too low, and what holds what is not known. Take it "
+                  "again with "
+                  "`tracelift snapshot`.",
+                  snapshot->name, snapshot->loss);
+    if (snapshot->estimated)
+        tl_warn(diag, "SAMPLED_SNAPSHOT", "%s is a sample of the heap, so its figures are estimates.",
+                snapshot->name);
+    return tl_ok(diag);
+}
+
 // One pass over a path delivers as many snapshots as it stores in the wanted order.
 typedef struct {
     tl_heap_series *series;
@@ -251,16 +310,8 @@ static bool deliver(input_pass *pass) {
     heap->snapshot = *snapshot;
     heap->number = pass->next;
     heap->series_length = series->ordered.count;
-    if (!snapshot->complete)
-        tl_damage(diag, "INCOMPLETE_SNAPSHOT",
-                  "%s is incomplete: %s. Its totals are too low, and what holds what is not known. Take it "
-                  "again with "
-                  "`tracelift snapshot`.",
-                  snapshot->name, snapshot->loss);
-    if (snapshot->estimated)
-        tl_warn(diag, "SAMPLED_SNAPSHOT", "%s is a sample of the heap, so its figures are estimates.",
-                snapshot->name);
-    bool ok = tl_ok(diag) && (!entry->graph->is_parked || park_or_fetch(series, entry->graph)) &&
+    bool ok = tl_report_snapshot(diag, snapshot) &&
+              (!entry->graph->is_parked || park_or_fetch(series, entry->graph)) &&
               (!entry->names || tl_describe_heap_types(heap, entry->names, &series->names)) &&
               pass->visit(pass->context, heap);
     drop_graph(entry);
@@ -315,8 +366,10 @@ static bool read_input(void *context, const tl_input *input) {
     if (entry && entry->names && input->kind == TL_INPUT_NETTRACE) {
         tl_arena scratch = tl_arena_new(diag);
         tl_capture capture;
-        tl_walk_sink sink = {pass, pass->series->options.keep_addresses, begin_wanted, end_wanted_walk};
-        tl_read_heap_walks(&scratch, input->stream, &sink, (tl_event_consumer){0}, &capture);
+        tl_walk_sink sink = {pass, pass->series->options.keep_addresses, begin_wanted, end_wanted_walk, NULL};
+        tl_nettrace_readers readers = {0};
+        if (tl_heap_walk_consumer(&scratch, sink, &readers.consumers[0]))
+            tl_read_nettrace(&scratch, input->stream, &readers, &capture);
         tl_arena_free(&scratch);
     } else if (entry && !entry->names && input->kind == TL_INPUT_GCDUMP) {
         read_wanted_gcdump(pass, entry, input->stream);

@@ -8,6 +8,7 @@
 #include "model/capture.h"
 #include "model/heap.h"
 #include "readers/input/inputs.h"
+#include "readers/nettrace/nettrace.h"
 
 typedef struct tl_heap_series tl_heap_series;
 
@@ -29,12 +30,27 @@ void tl_heap_series_free(tl_heap_series *series); // NULL is fine.
 // `path` is as for tl_visit_inputs(). It is no error if it holds no snapshot. More may be added after
 // reading.
 bool tl_heap_series_add(tl_heap_series *series, const char *path);
+
+// A pipe gives its bytes once. Whoever else reads it lets the series scan in the same pass, and then settles
+// it.
+typedef struct {
+    tl_input_visitor visit_other;
+    bool (*before_trace)(void *context, const tl_input *input, tl_nettrace_readers *others);
+    void *context;
+} tl_scan_hooks;
+bool tl_is_pipe(const char *path);
+bool tl_heap_series_join(tl_heap_series *series, const char *pipe, tl_scan_hooks *hooks);
+bool tl_heap_series_settle(tl_heap_series *series);
+
 void *tl_heap_series_context(const tl_heap_series *series);
 size_t tl_heap_series_length(const tl_heap_series *series);
 // Valid until the next addition. A .gcdump's `objects`, and whether it was cut, are known only in its graph.
 const tl_snapshot *tl_heap_series_at(const tl_heap_series *series, size_t index);
 // Warns when the snapshots are of several processes, or were put in another order than they were added in.
 void tl_heap_series_check_order(const tl_heap_series *series);
+
+// Warns if it is incomplete or sampled.
+bool tl_report_snapshot(tl_diag *diag, const tl_snapshot *snapshot);
 
 // The graph's types are not yet named. It is freed after the call.
 typedef bool (*tl_graph_visitor)(void *context, tl_heap *heap);

@@ -60,8 +60,19 @@ static tl_event_handler select_handler(void *context, const tl_event_type *type)
     return type->provider == TL_PROVIDER_RUNTIME && type->id == BULK_TYPE ? on_types : NULL;
 }
 
+static void on_start(void *context, const tl_capture *capture) {
+    ((tl_type_names *)context)->reading = capture;
+}
+
+static bool on_end(void *context) {
+    tl_type_names *names = context;
+    names->capture = *names->reading;
+    return true;
+}
+
 tl_event_consumer tl_type_names_consumer(tl_type_names *names) {
-    return (tl_event_consumer){.context = names, .select = select_handler};
+    return (tl_event_consumer){
+        .context = names, .select = select_handler, .on_start = on_start, .on_end = on_end};
 }
 
 typedef struct {

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     tl_arena *arena;
     tl_intern_table *strings;
+    const tl_capture *reading; // The reader's, until the stream ends.
     tl_capture capture;
     TL_ARRAY(tl_type_description) types;
     tl_u64_array arguments;

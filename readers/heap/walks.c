@@ -32,8 +32,8 @@ typedef struct {
 } open_walk;
 
 typedef struct {
-    tl_arena *arena, scratch;
-    const tl_walk_sink *sink;
+    tl_arena *arena;
+    tl_walk_sink sink;
     const tl_capture *capture;
     bool stopped;
     // When collections began and ended, in order. With server GC, another thread than the walk's says so.
@@ -55,11 +55,12 @@ static bool commit_statics(walk_reader *reader) {
     return !reader->walk.graph.heap || tl_walk_add_statics(&reader->walk.graph, entries);
 }
 
-// Nodes and edges are cut into events independently, so their totals agree only at the true end.
+// A file that is cut off after the collection's end has all of the walk.
 static const char *describe_loss(walk_reader *reader) {
     const open_walk *walk = &reader->walk;
     uint64_t lost = TL_MAX(walk->lost_events, walk->skipped_indices);
-    if (!lost && !walk->is_garbled && walk->objects && walk->edges == walk->claimed_edges) return NULL;
+    bool is_cut = !tl_capture_is_complete(reader->capture) && !boundary_between(reader, walk->last_time, INT64_MAX);
+ if (!lost && !is_cut && !walk->is_garbled && walk->objects && walk->edges == walk->claimed_edges) return NULL;
     const char *cause = "its end is missing";
     if (walk->is_garbled)
         cause = "some of its events are garbled";
@@ -68,10 +69,10 @@ static const char *describe_loss(walk_reader *reader) {
             tl_format(reader->arena, "it lost %s event%s%s", tl_show_count((int64_t)lost).text,
                       tl_plural(lost), reader->capture->damaged_bytes ? " to damage" : " to a full buffer");
     if (!cause) return NULL;
-    return tl_format(reader->arena, "%s; %s objects arrived, which claim %s references, and %s references",
-                     cause, tl_show_count((int64_t)walk->objects).text,
-                     tl_show_count((int64_t)walk->claimed_edges).text,
-                     tl_show_count((int64_t)walk->edges).text);
+    return tl_format(
+        reader->arena, "%s; the %s objects that arrived have %s references, and %s references arrived", cause,
+        tl_show_count((int64_t)walk->objects).text, tl_show_count((int64_t)walk->claimed_edges).text,
+        tl_show_count((int64_t)walk->edges).text);
 }
 
 static bool close_walk(walk_reader *reader) {
@@ -80,8 +81,8 @@ static bool close_walk(walk_reader *reader) {
     walk->is_open = false;
     tl_walk facts = {walk->first_time, (int64_t)walk->objects, (int64_t)walk->bytes, describe_loss(reader)};
     reader->stopped = !tl_ok(reader->arena->diag) ||
-                      (walk->graph.heap && !tl_walk_finish(&walk->graph, reader->sink->keep_addresses)) ||
-                      !reader->sink->end(reader->sink->context, &facts, walk->graph.heap);
+                      (walk->graph.heap && !tl_walk_finish(&walk->graph, reader->sink.keep_addresses)) ||
+                      !reader->sink.end(reader->sink.context, &facts, walk->graph.heap);
     return !reader->stopped;
 }
 
@@ -94,7 +95,7 @@ static bool enter_walk(walk_reader *reader, const tl_event *event, bool restarts
     if (!walk->is_open) {
         *walk = (open_walk){.is_open = true, .first_time = event->time, .last_time = event->time};
         walk->graph.pointer_size = reader->capture->pointer_size;
-        if (!reader->sink->begin(reader->sink->context, &walk->graph.heap)) return false;
+        if (!reader->sink.begin(reader->sink.context, &walk->graph.heap)) return false;
     }
     walk->thread = event->capture_thread_id;
     walk->last_time = TL_MAX(walk->last_time, event->time);
@@ -122,7 +123,7 @@ static bool on_statics(void *context, const tl_event *event) {
     while (count && tl_skip_static_entry(&cursor)) count--;
     reader->walk.is_garbled |= cursor.failed;
     size_t size = cursor.failed ? 0 : (size_t)(cursor.at - entries);
-    if (!TL_RESERVE(&reader->scratch, &reader->statics, size + 1)) return false;
+    if (!TL_RESERVE(reader->arena, &reader->statics, size + 1)) return false;
     memcpy(reader->statics.items + reader->statics.count, entries, size);
     reader->statics.count += size;
     return true;
@@ -200,7 +201,7 @@ static bool on_boundary(void *context, const tl_event *event) {
     walk_reader *reader = context;
     tl_i64_array *times = &reader->boundaries;
     size_t place = tl_count_up_to(times->items, times->count, event->time);
-    if (!TL_RESERVE(&reader->scratch, times, 1)) return false;
+    if (!TL_RESERVE(reader->arena, times, 1)) return false;
     memmove(times->items + place + 1, times->items + place, (times->count++ - place) * sizeof *times->items);
     times->items[place] = event->time;
     reader->losses_ahead_of_walk = 0;
@@ -225,15 +226,26 @@ static tl_event_handler select_handler(void *context, const tl_event_type *type)
     return type->id == BULK_STATICS ? on_statics : on_other;
 }
 
-bool tl_read_heap_walks(tl_arena *arena, tl_stream *stream, const tl_walk_sink *sink, tl_event_consumer other,
-                        tl_capture *capture) {
-    walk_reader reader = {
-        .arena = arena, .scratch = tl_arena_new(arena->diag), .sink = sink, .capture = capture};
-    tl_nettrace_readers readers = {
-        .consumers = {{.context = &reader, .select = select_handler, .on_sequence_point = on_sequence_point},
-                      other}};
-    bool ok = tl_read_nettrace(arena, stream, &readers, capture) && !reader.stopped &&
-              (!reader.walk.is_open || (commit_statics(&reader) && close_walk(&reader)));
-    tl_arena_free(&reader.scratch);
-    return ok;
+static void on_start(void *context, const tl_capture *capture) {
+    ((walk_reader *)context)->capture = capture;
+}
+
+static bool on_end(void *context) {
+    walk_reader *reader = context;
+    bool ok = !reader->stopped && (!reader->walk.is_open || (commit_statics(reader) && close_walk(reader)));
+    TL_RELEASE(reader->arena, &reader->boundaries);
+    TL_RELEASE(reader->arena, &reader->statics);
+    return ok && (!reader->sink.finish || reader->sink.finish(reader->sink.context));
+}
+
+bool tl_heap_walk_consumer(tl_arena *arena, tl_walk_sink sink, tl_event_consumer *consumer) {
+    walk_reader *reader = TL_NEW(arena, walk_reader, 1);
+    if (!reader) return false;
+    *reader = (walk_reader){.arena = arena, .sink = sink};
+    *consumer = (tl_event_consumer){.context = reader,
+                                    .select = select_handler,
+                                    .on_sequence_point = on_sequence_point,
+                                    .on_start = on_start,
+                                    .on_end = on_end};
+    return true;
 }

@@ -17,8 +17,8 @@ typedef struct {
     bool (*begin)(void *context, tl_heap **heap);
     // The heap's reported types have only their ids. Returning false stops the reading, as in a handler.
     bool (*end)(void *context, const tl_walk *walk, tl_heap *heap);
+    bool (*finish)(void *context); // After the stream's last walk. May be NULL.
 } tl_walk_sink;
 
-// Reads the stream. `other` (may be zeroed) sees its events too. The capture and the losses live in `arena`.
-bool tl_read_heap_walks(tl_arena *arena, tl_stream *stream, const tl_walk_sink *sink, tl_event_consumer other,
-                        tl_capture *capture);
+// A consumer for one stream. It and the losses live in `arena`. False when there is no memory.
+bool tl_heap_walk_consumer(tl_arena *arena, tl_walk_sink sink, tl_event_consumer *consumer);

@@ -21,9 +21,14 @@ bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_read
     *capture = (tl_capture){.name = tl_copy_string(arena, stream->name)};
     tl_block_reader reader = {
         .arena = arena, .scratch = tl_arena_new(arena->diag), .capture = capture, .readers = readers};
+    for (size_t i = 0; i < TL_MOST_CONSUMERS; i++)
+        if (readers->consumers[i].on_start)
+            readers->consumers[i].on_start(readers->consumers[i].context, capture);
     bool ok = capture->name && read_any_version(&reader, stream);
     capture->bytes = tl_stream_offset(stream);
     tl_arena_free(&reader.scratch);
+    for (size_t i = 0; ok && i < TL_MOST_CONSUMERS; i++)
+        ok = !readers->consumers[i].on_end || readers->consumers[i].on_end(readers->consumers[i].context);
     return ok;
 }
 

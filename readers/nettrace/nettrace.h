@@ -33,6 +33,9 @@ typedef struct {
     tl_event_handler (*select)(void *context, const tl_event_type *type);
     bool (*on_sequence_point)(void *context);                                     // May be NULL.
     tl_series_handler (*select_series)(void *context, const tl_event_type *type); // May be NULL.
+    // May be NULL. The capture is filled as the stream is read. The end comes unless the reading failed.
+    void (*on_start)(void *context, const tl_capture *capture);
+    bool (*on_end)(void *context);
 } tl_event_consumer;
 
 enum {

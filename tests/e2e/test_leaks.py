@@ -1,0 +1,189 @@
+"""`leaks`: the rules on made-up timelines, and real leaks."""
+
+import json
+from itertools import accumulate
+
+import pytest
+from support.heaps import STACK, Heap, by_name, warning_codes, write_gcdump, write_walks
+
+KB, MB = 1024, 1024 * 1024
+
+
+def suspects(result):
+    return {suspect["type"]: suspect for suspect in result["suspects"]}
+
+
+def one_object(name, size):
+    heap = Heap()
+    heap.add("Shop.Cache", 24, [heap.add(name, size)], static="cache")
+    return heap
+
+
+def stepping(tmp_path, steps, name="Shop.Blob"):
+    sizes = accumulate(steps, initial=20 * MB)
+    return write_walks(tmp_path / "walks", *(one_object(name, size) for size in sizes))
+
+
+@pytest.mark.parametrize(
+    ("steps", "confidence"),
+    [
+        ([KB], "low"),
+        ([KB - 1], None),
+        ([KB, KB], "medium"),
+        ([10 * MB], "low"),
+        ([10 * MB + 1], "medium"),
+        ([KB, KB, KB], "high"),
+        ([KB, KB, KB, 0], None),
+        ([KB, KB, KB - 1, KB], "low"),
+        ([11 * MB, -KB, KB], "low"),
+        ([KB, -KB, KB, KB], "medium"),
+    ],
+)
+def test_rule_12_confidence_follows_the_streak(tracelift, tmp_path, steps, confidence):
+    found = tracelift.json("leaks", stepping(tmp_path, steps))["suspects"]
+    expected = [(confidence, sum(steps))] if confidence else []
+    assert [(suspect["confidence"], suspect["bytes_delta"]) for suspect in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "listed"), [([KB, 0, 2 * KB, 0], True), ([0, KB, 0], False), ([KB, -KB, KB, 0], False)]
+)
+def test_rule_12_an_array_that_grows_in_steps_stays_listed(tracelift, tmp_path, steps, listed):
+    found = tracelift.json("leaks", stepping(tmp_path, steps, "Shop.Entry[]"))["suspects"]
+    assert [(suspect["confidence"], suspect["badge"]) for suspect in found] == [("low", None)] * listed
+
+
+def test_rule_12_the_path_that_grew_is_blamed(tracelift, tmp_path):
+    def snapshot(turn):
+        heap = Heap()
+        heap.add("Archive", 24, heap.many(900, "Item", 100), static="archive")
+        # These only move from one root to another.
+        heap.add("Queue", 24, heap.many(300, "Item", 100), static="ab"[turn == 3])
+        heap.add("Recent", 24, heap.many(20 * turn, "Item", 100), root=STACK)
+        return heap
+
+    [suspect] = tracelift.json("leaks", write_walks(tmp_path / "walks", *map(snapshot, range(4))))["suspects"]
+    assert (suspect["root"], suspect["path"]) == ("stack", ["Recent", "Item"])
+    assert (suspect["count_delta"], suspect["bytes_per_snapshot"]) == (60, 2000)
+    assert suspect["counts"] == [1200, 1220, 1240, 1260]
+
+
+def test_rule_12_the_tracers_own_step_is_no_leak(tracelift, shared):
+    folder = shared / "captures/fs-ledger/fixed"
+    result = tracelift.json("leaks", folder / "heap-1.nettrace", folder / "heap-2.nettrace")
+    assert result["snapshots"][1]["objects"] - result["snapshots"][0]["objects"] == 2893
+    assert result["suspects"] == []
+
+
+def test_rule_13_a_badge_reflects_the_latest_step(tracelift, tmp_path):
+    def snapshot(count):
+        heap = Heap()
+        heap.add("Shop.Cache", 24, heap.many(count, "Shop.Item", 72), static="cache")
+        return heap
+
+    def badges(*counts):
+        file = write_walks(tmp_path / "walks", *map(snapshot, counts))
+        return [suspect["badge"] for suspect in tracelift.json("leaks", file)["suspects"]]
+
+    assert badges(1, 1001) == ["○ LOW +70.3 KB leak (1000 objects)"]
+    assert badges(1, 1001, 1101) == ["● MEDIUM +7.0 KB leak (100 objects)"]
+    assert badges(1, 101, 201, 221) == ["⚠ HIGH +1.4 KB leak (20 objects)"]
+    assert badges(1, 101, 201, 201) == []
+
+
+def test_rule_14_a_heap_that_has_levelled_off_has_no_suspect_above_low(tracelift, shared):
+    result = tracelift("leaks", shared / "captures/fs-ledger/fixed", "--fail-on", "medium")
+    assert result.stdout.startswith("No leak")
+
+
+def test_rule_15_an_incomplete_snapshot_is_never_ranked(tracelift, tmp_path):
+    for turn, size in enumerate((10 * KB, 20 * KB, 90 * KB, 30 * KB, 99 * KB)):
+        lose = (19, 0) if size > 50 * KB else None
+        write_walks(tmp_path / f"{turn}", one_object("Blob", size), start=100 * turn, lose=lose)
+    result = tracelift.json("leaks", tmp_path)
+    assert [snapshot["complete"] for snapshot in result["snapshots"]] == [True, True, False, True, False]
+    assert [(s["confidence"], s["bytes_delta"]) for s in result["suspects"]] == [("medium", 20 * KB)]
+    assert warning_codes(result) == ["INCOMPLETE_SNAPSHOT"] * 2
+    assert tracelift.json("heap", tmp_path)["snapshot_number"] == 4
+
+
+@pytest.mark.parametrize(("program", "root"), [("fs-ledger", "static sessions"), ("cs-mix", "static Changed")])
+def test_the_real_leaks_are_found_with_their_roots(tracelift, shared, program, root):
+    folder = shared / "captures" / program
+    truth = json.loads((folder / "truth.json").read_text())["by_construction"]["heap"]
+    result = tracelift.json("leaks", folder)
+    found = suspects(result)
+    for name, facts in {**truth["leaking"], **truth["unanchored"]}.items():
+        assert (found[name]["confidence"], found[name]["root"]) == ("high", root)
+        assert found[name]["counts"] == facts.get("counts", found[name]["counts"])
+    high = {name for name, suspect in found.items() if suspect["confidence"] != "low"}
+    assert high == {*truth["leaking"], *truth["unanchored"]}
+    assert found["System.Byte[]"]["owner"] in ("FsLedger.Session", "CsMix.Canvas")
+    assert [group["root"] for group in result["groups"]] == [root]
+
+
+def test_the_report_leads_with_a_sentence_for_each_root(tracelift, tmp_path):
+    def snapshot(turn):
+        heap = Heap()
+        sessions = [heap.add("Shop.Session", KB, [heap.add("System.Byte[]", MB)]) for _ in range(4 * turn)]
+        name = "System.Collections.Generic.Dictionary`2[System.Int32,Shop.Session]"
+        heap.add(name, 24, sessions, static="sessions@6")
+        heap.add("Shop.Log", 24, heap.many(turn, "Shop.Line", 2 * KB), static="log")
+        return heap
+
+    file = write_walks(tmp_path / "walks", *map(snapshot, range(3)))
+    text = tracelift("leaks", file).stdout
+    lead = "static sessions (Dictionary<Int32, Session>) grew by 4.0 MB per snapshot and holds 2 growing types"
+    assert text.startswith(lead + "\n")
+    assert "static log (Log) grew by 2.0 KB per snapshot and holds 1 growing type\n" in text
+    assert "System.Byte[] in Session" in text
+    assert "| ● MEDIUM +2.0 KB leak (1 object) |" in tracelift("leaks", file, "--format", "markdown").stdout.replace("\\", "")
+    assert len(tracelift("leaks", file, "--format", "csv").stdout.splitlines()) == 4
+    assert "2 more" in tracelift("leaks", file, "-n", 1).stdout
+    assert set(suspects(tracelift.json("leaks", file, "--min-growth", "1M"))) == {"System.Byte[]"}
+
+
+@pytest.mark.parametrize(("gate", "status"), [("low", 1), ("medium", 1), ("high", 0), ("huge", 2)])
+def test_fail_on_sets_the_exit_status(tracelift, tmp_path, gate, status):
+    tracelift("leaks", stepping(tmp_path, [KB, KB]), "--fail-on", gate, status=status)
+
+
+def test_one_snapshot_gives_its_accumulation_points(tracelift, shared):
+    file = shared / "captures/cs-mix/heap-4.nettrace"
+    result = tracelift.json("leaks", file, "--fail-on", "low")
+    point = result["accumulation_points"][0]
+    assert (point["root"], point["path"]) == ("static Changed", ["System.EventHandler", "System.Object[]"])
+    assert point["retained_objects"] == 4 * 2000 + 1
+    assert result["suspects"] == [] and "TOO_FEW_SNAPSHOTS" in warning_codes(result)
+    assert tracelift("leaks", file).stdout.startswith("Growth needs two")
+
+
+def test_a_type_is_the_same_in_a_walk_and_in_dotnet_gcdumps_spelling(tracelift, tmp_path):
+    before = write_walks(tmp_path / "a", one_object("Shop.Box`1[Shop.Stage+Paid]", 50 * KB))
+    after = write_gcdump(tmp_path / "b", one_object("Shop.Box<Shop.Stage+Paid>", 52 * KB))
+    [suspect] = tracelift.json("leaks", before, after)["suspects"]
+    assert (suspect["bytes_delta"], suspect["root"]) == (2 * KB, "static cache")
+
+
+def test_a_live_program_is_blamed_alike_from_walks_and_from_dotnet_gcdump(tracelift, dotnet, peer, tmp_path):
+    walks, dumps = tmp_path / "walks", tmp_path / "dumps"
+    dumps.mkdir()
+    with dotnet.build("holders").start() as target:
+        for turn in range(3):
+            target.ask("grow")
+            tracelift("snapshot", "-p", target.pid, "-o", walks)
+            peer.gcdump("collect", "-p", target.pid, "-o", dumps / f"{turn}.gcdump")
+
+    ours, theirs = suspects(tracelift.json("leaks", walks)), suspects(tracelift.json("leaks", dumps))
+    for found in (ours, theirs):
+        item = found["Holders.Item"]
+        assert (item["root"], item["confidence"], item["counts"]) == ("static Recent", "medium", [20100, 20200, 20300])
+        assert found["Holders.Key"]["root"] == "static Keys"
+    attachment = ours["Holders.Attachment"]
+    assert (attachment["root"], attachment["path"][-2]) == ("static Keys", "Holders.Key")
+    assert theirs["Holders.Attachment"]["root"] == "dependent handle"
+
+    assert [path["root"] for path in tracelift.json("refs", walks, "Watched")["paths"]] == ["static Strong"]
+    [chain] = tracelift.json("refs", walks, "Link")["paths"]
+    assert (chain["root"], chain["chain"], chain["objects"]) == ("static Chain", ["Holders.Link"], 5000)
+    assert by_name(tracelift.json("heap", walks)["types"])["Holders.Link"]["retained_bytes"] == 5000 * 24
