@@ -6,11 +6,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define DIGITS "0123456789"
 
 typedef struct {
-    const char *suffix;
+    const char *spellings; // As "a|b|c".
     double scale;
 } unit;
 
@@ -56,6 +57,11 @@ static int parse_option(tl_cli *cli, const char *word, const char *next) {
     return TL_PUSH(cli->arena, &cli->options, given) ? 1 + uses_next : 0;
 }
 
+// Word processors and web pages turn "--" into an en or em dash.
+static bool has_typeset_dash(const char *word) {
+    return (tl_starts_with(word, "–") || tl_starts_with(word, "—")) && access(word, F_OK) != 0;
+}
+
 bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
     bool after_dashes = false;
     for (int i = 0, used = 1; i < argc; i += used) {
@@ -64,6 +70,9 @@ bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
             after_dashes = true;
         else if (!after_dashes && argv[i][0] == '-' && argv[i][1])
             used = parse_option(cli, argv[i], i + 1 < argc ? argv[i + 1] : NULL);
+        else if (!after_dashes && has_typeset_dash(argv[i]))
+            used = tl_fail(cli->diag, TL_ERROR_USAGE, "%s starts with a long dash. Type it again with --.",
+                           argv[i]);
         else
             used = TL_PUSH(cli->arena, &cli->operands, argv[i]);
         if (!used) return false;
@@ -110,12 +119,15 @@ int tl_arg_choice(tl_cli *cli, const char *name, int fallback) {
     const tl_given_option *given = tl_given(cli, name);
     char *choices = given ? tl_copy_string(cli->arena, given->option->value) : NULL;
     if (!choices) return fallback;
-    tl_nearest nearest = {.typed = given->value};
+    const char *typed = strcasecmp(given->value, "md") == 0 ? "markdown" : given->value, *start = NULL;
+    tl_nearest nearest = {.typed = typed};
     int position = 0;
     for (const char *choice; (choice = strsep(&choices, "|")); position++) {
-        if (strcasecmp(choice, given->value) == 0) return position;
+        if (strcasecmp(choice, typed) == 0) return position;
+        if (strncasecmp(choice, typed, strlen(choice)) == 0) start = choice;
         tl_nearest_offer(&nearest, choice);
     }
+    if (start) nearest.best = start;
     if (nearest.best)
         tl_fail(cli->diag, TL_ERROR_USAGE, "--%s needs one of %s, not \"%s\". Did you mean %s?", name,
                 given->option->value, given->value, nearest.best);
@@ -137,6 +149,13 @@ uint64_t tl_arg_count(tl_cli *cli, const char *name, uint64_t fallback, uint64_t
     return tl_ok(cli->diag) ? count : fallback;
 }
 
+static bool is_one_of(const char *spellings, const char *word, size_t length) {
+    for (;; spellings++) {
+        if (strcspn(spellings, "|") == length && strncasecmp(spellings, word, length) == 0) return true;
+        if (!(spellings = strchr(spellings, '|'))) return false;
+    }
+}
+
 // Reads one decimal number and the unit after it. NAN if either is wrong.
 static double read_quantity(const char **text, const unit *units) {
     const char *at = *text + strspn(*text, " ");
@@ -147,9 +166,8 @@ static double read_quantity(const char **text, const unit *units) {
     at = end + strspn(end, " ");
     length = strcspn(at, DIGITS ". ");
     *text = at + length + strspn(at + length, " ");
-    for (; units->suffix; units++)
-        if (strlen(units->suffix) == length && strncasecmp(units->suffix, at, length) == 0)
-            return length || !**text ? number * units->scale : NAN;
+    for (; units->spellings; units++)
+        if (is_one_of(units->spellings, at, length)) return length || !**text ? number * units->scale : NAN;
     return NAN;
 }
 
@@ -158,8 +176,9 @@ static double read_clock_time(const char *text) {
     for (int field = 0; field < 3; field++) {
         size_t length = strspn(text, DIGITS ".");
         char *end = NULL;
-        seconds = seconds * 60 + strtod(text, &end);
-        if (!length || end != text + length || (*end && *end != ':')) break;
+        double number = strtod(text, &end);
+        if (!length || end != text + length || (*end && *end != ':') || (field && number >= 60)) break;
+        seconds = seconds * 60 + number;
         if (!*end) return seconds * TL_NS_PER_SECOND;
         text = end + 1;
     }
@@ -173,24 +192,32 @@ static int64_t whole_amount(tl_cli *cli, const char *name, double amount, const 
 }
 
 int64_t tl_arg_duration(tl_cli *cli, const char *name, int64_t fallback) {
-    static const unit units[] = {{"", 1e9},     {"ns", 1},     {"us", 1e3},  {"µs", 1e3},
-                                 {"ms", 1e6},   {"s", 1e9},    {"sec", 1e9}, {"m", 6e10},
-                                 {"min", 6e10}, {"h", 3.6e12}, {NULL, 0}};
+    static const unit units[] = {{"ns", 1},
+                                 {"us|µs|μs", 1e3},
+                                 {"ms|msec", 1e6},
+                                 {"|s|sec|secs|second|seconds", 1e9},
+                                 {"m|min|mins|minute|minutes", 6e10},
+                                 {"h|hr|hrs|hour|hours", 3.6e12},
+                                 {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
     double ns = 0;
     if (strchr(text, ':'))
         ns = read_clock_time(text);
+    else if (text[strspn(text, DIGITS ". ")] && strchr(DIGITS, text[strlen(text) - 1]))
+        ns = NAN; // The 30 of "1h30" does not mean seconds.
     else
         do ns += read_quantity(&text, units);
         while (*text && !isnan(ns));
-    return whole_amount(cli, name, ns, "a time such as 1.5s, 200ms or 2m");
+    return whole_amount(cli, name, ns, "a time such as 1.5s, 200ms or 2m30s");
 }
 
 int64_t tl_arg_size(tl_cli *cli, const char *name, int64_t fallback) {
-    static const unit units[] = {{"", 1},         {"b", 1},       {"k", 0x1p10},   {"kb", 0x1p10},
-                                 {"kib", 0x1p10}, {"m", 0x1p20},  {"mb", 0x1p20},  {"mib", 0x1p20},
-                                 {"g", 0x1p30},   {"gb", 0x1p30}, {"gib", 0x1p30}, {NULL, 0}};
+    static const unit units[] = {{"|b|byte|bytes", 1},
+                                 {"k|kb|ki|kib", 0x1p10},
+                                 {"m|mb|mi|mib", 0x1p20},
+                                 {"g|gb|gi|gib", 0x1p30},
+                                 {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
     double bytes = read_quantity(&text, units);
@@ -198,11 +225,16 @@ int64_t tl_arg_size(tl_cli *cli, const char *name, int64_t fallback) {
 }
 
 double tl_arg_percent(tl_cli *cli, const char *name, double fallback) {
-    static const unit units[] = {{"", 0.01}, {"%", 0.01}, {NULL, 0}};
+    static const unit units[] = {{"|%", 0.01}, {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
-    double share = read_quantity(&text, units);
-    if (!*text && isfinite(share)) return share;
+    const char *rest = text;
+    double share = read_quantity(&rest, units);
+    if (!*rest && share > 0 && share < 0.01 && !strchr(text, '%'))
+        tl_warn(cli->diag, "READ_AS_PERCENT",
+                "--%s %s is read as %g%%, not as %g%%. Write the %% sign to be clear.", name, text,
+                share * 100, share * 10000);
+    if (!*rest && isfinite(share)) return share;
     tl_bad_value(cli, name, "a percentage such as 5%");
     return fallback;
 }

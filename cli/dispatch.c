@@ -7,6 +7,7 @@
 #include "tracelift_version.h"
 
 #include <signal.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -22,7 +23,7 @@ TL_COMMANDS(DECLARE)
 static const tl_command *const commands[] = {TL_COMMANDS(ADDRESS)};
 
 static bool is_help(const char *word) {
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "-?") == 0;
 }
 
 static const tl_command *find_command(tl_diag *diag, const char *name) {
@@ -46,8 +47,8 @@ static const tl_command *find_command(tl_diag *diag, const char *name) {
 // Looks at the raw words, because an error in parsing them must come as JSON too.
 static bool asks_for_json(int argc, char **argv) {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
-        if (strcmp(argv[i], "--json") == 0 || strcmp(argv[i], "--format=json") == 0) return true;
-        if (strcmp(argv[i], "json") == 0 && strcmp(argv[i - 1], "--format") == 0) return true;
+        if (strcmp(argv[i], "--json") == 0 || strcasecmp(argv[i], "--format=json") == 0) return true;
+        if (strcasecmp(argv[i], "json") == 0 && strcmp(argv[i - 1], "--format") == 0) return true;
     }
     return false;
 }

@@ -126,14 +126,21 @@ static size_t line_end_at(const char *at, tl_language language) {
     return tl_starts_with(at, "\xe2\x80\xa8") || tl_starts_with(at, "\xe2\x80\xa9") ? 3 : 0;
 }
 
+static char *copy_utf16(tl_arena *arena, tl_bytes file, bool big_endian) {
+    file.size &= ~(size_t)1;
+    if (!big_endian) return tl_copy_utf16(arena, file);
+    uint8_t *swapped = TL_NEW(arena, uint8_t, file.size + 1);
+    for (size_t i = 0; swapped && i < file.size; i++) swapped[i] = file.data[i ^ 1];
+    return swapped ? tl_copy_utf16(arena, (tl_bytes){swapped, file.size}) : NULL;
+}
+
 static bool split_lines(tl_arena *arena, tl_source *source) {
     tl_bytes file = source->file;
     if (!file.size) return true;
-    bool is_utf16 = has_prefix(file, "\xff\xfe");
+    bool big_endian = has_prefix(file, "\xfe\xff"), is_utf16 = big_endian || has_prefix(file, "\xff\xfe");
     size_t mark = is_utf16 ? 2 : has_prefix(file, "\xef\xbb\xbf") ? 3 : 0;
     file = (tl_bytes){file.data + mark, file.size - mark};
-    char *text = is_utf16 ? tl_copy_utf16(arena, (tl_bytes){file.data, file.size & ~(size_t)1})
-                          : tl_copy(arena, file.data, file.size);
+    char *text = is_utf16 ? copy_utf16(arena, file, big_endian) : tl_copy(arena, file.data, file.size);
     if (!text) return false;
     const char *end = text + (is_utf16 ? strlen(text) : file.size);
     while (text < end) {
