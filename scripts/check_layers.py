@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Checks that each C file given includes only the layers that its own layer may use."""
+"""Checks that each C file given includes only the layers that its own layer may use.
+
+Only the recorder may include headers that Linux alone has.
+"""
 
 import re
 import sys
@@ -17,6 +20,9 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "cli": {"base", "model", "readers", "analyzer", "writers", "recorder", "proto"},
 }
 PROJECT_FOLDERS = {*MAY_INCLUDE, "proto", "tests", "benchmarks"}
+LINUX_ONLY = re.compile(
+    r"(linux|asm)/|sys/(epoll|eventfd|inotify|pidfd|prctl|sendfile|signalfd|syscall|sysinfo|timerfd)"
+)
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -33,6 +39,8 @@ def violations(name: Path, text: str) -> Iterator[str]:
             yield f"{name}:{number}: name {include[1]} by its path from the root"
         elif parts[0] in PROJECT_FOLDERS - MAY_INCLUDE[layer] - {layer}:
             yield f"{name}:{number}: {layer}/ may not include {include[1]}"
+        elif layer != "recorder" and LINUX_ONLY.match(include[1]):
+            yield f"{name}:{number}: {include[1]} is Linux's own, so it belongs in recorder/"
 
 
 def main(files: list[Path]) -> int:

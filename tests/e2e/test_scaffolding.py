@@ -51,6 +51,8 @@ def test_a_run_on_a_terminal_sees_its_width(tmp_path):
         ("writers/pprof.c", '"proto/profile.pb-c.h"', True),
         ("readers/a/b.c", '"readers/c.h"', True),
         ("base/a.c", "<sys/types.h>", True),
+        ("recorder/a.c", "<linux/perf_event.h>", True),
+        ("readers/a.c", "<sys/syscall.h>", False),
         ("base/a.h", '"model/trace.h"', False),
         ("analyzer/a.c", "<readers/input.h>", False),
         ("analyzer/a.c", '"base/../readers/input.h"', False),
