@@ -169,7 +169,7 @@ static bool list_places(const row_maker *self, int side, place_array *places) {
         self->index->rows[side][stack] = *id;
     }
     TL_SORT(places, compare_places);
-    if (!merged->total || (places->count && places->items[0].file)) return true;
+    if (merged->total == 0 || (places->count && places->items[0].file)) return true;
     return tl_fail(
         self->arena->diag, TL_ERROR_NO_DATA,
         "the %s side has no line numbers. Give its build's PDB files with --symbols DIR, or compare "

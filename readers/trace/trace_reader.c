@@ -18,7 +18,9 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
         .command_line = "", .operating_system = "", .architecture = "", .runtime = "", .stacks.arena = arena};
     tl_trace_reader reader = {
         .arena = arena, .scratch = tl_arena_new(arena->diag), .trace = trace, .details = details};
-    tl_nettrace_readers readers = {.consumers = {{&reader, select_handler, NULL, tl_select_sample_handler}},
+    tl_nettrace_readers readers = {.consumers = {{.context = &reader,
+                                                  .select = select_handler,
+                                                  .select_series = tl_select_sample_handler}},
                                    .stacks = &trace->stacks};
     tl_gc_reader *gc = details & TL_READ_GC ? tl_gc_reader_new(&reader.scratch, &trace->capture) : NULL;
     if (gc) readers.consumers[1] = tl_gc_consumer(gc);

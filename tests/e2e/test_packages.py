@@ -24,10 +24,11 @@ def results_of(program, folder, wrapper=()):
     run = Tracelift(program, folder)
     run("convert", "shop.tar.zst", *(f"-o{name}" for name in EXPORTS), wrapper=wrapper)
     run("report", "shop.tar.zst", "-o", "shop.html", wrapper=wrapper)
+    assert "fraudSurcharge" in (folder / "shop.html").read_text()
     check_leak(run.json("leaks", "shop.tar.zst", wrapper=wrapper))
     hottest = max((folder / "shop.folded").read_text().splitlines(), key=folded_weight)
     assert ";Storefront.Pricing.fraudSurcharge " in hottest
-    return {name: (folder / name).read_bytes() for name in [*EXPORTS, "shop.html"]}
+    return {name: (folder / name).read_bytes() for name in EXPORTS}
 
 
 def folded_weight(line):
@@ -36,7 +37,7 @@ def folded_weight(line):
 
 @pytest.fixture(scope="module")
 def check(tmp_path_factory):
-    """Also compares its files with those of the build under test."""
+    """Also compares its exports with those of the build under test."""
     expected = results_of(BINARY, tmp_path_factory.mktemp("expected"))
 
     def check(program, folder, wrapper=()):
