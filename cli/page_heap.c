@@ -21,6 +21,7 @@ static bool summarize_fully(void *context, const tl_heap *heap) {
 }
 
 static bool add_retained_bytes(tl_page *page, const tl_heap_summary *summary) {
+    if (!summary->snapshot.complete) return true; // What holds what is not known.
     tl_profile profile;
     tl_profile_section section = {.profile = &profile};
     return tl_retained_profile(page->arena, summary, &profile) &&

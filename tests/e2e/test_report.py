@@ -3,7 +3,6 @@
 import base64
 import collections
 import hashlib
-import random
 import re
 from xml.etree import ElementTree
 
@@ -11,7 +10,7 @@ import pytest
 from pytest import approx
 
 from support.profiles import LEDGER, Script, column, ledger_bytes, warnings
-from support.report import HOSTILE, HOSTILE_SHOWN, page_data, stack_weights
+from support.report import HOSTILE, HOSTILE_SHOWN, bushy_trace, page_data, stack_weights
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -34,12 +33,7 @@ def self_times(weights):
 
 @pytest.fixture(scope="module")
 def bushy(tmp_path_factory):
-    """1,200 random stacks of 42 frames: more call paths than a page holds."""
-    dice, script = random.Random(7), Script()
-    for ms in range(1, 301):
-        routes = (" ".join(dice.choices("ABCDEFGH", k=40)) for _ in range(4))
-        script.tick(ms, *(f"Main {route} Leaf{ms % 3}" for route in routes))
-    return script.save(tmp_path_factory.mktemp("bushy") / "bushy.nettrace")
+    return bushy_trace(tmp_path_factory.mktemp("bushy") / "bushy.nettrace")
 
 
 def test_stacks_and_buckets_hold_the_constructed_time(report, tmp_path):
@@ -148,6 +142,17 @@ def test_damage_is_on_the_page_and_strict_writes_none(tracelift, report, tmp_pat
     data = report(cut)
     assert "CUT_OFF" in warnings(data)
     assert not data["captures"][0]["complete"]
+
+
+def test_an_empty_profile_is_explained(report):
+    assert "ALL_FILTERED" in warnings(report(LEDGER, "--from", "1h"))
+
+
+def test_a_pprof_file_gives_a_page_without_a_timeline(tracelift, report, tmp_path):
+    tracelift("convert", LEDGER, "-o", tmp_path / "ledger.pb.gz")
+    profile = report(tmp_path / "ledger.pb.gz")["cpu"]
+    assert len(profile["buckets"]) == 1
+    assert profile["total"] == approx(tracelift.json("top", LEDGER)["total"] * 1e6)
 
 
 def svg_frames(tracelift, trace):

@@ -2,11 +2,13 @@
 
 import pytest
 
+from support.heaps import Heap, write_walks
 from support.profiles import Script
 from support.report import (
     HOSTILE,
     HOSTILE_SHOWN,
     assert_quiet,
+    bushy_trace,
     drag_timeline,
     frame,
     frames,
@@ -133,6 +135,38 @@ def test_the_summary_owns_up_to_lost_events(open_report, tmp_path):
     trust = page.locator("#trust").innerText()
     assert "Part of the recording is missing" in trust
     assert "lost 7 " in trust
+
+
+def test_pruning_is_stated_and_makes_filtered_totals_lower_bounds(open_report, tmp_path):
+    page = open_report(bushy_trace(tmp_path / "t.nettrace"), "#view=profile&from=0.1&to=0.13")
+    assert "shortened to [pruned]" in page.locator("#flame .notice").innerText()
+    leaf = rows(page, "functions")[0]
+    assert (leaf["self"], leaf["total"]) == ("40.0 ms", "≥ 40.0 ms")
+
+
+def test_rule_15_an_incomplete_snapshot_is_marked_and_explains_nothing(open_report, shared):
+    page = open_report(shared / "captures/cs-mix/overflow", "#view=memory")
+    assert "too low" in page.locator("#snapshot-notice").innerText()
+    assert page.locator("#retained").count() == 0
+
+
+def test_rule_18_the_retention_graph_says_when_it_is_truncated(open_report, tmp_path):
+    def heap_with(items):
+        heap = Heap()
+        held = heap.many(items, "Shop.Item")
+        for step in range(10):
+            held = [heap.add(f"Shop.Step{step}", children=held)]
+        heap.add("Shop.Queue", children=held, static="queue")
+        for other in range(4):
+            heap.add(f"Shop.Box{other}", children=heap.many(500, "Shop.Item"), static=f"box{other}")
+        return heap
+
+    walks = write_walks(tmp_path / "t.nettrace", heap_with(100), heap_with(300))
+    page = open_report(walks, "#view=memory")
+    assert page.locator(".origin.grew b").innerText() == "static queue"
+    notice = page.locator("#retention .notice").innerText()
+    assert "Truncated. 3 of 5 paths are drawn, which hold 1,300 of 2,300 instances." in notice
+    assert "The middle of a long chain is left out." in notice
 
 
 def test_the_svg_zooms_and_keeps_names_as_text(tracelift, browser, tmp_path):

@@ -100,6 +100,7 @@ def test_snapshots_in_a_pipe_are_left_out_with_a_warning(tracelift, tmp_path):
 
 def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "The recording is complete" in page.locator("#trust").innerText()
+    assert "at Sessions.fs:10" in page.locator("#findings .alloc").innerText()
     finding = page.locator("#findings li").first()
     assert "static sessions (Dictionary<Int32, CustomerSession>) grew" in finding.innerText()
     finding.getByRole("link", name="Memory").click()

@@ -228,6 +228,8 @@ bool tl_page_add_heap(tl_page *page, const tl_heap_timeline *timeline, const tl_
     heap_writer self = {page, &page->json, timeline, shown};
     tl_json_begin_object(self.json, "heap");
     tl_json_string(self.json, "shown", tl_base_name(shown->snapshot.name));
+    tl_json_bool(self.json, "complete", shown->snapshot.complete);
+    tl_json_bool(self.json, "estimated", shown->snapshot.estimated);
     write_snapshots(&self);
     write_accumulations(&self, leaks);
     if (!write_suspects(&self, leaks) || !write_types(&self)) return false;

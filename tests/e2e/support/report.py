@@ -2,10 +2,22 @@
 
 import collections
 import json
+import random
 import re
+
+from support.profiles import Script
 
 HOSTILE = "</script><!--<img/src=x/onerror=alert(1)>\"'&amp;]]>\x1b\u202e"
 HOSTILE_SHOWN = HOSTILE.replace("\x1b", "\\x1b").replace("\u202e", "\\u202e")
+
+
+def bushy_trace(path):
+    """1,200 random stacks of 42 frames: more call paths than a page holds."""
+    dice, script = random.Random(7), Script()
+    for ms in range(1, 301):
+        routes = (" ".join(dice.choices("ABCDEFGH", k=40)) for _ in range(4))
+        script.tick(ms, *(f"Main {route} Leaf{ms % 3}" for route in routes))
+    return script.save(path)
 
 
 def page_data(path):
@@ -48,7 +60,9 @@ def frames(page):
 
 
 def frame(page, label):
-    return page.locator(f".frame:has(> span:text-is({json.dumps(label, ensure_ascii=False)}))").first()
+    return page.locator(
+        f".frame:has(> span:text-is({json.dumps(label, ensure_ascii=False)}))"
+    ).first()
 
 
 def drag_timeline(page, start, end):

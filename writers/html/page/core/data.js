@@ -115,6 +115,8 @@
  * @property {Suspect[]} suspects
  * @property {number} suspect_count
  * @property {string} shown The snapshot that `types`, retention and retained bytes describe.
+ * @property {boolean} complete Of that snapshot.
+ * @property {boolean} estimated It was sampled.
  * @property {HeapType[]} types
  * @property {number} type_count
  */

@@ -56,7 +56,7 @@ function verdictCard(report, comparison) {
     h('div.tiles', null,
       tile(`${comparison.title}, base`, showAmount(comparison, whole.base), side(before)),
       tile(`${comparison.title}, new`, showAmount(comparison, whole.new), side(after)),
-      tile('The whole program', whole.shown_change, [whole.shown_interval, whole.verdict].filter(Boolean).join(', ')),
+      tile('Change in all', whole.shown_change, [whole.shown_interval, whole.verdict].filter(Boolean).join(', ')),
       tile('Smallest change that matters', showPercent(comparison.threshold), 'Set with --threshold')),
     warningList(report.warnings));
 }
@@ -68,6 +68,11 @@ function verdictCard(report, comparison) {
  */
 function comparisonColumns(report, comparison) {
   const amount = (/** @type {number} */ value) => showAmount(comparison, value);
+  /** @type {import('../widgets/table.js').Column<Comparison['rows'][number]>[]} */
+  const intervals = [
+    {key: 'plot', title: '', cell: (row) => row.shown_interval && intervalPlot(row)},
+    {key: 'interval', title: `${Number((comparison.confidence * 100).toFixed(1))}% interval`, kind: 'text', cell: (row) => caption(row.shown_interval)},
+  ];
   return [
     {key: 'name', title: comparison.noun.replace(/^./, (letter) => letter.toUpperCase()), kind: 'name', order: (row) => row.name,
       cell: (row) => h('span', {title: row.name + (row.base_name ? `, formerly ${row.base_name}` : '')},
@@ -77,8 +82,7 @@ function comparisonColumns(report, comparison) {
     {key: 'new', title: 'New', order: (row) => row.new, cell: (row) => amount(row.new)},
     {key: 'cost', title: 'Cost', order: (row) => row.cost, cell: (row) => showSigned(row.cost, amount)},
     {key: 'change', title: 'Change', order: (row) => row.change ?? Infinity, cell: (row) => h(row.verdict === 'unchanged' ? 'span' : 'b', null, row.shown_change)},
-    {key: 'plot', title: '', cell: (row) => row.shown_interval && intervalPlot(row)},
-    {key: 'interval', title: `${Number((comparison.confidence * 100).toFixed(1))}% interval`, kind: 'text', cell: (row) => caption(row.shown_interval)},
+    ...comparison.rows.some((row) => row.shown_interval) ? intervals : [],
     {key: 'verdict', title: 'Verdict', kind: 'text', order: (row) => row.verdict, cell: (row) => verdictLabel(row.verdict)},
   ];
 }

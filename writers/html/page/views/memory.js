@@ -40,6 +40,17 @@ function heapTimelineCard({gc, heap}) {
       'of the collections are drawn, the older generations first. The totals cover all.'));
 }
 
+/** @param {Heap} heap */
+function snapshotNotice({snapshots, complete, estimated, shown}) {
+  const partial = snapshots.filter((snapshot) => !snapshot.complete).map((snapshot) => snapshot.name);
+  const text = [
+    partial.length > 0 && `Incomplete, and not compared: ${partial.join(', ')}.`,
+    !complete && 'The totals below are too low, and what holds what is not known.',
+    estimated && `${shown} is a sample of the heap, so its figures are estimates.`,
+  ].filter(Boolean).join(' ');
+  return text && h('section.card', {id: 'snapshot-notice'}, h('p.notice', null, text));
+}
+
 /** @param {number[]} values */
 function sparkline(values) {
   const recent = values.slice(-12);
@@ -65,9 +76,9 @@ function noSuspectsCard(heap) {
     {key: 'root', title: 'Root', kind: 'text', cell: (holder) => holder.root},
     {key: 'retained', title: 'Retained', cell: (holder) => showBytes(holder.retained_bytes)},
   ], heap.accumulations);
-  return h('div.pair', null,
+  return h(heap.accumulations.length ? 'div.pair' : 'div', null,
     card('suspects', 'Leak suspects', null, missing('Growth needs two whole snapshots', 'This takes them on a timer:', SNAPSHOT_COMMAND)),
-    card('accumulations', 'Largest holders', caption('Where a leak would collect'), table.element));
+    heap.accumulations.length > 0 && card('accumulations', 'Largest holders', caption('Where a leak would collect'), table.element));
 }
 
 /** @param {Heap} heap */
@@ -137,7 +148,7 @@ function heapTypesPanel(heap) {
         h('span', {title: type.name}, type.short_name, h('small', null, placeLink(type)))},
       {key: 'count', title: 'Objects', order: (type) => type.count, cell: (type) => showCount(type.count)},
       {key: 'bytes', title: 'Size', order: (type) => type.bytes, cell: (type) => showBytes(type.bytes)},
-      {key: 'retained', title: 'Retained', order: (type) => type.retained_bytes, cell: (type) => showBytes(type.retained_bytes)},
+      {key: 'retained', title: 'Retained', order: (type) => type.retained_bytes, cell: (type) => heap.complete ? showBytes(type.retained_bytes) : '?'},
     ], heap.types, {sortedBy: 'bytes'}),
   };
 }
@@ -168,7 +179,7 @@ export function memoryView(report) {
   const noSnapshots = () => card('suspects', 'Leak suspects', null, missing('No heap snapshots',
     'One snapshot shows what fills the heap and what holds it. Two or more show what leaks.', SNAPSHOT_COMMAND));
   return {
-    element: h('div.stack', null, heapTimelineCard(report), suspects?.element,
+    element: h('div.stack', null, heap && snapshotNotice(heap), heapTimelineCard(report), suspects?.element,
       h('div.pair', null, allocationsCard(report), types?.element ?? noSnapshots()), flame?.element),
     update(state) {
       for (const panel of [suspects, types, flame]) panel?.update(state);

@@ -161,7 +161,7 @@ function profilePanel(report, profile, picker) {
   const element = h(`div.stack.${profile.metric}`, null,
     h('section.card', {'id': 'timeline', 'aria-label': 'Timeline'}, h('header', null, picker, scopeBar), hasTime && chart.element),
     card('flame', 'Flame graph', [shapeBar, matched, search.element], flame.element,
-      h('footer', null, legend([['own', 'Your code'], ['framework', 'Framework']]), caption(FLAME_HELP)),
+      h('footer', null, legend([['own', 'Your code'], ['framework', 'Framework']]), caption(profile.has_ticks && 'Percentages are of time. ', FLAME_HELP)),
       omissions(profile).map((text) => h('p.notice', null, text))),
     h('div.pair.tall', null, card('functions', 'Hot functions', basis, table.element), source),
     profile.types.length > 0 && typesCard(profile));

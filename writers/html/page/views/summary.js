@@ -32,37 +32,48 @@ function finding(layer, topic, sentence, evidence, target) {
 /**
  * @param {Report} report
  * @param {Profile} profile
- * @param {import('../core/data.js').FunctionRow} row
+ * @param {{func: number, self: number, self_share?: number}} row A function's, or a line's, which has no such share.
+ * @param {Child[]} place
  */
-function profileFinding(report, profile, {func: index, self, self_share: share}) {
-  const {metric, unit, total, types} = profile;
+function profileFinding(report, profile, {func: index, self, self_share: share}, place) {
+  const {metric, unit, total, types, samples} = profile;
   const func = report.functions[index];
   const [name, amount] = [h('b', {title: func.name}, func.short_name), showWeight(unit, self)];
-  const whole = showWeight(unit, total);
-  const commonest = types.length > 0 && ` Overall, ${showPercent(types[0].total / total)} is ${types[0].short_name}.`;
+  const ofWhole = self < total && ` of ${showWeight(unit, total)}`;
   // With several busy threads, a share of the sampler's ticks is not a part of the time.
-  const isPartOfTime = Math.abs(share - self / total) < 0.02;
+  const isPartOfTime = share !== undefined && Math.abs(share - self / total) < 0.02;
   const claim = {
-    cpu: isPartOfTime ? [name, ' takes ', h('b', null, showPercent(share)), ` of the CPU (${amount})`] :
-      [name, ' takes ', h('b', null, amount), ` of ${whole} of CPU time, and is running in ${showPercent(share)} of the busy ticks`],
-    alloc: [name, ' allocates about ', h('b', null, amount), ` of ${whole}`,
-      profile.samples < FEWEST_SAMPLES_TO_RANK && ` (going by ${counted(profile.samples, 'sample')} in all)`],
-    exceptions: [name, ' throws ', h('b', null, counted(self, 'exception')), self < total && ` of ${whole}`],
-    contention: [name, ' waits for locks for ', h('b', null, amount), self < total && ` of ${whole}`],
+    cpu: isPartOfTime ? [' takes ', h('b', null, showPercent(share)), ` of the CPU (${amount})`] :
+      [' takes ', h('b', null, amount), ofWhole, ' of CPU time'],
+    alloc: [' allocates about ', h('b', null, amount), ofWhole],
+    exceptions: [' throws ', h('b', null, counted(self, 'exception')), ofWhole],
+    contention: [' waits for locks for ', h('b', null, amount), ofWhole],
   }[metric] ?? [];
-  const line = linesBySelf(profile).find((row) => row.func === index && !row.approximate);
-  const place = line ? [line.self > self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line)] : [];
-  return finding(metric, METRICS[metric].label, [...claim, ...place, '.', commonest], 'Profile', {view: 'profile', metric, function: index});
+  const remark = metric === 'alloc' && samples < FEWEST_SAMPLES_TO_RANK ? ` This rests on only ${counted(samples, 'sample')}.` :
+    types.length > 0 && ` Overall, ${showPercent(types[0].total / total)} is ${types[0].short_name}.`;
+  return finding(metric, METRICS[metric].label, [name, ...claim, ...place, '.', remark], 'Profile', {view: 'profile', metric, function: index});
 }
 
 /**
+ * The heaviest functions. Where those are a library's, the line of the user's that calls into it comes first.
  * @param {Report} report
  * @param {Profile | undefined} profile
  * @param {number} most
  */
 function profileFindings(report, profile, most) {
-  return profile?.functions.slice(0, most).filter((row, rank) => !rank || row.self >= NOTABLE_SHARE * profile.total)
-    .map((row) => profileFinding(report, profile, row)) ?? [];
+  if (!profile) return [];
+  const isNotable = (/** @type {{self: number}} */ row) => row.self >= NOTABLE_SHARE * profile.total;
+  const lines = linesBySelf(profile).filter((line) => !line.approximate);
+  const functions = profile.functions.slice(0, most).filter((row, rank) => !rank || isNotable(row));
+  const found = functions.map((row) => {
+    const line = lines.find((candidate) => candidate.func === row.func);
+    return profileFinding(report, profile, row, line ? [line.self > row.self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line)] : []);
+  });
+  const caller = lines.at(0);
+  if (caller && isNotable(caller) && !report.functions[functions[0].func].own && functions.every((row) => row.func !== caller.func)) {
+    found.unshift(profileFinding(report, profile, caller, [' at ', placeLink(caller), ', library calls included']));
+  }
+  return found.slice(0, most);
 }
 
 /** @param {Report} report */
@@ -105,7 +116,7 @@ function findings(report) {
     ...profileFindings(report, report.alloc, 1),
     gc && gc.count > 0 && finding('heap', 'GC', [`${counted(gc.count, 'collection')} paused the program for `,
       h('b', null, showPercent(gc.pause_share)), ` of the time; the longest pause was ${showDuration(gc.longest_pause)}.`,
-      heap && ' Taking a snapshot forces a collection.'], 'Memory', {view: 'memory'}),
+      heap && ' Snapshots force one each.'], 'Memory', {view: 'memory'}),
     ...profileFindings(report, report.exceptions, 1),
     ...profileFindings(report, report.contention, 1),
     ...isLeaking ? [] : heapFindings(report),

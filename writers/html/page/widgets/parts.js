@@ -131,5 +131,5 @@ export function tile(label, value, detail) {
 /** @param {import('../core/data.js').Report['warnings']} warnings */
 export function warningList(warnings) {
   return warnings.length > 0 && h('ul.warnings', null, warnings.map(({code, message}) =>
-    h('li', {'data-code': code}, h('b', null, code.toLowerCase().replaceAll('_', ' ')), h('span', null, message))));
+    h('li', {'data-code': code}, h('b', null, code.toLowerCase().replaceAll('_', ' ')), h('span', null, message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())))));
 }
