@@ -10,6 +10,8 @@ typedef enum {
     TL_PROVIDER_RUNDOWN,   // Microsoft-Windows-DotNETRuntimeRundown
     TL_PROVIDER_SAMPLER,   // Microsoft-DotNETCore-SampleProfiler
     TL_PROVIDER_EVENTPIPE, // Microsoft-DotNETCore-EventPipe
+    TL_PROVIDER_SYSTEM,    // Universal.System: processes, their mappings and symbols.
+    TL_PROVIDER_KERNEL,    // Universal.Events: the kernel's samples.
 } tl_provider;
 
 typedef struct {
@@ -19,9 +21,16 @@ typedef struct {
     uint32_t id, version, level;
     uint64_t keywords;
     tl_bytes fields; // The rest of the metadata record, as stored: field descriptions, then optional tags.
-    uint32_t index;  // In the capture's `event_types`.
+    bool has_compact_fields; // They are described as in version 6.
+    uint32_t index;          // In the capture's `event_types`.
     uint64_t count;
 } tl_event_type;
+
+typedef struct {
+    uint64_t id;
+    uint32_t process_id;
+    const char *name;
+} tl_named_thread;
 
 // Every time that a reader gives is in nanoseconds since the capture's start.
 typedef struct {
@@ -32,6 +41,7 @@ typedef struct {
     int64_t sampling_interval_ns;
 
     TL_ARRAY(tl_event_type *) event_types;
+    TL_ARRAY(tl_named_thread) named_threads; // From version 6. Of two entries, the later is the newer name.
     uint64_t bytes, events, lost_events;
     int64_t duration_ns;
     bool cut_off;

@@ -3,12 +3,15 @@
 #include "base/text.h"
 #include "model/gc.h"
 #include "readers/events/builtin_events.h"
+#include "readers/nettrace/v6/format.h"
 
 #include <stdlib.h>
 
 enum {
     TYPE_CODE_OBJECT = 1,
     TYPE_CODE_ARRAY = 19,
+    TYPE_CODE_VARINT = 20,
+    TYPE_CODE_ABSOLUTE_ARRAY = 25,
     TAG_SECOND_ENCODING = 2,
     GC_REASONS = 18,
 };
@@ -42,6 +45,7 @@ typedef struct {
     tl_event_layout *layout;
     open_field open[TL_DEEPEST_FIELD];
     size_t depth;
+    bool is_compact; // Nettrace version 6.
 } layout_builder;
 
 static tl_field *innermost(const layout_builder *builder) {
@@ -61,12 +65,33 @@ static void end_field(layout_builder *builder) {
     builder->depth--;
 }
 
+static uint32_t read_member_count(const layout_builder *builder, tl_cursor *cursor) {
+    return builder->is_compact ? tl_read_u16(cursor) : tl_read_u32(cursor);
+}
+
+static bool begin_compact_field(layout_builder *builder, const char *name, uint32_t code) {
+    static const struct {
+        tl_value_kind kind;
+        tl_field_form form;
+    } types[] = {{TL_VALUE_SIGNED, TL_FORM_VARINT},        {TL_VALUE_UNSIGNED, TL_FORM_VARINT},
+                 {TL_VALUE_ARRAY, TL_FORM_FIXED_ARRAY},    {TL_VALUE_UTF8, TL_FORM_PLAIN},
+                 {TL_VALUE_ARRAY, TL_FORM_RELATIVE_ARRAY}, {TL_VALUE_ARRAY, TL_FORM_ABSOLUTE_ARRAY}};
+    tl_value_kind kind = types[code - TYPE_CODE_VARINT].kind;
+    if (!begin_field(builder, name, kind, kind == TL_VALUE_UTF8)) return false;
+    innermost(builder)->form = types[code - TYPE_CODE_VARINT].form;
+    builder->open[builder->depth - 1].members_left = kind == TL_VALUE_ARRAY;
+    return true;
+}
+
 static bool begin_coded_field(layout_builder *builder, const char *name, tl_cursor *cursor) {
-    uint32_t code = tl_read_u32(cursor);
+    uint32_t code = builder->is_compact ? tl_read_u8(cursor) : tl_read_u32(cursor);
+    if (builder->is_compact && code >= TYPE_CODE_VARINT && code <= TYPE_CODE_ABSOLUTE_ARRAY)
+        return begin_compact_field(builder, name, code);
     if (code == TYPE_CODE_OBJECT || code == TYPE_CODE_ARRAY) {
         if (!begin_field(builder, name, code == TYPE_CODE_ARRAY ? TL_VALUE_ARRAY : TL_VALUE_STRUCT, 0))
             return false;
-        builder->open[builder->depth - 1].members_left = code == TYPE_CODE_ARRAY ? 1 : tl_read_u32(cursor);
+        builder->open[builder->depth - 1].members_left =
+            code == TYPE_CODE_ARRAY ? 1 : read_member_count(builder, cursor);
         return true;
     }
     for (const field_type *type = field_types; code && type < field_types + TL_COUNT_OF(field_types); type++)
@@ -80,8 +105,11 @@ static bool begin_member(layout_builder *builder, tl_cursor *cursor, bool second
         return second_encoding && begin_coded_field(builder, NULL, cursor);
     if (!second_encoding) return begin_coded_field(builder, NULL, cursor);
     const uint8_t *start = cursor->at;
-    size_t left = tl_left(cursor), size = tl_read_u32(cursor);
-    const char *name = tl_copy_utf16(builder->arena, tl_read_utf16z(cursor));
+    size_t left = tl_left(cursor);
+    size_t size = builder->is_compact ? sizeof(uint16_t) + tl_read_u16(cursor) : tl_read_u32(cursor);
+    tl_bytes text = builder->is_compact ? tl_read_counted_utf8(cursor) : tl_read_utf16z(cursor);
+    const char *name = builder->is_compact ? tl_copy(builder->arena, text.data, text.size)
+                                           : tl_copy_utf16(builder->arena, text);
     if (size > left || !name || !begin_coded_field(builder, name, cursor)) return false;
     builder->open[builder->depth - 1].end = start + size;
     return true;
@@ -90,7 +118,7 @@ static bool begin_member(layout_builder *builder, tl_cursor *cursor, bool second
 static bool read_described_fields(layout_builder *builder, tl_cursor *cursor, bool second_encoding) {
     builder->layout->fields.count = builder->depth = 0;
     if (!begin_field(builder, NULL, TL_VALUE_STRUCT, 0)) return false;
-    builder->open[0].members_left = tl_read_u32(cursor);
+    builder->open[0].members_left = read_member_count(builder, cursor);
     while (builder->depth && !cursor->failed) {
         open_field *open = &builder->open[builder->depth - 1];
         if (open->members_left) {
@@ -98,6 +126,7 @@ static bool read_described_fields(layout_builder *builder, tl_cursor *cursor, bo
             if (!begin_member(builder, cursor, second_encoding)) return false;
             continue;
         }
+        if (innermost(builder)->form == TL_FORM_FIXED_ARRAY) innermost(builder)->size = tl_read_u16(cursor);
         if (open->end && open->end > cursor->at) cursor->at = open->end;
         if (!second_encoding && builder->depth > 1 &&
             !(innermost(builder)->name = tl_copy_utf16(builder->arena, tl_read_utf16z(cursor))))
@@ -109,7 +138,7 @@ static bool read_described_fields(layout_builder *builder, tl_cursor *cursor, bo
 
 static bool read_metadata(layout_builder *builder, tl_bytes description) {
     tl_cursor cursor = tl_cursor_of(description.data, description.size);
-    if (!read_described_fields(builder, &cursor, false)) return false;
+    if (!read_described_fields(builder, &cursor, builder->is_compact)) return false;
     while (tl_left(&cursor)) {
         uint32_t size = tl_read_u32(&cursor);
         uint8_t tag = tl_read_u8(&cursor);
@@ -189,7 +218,7 @@ bool tl_find_layout(tl_arena *arena, const tl_event_type *type, uint32_t pointer
     const tl_builtin_event *builtin = tl_find_builtin_event(type->provider, type->id, type->version);
     *layout = (tl_event_layout){.name = builtin ? builtin->name : type->name, .is_builtin = builtin};
     if (!*layout->name) layout->name = tl_format(arena, "Event%u", type->id);
-    layout_builder builder = {.arena = arena, .layout = layout};
+    layout_builder builder = {.arena = arena, .layout = layout, .is_compact = type->has_compact_fields};
     // The table wins: where the runtime's managed half describes an event, it leaves out the arrays.
     bool known = builtin ? read_builtin(&builder, builtin->fields, type->version, pointer_size)
                          : read_metadata(&builder, type->fields);

@@ -10,10 +10,20 @@ enum {
     TL_MOST_FIELDS = 1024,
 };
 
+// The forms that nettrace version 6 added.
+typedef enum {
+    TL_FORM_PLAIN,
+    TL_FORM_VARINT,
+    TL_FORM_FIXED_ARRAY,    // Its `size` is the number of elements.
+    TL_FORM_RELATIVE_ARRAY, // 16 bits each of a position after the field, and of a size in bytes.
+    TL_FORM_ABSOLUTE_ARRAY, // The same, with a position in the payload.
+} tl_field_form;
+
 // Fields are listed depth first. An array has one member: its element.
 typedef struct {
     const char *name; // NULL for an array's element.
     tl_value_kind kind;
+    tl_field_form form;
     uint32_t size;            // In bytes; 0 for a string with a terminator, a struct or an array.
     uint32_t end;             // The index after the field's last descendant.
     uint32_t count_field;     // The field that holds an array's length; TL_NONE: a 16-bit length comes first.

@@ -69,6 +69,7 @@ bool tl_read_event_records(tl_arena *arena, tl_stream *stream, const tl_record_c
                             .file_name = tl_base_name(stream->name)};
     reader.order = (tl_time_order){.arena = &reader.scratch, .deliver = deliver, .context = &reader};
     tl_nettrace_readers readers = {
+        .every_runtime = true,
         .consumers = {{.context = &reader, .select = select_type, .on_sequence_point = release}}};
     bool ok = tl_read_nettrace(arena, stream, &readers, capture) && release(&reader);
     tl_arena_free(&reader.scratch);

@@ -21,10 +21,12 @@ static tl_provider provider_named(const char *name) {
     if (strcmp(name, "Microsoft-Windows-DotNETRuntimeRundown") == 0) return TL_PROVIDER_RUNDOWN;
     if (strcmp(name, "Microsoft-DotNETCore-SampleProfiler") == 0) return TL_PROVIDER_SAMPLER;
     if (strcmp(name, "Microsoft-DotNETCore-EventPipe") == 0) return TL_PROVIDER_EVENTPIPE;
+    if (strcmp(name, "Universal.System") == 0) return TL_PROVIDER_SYSTEM;
+    if (strcmp(name, "Universal.Events") == 0) return TL_PROVIDER_KERNEL;
     return TL_PROVIDER_OTHER;
 }
 
-static bool add_route(tl_block_reader *reader, uint32_t metadata_id, tl_event_type type) {
+bool tl_add_route(tl_block_reader *reader, uint64_t key, tl_event_type type) {
     tl_event_route *route = TL_NEW(reader->arena, tl_event_route, 1);
     if (!route) return false;
     route->type = type;
@@ -38,7 +40,7 @@ static bool add_route(tl_block_reader *reader, uint32_t metadata_id, tl_event_ty
         if (consumer->select) handler.handle = consumer->select(consumer->context, &route->type);
         if (handler.handle || handler.handle_series) route->handlers[route->handler_count++] = handler;
     }
-    return tl_map_put(&reader->scratch, &reader->route_by_metadata_id, metadata_id, route->type.index) &&
+    return tl_map_put(&reader->scratch, &reader->route_by_metadata_id, key, route->type.index) &&
            TL_PUSH(&reader->scratch, &reader->routes, route) &&
            TL_PUSH(reader->arena, &reader->capture->event_types, &route->type);
 }
@@ -57,7 +59,8 @@ static tl_block_result read_metadata(tl_block_reader *reader, tl_cursor cursor) 
     type.name = tl_copy_utf16(reader->arena, name);
     type.fields =
         (tl_bytes){(const uint8_t *)tl_copy(reader->arena, cursor.at, tl_left(&cursor)), tl_left(&cursor)};
-    return tl_ok(reader->arena->diag) && add_route(reader, metadata_id, type) ? TL_BLOCK_READ : TL_BLOCK_STOP;
+    return tl_ok(reader->arena->diag) && tl_add_route(reader, metadata_id, type) ? TL_BLOCK_READ
+                                                                                 : TL_BLOCK_STOP;
 }
 
 tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor, bool cut) {
@@ -68,10 +71,11 @@ tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor
     return result == TL_BLOCK_READ && block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : result;
 }
 
-static bool begin_series(tl_block_reader *reader, uint32_t metadata_id, size_t first) {
+static bool begin_series(tl_block_reader *reader, uint32_t metadata_id, uint64_t counter, size_t first) {
     uint32_t route = tl_map_get(&reader->route_by_metadata_id, metadata_id);
-    return TL_PUSH(&reader->scratch, &reader->series,
-                   (tl_event_series){route == TL_NONE ? NULL : reader->routes.items[route], first});
+    return TL_PUSH(
+        &reader->scratch, &reader->series,
+        (tl_event_series){route == TL_NONE ? NULL : reader->routes.items[route], first, counter, false});
 }
 
 // The whole block is decoded before any of it is used, because damage shows only some way after it starts.
@@ -92,7 +96,8 @@ static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, 
             limit = reader->batch.items + reader->batch.capacity;
         }
         if (TL_UNLIKELY(!record.continues || !type)) {
-            if (!begin_series(reader, record.metadata_id, (size_t)(event - reader->batch.items)))
+            if (!begin_series(reader, record.metadata_id, record.capture_thread_id,
+                              (size_t)(event - reader->batch.items)))
                 return TL_BLOCK_STOP;
             type = TL_LAST(&reader->series).route ? &TL_LAST(&reader->series).route->type : NULL;
             // Only earlier damage can explain an event without metadata.
@@ -106,7 +111,8 @@ static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, 
                             (int64_t)(record.timestamp - start_ticks),
                             record.thread_id,
                             record.capture_thread_id,
-                            record.sequence_number};
+                            record.sequence_number,
+                            0};
     }
     reader->batch.count = (size_t)(event - reader->batch.items);
     return block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;
@@ -146,11 +152,14 @@ static uint32_t *last_sequence_number(tl_block_reader *reader, uint64_t capture_
     return last;
 }
 
-static bool deliver(tl_block_reader *reader, tl_event_route *route, const tl_event *events, size_t count) {
-    uint32_t *last = last_sequence_number(reader, events->capture_thread_id);
+static bool deliver(tl_block_reader *reader, const tl_event_series *series, size_t count) {
+    tl_event_route *route = series->route;
+    const tl_event *events = reader->batch.items + series->first;
+    uint32_t *last = last_sequence_number(reader, series->counter);
     if (!last) return false;
     reader->capture->lost_events += numbers_skipped(*last, events->sequence_number - 1);
     *last = events[count - 1].sequence_number;
+    if (series->is_unwanted) return true;
     reader->capture->events += count;
     route->type.count += count;
     for (const tl_routed_handler *to = route->handlers; to < route->handlers + route->handler_count; to++) {
@@ -165,14 +174,16 @@ tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bo
     reader->batch.count = 0;
     if (!TL_RESERVE(&reader->scratch, &reader->batch, 1)) return TL_BLOCK_STOP;
     tl_block_result result = decode_events(reader, block, cut);
-    if (result != TL_BLOCK_READ || !reader->batch.count) return result;
+    return result == TL_BLOCK_READ ? tl_deliver_batch(reader, block) : result;
+}
+
+tl_block_result tl_deliver_batch(tl_block_reader *reader, tl_cursor block) {
+    if (!reader->batch.count) return TL_BLOCK_READ;
     if (!settle_times(reader, block)) return TL_BLOCK_DAMAGED;
     TL_EACH(const tl_event_series, series, &reader->series) {
         size_t end = series == &TL_LAST(&reader->series) ? reader->batch.count : series[1].first;
         // Events without metadata are passed over, and so their sequence numbers count them as lost.
-        if (series->route &&
-            !deliver(reader, series->route, reader->batch.items + series->first, end - series->first))
-            return TL_BLOCK_STOP;
+        if (series->route && !deliver(reader, series, end - series->first)) return TL_BLOCK_STOP;
     }
     return TL_BLOCK_READ;
 }
@@ -225,12 +236,22 @@ tl_block_result tl_read_sequence_point(tl_block_reader *reader, tl_cursor block,
     uint32_t count = tl_read_u32(&block);
     if (block.failed || count > tl_left(&block) / entry_size) return cut ? TL_BLOCK_READ : TL_BLOCK_DAMAGED;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t *last = last_sequence_number(reader, tl_read_u64(&block));
-        if (!last) return TL_BLOCK_STOP;
-        uint32_t skipped = numbers_skipped(*last, tl_read_u32(&block));
-        reader->capture->lost_events += skipped;
-        *last += skipped;
+        uint64_t thread_id = tl_read_u64(&block);
+        if (!tl_reach_sequence_number(reader, thread_id, tl_read_u32(&block))) return TL_BLOCK_STOP;
     }
+    return tl_announce_sequence_point(reader);
+}
+
+bool tl_reach_sequence_number(tl_block_reader *reader, uint64_t counter, uint32_t number) {
+    uint32_t *last = last_sequence_number(reader, counter);
+    if (!last) return false;
+    uint32_t skipped = numbers_skipped(*last, number);
+    reader->capture->lost_events += skipped;
+    *last += skipped;
+    return true;
+}
+
+tl_block_result tl_announce_sequence_point(tl_block_reader *reader) {
     for (size_t i = 0; i < TL_MOST_CONSUMERS; i++) {
         const tl_event_consumer *consumer = &reader->readers->consumers[i];
         if (consumer->on_sequence_point && !consumer->on_sequence_point(consumer->context))

@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
     tl_event_route *route; // NULL when the metadata was lost.
     size_t first;          // In the batch.
+    uint64_t counter;      // Whose sequence numbers these are.
+    bool is_unwanted;      // It is another process's.
 } tl_event_series;
 
 typedef struct {
@@ -49,6 +51,14 @@ tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bo
 tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor, bool cut);
 tl_block_result tl_read_stack_block(tl_block_reader *reader, tl_cursor block, bool cut);
 tl_block_result tl_read_sequence_point(tl_block_reader *reader, tl_cursor block, bool cut);
+
+// The steps that version 6 shares with the older ones.
+bool tl_add_route(tl_block_reader *reader, uint64_t key, tl_event_type type);
+// Hands over `batch` and `series`, whose times are ticks since the start.
+tl_block_result tl_deliver_batch(tl_block_reader *reader, tl_cursor block);
+// Counts the events before `number` that never came.
+bool tl_reach_sequence_number(tl_block_reader *reader, uint64_t counter, uint32_t number);
+tl_block_result tl_announce_sequence_point(tl_block_reader *reader);
 
 // A span of the capture's clock in nanoseconds, held within ±36 years so that sums cannot overflow.
 int64_t tl_ticks_to_ns(const tl_block_reader *reader, int64_t ticks);

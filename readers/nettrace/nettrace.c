@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "readers/nettrace/framing.h"
+#include "readers/nettrace/v6/reader.h"
 
 static bool read_any_version(tl_block_reader *reader, tl_stream *stream) {
     tl_stream_read(stream, NULL, strlen("Nettrace"));
@@ -10,9 +11,10 @@ static bool read_any_version(tl_block_reader *reader, tl_stream *stream) {
     // From version 6, a zero stands where the older framing begins.
     uint32_t reserved = tl_read_u32(&cursor), version = tl_read_u32(&cursor);
     if (reserved != 0 || cursor.failed) return tl_read_framed_objects(reader, stream);
+    if (version == TL_NETTRACE_VERSION) return tl_read_version_6(reader, stream);
     return tl_fail(reader->arena->diag, TL_ERROR_UNSUPPORTED_FORMAT,
-                   "%s is nettrace version %u, and tracelift reads versions 4 and 5. Record with "
-                   "`dotnet-trace collect` rather than `collect-linux`.",
+                   "%s is nettrace version %u, and tracelift reads versions 4 to 6. Open it in PerfView, or "
+                   "look for a newer tracelift.",
                    stream->name, version);
 }
 
@@ -48,8 +50,9 @@ bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, const ch
         tl_damage(diag, "EVENTS_LOST", "%s lost %s of %s events, so totals are too low.%s", capture->name,
                   tl_show_count((int64_t)capture->lost_events).text,
                   tl_show_count((int64_t)(capture->events + capture->lost_events)).text,
-                  capture->damaged_bytes
-                      ? ""
+                  capture->damaged_bytes ? ""
+                  : capture->format_version == TL_NETTRACE_VERSION
+                      ? " The kernel's buffer was full: record at a lower rate."
                       : " The runtime's buffer was full: record with a larger one, or with fewer providers.");
     return tl_ok(diag);
 }

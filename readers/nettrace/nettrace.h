@@ -16,6 +16,7 @@ typedef struct {
     uint64_t thread_id; // The thread that the event is about.
     uint64_t capture_thread_id;
     uint32_t sequence_number;
+    uint32_t process_id; // 0 before version 6, where a capture holds one process.
 } tl_event;
 
 static inline tl_cursor tl_payload(const tl_event *event) {
@@ -45,6 +46,10 @@ enum {
 typedef struct {
     tl_event_consumer consumers[TL_MOST_CONSUMERS]; // Unused ones are zeroed.
     tl_raw_stacks *stacks;                          // Receives the stacks; NULL skips them.
+    // A version 6 capture may hold many processes, whose addresses and ids collide. Consumers get the events
+    // of `process_id` alone. If that is 0 they get all but those of a second .NET runtime, unless they ask.
+    uint32_t process_id;
+    bool every_runtime;
 } tl_nettrace_readers;
 
 // Fills `capture` (from `arena`) as it goes. A stream that is cut off or damaged after its header is read as
