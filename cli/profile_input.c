@@ -16,6 +16,7 @@ const tl_option tl_profile_options[] = {
     {"ignore", 0, "PATTERN", "Drop stacks with a function that matches"},
     {"hide", 0, "PATTERN", "Take matching functions out of the stacks; their time goes to the caller"},
     {"thread", 0, "ID|PATTERN", "Keep only these threads; may be repeated"},
+    TL_PROCESS_OPTION,
     {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
     {"to", 0, "TIME", "End this far into the recording"},
     {"raw-frames", 0, NULL, "Show the frames in which the runtime took a sample or raised an event"},
@@ -82,6 +83,13 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
     *profile = tl_profile_new(arena, tl_metric_of_inputs(set, request));
     for (size_t i = 0; i < set->traces.count; i++) {
         const tl_trace *trace = set->traces.items[i];
+        if (profile->metric == TL_METRIC_WALL && trace->kernel && !trace->ticks.count &&
+            !request->metric_is_optional)
+            return tl_fail(
+                arena->diag, TL_ERROR_NO_DATA,
+                "%s was recorded with the kernel's sampler, which sees a thread only while it runs. "
+                "--metric wall needs `tracelift record --sampler runtime`.",
+                trace->capture.name);
         // A run without throws or waits counts too, or the others would look typical.
         bool counts = tl_trace_has_metric(trace, profile->metric) ||
                       (tl_metric_is_occasional(profile->metric) && trace->samples);
@@ -122,6 +130,7 @@ static bool load_profile(tl_cli *cli, tl_arena *arena, tl_trace_set set, const c
     tl_profile_request request;
     tl_arena traces = tl_arena_new(cli->diag);
     set.arena = &traces;
+    set.process_id = tl_chosen_process(cli);
     bool ok = tl_read_profile_options(cli, &request);
     set.details = tl_details_for(request.metric) | (with_timelines ? TL_READ_TIMELINE | TL_READ_GC : 0);
     ok = ok && tl_load_traces(paths, count, &set) &&

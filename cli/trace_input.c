@@ -3,7 +3,9 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/arguments.h"
 #include "cli/pprof_input.h"
+#include "model/kernel_samples.h"
 
 enum {
     MOST_PROVIDERS_NAMED = 4
@@ -13,6 +15,28 @@ typedef struct {
     tl_trace_set *set;
     size_t first_of_argument;
 } trace_loader;
+
+const tl_option tl_process_options[] = {TL_PROCESS_OPTION, {0}};
+
+uint32_t tl_chosen_process(tl_cli *cli) {
+    // The recorder's --pid is the id outside a container, and its recordings hold one process anyway.
+    return cli->command->topic == TL_TOPIC_RECORD ? 0 : (uint32_t)tl_arg_count(cli, "pid", 0, INT32_MAX);
+}
+
+static bool keep_chosen_process(tl_trace_set *set) {
+    if (!set->process_id || !set->traces.count) return true;
+    size_t kept = 0;
+    TL_EACH(tl_trace *, trace, &set->traces) {
+        const tl_capture *capture = &(*trace)->capture;
+        if (capture->process_id == set->process_id && capture->events) set->traces.items[kept++] = *trace;
+    }
+    set->traces.count = kept;
+    return kept ||
+           tl_fail(
+               set->arena->diag, TL_ERROR_NO_MATCH,
+               "the input holds nothing of process %u. `tracelift info` without --pid shows what it holds.",
+               set->process_id);
+}
 
 // A folder may hold a capture beside its compressed copy. Naming one twice is taken as meant.
 static bool add_trace(trace_loader *loader, tl_trace *trace) {
@@ -38,7 +62,7 @@ static bool load_input(void *context, const tl_input *input) {
     if (set->symbols && !tl_symbol_store_add_member(set->symbols, input)) return false;
     if (input->kind == TL_INPUT_PPROF) return tl_add_pprof_input(set, input);
     if (input->kind != TL_INPUT_NETTRACE) return !set->visit_other || set->visit_other(set->context, input);
-    tl_nettrace_readers others = {0};
+    tl_nettrace_readers others = {.process_id = set->process_id};
     if (set->before_trace && !set->before_trace(set->context, input, &others)) return false;
     tl_trace *trace = tl_read_trace(set->arena, input->stream, set->details, &others);
     if (trace) return add_trace(loader, trace);
@@ -48,6 +72,7 @@ static bool load_input(void *context, const tl_input *input) {
 
 static const char *cost_of_cut(const tl_trace *trace, size_t own_code) {
     if (trace->has_whole_rundown) return "only its ending is missing.";
+    if (trace->samples_in_capture && !trace->ticks.count) return "later ones are missing.";
     if (trace->code.count > own_code)
         return "later ones are missing. Names come from another capture of the process.";
     return "later ones are missing, and so are the names of methods compiled before the recording began, "
@@ -68,6 +93,8 @@ bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set) {
             if (strcmp(diag->warnings[w].code, "FILE_SKIPPED") == 0)
                 return tl_fail(diag, TL_ERROR_DAMAGED_INPUT, "%s", diag->warnings[w].message);
     }
+    if (!keep_chosen_process(set)) return false;
+    tl_join_kernel_samples(&set->traces);
     size_t *own_code = TL_NEW(set->arena, size_t, set->traces.count);
     if (!own_code) return false;
     for (size_t i = 0; i < set->traces.count; i++) own_code[i] = set->traces.items[i]->code.count;

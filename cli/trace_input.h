@@ -26,13 +26,22 @@ typedef struct {
     void *context;
     // Optional, for source lines: see tl_open_symbol_store(). It is told of the paths, members and modules.
     tl_symbol_store *symbols;
-    unsigned details; // TL_READ_ bits; tl_details_for() gives those that a metric needs.
+    uint32_t process_id; // Which one to read of a capture that holds several; 0 leaves it to the reader.
+    unsigned details;    // TL_READ_ bits; tl_details_for() gives those that a metric needs.
 
     tl_trace_array traces;           // With names shared among them. Copies of one capture are here once.
     TL_ARRAY(tl_pprof_input) pprofs; // Those that are no export of a capture beside them.
     size_t heap_dumps;               // How many .gcdump files there were.
     tl_recording_notes notes;        // Of the last recording among the inputs.
 } tl_trace_set;
+
+// clang-format off
+#define TL_PROCESS_OPTION {"pid", 0, "PID", "Read only this process, where the captures hold several"}
+// clang-format on
+// For a command without tl_profile_options, which has it too.
+extern const tl_option tl_process_options[];
+// For the set's `process_id`.
+uint32_t tl_chosen_process(tl_cli *cli);
 
 // Also reports each capture's damage.
 bool tl_load_traces(const char *const *paths, size_t count, tl_trace_set *set);

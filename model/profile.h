@@ -77,7 +77,7 @@ typedef struct {
     const char *name;                // The capture's.
     const char *command_line;        // Empty when not known.
     const char *runtime;             // "10.0.12"; empty when not known.
-    const char *sampler;             // "runtime"; empty when the metric has no sampler.
+    const char *sampler;             // "runtime" or "kernel"; empty when the metric has no sampler.
     uint32_t process_id, processors; // 0 when not known.
     int64_t start_unix_ns;
     int64_t start, duration; // On the profile's time line.

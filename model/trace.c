@@ -43,7 +43,7 @@ bool tl_share_names(tl_arena *arena, const tl_trace_array *traces) {
     }
     for (size_t borrower = 0; borrower < traces->count; borrower++) {
         tl_trace *trace = traces->items[borrower];
-        if (trace->has_whole_rundown || !trace->stacks.ends.count) continue;
+        if (trace->has_whole_rundown || (!trace->stacks.ends.count && !trace->kernel)) continue;
         for (size_t i = 0; i < traces->count; i++)
             if (can_lend(traces->items[i], trace) && !lend(arena, traces->items[i], own[i], trace))
                 return false;

@@ -26,6 +26,9 @@ typedef struct {
     uint32_t type_length;
 } tl_code_range;
 
+typedef TL_ARRAY(tl_code_range) tl_code_array;
+typedef struct tl_kernel_samples tl_kernel_samples;
+
 // Which IL offset each stretch of a body's native code came from. The entries are in no order.
 typedef struct {
     uint64_t method_id, rejit_id;
@@ -90,7 +93,7 @@ typedef struct {
     // A heap walk taken beside another capture of the process. Its few other events are that capture's too.
     bool is_snapshot;
 
-    TL_ARRAY(tl_code_range) code;
+    tl_code_array code;
     TL_ARRAY(tl_il_map) il_maps;
     tl_module_array modules;
 
@@ -100,6 +103,10 @@ typedef struct {
     tl_u32_array paused_ticks;     // Those that a heap snapshot held up, in order.
     TL_ARRAY(tl_sampled_run) runs; // Ordered by `first`.
     uint64_t samples, managed_samples;
+    // NULL unless the kernel took the samples. They may have come from another capture, and count in
+    // `samples`.
+    const tl_kernel_samples *kernel;
+    uint64_t samples_in_capture;
 
     TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
 

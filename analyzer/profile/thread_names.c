@@ -56,6 +56,7 @@ bool tl_name_threads(tl_arena *scratch, tl_profile *profile, uint32_t first_thre
     for (size_t i = first_thread; i < profile->threads.count; i++) {
         tl_thread *thread = &profile->threads.items[i];
         const char *role = thread->id == thread->process_id ? "main" : guesses[i - first_thread].role;
+        if (*thread->name && thread->id != thread->process_id) role = thread->name; // The system's.
         thread->name = role ? tl_format(profile->arena, "Thread %" PRIu64 " (%s)", thread->id, role)
                             : tl_format(profile->arena, "Thread %" PRIu64, thread->id);
         if (!thread->name) return false;

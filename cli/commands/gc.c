@@ -167,7 +167,7 @@ static void print_summary(tl_cli *cli, const gc_result *gc) {
 }
 
 static bool load(tl_cli *cli, gc_result *gc) {
-    tl_trace_set set = {.arena = cli->arena, .details = TL_READ_GC};
+    tl_trace_set set = {.arena = cli->arena, .details = TL_READ_GC, .process_id = tl_chosen_process(cli)};
     if (!tl_require_inputs(cli) || !tl_load_traces(cli->operands.items, cli->operands.count, &set) ||
         !tl_merge_gc_logs(cli->arena, &set.traces, &gc->log))
         return false;
@@ -217,6 +217,6 @@ const tl_command tl_command_gc = {
     .details = "-n keeps the collections that paused longest. JSON and CSV list all by default.",
     .examples = "tracelift gc app.nettrace\n"
                 "tracelift gc app.nettrace --format csv > collections.csv",
-    .options = {tl_row_options, tl_format_options, tl_common_options},
+    .options = {tl_row_options, tl_process_options, tl_format_options, tl_common_options},
     .run = run,
 };

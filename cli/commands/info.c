@@ -76,18 +76,21 @@ static void add_sample_facts(tl_facts *facts, const tl_trace_array *traces, cons
     for (size_t i = 0; i < traces->count; i++) managed += (int64_t)traces->items[i]->managed_samples;
     tl_add_integer_fact(facts, "samples", "Samples", TL_CELL_COUNT, samples);
     size_t first_detail = facts->list.count;
+    tl_add_text_fact(facts, "sampler", "Sampler",
+                     profile->parts.count ? profile->parts.items[0].sampler : NULL);
     tl_add_integer_fact(facts, "managed_samples", NULL, TL_CELL_COUNT, managed);
     tl_add_integer_fact(facts, "busy_samples",
                         quality->busy_is_estimated ? "Busy samples (estimated)" : "Busy samples",
                         TL_CELL_COUNT, busy.samples);
     tl_add_integer_fact(facts, "threads", "Threads", TL_CELL_COUNT, (int64_t)profile->threads.count);
-    tl_add_integer_fact(facts, "ticks", "Ticks", TL_CELL_COUNT,
+    tl_add_integer_fact(facts, "ticks", profile->has_ticks ? "Ticks" : NULL, TL_CELL_COUNT,
                         profile->has_ticks ? (int64_t)profile->times.count : 0);
-    tl_add_integer_fact(facts, "busy_ticks", "Busy ticks", TL_CELL_COUNT,
+    tl_add_integer_fact(facts, "busy_ticks", profile->has_ticks ? "Busy ticks" : NULL, TL_CELL_COUNT,
                         profile->has_ticks ? busy.ticks : 0);
-    tl_add_integer_fact(facts, "median_tick_ms", "Median tick", TL_CELL_DURATION, profile->period);
-    tl_add_integer_fact(facts, "capped_ms", "Time dropped by the tick cap", TL_CELL_DURATION,
-                        quality->capped_ns);
+    tl_add_integer_fact(facts, "median_tick_ms", profile->has_ticks ? "Median tick" : "Sampling period",
+                        TL_CELL_DURATION, profile->period);
+    tl_add_integer_fact(facts, "capped_ms", profile->has_ticks ? "Time dropped by the tick cap" : NULL,
+                        TL_CELL_DURATION, quality->capped_ns);
     tl_add_share_fact(facts, "unknown_frame_share", "Unknown frames",
                       quality->frames ? (double)quality->unknown_frames / (double)quality->frames : 0);
     tl_add_integer_fact(facts, "cut_stack_samples", "Samples with a cut stack", TL_CELL_COUNT,
@@ -115,7 +118,7 @@ static tl_table capture_table(tl_arena *arena, const tl_trace_array *traces) {
         tl_add_integer(&table, trace->capture.duration_ns);
         tl_add_integer(&table, (int64_t)trace->capture.events);
         tl_add_integer(&table, (int64_t)trace->capture.lost_events);
-        tl_add_integer(&table, (int64_t)trace->samples);
+        tl_add_integer(&table, (int64_t)trace->samples_in_capture);
         tl_add_integer(&table, trace->has_heap_walk);
         tl_add_integer(&table, tl_capture_is_complete(&trace->capture));
     }
@@ -163,6 +166,7 @@ static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
 
 static bool describe(tl_cli *cli, tl_trace_set set, tl_heap_series *heaps) {
     bool json = tl_chosen_format(cli) == TL_FORMAT_JSON;
+    set.process_id = tl_chosen_process(cli);
     tl_profile profile;
     tl_profile_quality quality;
     tl_provider_counts providers;
@@ -205,6 +209,6 @@ const tl_command tl_command_info = {
     .usage = "[OPTIONS] FILE...",
     .examples = "tracelift info app.nettrace\n"
                 "tracelift info app.trace/ --json --strict",
-    .options = {tl_symbol_options, tl_format_options, tl_common_options},
+    .options = {tl_process_options, tl_symbol_options, tl_format_options, tl_common_options},
     .run = run,
 };

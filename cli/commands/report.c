@@ -162,7 +162,8 @@ static bool load(report *self) {
     tl_cli *cli = self->cli;
     self->set = (tl_trace_set){.arena = cli->arena,
                                .symbols = tl_open_symbol_store(cli, cli->arena),
-                               .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC};
+                               .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC,
+                               .process_id = tl_chosen_process(cli)};
     if (!self->set.symbols || !tl_load_traces(cli->operands.items, cli->operands.count, &self->set))
         return false;
     self->request.metric = tl_metric_of_inputs(&self->set, &self->request);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "readers/trace/trace_reader.h"
+#include "readers/trace/universal.h"
 
 typedef struct {
     uint64_t id;
@@ -36,6 +37,8 @@ typedef struct {
     tl_allocation_series ticks, sampled;
     tl_map open_compilations; // Indices of `compilation_starts`.
     tl_i64_array compilation_starts;
+
+    tl_universal_reader universal;
 } tl_trace_reader;
 
 // These return NULL for events that are not theirs.

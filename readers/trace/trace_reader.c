@@ -7,6 +7,7 @@ static tl_event_handler select_handler(void *context, const tl_event_type *type)
     if (!handler) handler = tl_select_process_handler(type);
     if (!handler) handler = tl_select_lock_handler(type);
     if (!handler) handler = tl_select_incident_handler(type, reader->details);
+    if (!handler) handler = tl_select_universal_handler(type);
     return handler;
 }
 
@@ -21,7 +22,9 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     tl_nettrace_readers readers = {.consumers = {{.context = &reader,
                                                   .select = select_handler,
                                                   .select_series = tl_select_sample_handler}},
-                                   .stacks = &trace->stacks};
+                                   .stacks = &trace->stacks,
+                                   .process_id = others ? others->process_id : 0};
+    reader.universal = (tl_universal_reader){.arena = arena, .scratch = &reader.scratch};
     tl_gc_reader *gc = details & TL_READ_GC ? tl_gc_reader_new(&reader.scratch, &trace->capture) : NULL;
     if (gc) readers.consumers[1] = tl_gc_consumer(gc);
     for (size_t i = 2; others && i < TL_MOST_CONSUMERS; i++) readers.consumers[i] = others->consumers[i - 2];
@@ -29,6 +32,8 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
               (!gc || tl_finish_gc_log(gc, arena, &trace->gc));
     tl_raw_stacks_seal(&trace->stacks);
     if (ok) tl_finish_samples(&reader);
+    ok = ok && tl_finish_universal(&reader.universal, trace, readers.process_id);
+    trace->samples_in_capture = trace->samples;
     tl_finish_lock_waits(trace);
     tl_finish_allocations(&reader);
     tl_arena_free(&reader.scratch);

@@ -1,0 +1,9 @@
+// Names that stand in a kernel sample's stack for what the recorder could not unwind. In the sample file they
+// are symbols like any other, so other tools show them too.
+#pragma once
+
+#define TL_MARKS_MODULE "[tracelift]"
+// One or more callers are missing here.
+#define TL_MISSING_FRAME "[missing frame]"
+// The frames beyond were found by frame pointers alone. Not a frame itself.
+#define TL_FRAME_POINTER_MARK "[by frame pointer]"

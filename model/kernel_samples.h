@@ -1,0 +1,25 @@
+// What the kernel's sampler saw of one process. A thread is sampled only while it runs, so there are no
+// ticks.
+#pragma once
+
+#include "model/trace.h"
+
+typedef struct {
+    int64_t time;
+    uint32_t thread_id;
+    uint32_t stack; // May be TL_NONE.
+    uint32_t periods;
+} tl_kernel_sample;
+
+struct tl_kernel_samples {
+    const tl_capture *capture; // The one that held them. Times here count from its start.
+    int64_t period;
+    TL_ARRAY(tl_kernel_sample) samples; // In time order.
+    tl_raw_stacks stacks;
+    // A mapping's name is its path. A symbol's `module_id` is the index of its mapping.
+    tl_code_array mappings, symbols;
+};
+
+// Gives a file of kernel samples to the trace of the runtime's events that was recorded beside it, so that
+// the two are one trace on one time line.
+void tl_join_kernel_samples(const tl_trace_array *traces);
