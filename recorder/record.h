@@ -15,11 +15,18 @@ typedef enum {
 // As in the manifest: "exit", "max_size".
 const char *tl_stop_reason_name(tl_stop_reason reason);
 
+typedef enum {
+    TL_SAMPLER_AUTO, // The kernel's where it is allowed.
+    TL_SAMPLER_KERNEL,
+    TL_SAMPLER_RUNTIME,
+} tl_sampler_choice;
+
 typedef struct {
     tl_target target;
     int64_t elapsed, bytes;
     uint64_t heap_bytes; // 0 when not known yet.
-    uint64_t lost_events;
+    uint64_t lost_events, lost_samples;
+    bool uses_kernel_sampler;
     size_t snapshots;
     tl_stop_reason stop;
     // Of a launched command. Both are -1 while it runs; then one is not, unless its keeper was killed.
@@ -49,6 +56,8 @@ typedef struct {
     bool wait; // Let the command finish when a limit ends the recording, instead of sending it SIGTERM.
 
     bool cpu, alloc;
+    tl_sampler_choice sampler;
+    unsigned rate;               // Of the kernel's sampler, per second.
     tl_provider_array providers; // Beside our own.
     int64_t heap_every, heap_buffer_size;
     int64_t duration, max_size, timeout;

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <unistd.h>
+
 enum {
     TRACE_BUFFER_MB = 256,
     NEWEST_KNOWN_RUNTIME = 10,
@@ -19,13 +21,18 @@ static tl_session_config trace_config(const tl_streams *streams) {
                                TL_RUNDOWN_ALL};
 }
 
+static bool add_runtime_sampler(tl_arena *arena, tl_streams *streams) {
+    return tl_add_provider(
+        arena, &streams->providers,
+        (tl_provider_config){.name = TL_SAMPLER_PROVIDER, .level = TL_LEVEL_INFORMATIONAL});
+}
+
 bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_streams *streams) {
     // Lines need the verbose level, which brings these along.
     static const uint32_t unwanted[] = {ALLOCATION_TICK_EVENT, FINALIZE_OBJECT_EVENT, PIN_OBJECT_EVENT,
                                         GC_JOIN_EVENT, 0};
     *streams = (tl_streams){.options = options};
     if (!options->cpu && !options->alloc && !options->providers.count) return true;
-    tl_provider_config sampler = {.name = TL_SAMPLER_PROVIDER, .level = TL_LEVEL_INFORMATIONAL};
     tl_provider_config runtime = {
         .name = TL_RUNTIME_PROVIDER,
         .keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER | TL_KEYWORD_JIT | TL_KEYWORD_IL_MAP |
@@ -35,7 +42,7 @@ bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_strea
         .unwanted = options->alloc ? NULL : unwanted,
     };
     if (!tl_add_provider(arena, &streams->providers, runtime) ||
-        (options->cpu && !tl_add_provider(arena, &streams->providers, sampler)))
+        (options->cpu && options->sampler == TL_SAMPLER_RUNTIME && !add_runtime_sampler(arena, streams)))
         return false;
     TL_EACH(const tl_provider_config, provider, &options->providers) {
         if (!tl_add_provider(arena, &streams->providers, *provider)) return false;
@@ -44,10 +51,46 @@ bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_strea
     return tl_encode_session_request(arena, &config, NEWEST_KNOWN_RUNTIME, &(tl_bytes){0});
 }
 
+static bool start_kernel_sampler(tl_streams *streams) {
+    const tl_record_options *options = streams->options;
+    tl_arena *arena = streams->recording->arena;
+    tl_diag refusal = {0};
+    const char *path = tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE);
+    if (!path) return false;
+    streams->samples_entry =
+        (tl_capture_entry){.file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_monotonic_ns()};
+    if ((streams->sampler = tl_start_sampler(&refusal, &streams->target->process, options->rate, path)))
+        return true;
+    if (options->sampler == TL_SAMPLER_KERNEL)
+        return tl_fail(arena->diag, refusal.error, "the kernel's sampler cannot be used: %s",
+                       refusal.message);
+    tl_warn(arena->diag, "RUNTIME_SAMPLER",
+            "the runtime's less exact sampler was used, since the kernel's could not be: %s",
+            refusal.message);
+    return add_runtime_sampler(arena, streams);
+}
+
+// Samples are of no use without the trace that names them.
+static bool stop_kernel_sampler(tl_streams *streams, tl_record_status *status) {
+    if (!streams->sampler) return true;
+    tl_recording *recording = streams->recording;
+    tl_sampler_progress progress;
+    tl_capture_entry *entry = &streams->samples_entry;
+    entry->end_clock_ns = tl_monotonic_ns();
+    entry->complete = tl_stop_sampler(recording->arena->diag, streams->sampler, &progress);
+    entry->lost_events = status->lost_samples = progress.lost_samples;
+    streams->sampler = NULL;
+    if (!streams->trace) return unlinkat(recording->descriptor, entry->file, 0) == 0;
+    return entry->complete && tl_list_capture(recording->arena->diag, recording, entry);
+}
+
 bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording *recording) {
     streams->target = target;
     streams->recording = recording;
     if (!streams->providers.count) return true;
+    const tl_record_options *options = streams->options;
+    if (options->cpu && options->sampler != TL_SAMPLER_RUNTIME && !start_kernel_sampler(streams))
+        return false;
     tl_diag *diag = recording->arena->diag;
     tl_session_config config = trace_config(streams);
     tl_session_plan plan = {TL_STORE_GROWING, tl_recording_path(recording->arena, recording, TL_TRACE_FILE),
@@ -55,7 +98,8 @@ bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording
     streams->entry =
         (tl_capture_entry){.file = TL_TRACE_FILE, .kind = "trace", .start_clock_ns = tl_monotonic_ns()};
     return plan.path && (streams->trace = tl_start_session(diag, target, &config, plan)) &&
-           tl_list_capture(diag, recording, &streams->entry);
+           tl_list_capture(diag, recording, &streams->entry) &&
+           (!streams->sampler || tl_list_capture(diag, recording, &streams->samples_entry));
 }
 
 static bool note_modules(tl_recording *recording, tl_session *session, size_t *noted) {
@@ -89,12 +133,15 @@ bool tl_poll_streams(tl_streams *streams, tl_record_status *status) {
     if (!streams->trace) return true;
     tl_session_progress progress = tl_session_peek(streams->trace);
     status->lost_events = progress.lost_events;
+    status->uses_kernel_sampler |= streams->sampler != NULL;
+    if (streams->sampler && tl_sampler_peek(streams->sampler).failed) return false;
     if (progress.heap_bytes) status->heap_bytes = progress.heap_bytes;
     return note_modules(streams->recording, streams->trace, &streams->modules_noted) && !progress.ended &&
            !progress.failed;
 }
 
 bool tl_stop_streams(tl_streams *streams, tl_record_status *status) {
+    bool has_samples = stop_kernel_sampler(streams, status); // First, or it would sample the rundown.
     if (!streams->trace) return true;
     tl_diag *diag = streams->recording->arena->diag, stopping = {0};
     streams->entry.end_clock_ns = tl_monotonic_ns();
@@ -105,5 +152,5 @@ bool tl_stop_streams(tl_streams *streams, tl_record_status *status) {
     streams->entry.lost_events = status->lost_events;
     bool ok = tl_close_session(diag, streams->trace, true);
     streams->trace = NULL;
-    return ok && tl_list_capture(diag, streams->recording, &streams->entry);
+    return ok && tl_list_capture(diag, streams->recording, &streams->entry) && has_samples;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recorder/ipc/session.h"
+#include "recorder/kernel/sampler.h"
 #include "recorder/record.h"
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
     tl_capture_entry entry;
     size_t modules_noted;
     int64_t names_size; // Of the latest rundown. The trace will end with about as much.
+
+    tl_sampler *sampler; // NULL unless the kernel takes the samples.
+    tl_capture_entry samples_entry;
 } tl_streams;
 
 // Checks the request, before any process is touched.

@@ -1,6 +1,7 @@
 #include "base/units.h"
 #include "cli/recording/options.h"
 #include "cli/recording/summary.h"
+#include "recorder/kernel/sampler.h"
 
 enum {
     SHORTEST_INTERVAL_MS = 100
@@ -11,6 +12,9 @@ static const tl_option options[] = {
     {"max-size", 0, "SIZE", "Stop when the recording reaches this size"},
     {"heap-every", 0, "TIME", "Take a heap snapshot at this interval"},
     {"no-cpu", 0, NULL, "Take no CPU samples"},
+    {"sampler", 0, "auto|kernel|runtime",
+     "Who samples: the kernel is exact, the runtime also sees waiting; auto is the kernel where allowed"},
+    {"rate", 0, "HZ", "The kernel's samples per second that a thread runs (default 1000)"},
     {"alloc", 0, NULL, "Also record the stacks that allocate"},
     {"providers", 0, "LIST", "Further providers, as Name[:Keywords[:Level[:key=value;...]]],..."},
     {"exact-frames", 0, NULL,
@@ -27,6 +31,9 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .exact_frames = tl_flag(cli, "exact-frames"),
         .wait = tl_flag(cli, "wait"),
         .cpu = !tl_flag(cli, "no-cpu"),
+        .sampler = (tl_sampler_choice)tl_arg_choice(
+            cli, "sampler", tl_flag(cli, "rate") ? TL_SAMPLER_AUTO : TL_SAMPLER_RUNTIME),
+        .rate = (unsigned)tl_arg_count(cli, "rate", TL_USUAL_SAMPLE_RATE, TL_HIGHEST_SAMPLE_RATE),
         .alloc = tl_flag(cli, "alloc"),
         .heap_every = tl_arg_duration(cli, "heap-every", 0),
         .heap_buffer_size = request->buffer_size,
@@ -45,6 +52,13 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         return tl_bad_value(cli, "max-size", "a size above 0");
     if (tl_flag(cli, "heap-every") && record->heap_every < (int64_t)SHORTEST_INTERVAL_MS * TL_NS_PER_MS)
         return tl_bad_value(cli, "heap-every", "a time of 100ms or more");
+    if (!record->rate) return tl_bad_value(cli, "rate", "a number above 0");
+    if (!record->cpu && (tl_flag(cli, "rate") || tl_flag(cli, "sampler")))
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--no-cpu takes no samples, so leave out --sampler and --rate.");
+    if (tl_flag(cli, "rate") && record->sampler == TL_SAMPLER_RUNTIME)
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "the runtime's sampler has a fixed rate. Leave out --rate, or use --sampler kernel.");
     if (!launches && (record->exact_frames || record->wait))
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--%s is for a program that tracelift launches: give its command after --.",

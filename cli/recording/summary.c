@@ -80,6 +80,11 @@ static void print_json(const tl_live_view *view, const tl_record_status *status,
     tl_json_milliseconds(&json, "duration_ms", status->elapsed);
     tl_json_integer(&json, "bytes", status->bytes);
     tl_json_unsigned(&json, "lost_events", status->lost_events);
+    tl_json_unsigned(&json, "lost_samples", status->lost_samples);
+    if (view->options->cpu)
+        tl_json_string(&json, "sampler", status->uses_kernel_sampler ? "kernel" : "runtime");
+    else
+        tl_json_null(&json, "sampler");
     tl_json_unsigned(&json, "snapshots", status->snapshots);
     json_if_known(&json, "exit_code", status->exit_code);
     json_if_known(&json, "exit_signal", status->exit_signal);
@@ -120,7 +125,9 @@ static void print_text(tl_cli *cli, const tl_live_view *view, const tl_record_st
                            "differ from production's.");
     tl_print_table(cli, functions);
     if (options->cpu && !tl_row_count(functions))
-        tl_print_note(cli, "No thread was busy. `tracelift top --metric wall` shows where they waited.");
+        tl_print_note(cli, "No thread was busy. %s shows where they waited.",
+                      status->uses_kernel_sampler ? "A recording with `--sampler runtime`"
+                                                  : "`tracelift top --metric wall`");
     for (size_t i = 0; i < TL_MIN(leaks->groups.count, MOST_FINDINGS); i++)
         tl_print_note(cli, "Leak suspect (%s): %s", tl_confidence_name(leaks->groups.items[i].confidence),
                       leaks->groups.items[i].sentence);
@@ -130,7 +137,7 @@ static void print_text(tl_cli *cli, const tl_live_view *view, const tl_record_st
     if (leaks->groups.count && (!options->cpu || leaks->groups.items[0].confidence > TL_CONFIDENCE_LOW))
         next = "leaks";
     else if (options->cpu)
-        next = tl_row_count(functions) ? "lines" : "top --metric wall";
+        next = tl_row_count(functions) ? "lines" : status->uses_kernel_sampler ? "info" : "top --metric wall";
     else if (options->alloc || status->snapshots)
         next = options->alloc ? "top --metric alloc" : "heap";
     tl_print_note(cli, "Next: tracelift %s %s", next, folder);
@@ -153,6 +160,11 @@ bool tl_print_record_summary(tl_live_view *view, const tl_record_status *status)
                 "the runtime dropped %s events that came faster than they could be stored. Ask for fewer "
                 "providers, or use a faster disk.",
                 tl_show_count((int64_t)status->lost_events).text);
+    if (status->lost_samples)
+        tl_warn(
+            cli->diag, "LOST_SAMPLES",
+            "the kernel dropped %s samples that came faster than they could be stored. Use a lower --rate.",
+            tl_show_count((int64_t)status->lost_samples).text);
     tl_table functions = hot_functions(view);
     tl_clear_progress(cli->diag);
     if (tl_flag(cli, "json")) {

@@ -5,6 +5,7 @@
 #include "recorder/ipc/target.h"
 
 #define TL_TRACE_FILE "trace.nettrace"
+#define TL_SAMPLES_FILE "samples.nettrace"
 #define TL_RUNDOWN_FILE "rundown.nettrace"
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
 
 typedef struct {
     const char *file;
-    const char *kind;                     // "trace", "rundown" or "heap".
+    const char *kind;                     // "trace", "samples", "rundown" or "heap".
     int64_t start_clock_ns, end_clock_ns; // The end is 0 while the file grows.
     bool complete;
     uint64_t lost_events, objects, object_bytes;

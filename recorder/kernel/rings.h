@@ -1,0 +1,68 @@
+// The kernel's side of sampling: a timer for each thread and CPU, which new threads inherit, and for each CPU
+// a ring that the timers write to.
+#pragma once
+
+#include "recorder/kernel/unwind/unwinder.h"
+#include "recorder/process/process.h"
+
+typedef struct {
+    uint8_t *memory; // NULL for a CPU that is offline.
+    int descriptor;
+    uint64_t head;
+} tl_ring;
+
+typedef enum {
+    TL_KERNEL_SAMPLE,
+    TL_KERNEL_MAPPING,
+    TL_KERNEL_THREAD_START,
+    TL_KERNEL_THREAD_NAME,
+    TL_KERNEL_THREAD_EXIT,
+    TL_KERNEL_LOSS,
+    TL_KERNEL_THROTTLING,
+} tl_kernel_record_kind;
+
+typedef struct {
+    tl_kernel_record_kind kind;
+    uint32_t pid, tid, cpu;
+    int64_t time;
+    size_t order;
+    const char *name; // A mapping's path or a thread's name.
+    union {
+        struct {
+            uint64_t timer;
+            tl_thread_state state;
+        } sample;
+        struct {
+            uint64_t start, size, offset, inode;
+        } mapping;
+        uint32_t parent_tid;
+        uint64_t lost;
+    };
+} tl_kernel_record;
+
+typedef struct {
+    tl_arena *arena;
+    int pid;
+    int64_t period;
+    bool is_old_kernel;
+    unsigned cpu_count, deepest_chain;
+    size_t ring_size, stack_copy_size;
+    tl_ring *rings;
+    TL_ARRAY(int) timers;
+    tl_u32_array first_threads;         // Those that existed at the start.
+    TL_ARRAY(tl_kernel_record) records; // In time order.
+    tl_arena wrapped;                   // Copies of the records that went round the end of a ring.
+} tl_rings;
+
+// `period` is in nanoseconds of a thread's running. The error says why the kernel refused, and what would
+// help. Close the rings in either case.
+bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings);
+void tl_close_rings(tl_rings *rings);
+// Stops the timers, and returns how many records the kernel dropped in all; 0 if it is too old to tell.
+uint64_t tl_stop_timers(tl_rings *rings);
+// How long a ring can safely be left unread, in nanoseconds.
+int64_t tl_rings_patience(const tl_rings *rings);
+
+// Fills `records`, which are valid until they are released. False when there is no memory.
+bool tl_read_rings(tl_rings *rings);
+void tl_release_records(tl_rings *rings);

@@ -1,0 +1,291 @@
+#include "recorder/kernel/sampler.h"
+
+#include "base/units.h"
+#include "recorder/ipc/target.h"
+#include "recorder/kernel/rings.h"
+#include "recorder/kernel/sample_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#define CAN_UNWIND true
+#else
+#define CAN_UNWIND false
+#endif
+
+enum {
+    NAME_SIZE = 16,
+    FLUSH_EVERY = 100 * TL_NS_PER_MS,
+    // The runtime uses the memory of collected methods again, and does not say so.
+    RULES_LAST = 2 * TL_NS_PER_SECOND,
+};
+
+typedef struct {
+    uint32_t index; // In the file; 0 until it has a sample under this name.
+    uint32_t inner_id;
+    bool has_ended;
+    char name[NAME_SIZE];
+} sampled_thread;
+
+struct tl_sampler {
+    tl_diag diag;
+    tl_arena arena;
+    pthread_t thread;
+    int stop_signal, descriptor;
+    bool is_in_container, was_throttled;
+    _Atomic uint64_t lost;
+    atomic_bool failed;
+
+    tl_rings rings;
+    tl_address_space space;
+    tl_sample_file file;
+    tl_map thread_by_id, timer_by_thread_and_cpu, written; // The last holds mappings and their symbols.
+    TL_ARRAY(sampled_thread) threads;
+    tl_map facts_by_address;
+    TL_ARRAY(tl_code_facts) facts;
+    tl_unwound_stack stack;
+};
+
+// Whether this is the first time. A mapping itself is its item 0.
+static bool is_unwritten(tl_sampler *sampler, const tl_code_mapping *mapping, uint32_t item) {
+    size_t before = sampler->written.count;
+    return tl_map_put(&sampler->arena, &sampler->written, tl_pair(mapping->id, item), 0) &&
+           sampler->written.count > before;
+}
+
+// The file gets only the mappings and symbols that samples meet.
+static tl_code_facts learn_address(tl_sampler *sampler, const tl_code_mapping *mapping, uint64_t address,
+                                   bool is_return) {
+    tl_native_place place;
+    const tl_native_place *native =
+        tl_find_native_place(&sampler->space, mapping, address - is_return, &place) ? &place : NULL;
+    if (is_unwritten(sampler, mapping, 0)) tl_write_mapping(&sampler->file, mapping, native);
+    const tl_elf_symbol *symbol = native ? native->symbol : NULL;
+    if (symbol && is_unwritten(sampler, mapping, (uint32_t)symbol->start + 1)) {
+        const char *name = tl_demangle(&sampler->arena, symbol->name);
+        if (name)
+            tl_write_symbol(&sampler->file, mapping->id, symbol->start + place.bias, symbol->size, name);
+    }
+    return (tl_code_facts){true, native,
+                           tl_find_unwind_rule(&sampler->space, mapping, native, address, is_return)};
+}
+
+static tl_code_facts describe_address(void *context, uint64_t address, bool is_return) {
+    tl_sampler *sampler = context;
+    uint64_t key = address * 2 + is_return;
+    uint32_t known = address >> 63 ? TL_NONE : tl_map_get(&sampler->facts_by_address, key);
+    if (known != TL_NONE) return sampler->facts.items[known];
+    const tl_code_mapping *mapping = tl_code_mapping_at(&sampler->space, address - is_return);
+    if (!mapping) return (tl_code_facts){0};
+    tl_code_facts facts = learn_address(sampler, mapping, address, is_return);
+    if (TL_PUSH(&sampler->arena, &sampler->facts, facts))
+        tl_map_put(&sampler->arena, &sampler->facts_by_address, key, (uint32_t)sampler->facts.count - 1);
+    return facts;
+}
+
+static void forget_addresses(tl_sampler *sampler) {
+    tl_map_release(&sampler->arena, &sampler->facts_by_address);
+    sampler->facts.count = 0;
+    sampler->space.code_was_replaced = false;
+}
+
+static void set_name(sampled_thread *thread, const char *name) {
+    snprintf(thread->name, sizeof thread->name, "%.*s", (int)strcspn(name, "\n"), name);
+    thread->index = 0;
+}
+
+static const char *read_thread_file(const tl_sampler *sampler, tl_arena *scratch, uint32_t id,
+                                    const char *name) {
+    const char *path = tl_format(scratch, "/proc/%d/task/%u/%s", sampler->rings.pid, id, name);
+    return path ? tl_read_kernel_file(scratch, path, NULL) : NULL;
+}
+
+// Without a name, it has the one that it has now. NULL when there is no memory.
+static sampled_thread *add_thread(tl_sampler *sampler, uint32_t id, const char *name) {
+    tl_arena scratch = tl_arena_new(&sampler->diag);
+    sampled_thread thread = {.inner_id = id};
+    if (!name) name = read_thread_file(sampler, &scratch, id, "comm");
+    set_name(&thread, name ? name : "");
+    if (sampler->is_in_container) // The runtime's events use the ids of the inside.
+        thread.inner_id =
+            (uint32_t)tl_keyed_number(read_thread_file(sampler, &scratch, id, "status"), "NSpid:", id);
+    tl_arena_free(&scratch);
+    bool ok = TL_PUSH(&sampler->arena, &sampler->threads, thread) &&
+              tl_map_put(&sampler->arena, &sampler->thread_by_id, id, (uint32_t)sampler->threads.count - 1);
+    return ok ? &TL_LAST(&sampler->threads) : NULL;
+}
+
+static sampled_thread *known_thread(const tl_sampler *sampler, uint32_t id) {
+    uint32_t number = tl_map_get(&sampler->thread_by_id, id);
+    return number == TL_NONE ? NULL : &sampler->threads.items[number];
+}
+
+// A thread that began while the timers were being set may have inherited one and been given another.
+static bool is_own_timer(tl_sampler *sampler, const sampled_thread *thread, const tl_kernel_record *record) {
+    uint32_t timer = (uint32_t)record->sample.timer & INT32_MAX;
+    uint32_t *first = tl_map_at(&sampler->arena, &sampler->timer_by_thread_and_cpu,
+                                tl_pair((uint32_t)(thread - sampler->threads.items), record->cpu));
+    if (first && *first == TL_NONE) *first = timer;
+    return first && *first == timer;
+}
+
+static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
+    sampled_thread *thread = known_thread(sampler, record->tid);
+    if (!thread) thread = add_thread(sampler, record->tid, NULL);
+    if (!thread || !is_own_timer(sampler, thread, record)) return;
+    if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
+    if (sampler->space.code_was_replaced) forget_addresses(sampler);
+    tl_advance_sample_file(&sampler->file, record->time);
+    tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler}, &sampler->stack);
+    tl_write_sample(&sampler->file, thread->index, record->cpu, &sampler->stack);
+}
+
+static void note_loss(tl_sampler *sampler, uint64_t count) {
+    sampler->lost += count;
+    tl_note_lost_samples(&sampler->file, count);
+}
+
+static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
+    sampled_thread *thread = known_thread(sampler, record->tid);
+    switch (record->kind) {
+    case TL_KERNEL_SAMPLE: store_sample(sampler, record); break;
+    case TL_KERNEL_MAPPING:
+        tl_add_code_mapping(
+            &sampler->space,
+            (tl_code_mapping){.start = record->mapping.start,
+                              .end = record->mapping.start + record->mapping.size,
+                              .offset = record->mapping.offset,
+                              .path = strcmp(record->name, "//anon") == 0 ? "" : record->name},
+            record->mapping.inode);
+        break;
+    case TL_KERNEL_THREAD_START: {
+        const sampled_thread *parent = known_thread(sampler, record->parent_tid);
+        if (!thread || thread->has_ended) add_thread(sampler, record->tid, parent ? parent->name : NULL);
+        break;
+    }
+    case TL_KERNEL_THREAD_NAME:
+        if (thread) set_name(thread, record->name);
+        break;
+    case TL_KERNEL_THREAD_EXIT:
+        if (thread) thread->has_ended = true;
+        break;
+    case TL_KERNEL_LOSS:
+        note_loss(sampler, record->lost);
+        tl_read_code_mappings(&sampler->space); // Some of those may have been lost too.
+        break;
+    case TL_KERNEL_THROTTLING: sampler->was_throttled = true; break;
+    }
+}
+
+static void drain(tl_sampler *sampler) {
+    if (!tl_read_rings(&sampler->rings)) return;
+    TL_EACH(const tl_kernel_record, record, &sampler->rings.records) {
+        if (tl_ok(&sampler->diag)) handle(sampler, record);
+    }
+    tl_release_records(&sampler->rings);
+}
+
+static void *run(void *context) {
+    tl_sampler *sampler = context;
+    struct pollfd stop = {sampler->stop_signal, POLLIN, 0};
+    const struct timespec patience = {.tv_nsec = tl_rings_patience(&sampler->rings)};
+    int64_t flushed = tl_monotonic_ns(), learnt = flushed;
+    while (tl_ok(&sampler->diag) && ppoll(&stop, 1, &patience, NULL) <= 0) {
+        drain(sampler);
+        int64_t now = tl_monotonic_ns();
+        if (now - flushed >= FLUSH_EVERY) {
+            tl_flush_sample_file(&sampler->file);
+            flushed = now;
+        }
+        if (now - learnt >= RULES_LAST) {
+            forget_addresses(sampler);
+            learnt = now;
+        }
+    }
+    sampler->failed = !tl_ok(&sampler->diag);
+    return NULL;
+}
+
+static bool begin(tl_sampler *sampler, const tl_process *process, unsigned rate, const char *path) {
+    tl_arena *arena = &sampler->arena;
+    if (!CAN_UNWIND)
+        return tl_fail(&sampler->diag, TL_ERROR_UNSUPPORTED_RUNTIME, "it needs an x86-64 machine.");
+    tl_sample_file_header header = {.process_id = (uint32_t)process->inner_pid,
+                                    .process_name = process->name,
+                                    .period = TL_NS_PER_SECOND / rate,
+                                    .start = tl_monotonic_ns()};
+    if (!tl_open_rings(arena, process->pid, header.period, &sampler->rings) ||
+        !tl_read_code_mappings(&sampler->space))
+        return false;
+    TL_EACH(const uint32_t, id, &sampler->rings.first_threads) {
+        if (!add_thread(sampler, *id, NULL)) return false;
+    }
+    if ((sampler->stop_signal = eventfd(0, EFD_CLOEXEC)) < 0 ||
+        (sampler->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
+        return tl_fail_errno(&sampler->diag, "create", path);
+    const char *name = tl_copy_string(arena, path);
+    tl_output *out = name ? tl_output_to_descriptor(arena, sampler->descriptor, name) : NULL;
+    header.thread_name = sampler->threads.items[0].name;
+    header.cpu_count = sampler->rings.cpu_count;
+    if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
+    return tl_ok(&sampler->diag) &&
+           (pthread_create(&sampler->thread, NULL, run, sampler) == 0 ||
+            tl_fail(&sampler->diag, TL_ERROR_LIMIT_EXCEEDED, "no thread could be started."));
+}
+
+// Passes the sampler's error on, and returns whether there was none.
+static bool finish(tl_diag *diag, tl_sampler *sampler) {
+    bool ok = tl_ok(&sampler->diag) || tl_fail(diag, sampler->diag.error, "%s", sampler->diag.message);
+    tl_close_rings(&sampler->rings);
+    tl_close_address_space(&sampler->space);
+    if (sampler->stop_signal >= 0) close(sampler->stop_signal);
+    if (sampler->descriptor >= 0) close(sampler->descriptor);
+    tl_arena_free(&sampler->file.stack_arena);
+    tl_arena_free(&sampler->arena);
+    tl_diag_free(&sampler->diag);
+    free(sampler);
+    return ok;
+}
+
+tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, unsigned rate, const char *path) {
+    tl_sampler *sampler = calloc(1, sizeof *sampler);
+    if (!sampler) {
+        tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "there is not enough memory.");
+        return NULL;
+    }
+    sampler->arena = tl_arena_new(&sampler->diag);
+    sampler->stop_signal = sampler->descriptor = -1;
+    sampler->is_in_container = process->inner_pid != process->pid;
+    sampler->space = tl_open_address_space(&sampler->arena, process);
+    if (begin(sampler, process, rate, path)) return sampler;
+    if (sampler->descriptor >= 0) unlink(path);
+    finish(diag, sampler);
+    return NULL;
+}
+
+tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
+    return (tl_sampler_progress){sampler->lost, sampler->failed};
+}
+
+bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress) {
+    uint64_t lost = tl_stop_timers(&sampler->rings);
+    eventfd_write(sampler->stop_signal, 1);
+    pthread_join(sampler->thread, NULL);
+    drain(sampler);
+    // A ring tells of a loss only before its next record.
+    if (lost > sampler->lost) note_loss(sampler, lost - sampler->lost);
+    tl_end_sample_file(&sampler->file, tl_monotonic_ns());
+    tl_output_close(sampler->file.out);
+    if (sampler->was_throttled)
+        tl_warn(diag, "SAMPLER_THROTTLED",
+                "the kernel held the sampler back, so CPU times are too low. Record with a lower --rate.");
+    *progress = tl_sampler_peek(sampler);
+    return finish(diag, sampler);
+}

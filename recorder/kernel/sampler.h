@@ -1,0 +1,24 @@
+// Samples a process with the kernel's CPU clock. A thread of its own unwinds each sample and stores it, as
+// addresses: the copy of the stack that unwinding needs never leaves memory.
+#pragma once
+
+#include "recorder/process/process.h"
+
+typedef struct tl_sampler tl_sampler;
+
+enum {
+    TL_USUAL_SAMPLE_RATE = 1000,
+    TL_HIGHEST_SAMPLE_RATE = 10000
+};
+
+typedef struct {
+    uint64_t lost_samples;
+    bool failed; // They can no longer be stored. Stopping says why.
+} tl_sampler_progress;
+
+// `rate` is in samples per second that a thread runs. NULL on failure, and then there is no file. The message
+// continues a sentence, with why and what would help.
+tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, unsigned rate, const char *path);
+tl_sampler_progress tl_sampler_peek(tl_sampler *sampler);
+// Completes the file and frees the sampler.
+bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress);

@@ -1,0 +1,254 @@
+"""The kernel's sampler, on a program that times its own work with its threads' CPU clocks."""
+
+import itertools
+import json
+import os
+import platform
+import shutil
+import signal
+import statistics
+import sys
+from pathlib import Path
+
+import pytest
+
+from devkit.process import RunningProgram
+from support.recording import error, manifest, start_recording, wait_until, warning_codes
+
+PHASES = ("TightLoop", "SmallCalls", "Copying", "Allocating")
+DENIED = (sys.executable, Path(__file__).parent / "support/deny_perf.py")
+# Root without its capabilities has no more right to sample, or to lock memory, than any user.
+UNPRIVILEGED = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+
+
+@pytest.fixture(scope="module")
+def program(dotnet):
+    return dotnet.build("cpu-split")
+
+
+def record(tracelift, target, folder, *scenarios, flags=(), **options):
+    """Returns the milliseconds that the program counted meanwhile, and the recorder's result."""
+    flags = ("-p", target.pid, "--sampler", "kernel", "--json", *flags)
+    before = json.loads(target.ask("nothing 0"))
+    run = start_recording(tracelift, folder, *flags, **options)
+    after = [json.loads(target.ask(scenario)) for scenario in scenarios][-1]
+    run.signal(signal.SIGINT)
+    return {name: after[name] - before.get(name, 0) for name in after}, run.finish().json()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _allowed():
+    paranoia = Path("/proc/sys/kernel/perf_event_paranoid")
+    if not paranoia.exists() or int(paranoia.read_text()) > 2:
+        pytest.skip("needs kernel.perf_event_paranoid of 2 or less")
+
+
+@pytest.fixture(scope="module")
+def phases(tracelift, program, tmp_path_factory):
+    """Recorded without privileges, and with no locked memory beyond what every user gets."""
+    folder = tmp_path_factory.mktemp("kernel") / "phases.trace"
+    with RunningProgram([*UNPRIVILEGED, *program.command()]) as target:
+        assert target.read_line() == "ready"
+        spent, _ = record(tracelift, target, folder, "phases 2500", wrapper=UNPRIVILEGED)
+    return folder, spent
+
+
+@pytest.fixture(scope="module")
+def scenarios(tracelift, program, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kernel") / "scenarios.trace"
+    with program.start() as target:
+        names = ("osr", "deep", "too-deep", "sorting", "thread")
+        record(tracelift, target, folder, *(f"{name} 200" for name in names))
+    return folder
+
+
+def totals(tracelift, folder):
+    functions = tracelift.json("top", folder, "-n", 0)["functions"]
+    return {row["name"].removeprefix("Split.Program."): row["total"] for row in functions}
+
+
+def stacks(tracelift, folder, function):
+    """Each sample's frames, outermost first, where they include the function."""
+    text = tracelift("convert", folder, "--format", "folded", "-o", "-").stdout
+    lines = [line.replace("Split.Program.", "").rsplit(" ", 1) for line in text.splitlines()]
+    return [
+        (frames, int(weight)) for stack, weight in lines if function in (frames := stack.split(";"))
+    ]
+
+
+def share(weighted, holds):
+    return sum(weight for frames, weight in weighted if holds(frames)) / sum(w for _, w in weighted)
+
+
+def check_shares(tracelift, folder, spent):
+    sampled = totals(tracelift, folder)
+    for phase in PHASES:
+        truth = spent[phase] / sum(map(spent.get, PHASES))
+        assert sampled[phase] / sum(map(sampled.get, PHASES)) == pytest.approx(truth, abs=0.02), (
+            phase
+        )
+
+
+def test_shares_are_within_two_points_of_the_threads_own_clock(tracelift, phases):
+    check_shares(tracelift, *phases)
+
+
+def test_an_older_runtime_is_sampled_as_well(tracelift, program, older_runtime, tmp_path):
+    with program.start(runtime=older_runtime) as target:
+        spent, _ = record(tracelift, target, tmp_path / "old.trace", "phases 2000")
+    check_shares(tracelift, tmp_path / "old.trace", spent)
+
+
+def test_the_hottest_line_is_the_right_one(tracelift, program, phases):
+    lines = tracelift.json("lines", phases[0], "-n", 0)["lines"]
+    own = {row["line"]: row["self"] for row in lines if row["function"].endswith("TightLoop")}
+    hot, cold = (own[program.line(marker)[1]] for marker in ("tight-hot", "tight-cold"))
+    assert hot / (hot + cold) == pytest.approx(0.75, abs=0.06)
+    assert hot + cold > 0.97 * sum(own.values())
+
+
+def test_the_total_is_the_user_time_of_the_process(tracelift, phases):
+    folder, spent = phases
+    info = tracelift.json("info", folder)
+    assert (info["sampler"], info["complete"], info["unknown_frame_share"]) == ("kernel", True, 0)
+    assert tracelift.json("top", folder)["total"] == pytest.approx(spent["user"], rel=0.05)
+    assert "samples" in [capture["kind"] for capture in manifest(folder)["captures"]]
+
+
+def test_each_sample_has_its_own_time(tracelift, phases):
+    lines = tracelift("events", phases[0] / "samples.nettrace", "--json").stdout.splitlines()
+    main = manifest(phases[0])["process"]["pid"]
+    times = [event["time_ms"] for event in map(json.loads, lines) if event.get("thread") == main]
+    assert statistics.median(b - a for a, b in itertools.pairwise(times)) == pytest.approx(
+        1, abs=0.05
+    )
+
+
+def test_native_time_is_under_its_managed_caller(tracelift, phases):
+    for phase, library in [("Copying", "libc.so.6"), ("Allocating", "libcoreclr.so")]:
+        modules = tracelift.json("top", phases[0], "--by", "module", "--focus", phase)["modules"]
+        assert {row["name"]: row["total_share"] for row in modules}[library] > 0.2
+
+
+def test_methods_without_a_frame_pointer_keep_their_callers(tracelift, phases):
+    callers = ["Main", "Phases", "Time", "SmallCalls", "SmallCaller", "SmallLeaf"]
+    assert (
+        share(stacks(tracelift, phases[0], "SmallLeaf"), lambda frames: frames[:6] == callers) == 1
+    )
+
+
+def test_osr_code_appears_once_under_its_caller(tracelift, scenarios):
+    for frames, _ in stacks(tracelift, scenarios, "LongLoop"):
+        assert (frames[:3], frames.count("LongLoop")) == (["Main", "CallsLongLoop", "LongLoop"], 1)
+    assert totals(tracelift, scenarios)["LongLoop"] > 150
+
+
+def test_a_deep_stack_is_whole_up_to_the_kernels_limit_and_marked_beyond(tracelift, scenarios):
+    deep = [s for s in stacks(tracelift, scenarios, "TightLoop") if s[0].count("Descend") > 1]
+    whole = share(deep, lambda frames: frames[:62] == ["Main", *["Descend"] * 60, "TightLoop"])
+    cut = share(deep, lambda frames: frames[0] == "[stack cut]")
+    assert (whole + cut, cut) == (pytest.approx(1), pytest.approx(0.5, abs=0.1))
+
+
+def test_native_code_that_calls_back_is_unwound_and_named(tracelift, scenarios):
+    def passes_libc(frames):
+        return frames[:2] == ["Main", "Sorting"] and any("qsort" in frame for frame in frames)
+
+    assert share(stacks(tracelift, scenarios, "Order"), passes_libc) > 0.98
+
+
+def test_new_threads_and_the_runtimes_own_have_their_names(tracelift, scenarios):
+    threads = tracelift.json("top", scenarios, "--by", "thread")["threads"]
+    by_name = {row["name"].partition("(")[2].rstrip(")"): row["total"] for row in threads}
+    assert by_name["late worker"] == pytest.approx(200, rel=0.2)
+    assert totals(tracelift, scenarios)["[.NET EventPipe]"] > 0
+
+
+def test_traceevent_reads_the_same_samples_and_names(tracelift, dotnet, scenarios, tmp_path):
+    reader, file = dotnet.build("trace-event"), scenarios / "samples.nettrace"
+    theirs = json.loads(dotnet.run(reader, "samples", file, tmp_path / "index.etlx"))
+    assert len(theirs["stacks"]) == tracelift.json("info", scenarios)["samples"] > 800
+    sorting = sum(any("qsort" in frame for frame in stack) for stack in theirs["stacks"])
+    assert sorting == tracelift.json("top", scenarios, "--focus", "qsort")["samples"] > 100
+
+
+def test_every_command_reads_the_kernels_samples(tracelift, phases, tmp_path):
+    folder, packed = phases[0], tmp_path / "packed.tar.zst"
+    tracelift("pack", folder, "-o", packed)
+    expected = totals(tracelift, folder)
+    assert totals(tracelift, packed) == expected
+    tracelift("convert", folder, "--format", "pprof", "-o", tmp_path / "profile")
+    assert totals(tracelift, tmp_path / "profile") == expected
+    assert "SmallLeaf" in tracelift("tree", folder).stdout
+    assert tracelift.json("diff", folder, packed)["verdict"] in ("unchanged", "inconclusive")
+    assert tracelift("gc", folder).stdout
+    tracelift("report", folder, "-o", tmp_path / "report.html")
+    assert "SmallLeaf" in (tmp_path / "report.html").read_text()
+
+
+def test_the_viewers_load_them(tracelift, oracle, phases, tmp_path):
+    for viewer in ("speedscope", "pprof", "perfetto"):
+        tracelift("convert", phases[0], "--format", viewer, "-o", tmp_path / viewer)
+        assert "SmallLeaf" in json.dumps(getattr(oracle, viewer)(tmp_path / viewer))
+
+
+def test_the_rate_can_be_set_and_lost_samples_are_counted(tracelift, program, tmp_path):
+    folder = tmp_path / "fast.trace"
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--rate", 5000, "--json")
+        run.signal(signal.SIGSTOP)
+        target.ask("osr 1000")
+        run.signal(signal.SIGCONT)
+        run.signal(signal.SIGINT)
+        result = run.finish().json()
+    info = tracelift.json("info", folder)
+    assert result["lost_samples"] == info["lost_events"] > 0
+    assert "LOST_SAMPLES" in warning_codes(result)
+    top = tracelift.json("top", folder, "--thread", "main")
+    assert top["total"] == pytest.approx(top["samples"] / 5)
+    assert top["samples"] + info["lost_events"] == pytest.approx(5000, rel=0.2)
+
+
+def test_a_launched_program_that_is_killed_leaves_named_samples(tracelift, program, tmp_path):
+    folder = tmp_path / "killed.trace"
+    command = ("--sampler", "kernel", "--", *program.command())
+    (tmp_path / "input").write_text("phases 60000\n")
+    with (tmp_path / "input").open() as lines:
+        run = start_recording(tracelift, folder, *command, stdin=lines)
+    wait_until(lambda: totals(tracelift, folder).get("SmallLeaf", 0) > 20, "samples")
+    os.kill(manifest(folder)["process"]["pid"], signal.SIGKILL)
+    run.finish()
+    assert set(PHASES) <= set(totals(tracelift, folder))
+    shutil.copy(folder / "samples.nettrace", tmp_path)
+    assert "UNKNOWN_FRAMES" in warning_codes(tracelift.json("top", tmp_path / "samples.nettrace"))
+
+
+def test_where_the_kernel_refuses_the_runtime_samples(tracelift, program, tmp_path):
+    with program.start() as target:
+        auto = tmp_path / "auto.trace"
+        _, result = record(
+            tracelift, target, auto, "osr 300", flags=("--sampler", "auto"), wrapper=DENIED
+        )
+        flags = ("-p", target.pid, "-o", tmp_path / "none.trace", "--sampler", "kernel")
+        code, message = error(tracelift, "record", *flags, wrapper=DENIED)
+    assert (code, "--cap-add PERFMON" in message) == ("PERMISSION_DENIED", True)
+    assert not (tmp_path / "none.trace").exists()
+    assert (result["sampler"], warning_codes(result)) == ("runtime", {"RUNTIME_SAMPLER"})
+    assert tracelift.json("info", auto)["sampler"] == "runtime"
+    assert totals(tracelift, auto)["LongLoop"] > 0
+    assert not (auto / "samples.nettrace").exists()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--rate", 0),
+        ("--rate", 10001),
+        ("--sampler", "runtime", "--rate", 100),
+        ("--no-cpu", "--alloc", "--sampler", "kernel"),
+    ],
+)
+def test_flags_that_contradict_are_refused(tracelift, tmp_path, flags):
+    assert error(tracelift, "record", "-o", tmp_path / "x", "-p", 1, *flags, status=2)[0] == "USAGE"
