@@ -1,5 +1,5 @@
-// Semi-NCA (Georgiadis), without recursion and in O(m log n) whatever the shape. Objects are numbered from 1 in
-// depth-first order, below a root 0 that stands for all real ones. Six arrays serve all the phases.
+// Semi-NCA (Georgiadis), without recursion and in O(m log n) whatever the shape. Objects are numbered from 1
+// in depth-first order, below a root 0 that stands for all real ones. Six arrays serve all the phases.
 #include "analyzer/heap/dominators.h"
 
 #include <string.h>
@@ -7,14 +7,16 @@
 #define TASK "Finding dominators"
 
 enum {
-    PHASES = 4
+    PHASES = 4,
+    PREFETCH_DISTANCE = 24
 };
 
 typedef struct {
     const tl_heap *heap;
-    uint32_t count;         // Of the numbers, 0 included.
-    uint32_t *number_of;    // By object; 0 while unreached.
-    uint32_t *object_of;    // This and the rest are by number.
+    uint32_t edge_count;
+    uint32_t count;      // Of the numbers, 0 included.
+    uint32_t *number_of; // By object; 0 while unreached.
+    uint32_t *object_of; // This and the rest are by number.
     uint32_t *parent, *semi;
     uint32_t *next_edge;
     uint32_t *later_ends; // In `later`, which lists for each object its holders with a higher number.
@@ -29,12 +31,19 @@ static inline uint32_t enter(dominator_search *search, uint32_t object, uint32_t
     return number;
 }
 
+// Neighbours in memory tend to be visited together, so the edges ahead are worth fetching for in any order.
+static inline void prefetch_ahead(const dominator_search *search, uint32_t edge) {
+    if (search->edge_count - edge > PREFETCH_DISTANCE)
+        __builtin_prefetch(&search->number_of[search->heap->edges[edge + PREFETCH_DISTANCE]]);
+}
+
 // A holder with a lower number is a candidate for the semidominator as it is, so only the others are counted.
 static void search_from(dominator_search *search, uint32_t root) {
     const uint32_t *starts = search->heap->edge_starts, *edges = search->heap->edges;
     uint32_t at = enter(search, root, 0), edge = starts[root], end = starts[root + 1];
     for (;;) {
         while (edge < end) {
+            prefetch_ahead(search, edge);
             uint32_t target = edges[edge++], number = search->number_of[target];
             if (number > at) {
                 search->semi[number] = TL_MIN(search->semi[number], at);
@@ -67,6 +76,7 @@ static bool list_later_holders(tl_arena *arena, dominator_search *search) {
     for (uint32_t object = 0; total && object < heap->object_count; object++) {
         uint32_t holder = search->number_of[object], end = heap->edge_starts[object + 1];
         for (uint32_t edge = heap->edge_starts[object]; holder && edge < end; edge++) {
+            prefetch_ahead(search, edge);
             uint32_t held = search->number_of[heap->edges[edge]];
             if (held < holder) search->later[search->later_ends[held]++] = holder;
         }
@@ -108,7 +118,8 @@ static void climb_to_dominators(dominator_search *search, uint32_t *jump, uint32
 
 static void lay_out_in_preorder(const dominator_search *search, uint32_t *sizes, tl_dominators *dominators) {
     memset(sizes, 0, search->count * sizeof *sizes);
-    for (uint32_t number = search->count - 1; number; number--) sizes[search->parent[number]] += ++sizes[number];
+    for (uint32_t number = search->count - 1; number; number--)
+        sizes[search->parent[number]] += ++sizes[number];
     uint32_t *next_free = sizes; // Each size is read just before its place is needed for this.
     next_free[0] = 0;
     for (uint32_t number = 1; number < search->count; number++) {
@@ -150,18 +161,24 @@ static bool build_tree(tl_arena *arena, dominator_search *search, tl_dominators 
 
 bool tl_find_dominators(tl_arena *arena, const tl_heap *heap, tl_dominators *dominators) {
     size_t size = (size_t)heap->object_count + 1;
-    dominator_search search = {.heap = heap, .count = 1};
-    uint32_t **arrays[] = {&search.number_of, &search.next_edge, &search.object_of,
-                           &search.parent,    &search.semi,      &search.later_ends};
+    dominator_search search = {.heap = heap, .edge_count = heap->edge_starts[heap->object_count], .count = 1};
+    uint32_t **arrays[] = {&search.number_of, &search.next_edge, &search.object_of, &search.later_ends};
     for (size_t i = 0; i < TL_COUNT_OF(arrays); i++)
         if (!(*arrays[i] = TL_BLOCK(arena, uint32_t, size))) return false;
+    // Fresh pages are dear, so the sums get those of two arrays that are done with.
+    if (!(search.parent = TL_BLOCK(arena, uint32_t, 2 * size))) return false;
+    search.semi = search.parent + size;
     if (!build_tree(arena, &search, dominators)) return false;
-    for (size_t i = 2; i < TL_COUNT_OF(arrays); i++) tl_block_free(arena, *arrays[i]);
+    tl_block_free(arena, search.object_of);
+    tl_block_free(arena, search.later_ends);
 
-    if (!(dominators->bytes_before = TL_BLOCK(arena, double, size))) return false;
+    if (!(dominators->bytes_before = tl_block_resize(arena, search.parent, size, sizeof(double))))
+        return false;
+    dominators->bytes_before[0] = 0;
     double bytes = 0;
     for (uint32_t position = 0; position < heap->object_count; position++)
-        dominators->bytes_before[position + 1] = bytes += tl_object_bytes(heap, dominators->objects[position]);
+        dominators->bytes_before[position + 1] = bytes +=
+            tl_object_bytes(heap, dominators->objects[position]);
     return true;
 }
 
