@@ -51,7 +51,7 @@ tl_table tl_timeline_table(tl_arena *arena, const tl_heap_timeline *timeline) {
         tl_add_integer(&table, snapshot->complete);
         tl_add_integer(&table, snapshot->estimated);
         tl_add_text(&table, tl_format(arena, "%s%s", tl_base_name(snapshot->name),
-                                      snapshot->complete ? caveat : " (incomplete, left out)"));
+                                      snapshot->complete ? caveat : " (incomplete)"));
         if (snapshot->complete) before = snapshot;
     }
     return table;

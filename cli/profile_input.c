@@ -24,8 +24,7 @@ const tl_option tl_profile_options[] = {
     {0},
 };
 
-// Several patterns for one flag match when any of them does.
-static const char *joined_patterns(tl_cli *cli, const char *name) {
+const char *tl_joined_patterns(tl_cli *cli, const char *name) {
     tl_string_array patterns = tl_arg_list(cli, name);
     const char *joined = patterns.count ? patterns.items[0] : NULL;
     for (size_t i = 1; joined && i < patterns.count; i++)
@@ -38,9 +37,9 @@ bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request) {
                                     .metric_is_given = tl_flag(cli, "metric")};
     request->build = (tl_build_options){.raw_frames = tl_flag(cli, "raw-frames")};
     tl_filter *filter = &request->filter;
-    filter->focus = joined_patterns(cli, "focus");
-    filter->ignore = joined_patterns(cli, "ignore");
-    filter->hide = joined_patterns(cli, "hide");
+    filter->focus = tl_joined_patterns(cli, "focus");
+    filter->ignore = tl_joined_patterns(cli, "ignore");
+    filter->hide = tl_joined_patterns(cli, "hide");
     filter->threads = tl_arg_list(cli, "thread");
     filter->from = tl_arg_duration(cli, "from", 0);
     filter->to = tl_arg_duration(cli, "to", INT64_MAX);

@@ -16,6 +16,9 @@ typedef struct {
     tl_filter filter;
 } tl_profile_request;
 
+// Several patterns for one flag, as one that matches when any of them does. NULL when none was given.
+const char *tl_joined_patterns(tl_cli *cli, const char *name);
+
 // False for a usage error, before any file is read.
 bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request);
 

@@ -43,6 +43,11 @@ const char *tl_short_type_name(tl_arena *arena, const char *name) {
             while (is_digit(at[1])) at++;
             continue;
         }
+        size_t bracketed = character == '<' && length == word ? strcspn(at, ">") : 0;
+        if (bracketed && at[bracketed] && at[bracketed + 1] == '.') { // <StartupCode$shop>.
+            at += bracketed + 1;
+            continue;
+        }
         if (character == '.' && at[1]) {
             length = word;
             continue;

@@ -13,23 +13,27 @@ static uint64_t key_of(const tl_growth *growth, const tl_heap_summary *summary, 
 
 // NULL for a type that is gone in the end.
 static tl_type_growth *row_of(const tl_growth *growth, const tl_heap_summary *summary, uint32_t type) {
-    uint32_t row = type == TL_NONE ? TL_NONE : tl_map_get(&growth->types_by_key, key_of(growth, summary, type));
+    uint32_t row =
+        type == TL_NONE ? TL_NONE : tl_map_get(&growth->types_by_key, key_of(growth, summary, type));
     return row == TL_NONE ? NULL : &growth->types[row];
 }
 
-static bool add_tracer_bytes(tl_arena *scratch, tl_growth *growth, const tl_heap_summary *summary, size_t step,
-                             int64_t sign) {
+static bool add_tracer_bytes(tl_arena *scratch, tl_growth *growth, const tl_heap_summary *summary,
+                             size_t step, int64_t sign) {
     const bool *flags = tl_tracer_paths(scratch, summary);
     for (size_t i = 0; flags && i < summary->paths.paths.count; i++) {
         const tl_heap_path *path = &summary->paths.paths.items[i];
         tl_type_growth *row = flags[i] ? row_of(growth, summary, path->type) : NULL;
-        if (row) row->steps[step] += sign * path->bytes;
+        if (!row) continue;
+        row->steps[step] += sign * path->bytes;
+        row->latest_objects += sign * path->count;
     }
     return flags != NULL;
 }
 
 static bool measure_step(tl_arena *scratch, tl_growth *growth, size_t step) {
     const tl_heap_summary *before = whole_at(growth, step - 1), *after = whole_at(growth, step);
+    for (size_t i = 0; i < growth->last->types.count; i++) growth->types[i].latest_objects = 0;
     if (tl_is_tracer_step(before, after) && (!add_tracer_bytes(scratch, growth, before, step, -1) ||
                                              !add_tracer_bytes(scratch, growth, after, step, 1)))
         return false;
@@ -38,6 +42,9 @@ static bool measure_step(tl_arena *scratch, tl_growth *growth, size_t step) {
         int64_t gained = row->sizes[growth->whole.items[step]] - row->sizes[growth->whole.items[step - 1]];
         int64_t the_tracers = TL_MIN(row->steps[step], gained);
         row->steps[step] = gained - TL_MAX(the_tracers, 0);
+        row->latest_objects = row->counts[growth->whole.items[step]] -
+                              row->counts[growth->whole.items[step - 1]] -
+                              (the_tracers > 0 ? row->latest_objects : 0);
     }
     return true;
 }
@@ -47,7 +54,7 @@ static bool add_rows(tl_arena *arena, tl_arena *scratch, tl_growth *growth) {
     int64_t *figures = TL_NEW(arena, int64_t, 3 * count * length);
     if (!figures || !(growth->types = TL_NEW(scratch, tl_type_growth, count))) return false;
     for (uint32_t i = (uint32_t)count; i--; figures += 3 * length) {
-        growth->types[i] = (tl_type_growth){figures, figures + length, figures + 2 * length, 0, TL_NONE};
+        growth->types[i] = (tl_type_growth){figures, figures + length, figures + 2 * length, .path = TL_NONE};
         if (!tl_map_put(scratch, &growth->types_by_key, key_of(growth, growth->last, i), i)) return false;
     }
     for (size_t i = 0; i < length; i++) {
@@ -62,7 +69,8 @@ static bool add_rows(tl_arena *arena, tl_arena *scratch, tl_growth *growth) {
     return true;
 }
 
-bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline, tl_growth *growth) {
+bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
+                       tl_growth *growth) {
     *growth = (tl_growth){.timeline = timeline};
     for (size_t i = 0; i < timeline->count; i++) {
         const tl_snapshot *snapshot = &timeline->items[i].snapshot;
@@ -120,7 +128,8 @@ static bool score_paths(tl_arena *scratch, const tl_growth *growth, int64_t *sco
         const bool *left_behind = is_tracers ? tl_tracer_paths(scratch, last) : NULL;
         for (uint32_t i = 0; step && i < count; i++) {
             const tl_type_growth *row = row_of(growth, last, last->paths.paths.items[i].type);
-            if (!row || !row->first_step || step < row->first_step || (left_behind && left_behind[i])) continue;
+            if (!row || !row->first_step || step < row->first_step || (left_behind && left_behind[i]))
+                continue;
             int64_t gained = bytes[step % 2][i] - bytes[1 - step % 2][i];
             scores[i] += TL_MIN(gained, row->steps[step]);
         }
@@ -145,7 +154,8 @@ int64_t tl_holder_growth(const tl_growth *growth, uint32_t path, size_t first_st
     uint64_t key = key_of(growth, growth->last, holder->type);
     int64_t gained = holder->total_bytes;
     TL_EACH(const tl_heap_path, earlier, &first->paths.paths) {
-        if (earlier->depth == 1 && key_of(growth, first, earlier->type) == key && strcmp(earlier->root, holder->root) == 0)
+        if (earlier->depth == 1 && key_of(growth, first, earlier->type) == key &&
+            strcmp(earlier->root, holder->root) == 0)
             gained -= earlier->total_bytes;
     }
     return gained;

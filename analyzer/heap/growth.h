@@ -7,6 +7,7 @@
 typedef struct {
     int64_t *counts, *sizes; // In each snapshot of the timeline.
     int64_t *steps;          // Bytes gained since the whole snapshot before, less the tracer's. By `whole`.
+    int64_t latest_objects;  // Gained in the last of those steps.
     size_t first_step;       // The caller's: the steps from this one on are to be blamed; 0 for none.
     uint32_t path;           // In the last whole snapshot: the one that grew.
 } tl_type_growth;
@@ -15,13 +16,15 @@ typedef struct {
     const tl_heap_timeline *timeline;
     TL_ARRAY(size_t) whole; // Indices of the timeline.
     const tl_heap_summary *last;
-    bool is_mixed;         // Its formats spell names differently.
-    tl_type_growth *types; // Beside the last summary's. One that cannot be told from an earlier one stays zero.
+    bool is_mixed; // Its formats spell names differently.
+    tl_type_growth
+        *types; // Beside the last summary's. One that cannot be told from an earlier one stays zero.
     tl_map types_by_key;
 } tl_growth;
 
 // With fewer than two whole snapshots, `types` stays NULL. Counts and sizes are from `arena`.
-bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline, tl_growth *growth);
+bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
+                       tl_growth *growth);
 // Sets `path` for each type that has a `first_step`.
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth);
 // What a root's object (a path of depth 1 in the last summary) and all below it gained, from that step on.

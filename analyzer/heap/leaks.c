@@ -77,10 +77,9 @@ static bool add_suspect(leak_finder *finder, uint32_t type) {
         suspect.confidence = TL_CONFIDENCE_HIGH;
     else if (suspect.streak == 2 || (suspect.streak && row->steps[steps] > LARGE_GROWTH))
         suspect.confidence = TL_CONFIDENCE_MEDIUM;
-    size_t before = growth->whole.items[steps - 1];
+
     if (suspect.streak)
-        suspect.badge = badge_of(finder->arena, suspect.confidence, row->sizes[last] - row->sizes[before],
-                                 row->counts[last] - row->counts[before]);
+        suspect.badge = badge_of(finder->arena, suspect.confidence, row->steps[steps], row->latest_objects);
     return tl_ok(finder->arena->diag) && TL_PUSH(finder->arena, &finder->report->suspects, suspect);
 }
 

@@ -3,7 +3,8 @@
 #include "base/text.h"
 
 enum {
-    LEAST_PARAMETERS = 300
+    LEAST_PARAMETERS = 300,
+    SMALL_CACHE = 8 << 10
 };
 
 static int64_t parameters_in(const tl_heap_summary *summary) {
@@ -51,7 +52,10 @@ bool *tl_tracer_paths(tl_arena *arena, const tl_heap_summary *summary) {
             continue;
         }
         const tl_heap_type *type = &summary->types.items[paths[i].type];
-        flags[i] = (flags[paths[i].parent] || is_tracer_type(type)) && tl_is_framework_type(type);
+        // Formatting the event manifest also fills some of the framework's own small caches.
+        bool is_cache = paths[i].depth == 1 && type->is_array && paths[i].total_bytes < SMALL_CACHE &&
+                        tl_starts_with(paths[i].root, "static s_");
+        flags[i] = (flags[paths[i].parent] || is_cache || is_tracer_type(type)) && tl_is_framework_type(type);
     }
     return flags;
 }

@@ -17,7 +17,9 @@ SNAPSHOTS = 8
 def check_memory(bench: Bench, what: str, run: Measurement, heap: Measurement) -> None:
     result = json.loads(heap.stdout.read_text())
     allowed = BYTES_PER_OBJECT * result["objects"] + BYTES_PER_REFERENCE * result["references"]
-    bench.at_most(f"{what}: memory over 56 B an object and 8 B a reference", run.peak_bytes / allowed, 1)
+    bench.at_most(
+        f"{what}: memory over 56 B an object and 8 B a reference", run.peak_bytes / allowed, 1
+    )
 
 
 def measure_heap(bench: Bench, what: str, file: Path, repeat: bool = True) -> Measurement:
@@ -41,8 +43,12 @@ def real_heap(bench: Bench) -> None:
         )
 
     result, walk = json.loads(ours.stdout.read_text()), large / "walk.nettrace"
-    sizes = ", ".join(f"{file.name} {size(file.stat().st_size)}" for file in sorted(large.iterdir()))
-    bench.note(f"The real heap: {result['objects']:,} objects, {result['references']:,} references; {sizes}.")
+    sizes = ", ".join(
+        f"{file.name} {size(file.stat().st_size)}" for file in sorted(large.iterdir())
+    )
+    bench.note(
+        f"Real heap: {result['objects']:,} objects, {result['references']:,} references; {sizes}."
+    )
     refs = bench.measure("`tracelift refs`", [bench.tracelift, "refs", walk, "Line"], repeat=False)
     check_memory(bench, "`refs`", refs, ours)
     leaks = [bench.tracelift, "leaks", *[walk] * SNAPSHOTS]
@@ -67,5 +73,7 @@ def run(bench: Bench) -> None:
     small = generated_heap(bench, "a mesh of 10 million", 10_000_000, [7, -5, 1])
     large = generated_heap(bench, "a mesh of 100 million", 100_000_000, [7, -5, 1])
     bench.at_most(
-        "mesh: time for ten times the objects", large.wall / small.wall, TIME_FOR_TEN_TIMES_THE_OBJECTS
+        "mesh: time for ten times the objects",
+        large.wall / small.wall,
+        TIME_FOR_TEN_TIMES_THE_OBJECTS,
     )

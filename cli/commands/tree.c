@@ -1,6 +1,7 @@
 #include "analyzer/profile/call_tree.h"
 #include "cli/profile_input.h"
 #include "cli/profile_output.h"
+#include "writers/text/tree_lines.h"
 
 static const double DEFAULT_LEAST_SHARE = 0.01;
 
@@ -11,16 +12,10 @@ static const tl_option options[] = {
     {0},
 };
 
-// Only a fork indents, so that a deep chain of calls stays on the screen. `below` gets the lines that
-// continue under each node.
 static const char *draw_lines(tl_arena *arena, const tl_call_tree *tree, size_t index, const char **below) {
     const tl_tree_node *node = &tree->nodes.items[index];
-    if (node->parent == TL_NONE) return below[index] = "";
-    const char *above = below[node->parent];
-    bool is_only_child = node->is_last_child && node->parent + 1 == index;
-    below[index] = is_only_child ? above : tl_format(arena, "%s%s", above, node->is_last_child ? "  " : "│ ");
-    if (is_only_child) return tl_format(arena, "%s› ", above);
-    return tl_format(arena, "%s%s", above, node->is_last_child ? "└─" : "├─");
+    return tl_tree_lines(arena, node->parent == TL_NONE ? NULL : below[node->parent],
+                         node->parent + 1 == index, node->is_last_child, &below[index]);
 }
 
 static tl_table make_table(tl_cli *cli, const tl_profile *profile, const tl_call_tree *tree, size_t rows) {

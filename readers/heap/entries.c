@@ -15,9 +15,9 @@ static bool are_twins(const tl_series_entry *walk, const tl_series_entry *dump) 
     if (b->unix_ns && a->process_id == b->process_id &&
         a->unix_ns / TL_GCDUMP_NS_PER_TICK == b->unix_ns / TL_GCDUMP_NS_PER_TICK)
         return true;
+    if (a->bytes != b->bytes) return false;
     size_t length = stem_length(walk->file);
-    return a->bytes == b->bytes && length == stem_length(dump->file) &&
-           memcmp(walk->file, dump->file, length) == 0;
+    return length == stem_length(dump->file) && memcmp(walk->file, dump->file, length) == 0;
 }
 
 // A file that the user names twice counts twice.

@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+// Ordering compares every pair.
+enum {
+    MOST_SNAPSHOTS = 10 * 1000
+};
+
 struct tl_heap_series {
     tl_arena *arena;
     tl_series_options options;
@@ -106,6 +111,10 @@ typedef struct {
 static bool begin_entry(void *context, tl_heap **heap) {
     input_scan *scan = context;
     tl_heap_series *series = scan->series;
+    if (series->found.count == MOST_SNAPSHOTS)
+        return tl_fail(series->arena->diag, TL_ERROR_LIMIT_EXCEEDED,
+                       "with %s there are over 10,000 heap snapshots. Give fewer.",
+                       scan->input->stream->name);
     for (size_t i = 0; i < series->found.count; i++) {
         tl_series_entry *earlier = series->found.items[i];
         if (!earlier->graph || earlier->graph->is_parked) continue;

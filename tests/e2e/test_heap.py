@@ -5,7 +5,18 @@ import random
 import re
 
 import pytest
-from support.heaps import FINALIZER, HANDLE, STACK, WEAK, Heap, add_walk, by_name, write_gcdump, write_walks
+
+from support.heaps import (
+    FINALIZER,
+    HANDLE,
+    STACK,
+    WEAK,
+    Heap,
+    add_walk,
+    by_name,
+    write_gcdump,
+    write_walks,
+)
 from support.trace_writer import TraceWriter
 
 
@@ -83,7 +94,10 @@ def test_the_holder_tree_merges_siblings(tracelift, shop):
     ]
     assert rows() == largest
     assert rows("--depth", 2) == rows("-n", 2) == rows("--ignore", "Item") == largest[:2]
-    assert rows("--focus", "Customer") == [(0, "[several roots]", None, 100), (1, "Shop.People.Customer", 1, 100)]
+    assert rows("--focus", "Customer") == [
+        (0, "[several roots]", None, 100),
+        (1, "Shop.People.Customer", 1, 100),
+    ]
     assert sum(row[3] for row in rows("-n", 0) if not row[0]) == 10661
     assert "› Item[]" in tracelift("heap", shop, "--dominators").stdout
 
@@ -123,7 +137,8 @@ def test_retained_sizes_equal_perfettos_on_a_real_capture(tracelift, shared, ora
     rows = oracle.perfetto(
         trace,
         sql="""include perfetto module android.memory.heap_graph.dominator_tree;
-        select o.id, d.idom_id as above, c.name, coalesce(d.dominated_size_bytes, o.self_size) as retained
+        select o.id, d.idom_id as above, c.name,
+        coalesce(d.dominated_size_bytes, o.self_size) as retained
         from heap_graph_object o left join heap_graph_dominator_tree d using (id)
         join heap_graph_class c on c.id = o.type_id""",
     )
@@ -150,16 +165,28 @@ def test_rule_16_static_roots_come_first_and_weak_handles_hold_nothing(tracelift
     heap.dependents += [(far, value), (weak, heap.add("Orphan"))]
     walk, dump = write_walks(tmp_path / "walk", heap), write_gcdump(tmp_path / "dump", heap)
     assert paths(tracelift.json("refs", walk, "Far")) == [("static a", ["A", "B", "Far"], 1)]
-    assert paths(tracelift.json("refs", walk, "Near")) == [("pinning handle", ["Pinned", "Near"], 1)]
-    assert paths(tracelift.json("refs", walk, "Value")) == [("static a", ["A", "B", "Far", "Value"], 1)]
-    assert {root for root, _, _ in paths(tracelift.json("refs", walk, "Weak|Orphan"))} == {"[no root]"}
+    assert paths(tracelift.json("refs", walk, "Near")) == [
+        ("pinning handle", ["Pinned", "Near"], 1)
+    ]
+    assert paths(tracelift.json("refs", walk, "Value")) == [
+        ("static a", ["A", "B", "Far", "Value"], 1)
+    ]
+    assert {root for root, _, _ in paths(tracelift.json("refs", walk, "Weak|Orphan"))} == {
+        "[no root]"
+    }
     assert paths(tracelift.json("refs", dump, "Value")) == [("dependent handle", ["Value"], 1)]
 
 
 @pytest.mark.parametrize("write", [write_walks, write_gcdump])
 def test_rule_17_statics_are_labelled_as_in_the_source(tracelift, tmp_path, write):
     heap = Heap()
-    for name in ("sessions@6", "cache@12-1", "<IShop.Latest>k__BackingField", "@_instance", "s_all"):
+    for name in (
+        "sessions@6",
+        "cache@12-1",
+        "<IShop.Latest>k__BackingField",
+        "@_instance",
+        "s_all",
+    ):
         heap.add("T", static=name)
     roots = tracelift.json("heap", write(tmp_path / "heap", heap), "--by", "root")["roots"]
     labels = ("sessions", "cache", "IShop.Latest", "@_instance", "s_all")
@@ -204,7 +231,10 @@ def test_the_object_graph_shows_every_holder_of_an_instance(tracelift, shop):
     }
     dot = tracelift("refs", shop, "Customer", "--format", "dot").stdout
     assert dot.startswith("digraph") and dot.count(" -> ") == 4
-    assert "`static Latest → Visit → Customer`" in tracelift("refs", shop, "Customer", "--format", "markdown").stdout
+    assert (
+        "`static Latest → Visit → Customer`"
+        in tracelift("refs", shop, "Customer", "--format", "markdown").stdout
+    )
 
 
 def test_names_stay_text_in_dot(tracelift, tmp_path):
@@ -237,13 +267,29 @@ def test_a_very_deep_chain_keeps_its_ends(tracelift, tmp_path):
 
 def test_a_type_is_a_full_name_a_short_name_or_a_pattern(tracelift, tmp_path):
     heap = Heap()
-    names = ["Shop.Item", "Shop.Item[]", "Shop.Stage+Paid", "Shop.Box`1[Shop.Item]", "A.Twin", "B.Twin"]
+    names = [
+        "Shop.Item",
+        "Shop.Item[]",
+        "Shop.Stage+Paid",
+        "Shop.Box`1[Shop.Item]",
+        "A.Twin",
+        "B.Twin",
+    ]
     for name in names:
         heap.add(name, root=STACK)
     file = write_walks(tmp_path / "walk", heap)
-    wanted = {"Shop.Item": [0], "Item": [0], "Item[]": [1], "Paid": [2], "Stage+Paid": [2], "Box": [3]}
+    wanted = {
+        "Shop.Item": [0],
+        "Item": [0],
+        "Item[]": [1],
+        "Paid": [2],
+        "Stage+Paid": [2],
+        "Box": [3],
+    }
     for text, chosen in {**wanted, "Box<Item>": [3], "Twin$": [4, 5]}.items():
-        assert list(by_name(tracelift.json("refs", file, text)["types"])) == [names[n] for n in chosen]
+        assert list(by_name(tracelift.json("refs", file, text)["types"])) == [
+            names[n] for n in chosen
+        ]
     assert "A.Twin, B.Twin" in tracelift("refs", file, "Twin", status=2).stderr
     assert "Did you mean Shop.Stage+Paid?" in tracelift("refs", file, "Payd", status=3).stderr
     assert "1 more on 1 other path" in tracelift("refs", file, "Twin$", "-n", 1).stdout
@@ -255,22 +301,38 @@ def test_refs_finds_the_documented_path_to_the_leaky_page(tracelift, shared):
     [path] = result["paths"]
     assert (result["instances"], path["objects"], path["bytes"]) == (3, 3, 2520)
     window = path["chain"].index("Microsoft.Maui.Controls.Window")
-    assert path["chain"][window + 1] == path["chain"][-2] == "System.ComponentModel.PropertyChangedEventHandler"
+    assert (
+        path["chain"][window + 1]
+        == path["chain"][-2]
+        == "System.ComponentModel.PropertyChangedEventHandler"
+    )
 
 
 def test_refs_finds_the_true_path_to_the_widgets(tracelift, shared):
     folder = shared / "captures/cs-mix"
-    truth = json.loads((folder / "truth.json").read_text())["measured"]["heap-2.nettrace"]["shortest_path"]
-    assert paths(tracelift.json("refs", folder / "heap-2.nettrace", "Widget"))[0][:2] == (truth[0], truth[1:])
+    truth = json.loads((folder / "truth.json").read_text())["measured"]["heap-2.nettrace"][
+        "shortest_path"
+    ]
+    assert paths(tracelift.json("refs", folder / "heap-2.nettrace", "Widget"))[0][:2] == (
+        truth[0],
+        truth[1:],
+    )
 
 
 def test_a_heap_converts_to_a_flame_graph_of_retained_bytes(tracelift, shop, oracle, tmp_path):
     outputs = [tmp_path / f"heap.{ending}" for ending in ("pb.gz", "speedscope.json", "folded")]
     tracelift("convert", shop, *(word for output in outputs for word in ("-o", output)))
     pprof = oracle.pprof(outputs[0])
-    assert (pprof["total"], pprof["cum"]["Shop.Cart"], pprof["flat"]["Shop.Cart"]) == (10661, 10444, 40)
+    assert (pprof["total"], pprof["cum"]["Shop.Cart"], pprof["flat"]["Shop.Cart"]) == (
+        10661,
+        10444,
+        40,
+    )
     assert oracle.speedscope(outputs[1])["self"]["System.Byte[]"] == 10007
-    assert "static cart;Shop.Cart;Shop.Item[];Shop.Item;System.Byte[] 10000\n" in outputs[2].read_text()
+    assert (
+        "static cart;Shop.Cart;Shop.Item[];Shop.Item;System.Byte[] 10000\n"
+        in outputs[2].read_text()
+    )
 
 
 def test_convert_takes_the_heap_when_asked_or_when_there_is_nothing_else(tracelift, shop, tmp_path):

@@ -6,6 +6,7 @@ import shutil
 import tarfile
 
 import pytest
+
 from support.heaps import (
     STACK,
     Heap,
@@ -54,7 +55,9 @@ def test_real_walks_have_the_true_counts(tracelift, shared, program):
         result = tracelift.json("heap", folder / name, "-n", 0)
         assert (result["objects"], result["bytes"]) == (truth["objects"], truth["bytes"])
         assert result["references"] >= truth["edges"] and result["complete"]
-        found = {(row["name"].split("+")[-1], row["count"], row["bytes"]) for row in result["types"]}
+        found = {
+            (row["name"].split("+")[-1], row["count"], row["bytes"]) for row in result["types"]
+        }
         for row in truth["types"]:
             assert (row["raw_name"].split("+")[-1], row["count"], row["bytes"]) in found
 
@@ -64,7 +67,9 @@ def test_rule_15_a_walk_that_overflowed_its_buffer_is_incomplete(tracelift, shar
     result = tracelift.json("heap", file)
     assert (result["complete"], result["objects"]) == (False, 22088)
     assert all(row["retained_bytes"] is None for row in result["types"])
-    assert all(figure in result["warnings"][0]["message"] for figure in ("file: 16", "17,284", "16,422"))
+    assert all(
+        figure in result["warnings"][0]["message"] for figure in ("file: 16", "17,284", "16,422")
+    )
     assert "at least 22,088 objects" in tracelift("heap", file).stdout
     assert tracelift.json("info", file)["complete"] is False
     assert tracelift.json("heap", file, "--strict", status=3)["error"]["code"] == "DAMAGED_INPUT"
@@ -135,7 +140,10 @@ def test_several_walks_in_one_file(tracelift, tmp_path, options):
     assert result["suspects"][0]["root"] == "static cart"
     assert tracelift.json("leaks", "-", stdin=file.read_bytes())["suspects"] == result["suspects"]
     assert tracelift.json("heap", file)["objects"] == 301
-    assert tracelift.json("refs", "-", "Item", "--snapshot", 2, stdin=file.read_bytes())["instances"] == 200
+    assert (
+        tracelift.json("refs", "-", "Item", "--snapshot", 2, stdin=file.read_bytes())["instances"]
+        == 200
+    )
     assert "from 1 to 3" in tracelift("heap", file, "--snapshot", 4, status=2).stderr
 
 
@@ -152,17 +160,27 @@ def test_snapshots_come_in_the_order_taken_however_they_are_stored(tracelift, tm
     folder, archive = tmp_path / "recording", tmp_path / "recording.tar.gz"
     folder.mkdir()
     for name, turn in (("a", 2), ("b", 0), ("c", 3), ("d", 1)):
-        file = write_walks(folder / f"{name}.nettrace", cart(100 * turn + 99), start=100 * turn, names=turn == 0)
+        file = write_walks(
+            folder / f"{name}.nettrace", cart(100 * turn + 99), start=100 * turn, names=turn == 0
+        )
         tracelift("convert", file, "-o", folder / f"twin-of-{name}.gcdump")
     shutil.copy(folder / "b.nettrace", folder / "copy.nettrace")
     with tarfile.open(archive, "w:gz") as packed:
         packed.add(folder, "recording")
     walks = [folder / f"{name}.nettrace" for name in "abcd"]
-    for inputs, stdin in (([folder], None), ([archive], None), (["-"], archive.read_bytes()), (walks, None)):
+    for inputs, stdin in (
+        ([folder], None),
+        ([archive], None),
+        (["-"], archive.read_bytes()),
+        (walks, None),
+    ):
         result = tracelift.json("leaks", *inputs, stdin=stdin)
         assert object_counts(result) == [100, 200, 300, 400]
         assert all(".nettrace" in snapshot["name"] for snapshot in result["snapshots"])
-        assert (result["suspects"][0]["type"], result["suspects"][0]["confidence"]) == ("Shop.Item", "high")
+        assert (result["suspects"][0]["type"], result["suspects"][0]["confidence"]) == (
+            "Shop.Item",
+            "high",
+        )
         assert ("SNAPSHOTS_REORDERED" in warning_codes(result)) == (inputs is walks)
 
 
@@ -184,7 +202,9 @@ def test_another_tools_twin_counts_once_and_a_stranger_counts(tracelift, tmp_pat
 def test_objects_may_lie_anywhere_and_in_any_order(tracelift, tmp_path):
     heap, chance = Heap(), random.Random(5)
     for number in range(300):
-        heap.add(f"T{number % 2}", 8, [number + 1] if number < 299 else [], static="head" * (not number))
+        heap.add(
+            f"T{number % 2}", 8, [number + 1] if number < 299 else [], static="head" * (not number)
+        )
     near = chance.sample(range(4096, 20_000, 4), 150)
     heap.addresses = near + [address + (chance.randrange(1, 4) << 41) for address in near]
     chance.shuffle(heap.addresses)
@@ -196,7 +216,10 @@ def test_an_object_may_be_larger_than_4_gb(tracelift, tmp_path):
     heap = Heap()
     heap.add("Shop.Cart", 24, [heap.add("System.Int64[]", 5 << 30)], static="cart")
     file = write_walks(tmp_path / "walk", heap)
-    assert by_name(tracelift.json("heap", file)["types"])["Shop.Cart"]["retained_bytes"] == (5 << 30) + 24
+    assert (
+        by_name(tracelift.json("heap", file)["types"])["Shop.Cart"]["retained_bytes"]
+        == (5 << 30) + 24
+    )
     assert "SIZE_CUT" in warning_codes(tracelift.json("convert", file, "-o", tmp_path / "a.gcdump"))
 
 
@@ -209,10 +232,19 @@ def test_rule_10_types_that_share_a_simple_name_are_not_merged(tracelift, tmp_pa
 
 def test_rule_10_a_gcdumps_names_stay_as_stored_less_their_suffixes(tracelift, tmp_path):
     heap = Heap()
-    for name in ("List<Größe🙂>", "Byte[] (NoPtrs,ElemSize=1)", "Byte[] (Bytes > 10K,NoPtrs,ElemSize=1)", "[]c"):
+    for name in (
+        "List<Größe🙂>",
+        "Byte[] (NoPtrs,ElemSize=1)",
+        "Byte[] (Bytes > 10K,NoPtrs,ElemSize=1)",
+        "[]c",
+    ):
         heap.add(name, root=STACK)
     result = tracelift.json("heap", write_gcdump(tmp_path / "dump", heap, native=True))
-    assert [(row["name"], row["count"]) for row in result["types"]] == [("Byte[]", 2), ("List<Größe🙂>", 1), ("[]c", 1)]
+    assert [(row["name"], row["count"]) for row in result["types"]] == [
+        ("Byte[]", 2),
+        ("List<Größe🙂>", 1),
+        ("[]c", 1),
+    ]
     assert result["types"][0]["module"] == "Shop"
 
 
@@ -221,7 +253,10 @@ def test_a_sampled_gcdump_gives_estimates_and_keeps_them_when_converted(tracelif
     tracelift("convert", file, "-o", tmp_path / "again.gcdump")
     for result in (tracelift.json("heap", file), tracelift.json("heap", tmp_path / "again.gcdump")):
         assert (result["objects"], result["bytes"], result["estimated"]) == (251, 6040, True)
-        assert [(row["count"], row["retained_bytes"]) for row in result["types"]] == [(250, 6000), (1, 6040)]
+        assert [(row["count"], row["retained_bytes"]) for row in result["types"]] == [
+            (250, 6000),
+            (1, 6040),
+        ]
         assert warning_codes(result) == ["SAMPLED_SNAPSHOT"]
     assert "an estimated 251 objects" in tracelift("heap", file).stdout
 
@@ -271,6 +306,9 @@ def test_a_trace_without_a_walk_says_how_to_take_one(tracelift, tmp_path):
 
 def test_info_describes_a_walk_from_a_file_or_a_pipe(tracelift, tmp_path):
     file = write_walks(tmp_path / "walk", cart(10), cart(20), pointer_size=4)
-    for info in (tracelift.json("info", file), tracelift.json("info", "-", stdin=file.read_bytes())):
+    for info in (
+        tracelift.json("info", file),
+        tracelift.json("info", "-", stdin=file.read_bytes()),
+    ):
         assert (info["format"], info["pointer_size"], info["complete"]) == ("nettrace", 4, True)
         assert (info["objects"], info["bytes"], object_counts(info)) == (21, 520, [11, 21])

@@ -4,6 +4,7 @@ import json
 from itertools import accumulate
 
 import pytest
+
 from support.heaps import STACK, Heap, by_name, warning_codes, write_gcdump, write_walks
 
 KB, MB = 1024, 1024 * 1024
@@ -46,11 +47,14 @@ def test_rule_12_confidence_follows_the_streak(tracelift, tmp_path, steps, confi
 
 
 @pytest.mark.parametrize(
-    ("steps", "listed"), [([KB, 0, 2 * KB, 0], True), ([0, KB, 0], False), ([KB, -KB, KB, 0], False)]
+    ("steps", "listed"),
+    [([KB, 0, 2 * KB, 0], True), ([0, KB, 0], False), ([KB, -KB, KB, 0], False)],
 )
 def test_rule_12_an_array_that_grows_in_steps_stays_listed(tracelift, tmp_path, steps, listed):
     found = tracelift.json("leaks", stepping(tmp_path, steps, "Shop.Entry[]"))["suspects"]
-    assert [(suspect["confidence"], suspect["badge"]) for suspect in found] == [("low", None)] * listed
+    assert [(suspect["confidence"], suspect["badge"]) for suspect in found] == [
+        ("low", None)
+    ] * listed
 
 
 def test_rule_12_the_path_that_grew_is_blamed(tracelift, tmp_path):
@@ -62,7 +66,9 @@ def test_rule_12_the_path_that_grew_is_blamed(tracelift, tmp_path):
         heap.add("Recent", 24, heap.many(20 * turn, "Item", 100), root=STACK)
         return heap
 
-    [suspect] = tracelift.json("leaks", write_walks(tmp_path / "walks", *map(snapshot, range(4))))["suspects"]
+    [suspect] = tracelift.json("leaks", write_walks(tmp_path / "walks", *map(snapshot, range(4))))[
+        "suspects"
+    ]
     assert (suspect["root"], suspect["path"]) == ("stack", ["Recent", "Item"])
     assert (suspect["count_delta"], suspect["bytes_per_snapshot"]) == (60, 2000)
     assert suspect["counts"] == [1200, 1220, 1240, 1260]
@@ -73,6 +79,10 @@ def test_rule_12_the_tracers_own_step_is_no_leak(tracelift, shared):
     result = tracelift.json("leaks", folder / "heap-1.nettrace", folder / "heap-2.nettrace")
     assert result["snapshots"][1]["objects"] - result["snapshots"][0]["objects"] == 2893
     assert result["suspects"] == []
+    leaking = [folder.parent / f"heap-{number}.nettrace" for number in (1, 2)]
+    found = suspects(tracelift.json("leaks", *leaking))
+    assert {suspect["root"] for suspect in found.values()} == {"static sessions"}
+    assert found["System.Byte[]"]["badge"] == "○ LOW +523.4 KB leak (1000 objects)"
 
 
 def test_rule_13_a_badge_reflects_the_latest_step(tracelift, tmp_path):
@@ -101,13 +111,23 @@ def test_rule_15_an_incomplete_snapshot_is_never_ranked(tracelift, tmp_path):
         lose = (19, 0) if size > 50 * KB else None
         write_walks(tmp_path / f"{turn}", one_object("Blob", size), start=100 * turn, lose=lose)
     result = tracelift.json("leaks", tmp_path)
-    assert [snapshot["complete"] for snapshot in result["snapshots"]] == [True, True, False, True, False]
-    assert [(s["confidence"], s["bytes_delta"]) for s in result["suspects"]] == [("medium", 20 * KB)]
+    assert [snapshot["complete"] for snapshot in result["snapshots"]] == [
+        True,
+        True,
+        False,
+        True,
+        False,
+    ]
+    assert [(s["confidence"], s["bytes_delta"]) for s in result["suspects"]] == [
+        ("medium", 20 * KB)
+    ]
     assert warning_codes(result) == ["INCOMPLETE_SNAPSHOT"] * 2
     assert tracelift.json("heap", tmp_path)["snapshot_number"] == 4
 
 
-@pytest.mark.parametrize(("program", "root"), [("fs-ledger", "static sessions"), ("cs-mix", "static Changed")])
+@pytest.mark.parametrize(
+    ("program", "root"), [("fs-ledger", "static sessions"), ("cs-mix", "static Changed")]
+)
 def test_the_real_leaks_are_found_with_their_roots(tracelift, shared, program, root):
     folder = shared / "captures" / program
     truth = json.loads((folder / "truth.json").read_text())["by_construction"]["heap"]
@@ -125,7 +145,9 @@ def test_the_real_leaks_are_found_with_their_roots(tracelift, shared, program, r
 def test_the_report_leads_with_a_sentence_for_each_root(tracelift, tmp_path):
     def snapshot(turn):
         heap = Heap()
-        sessions = [heap.add("Shop.Session", KB, [heap.add("System.Byte[]", MB)]) for _ in range(4 * turn)]
+        sessions = [
+            heap.add("Shop.Session", KB, [heap.add("System.Byte[]", MB)]) for _ in range(4 * turn)
+        ]
         name = "System.Collections.Generic.Dictionary`2[System.Int32,Shop.Session]"
         heap.add(name, 24, sessions, static="sessions@6")
         heap.add("Shop.Log", 24, heap.many(turn, "Shop.Line", 2 * KB), static="log")
@@ -133,11 +155,13 @@ def test_the_report_leads_with_a_sentence_for_each_root(tracelift, tmp_path):
 
     file = write_walks(tmp_path / "walks", *map(snapshot, range(3)))
     text = tracelift("leaks", file).stdout
-    lead = "static sessions (Dictionary<Int32, Session>) grew by 4.0 MB per snapshot and holds 2 growing types"
-    assert text.startswith(lead + "\n")
+    lead = "static sessions (Dictionary<Int32, Session>) grew by 4.0 MB per snapshot"
+    assert text.startswith(lead + " and holds 2 growing types\n")
     assert "static log (Log) grew by 2.0 KB per snapshot and holds 1 growing type\n" in text
     assert "System.Byte[] in Session" in text
-    assert "| ● MEDIUM +2.0 KB leak (1 object) |" in tracelift("leaks", file, "--format", "markdown").stdout.replace("\\", "")
+    assert "| ● MEDIUM +2.0 KB leak (1 object) |" in tracelift(
+        "leaks", file, "--format", "markdown"
+    ).stdout.replace("\\", "")
     assert len(tracelift("leaks", file, "--format", "csv").stdout.splitlines()) == 4
     assert "2 more" in tracelift("leaks", file, "-n", 1).stdout
     assert set(suspects(tracelift.json("leaks", file, "--min-growth", "1M"))) == {"System.Byte[]"}
@@ -152,7 +176,10 @@ def test_one_snapshot_gives_its_accumulation_points(tracelift, shared):
     file = shared / "captures/cs-mix/heap-4.nettrace"
     result = tracelift.json("leaks", file, "--fail-on", "low")
     point = result["accumulation_points"][0]
-    assert (point["root"], point["path"]) == ("static Changed", ["System.EventHandler", "System.Object[]"])
+    assert (point["root"], point["path"]) == (
+        "static Changed",
+        ["System.EventHandler", "System.Object[]"],
+    )
     assert point["retained_objects"] == 4 * 2000 + 1
     assert result["suspects"] == [] and "TOO_FEW_SNAPSHOTS" in warning_codes(result)
     assert tracelift("leaks", file).stdout.startswith("Growth needs two")
@@ -165,7 +192,9 @@ def test_a_type_is_the_same_in_a_walk_and_in_dotnet_gcdumps_spelling(tracelift, 
     assert (suspect["bytes_delta"], suspect["root"]) == (2 * KB, "static cache")
 
 
-def test_a_live_program_is_blamed_alike_from_walks_and_from_dotnet_gcdump(tracelift, dotnet, peer, tmp_path):
+def test_a_live_program_is_blamed_alike_from_walks_and_from_dotnet_gcdump(
+    tracelift, dotnet, peer, tmp_path
+):
     walks, dumps = tmp_path / "walks", tmp_path / "dumps"
     dumps.mkdir()
     with dotnet.build("holders").start() as target:
@@ -174,16 +203,41 @@ def test_a_live_program_is_blamed_alike_from_walks_and_from_dotnet_gcdump(tracel
             tracelift("snapshot", "-p", target.pid, "-o", walks)
             peer.gcdump("collect", "-p", target.pid, "-o", dumps / f"{turn}.gcdump")
 
-    ours, theirs = suspects(tracelift.json("leaks", walks)), suspects(tracelift.json("leaks", dumps))
+    ours, theirs = (
+        suspects(tracelift.json("leaks", walks)),
+        suspects(tracelift.json("leaks", dumps)),
+    )
     for found in (ours, theirs):
         item = found["Holders.Item"]
-        assert (item["root"], item["confidence"], item["counts"]) == ("static Recent", "medium", [20100, 20200, 20300])
+        assert (item["root"], item["confidence"], item["counts"]) == (
+            "static Recent",
+            "medium",
+            [20100, 20200, 20300],
+        )
         assert found["Holders.Key"]["root"] == "static Keys"
     attachment = ours["Holders.Attachment"]
     assert (attachment["root"], attachment["path"][-2]) == ("static Keys", "Holders.Key")
     assert theirs["Holders.Attachment"]["root"] == "dependent handle"
 
-    assert [path["root"] for path in tracelift.json("refs", walks, "Watched")["paths"]] == ["static Strong"]
+    assert [path["root"] for path in tracelift.json("refs", walks, "Watched")["paths"]] == [
+        "static Strong"
+    ]
     [chain] = tracelift.json("refs", walks, "Link")["paths"]
-    assert (chain["root"], chain["chain"], chain["objects"]) == ("static Chain", ["Holders.Link"], 5000)
-    assert by_name(tracelift.json("heap", walks)["types"])["Holders.Link"]["retained_bytes"] == 5000 * 24
+    assert (chain["root"], chain["chain"], chain["objects"]) == (
+        "static Chain",
+        ["Holders.Link"],
+        5000,
+    )
+    assert (
+        by_name(tracelift.json("heap", walks)["types"])["Holders.Link"]["retained_bytes"]
+        == 5000 * 24
+    )
+
+
+def test_the_tracers_step_is_no_leak_in_dotnet_gcdumps_files(tracelift, dotnet, peer, tmp_path):
+    with dotnet.build("holders").start() as target:
+        for turn in range(2):
+            peer.gcdump("collect", "-p", target.pid, "-o", tmp_path / f"{turn}.gcdump")
+    result = tracelift.json("leaks", tmp_path / "0.gcdump", tmp_path / "1.gcdump")
+    assert result["snapshots"][1]["objects"] - result["snapshots"][0]["objects"] > 2000
+    assert result["suspects"] == []

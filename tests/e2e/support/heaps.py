@@ -41,7 +41,9 @@ def type_id(type_name):
 
 def type_entry(writer, type_name):
     name, token = type_name if isinstance(type_name, tuple) else (type_name, 2)
-    head = writer.pack("2Q2IB", type_id(type_name), 1, 0x02000000 + token, 8 * name.endswith("[]"), 0)
+    head = writer.pack(
+        "2Q2IB", type_id(type_name), 1, 0x02000000 + token, 8 * name.endswith("[]"), 0
+    )
     return head + utf16(name) + bytes(4)
 
 
@@ -56,7 +58,10 @@ def walk_events(writer, heap, names=True, batch=50):
     streams = {
         16: [pack("PBIP", at(n), kind, flags, 0) for n, kind, flags in heap.roots],
         17: [pack("3P", at(key), at(value), 0) for key, value in heap.dependents],
-        18: [pack("P3Q", at(n), size, type_id(t), len(to)) for n, (t, size, to) in enumerate(heap.objects)],
+        18: [
+            pack("P3Q", at(n), size, type_id(t), len(to))
+            for n, (t, size, to) in enumerate(heap.objects)
+        ],
         19: [pack("PI", at(child), 0) for _, _, children in heap.objects for child in children],
     }
     for event_id, entries in streams.items():
