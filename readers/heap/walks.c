@@ -35,7 +35,7 @@ typedef struct {
     tl_arena *arena;
     tl_walk_sink sink;
     const tl_capture *capture;
-    bool stopped;
+    bool stopped, ends_early;
     // When collections began and ended, in order. With server GC, another thread than the walk's says so.
     tl_i64_array boundaries;
     uint64_t losses_seen, losses_ahead_of_walk;
@@ -59,8 +59,9 @@ static bool commit_statics(walk_reader *reader) {
 static const char *describe_loss(walk_reader *reader) {
     const open_walk *walk = &reader->walk;
     uint64_t lost = TL_MAX(walk->lost_events, walk->skipped_indices);
-    bool is_cut = !tl_capture_is_complete(reader->capture) && !boundary_between(reader, walk->last_time, INT64_MAX);
- if (!lost && !is_cut && !walk->is_garbled && walk->objects && walk->edges == walk->claimed_edges) return NULL;
+    bool is_cut = reader->ends_early && !boundary_between(reader, walk->last_time, INT64_MAX);
+    if (!lost && !is_cut && !walk->is_garbled && walk->objects && walk->edges == walk->claimed_edges)
+        return NULL;
     const char *cause = "its end is missing";
     if (walk->is_garbled)
         cause = "some of its events are garbled";
@@ -232,6 +233,7 @@ static void on_start(void *context, const tl_capture *capture) {
 
 static bool on_end(void *context) {
     walk_reader *reader = context;
+    reader->ends_early = !tl_capture_is_complete(reader->capture);
     bool ok = !reader->stopped && (!reader->walk.is_open || (commit_statics(reader) && close_walk(reader)));
     TL_RELEASE(reader->arena, &reader->boundaries);
     TL_RELEASE(reader->arena, &reader->statics);
