@@ -7,7 +7,7 @@
 #include "cli/page_output.h"
 #include "cli/pprof_input.h"
 #include "cli/profile_input.h"
-#include "cli/symbol_input.h"
+#include "cli/type_symbols.h"
 #include "writers/html/sections.h"
 #include "writers/profile/export.h"
 
@@ -21,7 +21,7 @@ typedef struct {
     tl_profile_request request;
     tl_trace_set set;
     tl_trace_set activity; // Without the bare snapshots, whose allocations and collections are the tracer's.
-    tl_symbol_store *heap_symbols;
+    tl_heap_series *heaps;
     tl_page page;
 } report;
 
@@ -60,14 +60,8 @@ static void drop_stale_warnings(tl_diag *diag, size_t first) {
     diag->warning_count = kept;
 }
 
-static bool has_snapshots(const tl_trace_set *set) {
-    bool found = set->heap_dumps;
-    for (size_t i = 0; i < set->traces.count; i++) found |= set->traces.items[i]->has_heap_walk;
-    return found;
-}
-
 static bool has_other_data(const report *self) {
-    bool found = has_snapshots(&self->set);
+    bool found = tl_has_heap_snapshots(&self->set);
     for (size_t i = 0; i < self->set.traces.count; i++) found |= self->set.traces.items[i]->gc.recorded;
     return found;
 }
@@ -133,13 +127,12 @@ static const tl_source *find_source(void *context, const char *path) {
     const report *self = context;
     const tl_source *source = tl_find_source(self->set.symbols, path);
     bool is_missing = source && source->status == TL_SOURCE_MISSING;
-    return is_missing && self->heap_symbols ? tl_find_source(self->heap_symbols, path) : source;
+    return is_missing ? tl_find_source(tl_symbols_of(self->heaps)->store, path) : source;
 }
 
 static bool add_sources(report *self) {
     const char *missing = tl_modules_without_symbols(self->cli->arena, self->set.symbols);
-    if (!missing && self->heap_symbols)
-        missing = tl_modules_without_symbols(self->cli->arena, self->heap_symbols);
+    if (!missing) missing = tl_modules_without_symbols(self->cli->arena, tl_symbols_of(self->heaps)->store);
     if (missing)
         tl_warn(self->cli->diag, "NO_SYMBOLS",
                 "no matching PDB was found for %s, so that code has no source lines. Give the build's output "
@@ -152,7 +145,7 @@ static bool write_page(report *self, tl_output *out) {
     const char *title = title_of(self), *filters = filters_of(self->cli);
     if (!title || !filters) return false;
     self->page = tl_page_begin(self->cli->arena, out, title);
-    if (has_snapshots(&self->set) && !(self->heap_symbols = tl_add_heap_to_page(self->cli, &self->page)))
+    if (tl_has_heap_snapshots(&self->set) && !tl_add_heap_to_page(self->cli, self->heaps, &self->page))
         return false;
     return tl_page_add_recording(&self->page, &self->set.traces, filters, self->request.metric) &&
            add_profiles(self) && add_collections(self) && add_sources(self) && tl_page_end(&self->page);
@@ -164,7 +157,8 @@ static bool load(report *self) {
                                .symbols = tl_open_symbol_store(cli, cli->arena),
                                .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC,
                                .process_id = tl_chosen_process(cli)};
-    if (!self->set.symbols || !tl_load_traces(cli->operands.items, cli->operands.count, &self->set))
+    if (!self->set.symbols || !(self->heaps = tl_expect_heaps(cli, &self->set, false)) ||
+        !tl_load_traces(cli->operands.items, cli->operands.count, &self->set))
         return false;
     self->request.metric = tl_metric_of_inputs(&self->set, &self->request);
     self->activity = self->set;
@@ -176,18 +170,22 @@ static bool load(report *self) {
     return true;
 }
 
+static bool write_file(report *self, const char *path) {
+    tl_output *out = tl_open_output(self->cli, path);
+    if (!out) return false;
+    write_page(self, out);
+    if (!tl_output_close(out)) return false;
+    tl_announce_page(self->cli, path, tl_output_size(out));
+    return true;
+}
+
 static bool run(tl_cli *cli) {
     report self = {.cli = cli};
     const char *path = tl_arg(cli, "output") ? tl_arg(cli, "output") : "report.html";
-    if (!tl_require_inputs(cli) || !tl_check_page_path(cli, path) ||
-        !tl_read_profile_options(cli, &self.request) || !load(&self))
-        return false;
-    tl_output *out = tl_open_output(cli, path);
-    if (!out) return false;
-    write_page(&self, out);
-    if (!tl_output_close(out)) return false;
-    tl_announce_page(cli, path, tl_output_size(out));
-    return true;
+    bool ok = tl_require_inputs(cli) && tl_check_page_path(cli, path) &&
+              tl_read_profile_options(cli, &self.request) && load(&self) && write_file(&self, path);
+    tl_heap_series_free(self.heaps);
+    return ok;
 }
 
 const tl_command tl_command_report = {

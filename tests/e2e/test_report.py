@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 import pytest
 from pytest import approx
 
+from support.gc_events import GcWriter
+from support.heaps import Heap, add_walk
 from support.profiles import LEDGER, Script, column, ledger_bytes, warnings
 from support.report import HOSTILE, HOSTILE_SHOWN, bushy_trace, page_data, stack_weights
 
@@ -72,6 +74,29 @@ def test_collections_agree_with_gc(tracelift, report, shared):
     assert ours["total_pause"] == approx(theirs["total_pause_ms"] * 1e6)
     sizes = [collection["bytes_after"] for collection in theirs["collections"]]
     assert [collection["after"] for collection in ours["collections"]] == sizes != []
+
+
+def test_a_crowded_heap_timeline_keeps_the_full_collections(report, tmp_path):
+    writer = GcWriter()
+    for number in range(1, 2401):
+        writer.collect(number, 0.5, number, generation=2 if number % 1000 == 0 else 0)
+    gc = report(writer.save(tmp_path / "t.nettrace"))["gc"]
+    assert (gc["count"], len(gc["collections"])) == (2400, 1200)
+    assert [each["time"] for each in gc["collections"] if each["generation"]] == [1e9, 2e9]
+
+
+def test_the_last_whole_snapshot_is_the_one_explained(report, tmp_path):
+    script = Script()
+    for index, lose in enumerate([None, None, (18, 1)], 1):
+        heap = Heap()
+        heap.add("Shop.Bag", children=heap.many(100 * index, "Shop.Item"), static="bag")
+        add_walk(script, 10 * index, heap, lose=lose)
+    shown = report(script.save(tmp_path / "t.nettrace"))["heap"]
+    assert [snapshot["complete"] for snapshot in shown["snapshots"]] == [True, True, False]
+    assert {each["name"]: each["retained_bytes"] for each in shown["types"]} == {
+        "Shop.Bag": 201 * 24,
+        "Shop.Item": 200 * 24,
+    }
 
 
 def test_pruning_keeps_self_time_exact_and_is_stated(report, bushy):

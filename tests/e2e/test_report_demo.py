@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from support.paths import CORPUS
-from support.profiles import Script, warnings
+from support.profiles import LEDGER, Script, warnings
 from support.report import (
     HOSTILE,
     HOSTILE_SHOWN,
@@ -90,12 +90,13 @@ def test_a_recording_of_snapshots_alone_has_sources_and_no_profile(tracelift, tm
     assert any("#new-checked-out" in (source["text"] or "") for source in data["sources"])
 
 
-def test_snapshots_in_a_pipe_are_left_out_with_a_warning(tracelift, tmp_path):
-    tracelift("report", "-", "-o", tmp_path / "piped.html", stdin=DEMO.read_bytes())
-    data = page_data(tmp_path / "piped.html")
-    assert "SNAPSHOTS_SKIPPED" in warnings(data)
-    assert "cpu" in data
-    assert "heap" not in data
+def test_a_pipe_gives_its_snapshots_unless_there_are_other_inputs(tracelift, demo_page, tmp_path):
+    def piped(*others):
+        tracelift("report", "-", *others, "-o", tmp_path / "r.html", stdin=DEMO.read_bytes())
+        return page_data(tmp_path / "r.html")
+
+    assert piped()["heap"]["types"] == page_data(demo_page)["heap"]["types"]
+    assert "SNAPSHOTS_SKIPPED" in warnings(piped(LEDGER))
 
 
 def test_from_the_finding_to_the_suspect_to_its_line(page):

@@ -28,6 +28,6 @@ static bool is_framework(const char *name) {
 
 bool tl_is_own_function(const tl_function *function) {
     if (function->file) return !function->in_library;
-    // Frames without a module, such as the types of some .gcdump files, are known by their namespace.
-    return function->name[0] != '[' && !is_framework(function->module) && !is_framework(function->name);
+    // Native code has no type. The types of some .gcdump files have no module, but their namespace tells.
+    return function->type_length && !is_framework(function->module) && !is_framework(function->name);
 }
