@@ -232,7 +232,7 @@ const tl_command tl_command_refs = {
     .details = "TYPE is a full name, a short name that only one type has, or a pattern.",
     .examples = "tracelift refs app.trace/ CustomerSession\n"
                 "tracelift refs app.gcdump 'System.Byte[]' --graph\n"
-                "tracelift refs app.gcdump 'Page$' --format dot | dot -Tsvg > pages.svg",
+                "tracelift refs app.gcdump 'Session$' --format dot | dot -Tsvg > sessions.svg",
     .options = {options, tl_snapshot_options, tl_row_options, tl_symbol_options, tl_common_options},
     .run = run,
 };

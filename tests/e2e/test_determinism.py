@@ -25,7 +25,7 @@ COMMANDS = [
     "diff fixed shop --heap",
     "diff fixed shop -o out.html -o out.pb.gz -o out.folded",
     "convert shop -o out.json -o out.pb.gz -o out.pftrace -o out.folded.gz -o out.svg",
-    # "convert shop/heap-004.nettrace.zst -o out.gcdump -o out.pb.gz -o out.pftrace -o out.svg",
+    "convert shop/heap-004.nettrace.zst -o out.gcdump -o out.pb.gz -o out.pftrace -o out.svg",
     "report shop -o out.html",
     "pack shop -o out.tar.zst",
 ]

@@ -63,6 +63,12 @@ def packages():
     return ROOT / "build/packages"
 
 
+def test_the_demo():
+    shown = run_tool([ROOT / "scripts/demo"], timeout=900)
+    for answer in ("fraudSurcharge", "// #hot-fraud", "static sessions", "Wrote build/demo/"):
+        assert answer in shown
+
+
 def test_the_deb(packages, check, tmp_path):
     (deb,) = packages.glob("*.deb")
     assert "libc6" in run_tool(["dpkg-deb", "--field", deb, "Depends"])
@@ -91,7 +97,7 @@ def test_the_static_binary_in_an_empty_root(packages, check, tmp_path):
     check("/tracelift", root, wrapper)
 
     # There are no locales or character set converters in there.
-    with zipfile.ZipFile(root / "shop.zip", "w") as archive:
+    with zipfile.ZipFile(root / "shop.zip", "w", strict_timestamps=False) as archive:
         for file in unpack(STOREFRONT, tmp_path / "記録").rglob("*"):
             archive.write(file, file.relative_to(tmp_path))
     result = Tracelift("/tracelift", root)("lines", "shop.zip", wrapper=wrapper)
