@@ -80,12 +80,24 @@ typedef struct {
     tl_heap_timeline *summaries;
 } summary_list;
 
+static int64_t unnamed_bytes(const tl_heap *heap) {
+    int64_t bytes = 0;
+    TL_EACH(const tl_heap_type, type, &heap->types)
+        bytes += tl_starts_with(type->name, "Type(0x") ? type->bytes : 0;
+    return bytes;
+}
+
 static bool add_summary(void *context, const tl_heap *heap) {
     summary_list *list = context;
     tl_heap_summary summary;
     if (!heap->snapshot.complete)
         return tl_fail(list->arena->diag, TL_ERROR_DAMAGED_INPUT,
                        "%s is incomplete, so comparing it would mislead. Take the snapshot again.",
+                       heap->snapshot.name);
+    if (unnamed_bytes(heap) > heap->snapshot.bytes / 100)
+        return tl_fail(list->arena->diag, TL_ERROR_NO_DATA,
+                       "%s does not name its types, so they cannot be matched. Give its process's earlier "
+                       "snapshots on the same side too.",
                        heap->snapshot.name);
     return tl_summarize_heap(list->arena, heap, TL_SUMMARY_PATHS, &summary) &&
            TL_PUSH(list->arena, list->summaries, summary);
