@@ -52,8 +52,8 @@ static tl_verdict verdict_of_rows(const tally *found) {
 
 static tl_verdict overall_verdict(const tl_doubts *doubts, tl_verdict rows, tl_verdict whole) {
     if (doubts->whole_counts && tl_is_change(whole)) return whole;
-    // A slower machine may be all there is to it, but this is no time to report good news.
-    if (whole == TL_REGRESSED && rows == TL_IMPROVED) return TL_INCONCLUSIVE;
+    // Good news is withheld when it could as well be that the rest of the program got slower.
+    if (rows == TL_IMPROVED && (whole == TL_REGRESSED || doubts->contested)) return TL_INCONCLUSIVE;
     if (rows != TL_UNCHANGED) return rows;
     return tl_is_change(whole) || (doubts->whole_counts && whole == TL_INCONCLUSIVE) ? TL_INCONCLUSIVE
                                                                                      : TL_UNCHANGED;
@@ -107,6 +107,10 @@ static bool explain_doubt(tl_arena *arena, const tl_doubts *doubts, const tally 
         comparison->advice =
             "Code that was renamed, moved or inlined looks like this. A coarser --by, such as "
             "module, shows the net change.";
+    } else if (found->rows[TL_IMPROVED]) {
+        comparison->summary =
+            tl_format(arena, "%s. Either some %ss improved, or the others regressed.", whole, noun);
+        comparison->advice = VOUCH;
     } else if (doubts->duration) {
         comparison->summary =
             tl_format(arena, "%s, but the recordings differ in length, so that may mislead.", whole);
@@ -131,6 +135,11 @@ static void warn_of_weak_yardstick(tl_diag *diag, const tl_doubts *doubts, const
         tl_warn(diag, "NO_YARDSTICK",
                 "too little of the program is unchanged to measure against, so a machine of another speed "
                 "would look the same.");
+    else if (doubts->contested)
+        tl_warn(diag, "UNSURE_YARDSTICK",
+                "it is a close call which %ss stayed the same: the others moving the other way would look "
+                "alike. Check the total, or add recordings.",
+                comparison->row_noun);
     else if (doubts->lone_yardstick)
         tl_warn(diag, "LONE_YARDSTICK",
                 "changes are measured against a single %s, which is taken to be unchanged. Its moving the "

@@ -8,6 +8,7 @@ typedef struct {
     bool identical;      // The sides have the very same amounts.
     bool duration;       // A verdict was withheld because the recordings differ in length.
     bool lone_yardstick; // The rest of the program is a single row.
+    bool contested;      // Another yardstick would fit nearly as well.
     bool no_yardstick;   // A row changed that had no rest to be measured against.
     double shortfall;    // How many times more data the most doubtful row needs.
 } tl_doubts;

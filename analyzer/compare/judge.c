@@ -263,6 +263,7 @@ bool tl_judge(tl_arena *arena, tl_measurements *table, const tl_criteria *criter
         tl_contrast drift = tl_compare_quantities(table, &self.yardstick.all.sum, &self.divisor, 0);
         comparison->drift = tl_contrast_difference(&drift) / drift.ratios[TL_BASE];
     }
+    self.doubts.contested = self.is_relative && self.yardstick.is_contested;
     self.doubts.identical = are_identical(table) && comparison->whole.change == 0;
     return tl_conclude(arena, &self.doubts, comparison);
 }

@@ -12,17 +12,19 @@ enum {
 // Rows that moved within this of each other moved together, however precisely they are measured.
 static const double TOLERANCE = 0.03;
 static const double ERRORS_TO_STRAY = 3;
+// A few runs often vary this many times more than sampling predicts, by chance alone.
+static const double CHANCE_EXCESS = 1.5;
 static const double LIGHTEST = 0.01;
 // A row's vote grows with its share and levels off here, so that two small rows can outvote a large one.
 static const double FULL_VOTE = 0.1;
-static const double MOST_LEAD = 1.5;
+static const double MOST_LEAD = 1.15, CLOSE_SECOND = 0.9;
 // The vote for "the machine and the work were the same", when the totals are precise.
 static const double STILLNESS_VOTE = 0.15;
 
 // Shifts are logarithms of new over base, less that of the weighted sum of all rows.
 typedef struct {
     size_t row;
-    double shift, error, vote, weight;
+    double shift, error, vote, weight, steadiness;
 } voter;
 
 typedef TL_ARRAY(voter) voter_array;
@@ -40,7 +42,7 @@ static double agreement(const voter *one, double shift) {
 static double support(const voter_array *voters, const voter *still, double shift) {
     double votes = 0, agreeing = 0;
     TL_EACH(const voter, one, voters) {
-        votes += one->vote * agreement(one, shift) / sqrt(1 + agreeing);
+        votes += one->vote * agreement(one, shift) / sqrt(1 + agreeing / 2);
         agreeing += agreement(one, shift);
     }
     return votes + still->vote * exp(-tl_square((still->shift - shift) / width_of(still)) / 2);
@@ -102,7 +104,9 @@ static void reweigh(tl_yardstick *self, const voter_array *voters) {
         }
         double own = 1 / self->table->sides[TL_BASE].samples[one->row] +
                      1 / self->table->sides[TL_NEW_SIDE].samples[one->row];
-        one->weight = own > 0 ? fmax(own / (own + fmax(observed - counting, 0)), LIGHTEST) : 1;
+        one->steadiness = own > 0 && observed > 2 * counting ? 2 * counting / observed : 1;
+        one->weight =
+            own > 0 ? fmax(own / (own + fmax(observed - CHANCE_EXCESS * counting, 0)), LIGHTEST) : 1;
     }
     TL_EACH(const voter, one, voters) self->weights[one->row] = one->weight;
     blend_all(self);
@@ -121,28 +125,37 @@ static voter voter_for_stillness(const tl_yardstick *self, const tl_contrast *wh
     tl_quantity totals = {{sides[TL_BASE].totals, sides[TL_NEW_SIDE].totals}, {INFINITY, INFINITY}};
     double growth = log(whole->ratios[TL_NEW_SIDE] / whole->ratios[TL_BASE]);
     voter still = {.shift = shift_of(self, &totals) - growth, .error = tl_contrast_log_error(whole)};
-    if (fabs(growth) > TOLERANCE * 2 / 3) still.vote = STILLNESS_VOTE * TOLERANCE / width_of(&still);
+    if (fabs(growth) > TOLERANCE * 2 / 3)
+        still.vote = STILLNESS_VOTE * tl_square(TOLERANCE / width_of(&still));
     return still;
 }
 
-static double most_supported_shift(const voter_array *voters, const voter *still) {
-    double best = 0, most = -1;
-    for (size_t i = 0; i < TL_MIN(voters->count, MOST_CANDIDATES); i++) {
-        double shift = voters->items[i].shift, votes = support(voters, still, shift);
-        if (votes <= most) continue;
-        most = votes;
-        best = shift;
-    }
+// Moves a shift to the middle of the rows that agree with it.
+static double centred(const voter_array *voters, double shift) {
     for (int i = 0; i < REFINEMENTS; i++) {
         double weights = 0, weighted = 0;
         TL_EACH(const voter, one, voters) {
-            double weight = one->vote * agreement(one, best) / tl_square(width_of(one));
+            double weight = one->vote * agreement(one, shift) / tl_square(width_of(one));
             weights += weight;
             weighted += weight * one->shift;
         }
-        if (weights > 0) best = weighted / weights;
+        if (weights > 0) shift = weighted / weights;
     }
-    return best;
+    return shift;
+}
+
+static double most_supported_shift(const voter_array *voters, const voter *still, bool *is_contested) {
+    double shifts[MOST_CANDIDATES] = {0}, votes[MOST_CANDIDATES] = {0};
+    size_t count = TL_MIN(voters->count, MOST_CANDIDATES), best = 0;
+    for (size_t i = 0; i < count; i++) {
+        shifts[i] = centred(voters, voters->items[i].shift);
+        votes[i] = support(voters, still, shifts[i]);
+        if (votes[i] > votes[best]) best = i;
+    }
+    for (size_t i = 0; i < count; i++)
+        *is_contested |=
+            votes[i] > CLOSE_SECOND * votes[best] && fabs(shifts[i] - shifts[best]) > 2 * TOLERANCE;
+    return shifts[best];
 }
 
 static bool list_voters(tl_arena *arena, tl_yardstick *self, const bool *pooled, voter_array *voters) {
@@ -164,14 +177,14 @@ static void drop_strays(tl_yardstick *self, voter_array *voters, const tl_contra
         tl_contrast contrast = against_the_others(self, one->row);
         one->shift = shift_of(self, &amount);
         one->error = tl_contrast_log_error(&contrast);
-        one->vote *= one->weight;
+        one->vote *= one->steadiness;
     }
     TL_SORT(voters, compare_voters);
     // Being by far the largest is no evidence of being unchanged.
     if (voters->items[0].row != self->table->rows)
         voters->items[0].vote = fmin(voters->items[0].vote, MOST_LEAD * voters->items[1].vote);
     voter still = voter_for_stillness(self, whole);
-    double shift = most_supported_shift(voters, &still);
+    double shift = most_supported_shift(voters, &still, &self->is_contested);
     TL_EACH(const voter, one, voters) {
         if (fabs(one->shift - shift) > fmax(ERRORS_TO_STRAY * one->error, TOLERANCE))
             self->weights[one->row] = 0;

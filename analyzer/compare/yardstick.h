@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const tl_measurements *table;
-    double *weights; // For each row and the pool: 0 for one that changed, and low for an erratic one.
+    double *weights;   // For each row and the pool: 0 for one that changed, and low for an erratic one.
+    bool is_contested; // Other rows have nearly as good a claim to be the unchanged ones.
     tl_blend all;
     tl_blend rest; // What tl_leave_out() left.
 } tl_yardstick;
