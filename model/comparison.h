@@ -43,7 +43,7 @@ typedef struct {
     uint32_t function;        // In the comparison's `merged` profile; TL_NONE if the row is no function.
     int64_t counts[TL_SIDES]; // Samples in all of a side's recordings, or a snapshot's mean objects.
     tl_change own;            // Of the row's own amount: callees are not included.
-    bool is_small; // Too small to matter, however it changed.
+    bool is_small;            // Too small to matter, however it changed.
 } tl_comparison_row;
 
 typedef struct {
@@ -67,7 +67,8 @@ typedef struct {
     const char *advice;  // What would settle an inconclusive one; NULL otherwise.
     tl_change whole;     // The whole program.
     double drift;        // The change that most of the program shares, which relative changes leave out.
-    // Those that agree with the verdict first, then the other changed ones, the rest, the small; each by cost.
+    // Those that agree with the verdict first, then the other changed ones, the rest, the small; each by
+    // cost.
     TL_ARRAY(tl_comparison_row) rows;
 
     // For a differential flame graph; NULL for snapshots. It has the functions, frames and stacks of both

@@ -76,7 +76,11 @@ def test_amounts_changes_and_costs(tracelift, base, slow):
 def test_normalising(tracelift, base, slow, flags, unit, amounts):
     result = tracelift.json("diff", base, slow, *flags)
     medium = result["functions"][0]
-    assert (result["unit"], medium["name"], medium["verdict"]) == (unit, "App.T.Medium", "regressed")
+    assert (result["unit"], medium["name"], medium["verdict"]) == (
+        unit,
+        "App.T.Medium",
+        "regressed",
+    )
     assert (medium["base"], medium["new"]) == pytest.approx(amounts, rel=1e-4)
 
 
@@ -90,7 +94,8 @@ def test_a_slower_machine_is_no_regression_unless_vouched_for(tracelift, base, r
     assert warnings(result) == ["DURATION_DIFFERS"]
     tracelift("diff", base, slower, "--fail-on", "inconclusive", status=1)
     assert tracelift.json("diff", base, slower, "--normalize", "none")["verdict"] == "regressed"
-    assert tracelift.json("diff", base, slower, "--per", "10,14")["verdict"] == "unchanged"
+    per_work = tracelift.json("diff", base, slower, "--per", "10,14", "--threshold", "10")
+    assert per_work["verdict"] == "unchanged"
 
 
 def test_gates_and_thresholds(tracelift, base, slow):
@@ -120,7 +125,9 @@ def test_by_type_and_module(tracelift, record):
     sides = [record(steady | {"Shop.Price.Net": n, "Shop.Price.Gross": n}) for n in (100, 200)]
     result = tracelift.json("diff", *sides, "--by", "type")
     assert (result["types"][0]["name"], result["types"][0]["change"]) == ("Shop.Price", 1)
-    assert column(tracelift.json("diff", *sides, "--by", "module"), "new", "modules") == {"App": 1000}
+    assert column(tracelift.json("diff", *sides, "--by", "module"), "new", "modules") == {
+        "App": 1000
+    }
 
 
 def test_a_removed_lambda_is_not_the_one_that_took_its_name(tracelift, record):

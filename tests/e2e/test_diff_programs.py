@@ -158,10 +158,12 @@ def test_closures_survive_a_rebuild(tracelift, dotnet, tmp_path, language, renam
     base = record_closures(dotnet, tmp_path / "base", language, edited=False)
     new = record_closures(dotnet, tmp_path / "new", language, edited=True)
     result = tracelift.json("diff", base, new, "--hide", r"(?i)\.spin$", "-n", 0)
+    # Start-up code may get a sample on one side alone. The closures get many on both.
     closures = {
         row["name"].removeprefix("Program"): row
         for row in result["functions"]
-        if re.match(r"Program.*([@|]|>[bd]__)", row["name"]) and ".c" not in row["name"][-6:]
+        if re.match(r"Program.*([@|]|>[bd]__)", row["name"])
+        and row["base_count"] + row["new_count"] > 5
     }
     assert {name: row["base_name"] for name, row in closures.items()} == {
         added: None,

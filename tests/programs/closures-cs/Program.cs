@@ -39,6 +39,6 @@ static class Program
 
     static void Main()
     {
-        for (int round = 0; round < 100; round++) Run(8);
+        for (int round = 0; round < 150; round++) Run(8);
     }
 }

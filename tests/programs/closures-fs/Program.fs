@@ -26,6 +26,6 @@ let lines () =
 
 [<EntryPoint>]
 let main _ =
-    for _ in 1..100 do
+    for _ in 1..150 do
         run () + lines () |> ignore
     0
