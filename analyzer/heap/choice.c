@@ -6,6 +6,33 @@ enum {
     MOST_CANDIDATES_NAMED = 5
 };
 
+static const char *type_of_keyword(const char *word, size_t length) {
+    static const char *const keywords[][2] = {
+        {"bool", "Boolean"},  {"byte", "Byte"},       {"sbyte", "SByte"},   {"char", "Char"},
+        {"short", "Int16"},   {"ushort", "UInt16"},   {"int", "Int32"},     {"uint", "UInt32"},
+        {"long", "Int64"},    {"int64", "Int64"},     {"ulong", "UInt64"},  {"float", "Single"},
+        {"double", "Double"}, {"decimal", "Decimal"}, {"string", "String"}, {"object", "Object"},
+        {"obj", "Object"}};
+    for (size_t i = 0; i < TL_COUNT_OF(keywords); i++)
+        if (strlen(keywords[i][0]) == length && memcmp(keywords[i][0], word, length) == 0)
+            return keywords[i][1];
+    return NULL;
+}
+
+// "Dictionary<int,string>" as tables show it: "Dictionary<Int32, String>".
+static const char *as_shown(tl_arena *scratch, const char *typed) {
+    tl_text text = {0};
+    while (*typed) {
+        size_t length = strcspn(typed, "<>[], ");
+        length = TL_MAX(length, 1);
+        const char *name = type_of_keyword(typed, length);
+        tl_text_add(scratch, &text, name ? name : typed, name ? strlen(name) : length);
+        if (typed[0] == ',' && !strchr(" ,]>", typed[1])) tl_text_add_string(scratch, &text, " ");
+        typed += length;
+    }
+    return tl_text_string(&text);
+}
+
 // "Settled", "Stage+Settled" and "Tagged" all name a type, as does what tables show: "Tagged<Int32>".
 static bool has_short_name(tl_arena *scratch, const char *name, const char *wanted) {
     const char *shown = tl_short_type_name(scratch, name);
@@ -62,13 +89,17 @@ static bool choose(tl_arena *scratch, const tl_heap *heap, const char *wanted, b
     if (found) return true;
 
     bool is_ambiguous = false;
+    const char *shown = as_shown(scratch, wanted);
     for (size_t i = 0; i < heap->types.count; i++) {
-        if (!(chosen[i] = has_short_name(scratch, types[i].name, wanted))) continue;
+        if (!(chosen[i] = has_short_name(scratch, types[i].name, wanted) ||
+                          has_short_name(scratch, types[i].name, shown)))
+            continue;
         is_ambiguous |= found && strcmp(found, types[i].name) != 0;
         found = types[i].name;
     }
     if (found) return is_ambiguous ? refuse_ambiguous(scratch, heap, chosen, wanted) : tl_ok(scratch->diag);
 
+    if (tl_ends_with(wanted, "[]")) return refuse_unknown(scratch, heap, wanted); // No pattern ends so.
     tl_pattern *pattern = tl_pattern_new(scratch, "TYPE", wanted);
     for (size_t i = 0; pattern && i < heap->types.count; i++)
         if ((chosen[i] = tl_pattern_matches(pattern, types[i].name))) found = wanted;

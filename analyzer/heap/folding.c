@@ -1,7 +1,7 @@
 #include "analyzer/heap/folding.h"
 
-// A tangle of many types has nearly as many chains as objects. Past these limits, a chain keeps its first steps
-// and its last.
+// A tangle of many types has nearly as many chains as objects. Past these limits, a chain keeps its first
+// steps and its last.
 enum {
     DEEPEST = 48,
     KEPT_STEPS = 3,
@@ -50,18 +50,25 @@ static uint32_t repeated_step(const tl_heap_path *paths, uint32_t parent, uint32
 uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type) {
     if (parent == TL_NONE) return TL_NONE;
     tl_heap_path *paths = folder->tree->paths.items;
-    bool over_budget = folder->steps.count > LEAST_STEP_BUDGET + folder->heap->object_count / OBJECTS_PER_FURTHER_STEP;
+    bool over_budget =
+        folder->steps.count > LEAST_STEP_BUDGET + folder->heap->object_count / OBJECTS_PER_FURTHER_STEP;
     uint32_t path = repeated_step(paths, parent, type);
     if (path != TL_NONE) {
         paths[path].repeats = true;
-        return over_budget || tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, type), path) ? path : TL_NONE;
+        return over_budget || tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, type), path)
+                   ? path
+                   : TL_NONE;
     }
     bool elided = paths[parent].depth >= (over_budget ? KEPT_STEPS + 1 : DEEPEST);
     while (elided && paths[parent].depth > KEPT_STEPS) parent = paths[parent].parent;
-    uint32_t *known = tl_map_at(&folder->scratch, &folder->steps, tl_pair(parent, elided ? type | ELIDED_KEY : type));
+    uint32_t *known =
+        tl_map_at(&folder->scratch, &folder->steps, tl_pair(parent, elided ? type | ELIDED_KEY : type));
     if (!known) return TL_NONE;
-    tl_heap_path step = {
-        .root = paths[parent].root, .parent = parent, .type = type, .depth = paths[parent].depth + 1, .elided = elided};
+    tl_heap_path step = {.root = paths[parent].root,
+                         .parent = parent,
+                         .type = type,
+                         .depth = paths[parent].depth + 1,
+                         .elided = elided};
     if (*known == TL_NONE) *known = add_path(folder, step);
     return *known;
 }
@@ -78,7 +85,8 @@ static int compare_ranked(const void *a, const void *b) {
 
 bool tl_path_folder_finish(tl_path_folder *folder) {
     tl_path_tree *tree = folder->tree;
-    ranked_path *ranked = tl_ok(folder->arena->diag) ? TL_NEW(&folder->scratch, ranked_path, tree->paths.count) : NULL;
+    ranked_path *ranked =
+        tl_ok(folder->arena->diag) ? TL_NEW(&folder->scratch, ranked_path, tree->paths.count) : NULL;
     uint32_t count = ranked ? (uint32_t)tree->paths.count : 0;
     for (uint32_t i = count; i--;) {
         tl_heap_path *path = &tree->paths.items[i];
@@ -92,7 +100,8 @@ bool tl_path_folder_finish(tl_path_folder *folder) {
     tl_sort(ranked, count, sizeof *ranked, compare_ranked);
     for (uint32_t i = 0; i < count; i++) {
         tl_heap_path *path = &tree->paths.items[ranked[i].path];
-        uint32_t *first = path->parent == TL_NONE ? &tree->first_root : &tree->paths.items[path->parent].first_child;
+        uint32_t *first =
+            path->parent == TL_NONE ? &tree->first_root : &tree->paths.items[path->parent].first_child;
         path->next_sibling = *first;
         *first = ranked[i].path;
     }

@@ -29,7 +29,8 @@ uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type
 static inline uint32_t tl_place_object(tl_path_folder *folder, uint32_t parent, uint32_t object) {
     uint32_t type = tl_object_type(folder->heap, object);
     uint32_t path = tl_map_get(&folder->steps, tl_pair(parent, type));
-    if (TL_UNLIKELY(path == TL_NONE) && (path = tl_new_path_step(folder, parent, type)) == TL_NONE) return TL_NONE;
+    if (TL_UNLIKELY(path == TL_NONE) && (path = tl_new_path_step(folder, parent, type)) == TL_NONE)
+        return TL_NONE;
     folder->amounts.items[path].count += tl_object_weight(folder->heap, object);
     folder->amounts.items[path].bytes += tl_object_bytes(folder->heap, object);
     return path;

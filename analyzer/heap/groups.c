@@ -1,7 +1,7 @@
 #include "analyzer/heap/groups.h"
 
-#include "analyzer/heap/summary.h"
 #include "analyzer/heap/paths.h"
+#include "analyzer/heap/summary.h"
 
 #define NO_NAMESPACE "[no namespace]"
 
@@ -14,7 +14,8 @@ typedef struct {
 } heap_grouper;
 
 // Adds to the group of that name. Returns its index, or TL_NONE when there is no memory.
-static uint32_t add_to_group(heap_grouper *grouper, const char *name, size_t length, int64_t count, int64_t bytes) {
+static uint32_t add_to_group(heap_grouper *grouper, const char *name, size_t length, int64_t count,
+                             int64_t bytes) {
     uint32_t group = tl_intern(&grouper->scratch, &grouper->names, name, length);
     if (group == grouper->groups->count) {
         tl_heap_type fresh = {.name = tl_copy(grouper->arena, name, length), .module = ""};
@@ -43,12 +44,14 @@ static bool group_by_namespace(heap_grouper *grouper) {
         const tl_heap_type *type = &heap->types.items[i];
         size_t length = tl_namespace_length(type->name);
         if (!grouper->included[i]) continue;
-        group_of[i] = add_to_group(grouper, length ? type->name : NO_NAMESPACE, length ? length : strlen(NO_NAMESPACE),
-                                   type->count, type->bytes);
+        group_of[i] = add_to_group(grouper, length ? type->name : NO_NAMESPACE,
+                                   length ? length : strlen(NO_NAMESPACE), type->count, type->bytes);
     }
     tl_dominators dominators;
-    if (!tl_ok(grouper->arena->diag) || !tl_find_dominators(&grouper->scratch, heap, &dominators)) return false;
-    const double *retained = tl_retained_by_group(&grouper->scratch, heap, &dominators, group_of, grouper->groups->count);
+    if (!tl_ok(grouper->arena->diag) || !tl_find_dominators(&grouper->scratch, heap, &dominators))
+        return false;
+    const double *retained =
+        tl_retained_by_group(&grouper->scratch, heap, &dominators, group_of, grouper->groups->count);
     for (size_t i = 0; retained && i < grouper->groups->count; i++)
         grouper->groups->items[i].retained_bytes = tl_rounded(retained[i]);
     return retained != NULL;
@@ -64,7 +67,8 @@ static bool group_by_root(heap_grouper *grouper) {
             return false;
     }
     TL_EACH(const tl_heap_path, path, &summary.holders.paths) {
-        uint32_t group = path->depth ? TL_NONE : tl_intern_find(&grouper->names, path->root, strlen(path->root));
+        uint32_t group =
+            path->depth ? TL_NONE : tl_intern_find(&grouper->names, path->root, strlen(path->root));
         if (group != TL_NONE) grouper->groups->items[group].retained_bytes = path->total_bytes;
     }
     return true;
@@ -74,8 +78,11 @@ bool tl_group_heap(tl_arena *arena, const tl_heap *heap, tl_heap_grouping groupi
                    tl_heap_type_array *groups) {
     static bool (*const methods[])(heap_grouper *) = {group_by_type, group_by_namespace, group_by_root};
     *groups = (tl_heap_type_array){0};
-    heap_grouper grouper = {
-        .arena = arena, .scratch = tl_arena_new(arena->diag), .heap = heap, .included = included, .groups = groups};
+    heap_grouper grouper = {.arena = arena,
+                            .scratch = tl_arena_new(arena->diag),
+                            .heap = heap,
+                            .included = included,
+                            .groups = groups};
     bool ok = methods[grouping](&grouper);
     tl_arena_free(&grouper.scratch);
     return ok;

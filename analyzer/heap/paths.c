@@ -48,7 +48,8 @@ static bool spread(path_search *search) {
             tl_progress(search->folder.arena->diag, "Finding paths", search->done, heap->object_count);
         uint32_t holder = search->queue[search->done], end = heap->edge_starts[holder + 1];
         for (uint32_t edge = heap->edge_starts[holder]; edge < end; edge++)
-            if (paths[heap->edges[edge]] == TL_NONE && !reach(search, heap->edges[edge], paths[holder], holder))
+            if (paths[heap->edges[edge]] == TL_NONE &&
+                !reach(search, heap->edges[edge], paths[holder], holder))
                 return false;
     }
     return true;
@@ -66,7 +67,8 @@ static bool search_paths(path_search *search) {
         if (search->each.paths[roots[i]->object] == TL_NONE &&
             !reach(search, roots[i]->object, tl_root_path(folder, roots[i]->label), TL_NONE))
             return false;
-        if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search)) return false;
+        if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search))
+            return false;
     }
     uint32_t no_root = search->queued < heap->object_count ? tl_root_path(folder, TL_NO_ROOT) : TL_NONE;
     for (uint32_t object = 0; search->queued < heap->object_count; object++)
@@ -97,7 +99,8 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
         uint32_t object = dominators->objects[position], end = dominators->ends[position];
         const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : TL_NO_ROOT;
         if (!open.count && root_of[object] != TL_NONE) label = roots[root_of[object]]->label;
-        uint32_t path = tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_root_path(folder, label), object);
+        uint32_t path =
+            tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_root_path(folder, label), object);
         if (path == TL_NONE) return false;
         if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
         if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;
@@ -105,7 +108,8 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
     return true;
 }
 
-bool tl_find_holders(tl_arena *arena, const tl_heap *heap, const tl_dominators *dominators, tl_path_tree *tree) {
+bool tl_find_holders(tl_arena *arena, const tl_heap *heap, const tl_dominators *dominators,
+                     tl_path_tree *tree) {
     tl_path_folder folder = tl_path_folder_new(arena, heap, tree);
     bool ok = place_holders(&folder, dominators);
     return tl_path_folder_finish(&folder) && ok;

@@ -12,7 +12,8 @@ static bool add_retained(tl_arena *scratch, const tl_heap *heap, const tl_domina
 }
 
 bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_heap_summary *summary) {
-    *summary = (tl_heap_summary){.snapshot = heap->snapshot, .paths.first_root = TL_NONE, .holders.first_root = TL_NONE};
+    *summary = (tl_heap_summary){
+        .snapshot = heap->snapshot, .paths.first_root = TL_NONE, .holders.first_root = TL_NONE};
     if (!(summary->snapshot.name = tl_copy_string(arena, heap->snapshot.name)) ||
         !(summary->snapshot.tool = tl_copy_string(arena, heap->snapshot.tool)) ||
         (heap->snapshot.loss && !(summary->snapshot.loss = tl_copy_string(arena, heap->snapshot.loss))) ||
@@ -22,9 +23,10 @@ bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_
     if (!(parts & (TL_SUMMARY_RETAINED | TL_SUMMARY_HOLDERS))) return true;
     tl_arena scratch = tl_arena_new(arena->diag);
     tl_dominators dominators;
-    bool ok = tl_find_dominators(&scratch, heap, &dominators) &&
-              (!(parts & TL_SUMMARY_RETAINED) || add_retained(&scratch, heap, &dominators, &summary->types)) &&
-              (!(parts & TL_SUMMARY_HOLDERS) || tl_find_holders(arena, heap, &dominators, &summary->holders));
+    bool ok =
+        tl_find_dominators(&scratch, heap, &dominators) &&
+        (!(parts & TL_SUMMARY_RETAINED) || add_retained(&scratch, heap, &dominators, &summary->types)) &&
+        (!(parts & TL_SUMMARY_HOLDERS) || tl_find_holders(arena, heap, &dominators, &summary->holders));
     tl_arena_free(&scratch);
     return ok;
 }
@@ -37,8 +39,9 @@ static uint32_t frame_of(tl_profile *profile, const tl_heap_summary *summary, co
                             .type_length = (uint32_t)strlen(type->name),
                             .file = type->file,
                             .line = type->line};
-    return tl_profile_add_frame(
-        profile, (tl_frame){.function = tl_profile_add_function(profile, function), .file = type->file, .line = type->line});
+    return tl_profile_add_frame(profile, (tl_frame){.function = tl_profile_add_function(profile, function),
+                                                    .file = type->file,
+                                                    .line = type->line});
 }
 
 static bool add_samples(tl_arena *scratch, const tl_heap_summary *summary, tl_profile *profile) {
@@ -51,7 +54,8 @@ static bool add_samples(tl_arena *scratch, const tl_heap_summary *summary, tl_pr
         stack.count = 0;
         for (uint32_t at = i; at != TL_NONE; at = paths[at].parent)
             if (!TL_PUSH(scratch, &stack, frames[at]) ||
-                (paths[at].elided && !TL_PUSH(scratch, &stack, tl_profile_add_named_frame(profile, TL_ELIDED_STEPS))))
+                (paths[at].elided &&
+                 !TL_PUSH(scratch, &stack, tl_profile_add_named_frame(profile, TL_ELIDED_STEPS))))
                 return false;
         tl_sample sample = {.stack = tl_profile_add_stack(profile, stack.items, stack.count),
                             .label = TL_NONE,
@@ -74,9 +78,10 @@ bool tl_retained_profile(tl_arena *arena, const tl_heap_summary *summary, tl_pro
                     .start_unix_ns = snapshot->unix_ns,
                     .complete = snapshot->complete};
     tl_arena scratch = tl_arena_new(arena->diag);
-    bool ok = TL_PUSH(arena, &profile->parts, part) &&
-              TL_PUSH(arena, &profile->threads, (tl_thread){.process_id = snapshot->process_id, .name = "Heap"}) &&
-              add_samples(&scratch, summary, profile);
+    bool ok =
+        TL_PUSH(arena, &profile->parts, part) &&
+        TL_PUSH(arena, &profile->threads, (tl_thread){.process_id = snapshot->process_id, .name = "Heap"}) &&
+        add_samples(&scratch, summary, profile);
     tl_arena_free(&scratch);
     return ok;
 }

@@ -296,6 +296,21 @@ def test_a_type_is_a_full_name_a_short_name_or_a_pattern(tracelift, tmp_path):
     tracelift("refs", file, status=2)
 
 
+def test_a_type_may_be_spelled_with_keywords(tracelift, tmp_path):
+    heap = Heap()
+    names = {
+        "byte[]": "System.Byte[]",
+        "string": "System.String",
+        "Map<int,obj>": "Shop.Map`2[System.Int32,System.Object]",
+    }
+    for name in (*names.values(), "System.String[]", "System.Text.StringBuilder"):
+        heap.add(name, root=STACK)
+    file = write_walks(tmp_path / "walk", heap)
+    for text, name in names.items():
+        assert list(by_name(tracelift.json("refs", file, text)["types"])) == [name]
+    assert tracelift.json("refs", file, "long[]", status=3)["error"]["code"] == "NO_MATCH"
+
+
 def test_refs_finds_the_documented_path_to_the_leaky_page(tracelift, shared):
     result = tracelift.json("refs", shared / "public/leakypage.gcdump", "LeakyPage")
     [path] = result["paths"]
