@@ -13,7 +13,10 @@ enum {
     GZIP_WINDOW = 16 + MAX_WBITS,
     GZIP_MEMORY_LEVEL = 8,
     GZIP_UNKNOWN_SYSTEM = 255,
-    ZSTD_LEVEL = 3
+    ZSTD_LEVEL = 3,
+    RECORDS_WINDOW_LOG = 17,
+    RECORDS_HASH_LOG = 10,
+    RECORDS_SHORTEST_MATCH = 7
 };
 
 // Every parcel is full but the last. The thread leaves a parcel's result beside it, and the caller passes
@@ -130,11 +133,22 @@ static bool finish(void *context, bool keep) {
     return release(self);
 }
 
+static bool set(ZSTD_CCtx *zstd, ZSTD_cParameter parameter, int value) {
+    return !ZSTD_isError(ZSTD_CCtx_setParameter(zstd, parameter, value));
+}
+
+// A record is most like its neighbours, so a search that fits the processor's first cache finds the best
+// match.
+static bool tune_for_records(ZSTD_CCtx *zstd) {
+    return set(zstd, ZSTD_c_strategy, ZSTD_fast) && set(zstd, ZSTD_c_windowLog, RECORDS_WINDOW_LOG) &&
+           set(zstd, ZSTD_c_hashLog, RECORDS_HASH_LOG) && set(zstd, ZSTD_c_minMatch, RECORDS_SHORTEST_MATCH);
+}
+
 static bool start_library(compressor *self, tl_compression compression) {
-    if (compression == TL_COMPRESSION_ZSTD)
-        return (self->zstd = ZSTD_createCCtx()) &&
-               !ZSTD_isError(ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL)) &&
-               !ZSTD_isError(ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_checksumFlag, 1));
+    if (compression != TL_COMPRESSION_GZIP)
+        return (self->zstd = ZSTD_createCCtx()) && set(self->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL) &&
+               set(self->zstd, ZSTD_c_checksumFlag, 1) &&
+               (compression == TL_COMPRESSION_ZSTD || tune_for_records(self->zstd));
     self->gzip_header.os = GZIP_UNKNOWN_SYSTEM; // zlib's default depends on the machine.
     return deflateInit2(&self->gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
                         Z_DEFAULT_STRATEGY) == Z_OK &&

@@ -5,7 +5,9 @@
 
 typedef enum {
     TL_COMPRESSION_GZIP,
-    TL_COMPRESSION_ZSTD
+    TL_COMPRESSION_ZSTD,
+    // zstd for long runs of small records, such as a heap walk: there it is twice as fast, and smaller too.
+    TL_COMPRESSION_ZSTD_RECORDS
 } tl_compression;
 
 // Takes over `into`: closing the result closes that too, and so does a failure here, which returns NULL.

@@ -133,7 +133,7 @@ static bool open_storage(tl_session *session) {
         session->out = tl_output_to_file(&session->arena, plan.path, PRIVATE_FILE);
     }
     if (plan.storage == TL_STORE_COMPRESSED)
-        session->out = tl_output_compressed(session->out, TL_COMPRESSION_ZSTD);
+        session->out = tl_output_compressed(session->out, TL_COMPRESSION_ZSTD_RECORDS);
     return session->out;
 }
 

@@ -27,7 +27,7 @@ static tl_byte_array compressed(const uint8_t *bytes, size_t size, size_t step, 
 }
 
 static size_t expand(tl_byte_array packed, tl_compression compression, uint8_t *into, size_t room) {
-    if (compression == TL_COMPRESSION_ZSTD) return ZSTD_decompress(into, room, packed.items, packed.count);
+    if (compression != TL_COMPRESSION_GZIP) return ZSTD_decompress(into, room, packed.items, packed.count);
     z_stream stream = {
         .next_in = packed.items, .avail_in = (uInt)packed.count, .next_out = into, .avail_out = (uInt)room};
     bool whole = inflateInit2(&stream, 16 + MAX_WBITS) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
@@ -52,6 +52,7 @@ static void gzip_round_trips_and_ignores_how_it_is_written(void) {
 
 static void zstd_round_trips_and_ignores_how_it_is_written(void) {
     check_round_trips(TL_COMPRESSION_ZSTD);
+    check_round_trips(TL_COMPRESSION_ZSTD_RECORDS);
 }
 
 static bool refuse(void *context, const uint8_t *bytes, size_t size) {
