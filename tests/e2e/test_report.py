@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from support.gc_events import GcWriter
-from support.heaps import Heap, add_walk
+from support.heaps import Heap, add_walk, write_walks
 from support.profiles import LEDGER, Script, column, ledger_bytes, warnings
 from support.report import HOSTILE, HOSTILE_SHOWN, bushy_trace, page_data, stack_weights
 
@@ -204,6 +204,13 @@ def test_svg_widths_follow_the_time_and_names_stay_text(tracelift, tmp_path):
         },
         None,
     )
+
+
+def test_svg_of_a_heap_is_well_formed_with_its_tiniest_frames(tracelift, tmp_path):
+    heap = Heap()
+    heap.add("Shop.Big", 2**20 - 24, [heap.add("Shop.Tiny", 24)], static="big")
+    boxes, _ = svg_frames(tracelift, write_walks(tmp_path / "t.nettrace", heap))
+    assert list(boxes)[2:] == ["Shop.Big (1.0 MB, 100.0%)", "Shop.Tiny (24 B, <0.1%)"]
 
 
 def test_svg_says_when_it_leaves_frames_out(tracelift, bushy):

@@ -73,7 +73,9 @@ static bool write_frame(picture *self, const tl_flame_node *node, int64_t offset
     tl_write_markup_text(out, label);
     tl_write_string(out, "\"><title>");
     tl_write_markup_text(out, function->name);
-    tl_print(out, " (%s, %s)</title>", show_weight(self, node->weight).text, tl_show_percent(share).text);
+    tl_print(out, " (%s, ", show_weight(self, node->weight).text);
+    tl_write_markup_text(out, tl_show_percent(share).text); // It may be "<0.1%".
+    tl_write_string(out, ")</title>");
     tl_print(out,
              "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" rx=\"2\"/><text x=\"%.2f\" y=\"%zu\">",
              x, y, width, ROW_HEIGHT, x + LABEL_INSET, y + 14);
@@ -117,10 +119,11 @@ static void write_heading(const picture *self, size_t height) {
 static void write_footing(const picture *self, const int64_t *weights, size_t height) {
     int64_t pruned = tl_pruned_weight(self->profile, &self->tree, weights);
     tl_print(self->out, "<text id=\"status\" class=\"quiet\" x=\"%d\" y=\"%zu\">", MARGIN, height - 16);
-    if (pruned)
-        tl_print(self->out,
-                 "The narrowest frames are left out. They are the ends of %s of the stacks, by weight.",
-                 tl_show_percent(share_of(self, pruned)).text);
+    if (pruned) {
+        tl_write_string(self->out, "The narrowest frames are left out. They end the stacks of ");
+        tl_write_markup_text(self->out, tl_show_percent(share_of(self, pruned)).text);
+        tl_write_string(self->out, " of the total.");
+    }
     tl_write_string(self->out, "</text>\n<script><![CDATA[");
     tl_write_string(self->out, tl_flame_script);
     tl_write_string(self->out, "]]></script>\n</svg>\n");
