@@ -56,6 +56,16 @@ static bool visit_member(tl_stream *stream, struct archive *archive, const char 
     return ok;
 }
 
+// Windows Explorer uses Deflate64 for files of over 2 GB.
+static bool can_unpack(tl_stream *stream, struct archive *archive, struct archive_entry *entry) {
+    const char *format = archive_format_name(archive);
+    bool encrypted = archive_entry_is_encrypted(entry);
+    if (!encrypted && !(format && strstr(format, "deflation-64"))) return true;
+    return tl_fail(stream->arena->diag, TL_ERROR_UNSUPPORTED_FORMAT, "%s %s. Unzip it, and give the folder.",
+                   stream->name,
+                   encrypted ? "has a password" : "uses Deflate64, which tracelift does not read");
+}
+
 // libarchive converts names to the thread's locale, and gives none for those that it cannot convert.
 static int next_header(struct archive *archive, struct archive_entry **entry, const char **path,
                        locale_t utf8) {
@@ -78,7 +88,8 @@ bool tl_visit_archive(tl_stream *stream, tl_member_visitor visit, void *context)
     const char *path = NULL;
     while (ok && result == ARCHIVE_OK && (result = next_header(archive, &entry, &path, utf8)) == ARCHIVE_OK)
         if (archive_entry_filetype(entry) == AE_IFREG)
-            ok = visit_member(stream, archive, path ? path : "unnamed", visit, context);
+            ok = can_unpack(stream, archive, entry) &&
+                 visit_member(stream, archive, path ? path : "unnamed", visit, context);
     if (ok && result != ARCHIVE_EOF) note_problem(stream, archive);
     archive_read_free(archive);
     if (utf8) freelocale(utf8);

@@ -64,6 +64,10 @@ tl_sniffed tl_sniff(tl_bytes start) {
             "7zXZ") ||
         HAS(start, 0, "BZh") || HAS(start, 0, "7z\xbc\xaf"))
         return other("is compressed with xz, bzip2 or 7-Zip. Unpack it, or use zstd, gzip or zip.");
+    if (HAS(start, 0, "version https://git-lfs."))
+        return other("is a Git LFS pointer, not the file itself. Run `git lfs pull`.");
+    if (HAS(start, 0, "\xff\xfeN\0e\0t\0t\0"))
+        return foreign("was turned into text, as Windows PowerShell's > does. Copy it again, as a file.");
     if (tl_looks_like_pprof(start)) return (tl_sniffed){.kind = TL_INPUT_PPROF};
     if (MENTIONS(start, "speedscope"))
         return other("is a speedscope file. Give the capture that it was converted from.");

@@ -83,6 +83,29 @@ def test_a_recording_zipped_elsewhere(tracelift, recording, tmp_path, maker):
     check_answers(tracelift, path, env={"LC_ALL": "C"})
 
 
+def with_byte(offset, value):
+    data = bytearray(zip_of({"trace.nettrace": b"Nettrace" * 9}, io.BytesIO()))
+    data[offset] = value
+    return bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (with_byte(6, 1), "has a password. Unzip it"),
+        (with_byte(8, 9), "uses Deflate64"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("\ufeffNettrace".encode("utf-16-le"), "PowerShell"),
+    ],
+    ids=["password", "Deflate64", "Git LFS", "redirected"],
+)
+def test_a_capture_that_did_not_arrive_as_one(tracelift, content, advice):
+    for command in ("top", "leaks"):
+        error = tracelift.json(command, "-", stdin=content, status=3)["error"]
+        assert error["code"] == "UNSUPPORTED_FORMAT"
+        assert advice in error["message"]
+
+
 @pytest.mark.parametrize(
     "name",
     ["my 記録 (копия).trace", "100% [new] *?", "Cafe\u0301\tö", os.fsdecode(b"caf\xe9"), "—draft"],
