@@ -1,5 +1,5 @@
 // One metric at a time: a timeline, a flame graph, the hot functions and the chosen function's source.
-import {profileOf} from '../core/data.js';
+import {linesBySelf, profileOf} from '../core/data.js';
 import {fill, h, keepingFocus} from '../core/dom.js';
 import {showInstant, showPercent, showWeight} from '../core/format.js';
 import {Branch, bucketWeights, callersOf, functionRows, reshape, stacksIn, weightOf} from '../core/stacks.js';
@@ -148,6 +148,7 @@ function threadPicker(profile, chosen) {
  * @param {HTMLElement} picker Chooses the metric.
  */
 function profilePanel(report, profile, picker) {
+  const hottestLine = linesBySelf(profile).at(0);
   const hasTime = profile.buckets.length > 1;
   const instant = (/** @type {number} */ bucket) => profile.start + bucket * profile.step;
   const chart = timeline((first, end) =>
@@ -203,7 +204,7 @@ function profilePanel(report, profile, picker) {
     const test = search.update(state);
     const hits = test && report.functions.map((func) => test(func.name));
     const rows = hits ? selection.rows.filter((row) => hits[row.func]) : selection.rows;
-    const chosen = picked ?? (rows.slice(0, 10).find((row) => report.functions[row.func]?.file) ?? rows.at(0))?.func;
+    const chosen = picked ?? (rows.find((row) => row.func === hottestLine?.func) ?? rows.at(0))?.func;
     const choose = (/** @type {{func: number}} */ {func}) => void (report.functions[func] && change({function: func}));
     const lossy = profile.left_out.pruned > 0;
 
