@@ -113,6 +113,11 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
                 "%s has no samples; it holds %s. To get samples, use `tracelift record`, or "
                 "`dotnet-trace collect --providers Microsoft-DotNETCore-SampleProfiler`.",
                 name, tl_describe_contents(set->arena, set));
+    else if (!profile->times.count)
+        tl_warn(diag, "ALL_IDLE",
+                "no thread ran, so there is no CPU time. To see where they wait, record with --sampler "
+                "runtime and "
+                "use --metric wall.");
     else if (profile->idle_runs.count)
         tl_warn(diag, "ALL_IDLE",
                 "every thread was waiting%s, so there is no CPU time. --metric wall shows where they waited.",

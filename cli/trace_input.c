@@ -72,7 +72,7 @@ static bool load_input(void *context, const tl_input *input) {
 
 static const char *cost_of_cut(const tl_trace *trace, size_t own_code) {
     if (trace->has_whole_rundown) return "only its ending is missing.";
-    if (trace->samples_in_capture && !trace->ticks.count) return "later ones are missing.";
+    if (trace->is_sample_file) return "later ones are missing.";
     if (trace->code.count > own_code)
         return "later ones are missing. Names come from another capture of the process.";
     return "later ones are missing, and so are the names of methods compiled before the recording began, "

@@ -12,7 +12,7 @@ static tl_trace *find_companion(const tl_trace_array *traces, const tl_trace *sa
     int64_t least = LATEST_START_NS;
     TL_EACH(tl_trace *, trace, traces) {
         int64_t distance = llabs((*trace)->capture.start_clock_ns - sampled->capture.start_clock_ns);
-        if ((*trace)->samples || (*trace)->has_heap_walk || (*trace)->samples_in_capture ||
+        if ((*trace)->samples || (*trace)->has_heap_walk || (*trace)->kernel || (*trace)->is_sample_file ||
             distance >= least || !tl_same_process(&(*trace)->capture, &sampled->capture))
             continue;
         nearest = *trace;
@@ -24,9 +24,7 @@ static tl_trace *find_companion(const tl_trace_array *traces, const tl_trace *sa
 void tl_join_kernel_samples(const tl_trace_array *traces) {
     TL_EACH(tl_trace *, each, traces) {
         tl_trace *sampled = *each;
-        bool is_bare = sampled->kernel && sampled->kernel->capture == &sampled->capture &&
-                       !sampled->code.count && !sampled->ticks.count && !sampled->modules.count;
-        tl_trace *companion = is_bare ? find_companion(traces, sampled) : NULL;
+        tl_trace *companion = sampled->is_sample_file ? find_companion(traces, sampled) : NULL;
         if (!companion) continue;
         tl_capture *capture = &companion->capture;
         int64_t end =

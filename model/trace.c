@@ -57,6 +57,7 @@ static bool mark_pause(tl_arena *arena, tl_trace *trace, const tl_capture *walk)
     if (__builtin_sub_overflow(walk->start_clock_ns, trace->capture.start_clock_ns, &start) ||
         __builtin_add_overflow(start, walk->duration_ns, &end))
         return true;
+    if (!TL_PUSH(arena, &trace->snapshot_spans, (tl_time_span){start, end})) return false;
     const int64_t *ticks = trace->ticks.items;
     uint32_t paused = 0;
     size_t first = tl_count_up_to(ticks, trace->ticks.count, start);
@@ -83,6 +84,7 @@ bool tl_mark_snapshots(tl_arena *arena, const tl_trace_array *traces) {
             if (!mark_pause(arena, trace, &walk->capture)) return false;
         }
         TL_SORT(&trace->paused_ticks, compare_ticks);
+        TL_SORT(&trace->snapshot_spans, tl_compare_i64); // By their first member.
     }
     return true;
 }

@@ -75,6 +75,10 @@ typedef struct {
     uint32_t code; // What it produced, in the trace's `code`. That has the time when it ended.
 } tl_compilation;
 
+typedef struct {
+    int64_t start, end;
+} tl_time_span;
+
 // What is read only on request, so that a CPU profile does not pay for it. These are bits.
 enum {
     TL_READ_ALLOCATIONS = 1,
@@ -107,6 +111,8 @@ typedef struct {
     // `samples`.
     const tl_kernel_samples *kernel;
     uint64_t samples_in_capture;
+    bool is_sample_file; // The capture holds the kernel's samples and none of the runtime's events.
+    TL_ARRAY(tl_time_span) snapshot_spans; // When heap snapshots were being taken, in order.
 
     TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
 
@@ -121,5 +127,5 @@ typedef TL_ARRAY(tl_trace *) tl_trace_array;
 
 // A trace without a whole rundown of its own takes the names that other captures of its process hold.
 bool tl_share_names(tl_arena *arena, const tl_trace_array *traces);
-// Sets `is_snapshot` and `paused_ticks`.
+// Sets `is_snapshot`, `snapshot_spans` and `paused_ticks`.
 bool tl_mark_snapshots(tl_arena *arena, const tl_trace_array *traces);

@@ -55,12 +55,12 @@ static bool start_kernel_sampler(tl_streams *streams) {
     const tl_record_options *options = streams->options;
     tl_arena *arena = streams->recording->arena;
     tl_diag refusal = {0};
-    const char *path = tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE);
-    if (!path) return false;
+    tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE), options->rate,
+                            options->recording.symbol_folders};
+    if (!plan.path) return false;
     streams->samples_entry =
         (tl_capture_entry){.file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_monotonic_ns()};
-    if ((streams->sampler = tl_start_sampler(&refusal, &streams->target->process, options->rate, path)))
-        return true;
+    if ((streams->sampler = tl_start_sampler(&refusal, &streams->target->process, &plan))) return true;
     if (options->sampler == TL_SAMPLER_KERNEL)
         return tl_fail(arena->diag, refusal.error, "the kernel's sampler cannot be used: %s",
                        refusal.message);

@@ -17,7 +17,7 @@ unsigned tl_details_for(tl_metric metric) {
 
 bool tl_trace_has_metric(const tl_trace *trace, tl_metric metric) {
     if (metric == TL_METRIC_WALL) return trace->ticks.count;
-    return metric == TL_METRIC_CPU ? trace->samples : tl_event_sample_count(trace, metric);
+    return metric == TL_METRIC_CPU ? trace->samples || trace->kernel : tl_event_sample_count(trace, metric);
 }
 
 static bool uses_kernel_samples(const tl_profile *profile, const tl_trace *trace) {

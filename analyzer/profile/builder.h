@@ -15,6 +15,8 @@ typedef struct {
     uint64_t frames, unknown_frames; // Counted once per sample.
     uint64_t cut_samples;            // Whose stack reached the runtime's limit.
     int64_t capped_ns;               // Time between ticks that no sample stands for.
+    int64_t tracer_samples,
+        tracer_ns; // The kernel's samples of the work of being recorded, which are left out.
     bool busy_is_estimated;
 } tl_profile_quality;
 

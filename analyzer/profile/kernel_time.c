@@ -3,6 +3,7 @@
 #include "analyzer/profile/activity.h"
 #include "analyzer/profile/native_frames.h"
 #include "analyzer/profile/symbolizer.h"
+#include "base/saturate.h"
 #include "model/frame_marks.h"
 
 enum {
@@ -40,6 +41,7 @@ typedef struct {
     tl_map thread_by_id, name_by_thread, rooted_stacks;
     tl_string_array thread_names; // Of the part's threads; NULL for one without a name of its own.
     uint32_t first_thread;
+    size_t spans_passed;
 } time_adder;
 
 static void narrow(tl_validity *validity, tl_validity to) {
@@ -162,12 +164,34 @@ static uint32_t under_thread_name(time_adder *adder, uint32_t stack, uint32_t th
     return *rooted = tl_profile_add_stack(adder->profile, adder->kept, native.depth + 1);
 }
 
+// Times must not go back from call to call.
+static bool is_during_snapshot(time_adder *adder, int64_t time) {
+    const tl_time_span *spans = adder->view.snapshot_spans.items;
+    size_t count = adder->view.snapshot_spans.count;
+    while (adder->spans_passed < count && spans[adder->spans_passed].end < time) adder->spans_passed++;
+    return adder->spans_passed < count && spans[adder->spans_passed].start <= time;
+}
+
+// What the runtime does only because it is recorded: it sends events, lists its methods and walks the heap.
+static bool is_tracers_work(time_adder *adder, uint32_t thread_id, const cached_stack *stack, int64_t time) {
+    const char *name = system_name_of(adder, thread_id);
+    return (name && strcmp(name, ".NET EventPipe") == 0) ||
+           (!stack->is_managed && is_during_snapshot(adder, time));
+}
+
 static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled, tl_profile_quality *quality) {
     tl_profile *profile = adder->profile;
     int64_t time = sampled->time + adder->shift;
     const cached_stack *stack = stack_at(adder, sampled->stack, time);
+    if (!stack) return false;
+    int64_t weight = adder->kernel->period * sampled->periods;
+    if (!adder->raw_frames && is_tracers_work(adder, sampled->thread_id, stack, time)) {
+        quality->tracer_samples++;
+        quality->tracer_ns = tl_add_saturating(quality->tracer_ns, weight);
+        return true;
+    }
     uint32_t thread = thread_of(adder, sampled->thread_id);
-    if (!stack || thread == TL_NONE) return false;
+    if (thread == TL_NONE) return false;
     quality->frames += stack->frames;
     quality->unknown_frames += stack->unknown_frames;
     quality->cut_samples += stack->is_cut;
@@ -176,7 +200,7 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled, tl_pr
                             stack->is_managed ? stack->stack : under_thread_name(adder, stack->stack, thread),
                         .label = TL_NONE,
                         .time = TL_LAST(&profile->parts).start + TL_MAX(time, 0),
-                        .weight = adder->kernel->period * sampled->periods,
+                        .weight = weight,
                         .count = 1};
     return sample.stack != TL_NONE && tl_profile_add_sample(profile, sample);
 }

@@ -72,7 +72,7 @@ static void add_sample_facts(tl_facts *facts, const tl_trace_array *traces, cons
                              const tl_profile_quality *quality) {
     tl_amount busy = tl_whole_amount(profile, &profile->runs),
               idle = tl_whole_amount(profile, &profile->idle_runs);
-    int64_t samples = busy.samples + idle.samples, managed = 0;
+    int64_t samples = busy.samples + idle.samples + quality->tracer_samples, managed = 0;
     for (size_t i = 0; i < traces->count; i++) managed += (int64_t)traces->items[i]->managed_samples;
     tl_add_integer_fact(facts, "samples", "Samples", TL_CELL_COUNT, samples);
     size_t first_detail = facts->list.count;
@@ -91,6 +91,8 @@ static void add_sample_facts(tl_facts *facts, const tl_trace_array *traces, cons
                         TL_CELL_DURATION, profile->period);
     tl_add_integer_fact(facts, "capped_ms", profile->has_ticks ? "Time dropped by the tick cap" : NULL,
                         TL_CELL_DURATION, quality->capped_ns);
+    tl_add_integer_fact(facts, "tracer_ms", quality->tracer_ns ? "Left out as the cost of recording" : NULL,
+                        TL_CELL_DURATION, quality->tracer_ns);
     tl_add_share_fact(facts, "unknown_frame_share", "Unknown frames",
                       quality->frames ? (double)quality->unknown_frames / (double)quality->frames : 0);
     tl_add_integer_fact(facts, "cut_stack_samples", "Samples with a cut stack", TL_CELL_COUNT,

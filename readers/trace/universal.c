@@ -131,6 +131,14 @@ static bool keep_samples(const tl_universal_reader *reader, uint32_t process_id,
     return true;
 }
 
+// A program that never ran has no samples, but its capture describes them.
+static bool was_sampled(const tl_capture *capture) {
+    TL_EACH(tl_event_type *const, type, &capture->event_types) {
+        if (tl_select_universal_handler(*type) == on_sample) return true;
+    }
+    return false;
+}
+
 bool tl_finish_universal(tl_universal_reader *reader, tl_trace *trace, bool was_chosen) {
     tl_capture *capture = &trace->capture;
     if (!reader->processes.count) return true;
@@ -140,7 +148,8 @@ bool tl_finish_universal(tl_universal_reader *reader, tl_trace *trace, bool was_
     if (!kept || !keep_samples(reader, capture->process_id, kept) ||
         !keep_code(reader, capture->process_id, kept) || !(was_chosen || warn_of_others(reader, capture)))
         return false;
-    if (!kept->samples.count) return true;
+    if (!was_sampled(capture)) return true;
+    trace->is_sample_file = !trace->code.count && !trace->modules.count && !trace->ticks.count;
     kept->capture = capture;
     kept->period = capture->sampling_interval_ns > 0 ? capture->sampling_interval_ns : TL_NS_PER_MS;
     kept->stacks = trace->stacks;

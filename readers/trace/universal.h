@@ -32,5 +32,5 @@ typedef struct {
 
 // The handler's context is the trace reader. NULL for other events.
 tl_event_handler tl_select_universal_handler(const tl_event_type *type);
-// Sets the trace's `kernel`, if it has samples. `was_chosen` says that the user named the process.
+// Sets the trace's `kernel`, if it was sampled. `was_chosen` says that the user named the process.
 bool tl_finish_universal(tl_universal_reader *reader, tl_trace *trace, bool was_chosen);

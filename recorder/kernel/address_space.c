@@ -170,21 +170,35 @@ static tl_elf_file open_vdso(tl_arena *arena) {
     return copy ? tl_open_elf_image(copy, size) : (tl_elf_file){0};
 }
 
+// Takes over the descriptor, which may be -1.
+static bool use_debug_file(tl_mapped_file *file, int descriptor) {
+    if (descriptor < 0) return false;
+    file->debug = tl_open_elf(descriptor);
+    if (strcmp(file->debug.build_id, file->elf.build_id) == 0) {
+        file->debug_descriptor = descriptor;
+        return true;
+    }
+    tl_close_elf(&file->debug);
+    close(descriptor);
+    return false;
+}
+
 // Where dotnet-symbol, a build and a distribution put the symbols that were stripped from a file.
 static void open_debug_file(tl_address_space *space, tl_mapped_file *file) {
-    const char *id = file->elf.build_id;
+    static const char *const endings[] = {".dbg", ".debug", ""};
+    tl_arena *arena = space->arena;
+    const char *id = file->elf.build_id, *path;
     if (strlen(id) < 2) return;
-    const char *paths[] = {tl_format(space->arena, "%s.dbg", file->path),
-                           tl_format(space->arena, "%s.debug", file->path),
-                           tl_format(space->arena, "/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2)};
-    for (size_t i = 0; i < TL_COUNT_OF(paths); i++) {
-        if ((file->debug_descriptor = open_in(space->root, paths[i])) < 0) continue;
-        file->debug = tl_open_elf(file->debug_descriptor);
-        if (strcmp(file->debug.build_id, id) == 0) return;
-        tl_close_elf(&file->debug);
-        close(file->debug_descriptor);
+    for (const char *const *ending = endings; ending < endings + TL_COUNT_OF(endings); ending++) {
+        TL_EACH(const char *const, folder, &space->symbol_folders) {
+            path = tl_format(arena, "%s/%s%s", *folder, tl_base_name(file->path), *ending);
+            if (path && use_debug_file(file, keep_if_regular(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC))))
+                return;
+        }
+        path = **ending ? tl_format(arena, "%s%s", file->path, *ending)
+                        : tl_format(arena, "/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
+        if (use_debug_file(file, open_in(space->root, path))) return;
     }
-    file->debug_descriptor = -1;
 }
 
 static void examine(tl_address_space *space, tl_mapped_file *file) {
@@ -218,6 +232,15 @@ static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t 
                                                          (off_t)(address - mapping->start + mapping->offset))
                                                  : pread(space->memory, bytes, size, (off_t)address);
     return got > 0 ? (size_t)got : 0;
+}
+
+// The copy has a page to itself, and opens with a lone `ret` that marks its start, and padding.
+bool tl_is_write_barrier(tl_address_space *space, const tl_code_mapping *mapping) {
+    static const uint8_t opening[] = {0xc3, 0x66};
+    uint8_t bytes[sizeof opening];
+    return mapping->end - mapping->start == (uint64_t)sysconf(_SC_PAGESIZE) &&
+           read_code(space, mapping->start, bytes, sizeof bytes) == sizeof bytes &&
+           memcmp(bytes, opening, sizeof bytes) == 0;
 }
 
 tl_unwind_rule tl_find_unwind_rule(tl_address_space *space, const tl_code_mapping *mapping,

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     tl_arena *arena;
     int pid, root, memory;
+    tl_string_array symbol_folders;     // Further places for the symbols that were stripped from a file.
     TL_ARRAY(tl_code_mapping) mappings; // In order, and apart.
     TL_ARRAY(tl_mapped_file *) files;
     uint32_t last_id;
@@ -42,6 +43,8 @@ const tl_code_mapping *tl_code_mapping_at(const tl_address_space *space, uint64_
 // False when it is not native code.
 bool tl_find_native_place(tl_address_space *space, const tl_code_mapping *mapping, uint64_t address,
                           tl_native_place *place);
+// Whether it is the runtime's copy of the code that every store of a reference calls.
+bool tl_is_write_barrier(tl_address_space *space, const tl_code_mapping *mapping);
 // `place` is NULL when it is not native code.
 tl_unwind_rule tl_find_unwind_rule(tl_address_space *space, const tl_code_mapping *mapping,
                                    const tl_native_place *place, uint64_t address, bool is_return);

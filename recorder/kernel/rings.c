@@ -190,15 +190,16 @@ bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings) {
     return rings->timers.count || explain_refusal(rings, ESRCH);
 }
 
-uint64_t tl_stop_timers(tl_rings *rings) {
-    uint64_t lost = 0;
+tl_timer_totals tl_stop_timers(tl_rings *rings) {
+    tl_timer_totals totals = {0};
     TL_EACH(const int, timer, &rings->timers) {
-        uint64_t count_and_lost[2];
+        tl_timer_totals own = {0}; // As the kernel lays them out.
         ioctl(*timer, PERF_EVENT_IOC_DISABLE, 0);
-        if (read(*timer, count_and_lost, sizeof count_and_lost) == sizeof count_and_lost)
-            lost += count_and_lost[1];
+        if (read(*timer, &own, sizeof own) <= 0) continue;
+        totals.running += own.running;
+        totals.lost += own.lost;
     }
-    return lost;
+    return totals;
 }
 
 void tl_close_rings(tl_rings *rings) {

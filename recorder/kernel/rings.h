@@ -35,7 +35,6 @@ typedef struct {
         struct {
             uint64_t start, size, offset, inode;
         } mapping;
-        uint32_t parent_tid;
         uint64_t lost;
     };
 } tl_kernel_record;
@@ -58,8 +57,13 @@ typedef struct {
 // help. Close the rings in either case.
 bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings);
 void tl_close_rings(tl_rings *rings);
-// Stops the timers, and returns how many records the kernel dropped in all; 0 if it is too old to tell.
-uint64_t tl_stop_timers(tl_rings *rings);
+
+typedef struct {
+    int64_t running; // In nanoseconds, the time in the kernel included.
+    uint64_t lost;   // 0 if the kernel is too old to tell.
+} tl_timer_totals;
+
+tl_timer_totals tl_stop_timers(tl_rings *rings);
 // How long a ring can safely be left unread, in nanoseconds.
 int64_t tl_rings_patience(const tl_rings *rings);
 

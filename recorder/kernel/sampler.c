@@ -40,6 +40,8 @@ struct tl_sampler {
     pthread_t thread;
     int stop_signal, descriptor;
     bool is_in_container, was_throttled;
+    char program_name[NAME_SIZE];
+    uint64_t samples;
     _Atomic uint64_t lost;
     atomic_bool failed;
 
@@ -66,7 +68,12 @@ static tl_code_facts learn_address(tl_sampler *sampler, const tl_code_mapping *m
     tl_native_place place;
     const tl_native_place *native =
         tl_find_native_place(&sampler->space, mapping, address - is_return, &place) ? &place : NULL;
-    if (is_unwritten(sampler, mapping, 0)) tl_write_mapping(&sampler->file, mapping, native);
+    if (is_unwritten(sampler, mapping, 0)) {
+        tl_write_mapping(&sampler->file, mapping, native);
+        if (!native && tl_is_write_barrier(&sampler->space, mapping))
+            tl_write_symbol(&sampler->file, mapping->id, mapping->start, mapping->end - mapping->start,
+                            "[write barrier]");
+    }
     const tl_elf_symbol *symbol = native ? native->symbol : NULL;
     if (symbol && is_unwritten(sampler, mapping, (uint32_t)symbol->start + 1)) {
         const char *name = tl_demangle(&sampler->arena, symbol->name);
@@ -140,6 +147,7 @@ static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     sampled_thread *thread = known_thread(sampler, record->tid);
     if (!thread) thread = add_thread(sampler, record->tid, NULL);
     if (!thread || !is_own_timer(sampler, thread, record)) return;
+    sampler->samples++;
     if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
     if (sampler->space.code_was_replaced) forget_addresses(sampler);
     tl_advance_sample_file(&sampler->file, record->time);
@@ -165,11 +173,10 @@ static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
                               .path = strcmp(record->name, "//anon") == 0 ? "" : record->name},
             record->mapping.inode);
         break;
-    case TL_KERNEL_THREAD_START: {
-        const sampled_thread *parent = known_thread(sampler, record->parent_tid);
-        if (!thread || thread->has_ended) add_thread(sampler, record->tid, parent ? parent->name : NULL);
+    case TL_KERNEL_THREAD_START:
+        // It has the name of the thread that started it, which would mislead; the program's stands for none.
+        if (!thread || thread->has_ended) add_thread(sampler, record->tid, sampler->program_name);
         break;
-    }
     case TL_KERNEL_THREAD_NAME:
         if (thread) set_name(thread, record->name);
         break;
@@ -213,13 +220,14 @@ static void *run(void *context) {
     return NULL;
 }
 
-static bool begin(tl_sampler *sampler, const tl_process *process, unsigned rate, const char *path) {
+static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampler_plan *plan) {
     tl_arena *arena = &sampler->arena;
+    const char *path = plan->path;
     if (!CAN_UNWIND)
         return tl_fail(&sampler->diag, TL_ERROR_UNSUPPORTED_RUNTIME, "it needs an x86-64 machine.");
     tl_sample_file_header header = {.process_id = (uint32_t)process->inner_pid,
                                     .process_name = process->name,
-                                    .period = TL_NS_PER_SECOND / rate,
+                                    .period = TL_NS_PER_SECOND / plan->rate,
                                     .start = tl_monotonic_ns()};
     if (!tl_open_rings(arena, process->pid, header.period, &sampler->rings) ||
         !tl_read_code_mappings(&sampler->space))
@@ -232,7 +240,7 @@ static bool begin(tl_sampler *sampler, const tl_process *process, unsigned rate,
         return tl_fail_errno(&sampler->diag, "create", path);
     const char *name = tl_copy_string(arena, path);
     tl_output *out = name ? tl_output_to_descriptor(arena, sampler->descriptor, name) : NULL;
-    header.thread_name = sampler->threads.items[0].name;
+    header.thread_name = memcpy(sampler->program_name, sampler->threads.items[0].name, NAME_SIZE);
     header.cpu_count = sampler->rings.cpu_count;
     if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
     return tl_ok(&sampler->diag) &&
@@ -254,7 +262,7 @@ static bool finish(tl_diag *diag, tl_sampler *sampler) {
     return ok;
 }
 
-tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, unsigned rate, const char *path) {
+tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_sampler_plan *plan) {
     tl_sampler *sampler = calloc(1, sizeof *sampler);
     if (!sampler) {
         tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "there is not enough memory.");
@@ -264,8 +272,9 @@ tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, unsigned 
     sampler->stop_signal = sampler->descriptor = -1;
     sampler->is_in_container = process->inner_pid != process->pid;
     sampler->space = tl_open_address_space(&sampler->arena, process);
-    if (begin(sampler, process, rate, path)) return sampler;
-    if (sampler->descriptor >= 0) unlink(path);
+    sampler->space.symbol_folders = plan->symbol_folders;
+    if (begin(sampler, process, plan)) return sampler;
+    if (sampler->descriptor >= 0) unlink(plan->path);
     finish(diag, sampler);
     return NULL;
 }
@@ -274,18 +283,29 @@ tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
     return (tl_sampler_progress){sampler->lost, sampler->failed};
 }
 
+static void warn_of_gaps(tl_diag *diag, const tl_sampler *sampler, int64_t running) {
+    int64_t unseen = running - (int64_t)(sampler->samples + sampler->lost) * sampler->rings.period;
+    if (sampler->was_throttled)
+        tl_warn(diag, "SAMPLER_THROTTLED",
+                "the kernel held the sampler back, so CPU times are too low. Record with a lower --rate.");
+    else if (unseen > TL_NS_PER_SECOND && unseen > running / 3)
+        tl_warn(diag, "SYSTEM_TIME",
+                "the profile lacks %s of the %s that the program ran: it was spent in system calls and page "
+                "faults, or in "
+                "threads too short to be sampled. `--sampler runtime` with `--metric wall` shows the calls.",
+                tl_show_duration(unseen).text, tl_show_duration(running).text);
+}
+
 bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress) {
-    uint64_t lost = tl_stop_timers(&sampler->rings);
+    tl_timer_totals totals = tl_stop_timers(&sampler->rings);
     eventfd_write(sampler->stop_signal, 1);
     pthread_join(sampler->thread, NULL);
     drain(sampler);
     // A ring tells of a loss only before its next record.
-    if (lost > sampler->lost) note_loss(sampler, lost - sampler->lost);
+    if (totals.lost > sampler->lost) note_loss(sampler, totals.lost - sampler->lost);
     tl_end_sample_file(&sampler->file, tl_monotonic_ns());
     tl_output_close(sampler->file.out);
-    if (sampler->was_throttled)
-        tl_warn(diag, "SAMPLER_THROTTLED",
-                "the kernel held the sampler back, so CPU times are too low. Record with a lower --rate.");
+    warn_of_gaps(diag, sampler, totals.running);
     *progress = tl_sampler_peek(sampler);
     return finish(diag, sampler);
 }

@@ -16,9 +16,14 @@ typedef struct {
     bool failed; // They can no longer be stored. Stopping says why.
 } tl_sampler_progress;
 
-// `rate` is in samples per second that a thread runs. NULL on failure, and then there is no file. The message
-// continues a sentence, with why and what would help.
-tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, unsigned rate, const char *path);
+typedef struct {
+    const char *path;
+    unsigned rate; // Samples per second that a thread runs.
+    tl_string_array symbol_folders;
+} tl_sampler_plan;
+
+// NULL on failure, and then there is no file. The message continues a sentence, with why and what would help.
+tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_sampler_plan *plan);
 tl_sampler_progress tl_sampler_peek(tl_sampler *sampler);
 // Completes the file and frees the sampler.
 bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress);

@@ -14,6 +14,7 @@ import pytest
 
 from devkit.process import RunningProgram
 from support.recording import error, manifest, start_recording, wait_until, warning_codes
+from support.tools import run_tool
 
 PHASES = ("TightLoop", "SmallCalls", "Copying", "Allocating")
 DENIED = (sys.executable, Path(__file__).parent / "support/deny_perf.py")
@@ -114,6 +115,9 @@ def test_the_total_is_the_user_time_of_the_process(tracelift, phases):
     info = tracelift.json("info", folder)
     assert (info["sampler"], info["complete"], info["unknown_frame_share"]) == ("kernel", True, 0)
     assert tracelift.json("top", folder)["total"] == pytest.approx(spent["user"], rel=0.05)
+    assert tracelift.json("top", folder, "--raw-frames")["total"] == pytest.approx(
+        spent["user"], rel=0.05
+    )
     assert "samples" in [capture["kind"] for capture in manifest(folder)["captures"]]
 
 
@@ -130,6 +134,11 @@ def test_native_time_is_under_its_managed_caller(tracelift, phases):
     for phase, library in [("Copying", "libc.so.6"), ("Allocating", "libcoreclr.so")]:
         modules = tracelift.json("top", phases[0], "--by", "module", "--focus", phase)["modules"]
         assert {row["name"]: row["total_share"] for row in modules}[library] > 0.2
+
+
+def test_the_write_barrier_has_a_name_and_its_caller(tracelift, phases):
+    barrier = stacks(tracelift, phases[0], "[write barrier]")
+    assert share(barrier, lambda frames: "Allocating" in frames) > 0.8
 
 
 def test_methods_without_a_frame_pointer_keep_their_callers(tracelift, phases):
@@ -159,11 +168,62 @@ def test_native_code_that_calls_back_is_unwound_and_named(tracelift, scenarios):
     assert share(stacks(tracelift, scenarios, "Order"), passes_libc) > 0.98
 
 
-def test_new_threads_and_the_runtimes_own_have_their_names(tracelift, scenarios):
+def test_stripped_symbols_are_matched_by_build_id(tracelift, program, tmp_path):
+    def build(folder, name):
+        folder.mkdir()
+        source = f"static __attribute__((noinline)) void {name}(void) {{ for (volatile int i = 0; i < 1e6; i++); }}"
+        (folder / "spin.c").write_text(source + f"void spin(void) {{ {name}(); {name}(); }}")
+        run_tool(
+            [
+                "cc",
+                "-O1",
+                "-shared",
+                "-Wl,--build-id",
+                "-o",
+                folder / "libspin.so.dbg",
+                folder / "spin.c",
+            ]
+        )
+        return folder / "libspin.so.dbg"
+
+    right, other = build(tmp_path / "right", "inner_loop"), build(tmp_path / "other", "other_build")
+    library = tmp_path / "libspin.so"
+    run_tool(["strip", "-o", library, right])
+    # Without W^X the runtime's code is in no file, and is read from the process.
+    with program.start(
+        env={"SPLIT_LIBRARY": str(library), "DOTNET_EnableWriteXorExecute": "0"}
+    ) as target:
+        for symbols, leaf in [(other, "[libspin.so]"), (right, "inner_loop")]:
+            folder = symbols.parent / "app.trace"
+            record(tracelift, target, folder, "library 100", flags=("--symbols", symbols.parent))
+            symbols.unlink()
+            found = stacks(tracelift, folder, leaf)
+            assert (
+                share(found, lambda f: f[:2] == ["Main", "CallingLibrary"] and f[-2] == "spin") == 1
+            )
+
+
+def test_time_in_system_calls_is_reported_as_missing(tracelift, program, tmp_path):
+    with program.start() as target:
+        _, result = record(tracelift, target, tmp_path / "app.trace", "system 1400")
+    assert "SYSTEM_TIME" in warning_codes(result)
+
+
+def test_new_threads_and_the_runtimes_own_have_their_names(tracelift, scenarios, phases):
     threads = tracelift.json("top", scenarios, "--by", "thread")["threads"]
     by_name = {row["name"].partition("(")[2].rstrip(")"): row["total"] for row in threads}
     assert by_name["late worker"] == pytest.approx(200, rel=0.2)
-    assert totals(tracelift, scenarios)["[.NET EventPipe]"] > 0
+    assert totals(tracelift, phases[0])["[.NET Tiered Com]"] > 0
+
+
+def test_the_work_of_being_recorded_is_left_out_but_counted(tracelift, program, tmp_path):
+    folder = tmp_path / "app.trace"
+    with program.start() as target:
+        record(tracelift, target, folder, "osr 200", flags=("--heap-every", "100ms"))
+    kept, raw = (tracelift.json("top", folder, "-n", 0, *flags) for flags in [(), ["--raw-frames"]])
+    assert raw["total"] - kept["total"] == tracelift.json("info", folder)["tracer_ms"] > 0
+    threads = tracelift.json("top", folder, "--by", "thread")["threads"]
+    assert not [row for row in threads if "EventPipe" in row["name"]]
 
 
 def test_traceevent_reads_the_same_samples_and_names(tracelift, dotnet, scenarios, tmp_path):

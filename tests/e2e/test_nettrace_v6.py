@@ -258,6 +258,15 @@ def test_what_unwinding_lost_is_marked(tracelift, recording):
     assert "Thread 2 (.NET BGC)" in [thread["name"] for thread in threads]
 
 
+def test_a_program_that_never_ran_is_idle(tracelift, recording):
+    trace = TraceWriter6(ProcessId=100)
+    trace.system(0, 0, 100, "shop", "")
+    trace.cpu(1, [JIT], thread=(0, 0))
+    trace.save(recording / "samples.nettrace")
+    assert warning_codes(tracelift.json("top", recording)) == {"ALL_IDLE"}
+    assert tracelift.json("info", recording)["sampler"] == "kernel"
+
+
 def test_the_two_samplers_are_kept_apart(tracelift, recording, tmp_path):
     assert "--sampler runtime" in error(tracelift, "top", recording, "--metric", "wall")[1]
     other = TraceWriter(process_id=200)

@@ -1,8 +1,9 @@
 // Kinds of work that samplers get wrong. Each times itself with its thread's CPU clock.
-// A line of input names a scenario and its milliseconds; the answer is JSON.
+// A line of input names a scenario and its milliseconds or rounds; the answer is JSON.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
+using System.IO;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -81,11 +82,18 @@ static unsafe class Program
         Spent[name] = Spent.GetValueOrDefault(name) + ThreadMs() - start;
     }
 
+    static readonly Action[] AllPhases = { TightLoop, SmallCalls, Copying, Allocating };
+
     static void Phases(double ms)
     {
-        Action[] phases = { TightLoop, SmallCalls, Copying, Allocating };
         for (double end = ThreadMs() + ms; ThreadMs() < end;)
-            foreach (var phase in phases) Time(phase);
+            foreach (var phase in AllPhases) Time(phase);
+    }
+
+    static void Rounds(int count)
+    {
+        for (int i = 0; i < count; i++)
+            foreach (var phase in AllPhases) Time(phase);
     }
 
     // Called once, so that it runs as OSR code.
@@ -123,6 +131,19 @@ static unsafe class Program
         }
     }
 
+    [MethodImpl(Separate)]
+    static void CallingLibrary(double ms)
+    {
+        var spin = (delegate* unmanaged<void>)NativeLibrary.GetExport(NativeLibrary.Load(Environment.GetEnvironmentVariable("SPLIT_LIBRARY")), "spin");
+        for (double end = ThreadMs() + ms; ThreadMs() < end;) spin();
+    }
+
+    static void CallingSystem(double ms)
+    {
+        using var zeros = File.OpenRead("/dev/zero");
+        for (double end = ThreadMs() + ms; ThreadMs() < end;) zeros.ReadExactly(To);
+    }
+
     static void OnNewThread(double ms)
     {
         var thread = new Thread(() => Descend(1, ms)) { Name = "late worker" };
@@ -138,6 +159,9 @@ static unsafe class Program
         {
             double ms = int.Parse(length);
             if (scenario == "phases") Phases(ms);
+            if (scenario == "rounds") Rounds(int.Parse(length));
+            if (scenario == "library") CallingLibrary(ms);
+            if (scenario == "system") CallingSystem(ms);
             if (scenario == "osr") CallsLongLoop(ms);
             if (scenario == "deep") Descend(60, ms);
             if (scenario == "too-deep") Descend(300, ms);
