@@ -31,8 +31,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .exact_frames = tl_flag(cli, "exact-frames"),
         .wait = tl_flag(cli, "wait"),
         .cpu = !tl_flag(cli, "no-cpu"),
-        .sampler = (tl_sampler_choice)tl_arg_choice(
-            cli, "sampler", tl_flag(cli, "rate") ? TL_SAMPLER_AUTO : TL_SAMPLER_RUNTIME),
+        .sampler = (tl_sampler_choice)tl_arg_choice(cli, "sampler", TL_SAMPLER_AUTO),
         .rate = (unsigned)tl_arg_count(cli, "rate", TL_USUAL_SAMPLE_RATE, TL_HIGHEST_SAMPLE_RATE),
         .alloc = tl_flag(cli, "alloc"),
         .heap_every = tl_arg_duration(cli, "heap-every", 0),

@@ -48,10 +48,13 @@ def tell(run, line):
     run.process.stdin.flush()
 
 
-def test_attach_records_cpu_lines_gc_exceptions_and_locks(tracelift, puppet, runtime, folder):
+@pytest.mark.parametrize("sampler", ["auto", "runtime"])
+def test_attach_records_cpu_lines_gc_exceptions_and_locks(
+    tracelift, puppet, runtime, folder, sampler
+):
     secret = uuid.uuid4().hex
     with puppet.start(runtime=runtime, env={"PUPPET_SECRET": secret}) as target:
-        run = start_recording(tracelift, folder, "-p", target.pid)
+        run = start_recording(tracelift, folder, "-p", target.pid, "--sampler", sampler)
         for command in ("spin 400", "throw 25", "lock", "alloc 10"):
             target.ask(command)
         wait_until(lambda: self_time(tracelift, folder, "Puppet.Spin"), "the growing trace")
@@ -71,7 +74,7 @@ def test_attach_records_cpu_lines_gc_exceptions_and_locks(tracelift, puppet, run
     assert stored["process"]["command_line"] == puppet.command(runtime=runtime)
     assert stored["runtime"]["version"].startswith(f"{runtime.major}.")
     assert stored["end"]["reason"] == "signal"
-    assert [(c["file"], c["complete"]) for c in stored["captures"]] == [
+    assert [(c["file"], c["complete"]) for c in stored["captures"] if c["kind"] != "samples"] == [
         ("trace.nettrace", True),
         ("rundown.nettrace", True),
     ]
@@ -256,7 +259,8 @@ def test_rule_20_one_cpu_recording_at_a_time(tracelift, puppet, folder, tmp_path
         tracelift("snapshot", "-p", target.pid, "-o", folder)
         run.signal(signal.SIGINT)
         run.finish()
-        assert [c["kind"] for c in manifest(folder)["captures"]] == ["trace", "rundown", "heap"]
+        kinds = [c["kind"] for c in manifest(folder)["captures"] if c["kind"] != "samples"]
+        assert kinds == ["trace", "rundown", "heap"]
 
         before = {path: path.read_bytes() for path in folder.iterdir() if path.is_file()}
         _, message = error(tracelift, "record", "-p", target.pid, "-o", folder, status=2)

@@ -103,7 +103,19 @@ def test_the_peers_open_the_files(tracelift, puppet, peer, tmp_path):
     with puppet.start("grow 1234") as target:
         target.read_line()
         target.send("spin 600")
-        tracelift("record", "-p", target.pid, "-o", folder, "-d", "300ms", "--heap-every", "1m")
+        tracelift(
+            "record",
+            "-p",
+            target.pid,
+            "-o",
+            folder,
+            "-d",
+            "300ms",
+            "--heap-every",
+            "1m",
+            "--sampler",
+            "runtime",
+        )
     peer.trace("convert", folder / "trace.nettrace", "--format", "speedscope", "-o", tmp_path / "p")
     assert "Puppet.Spin" in (tmp_path / "p.speedscope.json").read_text()
     report = peer.gcdump("report", folder / "heap-001.gcdump")
