@@ -167,7 +167,7 @@ static const char *read_string(tl_arena *arena, tl_cursor *cursor) {
     return tl_copy_utf16(arena, tl_read_utf16z(&units));
 }
 
-static bool read_process_info(tl_arena *arena, tl_cursor *reply, tl_target *target) {
+bool tl_read_process_info(tl_arena *arena, tl_cursor *reply, tl_target *target) {
     enum {
         COMMAND_LINE,
         SYSTEM,
@@ -211,7 +211,7 @@ bool tl_greet_target(tl_arena *arena, const tl_process *process, int64_t timeout
     if (connection < 0) return false;
     tl_cursor reply = {0};
     bool ok =
-        tl_receive_reply(arena, target, connection, 0, &reply) && read_process_info(arena, &reply, target);
+        tl_receive_reply(arena, target, connection, 0, &reply) && tl_read_process_info(arena, &reply, target);
     close(connection);
     return ok;
 }

@@ -18,6 +18,8 @@ enum {
 
 // Asks the process for its runtime's version.
 bool tl_greet_target(tl_arena *arena, const tl_process *process, int64_t timeout, tl_target *target);
+// Fills in the target from the payload of the answer to that question.
+bool tl_read_process_info(tl_arena *arena, tl_cursor *reply, tl_target *target);
 
 // Sends a request on a new connection, and returns that, or -1.
 int tl_send_request(tl_diag *diag, const tl_target *target, tl_bytes request);

@@ -1,0 +1,21 @@
+# fuzz-replay runs the fuzz targets with any compiler. The fuzzer itself needs clang's libFuzzer.
+option(TRACELIFT_LIBFUZZER "Build the fuzzer (with clang, and TRACELIFT_SANITIZE)" OFF)
+
+if(TRACELIFT_TESTS OR TRACELIFT_LIBFUZZER)
+    file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/targets/*.c)
+    add_library(fuzz-targets STATIC ${fuzz_sources})
+    target_compile_options(fuzz-targets PUBLIC -Wall -Wextra)
+    target_link_libraries(fuzz-targets PUBLIC tracelift-core)
+    add_executable(fuzz-replay tests/fuzz/replay.c tests/fuzz/seeds.c)
+    target_link_libraries(fuzz-replay PRIVATE fuzz-targets)
+    add_executable(fail-allocations tests/fuzz/fail_allocations.c)
+    target_link_options(fail-allocations PRIVATE -Wl,--wrap=archive_read_new,--wrap=archive_read_next_header)
+    target_link_libraries(fail-allocations PRIVATE fuzz-targets)
+endif()
+
+if(TRACELIFT_LIBFUZZER)
+    target_compile_options(tracelift-core PRIVATE -fsanitize=fuzzer-no-link)
+    add_executable(fuzzer tests/fuzz/libfuzzer.c)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzz-targets)
+endif()
