@@ -4,8 +4,11 @@
 #include <pcre2.h>
 #include <string.h>
 
+// In PCRE2's steps. A name that needs more than the easy ones is paid for from what all names have saved.
 enum {
-    MATCH_LIMIT = 1000000
+    EASY_STEPS = 4000,
+    MOST_STEPS = 1024 * EASY_STEPS,
+    FIRST_SAVINGS = 100 * 1000 * 1000
 };
 
 struct tl_pattern {
@@ -14,17 +17,18 @@ struct tl_pattern {
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
+    int64_t saved_steps;
 };
 
 tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) {
     tl_pattern *pattern = TL_NEW(arena, tl_pattern, 1);
     if (!pattern) return NULL;
-    *pattern = (tl_pattern){.diag = arena->diag, .role = role, .text = text};
+    *pattern = (tl_pattern){.diag = arena->diag, .role = role, .text = text, .saved_steps = FIRST_SAVINGS};
     int error = 0;
     PCRE2_SIZE offset = 0;
     pattern->code = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
                                   PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error, &offset, NULL);
-    if (!pattern->code) {
+    if (!pattern->code && error != PCRE2_ERROR_HEAP_FAILED) {
         PCRE2_UCHAR reason[160];
         pcre2_get_error_message(error, reason, sizeof reason);
         tl_fail(arena->diag, TL_ERROR_USAGE,
@@ -36,10 +40,7 @@ tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) 
     pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE); // Matching works without, only slower.
     pattern->match = pcre2_match_data_create(1, NULL);
     pattern->limits = pcre2_match_context_create(NULL);
-    if (pattern->match && pattern->limits) {
-        pcre2_set_match_limit(pattern->limits, MATCH_LIMIT);
-        return pattern;
-    }
+    if (pattern->code && pattern->match && pattern->limits) return pattern;
     tl_pattern_free(pattern);
     tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
     return NULL;
@@ -55,9 +56,17 @@ void tl_pattern_free(tl_pattern *pattern) {
 bool tl_pattern_matches(tl_pattern *pattern, const char *name) {
     if (!tl_ok(pattern->diag)) return false;
     if (strstr(name, pattern->text) && strlen(pattern->text) > 1) return true;
-    int result = pcre2_match(pattern->code, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0, pattern->match,
+    int result = PCRE2_ERROR_MATCHLIMIT;
+    pattern->saved_steps += 2 * (int64_t)EASY_STEPS;
+    for (uint32_t steps = EASY_STEPS; result == PCRE2_ERROR_MATCHLIMIT && steps <= MOST_STEPS; steps *= 4) {
+        if ((pattern->saved_steps -= steps) < 0) break;
+        pcre2_set_match_limit(pattern->limits, steps);
+        result = pcre2_match(pattern->code, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0, pattern->match,
                              pattern->limits);
+    }
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH) return result >= 0;
+    if (result == PCRE2_ERROR_NOMEMORY)
+        return tl_fail(pattern->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
     return tl_fail(pattern->diag, TL_ERROR_LIMIT_EXCEEDED,
                    "%s \"%s\" backtracks too much. Remove repetition inside repetition, such as (a+)+.",
                    pattern->role, pattern->text);

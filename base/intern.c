@@ -43,9 +43,12 @@ uint32_t tl_intern(tl_arena *arena, tl_intern_table *table, const void *bytes, s
     if (id != TL_NONE) return id;
     id = (uint32_t)table->entries.count;
     tl_interned entry = {store(arena, table, bytes, size), (uint32_t)size};
-    bool ok =
-        entry.bytes && TL_PUSH(arena, &table->entries, entry) && tl_map_put(arena, &table->by_hash, key, id);
-    return ok ? id : TL_NONE;
+    // A failure must not use up an id: callers keep arrays beside the entries.
+    if (!entry.bytes || !TL_RESERVE(arena, &table->entries, 1) ||
+        !tl_map_put(arena, &table->by_hash, key, id))
+        return TL_NONE;
+    table->entries.items[table->entries.count++] = entry;
+    return id;
 }
 
 uint32_t tl_intern_string(tl_arena *arena, tl_intern_table *table, const char *text) {

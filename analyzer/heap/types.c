@@ -6,7 +6,8 @@
 
 // Nested arguments can repeat their enclosing names without end; no real name is this long.
 enum {
-    LONGEST_NAME = 1 << 16
+    LONGEST_NAME = 1 << 16,
+    DEEPEST_NESTING = 2000
 };
 
 typedef struct {
@@ -56,13 +57,27 @@ static bool spell(type_namer *namer, uint32_t number) {
     return tl_ok(scratch->diag) && (namer->names[number] = tl_copy_string(heap->arena, tl_text_string(text)));
 }
 
+static bool check_nesting(const tl_heap *heap, const char *name) {
+    int depth = 0;
+    for (const char *at = name; *at && depth <= DEEPEST_NESTING; at++)
+        depth = TL_MAX(0, depth + (*at == '[' || *at == '<') - (*at == ']' || *at == '>'));
+    return depth <= DEEPEST_NESTING || tl_fail(heap->arena->diag, TL_ERROR_LIMIT_EXCEEDED,
+                                               "%s has a type nested over %d deep, which starts \"%.60s\". "
+                                               "If the program builds such types, that "
+                                               "is its leak; otherwise take the snapshot again.",
+                                               heap->snapshot.name, DEEPEST_NESTING, name);
+}
+
 // An argument's name is part of its type's, so shorter names go first.
 static bool spell_all(type_namer *namer) {
     size_t count = namer->heap->reported.count;
     uint64_t *order = TL_NEW(&namer->scratch, uint64_t, count);
     if (!order) return false;
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = tl_pair((uint32_t)strlen(namer->heap->reported.items[i].name), i);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = namer->heap->reported.items[i].name;
+        if (!check_nesting(namer->heap, name)) return false;
+        order[i] = tl_pair((uint32_t)strlen(name), i);
+    }
     tl_sort(order, count, sizeof *order, tl_compare_u64);
     for (size_t i = 0; i < count; i++)
         if (!spell(namer, (uint32_t)order[i])) return false;

@@ -3,17 +3,20 @@
 
 #include "model/trace.h"
 
+// The events about code at one address and of one size, all with names or all without.
 typedef struct {
-    uint64_t start;
-    uint64_t reach; // The furthest end of this range and all before it.
-    const tl_code_range *range;
-} tl_code_entry;
+    uint64_t start, end;
+    uint32_t first, count; // In `ranges`.
+    uint32_t outer;        // The nearest place before this one that ends later, or TL_NONE.
+} tl_code_place;
 
 typedef struct {
     const tl_trace *trace;
-    TL_ARRAY(tl_code_entry) entries; // By start.
-    tl_map first_module;             // By id; `next_module` chains the events about one id.
-    uint32_t *next_module;
+    tl_diag *diag;
+    const tl_code_range **ranges;   // By place, then time.
+    TL_ARRAY(tl_code_place) places; // By start.
+    const tl_module **modules;      // By id, then time.
+    int64_t spare_steps;
 } tl_code_map;
 
 // An answer that holds from `from` up to, but not including, `until`.
@@ -26,8 +29,7 @@ static inline bool tl_is_valid(tl_validity validity, int64_t time) {
 }
 
 bool tl_code_map_build(tl_arena *arena, const tl_trace *trace, tl_code_map *map);
-// NULL when no known code was there.
-const tl_code_range *tl_code_at(const tl_code_map *map, uint64_t address, int64_t time,
-                                tl_validity *validity);
+// NULL when no known code was there. Code that overlaps beyond reason also leaves an error in the diag.
+const tl_code_range *tl_code_at(tl_code_map *map, uint64_t address, int64_t time, tl_validity *validity);
 // NULL when the capture does not describe it.
 const tl_module *tl_module_of(const tl_code_map *map, const tl_code_range *range);

@@ -13,6 +13,7 @@ enum {
     BULK_EDGES = 19,
     BULK_STATICS = 38,
     NUMBERED_STREAMS = BULK_EDGES - BULK_ROOTS + 1,
+    MOST_MEAN_DISORDER = 30000, // How many later collections a collection's event may follow, on average.
 };
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     bool stopped, ends_early;
     // When collections began and ended, in order. With server GC, another thread than the walk's says so.
     tl_i64_array boundaries;
+    uint64_t disorder;
     uint64_t losses_seen, losses_ahead_of_walk;
     tl_byte_array statics; // They have no index, so only what follows them tells which walk they belong to.
     open_walk walk;
@@ -202,6 +204,10 @@ static bool on_boundary(void *context, const tl_event *event) {
     walk_reader *reader = context;
     tl_i64_array *times = &reader->boundaries;
     size_t place = tl_count_up_to(times->items, times->count, event->time);
+    if ((reader->disorder += times->count - place) / MOST_MEAN_DISORDER > times->count)
+        return tl_fail(reader->arena->diag, TL_ERROR_LIMIT_EXCEEDED,
+                       "%s has its collections in an order that no runtime writes. Take the snapshot again.",
+                       reader->capture->name);
     if (!TL_RESERVE(reader->arena, times, 1)) return false;
     memmove(times->items + place + 1, times->items + place, (times->count++ - place) * sizeof *times->items);
     times->items[place] = event->time;

@@ -5,6 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum {
     PARCEL_SIZE = 256 << 10,
@@ -29,6 +30,8 @@ static void step_zstd(decompressor *state, size_t available, tl_parcel *parcel) 
     ZSTD_outBuffer out = {parcel->bytes, PARCEL_SIZE, parcel->size};
     size_t result = ZSTD_decompressStream(state->zstd, &out, &in);
     if (ZSTD_isError(result)) state->problem = ZSTD_getErrorName(result);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        state->compressed->position->failure = TL_ERROR_OUT_OF_MEMORY;
     state->inside_frame = result != 0;
     state->compressed->at += in.pos;
     parcel->size = out.pos;
@@ -44,6 +47,7 @@ static void step_gzip(decompressor *state, size_t available, tl_parcel *parcel) 
     state->compressed->at = gzip->next_in;
     parcel->size = PARCEL_SIZE - gzip->avail_out;
     state->inside_frame = result != Z_STREAM_END;
+    if (result == Z_MEM_ERROR) state->compressed->position->failure = TL_ERROR_OUT_OF_MEMORY;
     if (result == Z_STREAM_END)
         inflateReset(gzip);
     else if (result != Z_OK && result != Z_BUF_ERROR)
@@ -67,6 +71,7 @@ static void *decompress(void *context) {
     bool more = true;
     for (tl_parcel *parcel; more && (parcel = tl_pipeline_claim(&state->pipeline));) {
         more = fill_parcel(state, parcel);
+        if (!tl_count_unpacked(state->compressed->position, parcel->size)) break;
         if (parcel->size) tl_pipeline_send(&state->pipeline);
     }
     tl_pipeline_close(&state->pipeline);

@@ -12,7 +12,9 @@
 
 // A compressed capture in a compressed tar in a zip is four deep. The limit also bounds the recursion.
 enum {
-    MOST_CONTAINERS = 5
+    MOST_CONTAINERS = 5,
+    MOST_CAPTURES = 5000,
+    COST_OF_OPENING = 16 << 10 // Counted as so many unpacked bytes, which bounds the number of tiny members.
 };
 
 typedef struct {
@@ -58,6 +60,10 @@ static bool visit_content(input_place place, tl_stream *stream, tl_sniffed sniff
     tl_recording_notes notes = {0};
     bool has_notes = place.member && is_manifest(place.member);
     if (has_notes && !tl_check_manifest(search->diag, stream, &notes)) return false;
+    if (sniffed.kind != TL_INPUT_OTHER && search->captures == MOST_CAPTURES)
+        return tl_fail(search->diag, TL_ERROR_LIMIT_EXCEEDED,
+                       "%s comes after %d other captures, too many to analyse together. Give fewer.",
+                       stream->name, MOST_CAPTURES);
     if (sniffed.kind != TL_INPUT_OTHER)
         search->captures++;
     else if (!search->refusal[0] && stream->problem[0])
@@ -75,6 +81,7 @@ static bool visit_content(input_place place, tl_stream *stream, tl_sniffed sniff
 static bool visit_stream(input_place place, tl_stream *stream) {
     tl_diag *diag = place.search->diag;
     size_t available = tl_stream_fill(stream, TL_SNIFF_SIZE);
+    if (!tl_count_unpacked(stream->position, COST_OF_OPENING)) return false;
     tl_sniffed sniffed = tl_sniff((tl_bytes){stream->at, TL_MIN(available, TL_SNIFF_SIZE)});
     bool ok = false;
     if (sniffed.kind <= TL_INPUT_OTHER)
@@ -89,6 +96,7 @@ static bool visit_stream(input_place place, tl_stream *stream) {
     if (!ok) return false;
     // A checksum comes after the last byte, so look past it.
     if (sniffed.kind != TL_INPUT_OTHER) tl_stream_fill(stream, (size_t)(stream->end - stream->at) + 1);
+    if (stream->position->failure) return false;
     if (!stream->problem[0]) return true;
     return tl_damage(diag, "DAMAGED_CONTAINER", "%s: %s, so results may be incomplete or wrong.",
                      stream->name, stream->problem);
@@ -98,6 +106,7 @@ static bool visit_descriptor(input_place place, const char *name, int descriptor
     tl_arena scratch = tl_arena_new(place.search->diag);
     tl_stream *stream = tl_stream_of_descriptor(&scratch, name, descriptor);
     bool ok = stream && visit_stream(place, stream);
+    if (stream && !tl_check_unpacking(place.search->diag, stream)) ok = false;
     tl_arena_free(&scratch);
     return ok;
 }

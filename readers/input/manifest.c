@@ -1,5 +1,7 @@
 #include "readers/input/manifest.h"
 
+#include "readers/input/json.h"
+
 #include <jansson.h>
 
 enum {
@@ -8,7 +10,7 @@ enum {
 
 bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
     size_t size = tl_stream_fill(stream, LARGEST_MANIFEST);
-    json_t *parsed = json_loadb((const char *)stream->at, size, 0, NULL);
+    json_t *parsed = tl_parse_json(diag, (tl_bytes){stream->at, size});
     const char *format = json_string_value(json_object_get(parsed, "format"));
     bool ours = parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
                        : memmem(stream->at, size, TL_RECORDING_FORMAT, strlen(TL_RECORDING_FORMAT)) != NULL;
@@ -16,7 +18,7 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
     *manifest = ours && version == TL_RECORDING_VERSION ? parsed : NULL;
     if (*manifest) return true;
     json_decref(parsed);
-    if (!ours) return tl_ok(diag);
+    if (!ours || !tl_ok(diag)) return tl_ok(diag);
     if (version > TL_RECORDING_VERSION)
         return tl_fail(diag, TL_ERROR_UNSUPPORTED_FORMAT,
                        "%s is in recording format version %g, which is newer than the version %d that this "

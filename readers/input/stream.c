@@ -13,6 +13,12 @@ enum {
     WINDOW_SIZE = 256 << 10
 };
 
+// Captures compress 5 to 10 times.
+enum {
+    FREELY_UNPACKED = 256 << 20,
+    MOST_EXPANSION = 200
+};
+
 typedef struct {
     int descriptor;
     tl_file_position position;
@@ -70,7 +76,8 @@ size_t tl_stream_refill(tl_stream *stream, size_t size) {
     if (stream->ended) return available;
     memmove(stream->buffer, stream->at, available);
     while (available < size && !stream->ended) {
-        if (available == stream->capacity) {
+        // Leave room, or a reader that looks far ahead would move the whole window at each small step.
+        if (available > stream->capacity - stream->capacity / 4) {
             uint8_t *grown = tl_block_resize(stream->arena, stream->buffer, stream->capacity, 2);
             stream->ended = !grown;
             if (!grown) break;
@@ -114,6 +121,28 @@ bool tl_stream_read_all(tl_stream *stream, tl_arena *arena, size_t limit, tl_byt
     }
     *bytes = (tl_bytes){all.items, all.count};
     return true;
+}
+
+bool tl_count_unpacked(tl_file_position *position, size_t size) {
+    uint64_t unpacked = atomic_fetch_add(&position->unpacked, size) + size, packed = position->done;
+    if (unpacked > FREELY_UNPACKED && (unpacked - FREELY_UNPACKED) / MOST_EXPANSION > packed)
+        position->failure = TL_ERROR_LIMIT_EXCEEDED;
+    return !position->failure;
+}
+
+bool tl_check_unpacking(tl_diag *diag, const tl_stream *stream) {
+    tl_error_code failure = stream->position->failure;
+    if (!failure) return true;
+    diag->error = TL_OK;
+    if (failure == TL_ERROR_OUT_OF_MEMORY)
+        return tl_fail(diag, failure,
+                       "out of memory while unpacking %s. Raise the memory limit, or unpack it first.",
+                       stream->name);
+    return tl_fail(
+        diag, failure,
+        "%s unpacks to over %d times its size, as a decompression bomb does. If you trust it, unpack it "
+        "first.",
+        stream->name, MOST_EXPANSION);
 }
 
 size_t tl_stream_problem(tl_stream *stream, const char *format, ...) {

@@ -8,10 +8,12 @@
 
 typedef struct tl_stream tl_stream;
 
-// How far the underlying file has been read, possibly by another thread.
+// How far the underlying file has been read and unpacked, possibly by other threads.
 typedef struct {
     _Atomic uint64_t done;
     uint64_t total; // 0 for a pipe.
+    _Atomic uint64_t unpacked;
+    _Atomic tl_error_code failure; // Why unpacking stopped, if it is no damage: a limit, or memory.
 } tl_file_position;
 
 struct tl_stream {
@@ -57,5 +59,9 @@ static inline uint64_t tl_stream_offset(const tl_stream *stream) {
 uint64_t tl_stream_read(tl_stream *stream, void *to, uint64_t size);
 // The rest of the stream, in `arena`, followed by a terminator. Fails when it is longer than `limit`.
 bool tl_stream_read_all(tl_stream *stream, tl_arena *arena, size_t limit, tl_bytes *bytes);
+// Counts bytes that came out of a container. False once the file has unpacked to more than any capture does.
+bool tl_count_unpacked(tl_file_position *position, size_t size);
+// Makes the reason why unpacking stopped, if it did, the diag's error, in place of any that followed from it.
+bool tl_check_unpacking(tl_diag *diag, const tl_stream *stream);
 // Keeps the first problem. Returns 0, for a source to pass on.
 size_t tl_stream_problem(tl_stream *stream, const char *format, ...) TL_PRINTF(2, 3);

@@ -201,10 +201,12 @@ static bool stacks_are_whole(tl_cursor block, uint32_t count, uint32_t pointer_s
 static bool continue_stack_ids(tl_block_reader *reader, uint32_t first_id) {
     uint32_t missing = first_id - (reader->first_stack_id + (uint32_t)reader->stacks.count);
     if (!reader->stacks.count || missing > MOST_MISSING_STACKS ||
+        (missing && reader->skipped_stack_ids > 16 * (uint64_t)MOST_MISSING_STACKS) ||
         reader->stacks.count > 16 * (size_t)MOST_MISSING_STACKS) {
         reader->stacks.count = missing = 0;
         reader->first_stack_id = first_id;
     }
+    reader->skipped_stack_ids += missing;
     for (; missing; missing--)
         if (!TL_PUSH(&reader->scratch, &reader->stacks, TL_NONE)) return false;
     return true;

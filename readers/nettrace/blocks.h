@@ -32,9 +32,10 @@ typedef struct {
     tl_map route_by_metadata_id;
     TL_ARRAY(tl_event_route *) routes;
     uint32_t first_stack_id;
-    tl_u32_array stacks;          // By stack id, since the last sequence point.
-    tl_map last_sequence_numbers; // By capture thread.
-    TL_ARRAY(tl_event) batch;     // One block's events.
+    uint64_t skipped_stack_ids, looks_ahead; // What damage has cost so far, which is bounded.
+    tl_u32_array stacks;                     // By stack id, since the last sequence point.
+    tl_map last_sequence_numbers;            // By capture thread.
+    TL_ARRAY(tl_event) batch;                // One block's events.
     TL_ARRAY(tl_event_series) series;
 } tl_block_reader;
 

@@ -20,6 +20,7 @@ enum {
     HEADER_SIZE = 160,
     LARGEST_BLOCK = 256 << 20, // Runtimes write about 100 KB.
     LOOK_AHEAD = 4 << 20,
+    MOST_LOOKS_AHEAD = 200, // After so many damaged places, the stacks before each are simply given up.
 };
 
 typedef struct {
@@ -183,7 +184,8 @@ static bool skip_damage(tl_block_reader *reader, tl_stream *stream, uint64_t sta
     }
     uint64_t skipped = tl_stream_offset(stream) - start;
     reader->capture->damaged_bytes += skipped;
-    if (found && reader->stacks.count && !stacks_survive(reader, stream, skipped, stack_bytes))
+    if (found && reader->stacks.count &&
+        (reader->looks_ahead++ >= MOST_LOOKS_AHEAD || !stacks_survive(reader, stream, skipped, stack_bytes)))
         reader->stacks.count = 0;
     return found;
 }

@@ -1,6 +1,7 @@
 #include "readers/symbols/formats/pdb.h"
 
 #include "base/text.h"
+#include "readers/input/json.h"
 #include "readers/symbols/formats/inflate.h"
 #include "readers/symbols/formats/metadata.h"
 
@@ -172,7 +173,7 @@ bool tl_embedded_source(tl_arena *arena, const tl_document *document, tl_bytes *
 // A key is a path, or a prefix and a star; in the URL a star stands for the rest. The longest key wins.
 const char *tl_source_link_url(tl_arena *arena, const tl_symbols *symbols, const char *path) {
     if (!symbols->source_link.size) return NULL;
-    json_t *root = json_loadb((const char *)symbols->source_link.data, symbols->source_link.size, 0, NULL);
+    json_t *root = tl_parse_json(arena->diag, symbols->source_link);
     json_t *documents = json_object_get(root, "documents");
     const char *best = NULL, *key;
     size_t matched = 0;
