@@ -46,6 +46,7 @@ static bool group_by_namespace(heap_grouper *grouper) {
         if (!grouper->included[i]) continue;
         group_of[i] = add_to_group(grouper, length ? type->name : NO_NAMESPACE,
                                    length ? length : strlen(NO_NAMESPACE), type->count, type->bytes);
+        if (group_of[i] == TL_NONE) return false;
     }
     tl_dominators dominators;
     if (!tl_ok(grouper->arena->diag) || !tl_find_dominators(&grouper->scratch, heap, &dominators))

@@ -109,16 +109,18 @@ static int next_header(struct archive *archive, archive_source *source, struct a
 }
 
 bool tl_visit_archive(tl_stream *stream, tl_member_visitor visit, void *context) {
+    archive_source source = {stream, UINT64_MAX};
     struct archive *archive = archive_read_new();
     if (!archive || archive_read_support_format_tar(archive) != ARCHIVE_OK ||
-        archive_read_support_format_zip_streamable(archive) != ARCHIVE_OK) {
+        archive_read_support_format_zip_streamable(archive) != ARCHIVE_OK ||
+        archive_read_set_read_callback(archive, supply) != ARCHIVE_OK ||
+        archive_read_set_callback_data(archive, &source) != ARCHIVE_OK) {
         archive_read_free(archive);
         return tl_fail(stream->arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
     }
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    archive_source source = {stream, UINT64_MAX};
     errno = 0;
-    int result = archive_read_open(archive, &source, NULL, supply, NULL);
+    int result = archive_read_open1(archive);
     bool ok = true;
     struct archive_entry *entry = NULL;
     const char *path = NULL;

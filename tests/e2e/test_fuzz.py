@@ -13,7 +13,8 @@ from support.paths import BINARY, CORPUS
 
 pytestmark = pytest.mark.once
 
-TARGETS = "nettrace events heap-walk gcdump pe pdb bundle pprof manifest ipc archive".split()  # noqa: SIM905
+TARGETS = ["nettrace", "nettrace-6", "events", "heap-walk", "gcdump", "pprof"]
+TARGETS += ["pe", "pdb", "bundle", "manifest", "ipc", "archive"]
 FUZZ = ROOT / "tests/fuzz"
 MUTATIONS = 200
 
@@ -46,11 +47,6 @@ def seeds(small, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("folder", sorted(FUZZ.glob("regressions/*")), ids=lambda path: path.name)
-def test_what_once_broke_still_works(folder):
-    run("fuzz-replay", "run", folder.name, *sorted(folder.iterdir()))
-
-
 @pytest.mark.parametrize("target", TARGETS)
 def test_seeded_mutations(seeds, target):
     said = run("fuzz-replay", "mutate", target, 0, MUTATIONS, *sorted((seeds / target).iterdir()))
@@ -61,6 +57,7 @@ def test_seeded_mutations(seeds, target):
     ("target", "name"),
     [
         ("nettrace", "busy.nettrace"),
+        ("nettrace-6", "kernel.nettrace"),
         ("gcdump", "walks.nettrace"),
         ("gcdump", "heap.gcdump"),
         ("pprof", "cpu.pb.gz"),

@@ -48,7 +48,8 @@ static void save(const seed_cutter *cutter, const char *target, tl_bytes seed) {
     fuzz_require(bytes && folder, "memory");
     bytes[seed.size] = (char)hash;
     mkdir(folder, 0777);
-    fuzz_write_file(tl_format(cutter->arena, "%s/%016" PRIx64, folder, hash), (tl_bytes){(uint8_t *)bytes, seed.size + 1});
+    fuzz_write_file(tl_format(cutter->arena, "%s/%016" PRIx64, folder, hash),
+                    (tl_bytes){(uint8_t *)bytes, seed.size + 1});
 }
 
 static void end_script(seed_cutter *cutter) {
@@ -64,7 +65,8 @@ static void end_script(seed_cutter *cutter) {
 static bool on_event(void *context, const tl_event *event) {
     seed_cutter *cutter = context;
     const tl_event_type *type = event->type;
-    if (!cutter->keeps_all && (event->size > LARGEST_PAYLOAD || cutter->kept.items[type->index]++ >= KEPT_PER_TYPE))
+    if (!cutter->keeps_all &&
+        (event->size > LARGEST_PAYLOAD || cutter->kept.items[type->index]++ >= KEPT_PER_TYPE))
         return true;
     if (!cutter->script) {
         cutter->script = gather(cutter->arena, &cutter->bytes);
@@ -97,9 +99,14 @@ static tl_event_handler select_all(void *context, const tl_event_type *type) {
 
 static void cut_trace(seed_cutter cutter, tl_bytes file) {
     cutter.keeps_all = file.size <= LARGEST_SEED;
+    if (file.size >= 12 && !tl_load_u32(file.data + strlen("Nettrace"))) {
+        save(&cutter, "nettrace-6", file);
+        return;
+    }
     if (file.size <= LARGEST_WHOLE_TRACE) save(&cutter, "nettrace", file);
     cutter.stacks = (tl_raw_stacks){.arena = cutter.arena};
-    tl_nettrace_readers readers = {.consumers = {{.context = &cutter, .select = select_all}}, .stacks = &cutter.stacks};
+    tl_nettrace_readers readers = {.consumers = {{.context = &cutter, .select = select_all}},
+                                   .stacks = &cutter.stacks};
     tl_stream *stream = tl_stream_of_memory(cutter.arena, "seed", file.data, file.size);
     if (stream && tl_read_nettrace(cutter.arena, stream, &readers, &cutter.capture)) end_script(&cutter);
 }
@@ -112,7 +119,8 @@ static void save_bundle(const seed_cutter *cutter, tl_bytes assembly, bool compr
     uLongf size = compressBound(assembly.size);
     uint8_t *deflated = TL_NEW(cutter->arena, uint8_t, size);
     fuzz_require(deflated && compress(deflated, &size, assembly.data, assembly.size) == Z_OK, "memory");
-    tl_bytes stored = compressed ? (tl_bytes){deflated + zlib_header, size - zlib_header - zlib_trailer} : assembly;
+    tl_bytes stored =
+        compressed ? (tl_bytes){deflated + zlib_header, size - zlib_header - zlib_trailer} : assembly;
     tl_byte_array bytes = {0};
     tl_output *out = gather(cutter->arena, &bytes);
     put_number(out, start + stored.size, 8);

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .gc_events import GcWriter
 from .trace_writer import utf16
+from .trace_writer_v6 import TEXT, VARUINT, TraceWriter6, row
 
 SESSION, LIST, ARRAY, CASE = 0x10, 0x20, 0x30, 0x40
 TYPES = {
@@ -77,6 +78,26 @@ def busy_trace(path, **options):
     return trace.save(path)
 
 
+def kernel_trace(path, **options):
+    """Version 6: kernel samples in a native library and a method, and an event with labels."""
+    trace = TraceWriter6(**options, HardwareThreadCount=2, ExpectedCPUSamplingRate=10**6)
+    trace.thread((100, 1), "main")
+    trace.system(0, 0, 100, "Shop", "")
+    trace.system(0, 5, 1, '{"type": "ELF", "build_id": "ab", "p_vaddr": "0x0"}', "")
+    trace.system(0, 3, 1, 0x1000, 0x2000, 0, "libshop.so", 1)
+    trace.system(0, 3, 2, 0x2000, 0x3000, 0, "Shop.dll", 0)
+    trace.system(0, 4, 1, 1, 0x1000, 0x1100, "_ZN4shop5priceEi")
+    trace.system(0, 4, 2, 2, 0x2000, 0x2100, "void [Shop] Shop.Cart::Total(int32)[OptimizedTier1]")
+    for ms in range(1, 6):
+        trace.cpu(ms, (0x1010, 0x2010, 0x5000)[ms % 2 :], thread=(100, 1 + ms // 4))
+    labels = trace.labels((1, bytes(16)))
+    fields = {"Count": VARUINT, "Name": TEXT}
+    trace.event(6, "Shop", 1, "Sold", fields, b"\5" + row(b"tea"), labels=labels)
+    trace.remove_thread((100, 2))
+    trace.sequence_point(7, flags=3)
+    return trace.save(path)
+
+
 def process_reply(path):
     texts = ("dotnet Shop.dll", "Linux", "x64", "Shop", "10.0.1+abc")
     payload = bytes(24) + b"".join(struct.pack("<I", len(text) + 1) + utf16(text) for text in texts)
@@ -89,6 +110,8 @@ def write_all(folder, tracelift):
     busy_trace(folder / "busy-32.nettrace", pointer_size=4, hertz=10**7)
     walks = heap_walks(folder / "walks.nettrace")
     heap_walks(folder / "walk-32.nettrace", (3,), pointer_size=4)
+    kernel_trace(folder / "kernel.nettrace")
+    kernel_trace(folder / "kernel-plain.nettrace", compressed=False)
     process_reply(folder / "process.reply")
     for words in (
         [tracelift, "convert", busy.name, "-o", "cpu.pb.gz"],

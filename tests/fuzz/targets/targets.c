@@ -44,7 +44,8 @@ static bool read_reply(tl_arena *arena, tl_bytes input) {
     fuzz_require(file >= 0 && pwrite(file, input.data, input.size, 0) == (ssize_t)input.size, "memory");
     tl_target target = {.process.name = "none"};
     tl_cursor payload;
-    bool ok = tl_receive_reply(arena, &target, file, 0, &payload) && tl_read_process_info(arena, &payload, &target);
+    bool ok =
+        tl_receive_reply(arena, &target, file, 0, &payload) && tl_read_process_info(arena, &payload, &target);
     fuzz_require(ok == tl_ok(arena->diag), "a reason for the failure");
     close(file);
     return false;
@@ -114,7 +115,10 @@ static const char *const pprof_commands[] = {
 };
 
 static const char *const recording_commands[] = {
-    "info recording", "info recording --json", "top recording", "report recording -o -",
+    "info recording",
+    "info recording --json",
+    "top recording",
+    "report recording -o -",
 };
 
 static const char *const archive_commands[] = {
@@ -128,6 +132,7 @@ static const char *const symbol_commands[] = {
 #define COMMANDS(list) list, TL_COUNT_OF(list)
 static const fuzz_target targets[] = {
     {"nettrace", prepare_file, COMMANDS(trace_commands)},
+    {"nettrace-6", prepare_file, COMMANDS(trace_commands)},
     {"events", prepare_script, COMMANDS(trace_commands)},
     {"heap-walk", prepare_script, COMMANDS(heap_commands)},
     {"gcdump", prepare_file, COMMANDS(heap_commands)},
