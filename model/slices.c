@@ -12,7 +12,7 @@ static bool slice(tl_arena *arena, const tl_profile *profile, tl_u32_array *star
     bool ok = TL_PUSH(arena, starts, 0);
     int64_t threads = 0;
     uint64_t before = 0, current = 0;
-    for (uint32_t moment = 0; ok && moment < profile->times.count; moment++) {
+    for (uint32_t moment = 0; ok && total && moment < profile->times.count; moment++) {
         if (!(threads += threads_joining[moment])) continue;
         uint64_t due = before * TL_MOST_SLICES / total;
         if (due > current) ok = TL_PUSH(arena, starts, moment);

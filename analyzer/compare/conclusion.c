@@ -20,6 +20,7 @@ static const char VOUCH[] =
 typedef struct {
     size_t rows[TL_INCONCLUSIVE + 1];
     double costs[TL_INCONCLUSIVE + 1];
+    double unproven_gain, unproven_loss; // Of inconclusive rows that halved or doubled.
 } tally;
 
 static int compare_rows(const tl_comparison_row *a, const tl_comparison_row *b, tl_verdict first) {
@@ -46,8 +47,8 @@ static tl_verdict verdict_of_rows(const tally *found) {
     double worse = found->costs[TL_REGRESSED], better = found->costs[TL_IMPROVED];
     if (!found->rows[TL_REGRESSED] && !found->rows[TL_IMPROVED])
         return found->rows[TL_INCONCLUSIVE] ? TL_INCONCLUSIVE : TL_UNCHANGED;
-    if (better < (1 - BALANCE) * worse) return TL_REGRESSED;
-    return worse < (1 - BALANCE) * better ? TL_IMPROVED : TL_INCONCLUSIVE;
+    if (better + found->unproven_gain < (1 - BALANCE) * worse) return TL_REGRESSED;
+    return worse + found->unproven_loss < (1 - BALANCE) * better ? TL_IMPROVED : TL_INCONCLUSIVE;
 }
 
 static tl_verdict overall_verdict(const tl_doubts *doubts, tl_verdict rows, tl_verdict whole) {
@@ -101,7 +102,7 @@ static bool explain_doubt(tl_arena *arena, const tl_doubts *doubts, const tally 
                           tl_comparison *comparison) {
     const char *noun = comparison->row_noun, *whole = describe(arena, "The total", &comparison->whole);
     if (!whole) return false;
-    if (found->rows[TL_REGRESSED] && found->rows[TL_IMPROVED]) {
+    if (found->rows[TL_REGRESSED] || (found->rows[TL_IMPROVED] && found->unproven_loss > 0)) {
         comparison->summary =
             tl_format(arena, "Some %ss regressed and others improved, with no clear gain or loss.", noun);
         comparison->advice =
@@ -148,12 +149,21 @@ static void warn_of_weak_yardstick(tl_diag *diag, const tl_doubts *doubts, const
 }
 
 bool tl_conclude(tl_arena *arena, const tl_doubts *doubts, tl_comparison *comparison) {
+    if (!comparison->rows.count) {
+        comparison->verdict = TL_INCONCLUSIVE;
+        comparison->summary = "Neither side has anything to compare.";
+        comparison->advice = "Check that the metric was recorded, and that the filters keep some of it.";
+        return true;
+    }
     tally found = {0};
     if (doubts->identical) comparison->whole.verdict = TL_UNCHANGED;
     TL_EACH(tl_comparison_row, row, &comparison->rows) {
         if (doubts->identical) row->own.verdict = TL_UNCHANGED;
         found.rows[row->own.verdict]++;
         found.costs[row->own.verdict] += fabs(row->own.cost);
+        if (row->own.verdict != TL_INCONCLUSIVE) continue;
+        if (row->own.change <= -0.5) found.unproven_gain -= row->own.cost;
+        if (row->own.change >= 1) found.unproven_loss += row->own.cost;
     }
     comparison->verdict = overall_verdict(doubts, verdict_of_rows(&found), comparison->whole.verdict);
     TL_SORT(&comparison->rows,

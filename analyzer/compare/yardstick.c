@@ -11,9 +11,13 @@ enum {
 
 // Rows that moved within this of each other moved together, however precisely they are measured.
 static const double TOLERANCE = 0.03;
-static const double ERRORS_TO_STRAY = 3;
+static const double ERRORS_TO_STRAY = 3, ERRORS_TO_SUSPECT = 1.5, MOST_OF_IT = 0.75;
+// A row with hardly a sample on one side has a vast error, yet it cannot be said to agree with everything.
+static const double LARGEST_ERROR = 0.33;
 // A few runs often vary this many times more than sampling predicts, by chance alone.
 static const double CHANCE_EXCESS = 1.5;
+// A row that varies this many times more has less of a vote.
+static const double ERRATIC = 2, LEAST_STEADINESS = 0.25;
 static const double LIGHTEST = 0.01;
 // A row's vote grows with its share and levels off here, so that two small rows can outvote a large one.
 static const double FULL_VOTE = 0.1;
@@ -104,9 +108,14 @@ static void reweigh(tl_yardstick *self, const voter_array *voters) {
         }
         double own = 1 / self->table->sides[TL_BASE].samples[one->row] +
                      1 / self->table->sides[TL_NEW_SIDE].samples[one->row];
-        one->steadiness = own > 0 && observed > 2 * counting ? 2 * counting / observed : 1;
-        one->weight =
-            own > 0 ? fmax(own / (own + fmax(observed - CHANCE_EXCESS * counting, 0)), LIGHTEST) : 1;
+        // Within one run, a steady row looks erratic whenever the others come and go.
+        bool has_runs =
+            !self->table->sides[TL_BASE].is_one_run || !self->table->sides[TL_NEW_SIDE].is_one_run;
+        bool is_erratic = has_runs && own > 0 && observed > ERRATIC * counting;
+        one->steadiness = is_erratic ? fmax(ERRATIC * counting / observed, LEAST_STEADINESS) : 1;
+        // Where the others are the less precise, most of the excess is theirs.
+        double excess = fmax(observed - CHANCE_EXCESS * counting, 0) * fmin(2 * own / counting, 1);
+        one->weight = own > 0 ? fmax(own / (own + excess), LIGHTEST) : 1;
     }
     TL_EACH(const voter, one, voters) self->weights[one->row] = one->weight;
     blend_all(self);
@@ -164,11 +173,34 @@ static bool list_voters(tl_arena *arena, tl_yardstick *self, const bool *pooled,
         double share =
             fmin(tl_row_share(&table->sides[TL_BASE], row), tl_row_share(&table->sides[TL_NEW_SIDE], row));
         if (pooled[row] || share <= 0) continue;
-        self->weights[row] = 1;
         double vote = row == table->rows ? share : share / (1 + share / FULL_VOTE); // The pool is many rows.
         if (!TL_PUSH(arena, voters, (voter){.row = row, .vote = vote})) return false;
     }
     return true;
+}
+
+static void weigh(tl_yardstick *self, const voter_array *voters) {
+    TL_EACH(const voter, one, voters) self->weights[one->row] = 1;
+    blend_all(self);
+    for (int i = 0; voters->count > 1 && i < REWEIGHINGS; i++) reweigh(self, voters);
+}
+
+// Two rows that are most of the yardstick, and moved apart, would each look changed against the other.
+// The one further out goes.
+static const voter *suspect_among_large(tl_yardstick *self, const voter_array *voters, double shift) {
+    const voter *furthest = NULL;
+    size_t large = 0;
+    double shares = 0;
+    TL_EACH(const voter, one, voters) {
+        if (self->weights[one->row] <= 0) continue;
+        tl_contrast contrast = against_the_others(self, one->row);
+        double change = fabs(log(contrast.ratios[TL_NEW_SIDE] / contrast.ratios[TL_BASE]));
+        if (!(change > fmax(ERRORS_TO_SUSPECT * tl_contrast_log_error(&contrast), TOLERANCE))) break;
+        shares += tl_row_share(&self->table->sides[TL_BASE], one->row);
+        if (!furthest || fabs(one->shift - shift) > fabs(furthest->shift - shift)) furthest = one;
+        if (++large == 2) return shares > MOST_OF_IT * self->all.shares[TL_BASE] ? furthest : NULL;
+    }
+    return NULL;
 }
 
 static void drop_strays(tl_yardstick *self, voter_array *voters, const tl_contrast *whole) {
@@ -176,7 +208,7 @@ static void drop_strays(tl_yardstick *self, voter_array *voters, const tl_contra
         tl_quantity amount = tl_row_quantity(self->table, one->row);
         tl_contrast contrast = against_the_others(self, one->row);
         one->shift = shift_of(self, &amount);
-        one->error = tl_contrast_log_error(&contrast);
+        one->error = fmin(tl_contrast_log_error(&contrast), LARGEST_ERROR);
         one->vote *= one->steadiness;
     }
     TL_SORT(voters, compare_voters);
@@ -190,6 +222,13 @@ static void drop_strays(tl_yardstick *self, voter_array *voters, const tl_contra
             self->weights[one->row] = 0;
     }
     blend_all(self);
+    const voter *suspect = suspect_among_large(self, voters, shift);
+    size_t kept = 0;
+    if (suspect) self->weights[suspect->row] = 0;
+    TL_EACH(const voter, one, voters) {
+        if (self->weights[one->row] > 0) voters->items[kept++] = *one;
+    }
+    voters->count = kept;
 }
 
 bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool *pooled,
@@ -201,11 +240,9 @@ bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool
     }
     voter_array voters = {0};
     if (!tl_ok(arena->diag) || !list_voters(arena, self, pooled, &voters)) return false;
-    blend_all(self);
-    if (voters.count > 1) {
-        for (int i = 0; i < REWEIGHINGS; i++) reweigh(self, &voters);
-        drop_strays(self, &voters, whole);
-    }
+    weigh(self, &voters);
+    if (voters.count > 1) drop_strays(self, &voters, whole);
+    weigh(self, &voters);
     for (size_t row = 0; row < table->rows; row++)
         if (pooled[row]) self->weights[row] = self->weights[table->rows];
     return true;

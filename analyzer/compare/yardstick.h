@@ -24,5 +24,5 @@ typedef struct {
 
 // The `pooled` rows count only through the pool. `whole` compares the totals; NULL when they mean nothing.
 bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool *pooled,
-                       const tl_contrast *whole, tl_yardstick *yardstick);
-void tl_leave_out(tl_yardstick *yardstick, size_t row);
+                       const tl_contrast *whole, tl_yardstick *self);
+void tl_leave_out(tl_yardstick *self, size_t row);

@@ -15,7 +15,7 @@ typedef struct {
 
 bool tl_copier_begin(tl_arena *scratch, const tl_profile *from, tl_profile *to, tl_profile_copier *copier);
 // TL_NONE when there is no memory.
-uint32_t tl_copy_stack(tl_profile_copier *copier, uint32_t stack);
+uint32_t tl_copy_stack(tl_profile_copier *copier, uint32_t index);
 
 // Adds the parts of a profile without ticks. If `to` has ticks it loses them, and its idle runs.
 bool tl_append_profile(tl_profile *to, const tl_profile *from);

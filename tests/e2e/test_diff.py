@@ -207,6 +207,10 @@ def test_wrong_usage_is_found_before_any_file_is_read(tracelift, words):
     assert tracelift.json("diff", *words.split(), status=2)["error"]["code"] == "USAGE"
 
 
+def test_nothing_on_either_side_is_no_proof(tracelift, base, slow):
+    assert tracelift.json("diff", base, slow, "-m", "exceptions")["verdict"] == "inconclusive"
+
+
 def test_a_side_without_samples_is_an_error(tracelift, base, tmp_path):
     empty = Script().save(tmp_path / "empty.nettrace")
     for sides in ((base, empty), (empty, base)):

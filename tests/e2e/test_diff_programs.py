@@ -51,6 +51,14 @@ def test_one_recording_a_side(tracelift, runs):
         assert "SINGLE_RUN" in warnings(result)
 
 
+def test_inlining_moves_time_between_functions_but_not_the_yardstick(tracelift, shared):
+    ledger = shared / "captures/fs-ledger"
+    result = tracelift.json("diff", ledger / "cpu.nettrace", ledger / "cpu-nopgo.nettrace")
+    assert "FsLedger.Pricing.checksum" not in changed(result)
+    assert result["drift"] == pytest.approx(result["total"]["change"], abs=0.1)
+    assert result["verdict"] == "inconclusive"
+
+
 def test_by_line(tracelift, runs, shared):
     sides = [*runs("base-a"), "--vs", *runs("slow"), "--by", "line"]
     result = tracelift.json("diff", *sides, "--symbols", shared / "captures/cs-mix/symbols")

@@ -281,7 +281,7 @@ static void a_cut_or_damaged_pprof_file_is_refused_or_read_safely(void) {
     for (size_t size = 0; size <= file.count; size++)
         if (reads_as_pprof(file.items, size, &total)) CU_ASSERT(total == export.total);
     CU_ASSERT(total == export.total);
-    for (int i = 0; i < 3000; i++) {
+    for (int i = 0; file.count && i < 3000; i++) {
         uint8_t *byte = &file.items[test_random(&seed) % file.count], original = *byte;
         *byte = (uint8_t)test_random(&seed);
         reads_as_pprof(file.items, file.count, &total);
