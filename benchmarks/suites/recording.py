@@ -56,7 +56,7 @@ def run(bench: Bench) -> None:
         file = bench.scratch / "peer.gcdump"
         peer = bench.measure(
             f"dotnet-gcdump collect, {PEER_OBJECTS:,} objects",
-            [bench.peer("dotnet-gcdump"), "collect", "-p", target.pid, "-t", 600, "-o", file],
+            [bench.peer("dotnet-gcdump"), "collect", "-p", target.pid, "-t", 90, "-o", file],
             output=file,
             before=lambda: file.unlink(missing_ok=True),
         )

@@ -68,7 +68,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
     return tl_ok(cli->diag);
 }
 
-static bool run(tl_cli *cli) {
+static bool record_program(tl_cli *cli) {
     tl_recorder_request request;
     tl_record_options record;
     tl_process process;
@@ -84,6 +84,10 @@ static bool run(tl_cli *cli) {
     ok = tl_print_record_summary(&view, &status) && ok;
     tl_live_view_free(&view);
     return ok;
+}
+
+static bool run(tl_cli *cli) {
+    return tl_recorder_outcome(cli->diag, record_program(cli));
 }
 
 const tl_command tl_command_record = {

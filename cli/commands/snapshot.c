@@ -27,7 +27,7 @@ static void print_result(tl_cli *cli, const tl_target *target, const char *folde
                   is_first ? ", or take another snapshot later to see what grows" : "");
 }
 
-static bool run(tl_cli *cli) {
+static bool add_snapshot(tl_cli *cli) {
     tl_recorder_request request;
     tl_process process;
     tl_target target;
@@ -49,6 +49,10 @@ static bool run(tl_cli *cli) {
         print_result(cli, &target, request.recording.folder, &snapshot,
                      tl_digest_snapshot(cli, snapshot.path, NULL));
     return tl_ok(cli->diag);
+}
+
+static bool run(tl_cli *cli) {
+    return tl_recorder_outcome(cli->diag, add_snapshot(cli));
 }
 
 const tl_command tl_command_snapshot = {

@@ -67,6 +67,20 @@ bool tl_find_requested_process(tl_cli *cli, const tl_recorder_request *request, 
                          : tl_find_process(cli->arena, request->pid, process);
 }
 
+bool tl_recorder_outcome(tl_diag *diag, bool ok) {
+    switch (diag->error) {
+    case TL_OK:
+    case TL_ERROR_USAGE:
+    case TL_ERROR_PROCESS_NOT_FOUND:
+    case TL_ERROR_UNSUPPORTED_RUNTIME:
+    case TL_ERROR_PERMISSION_DENIED:
+    case TL_ERROR_ALREADY_PROFILING:
+    case TL_ERROR_ATTACH_FAILED: break;
+    default: diag->error = TL_ERROR_OTHER;
+    }
+    return ok;
+}
+
 const char *tl_shell_word(tl_arena *arena, const char *text) {
     if (*text && !strpbrk(text, " \t\n\"'\\$`&|;<>()*?[]{}#~!")) return text;
     tl_text word = {0};

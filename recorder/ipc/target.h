@@ -6,7 +6,7 @@
 
 typedef struct {
     tl_process process; // With its version.
-    unsigned major; // 0 when not known.
+    unsigned major;     // 0 when not known.
     const char *architecture;
     int64_t timeout; // How long the process may stay silent, in nanoseconds.
 } tl_target;

@@ -15,15 +15,16 @@
 
 // From reading the manifest to writing it back, with other recorders locked out.
 typedef struct {
-    const tl_recording *recording;
+    int lock; // Opened afresh: one that a launch's keeper had inherited would outlive us.
     tl_arena scratch;
     const char *path;
     json_t *manifest; // NULL when there is none yet.
 } manifest_edit;
 
 static bool begin_edit(tl_diag *diag, const tl_recording *recording, manifest_edit *edit) {
-    *edit = (manifest_edit){.recording = recording, .scratch = tl_arena_new(diag)};
-    flock(recording->descriptor, LOCK_EX);
+    *edit = (manifest_edit){.lock = openat(recording->descriptor, ".", O_RDONLY | O_CLOEXEC),
+                            .scratch = tl_arena_new(diag)};
+    if (edit->lock >= 0) flock(edit->lock, LOCK_EX);
     if (!(edit->path = tl_recording_path(&edit->scratch, recording, TL_MANIFEST_NAME))) return false;
     int descriptor = open(edit->path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return errno == ENOENT || tl_fail_errno(diag, "read", edit->path);
@@ -49,7 +50,7 @@ static bool end_edit(manifest_edit *edit, bool changed) {
         tl_write_char(out, '\n');
         tl_output_close(out);
     }
-    flock(edit->recording->descriptor, LOCK_UN);
+    if (edit->lock >= 0) close(edit->lock);
     json_decref(edit->manifest);
     tl_arena_free(&edit->scratch);
     return tl_ok(diag);

@@ -215,7 +215,7 @@ def test_a_killed_recorder_leaves_a_recording_and_a_healthy_program(tracelift, p
     run.process.stdin.close()
 
 
-def test_a_full_disk_leaves_a_recording_and_a_healthy_program(tracelift, puppet, tmp_path):
+def test_rule_19_a_full_disk_is_other_and_harms_nothing(tracelift, puppet, tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()
     script = 'mount -t tmpfs -o size=500k none "$0" && "$@"; s=$?; cp -r "$0/r" "$0/.."; exit $s'
@@ -225,7 +225,7 @@ def test_a_full_disk_leaves_a_recording_and_a_healthy_program(tracelift, puppet,
         code, message = error(
             tracelift, "record", "-p", target.pid, "-o", disk / "r", wrapper=wrapper
         )
-        assert (code, "No space left" in message) == ("IO_ERROR", True)
+        assert (code, "No space left" in message) == ("OTHER", True)
         assert target.read_line() == "done"
     assert "CUT_OFF" in warning_codes(tracelift.json("info", tmp_path / "r"))
     assert hot_line(tracelift, tmp_path / "r") == puppet.line("spin")

@@ -113,7 +113,7 @@ def test_a_launch_that_records_nothing_says_why_and_leaves_nothing(tracelift, tm
     flags, env = ("-o", folder / "r", "--"), {"TMPDIR": folder}
     code, message = error(tracelift, "record", *flags, "sh", "-c", "exit 4", env=env)
     assert (code, "exited with status 4" in message) == ("UNSUPPORTED_RUNTIME", True)
-    assert error(tracelift, "record", *flags, folder / "absent", env=env)[0] == "FILE_NOT_FOUND"
+    assert error(tracelift, "record", *flags, folder / "absent", env=env)[0] == "OTHER"
     wait_until(lambda: not list(folder.iterdir()), "the folder to be empty")
 
 

@@ -140,7 +140,7 @@ def test_a_walk_that_lost_events_is_not_stored(tracelift, puppet, tmp_path):
         target.read_line()
         flags = ("-p", target.pid, "-o", folder, "--buffer-size")
         code, message = error(tracelift, "snapshot", *flags, "2M")
-        assert code == "LIMIT_EXCEEDED"
+        assert code == "OTHER"
         assert not folder.exists()
         suggested = message.split("--buffer-size ")[1].split()[0]
         assert 13 <= int(suggested.removesuffix("M")) <= 26  # 300,000 times 44 bytes is 12.6 MB.
@@ -162,7 +162,7 @@ def test_a_walk_is_refused_when_memory_is_short(tracelift, puppet, tmp_path):
         target.read_line()
         flags = ("snapshot", "-p", target.pid, "-o", tmp_path / "r")
         code, message = error(tracelift, *flags, wrapper=with_free_memory(12))
-        assert (code, "can spare only 9.0 MB" in message) == ("LIMIT_EXCEEDED", True)
+        assert (code, "can spare only 9.0 MB" in message) == ("OTHER", True)
         assert "--buffer-size" in message
         assert tracelift.json(*flags, wrapper=with_free_memory(32))["objects"] > 300000
 
