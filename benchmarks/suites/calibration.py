@@ -13,7 +13,7 @@ from harness.bench import Bench, markdown_table
 from harness.repeats import Recording, competing_load, record_round
 
 SLOWED = "Calibration.Program.Pricing"
-ROUNDS = {"quiet": 100, "loaded": 30}
+ROUNDS = {"quiet": 100, "loaded": 50}
 REDRAWS = 200
 MOST_FALSE_ALARMS = 5
 FEWEST_DETECTIONS = 90

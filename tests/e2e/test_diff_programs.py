@@ -43,12 +43,15 @@ def test_identical_builds_are_unchanged(tracelift, runs):
 
 
 def test_one_recording_a_side(tracelift, runs):
+    blamed = []
     for base, same, slow in zip(runs("base-a"), runs("base-b"), runs("slow"), strict=True):
         assert changed(tracelift.json("diff", base, same)) == {}
         result = tracelift.json("diff", base, slow)
-        assert result["functions"][0]["name"] == MEDIUM
-        assert result["verdict"] in ("regressed", "inconclusive")
         assert "SINGLE_RUN" in warnings(result)
+        if result["verdict"] != "inconclusive":
+            blamed.append((result["verdict"], result["functions"][0]["name"]))
+    assert len(blamed) >= 3
+    assert set(blamed) == {("regressed", MEDIUM)}
 
 
 def test_inlining_moves_time_between_functions_but_not_the_yardstick(tracelift, shared):
