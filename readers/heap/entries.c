@@ -1,6 +1,7 @@
 #include "readers/heap/entries.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "model/gcdump_format.h"
 
 static size_t stem_length(const char *file) {
@@ -20,10 +21,19 @@ static bool are_twins(const tl_series_entry *walk, const tl_series_entry *dump) 
     return length == stem_length(dump->file) && memcmp(walk->file, dump->file, length) == 0;
 }
 
-// A file that the user names twice counts twice.
+static uint64_t clock_time(const tl_series_entry *walk) {
+    return (uint64_t)walk->names->capture.start_clock_ns + (uint64_t)walk->time;
+}
+
+// A file that the user names twice counts twice. Every session that asks for heap walks gets each walk, also
+// those that another session caused.
 static bool are_copies(const tl_series_entry *a, const tl_series_entry *b) {
-    return a->addition == b->addition && a->time == b->time && a->walk == b->walk &&
-           tl_same_session(&a->names->capture, &b->names->capture);
+    const uint64_t same_moment = UINT64_C(10) * TL_NS_PER_MS;
+    if (tl_same_session(&a->names->capture, &b->names->capture))
+        return a->addition == b->addition && a->time == b->time && a->walk == b->walk;
+    return clock_time(a) - clock_time(b) + same_moment < 2 * same_moment &&
+           a->snapshot.bytes == b->snapshot.bytes && a->snapshot.objects == b->snapshot.objects &&
+           tl_same_process(&a->names->capture, &b->names->capture);
 }
 
 static bool gives_way_to(const tl_series_entry *entry, const tl_series_entry *other) {
@@ -72,7 +82,7 @@ bool tl_order_snapshots(tl_arena *arena, const tl_series_entries *found, tl_seri
     for (size_t i = 0; i < ordered->count; i++) {
         tl_series_entry *entry = ordered->items[i];
         if (all_walks && one_process)
-            entry->rank = (int64_t)((uint64_t)entry->names->capture.start_clock_ns + (uint64_t)entry->time);
+            entry->rank = (int64_t)clock_time(entry);
         else if (all_timed && (one_process || one_path))
             entry->rank = entry->snapshot.unix_ns;
         else // A shell puts heap-10 before heap-2. Any other order is the user's own.

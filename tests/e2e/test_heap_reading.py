@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import struct
 import tarfile
 
 import pytest
@@ -182,6 +183,14 @@ def test_snapshots_come_in_the_order_taken_however_they_are_stored(tracelift, tm
             "high",
         )
         assert ("SNAPSHOTS_REORDERED" in warning_codes(result)) == (inputs is walks)
+
+
+def test_a_walk_that_two_sessions_saw_counts_once(tracelift, tmp_path):
+    write_walks(tmp_path / "long", cart(1), cart(2), cart(3))
+    short = write_walks(tmp_path / "short", cart(2), start=10)
+    started, later = (struct.pack("<8H", 2024, 1, 1, 1, 0, 0, 0, ms) for ms in (0, 1))
+    short.write_bytes(short.read_bytes().replace(started, later))
+    assert object_counts(tracelift.json("leaks", tmp_path)) == [2, 3, 4]
 
 
 def test_gcdumps_without_a_time_go_by_name_or_as_given(tracelift, tmp_path):
