@@ -171,7 +171,8 @@ def test_native_code_that_calls_back_is_unwound_and_named(tracelift, scenarios):
 def test_stripped_symbols_are_matched_by_build_id(tracelift, program, tmp_path):
     def build(folder, name):
         folder.mkdir()
-        source = f"static __attribute__((noinline)) void {name}(void) {{ for (volatile int i = 0; i < 1e6; i++); }}"
+        loop = "for (volatile int i = 0; i < 1e6; i++);"
+        source = f"static __attribute__((noinline)) void {name}(void) {{ {loop} }}"
         (folder / "spin.c").write_text(source + f"void spin(void) {{ {name}(); {name}(); }}")
         run_tool(
             [
