@@ -15,10 +15,11 @@
 #include <unistd.h>
 
 enum {
-    STACK_COPY_SIZE = 16 << 10,
-    FULL_COPY_PERIOD = TL_NS_PER_MS / 2, // Faster sampling copies less, so that the rings last as long.
-    SMALLEST_STACK_COPY = 4 << 10,
-    LARGEST_RING = 8 << 20,
+    LARGE_STACK_COPY = 32 << 10, // For rings of the largest size.
+    USUAL_STACK_COPY = 16 << 10,
+    FULL_COPY_PERIOD = TL_NS_PER_MS, // Faster sampling copies less, so that the rings last as long.
+    SMALLEST_STACK_COPY = 8 << 10,
+    LARGEST_RING = 4 << 20,
     USUAL_RING = 512 << 10, // What any user may lock for each CPU.
     SMALLEST_RING = 64 << 10,
     ALL_RINGS = 64 << 20,
@@ -167,8 +168,8 @@ static rlim_t raise_descriptor_limit(void) {
     return limit.rlim_max - TL_MIN(limit.rlim_max, SPARE_DESCRIPTORS);
 }
 
-bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings) {
-    int64_t copy_size = STACK_COPY_SIZE * TL_MIN(period, FULL_COPY_PERIOD) / FULL_COPY_PERIOD;
+static bool open_rings(tl_arena *arena, int pid, int64_t period, int64_t full_copy, tl_rings *rings) {
+    int64_t copy_size = full_copy * TL_MIN(period, FULL_COPY_PERIOD) / FULL_COPY_PERIOD;
     long cpu_count = sysconf(_SC_NPROCESSORS_CONF);
     *rings = (tl_rings){.arena = arena,
                         .pid = pid,
@@ -188,6 +189,14 @@ bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings) {
     }
     if (rings->timers.count > most_timers) return explain_refusal(rings, EMFILE);
     return rings->timers.count || explain_refusal(rings, ESRCH);
+}
+
+// How large the rings may be shows only when they are mapped.
+bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings) {
+    if (!open_rings(arena, pid, period, LARGE_STACK_COPY, rings)) return false;
+    if (rings->ring_size == LARGEST_RING) return true;
+    tl_close_rings(rings);
+    return open_rings(arena, pid, period, USUAL_STACK_COPY, rings);
 }
 
 tl_timer_totals tl_stop_timers(tl_rings *rings) {

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from devkit.process import RunningProgram
-from support.recording import error, manifest, start_recording, wait_until, warning_codes
+from support.recording import error, manifest, start_recording, unshare, wait_until, warning_codes
 from support.tools import run_tool
 
 PHASES = ("TightLoop", "SmallCalls", "Copying", "Allocating")
@@ -48,11 +48,17 @@ def _allowed():
 
 @pytest.fixture(scope="module")
 def phases(tracelift, program, tmp_path_factory):
-    """Recorded without privileges, and with no locked memory beyond what every user gets."""
+    """Recorded without privileges, and with little locked memory."""
     folder = tmp_path_factory.mktemp("kernel") / "phases.trace"
     with RunningProgram([*UNPRIVILEGED, *program.command()]) as target:
         assert target.read_line() == "ready"
-        spent, _ = record(tracelift, target, folder, "phases 2500", wrapper=UNPRIVILEGED)
+        spent, _ = record(
+            tracelift,
+            target,
+            folder,
+            "phases 2500",
+            wrapper=("prlimit", f"--memlock={2 << 20}", *UNPRIVILEGED),
+        )
     return folder, spent
 
 
@@ -284,6 +290,22 @@ def test_a_launched_program_that_is_killed_leaves_named_samples(tracelift, progr
     assert set(PHASES) <= set(totals(tracelift, folder))
     shutil.copy(folder / "samples.nettrace", tmp_path)
     assert "UNKNOWN_FRAMES" in warning_codes(tracelift.json("top", tmp_path / "samples.nettrace"))
+
+
+def test_a_program_in_a_container_has_the_thread_ids_of_its_own_events(
+    tracelift, program, tmp_path
+):
+    folder = tmp_path / "app.trace"
+    with RunningProgram(
+        [*unshare("--pid", "--fork", "--mount-proc"), *program.command()]
+    ) as target:
+        assert target.read_line() == "ready"
+        target.pid = int(Path(f"/proc/{target.pid}/task/{target.pid}/children").read_text())
+        record(tracelift, target, folder, "osr 200")
+    assert (
+        tracelift.json("top", folder, "--by", "thread")["threads"][0]["name"] == "Thread 1 (main)"
+    )
+    assert totals(tracelift, folder)["LongLoop"] > 150
 
 
 def test_where_the_kernel_refuses_the_runtime_samples(tracelift, program, tmp_path):
