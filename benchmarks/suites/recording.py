@@ -11,21 +11,24 @@ MANY_OBJECTS = 30_000_000
 
 
 def cpu_recording(bench: Bench, workload: str, *args: object) -> None:
-    folder, file = bench.scratch / f"{workload}.trace", bench.scratch / f"{workload}.nettrace"
+    file = bench.scratch / f"{workload}.nettrace"
     with bench.workload(workload).start(*args) as target:
         flags = ["-p", target.pid, "--duration", f"00:00:{SECONDS}", "-o"]
-        ours = bench.measure(
-            f"record, {workload}, {SECONDS} s",
-            [bench.tracelift, "record", *flags, folder],
-            output=folder,
-        )
         peer = bench.measure(
             f"dotnet-trace collect, {workload}, {SECONDS} s",
             [bench.peer("dotnet-trace"), "collect", *flags, file],
             output=file,
         )
-    bench.at_most(f"record's memory, {workload}", ours.peak_bytes / peer.peak_bytes, 0.2)
-    bench.at_most(f"record's CPU, {workload}", ours.cpu / peer.cpu, 1)
+        # The peer has only the runtime's sampler. Our default is the kernel's, where allowed.
+        for sampler in ("runtime", "auto"):
+            case, folder = f"{workload}, --sampler {sampler}", file.with_suffix(f".{sampler}")
+            ours = bench.measure(
+                f"record, {case}, {SECONDS} s",
+                [bench.tracelift, "record", "--sampler", sampler, *flags, folder],
+                output=folder,
+            )
+            bench.at_most(f"record's memory, {case}", ours.peak_bytes / peer.peak_bytes, 0.2)
+            bench.at_most(f"record's CPU, {case}", ours.cpu / peer.cpu, 1)
 
 
 def snapshot(bench: Bench, pid: int, objects: int) -> float:
