@@ -2,6 +2,8 @@
 // in depth-first order, below a root 0 that stands for all real ones. Six arrays serve all the phases.
 #include "analyzer/heap/dominators.h"
 
+#include "base/prefault.h"
+
 #include <string.h>
 
 #define TASK "Finding dominators"
@@ -168,7 +170,13 @@ bool tl_find_dominators(tl_arena *arena, const tl_heap *heap, tl_dominators *dom
     // Fresh pages are dear, so the sums get those of two arrays that are done with.
     if (!(search.parent = TL_BLOCK(arena, uint32_t, 2 * size))) return false;
     search.semi = search.parent + size;
-    if (!build_tree(arena, &search, dominators)) return false;
+    tl_prefault prefault = {.arrays = {search.number_of, search.object_of, search.parent, search.semi,
+                                       search.next_edge, search.later_ends},
+                            .size = size * sizeof(uint32_t)};
+    tl_prefault_start(&prefault);
+    bool ok = build_tree(arena, &search, dominators);
+    tl_prefault_finish(&prefault);
+    if (!ok) return false;
     tl_block_free(arena, search.object_of);
     tl_block_free(arena, search.later_ends);
 

@@ -1,5 +1,6 @@
 #include "readers/heap/gcdump_graph.h"
 
+#include "base/prefault.h"
 #include "base/text.h"
 #include "readers/heap/addresses.h"
 
@@ -101,6 +102,9 @@ static bool read_objects(graph_builder *builder) {
     uint32_t *types = TL_BLOCK(heap->arena, uint32_t, count), *sizes = TL_BLOCK(heap->arena, uint32_t, count);
     uint32_t *starts = TL_BLOCK(heap->arena, uint32_t, count + 1), object = 0, kept = 0;
     if (!edges || !types || !sizes || !starts) return false;
+    tl_prefault prefault = {.arrays = {types, sizes, starts, nodes->blob.size >= count ? edges : NULL},
+                            .size = count * sizeof(uint32_t)};
+    tl_prefault_start(&prefault);
     uint64_t stored_edges = 0, bytes = 0;
     for (uint32_t node = 0; node < nodes->node_count && !nodes->is_damaged; node++) {
         node_head head = read_head(builder, node);
@@ -117,10 +121,11 @@ static bool read_objects(graph_builder *builder) {
             if (!TL_UNLIKELY(is_pseudo(builder, child)))
                 edges[kept++] = child - pseudo_nodes_before(builder, child);
             else if (!TL_PUSH(&builder->scratch, &builder->held_pseudo, child))
-                return false;
+                nodes->is_damaged = true; // Ends the loop; the diag has the true cause.
         }
         starts[++object] = kept;
     }
+    tl_prefault_finish(&prefault);
     if (bytes > TL_MOST_HEAP_BYTES) nodes->is_damaged = true;
     builder->snapshot->stored_edges = stored_edges;
     builder->snapshot->objects = (int64_t)count;
