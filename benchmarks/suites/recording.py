@@ -8,6 +8,8 @@ from harness.bench import Bench
 SECONDS = 10
 PEER_OBJECTS = 9_000_000  # dotnet-gcdump silently stops at ten million.
 MANY_OBJECTS = 30_000_000
+PEER_TIMEOUT = 30  # Its default, in seconds.
+PEER_ATTEMPTS = 5
 
 
 def cpu_recording(bench: Bench, workload: str, *args: object) -> None:
@@ -50,19 +52,30 @@ def snapshot(bench: Bench, pid: int, objects: int) -> float:
     return ours.wall
 
 
+def peer_snapshot(bench: Bench, pid: int) -> float:
+    """dotnet-gcdump sometimes waits out its whole timeout. Such a run would flatter us."""
+    file = bench.scratch / "peer.gcdump"
+    for _ in range(PEER_ATTEMPTS):
+        peer = bench.measure(
+            f"dotnet-gcdump collect, {PEER_OBJECTS:,} objects",
+            [bench.peer("dotnet-gcdump"), "collect", "-p", pid, "-t", PEER_TIMEOUT, "-o", file],
+            output=file,
+            before=lambda: file.unlink(missing_ok=True),
+            repeat=False,
+        )
+        if peer.wall < PEER_TIMEOUT:
+            return peer.wall
+        bench.note("A run of dotnet-gcdump reached its timeout and is not compared.")
+    raise RuntimeError("dotnet-gcdump timed out on every attempt")
+
+
 def run(bench: Bench) -> None:
     cpu_recording(bench, "busy", 8)
     cpu_recording(bench, "idle")
     crowd = bench.workload("crowd")
     with crowd.start(PEER_OBJECTS) as target:
         ours = snapshot(bench, target.pid, PEER_OBJECTS)
-        file = bench.scratch / "peer.gcdump"
-        peer = bench.measure(
-            f"dotnet-gcdump collect, {PEER_OBJECTS:,} objects",
-            [bench.peer("dotnet-gcdump"), "collect", "-p", target.pid, "-t", 90, "-o", file],
-            output=file,
-            before=lambda: file.unlink(missing_ok=True),
-        )
-    bench.at_most("snapshot's time", ours / peer.wall, 0.5)
+        peer = peer_snapshot(bench, target.pid)
+    bench.at_most("snapshot's time", ours / peer, 0.5)
     with crowd.start(MANY_OBJECTS) as target:
         snapshot(bench, target.pid, MANY_OBJECTS)
