@@ -137,10 +137,34 @@ static bool score_paths(tl_arena *scratch, const tl_growth *growth, int64_t *sco
     return tl_ok(scratch->diag);
 }
 
+static uint64_t holder_key(const tl_growth *growth, size_t snapshot, const tl_heap_summary *summary,
+                           const tl_heap_path *path) {
+    return XXH3_64bits_withSeed(path->root, strlen(path->root), key_of(growth, summary, path->type)) +
+           snapshot;
+}
+
+static bool index_holders(tl_arena *scratch, tl_growth *growth) {
+    for (size_t snapshot = 0; snapshot + 1 < growth->whole.count; snapshot++) {
+        const tl_heap_summary *summary = whole_at(growth, snapshot);
+        TL_EACH(const tl_heap_path, path, &summary->paths.paths) {
+            if (path->depth != 1 || path->type == TL_NONE) continue;
+            uint32_t *index =
+                tl_map_at(scratch, &growth->holders, holder_key(growth, snapshot, summary, path));
+            if (!index) return false;
+            if (*index == TL_NONE) {
+                *index = (uint32_t)growth->holder_bytes.count;
+                if (!TL_PUSH(scratch, &growth->holder_bytes, 0)) return false;
+            }
+            growth->holder_bytes.items[*index] += path->total_bytes;
+        }
+    }
+    return true;
+}
+
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth) {
     const tl_path_tree *tree = &growth->last->paths;
     int64_t *scores = TL_NEW(scratch, int64_t, tree->paths.count);
-    if (!scores || !score_paths(scratch, growth, scores)) return false;
+    if (!scores || !score_paths(scratch, growth, scores) || !index_holders(scratch, growth)) return false;
     for (uint32_t i = 0; i < tree->paths.count; i++) {
         tl_type_growth *row = row_of(growth, growth->last, tree->paths.items[i].type);
         if (row && (row->path == TL_NONE || scores[i] > scores[row->path])) row->path = i;
@@ -150,13 +174,6 @@ bool tl_blame_paths(tl_arena *scratch, tl_growth *growth) {
 
 int64_t tl_holder_growth(const tl_growth *growth, uint32_t path, size_t first_step) {
     const tl_heap_path *holder = &growth->last->paths.paths.items[path];
-    const tl_heap_summary *first = whole_at(growth, first_step - 1);
-    uint64_t key = key_of(growth, growth->last, holder->type);
-    int64_t gained = holder->total_bytes;
-    TL_EACH(const tl_heap_path, earlier, &first->paths.paths) {
-        if (earlier->depth == 1 && key_of(growth, first, earlier->type) == key &&
-            strcmp(earlier->root, holder->root) == 0)
-            gained -= earlier->total_bytes;
-    }
-    return gained;
+    uint32_t index = tl_map_get(&growth->holders, holder_key(growth, first_step - 1, growth->last, holder));
+    return holder->total_bytes - (index == TL_NONE ? 0 : growth->holder_bytes.items[index]);
 }

@@ -20,12 +20,14 @@ typedef struct {
     tl_type_growth
         *types; // Beside the last summary's. One that cannot be told from an earlier one stays zero.
     tl_map types_by_key;
+    tl_map holders; // By snapshot, root and type, to an index of `holder_bytes`.
+    tl_i64_array holder_bytes;
 } tl_growth;
 
 // With fewer than two whole snapshots, `types` stays NULL. Counts and sizes are from `arena`.
 bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
                        tl_growth *growth);
-// Sets `path` for each type that has a `first_step`.
+// Sets `path` for each type that has a `first_step`, and prepares tl_holder_growth().
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth);
 // What a root's object (a path of depth 1 in the last summary) and all below it gained, from that step on.
 int64_t tl_holder_growth(const tl_growth *growth, uint32_t path, size_t first_step);

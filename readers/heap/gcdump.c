@@ -67,6 +67,8 @@ static const char *read_string(dump_reader *reader) {
     reader->text.count = 0;
     if (units <= 0 || !is_fine(reader)) return "";
     size_t available = tl_stream_fill(reader->stream, 3 * (size_t)units);
+    reader->is_cut = available < (size_t)units;
+    if (reader->is_cut) return "";
     tl_cursor cursor = tl_cursor_of(reader->stream->at, available);
     uint16_t *utf16 = tl_block_resize(&reader->scratch, NULL, (size_t)units, sizeof *utf16);
     if (!utf16) return "";

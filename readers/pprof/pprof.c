@@ -39,13 +39,13 @@ typedef struct {
     tl_u32_array stack;
 } reader;
 
-static bool is_type(const tl_pprof_file *file, size_t column, tl_pprof_type wanted) {
+static bool is_type(tl_pprof_file *file, size_t column, tl_pprof_type wanted) {
     tl_pprof_integers type = tl_pprof_integers_of(file, file->sample_types.items[column]);
     return strcmp(tl_pprof_string(file, type.at[TYPE_NAME]), wanted.name) == 0 &&
            strcmp(tl_pprof_string(file, type.at[TYPE_UNIT]), wanted.unit) == 0;
 }
 
-static bool refuse_difference(const tl_pprof_file *file) {
+static bool refuse_difference(tl_pprof_file *file) {
     return tl_fail(file->scratch->diag, TL_ERROR_UNSUPPORTED_FORMAT,
                    "%s is the difference between two profiles. Open it with `go tool pprof`, or give the "
                    "profiles themselves.",
@@ -154,6 +154,7 @@ static uint32_t add_stack(reader *self) {
     if (!self->stack.count &&
         !TL_PUSH(file->scratch, &self->stack, tl_profile_add_named_frame(file->profile, TL_NO_STACK_FRAME)))
         return TL_NONE;
+    if (!tl_pprof_spend(file, self->stack.count)) return TL_NONE;
     return tl_profile_add_stack(file->profile, self->stack.items, self->stack.count);
 }
 

@@ -11,14 +11,29 @@ enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE };
 enum { FUNCTION_PLAIN_NAME, FUNCTION_SIGNATURE, FUNCTION_TYPE_LENGTH, FUNCTION_IN_LIBRARY };
 // clang-format on
 
-bool tl_pprof_damaged(const tl_pprof_file *file, const char *what) {
+enum {
+    FREE_WORK = 128 << 20,
+    WORK_PER_BYTE = 200
+};
+
+bool tl_pprof_spend(tl_pprof_file *file, size_t work) {
+    file->spare_work -= (int64_t)work;
+    return file->spare_work >= 0 ||
+           tl_fail(
+               file->scratch->diag, TL_ERROR_LIMIT_EXCEEDED,
+               "%s repeats huge names or stacks, to over %d times its size. Open it with `go tool pprof`.",
+               file->name, WORK_PER_BYTE);
+}
+
+bool tl_pprof_damaged(tl_pprof_file *file, const char *what) {
     return tl_fail(file->scratch->diag, TL_ERROR_DAMAGED_INPUT,
                    "%s is a damaged or cut-off pprof file: %s. Convert the recording again.", file->name,
                    what);
 }
 
-tl_pprof_integers tl_pprof_integers_of(const tl_pprof_file *file, tl_cursor message) {
+tl_pprof_integers tl_pprof_integers_of(tl_pprof_file *file, tl_cursor message) {
     tl_pprof_integers found = {0};
+    if (!tl_pprof_spend(file, tl_left(&message))) return found;
     for (tl_field field; tl_next_field(&message, &field);) {
         if (field.number < TL_PPROF_STANDARD_FIELDS)
             found.at[field.number] = field.value;
@@ -29,8 +44,10 @@ tl_pprof_integers tl_pprof_integers_of(const tl_pprof_file *file, tl_cursor mess
     return found;
 }
 
-const char *tl_pprof_string(const tl_pprof_file *file, uint64_t index) {
-    if (index < file->strings.count) return file->strings.items[index];
+const char *tl_pprof_string(tl_pprof_file *file, uint64_t index) {
+    if (!tl_ok(file->scratch->diag)) return "";
+    if (index < file->strings.count)
+        return tl_pprof_spend(file, strlen(file->strings.items[index])) ? file->strings.items[index] : "";
     tl_pprof_damaged(file, "a name is missing");
     return "";
 }
@@ -60,14 +77,14 @@ static bool split(tl_pprof_file *file, tl_cursor whole) {
     return tl_ok(file->scratch->diag);
 }
 
-static bool index_by_id(const tl_pprof_file *file, const tl_message_array *table, tl_map *ids) {
+static bool index_by_id(tl_pprof_file *file, const tl_message_array *table, tl_map *ids) {
     for (uint32_t i = 0; i < table->count; i++)
         if (!tl_map_put(file->scratch, ids, tl_pprof_integers_of(file, table->items[i]).at[ID], i))
             return false;
     return tl_ok(file->scratch->diag);
 }
 
-static tl_pprof_integers entry_of(const tl_pprof_file *file, const tl_message_array *table, const tl_map *ids,
+static tl_pprof_integers entry_of(tl_pprof_file *file, const tl_message_array *table, const tl_map *ids,
                                   uint64_t id) {
     uint32_t index = tl_map_get(ids, id);
     if (index != TL_NONE) return tl_pprof_integers_of(file, table->items[index]);
@@ -79,7 +96,7 @@ static uint32_t line_number(uint64_t value) {
     return value < TL_NONE ? (uint32_t)value : 0;
 }
 
-static uint32_t add_frame(const tl_pprof_file *file, const tl_pprof_integers *stored, const char *module,
+static uint32_t add_frame(tl_pprof_file *file, const tl_pprof_integers *stored, const char *module,
                           tl_frame frame) {
     uint64_t plain_name = stored->own[FUNCTION_PLAIN_NAME];
     const char *path = tl_pprof_string(file, stored->at[FUNCTION_FILE]);
@@ -108,7 +125,9 @@ static bool add_location(tl_pprof_file *file, tl_cursor message, const tl_map *m
         tl_pprof_integers function = entry_of(file, &file->functions, functions, line.at[LINE_FUNCTION]);
         tl_frame frame = {.line = line_number(line.at[LINE_NUMBER]),
                           .approximate = location.own[LOCATION_APPROXIMATE]};
-        if (!TL_PUSH(file->scratch, &file->frames, add_frame(file, &function, module, frame))) return false;
+        if (!tl_pprof_spend(file, strlen(module)) ||
+            !TL_PUSH(file->scratch, &file->frames, add_frame(file, &function, module, frame)))
+            return false;
     }
     if (file->frames.count == TL_LAST(&file->frame_starts) &&
         !TL_PUSH(file->scratch, &file->frames,
@@ -120,6 +139,7 @@ static bool add_location(tl_pprof_file *file, tl_cursor message, const tl_map *m
 
 bool tl_read_pprof_tables(tl_pprof_file *file, tl_bytes bytes) {
     tl_map mappings = {0}, functions = {0};
+    file->spare_work = FREE_WORK + WORK_PER_BYTE * (int64_t)bytes.size;
     if (!split(file, tl_cursor_of(bytes.data, bytes.size)) ||
         !index_by_id(file, &file->mappings, &mappings) || !index_by_id(file, &file->functions, &functions) ||
         !index_by_id(file, &file->locations, &file->location_ids) ||

@@ -27,13 +27,17 @@ typedef struct {
     tl_map location_ids;       // To an index of `frame_starts`.
     tl_u32_array frame_starts; // Location i is frames[frame_starts[i]] up to frames[frame_starts[i + 1]].
     tl_u32_array frames;
+    int64_t spare_work;
 } tl_pprof_file;
 
 // Sorts the file's messages into their tables, and adds the frames to the profile.
 bool tl_read_pprof_tables(tl_pprof_file *file, tl_bytes bytes);
 
 // Damage sticks in the diag: these then give zeros or an empty string.
-tl_pprof_integers tl_pprof_integers_of(const tl_pprof_file *file, tl_cursor message);
-const char *tl_pprof_string(const tl_pprof_file *file, uint64_t index);
+tl_pprof_integers tl_pprof_integers_of(tl_pprof_file *file, tl_cursor message);
+const char *tl_pprof_string(tl_pprof_file *file, uint64_t index);
+// Counts bytes or frames that were gone through, since a file can refer to one huge entry again and again.
+// Fails when they are out of all proportion to its size.
+bool tl_pprof_spend(tl_pprof_file *file, size_t work);
 // Returns false.
-bool tl_pprof_damaged(const tl_pprof_file *file, const char *what);
+bool tl_pprof_damaged(tl_pprof_file *file, const char *what);

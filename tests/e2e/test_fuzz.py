@@ -47,6 +47,11 @@ def seeds(small, tmp_path_factory):
     return folder
 
 
+@pytest.mark.parametrize("folder", sorted(FUZZ.glob("regressions/*")), ids=lambda path: path.name)
+def test_what_once_went_wrong(folder):
+    run("fuzz-replay", "run", folder.name, *sorted(folder.iterdir()))
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_seeded_mutations(seeds, target):
     said = run("fuzz-replay", "mutate", target, 0, MUTATIONS, *sorted((seeds / target).iterdir()))

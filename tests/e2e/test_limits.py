@@ -254,3 +254,31 @@ def test_collections_in_reverse_order_are_refused(refusal, file):
     first = b"\x8f" + b"".join(map(varint, (1, 0, 2, 0, 2, 0, 2 * 10**12, 0)))
     trace._block("EventBlock", trace.pack("2H2Q", 20, 1, 0, 0) + first + (b"\0" + varint(2**64 - 1000)) * count)
     assert "an order that no runtime writes" in refusal("heap", trace.save(file))
+
+
+def field(number, value):
+    """Of a protocol buffer: a number, or bytes."""
+    if isinstance(value, int):
+        return varint(number << 3) + varint(value)
+    return varint(number << 3 | 2) + varint(len(value)) + value
+
+
+@pytest.mark.parametrize(("inlined", "name"), [(60_000, b"main"), (1, b"x" * MB)], ids=["stack", "name"])
+def test_a_pprof_that_repeats_a_huge_entry_is_refused(refusal, file, inlined, name):
+    sample_type = field(1, field(1, 1) + field(2, 2))
+    strings = b"".join(field(6, text) for text in (b"", b"cpu", b"nanoseconds", name, b"thread"))
+    function = field(5, field(1, 1) + field(2, 3))
+    location = field(4, field(1, 1) + field(4, field(1, 1)) * inlined)
+    sample = field(2, field(1, 1) + field(2, 1) + field(3, field(1, 4) + field(2, 3)))
+    file.write_bytes(sample_type + sample * 200_000 + location + function + strings)
+    assert "repeats huge names or stacks" in refusal("top", file)
+
+
+def test_thousands_of_leaks_at_once(answer, file):
+    heaps, count = [Heap(), Heap()], 20_000
+    for each, heap in enumerate(heaps, 1):
+        for number in range(count):
+            held = heap.many(each, f"Shop.Item{number}", 2000)
+            heap.add("Shop.Box", 24, held, static=f"box{number}")
+    suspects = answer("leaks", write_walks(file, *heaps), "-n", 0)["suspects"]
+    assert [suspect["bytes_delta"] for suspect in suspects] == [2000] * count

@@ -1,5 +1,6 @@
 """The page of the F# demo recording, clicked through and checked against the commands' JSON."""
 
+import hashlib
 import subprocess
 from urllib.parse import parse_qsl
 
@@ -207,6 +208,9 @@ def test_names_and_source_stay_text(tracelift, browser, tmp_path):
     source = tmp_path / "edited/</script>\x1b"
     source.parent.mkdir(parents=True)
     source.write_text(f"// {HOSTILE}\n" * 40)
+    pdb, compiled = tmp_path / "symbols/storefront-fs.pdb", next(tmp_path.rglob("Pricing.fs"))
+    checksums = (hashlib.sha256(file.read_bytes()).digest() for file in (compiled, source))
+    pdb.write_bytes(pdb.read_bytes().replace(*checksums))
     tracelift("report", tmp_path, "--source", tmp_path / "edited", "-o", tmp_path / "r.html")
 
     page = browser.open(tmp_path / "r.html")

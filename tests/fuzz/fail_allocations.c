@@ -70,8 +70,9 @@ int __wrap_archive_read_next_header(void *archive, void *entry) {
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
 
 static bool is_same(fuzz_outcome a, fuzz_outcome b) {
-    return a.status == b.status && a.size == b.size && memcmp(a.output, b.output, a.size) == 0 &&
-           strcmp(a.messages, b.messages) == 0;
+    // After another error, memory may be lacking to repeat it as JSON.
+    return a.status == b.status && strcmp(a.messages, b.messages) == 0 &&
+           (a.status > 1 || (a.size == b.size && memcmp(a.output, b.output, a.size) == 0));
 }
 
 static bool ran_out_of_memory(fuzz_outcome outcome) {

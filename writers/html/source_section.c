@@ -8,22 +8,18 @@ enum {
 static const char *note_on(const tl_source *source, bool fits) {
     if (source->status == TL_SOURCE_MISSING)
         return "The source was not found. Point --source at the folder that holds it.";
-    if (source->lines.count && !fits)
-        return "The text is left out to keep the page small. tracelift lines shows it.";
     if (source->status == TL_SOURCE_EDITED)
-        return source->lines.count ? "This file was edited after the build, so its lines may have moved."
-                                   : "The file was edited after the build. Name its folder with --source to "
-                                     "see it all the same.";
+        return "The file was edited after the build, so its text is left out. Give that build's sources with "
+               "--source.";
     if (source->status == TL_SOURCE_UNCHECKED)
-        return source->lines.count
-                   ? "The PDB has no checksum, so this may not be the text that was compiled."
-                   : "The PDB has no checksum for this file. Name its folder with --source to "
-                     "see it all the same.";
-    return NULL;
+        return "The PDB has no checksum for this file, so its text is left out. tracelift lines shows it.";
+    return fits ? NULL : "The text is left out to keep the page small. tracelift lines shows it.";
 }
 
+// A page gets passed on, and a PDB can name any file under --source: so only the compiled text goes in.
 static bool join_lines(tl_arena *arena, const tl_source *source, size_t most, tl_text *text) {
     text->count = 0;
+    if (source->status != TL_SOURCE_VERIFIED) return true;
     TL_EACH(const char *const, line, &source->lines) {
         if (text->count > most) break;
         if (!tl_text_add_string(arena, text, *line) || !tl_text_add_string(arena, text, "\n")) return false;

@@ -5,11 +5,16 @@
 
 enum {
     BEST_RATIO = 1032, // Deflate cannot do better.
-    LARGEST = 1 << 30
+    LARGEST = 1 << 30,
+    // Anything larger that is packed better than this is a bomb, not a PDB or a source file.
+    ALWAYS_PLAUSIBLE = 8 << 20,
+    PLAUSIBLE_RATIO = 200
 };
 
 bool tl_inflate(tl_arena *arena, tl_bytes deflated, uint64_t size, tl_bytes *bytes) {
-    if (size > LARGEST || deflated.size > LARGEST || size / BEST_RATIO > deflated.size) return false;
+    if (size > LARGEST || deflated.size > LARGEST ||
+        size / (size > ALWAYS_PLAUSIBLE ? PLAUSIBLE_RATIO : BEST_RATIO) > deflated.size)
+        return false;
     uint8_t *buffer = tl_block_resize(arena, NULL, (size_t)size + 1, 1);
     if (!buffer) return false;
     z_stream stream = {.next_in = deflated.data,
