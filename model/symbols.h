@@ -49,10 +49,10 @@ typedef struct {
     tl_u32_array method_ends;           // Where each method's points end.
 } tl_symbols;
 
-// An instruction that calls a method or a constructor.
+// An instruction that calls a method or a constructor, or throws: that calls the runtime.
 typedef struct {
     uint32_t il_offset;
-    const char *name; // Without its type.
+    const char *name; // Without its type; NULL for a throw.
 } tl_call;
 
 typedef TL_ARRAY(tl_call) tl_call_array;

@@ -88,7 +88,9 @@ static uint32_t point_at_fault(sample_adder *adder, const tl_incident *thrown, u
         uint32_t function = profile->frames.items[symbol->frame].function;
         if (tl_starts_with(profile->functions.items[function].name, EXCEPTION_DISPATCHER)) continue;
         uint32_t place = resolver->raw_frames ? i : 0;
-        if (place >= stack.depth || profile->frames.items[stack.frames[place]].function != function) break;
+        if (place >= stack.depth || profile->frames.items[stack.frames[place]].function != function ||
+            !tl_may_have_faulted(&resolver->symbolizer, raw.frames[i], thrown->time))
+            break;
         memcpy(resolver->frames, stack.frames, stack.depth * sizeof *stack.frames);
         resolver->frames[place] = symbol->frame;
         return tl_profile_add_stack(profile, resolver->frames, stack.depth);

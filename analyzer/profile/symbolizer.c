@@ -21,6 +21,7 @@ struct tl_body {
     const tl_sequence_point *first_point; // NULL when the method has no lines.
     tl_method_points points;
     tl_native_map map;
+    bool is_fsharp_task;
     bool has_calls; // They are listed only when needed.
     tl_call_array calls;
 };
@@ -64,6 +65,8 @@ static tl_body *describe_body(tl_symbolizer *symbolizer, const tl_code_range *ra
         function.file = body->symbols->documents.items[body->first_point->document].path;
         function.line = body->first_point->line;
         function.in_library = !body->symbols->is_own;
+        body->is_fsharp_task =
+            range->name && strchr(range->name, '@') && tl_ends_with(range->name, ".MoveNext");
     }
     char by_token[32];
     if (!range->name) { // The runtime was recorded below the verbose level.
@@ -84,21 +87,53 @@ static uint32_t add_frame(tl_symbolizer *symbolizer, const tl_body *body, const 
     return tl_profile_add_frame(symbolizer->profile, frame);
 }
 
+static bool list_calls(const tl_symbolizer *symbolizer, tl_body *body) {
+    const tl_symbol_finder *finder = &symbolizer->finder;
+    if (!body->has_calls)
+        body->has_calls = finder->list_calls(finder->context, body->module, body->method, &body->calls);
+    return body->has_calls;
+}
+
 // Sets the symbol's stretch if the IL from here to the map's next entry makes calls on other lines.
 static bool find_stretch(tl_symbolizer *symbolizer, tl_body *body, uint32_t il_offset, tl_symbol *symbol) {
     tl_stretch stretch = {body, il_offset, tl_next_il_offset(&body->map, il_offset)};
     const tl_sequence_point *point = tl_point_at(body->points, il_offset);
     if (tl_point_at(body->points, stretch.end - 1) == point) return true;
-    const tl_symbol_finder *finder = &symbolizer->finder;
-    if (!body->has_calls && !finder->list_calls(finder->context, body->module, body->method, &body->calls))
-        return false;
-    body->has_calls = true;
+    if (!list_calls(symbolizer, body)) return false;
     TL_EACH(const tl_call, call, &body->calls) {
         if (call->il_offset < stretch.start || call->il_offset >= stretch.end ||
             tl_point_at(body->points, call->il_offset)->line == point->line)
             continue;
         symbol->stretch = (uint32_t)symbolizer->stretches.count;
         return TL_PUSH(symbolizer->scratch, &symbolizer->stretches, stretch);
+    }
+    return true;
+}
+
+static bool is_hidden(tl_method_points points, uint32_t il_offset) {
+    const tl_sequence_point *next = tl_point_at(points, il_offset) + 1;
+    return next < points.items + points.count && next->il_offset <= il_offset;
+}
+
+static bool suspends_task(const tl_call *call) {
+    return call->name &&
+           (strcmp(call->name, "AwaitUnsafeOnCompleted") == 0 || strcmp(call->name, "AwaitOnCompleted") == 0);
+}
+
+// F# puts the hidden code that suspends a task after all that follows the await. So the tests for completion
+// and the suspensions nest like brackets. Moves an offset in a suspension to its test.
+static bool go_back_to_await(const tl_symbolizer *symbolizer, tl_body *body, uint32_t *il_offset) {
+    if (!body->is_fsharp_task || !is_hidden(body->points, *il_offset)) return true;
+    if (!list_calls(symbolizer, body)) return false;
+    uint32_t end = tl_next_il_offset(&body->map, *il_offset), open = 0;
+    for (size_t i = body->calls.count; i-- > 0;) {
+        const tl_call *call = &body->calls.items[i];
+        if (call->il_offset >= end) continue;
+        if (!open && call->il_offset < *il_offset) break;
+        open += suspends_task(call);
+        if (!open || !call->name || strcmp(call->name, "get_IsCompleted") != 0 || --open) continue;
+        *il_offset = call->il_offset;
+        break;
     }
     return true;
 }
@@ -117,7 +152,8 @@ static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, 
     uint32_t il_offset = tl_il_offset_at(&body->map, (uint32_t)(instruction - range->start));
     if (il_offset == TL_NONE)
         return add_frame(symbolizer, body, body->first_point, body->first_point != NULL);
-    if (!find_stretch(symbolizer, body, il_offset, symbol)) return TL_NONE;
+    if (!go_back_to_await(symbolizer, body, &il_offset) || !find_stretch(symbolizer, body, il_offset, symbol))
+        return TL_NONE;
     return add_frame(symbolizer, body, tl_point_at(body->points, il_offset),
                      symbol->stretch != TL_NONE && is_unoptimised(range));
 }
@@ -126,6 +162,7 @@ static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, 
 static const tl_sequence_point *point_of_call(const tl_stretch *stretch, const char *callee) {
     const tl_sequence_point *found = NULL;
     TL_EACH(const tl_call, call, &stretch->body->calls) {
+        if (!call->name) continue;
         size_t before = strlen(callee) - strlen(call->name);
         if (call->il_offset < stretch->start || call->il_offset >= stretch->end ||
             !tl_ends_with(callee, call->name) || !before || callee[before - 1] != '.')
@@ -158,4 +195,20 @@ const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, 
     symbol->frame = range ? frame_in(symbolizer, range, instruction, symbol)
                           : tl_profile_add_named_frame(symbolizer->profile, TL_UNKNOWN_FRAME);
     return symbol->frame == TL_NONE ? NULL : symbol;
+}
+
+// Unoptimised code loads an operand before it uses one, so the first instruction of a statement cannot fault.
+// An address there is the return address of a throw, or of the helper that stores a reference.
+bool tl_may_have_faulted(tl_symbolizer *symbolizer, uint32_t address, int64_t time) {
+    uint64_t before = symbolizer->code.trace->stacks.addresses.items[address] - 1;
+    const tl_code_range *range = tl_code_at(&symbolizer->code, before, time, &(tl_validity){0});
+    tl_body *body = range ? symbolizer->bodies[range - symbolizer->code.trace->code.items] : NULL;
+    uint32_t start = body ? tl_il_offset_at(&body->map, (uint32_t)(before - range->start)) : TL_NONE;
+    if (start == TL_NONE) return true;
+    if (is_unoptimised(range) || !list_calls(symbolizer, body)) return false;
+    uint32_t end = tl_next_il_offset(&body->map, start);
+    TL_EACH(const tl_call, call, &body->calls) {
+        if (!call->name && call->il_offset >= start && call->il_offset < end) return false;
+    }
+    return true;
 }

@@ -36,6 +36,10 @@ const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, 
 // running. TL_NONE when there is no memory.
 uint32_t tl_frame_of_call(tl_symbolizer *symbolizer, const tl_symbol *caller, uint32_t callee_frame);
 
+// Whether an exception's address can be that of an instruction that faulted, rather than a return address. It
+// must have been looked up as the latter.
+bool tl_may_have_faulted(tl_symbolizer *symbolizer, uint32_t address, int64_t time);
+
 // `address` is an index of the trace's addresses. NULL when there is no memory.
 static inline const tl_symbol *tl_symbolize(tl_symbolizer *symbolizer, uint32_t address, bool is_return,
                                             int64_t time) {

@@ -80,12 +80,20 @@ def test_a_fault_belongs_to_its_own_line(tracelift, dotnet, request, tmp_path, r
         runtime=chosen,
         DOTNET_TieredCompilation="0",
     )
-    assert leaves(tracelift, trace, "exceptions") == {"Faults.Read": 3, "Faults.Index": 5}
+    assert leaves(tracelift, trace, "exceptions") == {
+        "Faults.Read": 3,
+        "Faults.Index": 5,
+        "Faults.Refuse": 18,
+        "Faults.Store": 13,
+    }
     for flags in ([], ["--raw-frames"]):
         rows = tracelift.json("lines", trace, "--metric", "exceptions", *flags)["lines"]
         assert {row["line"]: row["self"] for row in rows if row["self"]} == {
             program.line("null")[1]: 3,
             program.line("index")[1]: 5,
+            program.line("thrown-null")[1]: 7,
+            program.line("thrown-division")[1]: 11,
+            program.line("store")[1]: 13,
         }
 
 

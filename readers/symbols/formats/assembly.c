@@ -265,6 +265,8 @@ bool tl_read_calls(tl_arena *arena, const tl_pe *pe, uint32_t method, tl_call_ar
     for (const uint8_t *start = code.at; tl_left(&code);) {
         uint32_t il_offset = (uint32_t)(code.at - start);
         tl_instruction instruction = tl_read_instruction(&code);
+        if (instruction.opcode == TL_IL_THROW && !TL_PUSH(arena, calls, (tl_call){il_offset, NULL}))
+            return false;
         if (instruction.opcode != TL_IL_CALL && instruction.opcode != TL_IL_CALLVIRT &&
             instruction.opcode != TL_IL_NEWOBJ)
             continue;

@@ -6,7 +6,8 @@
 enum {
     TL_IL_CALL = 0x28,
     TL_IL_CALLVIRT = 0x6f,
-    TL_IL_NEWOBJ = 0x73
+    TL_IL_NEWOBJ = 0x73,
+    TL_IL_THROW = 0x7a
 };
 
 typedef struct {
