@@ -120,7 +120,8 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
                 "use --metric wall.");
     else if (profile->idle_runs.count)
         tl_warn(diag, "ALL_IDLE",
-                "every thread was waiting%s, so there is no CPU time. --metric wall shows where they waited.",
+                "every thread was waiting or in native code%s, so there is no CPU time. --metric wall shows "
+                "where.",
                 tl_filter_is_set(&request->filter) ? " in the samples that the filters keep" : "");
     else
         tl_warn(diag, "ALL_FILTERED", "the filters leave no samples of the %s that %s covers.",

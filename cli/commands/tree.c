@@ -18,6 +18,17 @@ static const char *draw_lines(tl_arena *arena, const tl_call_tree *tree, size_t 
                          node->parent + 1 == index, node->is_last_child, &below[index]);
 }
 
+// How many rows from `first` on are one function that calls itself, with nothing branching off.
+static size_t count_repeats(const tl_call_tree *tree, size_t first, size_t rows) {
+    const tl_tree_node *nodes = tree->nodes.items;
+    size_t end = first + 1;
+    while (end < rows && nodes[end].parent + 1 == end && nodes[end].is_last_child &&
+           nodes[end].function == nodes[first].function &&
+           nodes[end].total.weight == nodes[first].total.weight)
+        end++;
+    return end - first;
+}
+
 static tl_table make_table(tl_cli *cli, const tl_profile *profile, const tl_call_tree *tree, size_t rows) {
     tl_cell_kind weight = tl_metric_describe(profile->metric)->kind;
     const tl_column columns[] = {
@@ -41,6 +52,10 @@ static tl_table make_table(tl_cli *cli, const tl_profile *profile, const tl_call
     const char **names = tl_profile_distinct_names(cli->arena, profile),
                **below = TL_NEW(cli->arena, const char *, rows);
     for (size_t i = 0; i < rows && tl_ok(cli->diag); i++) {
+        size_t repeats = tl_chosen_format(cli) == TL_FORMAT_TEXT ? count_repeats(tree, i, rows) : 1;
+        const char *lines = draw_lines(cli->arena, tree, i, below);
+        below[i + repeats - 1] = below[i];
+        i += repeats - 1;
         const tl_tree_node *node = &tree->nodes.items[i];
         const tl_function *function = &profile->functions.items[node->function];
         tl_add_integer(&table, (int64_t)i);
@@ -55,8 +70,9 @@ static tl_table make_table(tl_cli *cli, const tl_profile *profile, const tl_call
         tl_add_number(&table, tl_share(profile, node->self, tree->whole));
         tl_add_integer(&table, tl_sample_count(profile, node->total));
         tl_add_integer(&table, tl_sample_count(profile, node->self));
-        tl_add_cell(&table, (tl_cell){.prefix = draw_lines(cli->arena, tree, i, below),
-                                      .text = names[node->function]});
+        const char *name = repeats > 1 ? tl_format(cli->arena, "%s ×%zu", names[node->function], repeats)
+                                       : names[node->function];
+        tl_add_cell(&table, (tl_cell){.prefix = lines, .text = name ? name : ""});
         tl_add_location(&table, function->file, function->line);
     }
     return table;

@@ -39,12 +39,13 @@ static tl_table hot_functions(const tl_live_view *view) {
     tl_totals totals = {0};
     bool ok = tl_load_profile_from(&inner, &scratch, &view->options->recording.folder, 1, &profile) &&
               tl_profile_totals(&scratch, &profile, &profile.runs, TL_BY_FUNCTION, &totals);
-    for (size_t i = 0; ok && i < TL_MIN(totals.rows.count, MOST_FINDINGS) && totals.rows.items[i].self.weight;
-         i++) {
+    const char **names = ok ? tl_profile_distinct_names(&scratch, &profile) : NULL;
+    for (size_t i = 0;
+         names && i < TL_MIN(totals.rows.count, MOST_FINDINGS) && totals.rows.items[i].self.weight; i++) {
         const tl_total *row = &totals.rows.items[i];
         tl_add_integer(&table, row->self.weight);
         tl_add_number(&table, tl_share(&profile, row->self, totals.whole));
-        tl_add_text(&table, tl_copy_string(view->cli->arena, row->name));
+        tl_add_text(&table, tl_copy_string(view->cli->arena, names[row->id]));
     }
     tl_arena_free(&scratch);
     tl_diag_free(&diag);

@@ -84,6 +84,19 @@ def test_rows_are_sorted_and_limited(tracelift, shop):
     assert (column(result, "total"), result["rows_left_out"]) == ({"Main": 15}, 5)
 
 
+def test_the_tree_prints_plain_recursion_as_one_row(tracelift, tmp_path):
+    writer = TraceWriter()
+    writer.method(0, 0x1000, 16, "App.T.Walk")
+    writer.method(0, 0x2000, 16, "App.T.Visit")
+    for ms, stack in enumerate([[0x1001] * 5, [0x2001] + [0x1001] * 7], 1):
+        writer.sample(ms, stack)
+    trace = writer.save(tmp_path / "walk.nettrace")
+    lines = tracelift("tree", trace).stdout.splitlines()
+    rows = [line[lines[2].index("Function") :] for line in lines[3:]]
+    assert rows == ["App.T.Walk \u00d75", "\u203a App.T.Walk \u00d72", "\u203a App.T.Visit"]
+    assert len(tracelift.json("tree", trace)["nodes"]) == 8
+
+
 def test_the_tree_draws_forks_and_says_what_it_leaves_out(tracelift, shop):
     lines = tracelift("tree", shop, "--thread", 1).stdout.splitlines()
     start = lines[2].index("Function")
