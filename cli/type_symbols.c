@@ -84,6 +84,9 @@ static bool find_where_built(tl_type_symbols *symbols, tl_arena *arena, const tl
     tl_source_line_array lines;
     if (!tl_lines_that_build(arena, &symbols->program.sites, module, index, &lines)) return false;
     if (lines.count) *anchor = lines.items[0];
+    // A closure without lines of its own is often built under the sequence point of the line before.
+    uint32_t written = tl_line_in_name(module->assembly->types.items[index].name);
+    if (written && lines.count == 1) anchor->line = written;
     if (lines.count < 2) return true;
 
     const tl_allocation_index *allocations = recorded_allocations(symbols);
@@ -105,7 +108,7 @@ static bool add_anchor(tl_type_symbols *symbols, tl_arena *arena, const tl_own_m
     if (kind == TL_ANCHOR_ABOVE) {
         const tl_source *source = tl_find_source(symbols->store, anchor.file);
         if (!source) return false;
-        anchor.line = tl_find_declaration(source, module->assembly->types.items[index].name, anchor.line);
+        anchor.line = tl_find_declaration(source, module->assembly->types.items[index].name, anchor);
     }
     type->never_suspect = kind == TL_ANCHOR_NEVER;
     type->file = anchor.file;

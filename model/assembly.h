@@ -35,6 +35,7 @@ typedef struct {
     TL_ARRAY(tl_type_definition) types;
     // These, and the types' shapes, are read only for the user's own code.
     tl_string_array method_names;
+    bool *is_generated; // By method: it has the CompilerGenerated attribute.
     TL_ARRAY(tl_construction) constructions;
 } tl_assembly;
 

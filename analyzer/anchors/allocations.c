@@ -52,8 +52,10 @@ static bool is_surely(const type_namer *namer, const nested_type *only, const ch
                       uint32_t stack) {
     const tl_profile *profile = namer->profile;
     const tl_frame *leaf = &profile->frames.items[tl_profile_stack(profile, stack).frames[0]];
-    bool has_arguments = *arguments != '\0', is_array = strstr(arguments, "[]") != NULL;
-    return tl_find_own_module(namer->program, profile->functions.items[leaf->function].module) && !is_array &&
+    bool has_arguments = arguments[strspn(arguments, "[,]")] != '\0';
+    // The framework's collections keep arrays of generic nested types with common names, such as Entry.
+    if (has_arguments && strstr(arguments, "[]")) return false;
+    return tl_find_own_module(namer->program, profile->functions.items[leaf->function].module) &&
            (strchr(only->name, '@') || has_arguments == (strchr(only->name, '`') != NULL));
 }
 

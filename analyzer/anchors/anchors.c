@@ -3,10 +3,12 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 static tl_source_line line_of(const tl_symbols *symbols, const tl_sequence_point *point) {
-    return point ? (tl_source_line){symbols->documents.items[point->document].path, point->line}
-                 : (tl_source_line){0};
+    return point
+               ? (tl_source_line){symbols->documents.items[point->document].path, point->line, point->column}
+               : (tl_source_line){0};
 }
 
 const tl_own_module *tl_find_own_module(const tl_own_program *program, const char *name) {
@@ -91,7 +93,7 @@ bool tl_lines_that_build(tl_arena *arena, const tl_building_sites *sites, const 
 
 typedef enum {
     ANY_METHOD,
-    NO_CONSTRUCTOR,
+    MEMBERS_ONLY,
     INVOKE_ONLY
 } method_choice;
 
@@ -103,13 +105,19 @@ static int rank_document(const tl_document *document, const char *type_name) {
     return strncmp(name, type_name, length) == 0 && name + length == strrchr(name, '.') ? 2 : 1;
 }
 
+// Neither a constructor nor a function that an F# class binds with `let`.
+static bool is_member(const tl_assembly *assembly, uint32_t method) {
+    const char *name = assembly->method_names.items[method];
+    return name[0] != '.' && (!assembly->is_generated[method] || tl_starts_with(name, "get_"));
+}
+
 static const tl_sequence_point *first_point_in(const tl_own_module *module, const tl_type_definition *type,
                                                method_choice choice) {
     const tl_document *documents = module->symbols->documents.items;
     const tl_sequence_point *first = NULL;
     for (uint32_t method = type->first_method; method < type->first_method + type->method_count; method++) {
         const char *name = module->assembly->method_names.items[method];
-        if ((choice == NO_CONSTRUCTOR && name[0] == '.') ||
+        if ((choice == MEMBERS_ONLY && !is_member(module->assembly, method)) ||
             (choice == INVOKE_ONLY && strcmp(name, "Invoke") != 0))
             continue;
         const tl_sequence_point *point = tl_first_point(tl_points_of(module->symbols, method));
@@ -122,6 +130,24 @@ static const tl_sequence_point *first_point_in(const tl_own_module *module, cons
     return first;
 }
 
+// The lines of a C# async method or iterator belong to a state machine, which is nested in its type.
+static const tl_sequence_point *first_point_in_state_machines(const tl_own_module *module, uint32_t type) {
+    const tl_sequence_point *first = NULL;
+    TL_EACH(const tl_type_definition, nested, &module->assembly->types) {
+        if (nested->enclosing != type || nested->name[0] != '<') continue;
+        const tl_sequence_point *point = first_point_in(module, nested, ANY_METHOD);
+        if (point && (!first || (point->document == first->document && point->line < first->line)))
+            first = point;
+    }
+    return first;
+}
+
+uint32_t tl_line_in_name(const char *type_name) {
+    const char *at = strrchr(type_name, '@');
+    unsigned long line = at && isdigit((unsigned char)at[1]) ? strtoul(at + 1, NULL, 10) : 0;
+    return line < INT32_MAX ? (uint32_t)line : 0;
+}
+
 tl_anchor_kind tl_anchor_of(const tl_own_module *module, uint32_t type, tl_source_line *line) {
     const tl_type_definition *definition = &module->assembly->types.items[type];
     *line = (tl_source_line){0};
@@ -130,16 +156,18 @@ tl_anchor_kind tl_anchor_of(const tl_own_module *module, uint32_t type, tl_sourc
         return definition->is_struct || is_empty_case ? TL_ANCHOR_NEVER : TL_ANCHOR_WHERE_BUILT;
     }
     const tl_sequence_point *first = first_point_in(module, definition, ANY_METHOD), *member = NULL;
-    if (!first) return TL_ANCHOR_WHERE_BUILT;
+    if (!first && !(first = first_point_in_state_machines(module, type))) return TL_ANCHOR_WHERE_BUILT;
     *line = line_of(module->symbols, first);
-    bool is_closure = definition->name[0] == '<' || strchr(definition->name, '@');
     tl_language language = module->symbols->documents.items[first->document].language;
-    if (!is_closure && language != TL_LANGUAGE_FSHARP)
+    if (language != TL_LANGUAGE_FSHARP)
         return language == TL_LANGUAGE_CSHARP ? TL_ANCHOR_ABOVE : TL_ANCHOR_AT_MEMBER;
-    if (is_closure) member = first_point_in(module, definition, INVOKE_ONLY);
-    if (!member) member = first_point_in(module, definition, NO_CONSTRUCTOR);
+    uint32_t written = tl_line_in_name(definition->name);
+    if (written) member = first_point_in(module, definition, INVOKE_ONLY);
+    if (!member) member = first_point_in(module, definition, MEMBERS_ONLY);
     if (!member) return TL_ANCHOR_WHERE_BUILT;
     *line = line_of(module->symbols, member);
+    if (written)
+        line->line = TL_MIN(line->line, written); // Its first statement may be some lines further on.
     return TL_ANCHOR_AT_MEMBER;
 }
 
@@ -168,9 +196,30 @@ static bool declares(const char *code, const char *name, size_t name_length) {
     return false;
 }
 
-uint32_t tl_find_declaration(const tl_source *source, const char *type_name, uint32_t line) {
-    if (source->status != TL_SOURCE_VERIFIED || line > source->lines.count) return line;
-    for (uint32_t above = line; above; above--)
+// Whether the line can stand between the head of a body and its first statement.
+static bool is_filler(const char *code) {
+    code += strspn(code, " \t{");
+    if (tl_starts_with(code, "try")) code += strlen("try") + strspn(code + strlen("try"), " \t{");
+    if (!*code || strchr("/*#", *code)) return true;
+    return strchr(code, ';') && !strpbrk(code, "=("); // It declares a variable.
+}
+
+static uint32_t find_head_of_body(const tl_source *source, tl_source_line first) {
+    if (strspn(source->lines.items[first.line - 1], " \t{") + 1 < first.column) return first.line;
+    for (uint32_t above = first.line - 1; above; above--)
+        if (!is_filler(source->lines.items[above - 1])) return above;
+    return first.line;
+}
+
+uint32_t tl_find_declaration(const tl_source *source, const char *type_name, tl_source_line first) {
+    if (source->status != TL_SOURCE_VERIFIED || first.line > source->lines.count) return first.line;
+    if (type_name[0] == '<') {
+        // A `file class Cart` is named "<Shop>F1A2B__Cart". The other names are the compiler's own types.
+        const char *file_id = strstr(type_name, ">F"), *name = file_id ? strstr(file_id, "__") : NULL;
+        if (!name) return find_head_of_body(source, first);
+        type_name = name + strlen("__");
+    }
+    for (uint32_t above = first.line; above; above--)
         if (declares(source->lines.items[above - 1], type_name, strcspn(type_name, "`"))) return above;
-    return line;
+    return first.line;
 }

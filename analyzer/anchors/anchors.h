@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *file; // NULL when there is no such line.
-    uint32_t line;
+    uint32_t line, column;
 } tl_source_line;
 
 typedef TL_ARRAY(tl_source_line) tl_source_line_array;
@@ -53,5 +53,8 @@ typedef enum {
 } tl_anchor_kind;
 
 tl_anchor_kind tl_anchor_of(const tl_own_module *module, uint32_t type, tl_source_line *line);
-// The nearest line at or above `line` that declares the C# type; `line` itself if none does.
-uint32_t tl_find_declaration(const tl_source *source, const char *type_name, uint32_t line);
+// The nearest line at or above `first` that declares the C# type, or opens the lambda that the compiler made
+// it for; that of `first` if none does.
+uint32_t tl_find_declaration(const tl_source *source, const char *type_name, tl_source_line first);
+// The line in an F# closure's name, as in "fee@16-2"; 0 for any other type.
+uint32_t tl_line_in_name(const char *type_name);

@@ -58,6 +58,15 @@ def test_rule_10_allocated_namesakes_get_their_full_names(tracelift, allocating)
         assert sizes[name] == pytest.approx(lines[program.line(marker)]["self"], rel=0.02)
 
 
+def test_suspending_an_fsharp_task_is_charged_to_its_await(tracelift, allocating):
+    program, recording = allocating
+    rows = tracelift.json("lines", recording, "-m", "alloc", "-n", 0)["lines"]
+    assert {anchor(row) for row in rows if row["function"].endswith(".MoveNext")} == {
+        program.line("first-await"),
+        program.line("second-await"),
+    }
+
+
 @pytest.fixture(scope="module")
 def fsharp_types(tracelift, allocating):
     return types(tracelift, allocating[1])
@@ -86,6 +95,9 @@ def test_rule_10_a_framework_type_is_named_from_its_ready_to_run_image(fsharp_ty
     [
         ("Shapes.Ticker", "first-member"),
         ("Shapes.Program+fee@", "closure"),
+        ("Shapes.Program+tax@", "long-closure"),
+        ("Shapes.Program+keep@", "inlining"),
+        ("Shapes.Program+refund@", "local-function"),
         ("Shapes.Order", "record"),
         ("Shapes.Tagged`1[System.Int32]", "generic-record"),
         ("<>f__AnonymousType", "anonymous-record"),
@@ -131,6 +143,10 @@ def test_rule_11_csharp_types(tracelift, csharp):
     assert anchor(rows["Shapes.Shelf`1+Entry[System.Int32]"]) == program.line("nested-class")
     assert anchor(rows["Shapes.Crate+Entry"]) == program.line("namesake-class")
     assert anchor(named(rows, "Shapes.Program+<>c__DisplayClass")) == program.line("closure")
+    assert anchor(named(rows, "Shapes.Lambdas+<>c__")) == program.line("long-closure")
+    assert anchor(named(rows, "Shapes.AsyncLambdas+<>c__")) == program.line("async-closure")
+    assert anchor(rows["Shapes.Courier"]) == program.line("async-class")
+    assert anchor(named(rows, "Shapes.<Program>F")) == program.line("file-class")
     assert anchor(rows["Parts.Bolt"]) == program.line("no-points")  # Built in another assembly.
     assert anchor(rows["Package.Tool"]) is None
 

@@ -44,6 +44,8 @@ static void rule_10_a_simple_name_is_completed_only_when_it_is_certain(void) {
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Node", "shop"), "Shop.Cart+Node");
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Node", "System.Collections"), "Node");
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Node[System.Int32]", "shop"), "Node[System.Int32]");
+    CU_ASSERT_STRING_EQUAL(name_of_allocation("Node[]", "shop"), "Shop.Cart+Node[]");
+    CU_ASSERT_STRING_EQUAL(name_of_allocation("Node[System.Int32][]", "shop"), "Node[System.Int32][]");
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Item", "shop"), "Item");
 }
 

@@ -147,12 +147,12 @@ static void a_declaration_is_code_and_a_whole_name(void) {
         "  * class Box", "  var s = \"class Box\", t = \"",     "  where T : class, Box",
         "Run();"};
     tl_source source = {.status = TL_SOURCE_VERIFIED, .lines = {lines, TL_COUNT_OF(lines), 0}};
-    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box`1", 7), 2);
-    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box", 1), 1);
-    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Crate", 7), 7);
-    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box", 8), 8);
+    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box`1", (tl_source_line){.line = 7}), 2);
+    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box", (tl_source_line){.line = 1}), 1);
+    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Crate", (tl_source_line){.line = 7}), 7);
+    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box", (tl_source_line){.line = 8}), 8);
     source.status = TL_SOURCE_EDITED;
-    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box", 7), 7);
+    CU_ASSERT_EQUAL(tl_find_declaration(&source, "Box", (tl_source_line){.line = 7}), 7);
 }
 
 static void a_recording_keeps_only_the_build_that_ran(void) {

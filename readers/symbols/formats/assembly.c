@@ -113,18 +113,24 @@ static bool read_types(assembly_reader *reader) {
     return !metadata->failed;
 }
 
-// F# says what it compiled a type from in an attribute.
+static bool is_attribute(tl_metadata *metadata, tl_row attribute, const char *name) {
+    tl_row constructor = tl_metadata_link(metadata, attribute, ATTRIBUTE_CONSTRUCTOR);
+    return constructor.table == TL_TABLE_MEMBER_REF &&
+           is_reference_to(metadata, tl_metadata_link(metadata, constructor, MEMBER_PARENT), name);
+}
+
+// F# says what it compiled a type or a method from in an attribute.
 static void read_fsharp_shapes(assembly_reader *reader) {
     tl_metadata *metadata = &reader->metadata;
     tl_type_definition *types = reader->assembly->types.items;
     for (tl_row row = {TL_TABLE_CUSTOM_ATTRIBUTE, 1}; row.row <= metadata->tables[row.table].count;
          row.row++) {
         tl_row owner = tl_metadata_link(metadata, row, ATTRIBUTE_OWNER);
-        tl_row constructor = tl_metadata_link(metadata, row, ATTRIBUTE_CONSTRUCTOR);
+        if (owner.table == TL_TABLE_METHOD_DEF && owner.row - 1 < row_count(reader, TL_TABLE_METHOD_DEF))
+            reader->assembly->is_generated[owner.row - 1] |=
+                is_attribute(metadata, row, "CompilerGeneratedAttribute");
         if (owner.table != TL_TABLE_TYPE_DEF || owner.row - 1 >= reader->assembly->types.count ||
-            constructor.table != TL_TABLE_MEMBER_REF ||
-            !is_reference_to(metadata, tl_metadata_link(metadata, constructor, MEMBER_PARENT),
-                             "CompilationMappingAttribute"))
+            !is_attribute(metadata, row, "CompilationMappingAttribute"))
             continue;
         tl_cursor value = tl_cursor_from(tl_metadata_blob(metadata, row, ATTRIBUTE_VALUE), sizeof(uint16_t));
         uint32_t construct = tl_read_u32(&value) & CONSTRUCT_MASK;
@@ -228,7 +234,9 @@ static bool read_code(assembly_reader *reader, const tl_pe *pe) {
     tl_metadata *metadata = &reader->metadata;
     tl_assembly *assembly = reader->assembly;
     uint32_t method_count = row_count(reader, TL_TABLE_METHOD_DEF);
-    if (!(reader->method_owners = tl_new_indices(reader->scratch, method_count))) return false;
+    if (!(reader->method_owners = tl_new_indices(reader->scratch, method_count)) ||
+        !(assembly->is_generated = TL_NEW(reader->arena, bool, method_count)))
+        return false;
     for (uint32_t type = 0; type < assembly->types.count; type++)
         for (uint32_t i = 0; i < assembly->types.items[type].method_count; i++)
             reader->method_owners[assembly->types.items[type].first_method + i] = type;

@@ -23,6 +23,45 @@ public sealed class Crate
     }
 }
 
+public sealed class Courier // #async-class
+{
+    public async System.Threading.Tasks.Task Deliver()
+    {
+        await System.Threading.Tasks.Task.Yield();
+    }
+}
+
+file sealed class Label // #file-class
+{
+    public int Get() => 3;
+}
+
+public static class Lambdas
+{
+    public static Func<int, int> Tax(int rate)
+    {
+        return cents => // #long-closure
+        {
+            // Not a statement, and neither is the next line.
+            int tax;
+            tax = cents * rate;
+            return tax;
+        };
+    }
+}
+
+public static class AsyncLambdas
+{
+    public static Func<System.Threading.Tasks.Task> Pause(int ms)
+    {
+        GC.KeepAlive(Console.Out);
+        return async () => // #async-closure
+        {
+            await System.Threading.Tasks.Task.Delay(ms);
+        };
+    }
+}
+
 public static class Program
 {
     static readonly List<object> Kept = new();
@@ -58,6 +97,7 @@ public static class Program
         Kept.Add(new Package.Tool());
         Func<int> next = () => n + 1; // #closure
         Kept.Add(next);
+        Kept.AddRange([new Courier(), new Label(), Lambdas.Tax(n), AsyncLambdas.Pause(n)]);
     }
 
     // Throws ten times. Then each line of input makes a thousand more of each type.

@@ -42,5 +42,12 @@ type Slot =
 
 type Ticker(start: int) =
     let mutable rate = start
+    let log (text: string) = System.Console.WriteLine(text + string rate)
     member _.Rate = rate // #first-member
-    member _.Bump() = rate <- rate + 1
+    member _.Bump() = log "bump"
+
+module Fees =
+    let inline waiver (days: int) : obj =
+        box (fun (cents: int) ->
+            System.Console.WriteLine cents
+            cents * days)

@@ -29,8 +29,30 @@ let keep (n: int) =
     kept.Add { Code = int64 n }
     let fee = fun (cents: int) -> cents + n // #closure
     kept.Add fee
+    let tax =
+        fun (cents: int) -> // #long-closure
+            let rate = cents + n
+            rate * 2
+    kept.Add tax
+    kept.Add(Fees.waiver n) // #inlining
+    let refund (cents: int) (days: int) = // #local-function
+        Console.WriteLine(cents * n)
+        cents + days
+    kept.Add refund
+    if n < 0 then kept.Add(refund 1 2 + refund 3 4)
+
+let wait (first: Threading.Tasks.Task) (second: Threading.Tasks.Task) =
+    task {
+        do! first // #first-await
+        do! second // #second-await
+        return 1
+    }
 
 let churn () =
+    for _ in 1 .. 20_000 do
+        let never () = Threading.Tasks.TaskCompletionSource().Task
+        sink <- wait (never ()) Threading.Tasks.Task.CompletedTask
+        sink <- wait Threading.Tasks.Task.CompletedTask (never ())
     for n in 1L .. 500_000L do
         sink <- { Total = n } // #allocating-receipt
         if n % 500L = 0L then kept.Add sink
