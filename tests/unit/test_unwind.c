@@ -83,7 +83,7 @@ static void the_walk_agrees_with_the_unwind_tables_of_libc(void) {
     int descriptor = open(libc.dli_fname, O_RDONLY);
     tl_elf_file file = tl_open_elf(descriptor);
     tl_elf_symbols symbols = {0};
-    tl_elf_segment segment;
+    tl_elf_segment segment = {0};
     CU_ASSERT_FATAL(tl_add_elf_symbols(test_arena(), &file, &symbols) &&
                     tl_find_elf_code(&file, 0, 1 << 30, &segment));
     Dwarf_CFI *table = dwarf_getcfi_elf(file.elf);
