@@ -1,4 +1,4 @@
-"""The fuzz targets: inputs that once broke something, a short seeded run, and failing allocations."""
+"""The fuzz targets: past faults, a short seeded run, and failing allocations."""
 
 import os
 import re

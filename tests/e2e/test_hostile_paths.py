@@ -83,7 +83,9 @@ def test_paths_in_a_manifest_and_links_in_a_folder(tracelift, recording, tmp_pat
     source.symlink_to(secret)
     check_commands(tracelift, tmp_path, recording)
     tracelift("pack", recording, "-o", tmp_path / "packed.tar.zst")
-    unpacked = subprocess.run(["zstd", "-dc", tmp_path / "packed.tar.zst"], capture_output=True, check=True)
+    unpacked = subprocess.run(
+        ["zstd", "-dc", tmp_path / "packed.tar.zst"], capture_output=True, check=True
+    )
     assert b"trace.nettrace" in unpacked.stdout
     assert SECRET.encode() not in unpacked.stdout
 

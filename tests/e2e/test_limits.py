@@ -47,7 +47,9 @@ def content(trace, path):
 
 
 def zstd(data, *options):
-    return subprocess.run(["zstd", "-c", *options], input=data, capture_output=True, check=True).stdout
+    return subprocess.run(
+        ["zstd", "-c", *options], input=data, capture_output=True, check=True
+    ).stdout
 
 
 def tar_header(name, size):
@@ -59,7 +61,9 @@ def tar_header(name, size):
 def as_zip(start, piece, times, name=b"trace.nettrace"):
     """A member whose size is left for later, as when it is written to a pipe."""
     packer = zlib.compressobj(9, wbits=-15)
-    first, repeated = (packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (start, piece))
+    first, repeated = (
+        packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (start, piece)
+    )
     header = struct.pack("<4s5H3I2H", b"PK\3\4", 20, 8, 8, 0, 0, 0, 0, 0, len(name), 0) + name
     return header + first + repeated * times + packer.flush()
 
@@ -69,7 +73,8 @@ PACKINGS = {
     "gzip": lambda start, piece, times: gzip.compress(start) + gzip.compress(piece) * times,
     "zip": as_zip,
     "tar.zst": lambda start, piece, times: (
-        zstd(tar_header("trace.nettrace", len(start) + len(piece) * times) + start) + zstd(piece) * times
+        zstd(tar_header("trace.nettrace", len(start) + len(piece) * times) + start)
+        + zstd(piece) * times
     ),
     "zip in gzip": lambda *parts: gzip.compress(as_zip(*parts), 1),
 }
@@ -94,7 +99,9 @@ def test_a_bomb_of_valid_blocks_is_refused(refusal, file, packing):
     assert "decompression bomb" in refusal("top", file)
 
 
-@pytest.mark.parametrize("name", [b"unrelated.bin", b"symbols/Shop.pdb", b"manifest.json", b"folder/"])
+@pytest.mark.parametrize(
+    "name", [b"unrelated.bin", b"symbols/Shop.pdb", b"manifest.json", b"folder/"]
+)
 def test_a_bomb_that_is_no_capture_is_refused(refusal, file, name):
     file.write_bytes(gzip.compress(as_zip(b"", bytes(4 * MB), 2500, name), 1))
     assert "decompression bomb" in refusal("top", file)
@@ -114,7 +121,9 @@ def test_what_compresses_well_but_is_small_is_read(answer, file):
 
 def test_a_million_tiny_members_are_refused(refusal, file):
     member = gzip.compress(b"x")
-    file.write_bytes(zstd((tar_header("a.gz", len(member)) + member.ljust(512, b"\0")) * 1000) * 1000)
+    file.write_bytes(
+        zstd((tar_header("a.gz", len(member)) + member.ljust(512, b"\0")) * 1000) * 1000
+    )
     assert "decompression bomb" in refusal("info", file)
 
 
@@ -158,7 +167,9 @@ def test_a_count_that_a_heap_event_cannot_hold_is_damage(refusal, file, event_id
 
 def test_a_count_that_a_block_cannot_hold_is_damage(refusal, file):
     whole = small_inputs.busy_trace(file).read_bytes()
-    file.write_bytes(whole.replace(struct.pack("<3I", 1, 1, 16), struct.pack("<3I", 1, 2**32 - 1, 16)))
+    file.write_bytes(
+        whole.replace(struct.pack("<3I", 1, 1, 16), struct.pack("<3I", 1, 2**32 - 1, 16))
+    )
     assert "is damaged" in refusal("top", file, "--strict")
 
 
@@ -184,12 +195,18 @@ def test_a_deeply_nested_name_in_a_trace_is_only_text(tracelift, answer, file):
     trace.save(file)
     assert answer("top", file)["functions"][0]["name"] == name + ".Open"
     assert answer("top", file, "-m", "alloc", "--by", "type")["types"][0]["name"] == name
-    for words in (["top"], ["tree"], ["report", "-o", "-"], ["convert", "-o", "-", "--format", "svg"]):
+    for words in (
+        ["top"],
+        ["tree"],
+        ["report", "-o", "-"],
+        ["convert", "-o", "-", "--format", "svg"],
+    ):
         assert "Box" in tracelift(*words, file, wrapper=CONFINED, env={"COLUMNS": 80}).stdout
 
 
 @pytest.mark.parametrize(
-    ("pattern", "length", "names"), [("(a+)+$", 60, 1), ("(a+)+$", 17, 20_000), ("a.*a.*a.*[0-9]{9}", 20_000, 1)]
+    ("pattern", "length", "names"),
+    [("(a+)+$", 60, 1), ("(a+)+$", 17, 20_000), ("a.*a.*a.*[0-9]{9}", 20_000, 1)],
 )
 def test_a_runaway_pattern_is_refused(refusal, file, pattern, length, names):
     trace = TraceWriter(compressed=True)
@@ -212,7 +229,12 @@ def test_code_and_modules_that_keep_replacing_each_other_are_told_apart(answer, 
 def many_methods(path, size_of, count=60_000):
     trace = TraceWriter(compressed=True)
     for number in range(count):
-        trace.method(0, 0x1000 + 16 * number, size_of(number), "Shop.Rule.Run" if number else "Shop.Rule.First")
+        trace.method(
+            0,
+            0x1000 + 16 * number,
+            size_of(number),
+            "Shop.Rule.Run" if number else "Shop.Rule.First",
+        )
     for first in range(0, count, 100):
         trace.sample(1 + first, [0x1001 + 16 * number for number in range(first, first + 100)])
     return trace.save(path)
@@ -252,7 +274,10 @@ def test_collections_in_reverse_order_are_refused(refusal, file):
     small_inputs.add_heap_walk(trace, 1, 2)
     # The first event type is the collection's start. Each further record is a microsecond earlier.
     first = b"\x8f" + b"".join(map(varint, (1, 0, 2, 0, 2, 0, 2 * 10**12, 0)))
-    trace._block("EventBlock", trace.pack("2H2Q", 20, 1, 0, 0) + first + (b"\0" + varint(2**64 - 1000)) * count)
+    trace._block(
+        "EventBlock",
+        trace.pack("2H2Q", 20, 1, 0, 0) + first + (b"\0" + varint(2**64 - 1000)) * count,
+    )
     assert "an order that no runtime writes" in refusal("heap", trace.save(file))
 
 
@@ -263,7 +288,9 @@ def field(number, value):
     return varint(number << 3 | 2) + varint(len(value)) + value
 
 
-@pytest.mark.parametrize(("inlined", "name"), [(60_000, b"main"), (1, b"x" * MB)], ids=["stack", "name"])
+@pytest.mark.parametrize(
+    ("inlined", "name"), [(60_000, b"main"), (1, b"x" * MB)], ids=["stack", "name"]
+)
 def test_a_pprof_that_repeats_a_huge_entry_is_refused(refusal, file, inlined, name):
     sample_type = field(1, field(1, 1) + field(2, 2))
     strings = b"".join(field(6, text) for text in (b"", b"cpu", b"nanoseconds", name, b"thread"))

@@ -55,13 +55,16 @@ static size_t edit(unsigned short random[3], uint8_t *bytes, size_t size) {
 }
 
 static void run_mutation(const fuzz_target *target, const input_array *inputs, unsigned long number) {
-    unsigned short random[3] = {(unsigned short)number, (unsigned short)(number >> 16), (unsigned short)(number * 40503)};
+    fuzz_require(inputs->count, "an input");
+    unsigned short random[3] = {(unsigned short)number, (unsigned short)(number >> 16),
+                                (unsigned short)(number * 40503)};
     tl_bytes input = inputs->items[number % inputs->count];
     uint8_t *bytes = malloc(input.size + 1);
     fuzz_require(bytes, "memory");
     memcpy(bytes, input.data, input.size);
     size_t size = input.size;
-    for (size_t edits = 1 + below(random, MOST_EDITS); edits && size; edits--) size = edit(random, bytes, size);
+    for (size_t edits = 1 + below(random, MOST_EDITS); edits && size; edits--)
+        size = edit(random, bytes, size);
     fprintf(stderr, "%s: mutation %lu\n", target->name, number);
     fuzz_run(target, (tl_bytes){bytes, size}, below(random, UINT8_MAX));
     free(bytes);
@@ -85,7 +88,8 @@ int main(int argc, char **argv) {
     } else {
         for (size_t i = 0; i < inputs.count; i++) {
             fprintf(stderr, "%s: %s\n", target->name, argv[3 + i]);
-            for (size_t choice = 0; choice < target->command_count; choice++) fuzz_run(target, inputs.items[i], choice);
+            for (size_t choice = 0; choice < target->command_count; choice++)
+                fuzz_run(target, inputs.items[i], choice);
         }
     }
     tl_arena_free(&arena);

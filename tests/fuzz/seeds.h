@@ -1,4 +1,5 @@
 #pragma once
 
-// Cuts small inputs for each target out of a file, into FOLDER/TARGET/. A file that no target takes is skipped.
+// Cuts small inputs for each target out of a file, into FOLDER/TARGET/. A file that no target takes is
+// skipped.
 void cut_seeds(const char *folder, const char *path);

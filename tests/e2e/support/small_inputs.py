@@ -101,7 +101,9 @@ def kernel_trace(path, **options):
 def process_reply(path):
     texts = ("dotnet Shop.dll", "Linux", "x64", "Shop", "10.0.1+abc")
     payload = bytes(24) + b"".join(struct.pack("<I", len(text) + 1) + utf16(text) for text in texts)
-    path.write_bytes(b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(payload), 255, 0, 0) + payload)
+    path.write_bytes(
+        b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(payload), 255, 0, 0) + payload
+    )
 
 
 def write_all(folder, tracelift):

@@ -19,9 +19,8 @@ enum {
 static char scratch[4096];
 static FILE *messages;
 
-void fuzz_require(bool condition, const char *what) {
-    if (condition) return;
-    fprintf(stderr, "Expected: %s\n", what);
+void fuzz_abort(const char *expected) {
+    fprintf(stderr, "Expected: %s\n", expected);
     abort();
 }
 
@@ -74,7 +73,9 @@ static void check_json(const char *text, size_t size, bool as_lines) {
     json_error_t error;
     for (size_t done = 0; done + 1 < size; done += (size_t)error.position) {
         json_t *parsed = json_loadb(text + done, size - done, flags, &error);
-        if (!parsed) fprintf(stderr, "%s at byte %d of\n%.*s\n", error.text, error.position, (int)(size - done), text + done);
+        if (!parsed)
+            fprintf(stderr, "%s at byte %d of\n%.*s\n", error.text, error.position, (int)(size - done),
+                    text + done);
         fuzz_require(parsed, "well-formed JSON");
         json_decref(parsed);
     }
@@ -103,7 +104,8 @@ fuzz_outcome fuzz_outcome_of(tl_arena *arena, int status) {
 
 fuzz_outcome fuzz_run_command(tl_arena *arena, const char *line) {
     fuzz_outcome outcome = fuzz_outcome_of(arena, fuzz_call_command(line));
-    if (getenv("FUZZ_VERBOSE")) fprintf(stderr, "tracelift %s: status %d\n%s", line, outcome.status, outcome.messages);
+    if (getenv("FUZZ_VERBOSE"))
+        fprintf(stderr, "tracelift %s: status %d\n%s", line, outcome.status, outcome.messages);
     fuzz_require(!strstr(outcome.messages, "error: the command failed."), "a reason for the failure");
     fuzz_require(!strstr(outcome.messages, "--help`"), "a valid command line");
     fuzz_require(!strchr(outcome.messages, '\033'), "no terminal escape in a message");

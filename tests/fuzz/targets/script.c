@@ -136,7 +136,8 @@ static void write_event(trace_writer *writer, tl_cursor cursor) {
     int16_t delay = (int16_t)tl_read_u16(&cursor);
     writer->time += (uint64_t)(int64_t)delay << tl_read_u8(&cursor) % (MOST_SHIFT + 1);
     tl_cursor stack = tl_take_cursor(&cursor, tl_read_u8(&cursor) * sizeof(uint64_t));
-    tl_cursor fields = tl_take_cursor(&cursor, event.provider == TL_PROVIDER_OTHER ? tl_read_u16(&cursor) : 0);
+    tl_cursor fields =
+        tl_take_cursor(&cursor, event.provider == TL_PROVIDER_OTHER ? tl_read_u16(&cursor) : 0);
     event.fields = (tl_bytes){fields.at, tl_left(&fields)};
     if (event.provider == SCRIPT_SEQUENCE_POINT) write_sequence_point(writer);
     if (event.provider == SCRIPT_LOST_EVENT) writer->sequence_numbers[thread]++;
@@ -159,7 +160,8 @@ static void write_header(const trace_writer *writer) {
     begin_object(writer->out, "Trace", 4);
     tl_write(writer->out, (uint16_t[8]){2024, 1, 1, 1}, 8 * sizeof(uint16_t));
     tl_write(writer->out, (int64_t[]){START_TICKS, TL_NS_PER_SECOND}, 2 * sizeof(int64_t));
-    tl_write(writer->out, (uint32_t[]){(uint32_t)writer->pointer_size, 100, 2, TL_NS_PER_MS}, 4 * sizeof(uint32_t));
+    tl_write(writer->out, (uint32_t[]){(uint32_t)writer->pointer_size, 100, 2, TL_NS_PER_MS},
+             4 * sizeof(uint32_t));
     tl_write_char(writer->out, '\6');
 }
 

@@ -2,8 +2,9 @@
 // that the fuzzer's effort goes into payloads and their order instead of into framing.
 //
 // A byte of options, then events between separators, each: provider, id (2 bytes), version, thread, the time
-// since the last event (2 bytes and a shift), the stack's depth, its addresses (8 bytes each), and the payload.
-// An event of a custom provider starts its payload with the size (2 bytes) of its field descriptions, and those.
+// since the last event (2 bytes and a shift), the stack's depth, its addresses (8 bytes each), and the
+// payload. An event of a custom provider starts its payload with the size (2 bytes) of its field
+// descriptions, and those.
 #pragma once
 
 #include "base/output.h"

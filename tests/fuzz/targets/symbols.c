@@ -1,5 +1,5 @@
-// Assemblies, PDBs and bundles. Each is read in full from memory, and then through a command, as the symbols of
-// a small capture that has its id.
+// Assemblies, PDBs and bundles. Each is read in full from memory, and then through a command, as the symbols
+// of a small capture that has its id.
 #include "analyzer/anchors/anchors.h"
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
@@ -68,7 +68,8 @@ static const uint8_t *read_pdb(tl_arena *arena, tl_bytes file, tl_symbols *symbo
         tl_embedded_source(arena, &symbols->documents.items[i], &(tl_bytes){0});
         tl_source_link_url(arena, symbols, symbols->documents.items[i].path);
     }
-    for (uint32_t method = 0; method < MOST_TRIED; method++) tl_point_at(tl_points_of(symbols, method), method);
+    for (uint32_t method = 0; method < MOST_TRIED; method++)
+        tl_point_at(tl_points_of(symbols, method), method);
     return metadata.pdb.data;
 }
 
@@ -94,8 +95,10 @@ static const uint8_t *read_pe(tl_arena *arena, tl_bytes file) {
                             : NULL;
     if (!id) symbols = (tl_symbols){0};
     tl_pe_has_id(&pe, id ? id : (uint8_t[TL_GUID_SIZE]){0});
-    for (uint32_t method = 0; method < MOST_TRIED; method++) tl_read_calls(arena, &pe, method, &(tl_call_array){0});
-    if (tl_read_assembly(arena, &pe, true, &assembly)) find_anchors(arena, &(tl_own_module){"app", &symbols, &assembly});
+    for (uint32_t method = 0; method < MOST_TRIED; method++)
+        tl_read_calls(arena, &pe, method, &(tl_call_array){0});
+    if (tl_read_assembly(arena, &pe, true, &assembly))
+        find_anchors(arena, &(tl_own_module){"app", &symbols, &assembly});
     return id;
 }
 
@@ -112,7 +115,8 @@ bool prepare_pe(tl_arena *arena, tl_bytes input) {
 bool prepare_bundle(tl_arena *arena, tl_bytes input) {
     tl_bundle bundle;
     tl_bytes member;
-    if (!tl_open_bundle(&bundle, input) || !tl_bundle_member(arena, &bundle, "app.dll", &member)) return false;
+    if (!tl_open_bundle(&bundle, input) || !tl_bundle_member(arena, &bundle, "app.dll", &member))
+        return false;
     const uint8_t *id = read_pe(arena, member);
     return id && write_program(arena, "app", input, id);
 }
