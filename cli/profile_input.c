@@ -137,7 +137,7 @@ static bool load_profile(tl_cli *cli, tl_arena *arena, tl_trace_set set, const c
     set.arena = &traces;
     set.process_id = tl_chosen_process(cli);
     bool ok = tl_read_profile_options(cli, &request);
-    set.details = tl_details_for(request.metric) | (with_timelines ? TL_READ_TIMELINE | TL_READ_GC : 0);
+    set.details |= tl_details_for(request.metric) | (with_timelines ? TL_READ_TIMELINE | TL_READ_GC : 0);
     ok = ok && tl_load_traces(paths, count, &set) &&
          tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
          (!with_timelines || tl_add_timelines(profile, &set.traces, &request.filter));
@@ -171,6 +171,11 @@ bool tl_load_profile_from(tl_cli *cli, tl_arena *arena, const char *const *paths
     bool ok = symbols && tl_load_profile_with(cli, arena, symbols, paths, count, profile);
     tl_arena_free(&scratch);
     return ok;
+}
+
+bool tl_load_self_times(tl_cli *cli, const char *path, tl_profile *profile) {
+    return load_profile(cli, cli->arena, (tl_trace_set){.details = TL_READ_LEAVES_ONLY}, &path, 1, false,
+                        profile, NULL);
 }
 
 bool tl_load_profile(tl_cli *cli, tl_profile *profile) {

@@ -39,6 +39,8 @@ bool tl_load_profile_with(tl_cli *cli, tl_arena *arena, tl_symbol_store *symbols
                           size_t count, tl_profile *profile);
 // The same for the command's operands, in its arena.
 bool tl_load_profile(tl_cli *cli, tl_profile *profile);
+// Without lines or callers, in a fraction of the memory. Only its self times are right.
+bool tl_load_self_times(tl_cli *cli, const char *path, tl_profile *profile);
 // The same with the hooks in `set`. It tells when the operands have heap snapshots and no samples.
 bool tl_load_profile_to_export(tl_cli *cli, tl_trace_set set, bool with_timelines, tl_profile *profile,
                                bool *only_heaps);

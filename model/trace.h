@@ -84,7 +84,8 @@ enum {
     TL_READ_ALLOCATIONS = 1,
     TL_READ_EXCEPTIONS = 2,
     TL_READ_GC = 4,
-    TL_READ_TIMELINE = 8, // Compilations, and exceptions with their messages.
+    TL_READ_TIMELINE = 8,     // Compilations, and exceptions with their messages.
+    TL_READ_LEAVES_ONLY = 16, // Just enough of each stack for self times.
 };
 
 typedef struct {

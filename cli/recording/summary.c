@@ -26,7 +26,7 @@ static const tl_column leak_columns[] = {
 };
 
 // The recording is safe whatever happens here, and the commands that read it will say what is wrong with it.
-static tl_table hot_functions(const tl_live_view *view) {
+static tl_table hot_functions(const tl_live_view *view, const tl_record_status *status) {
     tl_table table = TL_TABLE(view->cli->arena, function_columns);
     if (!view->options->cpu) return table;
     tl_diag diag = {.on_progress = view->cli->diag->on_progress,
@@ -37,7 +37,10 @@ static tl_table hot_functions(const tl_live_view *view) {
     inner.arena = &scratch;
     tl_profile profile;
     tl_totals totals = {0};
-    bool ok = tl_load_profile_from(&inner, &scratch, &view->options->recording.folder, 1, &profile) &&
+    const char *folder = view->options->recording.folder;
+    // It takes whole stacks to tell the program's work from what it did to serve a snapshot.
+    bool ok = (status->snapshots ? tl_load_profile_from(&inner, &scratch, &folder, 1, &profile)
+                                 : tl_load_self_times(&inner, folder, &profile)) &&
               tl_profile_totals(&scratch, &profile, &profile.runs, TL_BY_FUNCTION, &totals);
     const char **names = ok ? tl_profile_distinct_names(&scratch, &profile) : NULL;
     for (size_t i = 0;
@@ -166,7 +169,7 @@ bool tl_print_record_summary(tl_live_view *view, const tl_record_status *status)
             cli->diag, "LOST_SAMPLES",
             "the kernel dropped %s samples that came faster than they could be stored. Use a lower --rate.",
             tl_show_count((int64_t)status->lost_samples).text);
-    tl_table functions = hot_functions(view);
+    tl_table functions = hot_functions(view, status);
     tl_clear_progress(cli->diag);
     if (tl_flag(cli, "json")) {
         print_json(view, status, &functions);

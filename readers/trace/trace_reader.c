@@ -17,6 +17,9 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     if (!trace) return NULL;
     *trace = (tl_trace){
         .command_line = "", .operating_system = "", .architecture = "", .runtime = "", .stacks.arena = arena};
+    // A leaf may lie under a few frames that are how the thread was stopped.
+    const uint32_t frames_for_a_leaf = 6;
+    if (details & TL_READ_LEAVES_ONLY) trace->stacks.most_frames = frames_for_a_leaf;
     tl_trace_reader reader = {
         .arena = arena, .scratch = tl_arena_new(arena->diag), .trace = trace, .details = details};
     tl_nettrace_readers readers = {.consumers = {{.context = &reader,

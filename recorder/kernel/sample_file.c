@@ -13,7 +13,7 @@
 
 enum {
     FULL_BLOCK = 256 << 10,
-    MOST_STACK_BYTES = 8 << 20, // Between sequence points.
+    MOST_STACK_BYTES = 480 << 10, // Between sequence points; the recorder holds them until then.
     LONGEST_TEXT = 8000,
     TYPE_ARRAY = 19,
     TYPE_VARUINT = 21,
