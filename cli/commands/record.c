@@ -3,6 +3,8 @@
 #include "cli/recording/summary.h"
 #include "recorder/kernel/sampler.h"
 
+#include <malloc.h>
+
 enum {
     SHORTEST_INTERVAL_MS = 100
 };
@@ -87,6 +89,11 @@ static bool record_program(tl_cli *cli) {
 }
 
 static bool run(tl_cli *cli) {
+#ifdef __GLIBC__
+    // Left alone, glibc raises this limit and then keeps large freed blocks, beside a program that may need
+    // them.
+    mallopt(M_MMAP_THRESHOLD, 32 << 10);
+#endif
     return tl_recorder_outcome(cli->diag, record_program(cli));
 }
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    FULL_BLOCK = 256 << 10,
+    FULL_BLOCK = 100 << 10,
     MOST_STACK_BYTES = 480 << 10, // Between sequence points; the recorder holds them until then.
     LONGEST_TEXT = 8000,
     TYPE_ARRAY = 19,
