@@ -27,8 +27,11 @@ bool tl_wants_heap(const tl_cli *cli, const tl_targets *targets) {
 
 static bool prepare_flame_graph(heap_exporter *exporter, const tl_heap *heap) {
     tl_cli *cli = exporter->cli;
+    // With references missing, a holder would be billed for what it only shares. Show the types alone.
+    tl_heap shown = *heap;
+    if (!heap->snapshot.complete) shown.roots.count = 0;
     tl_heap_summary summary;
-    return exporter->export.profile || (tl_summarize_heap(cli->arena, heap, TL_SUMMARY_HOLDERS, &summary) &&
+    return exporter->export.profile || (tl_summarize_heap(cli->arena, &shown, TL_SUMMARY_HOLDERS, &summary) &&
                                         tl_retained_profile(cli->arena, &summary, &exporter->profile) &&
                                         tl_filter_profile(&exporter->profile, &exporter->request.filter) &&
                                         tl_prepare_export(cli, &exporter->profile, &exporter->export));

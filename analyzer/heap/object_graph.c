@@ -139,7 +139,7 @@ static bool draw_other_holders(graph_draft *draft) {
                 continue;
             // Garbage keeps nothing alive.
             bool is_live = strcmp(draft->basis->tree.paths.items[draft->basis->each.paths[holder]].root,
-                                  TL_NO_ROOT) != 0;
+                                  tl_unreached_label(heap)) != 0;
             if (is_live && !draw_path_to(draft, holder, 1)) return false;
             break;
         }

@@ -70,7 +70,8 @@ static bool search_paths(path_search *search) {
         if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search))
             return false;
     }
-    uint32_t no_root = search->queued < heap->object_count ? tl_root_path(folder, TL_NO_ROOT) : TL_NONE;
+    uint32_t no_root =
+        search->queued < heap->object_count ? tl_root_path(folder, tl_unreached_label(heap)) : TL_NONE;
     for (uint32_t object = 0; search->queued < heap->object_count; object++)
         if (search->each.paths[object] == TL_NONE && !reach(search, object, no_root, TL_NONE)) return false;
     return true;
@@ -97,7 +98,7 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
     for (uint32_t position = 0; position < heap->object_count; position++) {
         while (open.count && TL_LAST(&open).end <= position) open.count--;
         uint32_t object = dominators->objects[position], end = dominators->ends[position];
-        const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : TL_NO_ROOT;
+        const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : tl_unreached_label(heap);
         if (!open.count && root_of[object] != TL_NONE) label = roots[root_of[object]]->label;
         uint32_t path =
             tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_root_path(folder, label), object);

@@ -11,6 +11,11 @@ typedef struct {
     uint32_t *distances; // How many objects lie between it and its root.
 } tl_object_paths;
 
+// The label of objects that no root reaches. In an incomplete snapshot they need not be garbage.
+static inline const char *tl_unreached_label(const tl_heap *heap) {
+    return heap->snapshot.complete ? TL_NO_ROOT : "[root unknown]";
+}
+
 // By the shortest strong chain, static roots first. `each` may be NULL.
 bool tl_find_paths(tl_arena *arena, const tl_heap *heap, tl_path_tree *tree, const tl_object_paths *each);
 // By the dominator tree, with siblings of one type merged.

@@ -111,6 +111,11 @@ static bool show_groups(const heap_request *request, const tl_heap *heap, const 
 
 static bool show_holders(const heap_request *request, const tl_heap *heap) {
     tl_cli *cli = request->cli;
+    if (!heap->snapshot.complete)
+        return tl_fail(cli->diag, TL_ERROR_NO_DATA,
+                       "%s is incomplete, so what each object retains is not known. Leave out --dominators, "
+                       "or take the snapshot again.",
+                       heap->snapshot.name);
     tl_heap_summary summary;
     tl_table table;
     bool truncated = false;

@@ -71,7 +71,7 @@ static const char *node_caption(tl_arena *arena, const tl_retention_node *node) 
     return tl_format(arena, "(%s more) " TL_ELIDED_STEPS " %s", tl_show_count(node->skipped).text, name);
 }
 
-static tl_table node_table(const refs_request *request) {
+static tl_table node_table(const refs_request *request, const tl_heap *heap) {
     static const tl_column columns[] = {
         {"id", NULL, .kind = TL_CELL_ID},
         {"parent", NULL, .kind = TL_CELL_ID},
@@ -101,7 +101,8 @@ static tl_table node_table(const refs_request *request) {
         tl_add_text(&table, node->name);
         tl_add_text(&table, node->address ? tl_format(arena, "0x%" PRIx64, node->address) : NULL);
         tl_add_cell(&table, (tl_cell){.missing = is_root, .integer = node->bytes});
-        tl_add_cell(&table, (tl_cell){.missing = is_root, .integer = node->retained_bytes});
+        tl_add_cell(&table, (tl_cell){.missing = is_root || !heap->snapshot.complete,
+                                      .integer = node->retained_bytes});
         const char *lines =
             tl_tree_lines(arena, is_root ? NULL : below[node->parent], node->parent + (size_t)1 == i,
                           !is_root && last_child[node->parent] == i, &below[i]);
@@ -114,7 +115,7 @@ static tl_table node_table(const refs_request *request) {
 static void print_json(const refs_request *request, const tl_heap *heap) {
     tl_cli *cli = request->cli;
     const tl_retention *retention = &request->retention;
-    tl_table types = type_table(request), paths = path_table(request), nodes = node_table(request);
+    tl_table types = type_table(request), paths = path_table(request), nodes = node_table(request, heap);
     if (!tl_ok(cli->diag)) return;
     tl_json json = tl_begin_json(cli);
     tl_json_snapshot(&json, heap);
@@ -187,7 +188,7 @@ static void print_report(const refs_request *request, const tl_heap *heap) {
         tl_print_note(cli, "--graph shows the objects themselves.");
         return;
     }
-    tl_table nodes = node_table(request);
+    tl_table nodes = node_table(request, heap);
     tl_print_table(cli, &nodes);
     if (retention->truncated) tl_print_note(cli, "The graph is truncated; see --nodes and --depth.");
 }
@@ -200,7 +201,7 @@ static bool explain(void *context, const tl_heap *heap) {
         return false;
     int format = (int)tl_chosen_format(cli);
     if (format == FORMAT_DOT)
-        tl_write_retention_dot(cli->out, &request->retention);
+        tl_write_retention_dot(cli->out, &request->retention, heap->snapshot.complete);
     else
         (format == TL_FORMAT_JSON ? print_json : print_report)(request, heap);
     return tl_ok(cli->diag);

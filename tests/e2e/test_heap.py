@@ -379,3 +379,24 @@ def test_dotnet_gcdump_reads_our_gcdump(tracelift, shared, peer, tmp_path):
     assert re.search(r"2,683,688\s+GC Heap bytes", report)
     assert re.search(r"24\s+2,000\s+CsMix\.Widget\s+\[cs-mix\.dll\]", report)
     assert re.search(r"2,00\d\s+System\.Byte\[\] \(Bytes > 1K\)", report)
+
+
+def test_rule_15_an_incomplete_walk_has_no_retained_sizes(tracelift, tmp_path):
+    heap = Heap()
+    shared = heap.add("Shop.Shared", 5000)
+    heap.add("Shop.Cart", 40, [shared, *heap.many(60, "Shop.Item")], static="cart")
+    heap.add("Shop.Visit", 50, [*heap.many(60, "Shop.Page"), shared], static="visit")
+    # The lost references hide that the visit holds the shared object too.
+    walk = write_walks(tmp_path / "walk", heap, lose=(19, 2))
+    assert "is incomplete" in tracelift("heap", walk, "--dominators", status=3).stderr
+    cart = tracelift.json("refs", walk, "Cart")
+    assert {node["retained_bytes"] for node in [cart, *cart["nodes"]]} == {None}
+    assert "Retained" not in tracelift("refs", walk, "Cart", "--graph").stdout
+    assert "retains" not in tracelift("refs", walk, "Cart", "--format", "dot").stdout
+    roots = by_name(tracelift.json("heap", walk, "--by", "root")["roots"])
+    assert "[root unknown]" in roots and "[no root]" not in roots
+    tracelift("convert", walk, "-o", folded := tmp_path / "walk.folded")
+    assert sorted(folded.read_text().splitlines()) == [
+        f"[root unknown];Shop.{row}"
+        for row in ("Cart 40", "Item 1440", "Page 1440", "Shared 5000", "Visit 50")
+    ]

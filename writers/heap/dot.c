@@ -14,15 +14,20 @@ static void write_label_text(tl_output *out, const char *text) {
     }
 }
 
-void tl_write_retention_dot(tl_output *out, const tl_retention *retention) {
+void tl_write_retention_dot(tl_output *out, const tl_retention *retention, bool complete) {
     tl_write_string(out,
                     "digraph retention {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n");
-    if (retention->truncated) tl_write_string(out, "  label=\"Some objects are left out\";\n");
+    if (!complete)
+        tl_write_string(out, "  label=\"The snapshot is incomplete\";\n");
+    else if (retention->truncated)
+        tl_write_string(out, "  label=\"Some objects are left out\";\n");
     for (size_t i = 0; i < retention->nodes.count; i++) {
         const tl_retention_node *node = &retention->nodes.items[i];
         tl_print(out, "  n%zu [label=\"", i);
         write_label_text(out, node->depth ? tl_short_type_name(out->arena, node->name) : node->name);
-        if (node->depth) tl_print(out, "\\nretains %s", tl_show_bytes(node->retained_bytes).text);
+        if (node->depth)
+            tl_print(out, "\\n%s%s", complete ? "retains " : "",
+                     tl_show_bytes(complete ? node->retained_bytes : node->bytes).text);
         tl_write_string(out, "\", tooltip=\"");
         write_label_text(out, node->name);
         tl_print(out, "\"%s%s];\n", node->depth ? "" : ", shape=ellipse, style=bold",
