@@ -126,8 +126,9 @@ static bool add_collections(report *self) {
 static const tl_source *find_source(void *context, const char *path) {
     const report *self = context;
     const tl_source *source = tl_find_source(self->set.symbols, path);
-    bool is_missing = source && source->status == TL_SOURCE_MISSING;
-    return is_missing ? tl_find_source(tl_symbols_of(self->heaps)->store, path) : source;
+    bool is_unknown =
+        source && (source->status == TL_SOURCE_MISSING || source->status == TL_SOURCE_UNCHECKED);
+    return is_unknown ? tl_find_source(tl_symbols_of(self->heaps)->store, path) : source;
 }
 
 static bool add_sources(report *self) {

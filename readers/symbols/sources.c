@@ -169,10 +169,19 @@ static void warn_of_edit(tl_diag *diag, const char *path, const tl_source *sourc
         source->file.size ? "its lines may have moved" : "it is not shown");
 }
 
+// A path that no PDB gave, as from a pprof file, has no checksum: only --source can supply its text.
+static const tl_source *find_unchecked_source(tl_symbol_store *store, const char *path) {
+    tl_source *source = TL_NEW(store->arena, tl_source, 1);
+    return source && tl_search_source(&store->places, &(tl_document){.path = path}, source) &&
+                   split_lines(store->arena, source)
+               ? source
+               : NULL;
+}
+
 const tl_source *tl_find_source(tl_symbol_store *store, const char *path) {
     static const tl_source unknown = {.status = TL_SOURCE_MISSING};
     uint32_t index = tl_intern_find(&store->document_paths, path, strlen(path));
-    if (index == TL_NONE) return &unknown;
+    if (index == TL_NONE) return find_unchecked_source(store, path);
     tl_stored_document *stored = &store->documents.items[index];
     if (stored->ambiguous) {
         tl_warn(store->arena->diag, "SOURCE_DIFFERS",

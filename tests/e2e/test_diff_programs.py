@@ -215,3 +215,11 @@ def test_the_documented_ci_recipe(tracelift, dotnet, tmp_path):
     done = subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 1, done.stderr
     assert (tmp_path / "comment.md").read_text().startswith("### Regressed: Puppet.Fail is new.")
+
+
+def test_lines_of_a_pprof_file_take_their_text_from_source(tracelift, shared, tmp_path):
+    program = shared / "captures/cs-mix"
+    tracelift("convert", program / "cpu.nettrace", "-o", path := tmp_path / "cpu.pb.gz")
+    assert "give its folder with --source" in tracelift("lines", path).stdout
+    shown = tracelift("lines", path, "--source", program / "src").stdout
+    assert "no checksum" in shown and "#medium-30" in shown
