@@ -65,6 +65,13 @@ typedef struct {
     TL_ARRAY(tl_allocating_frame) frames; // Leaf first.
 } tl_allocation_site;
 
+// A path under another root on which a suspect's type grew too.
+typedef struct {
+    const char *root;
+    const char **path;
+    int64_t bytes_per_snapshot;
+} tl_further_growth;
+
 typedef struct {
     tl_heap_type type; // As in the last whole snapshot.
     tl_confidence confidence;
@@ -77,6 +84,7 @@ typedef struct {
     const char **path;         // The chain that grew, as from tl_path_chain().
     const tl_heap_type *owner; // For a framework type or an array: what holds it on that path. May be NULL.
     uint32_t group;
+    TL_ARRAY(tl_further_growth) also_grew;     // The largest few; they are part of `bytes_per_snapshot`.
     TL_ARRAY(tl_allocation_site) allocated_at; // The heaviest few, once tl_add_allocation_sites() has looked.
 } tl_suspect;
 
@@ -101,9 +109,9 @@ typedef struct {
 
 // It borrows from the timeline.
 typedef struct {
-    size_t whole_snapshots;        // Only these are compared; growth needs two.
-    TL_ARRAY(tl_suspect) suspects; // By confidence, then growth.
-    TL_ARRAY(tl_suspect_group) groups;
+    size_t whole_snapshots;                  // Only these are compared; growth needs two.
+    TL_ARRAY(tl_suspect) suspects;           // By confidence, then growth.
+    TL_ARRAY(tl_suspect_group) groups;       // Likewise.
     TL_ARRAY(tl_accumulation) accumulations; // With one whole snapshot, if its summary has holders.
 } tl_leak_report;
 

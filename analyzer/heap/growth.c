@@ -161,13 +161,34 @@ static bool index_holders(tl_arena *scratch, tl_growth *growth) {
     return true;
 }
 
+static void consider_runner_up(const tl_growth *growth, tl_type_growth *row, uint32_t path) {
+    const int64_t *gains = growth->path_gains;
+    const uint32_t *holders = growth->path_holders;
+    if (gains[path] <= 0 || holders[path] == holders[row->path]) return;
+    uint32_t at = 0;
+    while (at < row->runner_up_count && holders[row->runners_up[at]] != holders[path]) at++;
+    at = TL_MIN(at, TL_RUNNERS_UP - 1);
+    if (at < row->runner_up_count && gains[path] <= gains[row->runners_up[at]]) return;
+    row->runner_up_count += at == row->runner_up_count;
+    for (; at && gains[row->runners_up[at - 1]] < gains[path]; at--)
+        row->runners_up[at] = row->runners_up[at - 1];
+    row->runners_up[at] = path;
+}
+
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth) {
     const tl_path_tree *tree = &growth->last->paths;
-    int64_t *scores = TL_NEW(scratch, int64_t, tree->paths.count);
-    if (!scores || !score_paths(scratch, growth, scores) || !index_holders(scratch, growth)) return false;
+    int64_t *scores = growth->path_gains = TL_NEW(scratch, int64_t, tree->paths.count);
+    uint32_t *holders = growth->path_holders = TL_NEW(scratch, uint32_t, tree->paths.count);
+    if (!scores || !holders || !score_paths(scratch, growth, scores) || !index_holders(scratch, growth))
+        return false;
     for (uint32_t i = 0; i < tree->paths.count; i++) {
         tl_type_growth *row = row_of(growth, growth->last, tree->paths.items[i].type);
         if (row && (row->path == TL_NONE || scores[i] > scores[row->path])) row->path = i;
+        holders[i] = tree->paths.items[i].depth > 1 ? holders[tree->paths.items[i].parent] : i;
+    }
+    for (uint32_t i = 0; i < tree->paths.count; i++) {
+        tl_type_growth *row = row_of(growth, growth->last, tree->paths.items[i].type);
+        if (row) consider_runner_up(growth, row, i);
     }
     return true;
 }

@@ -4,12 +4,17 @@
 #include "base/map.h"
 #include "model/heap_results.h"
 
+enum {
+    TL_RUNNERS_UP = 3
+};
+
 typedef struct {
     int64_t *counts, *sizes; // In each snapshot of the timeline.
     int64_t *steps;          // Bytes gained since the whole snapshot before, less the tracer's. By `whole`.
     int64_t latest_objects;  // Gained in the last of those steps.
     size_t first_step;       // The caller's: the steps from this one on are to be blamed; 0 for none.
     uint32_t path;           // In the last whole snapshot: the one that grew.
+    uint32_t runners_up[TL_RUNNERS_UP], runner_up_count; // The next, each under a holder of its own.
 } tl_type_growth;
 
 typedef struct {
@@ -22,12 +27,14 @@ typedef struct {
     tl_map types_by_key;
     tl_map holders; // By snapshot, root and type, to an index of `holder_bytes`.
     tl_i64_array holder_bytes;
+    int64_t *path_gains;    // Beside the last summary's paths: bytes gained over the blamed steps.
+    uint32_t *path_holders; // Beside them too: the path of depth 1 at or above each.
 } tl_growth;
 
 // With fewer than two whole snapshots, `types` stays NULL. Counts and sizes are from `arena`.
 bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
                        tl_growth *growth);
-// Sets `path` for each type that has a `first_step`, and prepares tl_holder_growth().
+// Sets `path` and the runners-up for each type that has a `first_step`, and prepares tl_holder_growth().
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth);
 // What a root's object (a path of depth 1 in the last summary) and all below it gained, from that step on.
 int64_t tl_holder_growth(const tl_growth *growth, uint32_t path, size_t first_step);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    LARGE_GROWTH = 10 << 20
+    LARGE_GROWTH = 10 << 20,
+    MINOR_PART = 10, // Less than one part in this many of a type's growth is not worth a line.
 };
 
 typedef struct {
@@ -56,6 +57,22 @@ static const tl_heap_type *owner_on(const tl_heap_summary *summary, uint32_t pat
     return nearest;
 }
 
+// Two leaks of one type, such as String, are one suspect. The smaller must not go unseen.
+static bool add_further_growth(leak_finder *finder, const tl_type_growth *row, tl_suspect *suspect) {
+    const tl_growth *growth = &finder->growth;
+    const tl_heap_summary *summary = growth->last;
+    for (uint32_t i = 0; i < row->runner_up_count; i++) {
+        uint32_t path = row->runners_up[i];
+        int64_t gained = growth->path_gains[path] / (int64_t)(growth->whole.count - row->first_step);
+        if (gained < TL_MAX(finder->min_growth, suspect->bytes_per_snapshot / MINOR_PART)) break;
+        tl_further_growth further = {summary->paths.paths.items[path].root,
+                                     tl_path_chain(finder->arena, &summary->types, &summary->paths, path),
+                                     gained};
+        if (!TL_PUSH(finder->arena, &suspect->also_grew, further)) return false;
+    }
+    return tl_ok(finder->arena->diag);
+}
+
 static bool add_suspect(leak_finder *finder, uint32_t type) {
     const tl_growth *growth = &finder->growth;
     const tl_type_growth *row = &growth->types[type];
@@ -80,7 +97,8 @@ static bool add_suspect(leak_finder *finder, uint32_t type) {
 
     if (suspect.streak)
         suspect.badge = badge_of(finder->arena, suspect.confidence, row->steps[steps], row->latest_objects);
-    return tl_ok(finder->arena->diag) && TL_PUSH(finder->arena, &finder->report->suspects, suspect);
+    return add_further_growth(finder, row, &suspect) &&
+           TL_PUSH(finder->arena, &finder->report->suspects, suspect);
 }
 
 static int compare_suspects(const void *a, const void *b) {
@@ -112,19 +130,50 @@ static bool describe_group(leak_finder *finder, tl_suspect_group *group, uint32_
     return group->sentence != NULL;
 }
 
-// Groups come in the order of their first suspects, and are measured over those suspects' streaks.
+typedef struct {
+    tl_suspect_group group;
+    uint32_t index;
+    bool is_growing; // It holds more than resting arrays.
+} ranked_group;
+
+static int compare_groups(const void *a, const void *b) {
+    const ranked_group *x = a, *y = b;
+    int order = TL_COMPARE(y->group.confidence, x->group.confidence);
+    if (!order) order = TL_COMPARE(y->is_growing, x->is_growing);
+    if (!order) order = TL_COMPARE(y->group.bytes_per_snapshot, x->group.bytes_per_snapshot);
+    return order ? order : TL_COMPARE(x->index, y->index);
+}
+
+// The root that grew most leads, even when its growth is spread over many types.
+static bool rank_groups(leak_finder *finder) {
+    tl_leak_report *report = finder->report;
+    size_t count = report->groups.count;
+    ranked_group *ranked = TL_NEW(&finder->scratch, ranked_group, count);
+    uint32_t *places = TL_NEW(&finder->scratch, uint32_t, count);
+    if (!ranked || !places) return false;
+    for (uint32_t i = 0; i < count; i++) ranked[i] = (ranked_group){report->groups.items[i], i, false};
+    TL_EACH(const tl_suspect, suspect, &report->suspects)
+        ranked[suspect->group].is_growing |= suspect->streak > 0;
+    tl_sort(ranked, count, sizeof *ranked, compare_groups);
+    for (uint32_t i = 0; i < count; i++) {
+        report->groups.items[i] = ranked[i].group;
+        places[ranked[i].index] = i;
+    }
+    TL_EACH(tl_suspect, suspect, &report->suspects) suspect->group = places[suspect->group];
+    return true;
+}
+
+// A group is measured over the streak of its first suspect.
 static bool group_suspects(leak_finder *finder) {
     tl_leak_report *report = finder->report;
     const tl_heap_summary *summary = finder->growth.last;
-    const tl_heap_path *paths = summary->paths.paths.items;
     uint32_t *group_of = tl_new_indices(&finder->scratch, summary->paths.paths.count);
     tl_u32_array holders = {0};
     tl_u64_array first_steps = {0};
     if (!group_of) return false;
     TL_EACH(tl_suspect, suspect, &report->suspects) {
         const tl_type_growth *row = &finder->growth.types[suspect->group];
-        uint32_t holder = row->path;
-        while (paths[holder].depth > 1) holder = paths[holder].parent;
+        uint32_t holder = finder->growth.path_holders[row->path];
         if (group_of[holder] == TL_NONE) {
             group_of[holder] = (uint32_t)report->groups.count;
             tl_suspect_group group = {
@@ -158,7 +207,7 @@ static bool rank_suspects(leak_finder *finder) {
         if (growth->types[i].first_step && growth->types[i].path != TL_NONE && !add_suspect(finder, i))
             return false;
     TL_SORT(&finder->report->suspects, compare_suspects);
-    return group_suspects(finder);
+    return group_suspects(finder) && rank_groups(finder);
 }
 
 bool tl_find_leaks(tl_arena *arena, const tl_heap_timeline *timeline, int64_t min_growth,

@@ -34,6 +34,22 @@ static const char *verdict_of(const leaks_result *result) {
                                    : "Growth needs two whole snapshots, and there is none";
 }
 
+static const char *show_further_growth(tl_arena *arena, const tl_further_growth *further) {
+    const char *chain = tl_show_chain(arena, further->root, further->path);
+    return chain ? tl_format(arena, "and partly (+%s per snapshot) under %s",
+                             tl_show_bytes(further->bytes_per_snapshot).text, chain)
+                 : NULL;
+}
+
+static const char *show_paths(tl_arena *arena, const tl_suspect *suspect) {
+    const char *text = tl_show_chain(arena, suspect->root, suspect->path);
+    TL_EACH(const tl_further_growth, further, &suspect->also_grew) {
+        const char *more = show_further_growth(arena, further);
+        text = text && more ? tl_format(arena, "%s; %s", text, more) : NULL;
+    }
+    return text;
+}
+
 // `group` is TL_NONE for all suspects.
 static tl_table suspect_table(const leaks_result *result, uint32_t group) {
     static const tl_column columns[] = {
@@ -78,7 +94,7 @@ static tl_table suspect_table(const leaks_result *result, uint32_t group) {
         tl_add_text(&table, suspect->root);
         tl_add_cell(&table, (tl_cell){.list = suspect->path});
         tl_add_text(&table, tl_show_anchor(arena, &suspect->type));
-        tl_add_text(&table, tl_show_chain(arena, suspect->root, suspect->path));
+        tl_add_text(&table, show_paths(arena, suspect));
         tl_add_location(&table, suspect->type.file, suspect->type.line);
     }
     return table;
@@ -138,6 +154,18 @@ static void json_allocation_sites(tl_json *json, const tl_suspect *suspect) {
     tl_json_end_array(json);
 }
 
+static void json_further_growth(tl_json *json, const tl_suspect *suspect) {
+    tl_json_begin_array(json, "also_grew");
+    TL_EACH(const tl_further_growth, further, &suspect->also_grew) {
+        tl_json_begin_object(json, NULL);
+        tl_json_string(json, "root", further->root);
+        tl_json_cell(json, "path", TL_CELL_LIST, &(tl_cell){.list = further->path});
+        tl_json_integer(json, "bytes_per_snapshot", further->bytes_per_snapshot);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}
+
 static void print_json(const leaks_result *result) {
     tl_cli *cli = result->cli;
     const tl_leak_report *report = &result->report;
@@ -165,6 +193,7 @@ static void print_json(const leaks_result *result) {
         tl_json_row(&json, &suspects, i);
         json_series(&json, "counts", report->suspects.items[i].counts, result->timeline.count);
         json_series(&json, "sizes", report->suspects.items[i].sizes, result->timeline.count);
+        json_further_growth(&json, &report->suspects.items[i]);
         json_allocation_sites(&json, &report->suspects.items[i]);
         tl_json_end_object(&json);
     }
@@ -215,6 +244,11 @@ static void print_suspect(tl_cli *cli, const tl_suspect *suspect) {
              tl_show_bytes(suspect->bytes_per_snapshot).text, tl_show_count(suspect->type.count).text,
              tl_plural((uint64_t)suspect->type.count), tl_show_bytes(suspect->type.bytes).text, indent);
     tl_write_wrapped(cli->out, chain, strlen(indent), cli->terminal);
+    TL_EACH(const tl_further_growth, further, &suspect->also_grew) {
+        const char *more = show_further_growth(cli->arena, further);
+        tl_write_string(cli->out, indent);
+        tl_write_wrapped(cli->out, more ? more : "", strlen(indent), cli->terminal);
+    }
     TL_EACH(const tl_allocation_site, site, &suspect->allocated_at) {
         const char *stack = show_site(cli->arena, site);
         tl_write_string(cli->out, indent);

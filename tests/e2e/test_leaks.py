@@ -241,3 +241,39 @@ def test_the_tracers_step_is_no_leak_in_dotnet_gcdumps_files(tracelift, dotnet, 
     result = tracelift.json("leaks", tmp_path / "0.gcdump", tmp_path / "1.gcdump")
     assert result["snapshots"][1]["objects"] - result["snapshots"][0]["objects"] > 2000
     assert result["suspects"] == []
+
+
+def test_a_second_leak_of_the_same_type_is_named(tracelift, tmp_path):
+    rates = {"d": 25, "tiny": 2, "b": 40, "a": 50, "flat": 0, "c": 30}
+
+    def after(rounds):
+        heap = Heap()
+        for field, rate in rates.items():
+            heap.add("Shop.Log", 24, heap.many(1 + rate * rounds, "System.String", KB), static=field)
+        return heap
+
+    walks = write_walks(tmp_path / "walks", *map(after, range(3)))
+    (found,) = tracelift.json("leaks", walks)["suspects"]
+    assert (found["root"], found["bytes_per_snapshot"]) == ("static a", sum(rates.values()) * KB)
+    path = ["Shop.Log", "System.String"]
+    assert found["also_grew"] == [
+        {"root": f"static {field}", "path": path, "bytes_per_snapshot": rates[field] * KB}
+        for field in "bcd"
+    ]
+    for form in ("text", "markdown"):
+        shown = tracelift("leaks", walks, "--format", form).stdout
+        assert "partly (+40.0 KB per snapshot) under static b" in shown
+
+
+def test_the_root_that_grew_most_leads(tracelift, tmp_path):
+    def after(rounds):
+        heap = Heap()
+        heap.add("Shop.Log", 24, [heap.add("Shop.Text", rounds * 30 * KB)], static="log")
+        parts = [heap.add(f"Shop.Part{n}", rounds * 20 * KB) for n in range(3)]
+        heap.add("Shop.Cart", 24, parts, static="cart")
+        return heap
+
+    result = tracelift.json("leaks", write_walks(tmp_path / "walks", after(1), after(2)))
+    assert result["summary"].startswith("static cart (Cart) grew by 60.0 KB")
+    for suspect in result["suspects"]:
+        assert result["groups"][suspect["group"]]["root"] == suspect["root"]
