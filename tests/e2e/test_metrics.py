@@ -1,5 +1,6 @@
 """Allocations, exceptions and lock waits as profiles, and Perfetto's timeline."""
 
+import gzip
 import json
 import math
 
@@ -152,6 +153,10 @@ def test_objects_are_not_counted_where_the_runtime_gives_no_size(tracelift, tmp_
     assert tracelift.json("top", tmp_path, "-m", "alloc")["samples"] == 2
     flags = ["-m", "alloc", "-o", tmp_path / "out.folded"]
     assert tracelift.json("convert", tmp_path / "a.nettrace", *flags)["samples"] == 1
+    for name, counts_objects in (("a", True), ("b", False)):
+        pprof = tmp_path / f"{name}.pb.gz"
+        tracelift("convert", tmp_path / f"{name}.nettrace", "-m", "alloc", "-o", pprof)
+        assert (b"alloc_objects" in gzip.decompress(pprof.read_bytes())) == counts_objects
 
 
 def test_every_frame_of_an_event_is_a_return_address_and_filters_apply(tracelift, tmp_path):
