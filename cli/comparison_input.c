@@ -5,6 +5,7 @@
 #include "analyzer/heap/summary.h"
 #include "cli/heap_input.h"
 #include "cli/profile_input.h"
+#include "cli/recording_advice.h"
 #include "readers/input/runs.h"
 
 #include <stdlib.h>
@@ -119,10 +120,13 @@ static bool load_snapshots(request *self, int side, summary_list list) {
     tl_cli *cli = self->cli;
     const tl_string_array *paths = &self->paths[side];
     tl_heap_series *series = tl_open_heaps(cli, paths->items, paths->count, false);
-    if (series && self->is_guess && side == TL_BASE && !tl_heap_series_length(series))
-        tl_fail(cli->diag, TL_ERROR_NO_DATA,
-                "%s has neither CPU samples nor a heap snapshot. Say what to compare with --metric.",
-                paths->items[0]);
+    if (series && self->is_guess && side == TL_BASE && !tl_heap_series_length(series)) {
+        const char *elsewhere = tl_where_samples_are(cli->arena, paths->items[0]);
+        tl_fail(cli->diag, TL_ERROR_NO_DATA, "%s %s", paths->items[0],
+                elsewhere
+                    ? elsewhere
+                    : "has neither CPU samples nor a heap snapshot. Say what to compare with --metric.");
+    }
     bool ok = series && tl_ok(cli->diag) && tl_require_heaps(cli, series, paths->items[0]);
     for (size_t i = 0; ok && i < tl_heap_series_length(series); i++)
         ok = !stands_for_run(series, i) || tl_visit_heaps(cli, series, i, 1, add_summary, &list);

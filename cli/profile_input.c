@@ -106,8 +106,11 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
     if (!set->traces.count && !set->pprofs.count)
         return tl_fail(diag, TL_ERROR_NO_DATA,
                        "%s is a heap snapshot, not a trace. Read it with `tracelift heap`.", name);
+    const char *elsewhere = profile->parts.count ? NULL : tl_where_samples_are(set->arena, name);
     if (!profile->times.count && request->metric > TL_METRIC_WALL)
         tl_warn(diag, "NO_SAMPLES", "%s %s", name, tl_how_to_record(request->metric));
+    else if (elsewhere)
+        tl_warn(diag, "NO_SAMPLES", "%s %s", name, elsewhere);
     else if (!profile->parts.count)
         tl_warn(diag, "NO_SAMPLES",
                 "%s has no samples; it holds %s. To get samples, use `tracelift record`, or "

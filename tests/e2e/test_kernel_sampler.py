@@ -335,3 +335,9 @@ def test_where_the_kernel_refuses_the_runtime_samples(tracelift, program, tmp_pa
 )
 def test_flags_that_contradict_are_refused(tracelift, tmp_path, flags):
     assert error(tracelift, "record", "-o", tmp_path / "x", "-p", 1, *flags, status=2)[0] == "USAGE"
+
+
+def test_the_trace_alone_says_where_its_samples_are(tracelift, phases):
+    trace = phases[0] / "trace.nettrace"
+    assert "Give the recording's folder" in tracelift("top", trace).stderr
+    assert "Give the recording's folder" in tracelift("diff", trace, trace, status=3).stderr

@@ -181,6 +181,11 @@ def test_memory_alone_of_a_program_that_exits_first_is_an_error(tracelift, puppe
     assert not (tmp_path / "r").exists()
 
 
+def test_a_recording_that_ends_before_its_first_snapshot_says_so(tracelift, puppet, tmp_path):
+    flags = ("-o", tmp_path / "r", "--heap-every", "1m")
+    assert "without a heap snapshot" in tracelift("record", *flags, "--", *puppet.command()).stderr
+
+
 def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):
     trace, walk = TraceWriter(), TraceWriter()
     trace.method(0, 0x1000, 0x100, "App.Work")
