@@ -166,6 +166,28 @@ static void print_summary(tl_cli *cli, const gc_result *gc) {
     if (log->collections.count > 1) tl_print_table(cli, &timeline);
 }
 
+static void warn_of_snapshots(tl_diag *diag, const tl_trace_array *traces) {
+    size_t count = 0;
+    int64_t pause = 0;
+    TL_EACH(tl_trace *const, trace, traces) {
+        const tl_time_span *spans = (*trace)->snapshot_spans.items;
+        size_t at = 0, span_count = (*trace)->snapshot_spans.count;
+        TL_EACH(const tl_collection, collection, &(*trace)->gc.collections) {
+            while (at < span_count && spans[at].end < collection->start) at++;
+            if (at == span_count || collection->start < spans[at].start || collection->generation < 2 ||
+                strcmp(tl_gc_reason_name(collection->reason), "Induced") != 0)
+                continue;
+            count++;
+            at++; // A snapshot is one collection.
+            pause += TL_MAX(collection->pause, 0);
+        }
+    }
+    if (count)
+        tl_warn(diag, "SNAPSHOT_PAUSES",
+                "heap snapshots, not the program, caused %zu of these collections and %s of the pauses.",
+                count, tl_show_duration(pause).text);
+}
+
 static bool load(tl_cli *cli, gc_result *gc) {
     tl_trace_set set = {.arena = cli->arena, .details = TL_READ_GC, .process_id = tl_chosen_process(cli)};
     if (!tl_require_inputs(cli) || !tl_load_traces(cli->operands.items, cli->operands.count, &set) ||
@@ -184,6 +206,7 @@ static bool load(tl_cli *cli, gc_result *gc) {
                 "`tracelift record`, "
                 "or `dotnet-trace collect " TL_RUNTIME_PROVIDER_FLAG ":0x1:4`.",
                 name);
+    warn_of_snapshots(cli->diag, &set.traces);
     tl_warn_of_unreported_allocation(cli->diag, &gc->log, name);
     return tl_summarize_gc(cli->arena, &gc->log, &gc->summary);
 }

@@ -186,6 +186,20 @@ def test_a_recording_that_ends_before_its_first_snapshot_says_so(tracelift, pupp
     assert "without a heap snapshot" in tracelift("record", *flags, "--", *puppet.command()).stderr
 
 
+def test_gc_tells_a_snapshots_collection_from_the_programs(tracelift, puppet, tmp_path):
+    folder = tmp_path / "r"
+    with puppet.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid)
+        target.ask("alloc 1")  # It calls GC.Collect().
+        tracelift("snapshot", "-p", target.pid, "-o", folder)
+        target.ask("alloc 1")
+        run.signal(signal.SIGINT)
+        run.finish()
+    result = tracelift.json("gc", folder)
+    assert result["count"] >= 3
+    assert any("caused 1 of these" in warning["message"] for warning in result["warnings"])
+
+
 def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):
     trace, walk = TraceWriter(), TraceWriter()
     trace.method(0, 0x1000, 0x100, "App.Work")
