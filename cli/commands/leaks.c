@@ -314,6 +314,17 @@ static void print_csv(const leaks_result *result) {
     tl_print_table(result->cli, &table);
 }
 
+// As from two wildcards that overlap.
+static void warn_of_repeats(tl_diag *diag, const tl_heap_timeline *timeline) {
+    for (size_t i = 1; i < timeline->count; i++) {
+        const char *name = timeline->items[i].snapshot.name;
+        if (strcmp(name, timeline->items[i - 1].snapshot.name) != 0) continue;
+        tl_warn(diag, "DUPLICATE_CAPTURE",
+                "%s is given twice. That counts as a step without growth, which hides a leak.", name);
+        return;
+    }
+}
+
 static bool run(tl_cli *cli) {
     static void (*const printers[])(const leaks_result *) = {[TL_FORMAT_TEXT] = print_report,
                                                              [TL_FORMAT_JSON] = print_json,
@@ -339,6 +350,7 @@ static bool run(tl_cli *cli) {
     const tl_leak_report *report = &result.report;
     if (report->whole_snapshots < 2 && (!for_people || gate >= 0))
         tl_warn(cli->diag, "TOO_FEW_SNAPSHOTS", "growth needs two whole snapshots, so no leak can be found.");
+    warn_of_repeats(cli->diag, &result.timeline);
     cli->gate_tripped =
         gate >= 0 && report->suspects.count && (int)report->suspects.items[0].confidence >= gate;
     printers[format](&result);

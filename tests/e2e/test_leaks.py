@@ -249,7 +249,9 @@ def test_a_second_leak_of_the_same_type_is_named(tracelift, tmp_path):
     def after(rounds):
         heap = Heap()
         for field, rate in rates.items():
-            heap.add("Shop.Log", 24, heap.many(1 + rate * rounds, "System.String", KB), static=field)
+            heap.add(
+                "Shop.Log", 24, heap.many(1 + rate * rounds, "System.String", KB), static=field
+            )
         return heap
 
     walks = write_walks(tmp_path / "walks", *map(after, range(3)))
@@ -277,3 +279,12 @@ def test_the_root_that_grew_most_leads(tracelift, tmp_path):
     assert result["summary"].startswith("static cart (Cart) grew by 60.0 KB")
     for suspect in result["suspects"]:
         assert result["groups"][suspect["group"]]["root"] == suspect["root"]
+
+
+def test_a_snapshot_given_twice_is_a_warning(tracelift, tmp_path):
+    first, second = (
+        write_walks(tmp_path / f"heap-{n}", one_object("Shop.Blob", n * MB), start=100 * n)
+        for n in (1, 2)
+    )
+    assert "DUPLICATE_CAPTURE" not in warning_codes(tracelift.json("leaks", first, second))
+    assert "DUPLICATE_CAPTURE" in warning_codes(tracelift.json("leaks", first, second, second))
