@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
-#include "cli/results.h"
+#include "cli/output/results.h"
 #include "command_list.h"
 #include "tracelift_version.h"
 

@@ -1,7 +1,7 @@
 // Warns when two profiles differ in more than the program.
 #pragma once
 
-#include "analyzer/compare/judge.h"
+#include "analyzer/compare/verdict/judge.h"
 
 // `comparison` has its sides. Fails when the criteria need something that a side lacks.
 bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], const tl_criteria *criteria,

@@ -1,7 +1,7 @@
 #include "analyzer/compare/heaps.h"
 
 #include "analyzer/compare/fairness.h"
-#include "analyzer/heap/tracer.h"
+#include "analyzer/leaks/tracer.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Compares the bytes in two sets of heap snapshots. Each snapshot stands for one run of the program.
 #pragma once
 
-#include "analyzer/compare/judge.h"
 #include "analyzer/compare/rows.h"
+#include "analyzer/compare/verdict/judge.h"
 #include "model/heap_results.h"
 
 // `by` is types, modules or roots; the summaries need their paths. Neither side may be empty.

@@ -1,7 +1,7 @@
 // What the statistics see of the two sides: a table of amounts, with a row for each thing compared.
 #pragma once
 
-#include "analyzer/compare/statistics.h"
+#include "analyzer/compare/verdict/statistics.h"
 
 typedef struct {
     size_t units; // Recordings, or the slices of a lone one.

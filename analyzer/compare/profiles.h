@@ -1,8 +1,8 @@
 // Compares two profiles of one metric. Each part of a profile is one recording.
 #pragma once
 
-#include "analyzer/compare/judge.h"
 #include "analyzer/compare/rows.h"
+#include "analyzer/compare/verdict/judge.h"
 
 // Also warns of whatever makes the comparison unfair. The result does not point into the profiles.
 bool tl_compare_profiles(tl_arena *arena, const tl_profile profiles[TL_SIDES], tl_compared by,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/profile/builder.h"
-#include "analyzer/profile/stack_resolver.h"
+#include "analyzer/symbolizer/stack_resolver.h"
 
 // How many the trace has; 0 for any other metric.
 size_t tl_event_sample_count(const tl_trace *trace, tl_metric metric);

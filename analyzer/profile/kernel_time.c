@@ -1,8 +1,8 @@
 #include "analyzer/profile/kernel_time.h"
 
 #include "analyzer/profile/activity.h"
-#include "analyzer/profile/native_frames.h"
-#include "analyzer/profile/symbolizer.h"
+#include "analyzer/symbolizer/native_frames.h"
+#include "analyzer/symbolizer/symbolizer.h"
 #include "base/saturate.h"
 #include "model/frame_marks.h"
 

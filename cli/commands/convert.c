@@ -1,8 +1,8 @@
-#include "cli/exports.h"
-#include "cli/heap_export.h"
-#include "cli/heap_input.h"
-#include "cli/profile_input.h"
-#include "cli/results.h"
+#include "cli/input/heap.h"
+#include "cli/input/profile.h"
+#include "cli/output/exports.h"
+#include "cli/output/heap_export.h"
+#include "cli/output/results.h"
 
 static const tl_option options[] = {
     {"heap", 0, NULL, "Convert a heap snapshot, even though the input has samples too"}, {0}};

@@ -1,6 +1,6 @@
 #include "analyzer/pattern.h"
 #include "base/intern.h"
-#include "cli/results.h"
+#include "cli/output/results.h"
 #include "readers/events/records.h"
 #include "readers/input/inputs.h"
 #include "writers/text/event_lines.h"

@@ -1,8 +1,8 @@
 #include "analyzer/gc/merge.h"
 #include "analyzer/gc/summary.h"
-#include "cli/recording_advice.h"
-#include "cli/results.h"
-#include "cli/trace_input.h"
+#include "cli/input/recording_advice.h"
+#include "cli/input/trace.h"
+#include "cli/output/results.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
-#include "analyzer/heap/groups.h"
+#include "cli/input/heap.h"
 #include "analyzer/heap/summary.h"
+#include "analyzer/leaks/groups.h"
 #include "analyzer/pattern.h"
-#include "cli/heap_input.h"
-#include "cli/heap_output.h"
-#include "cli/holder_table.h"
-#include "cli/profile_input.h"
-#include "cli/symbol_input.h"
+#include "cli/input/profile.h"
+#include "cli/input/symbols.h"
+#include "cli/output/heap.h"
+#include "cli/output/holder_table.h"
 
 enum {
     DEFAULT_ROWS = 20

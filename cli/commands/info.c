@@ -1,10 +1,10 @@
 #include "analyzer/profile/totals.h"
-#include "cli/facts.h"
-#include "cli/heap_facts.h"
-#include "cli/heap_input.h"
-#include "cli/pprof_input.h"
-#include "cli/profile_input.h"
-#include "cli/symbol_input.h"
+#include "cli/input/heap.h"
+#include "cli/input/pprof.h"
+#include "cli/input/profile.h"
+#include "cli/input/symbols.h"
+#include "cli/output/facts.h"
+#include "cli/output/heap_facts.h"
 
 #include <time.h>
 

@@ -1,8 +1,8 @@
-#include "analyzer/heap/leaks.h"
+#include "analyzer/leaks/leaks.h"
 #include "base/text.h"
-#include "cli/heap_input.h"
-#include "cli/heap_output.h"
-#include "cli/type_symbols.h"
+#include "cli/input/heap.h"
+#include "cli/input/type_symbols.h"
+#include "cli/output/heap.h"
 #include "writers/text/source.h"
 
 enum {

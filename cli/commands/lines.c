@@ -1,9 +1,9 @@
 #include "analyzer/profile/lines.h"
 #include "analyzer/pattern.h"
 #include "base/text.h"
-#include "cli/profile_input.h"
-#include "cli/profile_output.h"
-#include "cli/symbol_input.h"
+#include "cli/input/profile.h"
+#include "cli/input/symbols.h"
+#include "cli/output/profile.h"
 #include "writers/text/source.h"
 
 enum {

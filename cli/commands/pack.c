@@ -1,7 +1,7 @@
 #include "recorder/recording/pack.h"
 #include "base/compress.h"
+#include "cli/output/results.h"
 #include "cli/recording/options.h"
-#include "cli/results.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

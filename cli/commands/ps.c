@@ -1,5 +1,5 @@
+#include "cli/output/results.h"
 #include "cli/recording/options.h"
-#include "cli/results.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/heap/retention.h"
-#include "cli/heap_input.h"
-#include "cli/heap_output.h"
-#include "cli/symbol_input.h"
+#include "cli/input/heap.h"
+#include "cli/input/symbols.h"
+#include "cli/output/heap.h"
 #include "writers/heap/dot.h"
 #include "writers/text/tree_lines.h"
 

@@ -3,12 +3,12 @@
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
 #include "base/text.h"
-#include "cli/page_heap.h"
-#include "cli/page_output.h"
-#include "cli/pprof_input.h"
-#include "cli/profile_input.h"
-#include "cli/type_symbols.h"
-#include "writers/html/sections.h"
+#include "cli/input/page_heap.h"
+#include "cli/input/pprof.h"
+#include "cli/input/profile.h"
+#include "cli/input/type_symbols.h"
+#include "cli/output/page.h"
+#include "writers/html/sections/sections.h"
 #include "writers/profile/export.h"
 
 static const tl_option options[] = {

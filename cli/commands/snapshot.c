@@ -1,7 +1,7 @@
 #include "recorder/snapshot.h"
+#include "cli/output/results.h"
 #include "cli/recording/options.h"
 #include "cli/recording/snapshots.h"
-#include "cli/results.h"
 
 static void print_result(tl_cli *cli, const tl_target *target, const char *folder,
                          const tl_taken_snapshot *snapshot, const char *gcdump) {

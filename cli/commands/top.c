@@ -1,6 +1,6 @@
 #include "analyzer/profile/totals.h"
-#include "cli/profile_input.h"
-#include "cli/profile_output.h"
+#include "cli/input/profile.h"
+#include "cli/output/profile.h"
 
 enum {
     DEFAULT_ROWS = 20,

@@ -1,6 +1,6 @@
 #include "analyzer/profile/call_tree.h"
-#include "cli/profile_input.h"
-#include "cli/profile_output.h"
+#include "cli/input/profile.h"
+#include "cli/output/profile.h"
 #include "writers/text/tree_lines.h"
 
 static const double DEFAULT_LEAST_SHARE = 0.01;

@@ -1,7 +1,7 @@
 #include "cli/recording/options.h"
 
 #include "base/units.h"
-#include "cli/symbol_input.h"
+#include "cli/input/symbols.h"
 
 #include <limits.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "cli/recording/snapshots.h"
 
-#include "analyzer/heap/leaks.h"
 #include "analyzer/heap/summary.h"
-#include "cli/heap_input.h"
+#include "analyzer/leaks/leaks.h"
+#include "cli/input/heap.h"
 #include "writers/heap/gcdump.h"
 
 typedef struct {

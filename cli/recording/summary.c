@@ -2,8 +2,8 @@
 
 #include "analyzer/profile/totals.h"
 #include "cli/console.h"
-#include "cli/profile_input.h"
-#include "cli/profile_output.h"
+#include "cli/input/profile.h"
+#include "cli/output/profile.h"
 #include "cli/recording/options.h"
 
 #include <signal.h>

@@ -1,0 +1,183 @@
+#include "cli/input/type_symbols.h"
+
+#include "cli/input/profile.h"
+#include "readers/trace/allocation_events.h"
+
+enum {
+    MOST_ALLOCATION_SITES = 3
+};
+
+static bool keep_member(void *context, const tl_input *input) {
+    return tl_symbol_store_add_member(((tl_type_symbols *)context)->store, input);
+}
+
+// A heap walk's session sees a few allocations too, but they are the tracer's.
+static bool note_capture(void *context, const char *path, bool is_pipe, const tl_capture *capture,
+                         size_t walks) {
+    tl_type_symbols *symbols = context;
+    tl_arena *arena = symbols->cli->arena;
+    if (!tl_symbol_store_add_capture(symbols->store, path)) return false;
+    if (walks) return TL_PUSH(arena, &symbols->walks, capture);
+    for (size_t i = 0; !is_pipe && i < capture->event_types.count; i++)
+        if (tl_allocation_source_of(capture->event_types.items[i]) != TL_ALLOCATION_UNKNOWN)
+            return TL_PUSH(arena, &symbols->allocating, (tl_capture_place){path, capture});
+    return true;
+}
+
+bool tl_watch_for_symbols(tl_cli *cli, tl_series_options *options) {
+    tl_type_symbols *symbols = TL_NEW(cli->arena, tl_type_symbols, 1);
+    if (!symbols) return false;
+    *symbols = (tl_type_symbols){.cli = cli, .store = tl_open_symbol_store(cli, cli->arena)};
+    options->visit_other = keep_member;
+    options->after_capture = note_capture;
+    options->context = symbols;
+    return symbols->store != NULL;
+}
+
+// A folder may hold other runs too. A .gcdump does not say which it is of.
+static bool is_of_snapshots(const tl_type_symbols *symbols, const tl_capture *capture) {
+    for (size_t i = 0; i < symbols->walks.count; i++)
+        if (tl_same_process(symbols->walks.items[i], capture)) return true;
+    return !symbols->walks.count;
+}
+
+static bool load_allocating_traces(const tl_type_symbols *symbols, tl_trace_set *set) {
+    tl_string_array paths = {0};
+    TL_EACH(const tl_capture_place, place, &symbols->allocating) {
+        if (is_of_snapshots(symbols, place->capture) && (!paths.count || TL_LAST(&paths) != place->path) &&
+            !TL_PUSH(set->arena, &paths, place->path))
+            return false;
+    }
+    if (!tl_load_traces(paths.items, paths.count, set)) return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < set->traces.count; i++) {
+        tl_trace *trace = set->traces.items[i];
+        if (!trace->has_heap_walk && is_of_snapshots(symbols, &trace->capture))
+            set->traces.items[kept++] = trace;
+    }
+    set->traces.count = kept;
+    return true;
+}
+
+// Empty if no capture has allocation samples. NULL on failure.
+static const tl_allocation_index *recorded_allocations(tl_type_symbols *symbols) {
+    if (symbols->allocations) return symbols->allocations;
+    tl_arena *arena = symbols->cli->arena, traces = tl_arena_new(arena->diag);
+    tl_profile *profile = TL_NEW(arena, tl_profile, 1);
+    tl_allocation_index *index = TL_NEW(arena, tl_allocation_index, 1);
+    tl_trace_set set = {.arena = &traces, .symbols = symbols->store, .details = TL_READ_ALLOCATIONS};
+    tl_profile_request request = {.metric = TL_METRIC_ALLOC, .filter = TL_NO_FILTER};
+    bool ok = profile && index && load_allocating_traces(symbols, &set) &&
+              tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
+              tl_index_allocations(arena, profile, index);
+    tl_arena_free(&traces);
+    return symbols->allocations = ok ? index : NULL;
+}
+
+static bool find_where_built(tl_type_symbols *symbols, tl_arena *arena, const tl_own_module *module,
+                             uint32_t index, const tl_reported_type *type, tl_source_line *anchor) {
+    size_t known = tl_symbol_store_count(symbols->store);
+    if (symbols->modules_in_program != known &&
+        !tl_load_own_program(symbols->cli->arena, symbols->store, &symbols->program))
+        return false;
+    symbols->modules_in_program = known;
+    tl_source_line_array lines;
+    if (!tl_lines_that_build(arena, &symbols->program.sites, module, index, &lines)) return false;
+    if (lines.count) *anchor = lines.items[0];
+    // A closure without lines of its own is often built under the sequence point of the line before.
+    uint32_t written = tl_line_in_name(module->assembly->types.items[index].name);
+    if (written && lines.count == 1) anchor->line = written;
+    if (lines.count < 2) return true;
+
+    const tl_allocation_index *allocations = recorded_allocations(symbols);
+    const char *definition = tl_full_type_name(arena, module->assembly, index);
+    const char *name =
+        definition ? tl_format(arena, "%s%s", definition, type->name + strcspn(type->name, "[")) : NULL;
+    if (!allocations || !name) return false;
+    *anchor =
+        tl_line_seen_allocating(allocations, tl_stacks_allocating(arena, allocations, name, true), &lines);
+    return true;
+}
+
+static bool add_anchor(tl_type_symbols *symbols, tl_arena *arena, const tl_own_module *module, uint32_t index,
+                       tl_reported_type *type) {
+    tl_source_line anchor;
+    tl_anchor_kind kind = tl_anchor_of(module, index, &anchor);
+    if (kind == TL_ANCHOR_WHERE_BUILT && !find_where_built(symbols, arena, module, index, type, &anchor))
+        return false;
+    if (kind == TL_ANCHOR_ABOVE) {
+        const tl_source *source = tl_find_source(symbols->store, anchor.file);
+        if (!source) return false;
+        anchor.line = tl_find_declaration(source, module->assembly->types.items[index].name, anchor);
+    }
+    type->never_suspect = kind == TL_ANCHOR_NEVER;
+    type->file = anchor.file;
+    type->line = anchor.line;
+    return true;
+}
+
+// Whether the reported name, up to its type arguments, ends with the definition's.
+static bool is_named(const char *reported, const tl_type_definition *definition) {
+    size_t length = strlen(definition->name), end = strcspn(reported, "[");
+    if (strchr(definition->name, '[')) return strstr(reported, definition->name) != NULL;
+    return length <= end && memcmp(reported + end - length, definition->name, length) == 0;
+}
+
+static bool describe_type(tl_type_symbols *symbols, tl_heap *heap, tl_reported_type *type) {
+    const tl_module *module = &heap->modules.items[type->module];
+    // A name with a namespace is not nested, so most of the framework's assemblies are never opened.
+    if (tl_is_framework_module(module) && memchr(type->name, '.', strcspn(type->name, "["))) return true;
+    tl_own_module own = {module->name, tl_find_symbols(symbols->store, module),
+                         tl_find_assembly(symbols->store, module)};
+    uint32_t index = tl_token_index(type->token, TL_TOKEN_TYPE);
+    if (!own.assembly || index >= own.assembly->types.count ||
+        !is_named(type->name, &own.assembly->types.items[index]))
+        return tl_ok(heap->arena->diag);
+    uint32_t enclosing = own.assembly->types.items[index].enclosing;
+    if (enclosing != TL_NONE && !(type->enclosing = tl_full_type_name(heap->arena, own.assembly, enclosing)))
+        return false;
+    return !type->has_instances || !own.symbols->is_own ||
+           add_anchor(symbols, heap->arena, &own, index, type);
+}
+
+bool tl_add_type_symbols(tl_type_symbols *symbols, tl_heap *heap) {
+    if (strcmp(heap->snapshot.format, "nettrace") != 0) return true; // A .gcdump has no tokens.
+    if (!tl_symbol_store_add_modules(symbols->store, &heap->modules, NULL)) return false;
+    TL_EACH(tl_reported_type, type, &heap->reported) {
+        if (type->token && type->module != TL_NONE && !type->is_array && !describe_type(symbols, heap, type))
+            return false;
+    }
+    return true;
+}
+
+static bool describe_site(tl_arena *arena, const tl_profile *profile, uint32_t index,
+                          tl_allocation_site *site) {
+    tl_stack stack = tl_profile_stack(profile, index);
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        const tl_frame *frame = &profile->frames.items[stack.frames[i]];
+        bool is_own = tl_frame_is_own(profile, frame);
+        tl_allocating_frame described = {profile->functions.items[frame->function].name,
+                                         is_own ? frame->file : NULL, is_own ? frame->line : 0};
+        if (!TL_PUSH(arena, &site->frames, described)) return false;
+    }
+    return true;
+}
+
+bool tl_add_allocation_sites(tl_type_symbols *symbols, tl_leak_report *report) {
+    tl_arena *arena = symbols->cli->arena;
+    TL_EACH(tl_suspect, suspect, &report->suspects) {
+        const tl_allocation_index *allocations = recorded_allocations(symbols);
+        if (!allocations) return false;
+        tl_allocating_stacks stacks =
+            tl_stacks_allocating(arena, allocations, suspect->type.name, suspect->type.file != NULL);
+        double all = 0;
+        TL_EACH(const tl_allocating_stack, stack, &stacks) all += (double)stack->bytes;
+        for (size_t i = 0; i < TL_MIN(stacks.count, MOST_ALLOCATION_SITES) && stacks.items[i].bytes; i++) {
+            tl_allocation_site site = {stacks.items[i].bytes, (double)stacks.items[i].bytes / all, {0}};
+            if (!describe_site(arena, allocations->profile, stacks.items[i].stack, &site) ||
+                !TL_PUSH(arena, &suspect->allocated_at, site))
+                return false;
+        }
+    }
+    return tl_ok(arena->diag);
+}

@@ -1,0 +1,54 @@
+#include "cli/output/profile.h"
+
+tl_shown tl_show_weight(const tl_profile *profile, int64_t weight) {
+    return tl_show_cell(&(tl_column){.kind = tl_metric_describe(profile->metric)->kind},
+                        &(tl_cell){.integer = weight});
+}
+
+void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount whole) {
+    const tl_metric_info *metric = tl_metric_describe(profile->metric);
+    tl_json_string(json, "metric", metric->name);
+    tl_json_string(json, "unit", metric->unit);
+    tl_json_cell(json, "total", metric->kind, &(tl_cell){.integer = whole.weight});
+    tl_json_integer(json, "samples", tl_sample_count(profile, whole));
+    tl_json_integer(json, "busy_ticks", profile->has_ticks ? whole.ticks : 0);
+    tl_json_string(json, "share_basis", profile->has_ticks ? "ticks" : "weight");
+    tl_json_integer(json, "captures", (int64_t)profile->parts.count);
+}
+
+// The runtime's sampler cannot tell a running thread from one that is waiting for a core.
+static void note_overload(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
+    if (profile->metric != TL_METRIC_CPU || !profile->has_ticks) return;
+    uint32_t processors = 0;
+    TL_EACH(const tl_part, part, &profile->parts) {
+        processors = TL_MAX(processors, part->processors);
+    }
+    if (processors && (double)whole.samples > 1.25 * processors * whole.ticks)
+        tl_print_note(cli,
+                      "On average %.1f threads were ready to run on %u processor%s, so these times include "
+                      "waiting for one.",
+                      (double)whole.samples / whole.ticks, processors, tl_plural(processors));
+}
+
+void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
+    const char *merged =
+        profile->parts.count > 1 ? tl_format(cli->arena, " from %zu captures", profile->parts.count) : "";
+    const char *basis = "";
+    // With one busy thread at a time, shares are simply parts of the whole and need no comment.
+    if (profile->has_ticks && (double)whole.samples > 1.1 * whole.ticks)
+        basis = tl_format(cli->arena,
+                          ". Times add up over threads; a share is of the %s ticks, where any thread counts",
+                          tl_show_count(whole.ticks).text);
+    if (!merged || !basis) return;
+    const char *title = tl_metric_describe(profile->metric)->title;
+    int64_t samples = tl_sample_count(profile, whole);
+    if (profile->metric == TL_METRIC_EXCEPTIONS)
+        tl_print_heading(cli, "%s: %s thrown%s", title, tl_show_count(whole.weight).text, merged);
+    else
+        tl_print_heading(cli, "%s: %s%s in %s %s%s%s%s", title,
+                         profile->metric == TL_METRIC_ALLOC ? "about " : "",
+                         tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
+                         profile->metric == TL_METRIC_CONTENTION ? "wait" : "sample",
+                         tl_plural((uint64_t)samples), merged, basis);
+    note_overload(cli, profile, whole);
+}
