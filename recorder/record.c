@@ -150,6 +150,7 @@ static void take_snapshot(recorder *run) {
     tl_arena scratch = tl_arena_new(&step);
     tl_taken_snapshot snapshot;
     int64_t size_before = tl_recording_size(&run->recording);
+    run->status->snapshot_attempts++;
     if (tl_take_snapshot(&scratch, &run->status->target, &run->recording, options->heap_buffer_size,
                          &snapshot)) {
         run->status->snapshots++;

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t heap_bytes; // 0 when not known yet.
     uint64_t lost_events, lost_samples;
     bool uses_kernel_sampler;
-    size_t snapshots;
+    size_t snapshots, snapshot_attempts;
     tl_stop_reason stop;
     // Of a launched command. Both are -1 while it runs; then one is not, unless its keeper was killed.
     int exit_code, exit_signal;

@@ -3,7 +3,9 @@
 #include "cli/recording/summary.h"
 #include "recorder/kernel/sampler.h"
 
+#ifdef __GLIBC__
 #include <malloc.h>
+#endif
 
 enum {
     SHORTEST_INTERVAL_MS = 100

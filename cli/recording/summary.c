@@ -164,7 +164,7 @@ bool tl_print_record_summary(tl_live_view *view, const tl_record_status *status)
                 "the runtime dropped %s events that came faster than they could be stored. Ask for fewer "
                 "providers, or use a faster disk.",
                 tl_show_count((int64_t)status->lost_events).text);
-    if (view->options->heap_every && !status->snapshots)
+    if (view->options->heap_every && !status->snapshot_attempts)
         tl_warn(cli->diag, "NO_SNAPSHOTS",
                 "the recording ended after %s, without a heap snapshot. Record for longer, or give a shorter "
                 "--heap-every.",
