@@ -40,7 +40,8 @@ def turkish(tmp_path_factory):
     run_tool(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", folder / "tr_TR"])
     env = {"LOCPATH": str(folder), "LC_ALL": "tr_TR", "LANG": "tr_TR", "LANGUAGE": "tr"}
     assert run_tool(["locale", "decimal_point"], env) == ",\n"
-    return env
+    # glibc's newlocale() leaks its copy of LOCPATH. The run in the C locale still looks for leaks.
+    return {**env, "LSAN_OPTIONS": "detect_leaks=0"}
 
 
 @pytest.fixture(scope="module")
