@@ -26,6 +26,21 @@ typedef struct {
     uint32_t type_length;
 } tl_code_range;
 
+typedef enum {
+    TL_TIER_UNKNOWN,
+    TL_TIER_MINIMAL,
+    TL_TIER_OPTIMIZED,
+    TL_TIER_0,
+    TL_TIER_1,
+    TL_TIER_OSR, // Replaces a running loop, so it is entered in the middle of its method.
+    TL_TIER_0_INSTRUMENTED,
+    TL_TIER_1_INSTRUMENTED,
+} tl_tier;
+
+static inline tl_tier tl_tier_of(const tl_code_range *range) {
+    return (tl_tier)(range->flags >> 7 & 7);
+}
+
 typedef TL_ARRAY(tl_code_range) tl_code_array;
 typedef struct tl_kernel_samples tl_kernel_samples;
 

@@ -7,9 +7,6 @@
 #include "model/frame_marks.h"
 
 enum {
-    TIER_SHIFT = 7, // In a method's flags.
-    TIER_MASK = 7,
-    TIER_OSR = 5,
     PROGRESS_EVERY = 1 << 14,
 };
 
@@ -64,7 +61,7 @@ static const cached_frame *frame_at(time_adder *adder, uint32_t address, bool is
         const tl_symbol *symbol = tl_symbolize(&adder->symbolizer, address, is_return, time);
         if (!symbol) return NULL;
         frame->named.frame = symbol->frame;
-        frame->is_osr = (method->flags >> TIER_SHIFT & TIER_MASK) == TIER_OSR;
+        frame->is_osr = tl_tier_of(method) == TL_TIER_OSR;
         const char *name = adder->profile->functions.items[function_of(adder, symbol->frame)].name;
         frame->is_suspension = tl_activity_of(name) == TL_ACTIVITY_SUSPENDING;
         return frame;

@@ -30,10 +30,10 @@ static const char *label_text(const tl_trace *trace, uint32_t label) {
     return label == TL_NONE ? NULL : tl_interned_string(&trace->labels, label);
 }
 
-static const char *tier_name(uint32_t method_flags) {
+static const char *tier_name(tl_tier tier) {
     static const char *const tiers[] = {NULL,     "minimal", "optimized",           "tier 0",
                                         "tier 1", "OSR",     "tier 0 instrumented", "tier 1 instrumented"};
-    return tiers[method_flags >> 7 & 7];
+    return tiers[tier];
 }
 
 static void add_marks(timeline_builder *builder, const tl_trace *trace) {
@@ -47,8 +47,9 @@ static void add_marks(timeline_builder *builder, const tl_trace *trace) {
     }
     TL_EACH(const tl_compilation, compilation, &trace->compilations) {
         const tl_code_range *code = &trace->code.items[compilation->code];
-        add_mark(builder, (tl_mark){TL_MARK_COMPILATION, compilation->thread_id, compilation->start,
-                                    code->time - compilation->start, code->name, tier_name(code->flags)});
+        add_mark(builder,
+                 (tl_mark){TL_MARK_COMPILATION, compilation->thread_id, compilation->start,
+                           code->time - compilation->start, code->name, tier_name(tl_tier_of(code))});
     }
 }
 

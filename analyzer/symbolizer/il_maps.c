@@ -61,7 +61,8 @@ bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_nat
             tl_pair(found->native_offsets[i], (uint32_t)TL_MAX(found->il_offsets[i], -IL_BIAS) + IL_BIAS);
     }
     tl_sort(entries, found->count, sizeof *entries, tl_compare_u64);
-    *map = (tl_native_map){entries, found->count, found->count == MOST_ENTRIES};
+    *map = (tl_native_map){entries, found->count, found->count == MOST_ENTRIES,
+                           tl_tier_of(range) == TL_TIER_OSR};
     return true;
 }
 
@@ -69,8 +70,9 @@ static int64_t il_offset_of(const tl_native_map *map, size_t entry) {
     return (int64_t)(uint32_t)map->entries[entry] - IL_BIAS;
 }
 
-// A prolog belongs to the code after it. An epilog, and code with no IL of its own, belong to the code
-// before.
+// An epilog, and code with no IL of its own, belong to the code before. The method's prolog belongs to its
+// start, because optimised code often has no entry for its first statement. Any other prolog (of a handler,
+// or of OSR code) belongs to the code after it.
 uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset) {
     size_t end = 0;
     for (size_t high = map->count; end < high;) {
@@ -81,10 +83,12 @@ uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset) {
             high = middle;
     }
     if (map->is_cut && end == map->count) return TL_NONE;
-    for (size_t i = end; i-- > 0 && il_offset_of(map, i) != PROLOG;)
-        if (il_offset_of(map, i) >= 0) return (uint32_t)il_offset_of(map, i);
+    size_t before = end;
+    for (; before > 0 && il_offset_of(map, before - 1) != PROLOG; before--)
+        if (il_offset_of(map, before - 1) >= 0) return (uint32_t)il_offset_of(map, before - 1);
+    bool is_start = before == 1 && !map->is_osr;
     for (size_t i = end; i < map->count; i++)
-        if (il_offset_of(map, i) >= 0) return (uint32_t)il_offset_of(map, i);
+        if (il_offset_of(map, i) >= 0) return is_start ? 0 : (uint32_t)il_offset_of(map, i);
     return TL_NONE;
 }
 

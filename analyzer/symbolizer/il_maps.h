@@ -15,6 +15,7 @@ typedef struct {
     const uint64_t *entries;
     size_t count; // 0 when the body has no map.
     bool is_cut;  // The runtime dropped the entries after these.
+    bool is_osr;
 } tl_native_map;
 
 // False when there is no memory.

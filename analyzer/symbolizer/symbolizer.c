@@ -4,15 +4,6 @@
 
 #include <stdio.h>
 
-// In a method's flags.
-enum {
-    TIER_SHIFT = 7,
-    TIER_MASK = 7,
-    TIER_MINIMAL = 1,
-    TIER_QUICK = 3,
-    TIER_QUICK_INSTRUMENTED = 6
-};
-
 // What all the addresses in one compiled body share.
 struct tl_body {
     uint32_t function, method;
@@ -140,8 +131,8 @@ static bool go_back_to_await(const tl_symbolizer *symbolizer, tl_body *body, uin
 
 // Optimised code also lacks entries for statements that simply left no code, which is no reason for doubt.
 static bool is_unoptimised(const tl_code_range *range) {
-    uint32_t tier = range->flags >> TIER_SHIFT & TIER_MASK;
-    return tier == TIER_MINIMAL || tier == TIER_QUICK || tier == TIER_QUICK_INSTRUMENTED;
+    tl_tier tier = tl_tier_of(range);
+    return tier == TL_TIER_MINIMAL || tier == TL_TIER_0 || tier == TL_TIER_0_INSTRUMENTED;
 }
 
 static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, uint64_t instruction,

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from devkit.dotnet import marked_line
 from support.paths import CORPUS
 from support.recording import check_storefront, error, manifest, warning_codes
 
@@ -31,6 +32,13 @@ def test_version_1_recordings_give_the_known_answers(tracelift, tmp_path, name, 
     assert manifest(unpacked)["format_version"] == 1
     for recording in (packed, unpacked):
         check_storefront(tracelift, recording, CORPUS / name, rounds)
+
+
+def test_an_optimised_methods_first_statement_keeps_its_allocations(tracelift):
+    recording = CORPUS / "recordings/storefront-cs.tar.zst"
+    hottest = tracelift.json("lines", recording, "--metric", "alloc")["lines"][0]
+    assert hottest["line"] == marked_line(CORPUS / "storefront-cs", "new-page-cache")[1]
+    assert hottest["self"] == pytest.approx(2000 * 4096, rel=0.1)
 
 
 def test_the_fixed_run_has_no_leak(tracelift):

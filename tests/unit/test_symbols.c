@@ -128,6 +128,18 @@ static void prologs_epilogs_and_unsorted_entries(void) {
     CU_ASSERT_EQUAL(map_of(&trace, (tl_code_range){.size = 90, .rejit_id = 1}).count, 0);
 }
 
+static void a_first_statement_without_an_entry_is_in_the_prolog(void) {
+    const int32_t il[] = {-2, 11, 16};
+    const uint32_t native[] = {0, 40, 58};
+    tl_il_map maps[] = {{.count = TL_COUNT_OF(il), .il_offsets = il, .native_offsets = native}};
+    tl_trace trace = {.il_maps = {maps, 1, 1}};
+    tl_native_map whole = map_of(&trace, (tl_code_range){.size = 90, .flags = 0x200});
+    tl_native_map osr = map_of(&trace, (tl_code_range){.size = 90, .flags = 0x280});
+    CU_ASSERT_EQUAL(tl_il_offset_at(&whole, 39), 0);
+    CU_ASSERT_EQUAL(tl_il_offset_at(&whole, 40), 11);
+    CU_ASSERT_EQUAL(tl_il_offset_at(&osr, 39), 11);
+}
+
 static void a_reused_method_id_gets_its_own_map(void) {
     const int32_t il[] = {1, 2, 3};
     const uint32_t native = 0;
@@ -229,6 +241,7 @@ SUITE(symbols) {
     RUN(source_link_takes_the_longest_key);
     RUN(hidden_points_fall_to_a_visible_line);
     RUN(prologs_epilogs_and_unsorted_entries);
+    RUN(a_first_statement_without_an_entry_is_in_the_prolog);
     RUN(a_reused_method_id_gets_its_own_map);
     RUN(a_declaration_is_code_and_a_whole_name);
     RUN(a_recording_keeps_only_the_build_that_ran);
