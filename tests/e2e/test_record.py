@@ -1,5 +1,6 @@
 """record and ps against live programs that the tests start."""
 
+import json
 import os
 import pty
 import re
@@ -94,6 +95,18 @@ def test_launch_leaves_the_program_its_streams_and_stores_its_status(
     assert "warning" not in result.stderr
     assert tracelift.json("info", folder)["exit_code"] == 42
     assert hot_line(tracelift, folder) == puppet.line("spin")
+
+
+@pytest.mark.parametrize("sampler", ["auto", "runtime"])
+def test_the_summary_reads_only_leaves_and_agrees_with_top(tracelift, puppet, folder, sampler):
+    command = puppet.command("spin 300", "throw 500", "exit 0")
+    printed = tracelift(
+        "record", "-o", folder, "--sampler", sampler, "--json", "--", *command
+    ).stdout
+    summary = json.loads(printed[printed.index("{") :])["functions"]
+    assert summary[0]["name"] == "Puppet.Spin"
+    top = tracelift.json("top", folder, "-n", len(summary))["functions"]
+    assert [row["self"] for row in summary] == [row["self"] for row in top]
 
 
 def test_launch_records_from_the_first_instruction(tracelift, puppet, folder):
