@@ -1,4 +1,4 @@
-"""Many short recordings of the calibration workload, made once with dotnet-trace and then kept."""
+"""Many short recordings of the calibration workload, made once and then kept."""
 
 import os
 import random
@@ -6,13 +6,13 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from devkit import dotnet
-from devkit.cache import CACHE, cached_file
+from devkit.cache import CACHE, cached_directory
 
 # The workload's argument: how much work the slowed function does, in percent.
 VARIANTS = {"base": 100, "same": 100, "slow": 120}
@@ -46,22 +46,25 @@ def _other_cpu_seconds() -> float:
     return _machine_cpu_seconds() - children.ru_utime - children.ru_stime
 
 
-def _record(program: dotnet.Program, tool: Path, percent: int, trace: Path) -> Recording:
-    note = trace.with_suffix(".cores")
+def _record(
+    program: dotnet.Program, recorder: Sequence[object], percent: int, folder: Path
+) -> Recording:
+    trace, note = folder / "trace", folder / "cores"
 
-    def collect(output: Path) -> None:
+    def collect(_: Path) -> None:
         start, others = time.perf_counter(), _other_cpu_seconds()
         subprocess.run(
-            [str(tool), "collect", "--output", str(output), "--", *program.command(percent)],
+            [*map(str, recorder), "--output", str(trace), "--", *program.command(percent)],
             env={**os.environ, **program.sdk.env},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            capture_output=True,
             check=True,
         )
         cores = (_other_cpu_seconds() - others) / (time.perf_counter() - start)
         note.write_text(f"{max(cores, 0):.2f}\n")
 
-    return Recording(cached_file(trace, collect), float(note.read_text()))
+    cached_directory(folder, collect)
+    return Recording(trace, float(note.read_text()))
 
 
 @contextmanager
@@ -77,11 +80,11 @@ def competing_load() -> Iterator[None]:
 
 
 def record_round(
-    program: dotnet.Program, tool: Path, condition: str, number: int
+    program: dotnet.Program, recorder: Sequence[object], pool: str, number: int
 ) -> dict[str, Recording]:
     """One new process for each variant, in an order that differs from round to round."""
-    folder = CACHE / "benchmarks" / program.output.parent.name / condition
+    folder = CACHE / "benchmarks" / program.output.parent.name / pool
     return {
-        name: _record(program, tool, VARIANTS[name], folder / f"{name}-{number}.nettrace")
+        name: _record(program, recorder, VARIANTS[name], folder / f"{name}-{number}")
         for name in random.Random(number).sample(list(VARIANTS), len(VARIANTS))
     }

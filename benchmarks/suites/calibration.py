@@ -1,6 +1,7 @@
 """How often `diff` cries wolf, and how often it finds a 20% slowdown in 30% of a program."""
 
 import contextlib
+import itertools
 import json
 import random
 import statistics
@@ -13,7 +14,7 @@ from harness.bench import Bench, markdown_table
 from harness.repeats import Recording, competing_load, record_round
 
 SLOWED = "Calibration.Program.Pricing"
-ROUNDS = {"quiet": 100, "loaded": 50}
+ROUNDS = 100
 REDRAWS = 200
 MOST_FALSE_ALARMS = 5
 FEWEST_DETECTIONS = 90
@@ -21,11 +22,12 @@ FEWEST_DETECTIONS = 90
 Round = dict[str, Recording]
 
 
-def record(bench: Bench, condition: str) -> list[Round]:
-    print(f"recording {ROUNDS[condition]} {condition} rounds, unless cached", file=sys.stderr)
-    program, tool = bench.workload("calibration"), bench.peer("dotnet-trace")
-    with competing_load() if condition == "loaded" else contextlib.nullcontext():
-        return [record_round(program, tool, condition, n) for n in range(ROUNDS[condition])]
+def record(bench: Bench, sampler: str, load: str) -> list[Round]:
+    print(f"recording {ROUNDS} rounds ({sampler}, {load}), unless cached", file=sys.stderr)
+    program, pool = bench.workload("calibration"), f"{sampler}-{load}"
+    recorder = [bench.tracelift, "record", "--sampler", sampler]
+    with competing_load() if load == "loaded" else contextlib.nullcontext():
+        return [record_round(program, recorder, pool, number) for number in range(ROUNDS)]
 
 
 def compare(bench: Bench, rounds: Sequence[Round], variant: str) -> tuple[str, str]:
@@ -63,8 +65,8 @@ def run(bench: Bench) -> None:
     outcomes = ["same regressed", "same improved", "same inconclusive", "slow regressed"]
     outcomes += ["slow inconclusive", "slow unchanged", "slow misplaced", "slow improved"]
     table = []
-    for condition in ROUNDS:
-        rounds = record(bench, condition)
+    for sampler, load in itertools.product(("kernel", "runtime"), ("quiet", "loaded")):
+        rounds, condition = record(bench, sampler, load), f"{sampler}, {load}"
         bench.note(describe(bench, condition, rounds))
         draw = random.Random(1)
         designs = {
