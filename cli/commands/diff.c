@@ -149,7 +149,7 @@ const tl_command tl_command_diff = {
         "them. Two files need no --vs.",
     .examples = "tracelift diff before.nettrace after.nettrace\n"
                 "tracelift diff base/*.nettrace --vs new/*.nettrace --fail-on regression --format markdown\n"
-                "tracelift diff baseline.pb.gz new/ --metric alloc --by type --per 1000,1200\n"
+                "tracelift diff alloc-baseline.pb.gz new/ --metric alloc --by type --per 1000,1200\n"
                 "tracelift diff before.gcdump after.gcdump --by root",
     .options = {tl_comparison_options, options, tl_row_options, tl_profile_options, tl_format_options,
                 tl_common_options},
