@@ -112,52 +112,48 @@ static bool add_path_bytes(tl_arena *scratch, const tl_growth *growth, const tl_
     return tl_ok(scratch->diag);
 }
 
-// A step counts for a path only up to what the type gained: the rest came over from another path.
-static bool score_paths(tl_arena *scratch, const tl_growth *growth, int64_t *scores) {
+// Most of such a gain is objects that came over from another path, as when a shorter one to them appears.
+static bool is_mostly_moved(int64_t path_gain, int64_t type_gain) {
+    return path_gain > 0 && path_gain > 2 * type_gain;
+}
+
+// A step counts for a path only up to what the type gained. A path that took objects over gets only what the
+// others leave unexplained.
+static bool score_step(tl_arena *scratch, const tl_growth *growth, size_t step, const int64_t *before,
+                       const int64_t *after) {
     const tl_heap_summary *last = growth->last;
-    uint32_t count = (uint32_t)last->paths.paths.count;
-    const uint64_t *keys = path_keys(scratch, growth, last);
+    bool is_tracers = tl_is_tracer_step(whole_at(growth, step - 1), whole_at(growth, step));
+    const bool *left_behind = is_tracers ? tl_tracer_paths(scratch, last) : NULL;
+    int64_t *explained = TL_BLOCK(scratch, int64_t, last->types.count);
+    for (int moved = false; explained && moved <= true; moved++) {
+        for (uint32_t i = 0; i < last->paths.paths.count; i++) {
+            const tl_type_growth *row = row_of(growth, last, last->paths.paths.items[i].type);
+            int64_t gained = after[i] - before[i];
+            if (!row || !row->first_step || step < row->first_step || (left_behind && left_behind[i]) ||
+                is_mostly_moved(gained, row->steps[step]) != moved)
+                continue;
+            int64_t *by_others = &explained[row - growth->types];
+            growth->path_gains[i] +=
+                moved ? TL_MAX(row->steps[step] - *by_others, 0) : TL_MIN(gained, row->steps[step]);
+            if (!moved) *by_others += TL_MAX(gained, 0);
+        }
+    }
+    tl_block_free(scratch, explained);
+    return tl_ok(scratch->diag);
+}
+
+static bool score_paths(tl_arena *scratch, const tl_growth *growth) {
+    uint32_t count = (uint32_t)growth->last->paths.paths.count;
+    const uint64_t *keys = path_keys(scratch, growth, growth->last);
     int64_t *bytes[2] = {TL_NEW(scratch, int64_t, count), TL_NEW(scratch, int64_t, count)};
     tl_map last_paths = {0};
     if (!keys || !bytes[0] || !bytes[1]) return false;
     for (uint32_t i = count; i--;)
         if (!tl_map_put(scratch, &last_paths, keys[i], i)) return false;
-    for (size_t step = 0; step < growth->whole.count; step++) {
-        if (!add_path_bytes(scratch, growth, &last_paths, step, bytes[step % 2])) return false;
-        bool is_tracers = step && tl_is_tracer_step(whole_at(growth, step - 1), whole_at(growth, step));
-        const bool *left_behind = is_tracers ? tl_tracer_paths(scratch, last) : NULL;
-        for (uint32_t i = 0; step && i < count; i++) {
-            const tl_type_growth *row = row_of(growth, last, last->paths.paths.items[i].type);
-            if (!row || !row->first_step || step < row->first_step || (left_behind && left_behind[i]))
-                continue;
-            int64_t gained = bytes[step % 2][i] - bytes[1 - step % 2][i];
-            scores[i] += TL_MIN(gained, row->steps[step]);
-        }
-    }
-    return tl_ok(scratch->diag);
-}
-
-static uint64_t holder_key(const tl_growth *growth, size_t snapshot, const tl_heap_summary *summary,
-                           const tl_heap_path *path) {
-    return XXH3_64bits_withSeed(path->root, strlen(path->root), key_of(growth, summary, path->type)) +
-           snapshot;
-}
-
-static bool index_holders(tl_arena *scratch, tl_growth *growth) {
-    for (size_t snapshot = 0; snapshot + 1 < growth->whole.count; snapshot++) {
-        const tl_heap_summary *summary = whole_at(growth, snapshot);
-        TL_EACH(const tl_heap_path, path, &summary->paths.paths) {
-            if (path->depth != 1 || path->type == TL_NONE) continue;
-            uint32_t *index =
-                tl_map_at(scratch, &growth->holders, holder_key(growth, snapshot, summary, path));
-            if (!index) return false;
-            if (*index == TL_NONE) {
-                *index = (uint32_t)growth->holder_bytes.count;
-                if (!TL_PUSH(scratch, &growth->holder_bytes, 0)) return false;
-            }
-            growth->holder_bytes.items[*index] += path->total_bytes;
-        }
-    }
+    for (size_t step = 0; step < growth->whole.count; step++)
+        if (!add_path_bytes(scratch, growth, &last_paths, step, bytes[step % 2]) ||
+            (step && !score_step(scratch, growth, step, bytes[1 - step % 2], bytes[step % 2])))
+            return false;
     return true;
 }
 
@@ -179,8 +175,7 @@ bool tl_blame_paths(tl_arena *scratch, tl_growth *growth) {
     const tl_path_tree *tree = &growth->last->paths;
     int64_t *scores = growth->path_gains = TL_NEW(scratch, int64_t, tree->paths.count);
     uint32_t *holders = growth->path_holders = TL_NEW(scratch, uint32_t, tree->paths.count);
-    if (!scores || !holders || !score_paths(scratch, growth, scores) || !index_holders(scratch, growth))
-        return false;
+    if (!scores || !holders || !score_paths(scratch, growth)) return false;
     for (uint32_t i = 0; i < tree->paths.count; i++) {
         tl_type_growth *row = row_of(growth, growth->last, tree->paths.items[i].type);
         if (row && (row->path == TL_NONE || scores[i] > scores[row->path])) row->path = i;
@@ -193,8 +188,78 @@ bool tl_blame_paths(tl_arena *scratch, tl_growth *growth) {
     return true;
 }
 
-int64_t tl_holder_growth(const tl_growth *growth, uint32_t path, size_t first_step) {
-    const tl_heap_path *holder = &growth->last->paths.paths.items[path];
-    uint32_t index = tl_map_get(&growth->holders, holder_key(growth, first_step - 1, growth->last, holder));
-    return holder->total_bytes - (index == TL_NONE ? 0 : growth->holder_bytes.items[index]);
+// What one type gained under one holder.
+typedef struct {
+    tl_holder_growth *holder;
+    const tl_type_growth *row; // NULL for the types that are gone in the end.
+    int64_t bytes;
+} holding;
+
+typedef struct {
+    tl_arena scratch;
+    const tl_growth *growth;
+    tl_holder_growth *holders;
+    tl_map holders_by_key, holdings_by_key;
+    TL_ARRAY(holding) holdings;
+} holder_meter;
+
+static uint64_t holder_key(const tl_growth *growth, const tl_heap_summary *summary,
+                           const tl_heap_path *path) {
+    return XXH3_64bits_withSeed(path->root, strlen(path->root), key_of(growth, summary, path->type));
+}
+
+static bool add_holdings(holder_meter *meter, const tl_heap_summary *summary, int64_t sign) {
+    const tl_growth *growth = meter->growth;
+    uint32_t *holder_of = tl_new_indices(&meter->scratch, summary->paths.paths.count);
+    for (size_t i = 0; holder_of && i < summary->paths.paths.count; i++) {
+        const tl_heap_path *path = &summary->paths.paths.items[i];
+        if (!path->depth) continue;
+        holder_of[i] = path->depth > 1
+                           ? holder_of[path->parent]
+                           : tl_map_get(&meter->holders_by_key, holder_key(growth, summary, path));
+        if (holder_of[i] == TL_NONE) continue;
+        holding held = {&meter->holders[holder_of[i]], row_of(growth, summary, path->type), 0};
+        uint32_t *index =
+            tl_map_at(&meter->scratch, &meter->holdings_by_key,
+                      tl_pair(holder_of[i], held.row ? (uint32_t)(held.row - growth->types) : TL_NONE));
+        if (!index || (*index == TL_NONE && !TL_PUSH(&meter->scratch, &meter->holdings, held))) return false;
+        if (*index == TL_NONE) *index = (uint32_t)meter->holdings.count - 1;
+        meter->holdings.items[*index].bytes += sign * path->bytes;
+    }
+    return holder_of != NULL;
+}
+
+// A holder gains or loses no more of a type than the whole heap did: the rest only changed its path.
+static bool measure_holders_from(holder_meter *meter, size_t count, size_t first_step) {
+    const tl_growth *growth = meter->growth;
+    for (uint32_t i = 0; i < count; i++) {
+        const tl_heap_path *path = &growth->last->paths.paths.items[meter->holders[i].path];
+        if (meter->holders[i].first_step == first_step &&
+            !tl_map_put(&meter->scratch, &meter->holders_by_key, holder_key(growth, growth->last, path), i))
+            return false;
+    }
+    if (!meter->holders_by_key.count) return true;
+    if (!add_holdings(meter, whole_at(growth, first_step - 1), -1) || !add_holdings(meter, growth->last, 1))
+        return false;
+    TL_EACH(const holding, held, &meter->holdings) {
+        const tl_type_growth *row = held->row;
+        int64_t in_heap = row ? 0 : held->bytes, bytes = held->bytes;
+        for (size_t step = first_step; row && step < growth->whole.count; step++) in_heap += row->steps[step];
+        // Objects that left for another path must not hide the one that grew.
+        if (row && row->first_step == first_step && row->path != TL_NONE &&
+            growth->path_holders[row->path] == held->holder->path)
+            bytes = TL_MAX(bytes, growth->path_gains[row->path]);
+        held->holder->gained += TL_MIN(TL_MAX(bytes, TL_MIN(in_heap, 0)), TL_MAX(in_heap, 0));
+    }
+    return true;
+}
+
+bool tl_measure_holders(tl_diag *diag, const tl_growth *growth, tl_holder_growth *holders, size_t count) {
+    bool ok = true;
+    for (size_t step = 1; ok && step < growth->whole.count; step++) {
+        holder_meter meter = {.scratch = tl_arena_new(diag), .growth = growth, .holders = holders};
+        ok = measure_holders_from(&meter, count, step);
+        tl_arena_free(&meter.scratch);
+    }
+    return ok;
 }

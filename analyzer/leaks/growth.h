@@ -25,8 +25,6 @@ typedef struct {
     tl_type_growth
         *types; // Beside the last summary's. One that cannot be told from an earlier one stays zero.
     tl_map types_by_key;
-    tl_map holders; // By snapshot, root and type, to an index of `holder_bytes`.
-    tl_i64_array holder_bytes;
     int64_t *path_gains;    // Beside the last summary's paths: bytes gained over the blamed steps.
     uint32_t *path_holders; // Beside them too: the path of depth 1 at or above each.
 } tl_growth;
@@ -34,7 +32,15 @@ typedef struct {
 // With fewer than two whole snapshots, `types` stays NULL. Counts and sizes are from `arena`.
 bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
                        tl_growth *growth);
-// Sets `path` and the runners-up for each type that has a `first_step`, and prepares tl_holder_growth().
+// Sets `path` and the runners-up for each type that has a `first_step`.
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth);
-// What a root's object (a path of depth 1 in the last summary) and all below it gained, from that step on.
-int64_t tl_holder_growth(const tl_growth *growth, uint32_t path, size_t first_step);
+
+// What a root's object and all below it gained.
+typedef struct {
+    uint32_t path; // Of depth 1, in the last summary.
+    size_t first_step;
+    int64_t gained;
+} tl_holder_growth;
+
+// Sets each one's `gained`, once the paths are blamed.
+bool tl_measure_holders(tl_diag *diag, const tl_growth *growth, tl_holder_growth *holders, size_t count);

@@ -112,9 +112,8 @@ static int compare_suspects(const void *a, const void *b) {
 }
 
 // The root's own growth, unless it lost as much of other things as its suspects gained.
-static bool describe_group(leak_finder *finder, tl_suspect_group *group, uint32_t holder, size_t first_step) {
-    int64_t steps = (int64_t)(finder->growth.whole.count - first_step);
-    int64_t gained = tl_holder_growth(&finder->growth, holder, first_step) / steps;
+static bool describe_group(leak_finder *finder, tl_suspect_group *group, const tl_holder_growth *holder) {
+    int64_t gained = holder->gained / (int64_t)(finder->growth.whole.count - holder->first_step);
     const char *name = tl_short_type_name(finder->arena, group->holder);
     if (!name) return false;
     const char *count =
@@ -168,8 +167,7 @@ static bool group_suspects(leak_finder *finder) {
     tl_leak_report *report = finder->report;
     const tl_heap_summary *summary = finder->growth.last;
     uint32_t *group_of = tl_new_indices(&finder->scratch, summary->paths.paths.count);
-    tl_u32_array holders = {0};
-    tl_u64_array first_steps = {0};
+    TL_ARRAY(tl_holder_growth) holders = {0};
     if (!group_of) return false;
     TL_EACH(tl_suspect, suspect, &report->suspects) {
         const tl_type_growth *row = &finder->growth.types[suspect->group];
@@ -179,17 +177,16 @@ static bool group_suspects(leak_finder *finder) {
             tl_suspect_group group = {
                 .root = suspect->root, .holder = suspect->path[0], .confidence = suspect->confidence};
             if (!TL_PUSH(finder->arena, &report->groups, group) ||
-                !TL_PUSH(&finder->scratch, &holders, holder) ||
-                !TL_PUSH(&finder->scratch, &first_steps, row->first_step))
+                !TL_PUSH(&finder->scratch, &holders, (tl_holder_growth){holder, row->first_step, 0}))
                 return false;
         }
         suspect->group = group_of[holder];
         report->groups.items[suspect->group].suspect_count++;
         report->groups.items[suspect->group].bytes_per_snapshot += suspect->bytes_per_snapshot;
     }
+    if (!tl_measure_holders(finder->arena->diag, &finder->growth, holders.items, holders.count)) return false;
     for (size_t i = 0; i < holders.count; i++)
-        if (!describe_group(finder, &report->groups.items[i], holders.items[i], first_steps.items[i]))
-            return false;
+        if (!describe_group(finder, &report->groups.items[i], &holders.items[i])) return false;
     return true;
 }
 

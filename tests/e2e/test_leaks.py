@@ -288,3 +288,25 @@ def test_a_snapshot_given_twice_is_a_warning(tracelift, tmp_path):
     )
     assert "DUPLICATE_CAPTURE" not in warning_codes(tracelift.json("leaks", first, second))
     assert "DUPLICATE_CAPTURE" in warning_codes(tracelift.json("leaks", first, second, second))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_objects_that_changed_their_path_are_not_a_roots_growth(tracelift, tmp_path, order):
+    def snapshot(sessions, shortcut):
+        heap = Heap()
+        catalog = heap.add("Shop.Catalog", 24, heap.many(100, "System.Byte[]", MB))
+        held = catalog
+        for layer in "ABC":
+            held = heap.add(f"Shop.Layer{layer}", 24, [held])
+        heap.add("Shop.Services", 24, [held], static="services")
+        kept = [heap.add("Shop.Session", KB, [heap.add("System.Byte[]", 9 * KB)]) for _ in sessions]
+        heap.add("Shop.Sessions", 24, [catalog] * shortcut + kept, static="sessions")
+        return heap
+
+    before, after = [False, True][::order]
+    file = write_walks(tmp_path / "walks", snapshot(range(1), before), snapshot(range(3), after))
+    result = tracelift.json("leaks", file)
+    [group] = result["groups"]
+    assert (group["root"], group["bytes_per_snapshot"]) == ("static sessions", 20 * KB)
+    arrays = suspects(result)["System.Byte[]"]
+    assert (arrays["owner"], arrays["also_grew"]) == ("Shop.Session", [])
