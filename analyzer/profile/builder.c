@@ -15,9 +15,37 @@ unsigned tl_details_for(tl_metric metric) {
     return metric == TL_METRIC_EXCEPTIONS ? TL_READ_EXCEPTIONS : 0;
 }
 
-bool tl_trace_has_metric(const tl_trace *trace, tl_metric metric) {
+static bool is_sampled(const tl_trace *trace) {
+    return trace->samples || trace->kernel;
+}
+
+static bool has_metric(const tl_trace *trace, tl_metric metric) {
     if (metric == TL_METRIC_WALL) return trace->ticks.count;
-    return metric == TL_METRIC_CPU ? trace->samples || trace->kernel : tl_event_sample_count(trace, metric);
+    return metric == TL_METRIC_CPU ? is_sampled(trace) : tl_event_sample_count(trace, metric);
+}
+
+static bool only_supports(const tl_trace *trace) {
+    return trace->has_heap_walk || trace->is_sample_file;
+}
+
+// Of a process's captures without the metric, such as a trace and its rundown, at most the longest is a run.
+static bool is_quiet_run(const tl_trace_array *traces, size_t index, tl_metric metric) {
+    const tl_trace *trace = traces->items[index];
+    if (is_sampled(trace) || only_supports(trace)) return is_sampled(trace);
+    for (size_t i = 0; i < traces->count; i++) {
+        const tl_trace *other = traces->items[i];
+        if (!tl_same_process(&other->capture, &trace->capture)) continue;
+        int longer = TL_COMPARE(other->capture.duration_ns, trace->capture.duration_ns);
+        if (is_sampled(other) || has_metric(other, metric) ||
+            (!only_supports(other) && (longer ? longer > 0 : i < index)))
+            return false;
+    }
+    return true;
+}
+
+bool tl_trace_is_part(const tl_trace_array *traces, size_t index, tl_metric metric) {
+    return has_metric(traces->items[index], metric) ||
+           (tl_metric_is_occasional(metric) && is_quiet_run(traces, index, metric));
 }
 
 static bool uses_kernel_samples(const tl_profile *profile, const tl_trace *trace) {

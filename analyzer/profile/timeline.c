@@ -83,7 +83,7 @@ bool tl_add_timelines(tl_profile *profile, const tl_trace_array *traces, const t
     int64_t start = 0;
     for (size_t i = 0; i < traces->count && start <= INT64_MAX / 4; i++) {
         const tl_trace *trace = traces->items[i];
-        if (profile->parts.count ? !tl_trace_has_metric(trace, profile->metric) : trace->is_snapshot)
+        if (profile->parts.count ? !tl_trace_is_part(traces, i, profile->metric) : trace->is_snapshot)
             continue;
         builder.timeline =
             (tl_timeline){trace->capture.process_id, own(&builder, trace->command_line), .start = start};

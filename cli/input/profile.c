@@ -89,10 +89,9 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
                 "%s was recorded with the kernel's sampler, which sees a thread only while it runs. "
                 "--metric wall needs `tracelift record --sampler runtime`.",
                 trace->capture.name);
-        // A run without throws or waits counts too, or the others would look typical.
-        bool counts = tl_trace_has_metric(trace, profile->metric) ||
-                      (tl_metric_is_occasional(profile->metric) && trace->samples);
-        if (counts && !tl_profile_add_trace(profile, trace, &build, &found)) return false;
+        if (tl_trace_is_part(&set->traces, i, profile->metric) &&
+            !tl_profile_add_trace(profile, trace, &build, &found))
+            return false;
     }
     warn_of_quality(arena->diag, profile, &found);
     if (quality) *quality = found;

@@ -278,3 +278,31 @@ def test_the_thread_filter_applies_to_the_timeline(tracelift, tmp_path):
         "convert", path, "--thread", 2, "--format", "perfetto", "-o", "-"
     ).stdout_bytes
     assert (b"ThrownOn1" in written, b"ThrownOn2" in written) == (False, True)
+
+
+def throwing(path, throws, process_id):
+    """A second's run that recorded exceptions and no samples."""
+    trace = GcWriter(process_id=process_id)
+    for index in range(throws):
+        trace.event(1 + index, 80, utf16("Oops") + utf16(""), version=1)
+    trace.collect(999, 0.99, 1)
+    return trace.save(path)
+
+
+def test_a_run_without_throws_or_samples_is_a_run(tracelift, tmp_path):
+    for side, counts in (("base", [30, 30, 30]), ("new", [90, 0, 0])):
+        (tmp_path / side).mkdir()
+        for run, count in enumerate(counts):
+            throwing(tmp_path / side / f"{run}.nettrace", count, 100 * len(side) + run)
+    result = tracelift.json("diff", tmp_path / "base", tmp_path / "new", "-m", "exceptions")
+    assert (result["new"]["recordings"], result["total"]["new"]) == (3, 30)
+    assert result["verdict"] == "inconclusive"
+
+
+def test_a_run_without_throws_keeps_its_place_on_the_timeline(tracelift, oracle, tmp_path):
+    quiet = GcWriter(process_id=1)
+    quiet.sample(1, [0x1000])
+    quiet.collect(999, 0.99, 1)
+    runs = [quiet.save(tmp_path / "quiet.nettrace"), throwing(tmp_path / "loud.nettrace", 1, 2)]
+    tracks = timeline(tracelift, oracle, tmp_path, *runs, "-m", "exceptions")
+    assert [start for _, start, _, _ in tracks["GC"]] == [999e6, 1999e6]
