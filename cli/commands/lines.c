@@ -112,8 +112,8 @@ static tl_table make_table(tl_cli *cli, const lines_result *result) {
         tl_add_number(&table, share_of(result, row->total));
         tl_add_integer(&table, tl_heat_level(share_of(result, row->total)));
         tl_add_number(&table, share_of(result, row->self));
-        tl_add_integer(&table, row->self.samples);
-        tl_add_integer(&table, row->total.samples);
+        tl_add_integer(&table, tl_sample_count(profile, row->self));
+        tl_add_integer(&table, tl_sample_count(profile, row->total));
         tl_add_integer(&table, row->approximate);
         tl_add_text(&table, function->module);
         tl_add_text(&table, tl_format(cli->arena, "%s:%u%s", short_path(result, row->file), row->line,

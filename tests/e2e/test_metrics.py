@@ -114,6 +114,9 @@ def test_samples_are_events_and_not_objects(tracelift, mix):
         ticks, abs=1
     )  # The truth lists only the commonest types.
     assert result["functions"][0]["self_samples"] < ticks
+    lines = tracelift.json("lines", mix / "cpu.nettrace", "-m", "alloc", "-n", 0)["lines"]
+    assert 0.9 * ticks < sum(line["self_samples"] for line in lines) <= ticks + 1
+    assert max(line["total_samples"] for line in lines) <= ticks + 1
     assert tracelift("top", mix / "cpu.nettrace", "-m", "alloc").stdout.startswith(
         "Allocated: about 92."
     )
