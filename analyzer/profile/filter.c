@@ -170,3 +170,8 @@ bool tl_filter_profile(tl_profile *profile, const tl_filter *filter) {
     tl_arena_free(&scratch);
     return ok;
 }
+
+void tl_keep_filtered_durations(tl_profile *profile, const tl_filter *filter) {
+    TL_EACH(tl_part, part, &profile->parts)
+        part->duration = TL_MAX(TL_MIN(part->duration, filter->to) - filter->from, 0);
+}

@@ -20,5 +20,7 @@ bool tl_filter_check(tl_diag *diag, const tl_filter *filter);
 // Warns about a pattern that matches nothing.
 bool tl_filter_profile(tl_profile *profile, const tl_filter *filter);
 
+// Makes each part as long as the span that the filter keeps of it, so that amounts per second are right.
+void tl_keep_filtered_durations(tl_profile *profile, const tl_filter *filter);
 // Which functions' names match. NULL on failure.
 bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *patterns);

@@ -158,13 +158,9 @@ static bool compare_heaps(request *self, tl_comparison *comparison) {
     return tl_compare_heaps(cli->arena, sides, by, &self->criteria, comparison);
 }
 
-static bool load_profile(request *self, int side, const tl_filter *filter, tl_profile *profile) {
-    if (!tl_load_profile_from(self->cli, self->scratch, self->paths[side].items, self->paths[side].count,
-                              profile))
-        return false;
-    TL_EACH(tl_part, part, &profile->parts)
-        part->duration = TL_MAX(TL_MIN(part->duration, filter->to) - filter->from, 0);
-    return true;
+static bool load_profile(request *self, int side, tl_profile *profile) {
+    const tl_string_array *paths = &self->paths[side];
+    return tl_load_profile_from(self->cli, self->scratch, paths->items, paths->count, profile);
 }
 
 // A side without throws or waits may be the good news, but one without samples was not recorded properly.
@@ -196,7 +192,7 @@ static bool compare(request *self, tl_comparison *comparison) {
 
     tl_profile profiles[TL_SIDES] = {0};
     size_t warnings = cli->diag->warning_count;
-    bool ok = load_profile(self, TL_BASE, &options.filter, &profiles[TL_BASE]);
+    bool ok = load_profile(self, TL_BASE, &profiles[TL_BASE]);
     bool has_no_samples = !profiles[TL_BASE].parts.count && (ok || cli->diag->error == TL_ERROR_NO_DATA);
     if (has_no_samples && !options.metric_is_given && strcmp(self->paths[TL_BASE].items[0], "-") != 0) {
         self->is_guess = true;
@@ -204,8 +200,7 @@ static bool compare(request *self, tl_comparison *comparison) {
         cli->diag->warning_count = warnings;
         return compare_heaps(self, comparison);
     }
-    return ok && load_profile(self, TL_NEW_SIDE, &options.filter, &profiles[TL_NEW_SIDE]) &&
-           check_profiles(self, profiles) &&
+    return ok && load_profile(self, TL_NEW_SIDE, &profiles[TL_NEW_SIDE]) && check_profiles(self, profiles) &&
            tl_compare_profiles(cli->arena, profiles, by, &self->criteria, comparison);
 }
 

@@ -147,6 +147,7 @@ static bool load_profile(tl_cli *cli, tl_arena *arena, tl_trace_set set, const c
         *only_heaps = !profile->parts.count && !request.metric_is_given && tl_has_heap_snapshots(&set);
     if (ok && !profile->runs.count && !(only_heaps && *only_heaps))
         ok = tl_explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
+    if (ok) tl_keep_filtered_durations(profile, &request.filter);
     tl_arena_free(&traces);
     return ok;
 }

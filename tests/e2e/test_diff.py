@@ -287,3 +287,11 @@ def test_damage_in_or_behind_a_pprof_file(tracelift, base, tmp_path):
     tracelift("convert", script.ticks(5, "Main", start=9).save(tmp_path / "lossy"), "-o", whole)
     assert warnings(tracelift.json("top", whole)) == ["EVENTS_LOST"]
     tracelift("top", whole, "--strict", status=3)
+
+
+def test_a_pprof_file_of_a_span_lasts_as_long_as_the_span(tracelift, base, slow, tmp_path):
+    span = tmp_path / "span.pb.gz"
+    tracelift("convert", base, "--from", "250ms", "--to", "750ms", "-o", span)
+    result = tracelift.json("diff", span, slow, "--normalize", "time")
+    assert result["base"]["duration_ms"] == 500
+    assert result["total"]["base"] == pytest.approx(1000)  # One thread, always busy.
