@@ -13,6 +13,7 @@ typedef struct {
     const char *name, *module, *file;
     uint32_t line;
     int64_t count, bytes;
+    uint64_t loose_key;
     uint32_t snapshot, item;
 } holding;
 
@@ -30,7 +31,7 @@ static bool add_holding(tl_arena *scratch, heap_side *side, holding held, double
         !tl_text_add_string(scratch, &side->key, held.module) ||
         (held.item = tl_intern(scratch, &side->keys, side->key.items, side->key.count)) == TL_NONE ||
         (held.item == side->items.count &&
-         !TL_PUSH(scratch, &side->items, (tl_named){held.name, held.module, "", 0, NULL})))
+         !TL_PUSH(scratch, &side->items, (tl_named){held.name, held.module, "", 0, NULL, held.loose_key})))
         return false;
     side->items.items[held.item].share += (double)held.bytes / side_bytes;
     return TL_PUSH(scratch, &side->holdings, held);
@@ -40,7 +41,8 @@ static holding holding_of(const tl_heap_summary *summary, const tl_heap_path *pa
     const tl_heap_type *type = &summary->types.items[path->type];
     holding held = {.module = "", .count = path->count, .bytes = path->bytes};
     if (by == TL_COMPARE_TYPES)
-        return (holding){type->name, type->module, type->file, type->line, held.count, held.bytes, 0, 0};
+        return (holding){type->name, type->module,    type->file, type->line, held.count,
+                         held.bytes, type->loose_key, 0,          0};
     held.name = by == TL_COMPARE_ROOTS ? path->root : *type->module ? type->module : TL_UNKNOWN_FRAME;
     return held;
 }
@@ -106,8 +108,8 @@ static void check_snapshots(tl_diag *diag, const tl_heap_timeline sides[TL_SIDES
             const tl_snapshot *snapshot = &summary->snapshot;
             if (strcmp(snapshot->format, first->format) != 0 && !tl_has_warning(diag, "FORMAT_DIFFERS"))
                 tl_warn(diag, "FORMAT_DIFFERS",
-                        "%s is a %s and %s a %s. They spell some types differently, which then look removed "
-                        "and added.",
+                        "%s is a %s and %s a %s. They spell some types differently, and namesakes may "
+                        "look removed and added.",
                         first->name, first->format, snapshot->name, snapshot->format);
             if (snapshot->pointer_size != first->pointer_size && !tl_has_warning(diag, "RUNTIME_DIFFERS"))
                 tl_warn(diag, "RUNTIME_DIFFERS",

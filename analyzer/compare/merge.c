@@ -60,7 +60,7 @@ static bool list_functions(tl_arena *scratch, const tl_merged_side *side, tl_nam
     for (size_t i = 0; i < profile->functions.count; i++) {
         const tl_function *function = &profile->functions.items[i];
         if (!begin_notes(scratch, function, &family, &notes[i])) return false;
-        named[i] = (tl_named){function->name, function->module, function->signature, 0, notes[i].traits};
+        named[i] = (tl_named){function->name, function->module, function->signature, 0, notes[i].traits, 0};
     }
     for (uint32_t id = 0; id < tl_profile_stack_count(profile); id++) {
         if (side->stack_weights[id] <= 0) continue;

@@ -13,6 +13,7 @@ typedef enum {
     BY_EVERYTHING,
     IN_ANY_MODULE,      // The assembly was renamed.
     WITH_ANY_SIGNATURE, // The parameters changed.
+    IN_ANY_SPELLING,    // The type's enclosing ones are known on one side alone, or the formats differ.
     STRICTNESS_LEVELS
 } strictness;
 
@@ -41,8 +42,10 @@ static bool follows(const char *name, const char *at, const char *marker) {
 
 // The length of the compiler's numbering that starts at `at`, such as "24-1" or "4_1"; 0 if there is none.
 static size_t numbering_at(const char *name, const char *at) {
-    static const char *const markers[] = {"@",    "#",    " at line ", "<>c__DisplayClass",  "<>c__",
-                                          ">b__", ">d__", "|",         "<>f__AnonymousType", "lambda_method"};
+    // dotnet-gcdump writes "<>" as "[]".
+    static const char *const markers[] = {
+        "@",    "#",    " at line ", "c__DisplayClass",  "<>c__",        "[]c__",
+        ">b__", ">d__", "|",         "f__AnonymousType", "lambda_method"};
     size_t length = strspn(at, DIGITS);
     for (size_t i = 0; length && i < TL_COUNT_OF(markers); i++) {
         if (!follows(name, at, markers[i])) continue;
@@ -187,6 +190,7 @@ static bool match_family(matching *self, family *group) {
 // A closure's name says little, so one with other parameters is another closure.
 static bool family_key(tl_arena *arena, const tl_named *named, strictness level, tl_text *key) {
     key->count = 0;
+    if (level == IN_ANY_SPELLING) return tl_text_add(arena, key, &named->loose_key, sizeof named->loose_key);
     if (!tl_add_family_name(arena, key, named->name)) return false;
     bool is_numbered = key->count != strlen(named->name);
     return tl_text_add(arena, key, "", 1) &&
@@ -203,7 +207,9 @@ static bool match_leftovers(matching *self, const tl_named_list lists[TL_SIDES],
     for (int side = 0; side < TL_SIDES; side++) {
         for (uint32_t i = 0; i < lists[side].count; i++) {
             const tl_named *named = &lists[side].items[i];
-            if (named->share <= 0 || self->partners[side][i] != TL_NONE) continue;
+            if (named->share <= 0 || self->partners[side][i] != TL_NONE ||
+                (level == IN_ANY_SPELLING && !named->loose_key))
+                continue;
             if (!family_key(self->arena, named, level, &key)) return false;
             uint32_t id = tl_intern(self->arena, &families, key.items, key.count);
             if (id == TL_NONE || !TL_PUSH(self->arena, &members, (member){named, i, id, side})) return false;
@@ -215,8 +221,8 @@ static bool match_leftovers(matching *self, const tl_named_list lists[TL_SIDES],
         for (; end < members.count && members.items[end].family == members.items[start].family; end++)
             group.counts[members.items[end].side]++;
         group.members[TL_NEW_SIDE] = group.members[TL_BASE] + group.counts[TL_BASE];
-        // Among several overloads, which one gained a parameter would be a guess.
-        if (level == WITH_ANY_SIGNATURE && end - start > 2) continue;
+        // Among several overloads or namesakes, which is which would be a guess.
+        if (level >= WITH_ANY_SIGNATURE && end - start > 2) continue;
         if (!match_family(self, &group)) return false;
     }
     return true;

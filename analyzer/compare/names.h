@@ -21,6 +21,7 @@ typedef struct {
     const char *name, *module, *signature; // None is NULL.
     double share;                          // Of its side's total; 0 leaves the item out.
     const tl_traits *traits;               // May be NULL.
+    uint64_t loose_key;                    // A heap type's; otherwise 0.
 } tl_named;
 
 typedef struct {

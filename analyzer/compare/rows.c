@@ -108,8 +108,8 @@ static bool make_label_rows(const row_maker *self) {
         tl_named *named = TL_NEW(self->scratch, tl_named, count + 1);
         if (!named) return false;
         for (uint32_t i = 0; i <= count; i++)
-            named[i] = (tl_named){i < count ? tl_interned_string(&profile->labels, i) : TL_UNKNOWN_FRAME, "",
-                                  "", 0, NULL};
+            named[i] = (tl_named){
+                i < count ? tl_interned_string(&profile->labels, i) : TL_UNKNOWN_FRAME, "", "", 0, NULL, 0};
         TL_EACH(const tl_run, run, &profile->runs) {
             named[TL_MIN(tl_run_label(profile, run), count)].share +=
                 (double)tl_run_weight(profile, run) / TL_MAX(self->sides[side].total, 1);

@@ -104,12 +104,26 @@ static bool add_summary(void *context, const tl_heap *heap) {
            TL_PUSH(list->arena, list->summaries, summary);
 }
 
-// A process's snapshots follow from each other, so only its last whole one stands for the run.
+// The length of the folder or archive that a snapshot's name starts with.
+static size_t place_length(const char *name) {
+    size_t length = strlen(name);
+    while (length && !strchr("/:", name[length - 1])) length--;
+    return length;
+}
+
+// An id alone does not tell processes apart: in containers, every run has the same.
+static bool are_of_one_run(const tl_snapshot *a, const tl_snapshot *b) {
+    size_t length = place_length(a->name);
+    return a->process_id && a->process_id == b->process_id && length == place_length(b->name) &&
+           strncmp(a->name, b->name, length) == 0;
+}
+
+// A run's snapshots follow from each other, so only its last whole one stands for it.
 static bool stands_for_run(const tl_heap_series *series, size_t index) {
     const tl_snapshot *snapshot = tl_heap_series_at(series, index);
-    for (size_t i = 0; snapshot->process_id && i < tl_heap_series_length(series); i++) {
+    for (size_t i = 0; i < tl_heap_series_length(series); i++) {
         const tl_snapshot *other = tl_heap_series_at(series, i);
-        if (other->process_id == snapshot->process_id &&
+        if (are_of_one_run(snapshot, other) &&
             (other->complete == snapshot->complete ? i > index : other->complete))
             return false;
     }
@@ -140,7 +154,7 @@ static bool load_snapshots(request *self, int side, summary_list list) {
 }
 
 static bool compare_heaps(request *self, tl_comparison *comparison) {
-    static const char *const unfit[] = {"metric", "focus", "ignore", "hide", "thread", "from", "to"};
+    static const char *const unfit[] = {"metric", "focus", "ignore", "hide", "thread", "pid", "from", "to"};
     tl_cli *cli = self->cli;
     tl_compared by = (tl_compared)tl_arg_choice(cli, "by", TL_COMPARE_TYPES);
     for (size_t i = 0; i < TL_COUNT_OF(unfit); i++)

@@ -60,7 +60,7 @@ static bool write_targets(void *context, const tl_heap *heap) {
 }
 
 bool tl_export_heap(tl_cli *cli, tl_heap_series *series, tl_targets *targets) {
-    static const char *const about_samples[] = {"metric", "thread", "from", "to"};
+    static const char *const about_samples[] = {"metric", "thread", "pid", "from", "to"};
     for (size_t i = 0; i < TL_COUNT_OF(about_samples); i++)
         if (tl_flag(cli, about_samples[i]))
             return tl_fail(cli->diag, TL_ERROR_USAGE,

@@ -10,6 +10,7 @@ import shutil
 import pytest
 
 from support.gc_events import GcWriter
+from support.heaps import Heap, write_gcdump, write_walks
 from support.profiles import LEDGER, Script, column, warnings
 
 BASE = {"Main Heavy": 600, "Main Medium": 300, "Main Light": 100}
@@ -295,3 +296,36 @@ def test_a_pprof_file_of_a_span_lasts_as_long_as_the_span(tracelift, base, slow,
     result = tracelift.json("diff", span, slow, "--normalize", "time")
     assert result["base"]["duration_ms"] == 500
     assert result["total"]["base"] == pytest.approx(1000)  # One thread, always busy.
+
+
+def holding(*types):
+    heap = Heap()
+    heap.add("Shop.Cache", 24, [heap.add(name, size) for name, size in types], static="cache")
+    return heap
+
+
+def test_runs_in_containers_share_a_process_id(tracelift, tmp_path):
+    for side, size in (("base", 100_000), ("new", 200_000)):
+        for run in range(3):
+            (folder := tmp_path / side / str(run)).mkdir(parents=True)
+            heaps = [holding(("Shop.Blob", amount)) for amount in (24, size + 1000 * run)]
+            write_walks(folder / "heap.nettrace", *heaps, start=1000 * run, process_id=1)
+    result = tracelift.json("diff", tmp_path / "base", tmp_path / "new")
+    assert (result["base"]["recordings"], result["types"][0]["base"]) == (3, 101_000)
+    tracelift("diff", tmp_path / "base", tmp_path / "new", "--pid", 1, status=2)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("[]c__DisplayClass3_0", "[]c__DisplayClass4_0"),
+        ("[]f__AnonymousType0<System.Int32>", "[]f__AnonymousType1<System.Int32>"),
+        ("Settled", "Shop.Stage+Settled"),
+        ("Shop.Tagged<System.Int32>", "Shop.Tagged`1[System.Int32]"),
+    ],
+)
+def test_a_type_survives_another_number_or_spelling(tracelift, tmp_path, before, after):
+    base = write_gcdump(tmp_path / "base", holding((before, 100_000)))
+    result = tracelift.json("diff", base, write_gcdump(tmp_path / "new", holding((after, 150_000))))
+    first = result["types"][0]
+    assert (first["name"], first["base_name"], first["change"]) == (after, before, 0.5)

@@ -217,7 +217,7 @@ static void families_lose_only_the_compilers_numbers(void) {
 #define NAMED(...)                                                                                           \
     { (const tl_named[]){__VA_ARGS__}, sizeof((const tl_named[]){__VA_ARGS__}) / sizeof(tl_named) }
 #define F(text, size)                                                                                        \
-    { text, "App", "()", size, NULL }
+    { text, "App", "()", size, NULL, 0 }
 
 // `expected` has a digit or "-" for each base item.
 static void check_partners(const tl_named_list lists[TL_SIDES], const char *expected) {
@@ -240,17 +240,17 @@ static void closures_are_matched_by_order_size_and_surroundings(void) {
                                      NAMED(F("f@11", 0.3), F("f@10", 0.3), F("g@8", 0.3))},
                    "10");
     static const tl_traits left = {.above = {1}}, right = {.above = {0, 1}}, other = {.above = {0, 0, 1}};
-    tl_named_list moved[] = {
-        NAMED({"f@1", "", "", 0.3, &left}, {"f@2", "", "", 0.3, &right}, {"f@3", "", "", 0.3, &other}),
-        NAMED({"f@5", "", "", 0.3, &right}, {"f@6", "", "", 0.3, &left})};
+    tl_named_list moved[] = {NAMED({"f@1", "", "", 0.3, &left, 0}, {"f@2", "", "", 0.3, &right, 0},
+                                   {"f@3", "", "", 0.3, &other, 0}),
+                             NAMED({"f@5", "", "", 0.3, &right, 0}, {"f@6", "", "", 0.3, &left, 0})};
     check_partners(moved, "10-");
 }
 
 static void renamed_modules_and_new_parameters_match(void) {
     check_partners(
         (tl_named_list[]){NAMED(F("Add", 0.3), F("Sum", 0.3), F("f@1", 0.3)),
-                          NAMED({"Add", "App2", "()", 0.3, NULL}, {"Sum", "App", "(int32)", 0.3, NULL},
-                                {"f@2", "App", "(int32)", 0.3, NULL})},
+                          NAMED({"Add", "App2", "()", 0.3, NULL, 0}, {"Sum", "App", "(int32)", 0.3, NULL, 0},
+                                {"f@2", "App", "(int32)", 0.3, NULL, 0})},
         "01-");
 }
 
