@@ -53,6 +53,12 @@ bool tl_require_heaps(tl_cli *cli, const tl_heap_series *series, const char *pat
                    strcmp(path, "-") == 0 ? "standard input" : path);
 }
 
+size_t tl_last_whole_snapshot(const tl_heap_series *series) {
+    size_t length = tl_heap_series_length(series), whole = length;
+    while (whole && !tl_heap_series_at(series, whole - 1)->complete) whole--;
+    return (whole ? whole : length) - 1;
+}
+
 bool tl_choose_snapshot(tl_cli *cli, const tl_heap_series *series, size_t *index) {
     size_t length = tl_heap_series_length(series);
     uint64_t asked = tl_arg_count(cli, "snapshot", 1, UINT32_MAX);
@@ -64,9 +70,7 @@ bool tl_choose_snapshot(tl_cli *cli, const tl_heap_series *series, size_t *index
                        "--snapshot needs a number from 1 to %zu: there %s %zu snapshot%s.", length,
                        length == 1 ? "is" : "are", length, tl_plural(length));
     }
-    size_t whole = length;
-    while (whole && !tl_heap_series_at(series, whole - 1)->complete) whole--;
-    *index = (whole ? whole : length) - 1;
+    *index = tl_last_whole_snapshot(series);
     const tl_snapshot *last = tl_heap_series_at(series, length - 1);
     return *index == length - 1 || tl_damage(cli->diag, "INCOMPLETE_SNAPSHOT",
                                              "%s is incomplete: %s. The last whole snapshot is used instead.",

@@ -17,6 +17,8 @@ tl_heap_series *tl_expect_heaps(tl_cli *cli, tl_trace_set *set, bool keep_addres
 bool tl_gather_heaps(tl_cli *cli, tl_heap_series *series);
 // Fails, saying how to take one, unless the series has a snapshot. `path` is for the message.
 bool tl_require_heaps(tl_cli *cli, const tl_heap_series *series, const char *path);
+// Its index, or that of the last one if none is whole.
+size_t tl_last_whole_snapshot(const tl_heap_series *series);
 // The index that --snapshot names; by default that of the last whole snapshot. The series is not empty.
 bool tl_choose_snapshot(tl_cli *cli, const tl_heap_series *series, size_t *index);
 

@@ -1,6 +1,7 @@
 #include "cli/output/heap_facts.h"
 
 #include "analyzer/heap/paths.h"
+#include "cli/input/heap.h"
 #include "cli/output/heap.h"
 
 typedef struct {
@@ -23,8 +24,7 @@ static void add_gcdump_facts(tl_facts *facts, const tl_snapshot *snapshot, uint3
 }
 
 bool tl_add_heap_facts(tl_cli *cli, tl_heap_series *series, tl_facts *facts, tl_table *snapshots) {
-    size_t length = tl_heap_series_length(series), shown = length - 1;
-    while (length && shown && !tl_heap_series_at(series, shown)->complete) shown--;
+    size_t length = tl_heap_series_length(series), shown = tl_last_whole_snapshot(series);
     heap_survey survey = {0};
     bool complete = true;
     for (size_t i = 0; i < length; i++) {
