@@ -80,11 +80,11 @@ static void print_legend(tl_cli *cli, const tl_comparison *comparison, size_t sh
     const char *noun = comparison->row_noun;
     bool is_relative = false;
     for (size_t i = 0; i < shown; i++) is_relative |= comparison->rows.items[i].own.is_relative;
+    // There is no drift when the rest is itself what changed.
     if (is_relative)
-        tl_print_note(
-            cli,
-            "Change and cost are of each %s's own amount against the rest of the program, which moved by %s.",
-            noun, tl_show_change(comparison->drift).text);
+        tl_print_note(cli, "Change and cost are of each %s's own amount against the rest of the program%s%s.",
+                      noun, comparison->drift != 0 ? ", which moved by " : "",
+                      comparison->drift != 0 ? tl_show_change(comparison->drift).text : "");
     if (shown < comparison->rows.count)
         tl_print_note(cli, "%zu more; -n 0 shows all.", comparison->rows.count - shown);
     // A pull request's readers do not see standard error.

@@ -329,3 +329,10 @@ def test_a_type_survives_another_number_or_spelling(tracelift, tmp_path, before,
     result = tracelift.json("diff", base, write_gcdump(tmp_path / "new", holding((after, 150_000))))
     first = result["types"][0]
     assert (first["name"], first["base_name"], first["change"]) == (after, before, 0.5)
+
+
+def test_a_rest_that_regressed_is_not_said_to_have_stood_still(tracelift, record):
+    sides = [record({"Main Heavy": heavy, "Main Light": 18}) for heavy in (1000, 1300)]
+    text = tracelift("diff", *sides, "--normalize", "none").stdout
+    assert text.startswith("Regressed: App.T.Heavy is up 30.0%.")
+    assert "own amount against the rest of the program.\n" in text
