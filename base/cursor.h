@@ -13,6 +13,10 @@ typedef struct {
     size_t size;
 } tl_bytes;
 
+static inline bool tl_bytes_are(tl_bytes bytes, const char *text) {
+    return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
+}
+
 typedef struct {
     const uint8_t *at, *end;
     bool failed;

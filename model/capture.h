@@ -1,8 +1,8 @@
 // What one nettrace stream says about itself, and how much of it could be read.
 #pragma once
 
-#include "base/array.h"
 #include "base/cursor.h"
+#include "base/map.h"
 
 typedef enum {
     TL_PROVIDER_OTHER,
@@ -42,6 +42,7 @@ typedef struct {
 
     TL_ARRAY(tl_event_type *) event_types;
     TL_ARRAY(tl_named_thread) named_threads; // From version 6. Of two entries, the later is the newer name.
+    tl_map other_runtimes; // Its keys are the processes whose .NET events were left out for `process_id`'s.
     uint64_t bytes, events, lost_events;
     int64_t duration_ns;
     bool cut_off;

@@ -11,6 +11,7 @@ enum {
     TYPE_CODE_OBJECT = 1,
     TYPE_CODE_ARRAY = 19,
     TYPE_CODE_VARINT = 20,
+    TYPE_CODE_UTF8 = 23,
     TYPE_CODE_ABSOLUTE_ARRAY = 25,
     TAG_SECOND_ENCODING = 2,
     GC_REASONS = 18,
@@ -46,6 +47,7 @@ typedef struct {
     open_field open[TL_DEEPEST_FIELD];
     size_t depth;
     bool is_compact; // Nettrace version 6.
+    bool is_universal;
 } layout_builder;
 
 static tl_field *innermost(const layout_builder *builder) {
@@ -83,8 +85,17 @@ static bool begin_compact_field(layout_builder *builder, const char *name, uint3
     return true;
 }
 
+// collect-linux describes a string of Universal.System, which has its length before it, as one code unit.
+static bool begin_counted_text(layout_builder *builder, const char *name) {
+    if (!begin_field(builder, name, TL_VALUE_ARRAY, 0) || !begin_field(builder, NULL, TL_VALUE_UTF8, 1))
+        return false;
+    end_field(builder);
+    return true;
+}
+
 static bool begin_coded_field(layout_builder *builder, const char *name, tl_cursor *cursor) {
     uint32_t code = builder->is_compact ? tl_read_u8(cursor) : tl_read_u32(cursor);
+    if (builder->is_universal && name && code == TYPE_CODE_UTF8) return begin_counted_text(builder, name);
     if (builder->is_compact && code >= TYPE_CODE_VARINT && code <= TYPE_CODE_ABSOLUTE_ARRAY)
         return begin_compact_field(builder, name, code);
     if (code == TYPE_CODE_OBJECT || code == TYPE_CODE_ARRAY) {
@@ -216,9 +227,14 @@ static bool read_builtin(layout_builder *builder, const char *description, uint3
 bool tl_find_layout(tl_arena *arena, const tl_event_type *type, uint32_t pointer_size,
                     tl_event_layout *layout) {
     const tl_builtin_event *builtin = tl_find_builtin_event(type->provider, type->id, type->version);
-    *layout = (tl_event_layout){.name = builtin ? builtin->name : type->name, .is_builtin = builtin};
+    bool is_universal = type->provider == TL_PROVIDER_SYSTEM && type->has_compact_fields;
+    *layout = (tl_event_layout){.name = builtin ? builtin->name : type->name,
+                                .may_have_more = builtin || is_universal};
     if (!*layout->name) layout->name = tl_format(arena, "Event%u", type->id);
-    layout_builder builder = {.arena = arena, .layout = layout, .is_compact = type->has_compact_fields};
+    layout_builder builder = {.arena = arena,
+                              .layout = layout,
+                              .is_compact = type->has_compact_fields,
+                              .is_universal = is_universal};
     // The table wins: where the runtime's managed half describes an event, it leaves out the arrays.
     bool known = builtin ? read_builtin(&builder, builtin->fields, type->version, pointer_size)
                          : read_metadata(&builder, type->fields);

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const char *name;
     TL_ARRAY(tl_field) fields; // The first is the payload as a whole. Empty when nothing describes it.
-    bool is_builtin;           // Then a newer runtime may have added fields at the end.
+    bool may_have_more; // Fields at the end, which a newer runtime added or collect-linux does not describe.
 } tl_event_layout;
 
 // False when there is no memory.

@@ -156,9 +156,9 @@ tl_payload_result tl_decode_payload(tl_arena *arena, const tl_event_layout *layo
     if (layout->fields.count) {
         // Metadata has one code for a bool, but self-describing sources write one byte where others write
         // four. One byte is tried first: the zeros in a four-byte bool soon show that reading to be wrong.
-        if ((!layout->is_builtin && fits(&d, payload, true)) || fits(&d, payload, false))
+        if ((!layout->may_have_more && fits(&d, payload, true)) || fits(&d, payload, false))
             return TL_PAYLOAD_DECODED;
-        if (!layout->is_builtin || !decode(&d, payload, false)) result = TL_PAYLOAD_MISFIT;
+        if (!layout->may_have_more || !decode(&d, payload, false)) result = TL_PAYLOAD_MISFIT;
     }
     if (layout->fields.count && result == TL_PAYLOAD_UNDESCRIBED)
         payload = (tl_bytes){d.cursor.at, tl_left(&d.cursor)};

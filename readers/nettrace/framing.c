@@ -49,10 +49,6 @@ static bool read_object_type(tl_cursor *cursor, object_type *type) {
     return tl_read_u8(cursor) == TAG_END;
 }
 
-static bool is_named(const object_type *type, const char *name) {
-    return type->name.size == strlen(name) && memcmp(type->name.data, name, type->name.size) == 0;
-}
-
 static int64_t read_utc(tl_cursor *cursor) {
     struct tm date = {0};
     date.tm_year = tl_read_u16(cursor) - 1900;
@@ -85,7 +81,7 @@ static bool read_header(tl_block_reader *reader, tl_stream *stream) {
     tl_cursor cursor = tl_cursor_of(stream->at, available);
     object_type type = {0};
     bool ok = take_literal(&cursor, SERIALIZATION, sizeof SERIALIZATION - 1) &&
-              read_object_type(&cursor, &type) && is_named(&type, "Trace");
+              read_object_type(&cursor, &type) && tl_bytes_are(type.name, "Trace");
     if (ok && (type.version < OLDEST_VERSION || type.oldest_reader > NEWEST_VERSION))
         return tl_fail(diag, TL_ERROR_UNSUPPORTED_FORMAT,
                        "%s is nettrace version %u, which tracelift does not read. Open it in PerfView, or "
@@ -112,13 +108,13 @@ static bool read_frame(tl_cursor *cursor, block_frame *frame) {
     frame->opening_size = (size_t)(cursor->at - start);
     if (type.oldest_reader > BLOCK_VERSION)
         frame->parse = NULL;
-    else if (is_named(&type, "EventBlock"))
+    else if (tl_bytes_are(type.name, "EventBlock"))
         frame->parse = tl_read_event_block;
-    else if (is_named(&type, "StackBlock"))
+    else if (tl_bytes_are(type.name, "StackBlock"))
         frame->parse = tl_read_stack_block;
-    else if (is_named(&type, "MetadataBlock"))
+    else if (tl_bytes_are(type.name, "MetadataBlock"))
         frame->parse = tl_read_metadata_block;
-    else if (is_named(&type, "SPBlock"))
+    else if (tl_bytes_are(type.name, "SPBlock"))
         frame->parse = tl_read_sequence_point;
     return !cursor->failed && frame->size <= LARGEST_BLOCK;
 }

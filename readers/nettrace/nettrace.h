@@ -19,6 +19,7 @@ typedef struct {
     uint32_t process_id; // 0 before version 6, where a capture holds one process.
 } tl_event;
 
+// Tell which fields an event has by its size: version 6 captures need not give its version.
 static inline tl_cursor tl_payload(const tl_event *event) {
     return tl_cursor_of(event->payload, event->size);
 }

@@ -27,14 +27,16 @@ tl_allocation_source tl_better_allocation_source(int64_t tick_bytes, int64_t sam
 static bool read_tick(const tl_event *event, uint32_t pointer_size, tl_allocation *allocation) {
     tl_cursor cursor = tl_payload(event);
     uint64_t bytes = tl_read_u32(&cursor), object_size = 0;
-    if (event->type->version >= 2) {
-        tl_take(&cursor, sizeof(uint32_t) + sizeof(uint16_t)); // The heap's kind and the runtime instance.
+    const size_t kind_and_instance = sizeof(uint32_t) + sizeof(uint16_t);
+    const size_t heap_and_address = sizeof(uint32_t) + pointer_size;
+    if (tl_left(&cursor) > kind_and_instance) { // From version 2.
+        tl_take(&cursor, kind_and_instance);
         bytes = tl_read_u64(&cursor);
         tl_take(&cursor, pointer_size); // The type's id.
         allocation->type_name = tl_read_utf16z(&cursor);
     }
-    if (event->type->version >= 4) {
-        tl_take(&cursor, sizeof(uint32_t) + pointer_size); // The heap's index and the address.
+    if (tl_left(&cursor) > heap_and_address) { // From version 4.
+        tl_take(&cursor, heap_and_address);
         object_size = tl_read_u64(&cursor);
     }
     if (cursor.failed || bytes > MOST_BYTES) return false;

@@ -56,10 +56,8 @@ static bool on_method(void *context, const tl_event *event) {
         if (!cursor.failed && !name_code(reader, &range, type, method, signature)) return false;
     }
     if (cursor.failed || !range.size || range.start > UINT64_MAX - range.size) return true;
-    if (event->type->version >= 2) {
-        tl_read_u16(&cursor); // The runtime instance.
-        range.rejit_id = tl_read_u64(&cursor);
-    }
+    tl_read_u16(&cursor);                  // The runtime instance.
+    range.rejit_id = tl_read_u64(&cursor); // Before version 2 it is not there, and reads as 0.
     return tl_end_compilation(reader, event->thread_id, &range) &&
            TL_PUSH(reader->arena, &reader->trace->code, range);
 }

@@ -87,9 +87,11 @@ static bool on_heap_stats(void *context, const tl_event *event) {
     tl_cursor cursor = tl_payload(event);
     tl_gc_step step = {.kind = TL_GC_STEP_TOTALS,
                        .totals.area_bytes[TL_PINNED_OBJECT_HEAP] = TL_NOT_MEASURED};
-    size_t areas = event->type->version >= 2 ? TL_HEAP_AREAS : TL_PINNED_OBJECT_HEAP;
-    for (size_t area = 0; area < areas; area++) {
-        if (area == TL_PINNED_OBJECT_HEAP) tl_take(&cursor, before_pinned_heap);
+    for (size_t area = 0; area < TL_HEAP_AREAS; area++) {
+        if (area == TL_PINNED_OBJECT_HEAP) {
+            if (tl_left(&cursor) <= before_pinned_heap) break; // It came with version 2.
+            tl_take(&cursor, before_pinned_heap);
+        }
         step.totals.area_bytes[area] = read_size(&cursor, sizeof(uint64_t));
         step.totals.promoted += read_size(&cursor, sizeof(uint64_t));
     }
@@ -146,11 +148,11 @@ static bool on_allocation(void *context, const tl_event *event) {
 static tl_event_handler handler_for(const tl_event_type *type) {
     switch (type->id) {
     case GC_START:
-    case GC_END: return type->version >= 1 ? on_start_or_end : NULL;
+    case GC_END: return on_start_or_end;
     case GC_HEAP_STATS: return on_heap_stats;
     case GC_RESTART_BEGIN: return on_restart;
     case GC_SUSPEND_BEGIN: return on_suspend;
-    case GC_PER_HEAP_HISTORY: return type->version >= 3 ? on_heap_history : NULL;
+    case GC_PER_HEAP_HISTORY: return on_heap_history;
     case GC_GLOBAL_HEAP_HISTORY: return on_global_history;
     default: return tl_allocation_source_of(type) != TL_ALLOCATION_UNKNOWN ? on_allocation : NULL;
     }

@@ -56,7 +56,7 @@ static bool on_code(void *context, const tl_event *event) {
     uint64_t end = tl_read_varint(&cursor);
     if (!is_symbol) tl_read_varint(&cursor); // The offset in the file.
     if (!(code.range.name = read_text(reader->arena, &cursor))) return false;
-    if (cursor.failed || end <= code.range.start) return true;
+    if (cursor.failed || end < code.range.start || (end == code.range.start && !is_symbol)) return true;
     code.range.size = (uint32_t)TL_MIN(end - code.range.start, UINT32_MAX);
     return is_symbol ? TL_PUSH(reader->scratch, &reader->symbols, code)
                      : TL_PUSH(reader->scratch, &reader->mappings, code);
@@ -87,8 +87,8 @@ static bool warn_of_others(const tl_universal_reader *reader, const tl_capture *
     const char *others = "";
     size_t count = 0;
     TL_EACH(const tl_sampled_process, process, &reader->processes) {
-        if (!process->id || process->id == capture->process_id || !process->samples ||
-            ++count > MOST_PROCESSES_NAMED)
+        bool has_data = process->samples || tl_map_get(&capture->other_runtimes, process->id) != TL_NONE;
+        if (!process->id || process->id == capture->process_id || !has_data || ++count > MOST_PROCESSES_NAMED)
             continue;
         others = tl_format(reader->scratch, "%s%s%u (%s%s%s sample%s)", others, count > 1 ? ", " : "",
                            process->id, process->name, *process->name ? ", " : "",
@@ -99,6 +99,25 @@ static bool warn_of_others(const tl_universal_reader *reader, const tl_capture *
         tl_warn(reader->arena->diag, "SEVERAL_PROCESSES",
                 "%s holds several processes, and only %u is shown. --pid picks another: %s%s.", capture->name,
                 capture->process_id, others, count > MOST_PROCESSES_NAMED ? " and more" : "");
+    return true;
+}
+
+// collect-linux ends a mapping or a native symbol at its last byte, often a return that samples land on, but
+// a method of the perf map after it. A mapping is whole pages, so an odd size tells such a file.
+static bool include_last_bytes(tl_arena *scratch, tl_kernel_samples *kept) {
+    tl_map starts = {0};
+    TL_EACH(const tl_code_range, symbol, &kept->symbols) {
+        if (!tl_map_put(scratch, &starts, symbol->start, 0)) return false;
+    }
+    size_t count = 0;
+    TL_EACH(tl_code_range, symbol, &kept->symbols) {
+        uint64_t end = symbol->start + symbol->size;
+        if (kept->mappings.items[symbol->module_id].size % 2 && symbol->size < UINT32_MAX &&
+            end < UINT64_MAX && (!symbol->size || tl_map_get(&starts, end) == TL_NONE))
+            symbol->size++;
+        if (symbol->size) kept->symbols.items[count++] = *symbol;
+    }
+    kept->symbols.count = count;
     return true;
 }
 
@@ -117,7 +136,7 @@ static bool keep_code(const tl_universal_reader *reader, uint32_t process_id, tl
         if (symbol->range.module_id != TL_NONE && !TL_PUSH(reader->arena, &kept->symbols, symbol->range))
             return false;
     }
-    return true;
+    return include_last_bytes(reader->scratch, kept);
 }
 
 static bool keep_samples(const tl_universal_reader *reader, uint32_t process_id, tl_kernel_samples *kept) {

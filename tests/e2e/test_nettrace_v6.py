@@ -6,6 +6,7 @@ import struct
 
 import pytest
 
+from support.gc_events import GcWriter
 from support.recording import error, warning_codes
 from support.trace_writer import RUNTIME, TraceWriter, utf16, varint
 from support.trace_writer_v6 import TEXT, VARUINT, TraceWriter6, describe, row, string
@@ -276,3 +277,75 @@ def test_the_two_samplers_are_kept_apart(tracelift, recording, tmp_path):
     file = other.save(tmp_path / "runtime.nettrace")
     assert "SAMPLER_DIFFERS" in warning_codes(tracelift.json("diff", recording, file))
     assert "one at a time" in error(tracelift, "top", recording, file, status=2)[1]
+
+
+class CollectLinuxGc(GcWriter):
+    """GC events as collect-linux writes them. `label` turns a version into a label, or None."""
+
+    def __init__(self, trace, process, label):
+        super().__init__()
+        self.trace, self.process, self.label = trace, process, label
+        trace.system(0, 0, process, f"app{process}", "", process=process)
+
+    def event(self, ms, event_id, payload, version=0, thread=1):
+        label = self.label(version) or (5, string("Error") + string("Expected actual values"))
+        where = {"thread": (self.process, thread), "labels": self.trace.labels(label)}
+        self.trace.event(ms, RUNTIME, event_id, "", None, payload, **where)
+
+
+VERSION_LABELS = {
+    "dedicated": lambda version: (10, bytes([version])),
+    "named": lambda version: (6, string("Version") + varint(version)),
+    "absent": lambda version: None,
+}
+
+
+@pytest.mark.parametrize("form", VERSION_LABELS)
+def test_runtime_events_are_read_however_their_version_is_given(tracelift, tmp_path, form):
+    trace = TraceWriter6()
+    runtime = CollectLinuxGc(trace, 100, VERSION_LABELS[form])
+    runtime.tick(1, 96_000, "Shop.Item", 24)
+    runtime.collect(2, 5, number=7, generation=1)
+    file = trace.save(tmp_path / "gc.nettrace")
+    (collection,) = tracelift.json("gc", file)["collections"]
+    assert (collection["number"], collection["generation"], collection["pause_ms"]) == (7, 1, 5)
+    (kind,) = tracelift.json("top", file, "--metric", "alloc", "--by", "type")["types"]
+    assert (kind["name"], kind["count"], kind["total"]) == ("Shop.Item", 4000, 96_000)
+    if form != "absent":
+        start = json.loads(tracelift("events", file, "--json", "--filter", "GCStart").stdout)
+        assert (start["version"], start["fields"]["Depth"]) == (2, 1)
+
+
+def test_a_second_runtime_without_samples_is_named(tracelift, tmp_path):
+    trace = TraceWriter6()
+    for process in (100, 200):
+        CollectLinuxGc(trace, process, VERSION_LABELS["named"]).collect(2, 5, number=process)
+    trace.system(0, 0, 300, "idle", "", process=300)
+    file = trace.save(tmp_path / "gc.nettrace")
+    first, second = tracelift.json("gc", file), tracelift.json("gc", file, "--pid", "200")
+    assert [[c["number"] for c in gc["collections"]] for gc in (first, second)] == [[100], [200]]
+    assert first["warnings"][0]["message"].endswith("another: 200 (app200, 0 samples).")
+    assert not second["warnings"]
+
+
+def test_collect_linux_ends_a_native_symbol_at_its_last_byte(tracelift, tmp_path):
+    trace = TraceWriter6()
+    trace.system(0, 3, 1, LIBC, LIBC + 0xFFF, 0, "/lib/libc.so.6", 0)
+    symbols = {"four": (0, 3), "one": (4, 4), "first": (8, 12), "next": (12, 16)}
+    for name, (start, end) in reversed(symbols.items()):
+        trace.system(0, 4, 0, 1, LIBC + start, LIBC + end, name)
+    for ms, offset in enumerate([3, 3, 4, 5, 12]):
+        trace.cpu(ms, [LIBC + offset])
+    top = tracelift.json("top", trace.save(tmp_path / "ends.nettrace"))
+    found = {function["name"]: function["self"] for function in top["functions"]}
+    assert found == {"four": 2, "one": 1, "[libc.so.6]": 1, "next": 1}
+
+
+def test_collect_linux_describes_strings_as_one_code_unit(tracelift, tmp_path):
+    trace = TraceWriter6()
+    fields = {"Id": VARUINT, "FileName": b"\x17", "MetadataId": VARUINT}
+    payload = varint(1) + row(b"/lib/libc.so.6") + varint(2) + row(b"{}")
+    trace.event(0, "Universal.System", 3, "ProcessMapping", fields, payload)
+    result = tracelift("events", "--json", trace.save(tmp_path / "strings.nettrace"))
+    expected = {"Id": 1, "FileName": "/lib/libc.so.6", "MetadataId": 2, "_bytes": "02007b7d"}
+    assert (json.loads(result.stdout)["fields"], result.stderr) == (expected, "")

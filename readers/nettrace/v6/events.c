@@ -104,6 +104,9 @@ static tl_block_result add_event(tl_v6_reader *reader, const event_row *row) {
                       .process_id = thread->process_id};
     tl_event_series series = {route, blocks->batch.count, record->capture_thread_id,
                               !is_wanted(blocks, route->type.provider, thread->process_id)};
+    if (series.is_unwanted && !blocks->readers->process_id &&
+        !tl_map_put(blocks->arena, &blocks->capture->other_runtimes, thread->process_id, 0))
+        return TL_BLOCK_STOP;
     bool ok =
         (continues_series(blocks, &series, &event) || TL_PUSH(&blocks->scratch, &blocks->series, series)) &&
         TL_PUSH(&blocks->scratch, &blocks->batch, event);

@@ -36,19 +36,15 @@ static uint32_t number_in(tl_bytes text) {
     return (uint32_t)number;
 }
 
-static bool is_key(tl_bytes key, const char *name) {
-    return key.size == strlen(name) && memcmp(key.data, name, key.size) == 0;
-}
-
 static bool read_trace_block(tl_block_reader *blocks, tl_cursor cursor) {
     tl_capture *capture = blocks->capture;
     if (!tl_read_trace_fields(blocks, &cursor)) return false;
     for (uint32_t pairs = tl_read_u32(&cursor); pairs && !cursor.failed; pairs--) {
         tl_bytes key = tl_read_counted_utf8(&cursor);
         uint32_t value = number_in(tl_read_counted_utf8(&cursor));
-        if (is_key(key, "ProcessId")) capture->process_id = value;
-        if (is_key(key, "HardwareThreadCount")) capture->processor_count = value;
-        if (is_key(key, "ExpectedCPUSamplingRate")) capture->sampling_interval_ns = value;
+        if (tl_bytes_are(key, "ProcessId")) capture->process_id = value;
+        if (tl_bytes_are(key, "HardwareThreadCount")) capture->processor_count = value;
+        if (tl_bytes_are(key, "ExpectedCPUSamplingRate")) capture->sampling_interval_ns = value;
     }
     return !cursor.failed;
 }

@@ -5,6 +5,7 @@ enum {
     OPTION_KEYWORDS = 3,
     OPTION_LEVEL = 8,
     OPTION_VERSION = 9,
+    LABEL_NAMED_NUMBER = 6,
     LABEL_VERSION = 10,
     LAST_LABEL = 0x80,
 };
@@ -67,7 +68,7 @@ static bool name_thread(tl_v6_reader *reader, tl_thread_row thread, tl_bytes nam
         tl_map_at(&blocks->scratch, &reader->name_by_thread, tl_pair(thread.process_id, (uint32_t)thread.id));
     if (!known) return false;
     const char *old = *known == TL_NONE ? "" : blocks->capture->named_threads.items[*known].name;
-    if (strlen(old) == name.size && memcmp(old, name.data, name.size) == 0) return true;
+    if (tl_bytes_are(name, old)) return true;
     *known = (uint32_t)blocks->capture->named_threads.count;
     const char *copy = tl_copy(blocks->arena, name.data, name.size);
     return copy && TL_PUSH(blocks->arena, &blocks->capture->named_threads,
@@ -121,13 +122,20 @@ tl_block_result tl_read_v6_removed_threads(tl_v6_reader *reader, tl_cursor block
     return result;
 }
 
+// Until 2026, collect-linux wrote the version as a number named "Version", and without the zigzag encoding.
+static bool is_version(unsigned kind, tl_cursor entry) {
+    return kind == LABEL_VERSION ||
+           (kind == LABEL_NAMED_NUMBER && tl_bytes_are(tl_read_counted_utf8(&entry), "Version"));
+}
+
 // Of all labels, only a version changes how an event is read.
 tl_block_result tl_read_v6_labels(tl_v6_reader *reader, tl_cursor block) {
     uint32_t list = tl_read_u32(&block);
     for (uint32_t left = tl_read_u32(&block); left && !block.failed;) {
         unsigned tag = tl_read_u8(&block), kind = tag & (LAST_LABEL - 1);
+        bool has_version = is_version(kind, block);
         uint64_t number = read_entry(&block, label_shapes, TL_COUNT_OF(label_shapes), kind);
-        if (kind == LABEL_VERSION && !block.failed &&
+        if (has_version && number <= UINT8_MAX && !block.failed &&
             !tl_map_put(&reader->blocks->scratch, &reader->version_by_label_list, list, (uint32_t)number))
             return TL_BLOCK_STOP;
         if (tag & LAST_LABEL) list++, left--;
