@@ -61,7 +61,7 @@ typedef enum {
     TL_ROOT_HANDLE,
     TL_ROOT_OTHER,
     TL_ROOT_FINALIZER,
-    TL_ROOT_DEPENDENT, // A dependent handle's value, in a .gcdump, which has lost the key.
+    TL_ROOT_DEPENDENT, // A dependent handle's value, whose key a .gcdump or Mono does not give.
     TL_ROOT_KIND_COUNT
 } tl_root_kind;
 

@@ -15,3 +15,6 @@ typedef struct {
 } tl_module;
 
 typedef TL_ARRAY(tl_module) tl_module_array;
+
+// The `name` for a path; a precompiled image has that of its assembly. NULL when there is no memory.
+const char *tl_module_name(tl_arena *arena, const char *path);

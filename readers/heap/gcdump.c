@@ -130,12 +130,8 @@ static uint32_t module_number(dump_reader *reader, const char *path) {
     tl_heap *heap = reader->heap;
     uint32_t number = path[0] ? tl_intern_string(&reader->scratch, &reader->module_paths, path) : TL_NONE;
     if (number != heap->modules.count) return number;
-    const char *name = tl_base_name(path);
-    size_t length = strlen(name);
-    if (tl_ends_with_any_case(name, ".dll") || tl_ends_with_any_case(name, ".exe")) length -= strlen(".dll");
-    tl_module module = {.path = tl_copy_string(heap->arena, path),
-                        .name = tl_copy(heap->arena, name, length),
-                        .pdb_path = ""};
+    tl_module module = {
+        .path = tl_copy_string(heap->arena, path), .name = tl_module_name(heap->arena, path), .pdb_path = ""};
     return TL_PUSH(heap->arena, &heap->modules, module) ? number : TL_NONE;
 }
 
@@ -255,6 +251,14 @@ static void read_multipliers(dump_reader *reader, float average) {
     }
 }
 
+// Only the log says that PerfView gave up, or that the walk behind one of our own files was incomplete.
+static const char *loss_in_log(tl_arena *arena, const char *log) {
+    if (tl_starts_with(log, TL_GCDUMP_INCOMPLETE))
+        return tl_copy_string(arena, log + strlen(TL_GCDUMP_INCOMPLETE));
+    if (strstr(log, "Truncating heap dump.")) return "PerfView stopped at its limit on nodes";
+    return strstr(log, "[ERROR while processing roots") ? "PerfView could not read all its roots" : NULL;
+}
+
 static void read_details(dump_reader *reader) {
     tl_snapshot *snapshot = reader->snapshot;
     object_type type = {0};
@@ -264,9 +268,7 @@ static void read_details(dump_reader *reader) {
     read_f32(reader);
     if (begin_object(reader, "JSHeapInfo", &type)) end_object(reader);
     skip_segments(reader);
-    const char *log = read_string(reader);
-    if (tl_starts_with(log, TL_GCDUMP_INCOMPLETE))
-        snapshot->loss = tl_copy_string(reader->arena, log + strlen(TL_GCDUMP_INCOMPLETE));
+    snapshot->loss = loss_in_log(reader->arena, read_string(reader));
     int64_t ticks = read_i64(reader);
     if (ticks > TL_GCDUMP_UNIX_EPOCH && ticks - TL_GCDUMP_UNIX_EPOCH < INT64_MAX / TL_GCDUMP_NS_PER_TICK)
         snapshot->unix_ns = (ticks - TL_GCDUMP_UNIX_EPOCH) * TL_GCDUMP_NS_PER_TICK;
@@ -312,10 +314,10 @@ static void total_estimates(dump_reader *reader) {
 }
 
 // dotnet-gcdump stops there and still succeeds. What it had seen referred to, but not reached, stays
-// undefined.
+// undefined. Unlike PerfView, it gives no time.
 static void check_node_limit(dump_reader *reader) {
     tl_snapshot *snapshot = reader->snapshot;
-    if (!reader->heap || snapshot->stored_nodes < DOTNET_GCDUMP_NODE_LIMIT ||
+    if (!reader->heap || snapshot->stored_nodes < DOTNET_GCDUMP_NODE_LIMIT || snapshot->unix_ns ||
         tl_starts_with(snapshot->tool, TL_GCDUMP_OWN_TOOL))
         return;
     tl_warn(reader->arena->diag, "NODE_LIMIT",

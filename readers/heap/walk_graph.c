@@ -94,12 +94,19 @@ bool tl_walk_add_roots(tl_walk_graph *graph, const uint8_t *entries, uint32_t co
 }
 
 bool tl_walk_add_dependents(tl_walk_graph *graph, const uint8_t *entries, uint32_t count) {
+    tl_arena *arena = graph->heap->arena;
     uint32_t pointer_size = graph->pointer_size;
-    for (uint32_t i = 0; i < count; i++, entries += 3 * (size_t)pointer_size)
-        if (!TL_PUSH(graph->heap->arena, &graph->dependents, load_pointer(entries, pointer_size)) ||
-            !TL_PUSH(graph->heap->arena, &graph->dependents,
-                     load_pointer(entries + pointer_size, pointer_size)))
-            return false;
+    for (uint32_t i = 0; i < count; i++, entries += 3 * (size_t)pointer_size) {
+        uint64_t key = load_pointer(entries, pointer_size),
+                 value = load_pointer(entries + pointer_size, pointer_size);
+        // Mono knows neither the key nor the handle, and gives the value as its own key.
+        bool lacks_key = key == value && !load_pointer(entries + 2 * (size_t)pointer_size, pointer_size);
+        bool ok = lacks_key
+                      ? add_root(graph, value,
+                                 (tl_heap_root){.label = "dependent handle", .kind = TL_ROOT_DEPENDENT})
+                      : TL_PUSH(arena, &graph->dependents, key) && TL_PUSH(arena, &graph->dependents, value);
+        if (!ok) return false;
+    }
     return true;
 }
 
@@ -128,6 +135,8 @@ bool tl_walk_add_statics(tl_walk_graph *graph, tl_cursor entries) {
     tl_arena *arena = graph->heap->arena;
     while (tl_left(&entries)) {
         static_entry entry = read_static_entry(&entries);
+        // Some compilers widen a 32-bit pointer with its sign.
+        if (graph->pointer_size == 4) entry.address &= UINT32_MAX;
         tl_heap_root root = {.kind = TL_ROOT_STATIC, .field = tl_copy_utf16(arena, entry.field)};
         if (root.field) root.label = tl_static_label(arena, root.field, entry.flags & STATIC_IS_PER_THREAD);
         if (!root.label || !add_root(graph, entry.address, root)) return false;

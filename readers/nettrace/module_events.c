@@ -15,16 +15,6 @@ bool tl_is_module_event(const tl_event_type *type) {
            (type->id == RUNDOWN_MODULE_START || type->id == RUNDOWN_MODULE_END);
 }
 
-static const char *module_name(tl_arena *arena, const char *path) {
-    const char *name = tl_base_name(path);
-    size_t length = strlen(name);
-    if (tl_ends_with_any_case(name, ".ni.dll") || tl_ends_with_any_case(name, ".ni.exe"))
-        length -= strlen(".ni.dll");
-    else if (tl_ends_with_any_case(name, ".dll") || tl_ends_with_any_case(name, ".exe"))
-        length -= strlen(".dll");
-    return tl_copy(arena, name, length);
-}
-
 bool tl_read_module_event(tl_arena *arena, const tl_event *event, tl_module_array *modules) {
     tl_cursor cursor = tl_payload(event);
     tl_module module = {.id = tl_read_u64(&cursor), .time = event->time};
@@ -38,6 +28,6 @@ bool tl_read_module_event(tl_arena *arena, const tl_event *event, tl_module_arra
     if (guid) memcpy(module.pdb_guid, guid, sizeof module.pdb_guid);
     module.pdb_age = tl_read_u32(&cursor);
     tl_bytes pdb_path = tl_read_utf16z(&cursor);
-    return (module.path = tl_copy_utf16(arena, path)) && (module.name = module_name(arena, module.path)) &&
+    return (module.path = tl_copy_utf16(arena, path)) && (module.name = tl_module_name(arena, module.path)) &&
            (module.pdb_path = tl_copy_utf16(arena, pdb_path)) && TL_PUSH(arena, modules, module);
 }

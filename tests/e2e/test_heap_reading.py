@@ -277,6 +277,44 @@ def test_a_gcdump_cut_at_ten_million_nodes_is_incomplete(tracelift, tmp_path):
     assert warning_codes(result) == ["NODE_LIMIT", "INCOMPLETE_SNAPSHOT"]
 
 
+@pytest.mark.optimised
+def test_a_gcdump_from_perfview_may_pass_ten_million_nodes(tracelift, tmp_path):
+    file = write_gcdump(tmp_path / "dump", cart(3), undefined=10**7, time=638 * 10**15)
+    result = tracelift.json("heap", file)
+    assert (result["complete"], warning_codes(result)) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "line", [" 41.0s: Truncating heap dump.", "[ERROR while processing roots: no access"]
+)
+def test_a_gcdump_that_perfview_gave_up_on_is_incomplete(tracelift, tmp_path, line):
+    file = write_gcdump(tmp_path / "dump", cart(3), log=f"Dumping.\r\n{line}\r\n")
+    result = tracelift.json("heap", file)
+    assert (result["complete"], warning_codes(result)) == (False, ["INCOMPLETE_SNAPSHOT"])
+
+
+def roots_of(tracelift, file, name):
+    return [path["root"] for path in tracelift.json("refs", file, name)["paths"]]
+
+
+def test_mono_gives_a_dependent_value_as_its_own_key(tracelift, tmp_path):
+    heap = cart(1)
+    note = heap.add("Shop.Note")
+    heap.dependents, heap.handle = [(note, note)], 0
+    file = write_walks(tmp_path / "walk", heap)
+    assert roots_of(tracelift, file, "Shop.Note") == ["dependent handle"]
+
+
+def test_a_32_bit_static_may_have_its_sign_extended(tracelift, tmp_path):
+    heap = cart(1)
+    heap.addresses = [0x9000_0000, 0x9000_0020]
+    file = write_walks(tmp_path / "walk", heap, pointer_size=4)
+    plain, extended = (struct.pack("<2Q", 0, high << 32 | 0x9000_0020) for high in (0, 2**32 - 1))
+    assert file.read_bytes().count(plain) == 1
+    file.write_bytes(file.read_bytes().replace(plain, extended))
+    assert roots_of(tracelift, file, "Shop.Item") == ["static cart"]
+
+
 def test_a_gcdump_that_cannot_be_used_says_why(tracelift, tmp_path):
     old = write_gcdump(tmp_path / "old", cart(3), version=8)
     assert "version 8" in tracelift("heap", old, status=3).stderr

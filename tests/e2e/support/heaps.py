@@ -18,6 +18,7 @@ class Heap:
     roots: list = field(default_factory=list)  # (object, kind, flags)
     dependents: list = field(default_factory=list)  # (key, value)
     addresses: list | None = None
+    handle: int = 0x800  # Of every dependent.
 
     def add(self, type_name, size=24, children=(), *, static=None, root=None, flags=0):
         number = len(self.objects)
@@ -57,7 +58,7 @@ def walk_events(writer, heap, names=True, batch=50):
         yield 15, pack("IH", 1, 0) + type_entry(writer, type_name)
     streams = {
         16: [pack("PBIP", at(n), kind, flags, 0) for n, kind, flags in heap.roots],
-        17: [pack("3P", at(key), at(value), 0) for key, value in heap.dependents],
+        17: [pack("3P", at(key), at(value), heap.handle) for key, value in heap.dependents],
         18: [
             pack("P3Q", at(n), size, type_id(t), len(to))
             for n, (t, size, to) in enumerate(heap.objects)
@@ -116,7 +117,9 @@ def _segments():
     return _begin("DotNetHeapInfo", 0) + struct.pack("<qi", 0, 2) + first + second + b"\6"
 
 
-def write_gcdump(path, heap, *, multipliers=None, version=10, native=False, undefined=0):
+def write_gcdump(
+    path, heap, *, multipliers=None, version=10, native=False, undefined=0, log="log", time=0
+):
     """As PerfView writes one. `undefined` adds nodes that were referred to and never described."""
     count = len(heap.objects)
     groups = [(f"[static var Shop.Cart.{name}]", 0, [n]) for name, n in heap.statics]
@@ -143,7 +146,7 @@ def write_gcdump(path, heap, *, multipliers=None, version=10, native=False, unde
     out += total + struct.pack(f"<{count}Q", *map(heap.address, range(count)))
     out += bytes(8 * (len(nodes) - count + undefined)) + b"\x08\1\6"
     out += b"\1" + struct.pack("<2f", 1, 1) + _begin("JSHeapInfo", 0) + b"\6" + _segments()
-    out += _string("log") + bytes(8) + _string("") * 2 + bytes(20)
+    out += _string(log) + struct.pack("<q", time) + _string("") * 2 + bytes(20)
     factors = [multipliers.get(name, 1) for name in types] if multipliers else []
     out += struct.pack(f"<i{len(factors)}f", len(factors), *factors) + b"\6\6"
     path.write_bytes(out + struct.pack("<3I", 0, len(out), len(out) + 4))
