@@ -34,8 +34,7 @@ enum {
 #endif
 
 static void *out_of_memory(tl_arena *arena) {
-    tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY,
-            "out of memory. Raise the memory limit, or use a machine with more.");
+    tl_out_of_memory(arena->diag);
     return NULL;
 }
 

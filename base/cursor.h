@@ -8,6 +8,10 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are loaded without swapping");
 
+enum {
+    TL_GUID_SIZE = 16
+};
+
 typedef struct {
     const uint8_t *data;
     size_t size;
@@ -50,6 +54,23 @@ static inline const uint8_t *tl_take(tl_cursor *cursor, uint64_t size) {
 static inline tl_cursor tl_take_cursor(tl_cursor *cursor, uint64_t size) {
     const uint8_t *start = tl_take(cursor, size);
     return (tl_cursor){start ? start : cursor->at, cursor->at, cursor->failed};
+}
+
+// Everything from `offset` on.
+static inline tl_cursor tl_cursor_from(tl_bytes bytes, uint64_t offset) {
+    tl_cursor cursor = tl_cursor_of(bytes.data, bytes.size);
+    tl_take(&cursor, offset);
+    return cursor;
+}
+
+// `size` bytes from `offset` on, as a cursor that has failed if they are not all there.
+static inline tl_cursor tl_cursor_within(tl_bytes bytes, uint64_t offset, uint64_t size) {
+    tl_cursor cursor = tl_cursor_from(bytes, offset);
+    return tl_take_cursor(&cursor, size);
+}
+
+static inline tl_bytes tl_rest(const tl_cursor *cursor) {
+    return (tl_bytes){cursor->at, tl_left(cursor)};
 }
 
 // tl_load_u32(bytes) is for bytes known to be there; tl_read_u32(cursor) checks.

@@ -38,6 +38,11 @@ bool tl_fail_errno(tl_diag *diag, const char *action, const char *path) {
     return tl_fail(diag, code, "cannot %s %s: %s%s.", action, path, strerror(number), remedy);
 }
 
+bool tl_out_of_memory(tl_diag *diag) {
+    return tl_fail(diag, TL_ERROR_OUT_OF_MEMORY,
+                   "out of memory. Raise the memory limit, or use a machine with more.");
+}
+
 static void add_warning(tl_diag *diag, tl_warning *warning) {
     if (diag->warning_count > MAX_WARNINGS) return;
     for (size_t i = 0; i < diag->warning_count; i++)
@@ -47,7 +52,7 @@ static void add_warning(tl_diag *diag, tl_warning *warning) {
     tl_warning *grown = realloc(diag->warnings, (diag->warning_count + 1) * sizeof *grown);
     if (!grown) {
         // A result must never appear without its warning.
-        tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        tl_out_of_memory(diag);
         return;
     }
     diag->warnings = grown;

@@ -47,6 +47,8 @@ typedef struct {
 bool tl_fail(tl_diag *diag, tl_error_code code, const char *format, ...) TL_PRINTF(3, 4);
 // The error for a system call that has just set errno: "cannot ACTION PATH: reason". Returns false.
 bool tl_fail_errno(tl_diag *diag, const char *action, const char *path);
+// Returns false.
+bool tl_out_of_memory(tl_diag *diag);
 // A repeated warning is kept once.
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 bool tl_has_warning(const tl_diag *diag, const char *code);

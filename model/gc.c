@@ -28,8 +28,3 @@ const char *tl_gc_kind_name(tl_gc_kind kind) {
     static const char *const names[] = {"blocking", "background", "foreground"};
     return names[kind];
 }
-
-const char *tl_heap_area_name(size_t area) {
-    static const char *const names[TL_HEAP_AREAS] = {"gen0", "gen1", "gen2", "loh", "poh"};
-    return names[area];
-}

@@ -85,4 +85,3 @@ void tl_warn_of_unreported_allocation(tl_diag *diag, const tl_gc_log *log, const
 
 const char *tl_gc_reason_name(uint32_t reason); // "AllocSmall", "Induced"
 const char *tl_gc_kind_name(tl_gc_kind kind);   // "blocking"
-const char *tl_heap_area_name(size_t area);     // "gen0", "loh"

@@ -61,9 +61,6 @@ static inline size_t tl_row_count(const tl_table *table) {
 static inline void tl_add_cell(tl_table *table, tl_cell cell) {
     (void)TL_PUSH(table->arena, &table->cells, cell);
 }
-static inline void tl_add_missing(tl_table *table) {
-    tl_add_cell(table, (tl_cell){.missing = true});
-}
 // NULL is a missing value.
 static inline void tl_add_text(tl_table *table, const char *text) {
     tl_add_cell(table, (tl_cell){.missing = !text, .text = text});

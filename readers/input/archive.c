@@ -116,7 +116,7 @@ bool tl_visit_archive(tl_stream *stream, tl_member_visitor visit, void *context)
         archive_read_set_read_callback(archive, supply) != ARCHIVE_OK ||
         archive_read_set_callback_data(archive, &source) != ARCHIVE_OK) {
         archive_read_free(archive);
-        return tl_fail(stream->arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        return tl_out_of_memory(stream->arena->diag);
     }
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     errno = 0;

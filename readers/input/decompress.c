@@ -112,7 +112,7 @@ tl_stream *tl_decompress_begin(tl_arena *arena, tl_stream *compressed, tl_codec 
     state->compressed = compressed;
     if (codec == TL_CODEC_ZSTD) state->zstd = ZSTD_createDCtx();
     if (codec == TL_CODEC_ZSTD ? !state->zstd : inflateInit2(&state->gzip, GZIP_FRAMING) != Z_OK) {
-        tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        tl_out_of_memory(arena->diag);
         return NULL;
     }
     if (state->zstd) ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, LONG_WINDOW_LOG);

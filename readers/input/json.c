@@ -27,6 +27,6 @@ json_t *tl_parse_json(tl_diag *diag, tl_bytes text) {
         if (!source.out_of_memory && errno != ENOMEM) return parsed;
         json_decref(parsed);
     }
-    tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    tl_out_of_memory(diag);
     return NULL;
 }

@@ -31,10 +31,6 @@ enum {
     TL_HAS_SIZE = 128,
 };
 
-enum {
-    TL_GUID_SIZE = 16
-};
-
 TL_HOT tl_record_block tl_open_records(tl_cursor cursor) {
     const unsigned known_header_size = 20, compressed_flag = 1;
     tl_record_block block = {.start = cursor.at};

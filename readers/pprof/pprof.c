@@ -190,7 +190,7 @@ static bool read_sample(reader *self, tl_cursor message) {
     tl_thread thread = {.name = "All threads"};
     tl_sample sample = {.label = TL_NONE};
     self->locations.count = self->values.count = self->stored_pieces.count = 0;
-    for (tl_field field; tl_next_field(&message, &field);) {
+    for (tl_wire_field field; tl_next_field(&message, &field);) {
         if (field.number == SAMPLE_LOCATION) tl_add_field_values(scratch, &message, &field, &self->locations);
         if (field.number == SAMPLE_VALUE) tl_add_field_values(scratch, &message, &field, &self->values);
         if (field.number == TL_PPROF_OWN)

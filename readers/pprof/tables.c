@@ -34,7 +34,7 @@ bool tl_pprof_damaged(tl_pprof_file *file, const char *what) {
 tl_pprof_integers tl_pprof_integers_of(tl_pprof_file *file, tl_cursor message) {
     tl_pprof_integers found = {0};
     if (!tl_pprof_spend(file, tl_left(&message))) return found;
-    for (tl_field field; tl_next_field(&message, &field);) {
+    for (tl_wire_field field; tl_next_field(&message, &field);) {
         if (field.number < TL_PPROF_STANDARD_FIELDS)
             found.at[field.number] = field.value;
         else if (field.number - TL_PPROF_OWN < TL_PPROF_OWN_FIELDS)
@@ -66,7 +66,7 @@ static tl_message_array *table_of(tl_pprof_file *file, uint64_t field) {
 
 static bool split(tl_pprof_file *file, tl_cursor whole) {
     file->summary = tl_pprof_integers_of(file, whole);
-    for (tl_field field; tl_ok(file->scratch->diag) && tl_next_field(&whole, &field);) {
+    for (tl_wire_field field; tl_ok(file->scratch->diag) && tl_next_field(&whole, &field);) {
         tl_message_array *table = table_of(file, field.number);
         if (table)
             (void)TL_PUSH(file->scratch, table, field.bytes);
@@ -119,7 +119,7 @@ static bool add_location(tl_pprof_file *file, tl_cursor message, const tl_map *m
     tl_pprof_integers location = tl_pprof_integers_of(file, message);
     const char *module = tl_pprof_string(
         file, entry_of(file, &file->mappings, mappings, location.at[LOCATION_MAPPING]).at[MAPPING_FILE]);
-    for (tl_field field; tl_next_field(&message, &field);) {
+    for (tl_wire_field field; tl_next_field(&message, &field);) {
         if (field.number != LOCATION_LINE) continue;
         tl_pprof_integers line = tl_pprof_integers_of(file, field.bytes);
         tl_pprof_integers function = entry_of(file, &file->functions, functions, line.at[LINE_FUNCTION]);

@@ -11,10 +11,11 @@ enum {
     OWN_FIELD = 1001
 };
 
-bool tl_next_field(tl_cursor *message, tl_field *field) {
+bool tl_next_field(tl_cursor *message, tl_wire_field *field) {
     if (!tl_left(message)) return false;
     uint64_t tag = tl_read_varint(message);
-    *field = (tl_field){.number = tag >> 3, .has_bytes = tag % 8 == BYTES, .bytes = tl_cursor_of(NULL, 0)};
+    *field =
+        (tl_wire_field){.number = tag >> 3, .has_bytes = tag % 8 == BYTES, .bytes = tl_cursor_of(NULL, 0)};
     switch (tag % 8) {
     case VARINT: field->value = tl_read_varint(message); break;
     case FIXED_64: field->value = tl_read_u64(message); break;
@@ -26,7 +27,7 @@ bool tl_next_field(tl_cursor *message, tl_field *field) {
     return !message->failed;
 }
 
-bool tl_add_field_values(tl_arena *arena, tl_cursor *message, tl_field *field, tl_u64_array *values) {
+bool tl_add_field_values(tl_arena *arena, tl_cursor *message, tl_wire_field *field, tl_u64_array *values) {
     if (!field->has_bytes) return TL_PUSH(arena, values, field->value);
     while (tl_left(&field->bytes))
         if (!TL_PUSH(arena, values, tl_read_varint(&field->bytes))) return false;
@@ -36,7 +37,7 @@ bool tl_add_field_values(tl_arena *arena, tl_cursor *message, tl_field *field, t
 
 // Each of a table's entries starts with its first or second field. A sample type has nothing else.
 static bool is_table_entry(uint64_t table, tl_cursor entry) {
-    tl_field field;
+    tl_wire_field field;
     for (bool first = true; tl_next_field(&entry, &field); first = false)
         if (((first || table == 1) && field.number > 2) || (table == 1 && field.has_bytes)) return false;
     return !entry.failed;
@@ -45,7 +46,7 @@ static bool is_table_entry(uint64_t table, tl_cursor entry) {
 bool tl_looks_like_pprof(tl_bytes start) {
     tl_cursor file = tl_cursor_of(start.data, start.size);
     size_t entries = 0;
-    for (tl_field field = {0}; tl_left(&file);) {
+    for (tl_wire_field field = {0}; tl_left(&file);) {
         bool is_whole = tl_next_field(&file, &field);
         if (!field.number || (field.number > LAST_FIELD && field.number != OWN_FIELD && tl_left(&file)))
             return false;

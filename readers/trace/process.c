@@ -7,7 +7,6 @@ enum {
     PROCESS_INFO = 1,
     RUNTIME_INFO = 187,
     HEAP_NODES = 18,
-    GUID_SIZE = 16,
     DESKTOP_VERSION = 4
 };
 
@@ -39,7 +38,7 @@ static bool on_runtime_info(void *context, const tl_event *event) {
     unsigned major = tl_read_u16(&cursor), minor = tl_read_u16(&cursor);
     tl_take(&cursor, 2 * sizeof(uint16_t) + sizeof(uint32_t) + 1); // Build numbers, start-up flags and mode.
     tl_read_utf16z(&cursor);                                       // A command line, which .NET leaves empty.
-    tl_take(&cursor, GUID_SIZE);
+    tl_take(&cursor, TL_GUID_SIZE);
     const char *path = tl_copy_utf16(&reader->scratch, tl_read_utf16z(&cursor));
     const char *version = path ? version_in_path(reader->arena, path) : NULL;
     // .NET Core 3 still reports the version of the .NET Framework's runtime.

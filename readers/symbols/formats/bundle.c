@@ -1,7 +1,6 @@
 #include "readers/symbols/formats/bundle.h"
 
 #include "readers/symbols/formats/inflate.h"
-#include "readers/symbols/formats/metadata.h"
 
 #include <strings.h>
 

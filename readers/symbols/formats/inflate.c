@@ -26,7 +26,7 @@ bool tl_inflate(tl_arena *arena, tl_bytes deflated, uint64_t size, tl_bytes *byt
         result = inflate(&stream, Z_FINISH);
         inflateEnd(&stream);
     }
-    if (result == Z_MEM_ERROR) tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    if (result == Z_MEM_ERROR) tl_out_of_memory(arena->diag);
     if (result != Z_STREAM_END || stream.avail_out) {
         tl_block_free(arena, buffer);
         return false;

@@ -119,17 +119,6 @@ static const uint8_t schema[TL_TABLE_LIMIT][TL_MOST_COLUMNS] = {
     [0x37] = {HAS_DEBUG_INFO, GUID, BLOB},                                     // CustomDebugInformation
 };
 
-tl_cursor tl_cursor_from(tl_bytes bytes, uint64_t offset) {
-    tl_cursor cursor = tl_cursor_of(bytes.data, bytes.size);
-    tl_take(&cursor, offset);
-    return cursor;
-}
-
-tl_cursor tl_cursor_within(tl_bytes bytes, uint64_t offset, uint64_t size) {
-    tl_cursor cursor = tl_cursor_from(bytes, offset);
-    return tl_take_cursor(&cursor, size);
-}
-
 static uint32_t read_compressed(tl_cursor *cursor, unsigned *bits) {
     uint32_t value = tl_read_u8(cursor);
     *bits = value < 0x80 ? 7 : value < 0xc0 ? 14 : 29;

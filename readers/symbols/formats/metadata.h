@@ -23,8 +23,7 @@ typedef enum {
 } tl_metadata_table;
 
 enum {
-    TL_MOST_COLUMNS = 9,
-    TL_GUID_SIZE = 16
+    TL_MOST_COLUMNS = 9
 };
 
 typedef struct {
@@ -60,11 +59,3 @@ tl_bytes tl_metadata_blob_at(tl_metadata *metadata, uint32_t offset);
 // The variable-length integers of signatures and blobs.
 uint32_t tl_read_compressed(tl_cursor *cursor);
 int32_t tl_read_compressed_signed(tl_cursor *cursor);
-// `size` bytes from `offset` on, as a cursor that has failed if they are not all there.
-tl_cursor tl_cursor_within(tl_bytes bytes, uint64_t offset, uint64_t size);
-// Everything from `offset` on.
-tl_cursor tl_cursor_from(tl_bytes bytes, uint64_t offset);
-
-static inline tl_bytes tl_rest(const tl_cursor *cursor) {
-    return (tl_bytes){cursor->at, tl_left(cursor)};
-}

@@ -1,7 +1,6 @@
 #include "readers/symbols/formats/pe.h"
 
 #include "readers/symbols/formats/inflate.h"
-#include "readers/symbols/formats/metadata.h"
 
 enum {
     DOS_SIGNATURE = 0x5a4d, // "MZ"
