@@ -186,7 +186,8 @@ static const tl_builtin_event runtime_events[] = {
         "v4 Count Values*Count"},
     {206, 0, "GenAwareBegin", "Count" CLR},
     {207, 0, "GenAwareEnd", "Count" CLR},
-    {208, 0, "GCLOHCompact", CLR "Count:u16"},
+    {208, 0, "GCLOHCompact", CLR "Count:u16 Values*Count:{ TimePlan TimeCompact TimeRelocate ?Padding "
+        "TotalRefs:size ZeroRefs:size }"},
     {209, 0, "GCFitBucketInfo",
         CLR "BucketKind:u16 TotalSize:u64 Count:u16 Values*Count:{ Index:u16 Padding:u16 Count Size:size }"},
     {240, 0, "DebugIPCEventStart", ""},

@@ -8,6 +8,7 @@
 //   Name=Zero,One             with names for its values
 //   Name*Count:type           an array, as long as the earlier field Count says
 //   Name*Count:{ ... }        an array of structs
+//   ?Name                     a field that only 64-bit runtimes write
 //   v2                        what follows was added in version 2
 typedef struct {
     uint16_t id, first_version;

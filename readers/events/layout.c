@@ -216,6 +216,8 @@ static bool read_builtin(layout_builder *builder, const char *description, uint3
         } else if (*word == '}' && builder->depth > 2) {
             end_field(builder); // The element,
             end_field(builder); // and its array.
+        } else if (*word == '?') {
+            if (pointer_size == 8 && !add_builtin_field(builder, word + 1, pointer_size)) return false;
         } else if (!add_builtin_field(builder, word, pointer_size)) {
             return false;
         }

@@ -187,6 +187,15 @@ def test_built_in_layouts_follow_version_and_pointer_size(tracelift, tmp_path, p
     )
 
 
+@pytest.mark.parametrize(("pointer_size", "entry"), [(4, "5I"), (8, "3I4x2Q")])
+def test_a_struct_is_padded_before_its_pointers(tracelift, tmp_path, pointer_size, entry):
+    trace = TraceWriter(pointer_size)
+    trace.event(1, 208, struct.pack("<2H" + 2 * entry, 0, 2, *range(10)))
+    (compaction,) = events(tracelift, trace.save(tmp_path / "compaction.nettrace"))
+    heaps = compaction["fields"]["Values"]
+    assert [(heap["TimePlan"], heap["ZeroRefs"]) for heap in heaps] == [(0, 4), (5, 9)]
+
+
 def test_the_second_encoding_may_have_padding_and_other_tags(tracelift, tmp_path):
     fields = second_encoding(("grid", ARRAY, ARRAY, INT32), ("odd", DOUBLE), padding=3)
     payload = struct.pack("<2HiHd", 2, 1, -7, 0, float("nan"))
