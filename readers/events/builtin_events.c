@@ -23,7 +23,7 @@
 #define MODULE_PATHS " ModuleFlags:hex Reserved1 ModuleILPath:str ModuleNativePath:str v1" CLR
 #define DOMAIN_MODULE "ModuleID:id AssemblyID:id AppDomainID:id" MODULE_PATHS
 #define MODULE "ModuleID:id AssemblyID:id" MODULE_PATHS "v2 ManagedPdbSignature:guid ManagedPdbAge " \
-    "ManagedPdbBuildPath:str NativePdbSignature:guid NativePdbAge NativePdbBuildPath:str v3 NativeBuildId:str"
+    "ManagedPdbBuildPath:str NativePdbSignature:guid NativePdbAge NativePdbBuildPath:str v3 NativeBuildID:str"
 #define ASSEMBLY_V0 "AssemblyID:id AppDomainID:id AssemblyFlags:hex FullyQualifiedAssemblyName:str"
 #define ASSEMBLY "AssemblyID:id AppDomainID:id BindingID:id AssemblyFlags:hex FullyQualifiedAssemblyName:str" CLR
 #define APP_DOMAIN "AppDomainID:id AppDomainFlags:hex AppDomainName:str v1 AppDomainIndex" CLR
