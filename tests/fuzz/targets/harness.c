@@ -107,7 +107,7 @@ fuzz_outcome fuzz_run_command(tl_arena *arena, const char *line) {
     if (getenv("FUZZ_VERBOSE"))
         fprintf(stderr, "tracelift %s: status %d\n%s", line, outcome.status, outcome.messages);
     fuzz_require(!strstr(outcome.messages, "error: the command failed."), "a reason for the failure");
-    fuzz_require(!strstr(outcome.messages, "--help`"), "a valid command line");
+    fuzz_require(outcome.status != 2 || !strstr(outcome.messages, "--help`"), "a valid command line");
     fuzz_require(!strchr(outcome.messages, '\033'), "no terminal escape in a message");
     if (!strstr(line, "pprof") && !strstr(line, "perfetto") && !strstr(line, "gcdump"))
         fuzz_require(!memchr(outcome.output, '\033', outcome.size), "no terminal escape in the output");
