@@ -4,7 +4,6 @@
 #include "recorder/ipc/request.h"
 #include "recorder/process/process.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -76,15 +75,24 @@ static bool is_descendant(int pid) {
     return pid == getpid();
 }
 
+// Any folder on the way may be called "sdk". The real one has a folder for each version, with dotnet.dll.
+static bool is_in_sdk(tl_arena *scratch, const char *path) {
+    for (const char *at = path; (at = strstr(at, "/sdk/")); at++) {
+        const char *version_end = strchr(at + strlen("/sdk/"), '/');
+        const char *marker =
+            version_end ? tl_format(scratch, "%.*s/dotnet.dll", (int)(version_end - path), path) : NULL;
+        if (marker && access(marker, F_OK) == 0) return true;
+    }
+    return false;
+}
+
 // `dotnet run` and `dotnet test` start the SDK's own programs first, and only then the user's.
 static bool is_build_tool(tl_diag *diag, int pid) {
     tl_arena scratch = tl_arena_new(diag);
     tl_string_array arguments = tl_read_proc_arguments(&scratch, pid);
     const char *path = tl_read_proc_executable(&scratch, pid);
     if (strcmp(tl_base_name(path), "dotnet") == 0) path = tl_hosted_assembly(&arguments);
-    const char *sdk = path ? strstr(path, "/sdk/") : NULL;
-    bool is_tool =
-        !path || (sdk && isdigit((unsigned char)sdk[strlen("/sdk/")]) && !tl_ends_with(path, "/fsi.dll"));
+    bool is_tool = !path || (is_in_sdk(&scratch, path) && !tl_ends_with(path, "/fsi.dll"));
     tl_arena_free(&scratch);
     return is_tool;
 }

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import signal
 import stat
 import subprocess
@@ -135,6 +136,15 @@ def test_dotnet_run_records_the_program_and_not_the_sdk(tracelift, dotnet, puppe
     tracelift("record", "-o", folder, "--", *command, "--", "spin 200", env=dotnet.sdk.env)
     assert manifest(folder)["process"]["name"] == "puppet"
     assert hot_line(tracelift, folder) == puppet.line("spin")
+
+
+def test_the_sdk_is_told_from_other_folders_of_that_name(tracelift, puppet, folder, tmp_path):
+    tool = shutil.copytree(puppet.output, tmp_path / "sdk/dotnet/sdk/10.0.100/Roslyn")
+    (tool.parent / "dotnet.dll").touch()
+    program = shutil.copytree(puppet.output, tmp_path / "sdk/2.0")
+    script = 'for folder; do "$0" "$folder/puppet.dll" "exit 0"; done'
+    tracelift("record", "-o", folder, "--", "sh", "-c", script, puppet.sdk.host, tool, program)
+    assert manifest(folder)["process"]["command_line"][1] == str(program / "puppet.dll")
 
 
 def test_a_command_line_too_long_for_the_runtime_to_report(tracelift, puppet, folder):
