@@ -56,7 +56,8 @@ static bool start_kernel_sampler(tl_streams *streams) {
     tl_arena *arena = streams->recording->arena;
     tl_diag refusal = {0};
     tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE), options->rate,
-                            options->recording.symbol_folders};
+                            options->recording.symbol_folders,
+                            !options->process && streams->target->major <= NEWEST_KNOWN_RUNTIME};
     if (!plan.path) return false;
     streams->samples_entry =
         (tl_capture_entry){.file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_monotonic_ns()};

@@ -58,6 +58,7 @@ static bool read_record(const tl_rings *rings, uint32_t type, tl_cursor cursor, 
     case PERF_RECORD_EXIT:
         record->kind = type == PERF_RECORD_FORK ? TL_KERNEL_THREAD_START : TL_KERNEL_THREAD_EXIT;
         record->tid = tl_read_u32(&cursor); // It follows the parent process's id.
+        record->parent = tl_read_u32(&cursor);
         return true;
     case PERF_RECORD_LOST:
     case PERF_RECORD_THROTTLE:

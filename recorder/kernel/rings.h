@@ -36,6 +36,7 @@ typedef struct {
             uint64_t start, size, offset, inode;
         } mapping;
         uint64_t lost;
+        uint32_t parent; // The thread that started this one.
     };
 } tl_kernel_record;
 

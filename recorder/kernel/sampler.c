@@ -27,9 +27,19 @@ enum {
     RULES_LAST = 2 * TL_NS_PER_SECOND,
 };
 
+#define TRACER_THREAD ".NET EventPipe"
+
+typedef enum {
+    NAMED, // By the program, or it was there before us.
+    UNNAMED,
+    TAKEN_FOR_SENDER,
+    RUNS_MANAGED_CODE,
+} thread_naming;
+
 typedef struct {
     uint32_t index; // In the file; 0 until it has a sample under this name.
     uint32_t inner_id;
+    thread_naming naming;
     bool has_ended;
     char name[NAME_SIZE];
 } sampled_thread;
@@ -39,7 +49,7 @@ struct tl_sampler {
     tl_arena arena;
     pthread_t thread;
     int stop_signal, descriptor;
-    bool is_in_container, was_throttled;
+    bool is_in_container, is_starting_up, was_throttled;
     char program_name[NAME_SIZE];
     uint64_t samples;
     _Atomic uint64_t lost;
@@ -103,8 +113,9 @@ static void forget_addresses(tl_sampler *sampler) {
     sampler->space.code_was_replaced = false;
 }
 
-static void set_name(sampled_thread *thread, const char *name) {
+static void set_name(sampled_thread *thread, const char *name, thread_naming naming) {
     snprintf(thread->name, sizeof thread->name, "%.*s", (int)strcspn(name, "\n"), name);
+    thread->naming = naming;
     thread->index = 0;
 }
 
@@ -119,7 +130,7 @@ static sampled_thread *add_thread(tl_sampler *sampler, uint32_t id, const char *
     tl_arena scratch = tl_arena_new(&sampler->diag);
     sampled_thread thread = {.inner_id = id};
     if (!name) name = read_thread_file(sampler, &scratch, id, "comm");
-    set_name(&thread, name ? name : "");
+    set_name(&thread, name ? name : "", NAMED);
     if (sampler->is_in_container) // The runtime's events use the ids of the inside.
         thread.inner_id =
             (uint32_t)tl_keyed_number(read_thread_file(sampler, &scratch, id, "status"), "NSpid:", id);
@@ -143,15 +154,38 @@ static bool is_own_timer(tl_sampler *sampler, const sampled_thread *thread, cons
     return first && *first == timer;
 }
 
+// A new thread has the name of the one that started it, which would mislead; the program's stands for none.
+// The runtime does not name the thread that sends a session's events, but its diagnostics thread starts it.
+static void start_thread(tl_sampler *sampler, const tl_kernel_record *record) {
+    const sampled_thread *parent = known_thread(sampler, record->parent);
+    bool is_sender = parent && strcmp(parent->name, TRACER_THREAD) == 0;
+    sampled_thread *thread =
+        add_thread(sampler, record->tid, is_sender ? TRACER_THREAD : sampler->program_name);
+    if (thread) thread->naming = is_sender ? TAKEN_FOR_SENDER : UNNAMED;
+}
+
+// In a runtime that is starting up, the main thread starts the sender: it is the first to stay unnamed.
+// No sender runs managed code, so the program's own work is never taken for one's.
+static void review_name(tl_sampler *sampler, sampled_thread *thread) {
+    if (thread->naming == UNNAMED && sampler->is_starting_up) {
+        const sampled_thread *first = sampler->threads.items;
+        while (first->naming == NAMED) first++;
+        if (first == thread) set_name(thread, TRACER_THREAD, TAKEN_FOR_SENDER);
+    }
+    if (thread->naming == TAKEN_FOR_SENDER && sampler->stack.has_managed)
+        set_name(thread, sampler->program_name, RUNS_MANAGED_CODE);
+}
+
 static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     sampled_thread *thread = known_thread(sampler, record->tid);
     if (!thread) thread = add_thread(sampler, record->tid, NULL);
     if (!thread || !is_own_timer(sampler, thread, record)) return;
     sampler->samples++;
-    if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
     if (sampler->space.code_was_replaced) forget_addresses(sampler);
     tl_advance_sample_file(&sampler->file, record->time);
     tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler}, &sampler->stack);
+    review_name(sampler, thread);
+    if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
     tl_write_sample(&sampler->file, thread->index, record->cpu, &sampler->stack);
 }
 
@@ -174,11 +208,10 @@ static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
             record->mapping.inode);
         break;
     case TL_KERNEL_THREAD_START:
-        // It has the name of the thread that started it, which would mislead; the program's stands for none.
-        if (!thread || thread->has_ended) add_thread(sampler, record->tid, sampler->program_name);
+        if (!thread || thread->has_ended) start_thread(sampler, record);
         break;
     case TL_KERNEL_THREAD_NAME:
-        if (thread) set_name(thread, record->name);
+        if (thread) set_name(thread, record->name, NAMED);
         break;
     case TL_KERNEL_THREAD_EXIT:
         if (thread) thread->has_ended = true;
@@ -271,6 +304,7 @@ tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_
     sampler->arena = tl_arena_new(&sampler->diag);
     sampler->stop_signal = sampler->descriptor = -1;
     sampler->is_in_container = process->inner_pid != process->pid;
+    sampler->is_starting_up = plan->is_starting_up;
     sampler->space = tl_open_address_space(&sampler->arena, process);
     sampler->space.symbol_folders = plan->symbol_folders;
     if (begin(sampler, process, plan)) return sampler;

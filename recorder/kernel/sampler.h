@@ -20,6 +20,7 @@ typedef struct {
     const char *path;
     unsigned rate; // Samples per second that a thread runs.
     tl_string_array symbol_folders;
+    bool is_starting_up; // The runtime has not begun, and is of a version whose first threads we know.
 } tl_sampler_plan;
 
 // NULL on failure, and then there is no file. The message continues a sentence, with why and what would help.

@@ -233,6 +233,23 @@ def test_the_work_of_being_recorded_is_left_out_but_counted(tracelift, program, 
     assert not [row for row in threads if "EventPipe" in row["name"]]
 
 
+@pytest.mark.parametrize("way", ["attach", "launch"])
+def test_the_thread_that_sends_the_events_is_the_tracers(tracelift, dotnet, tmp_path, way):
+    """The puppet starts no thread, and the runtime names all of its own but that one."""
+    puppet, folder = dotnet.build("puppet"), tmp_path / "app.trace"
+    if way == "launch":
+        tracelift("record", "-o", folder, "--rate", 5000, "--", *puppet.command("throw 20000"))
+    else:
+        with puppet.start() as target:
+            run = start_recording(tracelift, folder, "-p", target.pid, "--rate", 5000)
+            target.ask("throw 20000")
+        run.finish()
+    threads = tracelift.json("top", folder, "--by", "thread")["threads"]
+    assert [row["name"] for row in threads if "(.NET " not in row["name"]] == [
+        f"Thread {manifest(folder)['process']['pid']} (main)"
+    ]
+
+
 def test_traceevent_reads_the_same_samples_and_names(tracelift, dotnet, scenarios, tmp_path):
     reader, file = dotnet.build("trace-event"), scenarios / "samples.nettrace"
     theirs = json.loads(dotnet.run(reader, "samples", file, tmp_path / "index.etlx"))

@@ -23,7 +23,7 @@ typedef struct {
     tl_unwound_stack *stack;
     frame at;
     unsigned native_run; // How many of the latest frames are native.
-    bool has_managed, is_inexact;
+    bool is_inexact;
 } unwinding;
 
 typedef enum {
@@ -46,7 +46,7 @@ static void add_mark(unwinding *run, uint64_t mark) {
 static void enter(unwinding *run, frame next, uint64_t stored_address) {
     run->at = next;
     run->native_run = next.code.is_native ? run->native_run + 1 : 0;
-    run->has_managed |= !next.code.is_native;
+    run->stack->has_managed |= !next.code.is_native;
     add_mark(run, stored_address);
 }
 
@@ -131,13 +131,14 @@ static bool follow_chain(unwinding *run, size_t index) {
 void tl_unwind(const tl_thread_state *state, tl_code_guide guide, tl_unwound_stack *stack) {
     unwinding run = {.state = state, .guide = guide, .stack = stack};
     stack->depth = 0;
+    stack->has_managed = false;
     enter(&run, (frame){state->ip, state->sp, state->bp, guide.describe(guide.context, state->ip, false)},
           state->ip);
     do {
         if (run.at.code.rule.kind == TL_RULE_OUTERMOST) return;
     } while (has_room(&run) && step_in_copy(&run));
     size_t index = place_in_chain(state, run.at.bp);
-    bool has_ended = has_room(&run) && (index ? follow_chain(&run, index) : run.has_managed);
-    bool is_whole = has_ended && run.native_run >= NATIVE_FRAMES_AT_ROOT && (run.has_managed || index > 1);
+    bool has_ended = has_room(&run) && (index ? follow_chain(&run, index) : stack->has_managed);
+    bool is_whole = has_ended && run.native_run >= NATIVE_FRAMES_AT_ROOT && (stack->has_managed || index > 1);
     if (!is_whole) add_mark(&run, TL_CUT_MARK);
 }

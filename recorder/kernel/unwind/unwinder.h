@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     size_t depth;
+    bool has_managed;
     uint64_t frames[TL_DEEPEST_UNWOUND]; // Leaf first. One less than any of the others is in its instruction.
 } tl_unwound_stack;
 
