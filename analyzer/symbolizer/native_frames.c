@@ -1,9 +1,27 @@
 #include "analyzer/symbolizer/native_frames.h"
 
+#include "base/intern.h"
 #include "base/text.h"
 #include "model/frame_marks.h"
 
 #define STUB_FRAME "[stub]"
+#define RUNTIME_MODULE ".NET runtime"
+
+// A self-contained single file has the runtime linked in, and the name of the program's own assembly.
+static const char *find_single_file(tl_arena *scratch, const tl_trace *trace) {
+    tl_intern_table names = {0};
+    TL_EACH(const tl_module, module, &trace->modules) {
+        tl_intern_string(scratch, &names, module->name);
+    }
+    size_t module_names = names.entries.count;
+    const char *found = NULL;
+    TL_EACH(const tl_code_range, mapping, &trace->kernel->mappings) {
+        const char *file = tl_base_name(mapping->name);
+        if (tl_starts_with(file, "libcoreclr.so")) return NULL;
+        if (*file && tl_intern_string(scratch, &names, file) < module_names) found = mapping->name;
+    }
+    return found;
+}
 
 bool tl_native_namer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
                            tl_native_namer *namer) {
@@ -11,6 +29,7 @@ bool tl_native_namer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile 
                                .profile = profile,
                                .kernel = trace->kernel,
                                .knows_all_methods = trace->has_whole_rundown,
+                               .single_file = find_single_file(scratch, trace),
                                .mapping_holder.code = trace->kernel->mappings,
                                .symbol_holder.code = trace->kernel->symbols};
     return tl_code_map_build(scratch, &namer->mapping_holder, &namer->mappings) &&
@@ -72,7 +91,8 @@ static tl_frame_kind describe_mapping(const tl_native_namer *namer, const char *
         if (namer->knows_all_methods) function->name = STUB_FRAME;
         return namer->knows_all_methods ? TL_FRAME_STUB : TL_FRAME_UNKNOWN;
     }
-    const char *file = function->module = tl_base_name(path);
+    bool is_runtime = namer->single_file && strcmp(path, namer->single_file) == 0;
+    const char *file = function->module = is_runtime ? RUNTIME_MODULE : tl_base_name(path);
     function->name = *file == '[' ? file : tl_format(namer->scratch, "[%s]", file);
     if (!tl_ends_with(file, ".dll")) return TL_FRAME_MODULE;
     function->module = tl_copy(namer->scratch, file, strlen(file) - strlen(".dll"));

@@ -27,7 +27,8 @@ typedef struct {
     tl_arena *scratch;
     tl_profile *profile;
     const tl_kernel_samples *kernel;
-    bool knows_all_methods; // So compiled code that is in none is a stub.
+    bool knows_all_methods;  // So compiled code that is in none is a stub.
+    const char *single_file; // The executable's path, if the runtime is part of it.
     tl_trace mapping_holder, symbol_holder;
     tl_code_map mappings, symbols;
 } tl_native_namer;

@@ -142,6 +142,19 @@ def test_native_time_is_under_its_managed_caller(tracelift, phases):
         assert {row["name"]: row["total_share"] for row in modules}[library] > 0.2
 
 
+def test_the_runtime_inside_a_single_file_is_not_the_programs_module(tracelift, phases, tmp_path):
+    def modules(folder):
+        rows = tracelift.json("top", folder, "--by", "module", "-n", 0)["modules"]
+        return {row["name"]: row["self"] for row in rows}
+
+    single = shutil.copytree(phases[0], tmp_path / "single.trace")
+    samples = single / "samples.nettrace"
+    samples.write_bytes(samples.read_bytes().replace(b"/libcoreclr.so", b"/app/cpu-split"))
+    expected = modules(phases[0])
+    expected[".NET runtime"] = expected.pop("libcoreclr.so")
+    assert modules(single) == expected
+
+
 def test_the_write_barrier_has_a_name_and_its_caller(tracelift, phases):
     barrier = stacks(tracelift, phases[0], "[write barrier]")
     assert share(barrier, lambda frames: "Allocating" in frames) > 0.8
