@@ -5,6 +5,7 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#include <strings.h>
 #endif
 
 enum {
@@ -26,6 +27,20 @@ static const tl_option options[] = {
     {"wait", 0, NULL, "Let a launched program run on after --duration or --max-size, instead of ending it"},
     {0},
 };
+
+// Samples of two samplers in one recording would make it unreadable.
+static bool follow_sampler_provider(tl_cli *cli, tl_record_options *record) {
+    TL_EACH(const tl_provider_config, provider, &record->providers) {
+        if (strcasecmp(provider->name, TL_SAMPLER_PROVIDER) != 0) continue;
+        if (record->sampler == TL_SAMPLER_KERNEL || tl_flag(cli, "rate"))
+            return tl_fail(cli->diag, TL_ERROR_USAGE,
+                           "%s is the runtime's sampler, and a recording has only one. Leave it out of "
+                           "--providers, or leave out --sampler and --rate.",
+                           TL_SAMPLER_PROVIDER);
+        record->sampler = TL_SAMPLER_RUNTIME;
+    }
+    return true;
+}
 
 static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_options *record) {
     bool launches = cli->operands.count;
@@ -69,7 +84,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
     if (!record->cpu && !record->alloc && !record->heap_every && !record->providers.count)
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--no-cpu leaves nothing to record. Add --heap-every, --alloc or --providers.");
-    return tl_ok(cli->diag);
+    return follow_sampler_provider(cli, record) && tl_ok(cli->diag);
 }
 
 static bool record_program(tl_cli *cli) {

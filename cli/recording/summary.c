@@ -9,6 +9,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#define NO_SUMMARY "NO_SUMMARY"
+
 enum {
     MOST_FINDINGS = 3
 };
@@ -25,7 +27,7 @@ static const tl_column leak_columns[] = {
     {"bytes_per_snapshot", "Per snapshot", .kind = TL_CELL_BYTES, .show_sign = true},
 };
 
-// The recording is safe whatever happens here, and the commands that read it will say what is wrong with it.
+// The recording is safe whatever happens here, so a failure is only a warning.
 static tl_table hot_functions(const tl_live_view *view, const tl_record_status *status) {
     tl_table table = TL_TABLE(view->cli->arena, function_columns);
     if (!view->options->cpu) return table;
@@ -50,6 +52,8 @@ static tl_table hot_functions(const tl_live_view *view, const tl_record_status *
         tl_add_number(&table, tl_share(&profile, row->self, totals.whole));
         tl_add_text(&table, tl_copy_string(view->cli->arena, names[row->id]));
     }
+    if (!tl_ok(&diag))
+        tl_warn(view->cli->diag, NO_SUMMARY, "the hottest functions are not shown: %s", diag.message);
     tl_arena_free(&scratch);
     tl_diag_free(&diag);
     return table;
@@ -128,7 +132,7 @@ static void print_text(tl_cli *cli, const tl_live_view *view, const tl_record_st
         tl_print_note(cli, "With --exact-frames the program ran without some optimisations, so its times "
                            "differ from production's.");
     tl_print_table(cli, functions);
-    if (options->cpu && !tl_row_count(functions))
+    if (options->cpu && !tl_row_count(functions) && !tl_has_warning(cli->diag, NO_SUMMARY))
         tl_print_note(cli, "No thread was busy. %s shows where they waited.",
                       status->uses_kernel_sampler ? "A recording with `--sampler runtime`"
                                                   : "`tracelift top --metric wall`");

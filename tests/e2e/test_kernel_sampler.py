@@ -17,6 +17,7 @@ from support.recording import error, manifest, start_recording, unshare, wait_un
 from support.tools import run_tool
 
 PHASES = ("TightLoop", "SmallCalls", "Copying", "Allocating")
+SAMPLE_PROFILER = "Microsoft-DotNETCore-SampleProfiler"
 DENIED = (sys.executable, Path(__file__).parent / "support/deny_perf.py")
 # Root without its capabilities has no more right to sample, or to lock memory, than any user.
 UNPRIVILEGED = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
@@ -354,6 +355,15 @@ def test_where_the_kernel_refuses_the_runtime_samples(tracelift, program, tmp_pa
     assert not (auto / "samples.nettrace").exists()
 
 
+def test_asking_for_the_runtimes_sampler_as_a_provider_chooses_it(tracelift, program, tmp_path):
+    folder = tmp_path / "app.trace"
+    with program.start() as target:
+        flags = ("--sampler", "auto", "--providers", SAMPLE_PROFILER)
+        _, result = record(tracelift, target, folder, "osr 100", flags=flags)
+    assert result["sampler"] == "runtime"
+    assert totals(tracelift, folder)["LongLoop"] > 0
+
+
 @pytest.mark.parametrize(
     "flags",
     [
@@ -361,6 +371,8 @@ def test_where_the_kernel_refuses_the_runtime_samples(tracelift, program, tmp_pa
         ("--rate", 10001),
         ("--sampler", "runtime", "--rate", 100),
         ("--no-cpu", "--alloc", "--sampler", "kernel"),
+        ("--providers", SAMPLE_PROFILER, "--sampler", "kernel"),
+        ("--providers", SAMPLE_PROFILER, "--rate", 100),
     ],
 )
 def test_flags_that_contradict_are_refused(tracelift, tmp_path, flags):
