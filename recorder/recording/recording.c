@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -122,10 +123,10 @@ static bool copy_file(tl_arena *arena, tl_recording *recording, const tl_program
     return tl_output_close(out);
 }
 
-static bool find_program_files(tl_arena *arena, const tl_recording *recording, tl_program_file_array *files) {
+static bool find_program_files(tl_arena *arena, const tl_recording *recording, const char *root,
+                               tl_program_file_array *files) {
     tl_symbol_store *store = tl_symbol_store_new(arena);
-    const char *root = store ? tl_format(arena, "/proc/self/fd/%d", recording->root) : NULL;
-    if (!root) return false;
+    if (!store) return false;
     tl_symbol_store_set_root(store, root);
     TL_EACH(const char *const, folder, &recording->options.symbol_folders) {
         if (!tl_symbol_store_add_symbols(store, *folder)) return false;
@@ -137,17 +138,31 @@ static bool find_program_files(tl_arena *arena, const tl_recording *recording, t
            tl_collect_program_files(arena, store, files);
 }
 
+// The way to the target's root means nothing to the user, who knows the paths that the program sees.
+static const char *without_root(char *message, const char *root) {
+    for (char *at = message; (at = strstr(at, root));)
+        memmove(at, at + strlen(root), strlen(at) - strlen(root) + 1);
+    return message;
+}
+
 bool tl_copy_program_files(tl_recording *recording) {
     if (recording->modules_copied == recording->modules.count) return true;
     recording->modules_copied = recording->modules.count;
-    tl_arena scratch = tl_arena_new(recording->arena->diag);
+    tl_diag *diag = recording->arena->diag, copying = {0};
+    tl_arena scratch = tl_arena_new(&copying);
     tl_program_file_array files = {0};
-    bool ok = find_program_files(&scratch, recording, &files);
+    char root[32];
+    snprintf(root, sizeof root, "/proc/self/fd/%d", recording->root);
+    bool ok = find_program_files(&scratch, recording, root, &files);
     for (size_t i = 0; ok && i < files.count; i++) {
         tl_arena buffers = tl_arena_new(scratch.diag);
         ok = copy_file(&buffers, recording, &files.items[i]);
         tl_arena_free(&buffers);
     }
+    for (size_t i = 0; i < copying.warning_count; i++)
+        tl_warn(diag, copying.warnings[i].code, "%s", without_root(copying.warnings[i].message, root));
+    if (!tl_ok(&copying)) ok = tl_fail(diag, copying.error, "%s", without_root(copying.message, root));
     tl_arena_free(&scratch);
+    tl_diag_free(&copying);
     return ok;
 }

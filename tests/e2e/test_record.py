@@ -147,6 +147,15 @@ def test_the_sdk_is_told_from_other_folders_of_that_name(tracelift, puppet, fold
     assert manifest(folder)["process"]["command_line"][1] == str(program / "puppet.dll")
 
 
+def test_a_warning_names_a_file_as_the_program_sees_it(tracelift, dotnet, puppet, folder, tmp_path):
+    copy = shutil.copytree(puppet.output, tmp_path / "out")
+    shutil.copy(dotnet.build("echo").pdb, copy / "puppet.pdb")
+    # The assembly holds the path of the right PDB.
+    (copy / "puppet.dll").write_bytes(puppet.dll.read_bytes().replace(b"/obj/", b"/was/"))
+    result = tracelift("record", "-o", folder, "--", puppet.sdk.host, copy / "puppet.dll", "exit 0")
+    assert f" {copy}/puppet.pdb" in result.stderr
+
+
 def test_a_command_line_too_long_for_the_runtime_to_report(tracelift, puppet, folder):
     with puppet.start("x" * 40000) as target:
         result = tracelift.json("record", "-p", target.pid, "-o", folder, "-d", "50ms")
