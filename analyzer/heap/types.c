@@ -26,6 +26,14 @@ static const char *module_name(const tl_heap *heap, const tl_reported_type *type
     return type->module == TL_NONE ? "" : heap->modules.items[type->module].name;
 }
 
+// Some runtimes name the enclosing types themselves, and Mono joins them with dots.
+static const char *without_enclosing(const char *name, const char *enclosing) {
+    const char *rest = name;
+    for (; *enclosing; enclosing++, rest++)
+        if (*rest != *enclosing && !(*rest == '.' && *enclosing == '+')) return name;
+    return *rest == '+' || *rest == '.' ? rest + 1 : name;
+}
+
 // Puts each argument's full name where the reported name has its reported one.
 static bool spell(type_namer *namer, uint32_t number) {
     const tl_heap *heap = namer->heap;
@@ -36,8 +44,8 @@ static bool spell(type_namer *namer, uint32_t number) {
     uint64_t key = hash_text(rest, hash_text(module_name(heap, type), type->token));
     if (type->module == TL_NONE) key ^= type->module_id;
     text->count = 0;
-    if (type->enclosing && type->enclosing[0] && !type->is_array &&
-        !(tl_starts_with(rest, type->enclosing) && rest[strlen(type->enclosing)] == '+')) {
+    if (type->enclosing && type->enclosing[0] && !type->is_array) {
+        rest = without_enclosing(rest, type->enclosing);
         tl_text_add_string(scratch, text, type->enclosing);
         tl_text_add_string(scratch, text, "+");
     }

@@ -124,6 +124,17 @@ static void nested_names_are_spelled_in_arguments_and_elements(void) {
     CU_ASSERT_STRING_EQUAL(heap.types.items[0].name, "Map`2+Entry[Shop.Stage+Paid,Shop.Stage+Paid[]][,]");
 }
 
+static void enclosing_names_that_a_runtime_gave_are_not_repeated(void) {
+    static const char *const spellings[] = {"Item", "Shop.Cart+Node+Item", "Shop.Cart.Node.Item"};
+    for (size_t i = 0; i < TL_COUNT_OF(spellings); i++) {
+        tl_heap heap = {.arena = test_arena()};
+        tl_reported_type type = {
+            .name = spellings[i], .enclosing = "Shop.Cart+Node", .module = TL_NONE, .has_instances = true};
+        CU_ASSERT_FATAL(TL_PUSH(heap.arena, &heap.reported, type) && tl_name_heap_types(&heap));
+        CU_ASSERT_STRING_EQUAL(heap.types.items[0].name, "Shop.Cart+Node+Item");
+    }
+}
+
 static void short_names_and_namespaces(void) {
     static const char *const cases[][3] = {
         {"A.B.Map`2[System.Int32,C.D[,]][]", "Map<Int32, D[,]>[]", "A.B"},
@@ -143,5 +154,6 @@ SUITE(heap) {
     RUN(a_long_list_with_shared_leaves_is_no_trouble);
     RUN(a_tangle_has_few_paths_that_still_cover_every_object);
     RUN(nested_names_are_spelled_in_arguments_and_elements);
+    RUN(enclosing_names_that_a_runtime_gave_are_not_repeated);
     RUN(short_names_and_namespaces);
 }
