@@ -42,7 +42,7 @@ tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) 
     pattern->limits = pcre2_match_context_create(NULL);
     if (pattern->code && pattern->match && pattern->limits) return pattern;
     tl_pattern_free(pattern);
-    tl_fail(arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    tl_out_of_memory(arena->diag);
     return NULL;
 }
 
@@ -65,8 +65,7 @@ bool tl_pattern_matches(tl_pattern *pattern, const char *name) {
                              pattern->limits);
     }
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH) return result >= 0;
-    if (result == PCRE2_ERROR_NOMEMORY)
-        return tl_fail(pattern->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    if (result == PCRE2_ERROR_NOMEMORY) return tl_out_of_memory(pattern->diag);
     return tl_fail(pattern->diag, TL_ERROR_LIMIT_EXCEEDED,
                    "%s \"%s\" backtracks too much. Remove repetition inside repetition, such as (a+)+.",
                    pattern->role, pattern->text);
