@@ -173,8 +173,8 @@ export function comparisonView(report) {
   const flame = comparison.flame && differenceCard(report, comparison, comparison.flame);
   const element = h('div.stack', null, verdictCard(report, comparison),
     card('changes', `By ${noun}`, [flame && caption('Callees are not included'), h('span.spacer'), search.element], table.element,
-      rows.some((row) => row.relative) && footnote('Change, cost and colours are measured against the rest of the program, which moved by ' +
-        `${showSigned(comparison.drift, showPercent)}.`),
+      rows.some((row) => row.relative) && footnote('Change, cost and colours are measured against the rest of the program' +
+        (comparison.drift ? `, which moved by ${showSigned(comparison.drift, showPercent)}.` : '.')),
       rowCount > rows.length && h('p.notice', null, `The page holds the first ${showCount(rows.length)} of ${counted(rowCount, noun)}.`)),
     flame?.element);
   return {
