@@ -99,6 +99,17 @@ def test_a_slower_machine_is_no_regression_unless_vouched_for(tracelift, base, r
     assert per_work["verdict"] == "unchanged"
 
 
+def test_a_function_that_only_stood_still_is_no_improvement(tracelift, record):
+    def side(growth):
+        samples = {"A": 500 * growth, "B": 500 * growth, "C": 500 * growth, "Still": 500}
+        sizes = (0.5, 0.75, 1, 1.25, 1.5)  # So the total's growth does not stand out.
+        return [record({k: int(n * size) for k, n in samples.items()}, 1) for size in sizes]
+
+    result = tracelift.json("diff", *side(1), "--vs", *side(1.4))
+    assert (verdicts(result)["Still"], result["total"]["verdict"]) == ("improved", "inconclusive")
+    assert result["verdict"] == "inconclusive"
+
+
 def test_gates_and_thresholds(tracelift, base, slow):
     tracelift("diff", base, slow)
     tracelift("diff", base, slow, "--fail-on", "regression", status=1)

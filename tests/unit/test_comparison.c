@@ -8,6 +8,7 @@
 
 enum {
     MOST_FUNCTIONS = 64,
+    MEMORY_BOUND = 1,
     TICK = 1000000
 };
 
@@ -44,13 +45,16 @@ static void add_samples(tl_profile *profile, size_t function, int64_t count, int
 }
 
 // Five runs, each on a machine of its own speed, with the noise of counting. `means` ends with a negative.
+// Those after a mean of MEMORY_BOUND also vary together, and much more.
 static tl_profile simulate(tl_arena *arena, const double *means, double speed_noise, uint64_t *seed) {
     tl_profile profile = tl_profile_new(arena, TL_METRIC_CPU);
     for (int run = 0; run < 5; run++) {
         double speed = exp(speed_noise * normal(seed));
         begin_run(&profile);
-        for (size_t i = 0; means[i] >= 0; i++)
+        for (size_t i = 0; means[i] >= 0; i++) {
+            if (means[i] == MEMORY_BOUND) speed *= exp(0.3 * normal(seed));
             add_samples(&profile, i, llround(means[i] * speed + sqrt(means[i] * speed) * normal(seed)), TICK);
+        }
     }
     return profile;
 }
@@ -124,6 +128,14 @@ static void only_the_slowed_function_is_blamed(void) {
     // On a machine that is also half as fast.
     CU_ASSERT(count_verdicts(base, MEANS(2400, 1500, 400), 0.05, TL_REGRESSED, "f1", 1) >= 90);
     CU_ASSERT(count_verdicts(base, MEANS(1200, 600, 200, 300), 0.1, TL_REGRESSED, "f3", 1) >= 90);
+}
+
+static void erratic_functions_hide_no_regression(void) {
+    const double *base = MEANS(600, 300, 200, MEMORY_BOUND, 500, 100, 70, 60, 50, 40);
+    const double *slow = MEANS(780, 300, 200, MEMORY_BOUND, 500, 100, 70, 60, 50, 40);
+    CU_ASSERT(count_verdicts(base, slow, 0.02, TL_REGRESSED, NULL, 0) >= 90);
+    CU_ASSERT(count_verdicts(base, slow, 0.02, TL_IMPROVED, NULL, 0) <= 1);
+    CU_ASSERT(count_verdicts(base, base, 0.02, TL_REGRESSED, NULL, 0) <= 5);
 }
 
 static void programs_of_one_or_two_functions(void) {
@@ -294,6 +306,7 @@ SUITE(comparison) {
     RUN(intervals_cover_the_true_ratio);
     RUN(many_functions_raise_few_false_alarms);
     RUN(only_the_slowed_function_is_blamed);
+    RUN(erratic_functions_hide_no_regression);
     RUN(programs_of_one_or_two_functions);
     RUN(a_slower_machine_is_no_regression);
     RUN(work_that_only_moved_is_no_regression);

@@ -21,6 +21,7 @@ typedef struct {
     size_t rows[TL_INCONCLUSIVE + 1];
     double costs[TL_INCONCLUSIVE + 1];
     double unproven_gain, unproven_loss; // Of inconclusive rows that halved or doubled.
+    double outright_gain; // What the improved rows lost in amount, and not only against the rest.
 } tally;
 
 static int compare_rows(const tl_comparison_row *a, const tl_comparison_row *b, tl_verdict first) {
@@ -51,10 +52,15 @@ static tl_verdict verdict_of_rows(const tally *found) {
     return worse + found->unproven_loss < (1 - BALANCE) * better ? TL_IMPROVED : TL_INCONCLUSIVE;
 }
 
-static tl_verdict overall_verdict(const tl_doubts *doubts, tl_verdict rows, tl_verdict whole) {
+static tl_verdict overall_verdict(const tl_doubts *doubts, const tally *found,
+                                  const tl_comparison *comparison) {
+    tl_verdict rows = verdict_of_rows(found), whole = comparison->whole.verdict;
     if (doubts->whole_counts && tl_is_change(whole)) return whole;
     // Good news is withheld when it could as well be that the rest of the program got slower.
-    if (rows == TL_IMPROVED && (whole == TL_REGRESSED || doubts->contested)) return TL_INCONCLUSIVE;
+    bool only_stood_still = comparison->whole.change > comparison->threshold &&
+                            found->outright_gain < BALANCE * found->costs[TL_IMPROVED];
+    if (rows == TL_IMPROVED && (whole == TL_REGRESSED || doubts->contested || only_stood_still))
+        return TL_INCONCLUSIVE;
     if (rows != TL_UNCHANGED) return rows;
     return tl_is_change(whole) || (doubts->whole_counts && whole == TL_INCONCLUSIVE) ? TL_INCONCLUSIVE
                                                                                      : TL_UNCHANGED;
@@ -161,11 +167,13 @@ bool tl_conclude(tl_arena *arena, const tl_doubts *doubts, tl_comparison *compar
         if (doubts->identical) row->own.verdict = TL_UNCHANGED;
         found.rows[row->own.verdict]++;
         found.costs[row->own.verdict] += fabs(row->own.cost);
+        if (row->own.verdict == TL_IMPROVED)
+            found.outright_gain += row->own.amounts[TL_BASE] - row->own.amounts[TL_NEW_SIDE];
         if (row->own.verdict != TL_INCONCLUSIVE) continue;
         if (row->own.change <= -0.5) found.unproven_gain -= row->own.cost;
         if (row->own.change >= 1) found.unproven_loss += row->own.cost;
     }
-    comparison->verdict = overall_verdict(doubts, verdict_of_rows(&found), comparison->whole.verdict);
+    comparison->verdict = overall_verdict(doubts, &found, comparison);
     TL_SORT(&comparison->rows,
             comparison->verdict == TL_IMPROVED ? compare_improved_first : compare_regressed_first);
     warn_of_weak_yardstick(arena->diag, doubts, comparison);

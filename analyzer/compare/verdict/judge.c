@@ -210,7 +210,7 @@ static bool prepare(tl_arena *arena, judgement *self) {
     tl_contrast whole =
         tl_compare_quantities(self->table, &self->whole, &self->divisor, self->noise.unmeasured);
     bool has_totals = self->criteria->normalization != TL_PER_TOTAL;
-    return tl_find_yardstick(arena, &self->evened, self->pooled, has_totals ? &whole : NULL,
+    return tl_find_yardstick(arena, &self->evened, self->pooled, &self->divisor, has_totals ? &whole : NULL,
                              &self->yardstick);
 }
 

@@ -18,7 +18,7 @@ static const double LARGEST_ERROR = 0.33;
 static const double CHANCE_EXCESS = 1.5;
 // A row that varies this many times more has less of a vote.
 static const double ERRATIC = 2, LEAST_STEADINESS = 0.25;
-static const double LIGHTEST = 0.01;
+static const double LIGHTEST = 0.01, SEED_SHARE = 0.05;
 // A row's vote grows with its share and levels off here, so that two small rows can outvote a large one.
 static const double FULL_VOTE = 0.1;
 static const double MOST_LEAD = 1.15, CLOSE_SECOND = 0.9;
@@ -96,9 +96,14 @@ static tl_contrast against_the_others(tl_yardstick *self, size_t row) {
     return tl_compare_quantities(self->table, &amount, &self->rest.sum, 0);
 }
 
+// Within one run, a steady row looks erratic whenever the others come and go.
+static bool has_runs(const tl_yardstick *self) {
+    return !self->table->sides[TL_BASE].is_one_run || !self->table->sides[TL_NEW_SIDE].is_one_run;
+}
+
 // A row that varies more than sampling explains, as memory-bound code does on a shared machine, would pass
-// its noise on to every row that is measured against it.
-static void reweigh(tl_yardstick *self, const voter_array *voters) {
+// its noise on to every row that is measured against it. `fixed` keeps its full weight, and may be NULL.
+static void reweigh(tl_yardstick *self, const voter_array *voters, const voter *fixed) {
     TL_EACH(voter, one, voters) {
         tl_contrast contrast = against_the_others(self, one->row);
         double observed = 0, counting = 0;
@@ -108,14 +113,12 @@ static void reweigh(tl_yardstick *self, const voter_array *voters) {
         }
         double own = 1 / self->table->sides[TL_BASE].samples[one->row] +
                      1 / self->table->sides[TL_NEW_SIDE].samples[one->row];
-        // Within one run, a steady row looks erratic whenever the others come and go.
-        bool has_runs =
-            !self->table->sides[TL_BASE].is_one_run || !self->table->sides[TL_NEW_SIDE].is_one_run;
-        bool is_erratic = has_runs && own > 0 && observed > ERRATIC * counting;
+        bool is_erratic = has_runs(self) && own > 0 && observed > ERRATIC * counting;
         one->steadiness = is_erratic ? fmax(ERRATIC * counting / observed, LEAST_STEADINESS) : 1;
         // Where the others are the less precise, most of the excess is theirs.
         double excess = fmax(observed - CHANCE_EXCESS * counting, 0) * fmin(2 * own / counting, 1);
-        one->weight = own > 0 ? fmax(own / (own + excess), LIGHTEST) : 1;
+        if (one == fixed) one->steadiness = 1;
+        one->weight = own > 0 && one != fixed ? fmax(own / (own + excess), LIGHTEST) : 1;
     }
     TL_EACH(const voter, one, voters) self->weights[one->row] = one->weight;
     blend_all(self);
@@ -179,10 +182,34 @@ static bool list_voters(tl_arena *arena, tl_yardstick *self, const bool *pooled,
     return true;
 }
 
-static void weigh(tl_yardstick *self, const voter_array *voters) {
-    TL_EACH(const voter, one, voters) self->weights[one->row] = 1;
+// Weighs the rows against `seed`, or if that is NULL against each other. More than one round would drift away
+// from the seed.
+static void weigh_from(tl_yardstick *self, const voter_array *voters, const voter *seed) {
+    TL_EACH(const voter, one, voters) self->weights[one->row] = !seed || one == seed ? 1 : LIGHTEST;
     blend_all(self);
-    for (int i = 0; voters->count > 1 && i < REWEIGHINGS; i++) reweigh(self, voters);
+    for (int i = 0; voters->count > 1 && i < (seed ? 1 : REWEIGHINGS); i++) reweigh(self, voters, seed);
+}
+
+static double unsteadiness(const tl_yardstick *self) {
+    tl_contrast drift = tl_compare_quantities(self->table, &self->all.sum, self->divisor, 0);
+    return tl_contrast_log_error(&drift);
+}
+
+// Erratic rows often move together, and then it is the steady ones that look erratic against the whole.
+// So they are also weighed against each large row, and the outcome that varies least between runs is kept.
+static void weigh(tl_yardstick *self, const voter_array *voters) {
+    weigh_from(self, voters, NULL);
+    if (!has_runs(self) || voters->count <= 2) return;
+    const voter *best = NULL;
+    double least = unsteadiness(self);
+    TL_EACH(const voter, seed, voters) {
+        if (tl_row_share(&self->table->sides[TL_BASE], seed->row) < SEED_SHARE) continue;
+        weigh_from(self, voters, seed);
+        if (unsteadiness(self) >= least) continue;
+        least = unsteadiness(self);
+        best = seed;
+    }
+    weigh_from(self, voters, best);
 }
 
 // Two rows that are most of the yardstick, and moved apart, would each look changed against the other.
@@ -232,8 +259,9 @@ static void drop_strays(tl_yardstick *self, voter_array *voters, const tl_contra
 }
 
 bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool *pooled,
-                       const tl_contrast *whole, tl_yardstick *self) {
-    *self = (tl_yardstick){.table = table, .weights = TL_NEW(arena, double, table->rows + 1)};
+                       const tl_quantity *divisor, const tl_contrast *whole, tl_yardstick *self) {
+    *self =
+        (tl_yardstick){.table = table, .divisor = divisor, .weights = TL_NEW(arena, double, table->rows + 1)};
     for (int side = 0; side < TL_SIDES; side++) {
         self->all.sum.units[side] = TL_NEW(arena, double, table->sides[side].units);
         self->rest.sum.units[side] = TL_NEW(arena, double, table->sides[side].units);

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const tl_measurements *table;
+    const tl_quantity *divisor; // What amounts are per: a run, a second, a unit of work.
     double *weights;   // For each row and the pool: 0 for one that changed, and low for an erratic one.
     bool is_contested; // Other rows have nearly as good a claim to be the unchanged ones.
     tl_blend all;
@@ -24,5 +25,5 @@ typedef struct {
 
 // The `pooled` rows count only through the pool. `whole` compares the totals; NULL when they mean nothing.
 bool tl_find_yardstick(tl_arena *arena, const tl_measurements *table, const bool *pooled,
-                       const tl_contrast *whole, tl_yardstick *self);
+                       const tl_quantity *divisor, const tl_contrast *whole, tl_yardstick *self);
 void tl_leave_out(tl_yardstick *self, size_t row);
