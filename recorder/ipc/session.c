@@ -114,7 +114,7 @@ static void *drain(void *context) {
     if (stream)
         tl_stream_read(stream, NULL, UINT64_MAX);
     else
-        tl_fail(&session->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        tl_out_of_memory(&session->diag);
     session->latest.complete = whole && tl_capture_is_complete(&session->capture);
     session->latest.ended = true;
     publish(session);
@@ -157,7 +157,7 @@ tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_se
                              tl_session_plan plan) {
     tl_session *session = malloc(sizeof *session);
     if (!session) {
-        tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        tl_out_of_memory(diag);
         return NULL;
     }
     *session = (tl_session){.target = target,

@@ -45,8 +45,7 @@ static bool end_edit(manifest_edit *edit, bool changed) {
     tl_diag *diag = edit->scratch.diag;
     tl_output *out = changed ? tl_output_to_file(&edit->scratch, edit->path, 0600) : NULL;
     if (out) {
-        if (json_dump_callback(edit->manifest, write_text, out, JSON_INDENT(2)) != 0)
-            tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+        if (json_dump_callback(edit->manifest, write_text, out, JSON_INDENT(2)) != 0) tl_out_of_memory(diag);
         tl_write_char(out, '\n');
         tl_output_close(out);
     }

@@ -131,8 +131,7 @@ bool tl_write_pack(tl_output *out, const char *folder, const tl_string_array *fi
     bool ready = pack.archive && pack.entry && pack.buffer &&
                  archive_write_set_format_pax_restricted(pack.archive) == ARCHIVE_OK &&
                  archive_write_open(pack.archive, out, NULL, emit, NULL) == ARCHIVE_OK;
-    bool ok = ready ? add_members(&pack, folder, files)
-                    : tl_fail(out->arena->diag, TL_ERROR_OUT_OF_MEMORY, "out of memory.");
+    bool ok = ready ? add_members(&pack, folder, files) : tl_out_of_memory(out->arena->diag);
     archive_write_free(pack.archive);
     archive_entry_free(pack.entry);
     uselocale(previous);
