@@ -10,13 +10,21 @@
 enum {
     PARCEL_SIZE = 256 << 10,
     GZIP_FRAMING = 16 + MAX_WBITS,
-    LONG_WINDOW_LOG = 31
+    LONG_WINDOW_LOG = 31,
+    // The start of a zstd frame: its magic number, its flags and the size of its window.
+    FRAME_FLAGS = 4,
+    FRAME_WINDOW,
+    FRAME_START,
+    NO_WINDOW = 0x20, // A flag: the content's size stands for the window's.
+    LEAST_WINDOW_LOG = 10,
+    WINDOW_LOG_SHIFT = 3
 };
 
 typedef struct {
     tl_stream *compressed;
     ZSTD_DCtx *zstd; // NULL for gzip.
     z_stream gzip;
+    int window_log; // Of the largest zstd window.
     bool inside_frame;
     const char *problem; // Written by the thread before it closes the pipeline.
     tl_pipeline pipeline;
@@ -24,14 +32,30 @@ typedef struct {
     size_t consumed;
 } decompressor;
 
+// `zstd --long` declares a window of up to 2 GB whatever the size of its input, and the decoder reserves it.
+// A smaller one that holds all that the file may unpack to does as well.
+static void narrow_window(const decompressor *state, ZSTD_inBuffer *in, uint8_t start[FRAME_START]) {
+    if (state->inside_frame || in->size < FRAME_START ||
+        memcmp(in->src, "\x28\xb5\x2f\xfd", FRAME_FLAGS) != 0)
+        return;
+    memcpy(start, in->src, FRAME_START);
+    uint8_t widest = (uint8_t)((state->window_log - LEAST_WINDOW_LOG) << WINDOW_LOG_SHIFT);
+    if (!(start[FRAME_FLAGS] & NO_WINDOW)) start[FRAME_WINDOW] = TL_MIN(start[FRAME_WINDOW], widest);
+    *in = (ZSTD_inBuffer){start, FRAME_START, 0};
+}
+
 // A step moves what it can from the input's window into the parcel.
 static void step_zstd(decompressor *state, size_t available, tl_parcel *parcel) {
     ZSTD_inBuffer in = {state->compressed->at, available, 0};
     ZSTD_outBuffer out = {parcel->bytes, PARCEL_SIZE, parcel->size};
+    uint8_t start[FRAME_START];
+    narrow_window(state, &in, start);
     size_t result = ZSTD_decompressStream(state->zstd, &out, &in);
     if (ZSTD_isError(result)) state->problem = ZSTD_getErrorName(result);
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
         state->compressed->position->failure = TL_ERROR_OUT_OF_MEMORY;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+        state->compressed->position->failure = TL_ERROR_LIMIT_EXCEEDED;
     state->inside_frame = result != 0;
     state->compressed->at += in.pos;
     parcel->size = out.pos;
@@ -57,7 +81,8 @@ static void step_gzip(decompressor *state, size_t available, tl_parcel *parcel) 
 // False at the end of the data.
 static bool fill_parcel(decompressor *state, tl_parcel *parcel) {
     while (parcel->size < PARCEL_SIZE && !state->problem) {
-        size_t available = tl_stream_fill(state->compressed, 1), before = parcel->size;
+        size_t available = tl_stream_fill(state->compressed, state->inside_frame ? 1 : FRAME_START),
+               before = parcel->size;
         // Some tools pad the last frame with zeros.
         if (!state->inside_frame && (!available || *state->compressed->at == 0)) return false;
         (state->zstd ? step_zstd : step_gzip)(state, available, parcel);
@@ -115,7 +140,9 @@ tl_stream *tl_decompress_begin(tl_arena *arena, tl_stream *compressed, tl_codec 
         tl_out_of_memory(arena->diag);
         return NULL;
     }
-    if (state->zstd) ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, LONG_WINDOW_LOG);
+    state->window_log = LONG_WINDOW_LOG;
+    while (UINT64_C(1) << (state->window_log - 1) >= tl_most_unpacked(stream->position)) state->window_log--;
+    if (state->zstd) ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, state->window_log);
     if (tl_pipeline_start(arena, &state->pipeline, PARCEL_SIZE, decompress, state)) return stream;
     free_codec(state);
     return NULL;

@@ -130,6 +130,10 @@ bool tl_count_unpacked(tl_file_position *position, size_t size) {
     return !position->failure;
 }
 
+uint64_t tl_most_unpacked(const tl_file_position *position) {
+    return position->total ? FREELY_UNPACKED + position->total * MOST_EXPANSION : UINT64_MAX;
+}
+
 bool tl_check_unpacking(tl_diag *diag, const tl_stream *stream) {
     tl_error_code failure = stream->position->failure;
     if (!failure) return true;

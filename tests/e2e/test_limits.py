@@ -139,7 +139,9 @@ def test_too_many_captures_are_refused(refusal, file):
 def test_a_compression_window_beyond_the_memory_is_no_damage(refusal, file):
     two_gigabytes = b"\x28\xb5\x2f\xfd\x00" + bytes([(31 - 10) << 3])
     file.write_bytes(two_gigabytes + (8 << 3).to_bytes(3, "little") + b"Nettrace")
-    assert refusal("info", file).startswith("OUT_OF_MEMORY")
+    assert refusal("info", "-", stdin=file).startswith(
+        "OUT_OF_MEMORY"
+    )  # A pipe may be of any size.
 
 
 def test_no_count_in_a_gcdump_is_believed(tracelift, file):
@@ -309,3 +311,16 @@ def test_thousands_of_leaks_at_once(answer, file):
             heap.add("Shop.Box", 24, held, static=f"box{number}")
     suspects = answer("leaks", write_walks(file, *heaps), "-n", 0)["suspects"]
     assert [suspect["bytes_delta"] for suspect in suspects] == [2000] * count
+
+
+def test_a_zstd_window_is_no_larger_than_the_file_can_use(answer, file):
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "App.Work")
+    file.write_bytes(zstd(trace.save(file).read_bytes(), "--long=31"))
+    assert file.read_bytes()[5] >> 3 == 31 - 10  # It declares 2 GB.
+    assert answer("info", file)["complete"] is True
+
+
+def test_a_zstd_frame_that_declares_more_than_the_file_can_hold(refusal, file):
+    file.write_bytes(b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", 2000 * MB) + bytes(20))
+    assert refusal("info", file).startswith("LIMIT_EXCEEDED")
