@@ -48,5 +48,7 @@ bool tl_is_framework_module(const tl_module *module) {
         char next = module->name[strlen(families[i])];
         if (!next || next == '.') return true;
     }
+    // It holds the code that the framework generates, as from expression trees.
+    if (strcmp(module->name, "Anonymously Hosted DynamicMethods Assembly") == 0) return true;
     return strstr(module->path, "/shared/Microsoft.") || strstr(module->path, "\\shared\\Microsoft.");
 }

@@ -95,6 +95,13 @@ static void source_link_takes_the_longest_key(void) {
     CU_ASSERT_PTR_NULL(tl_source_link_url(test_arena(), &symbols, "/x.cs"));
 }
 
+static void generated_code_needs_no_symbols(void) {
+    const char *generated = "Anonymously Hosted DynamicMethods Assembly";
+    CU_ASSERT(tl_is_framework_module(&(tl_module){.name = generated, .path = generated}));
+    CU_ASSERT_FALSE(
+        tl_is_framework_module(&(tl_module){.name = "Systematic", .path = "/app/Systematic.dll"}));
+}
+
 static void hidden_points_fall_to_a_visible_line(void) {
     const tl_sequence_point items[] = {
         {.il_offset = 0}, {.il_offset = 4, .line = 12}, {.il_offset = 9}, {.il_offset = 15, .line = 11}};
@@ -239,6 +246,7 @@ SUITE(symbols) {
     RUN(inflating_checks_the_size);
     RUN(a_documents_path_cannot_leave_a_folder);
     RUN(source_link_takes_the_longest_key);
+    RUN(generated_code_needs_no_symbols);
     RUN(hidden_points_fall_to_a_visible_line);
     RUN(prologs_epilogs_and_unsorted_entries);
     RUN(a_first_statement_without_an_entry_is_in_the_prolog);
