@@ -83,6 +83,7 @@ typedef struct {
     const char *root;
     const char **path;         // The chain that grew, as from tl_path_chain().
     const tl_heap_type *owner; // For a framework type or an array: what holds it on that path. May be NULL.
+    const tl_heap_type *singleton; // Under a framework's root: the program's lone object on it. May be NULL.
     uint32_t group;
     TL_ARRAY(tl_further_growth) also_grew;     // The largest few; they are part of `bytes_per_snapshot`.
     TL_ARRAY(tl_allocation_site) allocated_at; // The heaviest few, once tl_add_allocation_sites() has looked.

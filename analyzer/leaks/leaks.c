@@ -57,6 +57,20 @@ static const tl_heap_type *owner_on(const tl_heap_summary *summary, uint32_t pat
     return nearest;
 }
 
+// A service's singleton hangs from whichever of the framework's statics is nearest, and that root tells the
+// reader nothing. This is the nearest lone object of the program's own on such a path; NULL if there is none.
+static const tl_heap_type *singleton_on(const leak_finder *finder, uint32_t path) {
+    const tl_heap_summary *summary = finder->growth.last;
+    const tl_heap_path *paths = summary->paths.paths.items;
+    if (!tl_is_framework_type(&summary->types.items[paths[finder->growth.path_holders[path]].type]))
+        return NULL;
+    for (uint32_t at = paths[path].parent; paths[at].depth > 1; at = paths[at].parent) {
+        const tl_heap_type *type = &summary->types.items[paths[at].type];
+        if (paths[at].count == 1 && !type->is_array && !tl_is_framework_type(type)) return type;
+    }
+    return NULL;
+}
+
 // Two leaks of one type, such as String, are one suspect. The smaller must not go unseen.
 static bool add_further_growth(leak_finder *finder, const tl_type_growth *row, tl_suspect *suspect) {
     const tl_growth *growth = &finder->growth;
@@ -87,6 +101,7 @@ static bool add_suspect(leak_finder *finder, uint32_t type) {
                           .root = summary->paths.paths.items[row->path].root,
                           .path = tl_path_chain(finder->arena, &summary->types, &summary->paths, row->path),
                           .owner = owner_on(summary, row->path),
+                          .singleton = singleton_on(finder, row->path),
                           .group = type}; // Until the suspects are grouped.
     for (size_t step = row->first_step; step <= steps; step++) suspect.bytes_per_snapshot += row->steps[step];
     suspect.bytes_per_snapshot /= (int64_t)(steps + 1 - row->first_step);
@@ -111,13 +126,28 @@ static int compare_suspects(const void *a, const void *b) {
     return by_name ? by_name : TL_COMPARE(x->group, y->group);
 }
 
+// The singleton that has most of what a group's suspects gained; NULL if none has.
+static const tl_heap_type *chief_singleton(const tl_leak_report *report, const tl_suspect_group *group) {
+    const tl_heap_type *chief = NULL;
+    int64_t gained = 0;
+    TL_EACH(const tl_suspect, suspect, &report->suspects) {
+        if (&report->groups.items[suspect->group] != group || !suspect->singleton) continue;
+        if (!chief) chief = suspect->singleton;
+        if (suspect->singleton == chief) gained += suspect->bytes_per_snapshot;
+    }
+    return gained > group->bytes_per_snapshot / 2 ? chief : NULL;
+}
+
 // The root's own growth, unless it lost as much of other things as its suspects gained.
 static bool describe_group(leak_finder *finder, tl_suspect_group *group, const tl_holder_growth *holder) {
     int64_t gained = holder->gained / (int64_t)(finder->growth.whole.count - holder->first_step);
     const char *name = tl_short_type_name(finder->arena, group->holder);
-    if (!name) return false;
+    const tl_heap_type *singleton = chief_singleton(finder->report, group);
+    const char *inside = singleton ? tl_short_type_name(finder->arena, singleton->name) : "";
+    if (!name || !inside) return false;
     const char *count =
-        tl_format(finder->arena, "%u growing type%s", group->suspect_count, tl_plural(group->suspect_count));
+        tl_format(finder->arena, "%u growing type%s%s%s", group->suspect_count,
+                  tl_plural(group->suspect_count), singleton ? ", chiefly inside " : "", inside);
     if (!count) return false;
     if (gained < finder->min_growth) {
         group->sentence = tl_format(finder->arena, "%s (%s) holds %s", group->root, name, count);
