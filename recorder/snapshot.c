@@ -1,6 +1,7 @@
 #include "recorder/snapshot.h"
 
 #include "base/units.h"
+#include "readers/heap/series.h"
 #include "recorder/ipc/session.h"
 #include "recorder/process/memory.h"
 
@@ -145,6 +146,19 @@ static bool take_turn(tl_diag *diag, const tl_target *target, int *lock) {
     return true;
 }
 
+// The program's own collections add walks of their own, and the snapshot is just one of them.
+static bool count_one_walk(tl_arena *arena, tl_taken_snapshot *snapshot) {
+    tl_heap_series *series = tl_heap_series_new(arena, (tl_series_options){0});
+    bool ok = series && tl_heap_series_add(series, snapshot->path);
+    if (ok && tl_heap_series_length(series)) {
+        const tl_snapshot *last = tl_heap_series_at(series, tl_heap_series_length(series) - 1);
+        snapshot->objects = (uint64_t)last->objects;
+        snapshot->bytes = (uint64_t)last->bytes;
+    }
+    tl_heap_series_free(series);
+    return ok;
+}
+
 bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *recording, int64_t buffer_size,
                       tl_taken_snapshot *snapshot) {
     heap_walker walker = {.diag = arena->diag, .target = target, .recording = recording};
@@ -156,14 +170,15 @@ bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *re
     bool ok = path && take_whole(&walker, buffer_size, path, &result);
     *snapshot =
         (tl_taken_snapshot){path, result.progress.objects, result.progress.object_bytes, result.pause};
-    ok = ok && tl_list_capture(arena->diag, recording,
-                               &(tl_capture_entry){.file = file,
-                                                   .kind = "heap",
-                                                   .start_clock_ns = result.start,
-                                                   .end_clock_ns = result.start + result.pause,
-                                                   .complete = true,
-                                                   .objects = snapshot->objects,
-                                                   .object_bytes = snapshot->bytes});
+    ok = ok && (result.progress.walks < 2 || count_one_walk(arena, snapshot)) &&
+         tl_list_capture(arena->diag, recording,
+                         &(tl_capture_entry){.file = file,
+                                             .kind = "heap",
+                                             .start_clock_ns = result.start,
+                                             .end_clock_ns = result.start + result.pause,
+                                             .complete = true,
+                                             .objects = snapshot->objects,
+                                             .object_bytes = snapshot->bytes});
     if (lock >= 0) close(lock);
     return ok;
 }

@@ -46,6 +46,20 @@ static bool gives_way_to(const tl_series_entry *entry, const tl_series_entry *ot
     return both_walks ? other->order < entry->order : !entry->names;
 }
 
+// A busy program collects by itself while a snapshot's session is open. Such a walk would count as a step
+// without growth, which hides a leak.
+bool tl_is_stray_walk(tl_series_entry *const *walks, size_t count, size_t index) {
+    const tl_series_entry *walk = walks[index];
+    for (size_t i = 0; walk->cause != TL_WALK_ASKED_FOR && i < count; i++) {
+        const tl_series_entry *other = walks[i];
+        if (!other->snapshot.complete || other->cause >= walk->cause) continue;
+        double gap =
+            i < index ? (double)walk->time - (double)other->end : (double)other->time - (double)walk->end;
+        if (walk->cause == TL_WALK_AFTER_PARTIAL_COLLECTION || gap < TL_NS_PER_SECOND) return true;
+    }
+    return false;
+}
+
 bool tl_may_be_one_process(const tl_series_entry *a, const tl_series_entry *b) {
     if (a->names && b->names) return tl_same_process(&a->names->capture, &b->names->capture);
     return !a->snapshot.process_id || !b->snapshot.process_id ||

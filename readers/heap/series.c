@@ -141,6 +141,7 @@ static bool end_scanned_walk(void *context, const tl_walk *walk, tl_heap *heap) 
     input_scan *scan = context;
     const tl_capture *capture = scan->names->reading;
     scan->entry->time = walk->time;
+    scan->entry->end = walk->end;
     scan->entry->snapshot =
         (tl_snapshot){.name = scan->entry->file,
                       .format = "nettrace",
@@ -156,11 +157,34 @@ static bool end_scanned_walk(void *context, const tl_walk *walk, tl_heap *heap) 
     return TL_PUSH(scan->series->arena, &scan->series->found, scan->entry);
 }
 
-static bool end_nettrace(void *context) {
+static bool drop_stray_walks(input_scan *scan, const tl_walk_causes *causes) {
+    tl_series_entries *found = &scan->series->found;
+    size_t count = scan->walks, first = found->count - count;
+    tl_series_entry **walks = TL_NEW(scan->series->arena, tl_series_entry *, count);
+    if (!walks) return false;
+    for (size_t i = 0; i < count; i++) {
+        walks[i] = found->items[first + i];
+        walks[i]->cause = tl_cause_of_walk(causes, walks[i]->time);
+    }
+    found->count = first;
+    for (size_t i = 0; i < count; i++) {
+        if (tl_is_stray_walk(walks, count, i)) {
+            drop_graph(walks[i]);
+            continue;
+        }
+        walks[i]->order = found->count;
+        scan->entry = found->items[found->count++] = walks[i];
+    }
+    scan->walks = found->count - first;
+    return true;
+}
+
+static bool end_nettrace(void *context, const tl_walk_causes *causes) {
     input_scan *scan = context;
     tl_heap_series *series = scan->series;
     tl_type_names *names = scan->names;
     scan->captures++;
+    if (scan->walks > 1 && !drop_stray_walks(scan, causes)) return false;
     for (size_t i = 0; i < scan->walks; i++) {
         tl_snapshot *snapshot = &series->found.items[series->found.count - scan->walks + i]->snapshot;
         if (scan->walks > 1)

@@ -12,6 +12,9 @@ enum {
     BULK_NODES = 18,
     BULK_EDGES = 19,
     BULK_STATICS = 38,
+    OLDEST_GENERATION = 2,
+    INDUCED = 1,
+    CAUSE_BITS = 3,
     NUMBERED_STREAMS = BULK_EDGES - BULK_ROOTS + 1,
     MOST_MEAN_DISORDER = 30000, // How many later collections a collection's event may follow, on average.
 };
@@ -40,6 +43,7 @@ typedef struct {
     // When collections began and ended, in order. With server GC, another thread than the walk's says so.
     tl_i64_array boundaries;
     uint64_t disorder;
+    tl_walk_causes causes;
     uint64_t losses_seen, losses_ahead_of_walk;
     tl_byte_array statics; // They have no index, so only what follows them tells which walk they belong to.
     open_walk walk;
@@ -82,7 +86,8 @@ static bool close_walk(walk_reader *reader) {
     open_walk *walk = &reader->walk;
     if (!walk->is_open) return true;
     walk->is_open = false;
-    tl_walk facts = {walk->first_time, (int64_t)walk->objects, (int64_t)walk->bytes, describe_loss(reader)};
+    tl_walk facts = {walk->first_time, walk->last_time, (int64_t)walk->objects, (int64_t)walk->bytes,
+                     describe_loss(reader)};
     reader->stopped = !tl_ok(reader->arena->diag) ||
                       (walk->graph.heap && !tl_walk_finish(&walk->graph, reader->sink.keep_addresses)) ||
                       !reader->sink.end(reader->sink.context, &facts, walk->graph.heap);
@@ -215,6 +220,24 @@ static bool on_boundary(void *context, const tl_event *event) {
     return on_other(context, event);
 }
 
+static bool on_collection_start(void *context, const tl_event *event) {
+    walk_reader *reader = context;
+    tl_cursor cursor = tl_payload(event);
+    tl_read_u32(&cursor); // Its number.
+    uint32_t generation = tl_read_u32(&cursor), reason = tl_read_u32(&cursor);
+    tl_walk_cause cause = cursor.failed                    ? TL_WALK_ASKED_FOR
+                          : generation < OLDEST_GENERATION ? TL_WALK_AFTER_PARTIAL_COLLECTION
+                          : reason == INDUCED              ? TL_WALK_ASKED_FOR
+                                                           : TL_WALK_AFTER_FULL_COLLECTION;
+    return TL_PUSH(reader->arena, &reader->causes.starts, (event->time & ~(int64_t)CAUSE_BITS) | cause) &&
+           on_boundary(context, event);
+}
+
+tl_walk_cause tl_cause_of_walk(const tl_walk_causes *causes, int64_t time) {
+    size_t count = tl_count_up_to(causes->starts.items, causes->starts.count, time | CAUSE_BITS);
+    return count ? (tl_walk_cause)(causes->starts.items[count - 1] & CAUSE_BITS) : TL_WALK_ASKED_FOR;
+}
+
 static bool on_sequence_point(void *context) {
     walk_reader *reader = context;
     open_walk *walk = &reader->walk;
@@ -228,7 +251,8 @@ static bool on_sequence_point(void *context) {
 static tl_event_handler select_handler(void *context, const tl_event_type *type) {
     (void)context;
     if (type->provider != TL_PROVIDER_RUNTIME) return on_other;
-    if (type->id == GC_START || type->id == GC_END) return on_boundary;
+    if (type->id == GC_START) return on_collection_start;
+    if (type->id == GC_END) return on_boundary;
     if (type->id >= BULK_ROOTS && type->id <= BULK_EDGES) return on_numbered;
     return type->id == BULK_STATICS ? on_statics : on_other;
 }
@@ -243,7 +267,10 @@ static bool on_end(void *context) {
     bool ok = !reader->stopped && (!reader->walk.is_open || (commit_statics(reader) && close_walk(reader)));
     TL_RELEASE(reader->arena, &reader->boundaries);
     TL_RELEASE(reader->arena, &reader->statics);
-    return ok && (!reader->sink.finish || reader->sink.finish(reader->sink.context));
+    TL_SORT(&reader->causes.starts, tl_compare_i64);
+    ok = ok && (!reader->sink.finish || reader->sink.finish(reader->sink.context, &reader->causes));
+    TL_RELEASE(reader->arena, &reader->causes.starts);
+    return ok;
 }
 
 bool tl_heap_walk_consumer(tl_arena *arena, tl_walk_sink sink, tl_event_consumer *consumer) {

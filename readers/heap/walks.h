@@ -5,10 +5,25 @@
 #include "readers/nettrace/nettrace.h"
 
 typedef struct {
-    int64_t time; // In the capture.
+    int64_t time, end; // In the capture.
     int64_t objects, bytes;
     const char *loss; // NULL when it is whole.
 } tl_walk;
+
+// The runtime walks the heap after every collection while a session asks for walks, not only after the one
+// that the session sets off.
+typedef enum {
+    TL_WALK_ASKED_FOR, // Or not known.
+    TL_WALK_AFTER_FULL_COLLECTION,
+    TL_WALK_AFTER_PARTIAL_COLLECTION, // It has the garbage of the older generations in it.
+} tl_walk_cause;
+
+// With server GC a collection's start may come after its walk, so causes are known only at the stream's end.
+typedef struct {
+    tl_i64_array starts; // Each is a time, with the cause in its lowest bits.
+} tl_walk_causes;
+
+tl_walk_cause tl_cause_of_walk(const tl_walk_causes *causes, int64_t time);
 
 typedef struct {
     void *context;
@@ -17,7 +32,8 @@ typedef struct {
     bool (*begin)(void *context, tl_heap **heap);
     // The heap's reported types have only their ids. Returning false stops the reading, as in a handler.
     bool (*end)(void *context, const tl_walk *walk, tl_heap *heap);
-    bool (*finish)(void *context); // After the stream's last walk. May be NULL.
+    // After the stream's last walk. May be NULL.
+    bool (*finish)(void *context, const tl_walk_causes *causes);
 } tl_walk_sink;
 
 // A consumer for one stream. It and the losses live in `arena`. False when there is no memory.

@@ -88,7 +88,7 @@ static bool on_heap_stats(void *context, const tl_event *event) {
 static bool on_nodes(void *context, const tl_event *event) {
     tl_session *session = context;
     tl_cursor cursor = tl_payload(event);
-    tl_read_u32(&cursor); // The event's index.
+    session->latest.walks += tl_read_u32(&cursor) == 0; // The event's index.
     uint32_t count = tl_read_u32(&cursor);
     tl_read_u16(&cursor);
     for (; count && !cursor.failed; count--, session->latest.objects++) {

@@ -24,8 +24,8 @@ typedef struct {
 // What has arrived so far.
 typedef struct {
     uint64_t bytes, lost_events;
-    uint64_t heap_bytes;            // After the latest collection; 0 before the first.
-    uint64_t objects, object_bytes; // Of a heap walk.
+    uint64_t heap_bytes;                   // After the latest collection; 0 before the first.
+    uint64_t walks, objects, object_bytes; // Of all heap walks together.
     size_t modules;
     int64_t start_clock_ns;
     bool ended, complete;

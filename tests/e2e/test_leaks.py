@@ -5,7 +5,8 @@ from itertools import accumulate
 
 import pytest
 
-from support.heaps import STACK, Heap, by_name, warning_codes, write_gcdump, write_walks
+from support.heaps import STACK, Heap, add_walk, by_name, warning_codes, write_gcdump, write_walks
+from support.trace_writer import TraceWriter
 
 KB, MB = 1024, 1024 * 1024
 
@@ -279,6 +280,51 @@ def test_the_root_that_grew_most_leads(tracelift, tmp_path):
     assert result["summary"].startswith("static cart (Cart) grew by 60.0 KB")
     for suspect in result["suspects"]:
         assert result["groups"][suspect["group"]]["root"] == suspect["root"]
+
+
+def test_a_singleton_under_a_frameworks_root_is_named(tracelift, tmp_path):
+    def after(rounds):
+        heap = Heap()
+        orders = heap.add(
+            "System.Collections.ArrayList", 24, heap.many(rounds * 9, "Shop.Order", KB)
+        )
+        cache = heap.add("Shop.OrderCache", 24, [orders])
+        services = heap.add("System.ServiceProvider", 24, [cache])
+        heap.add("System.Threading.TimerQueue", 24, [services], static="Instances")
+        return heap
+
+    result = tracelift.json(
+        "leaks", *(write_gcdump(tmp_path / f"{n}.gcdump", after(n)) for n in (1, 2))
+    )
+    assert result["summary"] == (
+        "static Instances (TimerQueue) grew by 9.0 KB per snapshot and holds 1 growing type,"
+        " chiefly inside OrderCache"
+    )
+
+
+YOUNG, FULL, INDUCED = (0, 0), (2, 0), (2, 1)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize(
+    ("walks", "kept"),
+    [
+        ({0: YOUNG, 10: INDUCED, 20: YOUNG}, [2]),
+        ({0: FULL, 10: INDUCED, 20: FULL}, [2]),
+        ({0: INDUCED, 2000: YOUNG, 4000: FULL, 4010: FULL}, [1, 3, 4]),
+        ({0: INDUCED, 10: INDUCED}, [1, 2]),
+        ({0: YOUNG, 10: YOUNG}, [1, 2]),
+    ],
+)
+def test_the_programs_own_collections_add_no_snapshots(tracelift, tmp_path, walks, kept, piped):
+    writer = TraceWriter()
+    for size, (ms, collection) in enumerate(walks.items(), 1):
+        add_walk(writer, ms, one_object("Shop.Blob", size * MB), collection=collection)
+    file = writer.save(tmp_path / "walks")
+    name, stdin = ("-", file) if piped else (file, None)
+    snapshots = tracelift.json("leaks", name, stdin=stdin)["snapshots"]
+    assert [snapshot["bytes"] // MB for snapshot in snapshots] == kept
+    assert tracelift.json("heap", name, stdin=stdin)["bytes"] // MB == kept[-1]
 
 
 def test_a_snapshot_given_twice_is_a_warning(tracelift, tmp_path):

@@ -134,6 +134,20 @@ def test_a_terminal_shows_progress_and_suspects(tracelift, puppet, tmp_path):
     assert {capture["kind"] for capture in manifest(tmp_path)["captures"]} == {"heap"}
 
 
+def test_snapshots_of_a_program_that_keeps_collecting(tracelift, puppet, tmp_path):
+    folder = tmp_path / "r"
+    with puppet.start("churn", env={"DOTNET_GCgen0size": "40000"}) as target:
+        target.read_line()
+        for _ in range(4):
+            target.ask("grow 1000")
+            tracelift("snapshot", "-p", target.pid, "-o", folder)
+    result = tracelift.json("leaks", folder)
+    link = next(row for row in result["suspects"] if row["type"].endswith("Link"))
+    assert (link["counts"], link["confidence"]) == ([1000, 2000, 3000, 4000], "high")
+    listed = [capture["objects"] for capture in manifest(folder)["captures"]]
+    assert listed == [snapshot["objects"] for snapshot in result["snapshots"]]
+
+
 def test_a_walk_that_lost_events_is_not_stored(tracelift, puppet, tmp_path):
     folder = tmp_path / "r"
     with puppet.start("grow 300000") as target:

@@ -71,9 +71,12 @@ def walk_events(writer, heap, names=True, batch=50):
             yield event_id, pack("2IH", index, len(part), 0) + b"".join(part)
 
 
-def add_walk(writer, ms, heap, *, names=True, lose=None, ends=True, gc_thread=1):
-    """`lose` is (id, n): the nth event with that id is dropped, as by a full buffer."""
-    writer.event(ms, 1, writer.pack("4IHQ", 1, 2, 1, 0, 0, 0), version=2, thread=gc_thread)
+def add_walk(writer, ms, heap, *, names=True, lose=None, ends=True, gc_thread=1, collection=(2, 1)):
+    """`lose` is (id, n): the nth event with that id is dropped, as by a full buffer.
+
+    `collection` is the generation and the reason, by default a full one that was induced.
+    """
+    writer.event(ms, 1, writer.pack("4IHQ", 1, *collection, 0, 0, 0), version=2, thread=gc_thread)
     seen = {}
     for event_id, payload in walk_events(writer, heap, names):
         seen[event_id] = seen.get(event_id, -1) + 1

@@ -34,6 +34,7 @@ static class Puppet
             case "grow": for (int i = 0; i < number; i++) chain = new Link { Next = chain }; break;
             case "late": AddLatecomers(number); break;
             case "alloc": Allocate(number); break;
+            case "churn": new Thread(() => { for (; ; ) garbage = new byte[1000]; }) { IsBackground = true }.Start(); break;
             case "throw": for (int i = 0; i < number; i++) Fail(); break;
             case "lock": WaitForLock(); break;
             case "event": for (int i = 0; i < number; i++) PuppetEvents.Log.Tug(i); break;
