@@ -140,7 +140,9 @@ def write_gcdump(
     out = _string("!FastSerialization.1") + _begin("GCHeapDump", version, 8)
     out += _begin("Graphs.MemoryGraph", 1, int(native))
     out += struct.pack("<q2i", sum(node[1] for node in nodes), len(nodes) - 1, len(types))
-    out += b"".join(_string(name) + bytes(4) + _string(r"C:\app\Shop.dll") for name in types)
+    for name in types:
+        module = "System.Private.CoreLib" if name.startswith("System.") else "Shop"
+        out += _string(name) + bytes(4) + _string(rf"C:\app\{module}.dll")
     out += total + struct.pack(f"<{len(nodes)}I", *offsets) + bytes(4 * undefined)
     out += struct.pack("<i", len(blob)) + blob
     if native:
