@@ -58,11 +58,11 @@ typedef struct {
     uint32_t line;
 } tl_allocating_frame;
 
-// One stack under which a type was allocated, whether or not those objects are the ones that stayed.
+// One place where a type was allocated, whether or not those objects are the ones that stayed.
 typedef struct {
     int64_t bytes;
     double share;                         // Of all that was allocated of the type.
-    TL_ARRAY(tl_allocating_frame) frames; // Leaf first.
+    TL_ARRAY(tl_allocating_frame) frames; // The allocating function, then the nearest own lines above it.
 } tl_allocation_site;
 
 // A path under another root on which a suspect's type grew too.

@@ -124,11 +124,6 @@ static const char *as_reported(tl_arena *arena, const char *name, bool keeps_enc
     return spelled;
 }
 
-static int compare_stacks(const void *left, const void *right) {
-    const tl_allocating_stack *a = left, *b = right;
-    return a->bytes != b->bytes ? TL_COMPARE(b->bytes, a->bytes) : TL_COMPARE(a->stack, b->stack);
-}
-
 bool tl_index_allocations(tl_arena *arena, const tl_profile *allocations, tl_allocation_index *index) {
     size_t label_count = allocations->labels.entries.count;
     *index = (tl_allocation_index){allocations, .stacks = TL_NEW(arena, tl_allocating_stacks, label_count)};
@@ -152,7 +147,6 @@ bool tl_index_allocations(tl_arena *arena, const tl_profile *allocations, tl_all
         stacks->items[*position].bytes += tl_run_weight(allocations, run);
     }
     tl_map_release(arena, &positions);
-    for (size_t i = 0; i < label_count; i++) TL_SORT(&index->stacks[i], compare_stacks);
     return true;
 }
 

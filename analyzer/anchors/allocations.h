@@ -14,7 +14,7 @@ typedef struct {
 
 typedef TL_ARRAY(tl_allocating_stack) tl_allocating_stacks;
 
-// Each allocated type's stacks, the heaviest first.
+// Each allocated type's stacks.
 typedef struct {
     const tl_profile *profile;
     tl_intern_table types;

@@ -7,7 +7,6 @@
 
 enum {
     DEFAULT_ROWS = 20,
-    FRAMES_IN_TEXT = 4,
     FORMAT_QUICKFIX = TL_FORMAT_OWN
 };
 
@@ -209,16 +208,13 @@ static const char *subject_of(tl_arena *arena, const tl_suspect *suspect) {
     return owner ? tl_format(arena, "%s in %s", suspect->type.name, owner) : suspect->type.name;
 }
 
-// The allocating function, then the nearest of the user's own lines above it.
 static const char *show_site(tl_arena *arena, const tl_allocation_site *site) {
     const char *text = tl_format(arena, "about %s (%s) allocated in", tl_show_bytes(site->bytes).text,
                                  tl_show_percent(site->share).text);
-    bool any_own = false;
-    TL_EACH(const tl_allocating_frame, frame, &site->frames) any_own |= frame->file != NULL;
-    size_t shown = 0;
     TL_EACH(const tl_allocating_frame, frame, &site->frames) {
-        if (!text || shown == FRAMES_IN_TEXT || (shown && any_own && !frame->file)) continue;
-        text = tl_format(arena, "%s%s %s", text, shown++ ? " ←" : "", frame->function);
+        if (text)
+            text =
+                tl_format(arena, "%s%s %s", text, frame == site->frames.items ? "" : " ←", frame->function);
         if (text && frame->file)
             text = tl_format(arena, "%s (%s:%u)", text, tl_base_name(frame->file), frame->line);
     }

@@ -1,11 +1,8 @@
 #include "cli/input/type_symbols.h"
 
+#include "analyzer/anchors/sites.h"
 #include "cli/input/profile.h"
 #include "readers/trace/allocation_events.h"
-
-enum {
-    MOST_ALLOCATION_SITES = 3
-};
 
 static bool keep_member(void *context, const tl_input *input) {
     return tl_symbol_store_add_member(((tl_type_symbols *)context)->store, input);
@@ -150,34 +147,11 @@ bool tl_add_type_symbols(tl_type_symbols *symbols, tl_heap *heap) {
     return true;
 }
 
-static bool describe_site(tl_arena *arena, const tl_profile *profile, uint32_t index,
-                          tl_allocation_site *site) {
-    tl_stack stack = tl_profile_stack(profile, index);
-    for (uint32_t i = 0; i < stack.depth; i++) {
-        const tl_frame *frame = &profile->frames.items[stack.frames[i]];
-        bool is_own = tl_frame_is_own(profile, frame);
-        tl_allocating_frame described = {profile->functions.items[frame->function].name,
-                                         is_own ? frame->file : NULL, is_own ? frame->line : 0};
-        if (!TL_PUSH(arena, &site->frames, described)) return false;
-    }
-    return true;
-}
-
 bool tl_add_allocation_sites(tl_type_symbols *symbols, tl_leak_report *report) {
-    tl_arena *arena = symbols->cli->arena;
     TL_EACH(tl_suspect, suspect, &report->suspects) {
         const tl_allocation_index *allocations = recorded_allocations(symbols);
-        if (!allocations) return false;
-        tl_allocating_stacks stacks =
-            tl_stacks_allocating(arena, allocations, suspect->type.name, suspect->type.file != NULL);
-        double all = 0;
-        TL_EACH(const tl_allocating_stack, stack, &stacks) all += (double)stack->bytes;
-        for (size_t i = 0; i < TL_MIN(stacks.count, MOST_ALLOCATION_SITES) && stacks.items[i].bytes; i++) {
-            tl_allocation_site site = {stacks.items[i].bytes, (double)stacks.items[i].bytes / all, {0}};
-            if (!describe_site(arena, allocations->profile, stacks.items[i].stack, &site) ||
-                !TL_PUSH(arena, &suspect->allocated_at, site))
-                return false;
-        }
+        if (!allocations || !tl_find_allocation_sites(symbols->cli->arena, allocations, suspect))
+            return false;
     }
-    return tl_ok(arena->diag);
+    return true;
 }

@@ -5,7 +5,9 @@ from itertools import accumulate
 
 import pytest
 
+from support.gc_events import GcWriter
 from support.heaps import STACK, Heap, add_walk, by_name, warning_codes, write_gcdump, write_walks
+from support.profiles import Script
 from support.trace_writer import TraceWriter
 
 KB, MB = 1024, 1024 * 1024
@@ -356,3 +358,16 @@ def test_objects_that_changed_their_path_are_not_a_roots_growth(tracelift, tmp_p
     assert (group["root"], group["bytes_per_snapshot"]) == ("static sessions", 20 * KB)
     arrays = suspects(result)["System.Byte[]"]
     assert (arrays["owner"], arrays["also_grew"]) == ("Shop.Session", [])
+
+
+def test_stacks_that_differ_only_far_from_the_allocation_are_one_site(tracelift, tmp_path):
+    trace = Script(process_id=100, started=1)
+    for ms, stack in enumerate(["One A B C New", "Two A B C New", "One Other"], 1):
+        GcWriter.tick(trace, ms, 100 * KB, "Shop.Blob", 24, stack=trace.addresses(stack))
+    trace.save(tmp_path / "trace.nettrace")
+    write_walks(tmp_path / "walks", *(one_object("Shop.Blob", n * MB) for n in (1, 2)), start=10)
+    sites = suspects(tracelift.json("leaks", tmp_path))["Shop.Blob"]["allocated_at"]
+    assert [(site["stack"][0]["function"], site["bytes"]) for site in sites] == [
+        ("App.T.New", 200 * KB),
+        ("App.T.Other", 100 * KB),
+    ]

@@ -24,13 +24,16 @@ def _object_start(name, version):
 class TraceWriter:
     """Events are stored in the order of the calls. Times are milliseconds since the start."""
 
-    def __init__(self, pointer_size=8, process_id=100, *, version=4, compressed=False, hertz=10**9):
+    def __init__(
+        self, pointer_size=8, process_id=100, *, version=4, compressed=False, hertz=10**9, started=0
+    ):
+        """`started` is the millisecond on the wall clock, which tells one session from another."""
         self.pointer_size, self._compressed, self._hertz = pointer_size, compressed, hertz
         self._types, self._sequence_numbers, self._stack_count = {}, {}, 0
         self._bytes = bytearray(
             b"Nettrace\x14\0\0\0!FastSerialization.1" + _object_start("Trace", version)
         )
-        self._bytes += struct.pack("<8H2q", 2024, 1, 1, 1, 0, 0, 0, 0, START_TICKS, hertz)
+        self._bytes += struct.pack("<8H2q", 2024, 1, 1, 1, 0, 0, 0, started, START_TICKS, hertz)
         self._bytes += struct.pack("<4I", pointer_size, process_id, 2, 10**6) + b"\6"
 
     def pack(self, layout, *values):
