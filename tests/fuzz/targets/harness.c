@@ -106,7 +106,10 @@ fuzz_outcome fuzz_run_command(tl_arena *arena, const char *line) {
     fuzz_outcome outcome = fuzz_outcome_of(arena, fuzz_call_command(line));
     if (getenv("FUZZ_VERBOSE"))
         fprintf(stderr, "tracelift %s: status %d\n%s", line, outcome.status, outcome.messages);
-    fuzz_require(!strstr(outcome.messages, "error: the command failed."), "a reason for the failure");
+    // The input's own text may be inside a message, but never starts a line.
+    fuzz_require(!tl_starts_with(outcome.messages, "error: the command failed.") &&
+                     !strstr(outcome.messages, "\nerror: the command failed."),
+                 "a reason for the failure");
     fuzz_require(outcome.status != 2 || !strstr(outcome.messages, "--help`"), "a valid command line");
     fuzz_require(!strchr(outcome.messages, '\033'), "no terminal escape in a message");
     if (!strstr(line, "pprof") && !strstr(line, "perfetto") && !strstr(line, "gcdump"))
