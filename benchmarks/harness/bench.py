@@ -73,6 +73,12 @@ class Bench:
         self._measured.append([label, *times, *sizes, str(result.runs)])
         return result
 
+    def measure_floor(self, label: str, file: Path) -> Measurement:
+        """Merely reading the file, and unpacking it if it is packed."""
+        read = ["dd", f"if={file}", "of=/dev/null", "bs=256K"]
+        words = ["zstd", "--test", str(file)] if file.suffix == ".zst" else read
+        return self.measure(f"{label}: reading it", words)
+
     def at_least(self, claim: str, value: float, target: float, unit: str = "×") -> None:
         self._target(claim, f"{figure(value)}{unit}", f"≥ {figure(target)}{unit}", value >= target)
 

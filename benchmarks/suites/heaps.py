@@ -32,6 +32,7 @@ def real_heap(bench: Bench) -> None:
     report = [bench.peer("dotnet-gcdump"), "report", large / "peer.gcdump"]
     peer = bench.measure("peer.gcdump: `dotnet-gcdump report`", report)
     for name, most in (("peer.gcdump", 1), ("walk.nettrace", 2), ("walk.nettrace.zst", 2)):
+        bench.measure_floor(name, large / name)
         ours = measure_heap(bench, name, large / name)
         tenth = measure_heap(bench, f"{name}, a tenth", small / name)
         bench.at_most(f"{name}: time over the peer's", ours.wall / peer.wall, most)

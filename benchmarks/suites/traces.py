@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harness.bench import Bench, size
 from harness.measure import Measurement
 
-SPEEDUP = {"top": 60, "convert": 50}
+SPEEDUP = 100
 MEMORY_SAVING = 20
 TIME_FOR_TEN_TIMES_THE_INPUT = 11
 TINY_SPEEDUP = 50
@@ -51,10 +51,11 @@ def run(bench: Bench) -> None:
 
     for workload in ("busy", "idle"):
         large_name, small_name = f"{workload}-large", f"{workload}-small"
+        bench.measure_floor(large_name, bench.trace(large_name))
         for command, measure in (("top", measure_top), ("convert", measure_convert)):
             large, small = measure(bench, large_name), measure(bench, small_name)
             ours, peer, what = large.ours, large.peer, f"{large_name}: `{command}`"
-            bench.at_least(f"{what} is faster", peer.wall / ours.wall, SPEEDUP[command])
+            bench.at_least(f"{what} is faster", peer.wall / ours.wall, SPEEDUP)
             bench.at_least(
                 f"{what} needs less memory", peer.peak_bytes / ours.peak_bytes, MEMORY_SAVING
             )
