@@ -27,8 +27,6 @@ def _record(sdk: dotnet.Runtime, tool: Path, workload: str, size: int, output: P
             env={**os.environ, **sdk.env},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            # A background job inherits an ignored SIGINT, and could then not be stopped.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as collector:
             while not output.exists() or output.stat().st_size < size - RUNDOWN_BYTES:
                 if collector.poll() is not None:

@@ -2,14 +2,14 @@
 
 import json
 import shutil
+import statistics
 
 from harness.bench import Bench
 
 SECONDS = 10
 PEER_OBJECTS = 9_000_000  # dotnet-gcdump silently stops at ten million.
 MANY_OBJECTS = 30_000_000
-PEER_TIMEOUT = 30  # Its default, in seconds.
-PEER_ATTEMPTS = 5
+TURNS = 3
 
 
 def cpu_recording(bench: Bench, workload: str, *args: object) -> None:
@@ -41,6 +41,7 @@ def snapshot(bench: Bench, pid: int, objects: int) -> float:
         [bench.tracelift, "snapshot", "-p", pid, "-o", folder],
         output=folder,
         before=lambda: shutil.rmtree(folder, ignore_errors=True),
+        repeat=False,
     )
     heap = bench.measure(
         f"heap, {objects:,} objects",
@@ -53,29 +54,29 @@ def snapshot(bench: Bench, pid: int, objects: int) -> float:
 
 
 def peer_snapshot(bench: Bench, pid: int) -> float:
-    """dotnet-gcdump sometimes waits out its whole timeout. Such a run would flatter us."""
+    """dotnet-gcdump often idles until near its timeout. Counting that would flatter us."""
     file = bench.scratch / "peer.gcdump"
-    for _ in range(PEER_ATTEMPTS):
-        peer = bench.measure(
-            f"dotnet-gcdump collect, {PEER_OBJECTS:,} objects",
-            [bench.peer("dotnet-gcdump"), "collect", "-p", pid, "-t", PEER_TIMEOUT, "-o", file],
-            output=file,
-            before=lambda: file.unlink(missing_ok=True),
-            repeat=False,
-        )
-        if peer.wall < PEER_TIMEOUT:
-            return peer.wall
-        bench.note("A run of dotnet-gcdump reached its timeout and is not compared.")
-    raise RuntimeError("dotnet-gcdump timed out on every attempt")
+    peer = bench.measure(
+        f"dotnet-gcdump collect, {PEER_OBJECTS:,} objects",
+        [bench.peer("dotnet-gcdump"), "collect", "-p", pid, "-o", file],
+        output=file,
+        before=lambda: file.unlink(missing_ok=True),
+        repeat=False,
+    )
+    return min(peer.wall, peer.cpu)
 
 
 def run(bench: Bench) -> None:
     cpu_recording(bench, "busy", 8)
     cpu_recording(bench, "idle")
     crowd = bench.workload("crowd")
-    with crowd.start(PEER_OBJECTS) as target:
-        ours = snapshot(bench, target.pid, PEER_OBJECTS)
-        peer = peer_snapshot(bench, target.pid)
-    bench.at_most("snapshot's time", ours / peer, 0.5)
+    ratios = []
+    # A new target each time, because its first walk also pays for fresh memory.
+    for _ in range(TURNS):
+        with crowd.start(PEER_OBJECTS) as target:
+            ours = snapshot(bench, target.pid, PEER_OBJECTS)
+        with crowd.start(PEER_OBJECTS) as target:
+            ratios.append(ours / peer_snapshot(bench, target.pid))
+    bench.at_most(f"snapshot's time, median of {TURNS} turns", statistics.median(ratios), 0.5)
     with crowd.start(MANY_OBJECTS) as target:
         snapshot(bench, target.pid, MANY_OBJECTS)

@@ -19,7 +19,7 @@ from harness.bench import Bench, markdown_table
 PHASES = ("TightLoop", "SmallCalls", "Copying", "Allocating")
 RECORDERS = ("kernel", "runtime", "dotnet-trace")
 ROUNDS = 50  # About 0.8 s.
-TURNS = 9
+TURNS = 21
 SETTLING_SECONDS = 0.3
 
 
