@@ -1,6 +1,7 @@
 """Fixtures of the end-to-end tests. docs/development.md describes them."""
 
 import os
+import signal
 
 import pytest
 
@@ -11,6 +12,9 @@ from support.paths import BINARY, CORPUS, SHARED
 from support.tools import Dotnet, Oracle, Peer
 
 SLOW_FIXTURES = {"browser", "dotnet", "oracle", "peer"}
+
+# A background job inherits an ignored SIGINT, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def require(found, what, group):

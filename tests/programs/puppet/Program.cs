@@ -34,7 +34,7 @@ static class Puppet
             case "grow": for (int i = 0; i < number; i++) chain = new Link { Next = chain }; break;
             case "late": AddLatecomers(number); break;
             case "alloc": Allocate(number); break;
-            case "churn": new Thread(() => { for (; ; ) garbage = new byte[1000]; }) { IsBackground = true }.Start(); break;
+            case "churn": new Thread(Churn) { IsBackground = true }.Start(); break;
             case "throw": for (int i = 0; i < number; i++) Fail(); break;
             case "lock": WaitForLock(); break;
             case "event": for (int i = 0; i < number; i++) PuppetEvents.Log.Tug(i); break;
@@ -65,6 +65,16 @@ static class Puppet
     {
         for (int i = 0; i < kilobytes; i++) garbage = new byte[1000];
         GC.Collect();
+    }
+
+    // It rests between collections. Walk after walk would leave the runtime no time to end a session.
+    static void Churn()
+    {
+        while (true)
+        {
+            for (int i = 0; i < 300; i++) garbage = new byte[1000];
+            Thread.Sleep(20);
+        }
     }
 
     static void Fail()
