@@ -62,10 +62,9 @@ TL_HOT bool tl_is_zeroed(const tl_cursor *cursor) {
            !tl_load_u64(cursor->at + sizeof(uint64_t));
 }
 
-TL_HOT void tl_read_compressed_record(tl_cursor *cursor, tl_record *record) {
-    uint8_t flags = *cursor->at++;
+// The fields up to the timestamp are the same in every version of the format.
+TL_HOT void tl_read_compressed_start(tl_cursor *cursor, uint8_t flags, tl_record *record) {
     if (TL_UNLIKELY(!flags) && tl_is_zeroed(cursor)) tl_cursor_fail(cursor);
-    record->continues = !(flags & (TL_HAS_METADATA_ID | TL_HAS_CAPTURE_THREAD));
     if (TL_UNLIKELY(flags & TL_HAS_METADATA_ID)) record->metadata_id = (uint32_t)tl_read_varint(cursor);
     if (TL_UNLIKELY(flags & TL_HAS_CAPTURE_THREAD)) {
         record->sequence_number += (uint32_t)tl_read_varint(cursor);
@@ -76,6 +75,12 @@ TL_HOT void tl_read_compressed_record(tl_cursor *cursor, tl_record *record) {
     if (flags & TL_HAS_THREAD) record->thread_id = tl_read_short_varint(cursor);
     if (flags & TL_HAS_STACK) record->stack_id = (uint32_t)tl_read_short_varint(cursor);
     record->timestamp += tl_read_short_varint(cursor);
+}
+
+TL_HOT void tl_read_compressed_record(tl_cursor *cursor, tl_record *record) {
+    uint8_t flags = *cursor->at++;
+    record->continues = !(flags & (TL_HAS_METADATA_ID | TL_HAS_CAPTURE_THREAD));
+    tl_read_compressed_start(cursor, flags, record);
     if (TL_UNLIKELY(flags & (TL_HAS_ACTIVITY | TL_HAS_RELATED_ACTIVITY | TL_HAS_SIZE))) {
         if (flags & TL_HAS_ACTIVITY) tl_take(cursor, TL_GUID_SIZE);
         if (flags & TL_HAS_RELATED_ACTIVITY) tl_take(cursor, TL_GUID_SIZE);
@@ -84,7 +89,7 @@ TL_HOT void tl_read_compressed_record(tl_cursor *cursor, tl_record *record) {
     record->payload = tl_take(cursor, record->size);
 }
 
-TL_HOT void tl_read_plain_record(tl_cursor *cursor, const uint8_t *block_start, tl_record *record) {
+TL_HOT void tl_read_plain_start(tl_cursor *cursor, tl_record *record) {
     tl_read_u32(cursor); // The record's size, which follows from the payload's.
     record->metadata_id = tl_read_u32(cursor) & INT32_MAX;
     record->sequence_number = tl_read_u32(cursor);
@@ -93,6 +98,10 @@ TL_HOT void tl_read_plain_record(tl_cursor *cursor, const uint8_t *block_start, 
     tl_read_u32(cursor); // The processor.
     record->stack_id = tl_read_u32(cursor);
     record->timestamp = tl_read_u64(cursor);
+}
+
+TL_HOT void tl_read_plain_record(tl_cursor *cursor, const uint8_t *block_start, tl_record *record) {
+    tl_read_plain_start(cursor, record);
     tl_take(cursor, 2 * (uint64_t)TL_GUID_SIZE);
     record->size = tl_read_u32(cursor);
     record->payload = tl_take(cursor, record->size);

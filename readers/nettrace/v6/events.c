@@ -10,31 +10,14 @@ typedef struct {
 static void read_compressed_row(tl_cursor *cursor, event_row *row) {
     tl_record *record = &row->record;
     uint8_t flags = tl_read_u8(cursor);
-    if (!flags && tl_is_zeroed(cursor)) tl_cursor_fail(cursor);
-    if (flags & TL_HAS_METADATA_ID) record->metadata_id = (uint32_t)tl_read_varint(cursor);
-    if (flags & TL_HAS_CAPTURE_THREAD) {
-        record->sequence_number += (uint32_t)tl_read_varint(cursor);
-        record->capture_thread_id = tl_read_varint(cursor);
-        tl_read_varint(cursor); // The processor.
-    }
-    record->sequence_number++;
-    if (flags & TL_HAS_THREAD) record->thread_id = tl_read_varint(cursor);
-    if (flags & TL_HAS_STACK) record->stack_id = (uint32_t)tl_read_varint(cursor);
-    record->timestamp += tl_read_varint(cursor);
+    tl_read_compressed_start(cursor, flags, record);
     if (flags & TL_HAS_LABELS) row->label_list = (uint32_t)tl_read_varint(cursor);
     if (flags & TL_HAS_SIZE) record->size = (uint32_t)tl_read_varint(cursor);
 }
 
 static void read_plain_row(tl_cursor *cursor, event_row *row) {
     tl_record *record = &row->record;
-    tl_read_u32(cursor); // The row's size, which follows from the payload's.
-    record->metadata_id = tl_read_u32(cursor) & INT32_MAX;
-    record->sequence_number = tl_read_u32(cursor);
-    record->thread_id = tl_read_u64(cursor);
-    record->capture_thread_id = tl_read_u64(cursor);
-    tl_read_u32(cursor); // The processor.
-    record->stack_id = tl_read_u32(cursor);
-    record->timestamp = tl_read_u64(cursor);
+    tl_read_plain_start(cursor, record);
     row->label_list = tl_read_u32(cursor);
     record->size = tl_read_u32(cursor);
 }
