@@ -87,6 +87,11 @@ def dotnet():
 
 
 @pytest.fixture(scope="session")
+def puppet(dotnet):
+    return dotnet.build("puppet")
+
+
+@pytest.fixture(scope="session")
 def older_runtime():
     return require(find_older_runtime(), ".NET 8", "older-runtime")
 

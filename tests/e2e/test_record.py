@@ -26,11 +26,6 @@ from support.recording import (
 )
 
 
-@pytest.fixture(scope="module")
-def puppet(dotnet):
-    return dotnet.build("puppet")
-
-
 @pytest.fixture(params=["newest", "older"])
 def runtime(request, dotnet):
     return dotnet.sdk if request.param == "newest" else request.getfixturevalue("older_runtime")

@@ -22,11 +22,6 @@ from support.recording import (
 from support.trace_writer import START_TICKS, TraceWriter
 
 
-@pytest.fixture(scope="module")
-def puppet(dotnet):
-    return dotnet.build("puppet")
-
-
 @pytest.mark.parametrize(
     ("name", "way", "age"),
     [
