@@ -17,7 +17,7 @@ typedef struct {
     TL_ARRAY(nested_type) types;
 } type_namer;
 
-static const tl_frame *innermost_own_frame(const tl_profile *profile, uint32_t index) {
+const tl_frame *tl_innermost_own_frame(const tl_profile *profile, uint32_t index) {
     tl_stack stack = tl_profile_stack(profile, index);
     for (uint32_t i = 0; i < stack.depth; i++)
         if (tl_frame_is_own(profile, &profile->frames.items[stack.frames[i]]))
@@ -67,7 +67,7 @@ static uint32_t full_label(type_namer *namer, uint32_t label, uint32_t stack) {
     uint32_t first = tl_map_get(&namer->first_of_name, tl_intern_find(&namer->simple_names, reported,
                                                                       (size_t)(arguments - reported)));
     if (first == TL_NONE) return label;
-    const tl_frame *frame = innermost_own_frame(profile, stack);
+    const tl_frame *frame = tl_innermost_own_frame(profile, stack);
     const nested_type *found = NULL;
     for (uint32_t i = first; i != TL_NONE; i = namer->types.items[i].next) {
         nested_type *type = &namer->types.items[i];
@@ -171,7 +171,7 @@ tl_source_line tl_line_seen_allocating(const tl_allocation_index *index, tl_allo
         int64_t bytes = 0;
         TL_EACH(const tl_allocating_stack, stack, &stacks) {
             if (find_line(&(tl_source_line_array){line, 1, 1},
-                          innermost_own_frame(index->profile, stack->stack)) == 0)
+                          tl_innermost_own_frame(index->profile, stack->stack)) == 0)
                 bytes += stack->bytes;
         }
         if (bytes > most) best = *line;

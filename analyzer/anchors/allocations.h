@@ -4,6 +4,9 @@
 #include "analyzer/anchors/anchors.h"
 #include "model/profile.h"
 
+// NULL when the stack has none of the user's own lines.
+const tl_frame *tl_innermost_own_frame(const tl_profile *profile, uint32_t index);
+
 // Gives the user's nested types their full names, telling namesakes apart by the line that allocates them.
 bool tl_name_allocated_types(tl_profile *allocations, const tl_own_program *program);
 

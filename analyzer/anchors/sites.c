@@ -13,11 +13,10 @@ typedef struct {
 typedef TL_ARRAY(site_total) site_totals;
 
 // The allocating function, then the nearest of the user's own lines above it; failing those, its callers.
-static site_total site_of(const tl_profile *profile, tl_stack stack) {
+static site_total site_of(const tl_profile *profile, uint32_t index) {
+    tl_stack stack = tl_profile_stack(profile, index);
     site_total site = {0};
-    bool has_own = false;
-    for (uint32_t i = 0; i < stack.depth && !has_own; i++)
-        has_own = tl_frame_is_own(profile, &profile->frames.items[stack.frames[i]]);
+    bool has_own = tl_innermost_own_frame(profile, index) != NULL;
     for (uint32_t i = 0; i < stack.depth && site.depth < MOST_FRAMES; i++)
         if (!i || !has_own || tl_frame_is_own(profile, &profile->frames.items[stack.frames[i]]))
             site.frames[site.depth++] = stack.frames[i];
@@ -28,7 +27,7 @@ static bool add_up(tl_arena *scratch, const tl_profile *profile, tl_allocating_s
                    site_totals *sites) {
     tl_intern_table known = {0};
     TL_EACH(const tl_allocating_stack, stack, &stacks) {
-        site_total site = site_of(profile, tl_profile_stack(profile, stack->stack));
+        site_total site = site_of(profile, stack->stack);
         uint64_t places[MOST_FRAMES] = {0};
         for (uint32_t i = 0; i < site.depth; i++) {
             const tl_frame *frame = &profile->frames.items[site.frames[i]];
