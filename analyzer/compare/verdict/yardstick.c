@@ -205,8 +205,9 @@ static void weigh(tl_yardstick *self, const voter_array *voters) {
     TL_EACH(const voter, seed, voters) {
         if (tl_row_share(&self->table->sides[TL_BASE], seed->row) < SEED_SHARE) continue;
         weigh_from(self, voters, seed);
-        if (unsteadiness(self) >= least) continue;
-        least = unsteadiness(self);
+        double found = unsteadiness(self);
+        if (found >= least) continue;
+        least = found;
         best = seed;
     }
     weigh_from(self, voters, best);
