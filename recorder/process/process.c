@@ -224,10 +224,11 @@ int tl_open_in_root(int root, const char *path, int flags) {
     return openat(root, path + strspn(path, "/"), flags | O_CLOEXEC);
 }
 
-// Files under /proc/PID can be locked by every user who sees the process, and go away with it.
+// Entries under /proc/PID can be locked by every user who sees the process, and go away with it. They must
+// be folders: .NET locks each file that it reads, so a locked file would make the program's own reads throw.
 bool tl_try_lock_process(const tl_process *process, tl_lock_kind kind, int *descriptor) {
-    *descriptor =
-        open(tl_proc_file(process->pid, kind == TL_LOCK_CPU ? "stat" : "statm").text, O_RDONLY | O_CLOEXEC);
+    const char *folder = kind == TL_LOCK_CPU ? "task" : ".";
+    *descriptor = open(tl_proc_file(process->pid, folder).text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (*descriptor < 0 || flock(*descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
     close(*descriptor);
     *descriptor = -1;
