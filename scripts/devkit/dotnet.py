@@ -180,5 +180,7 @@ def build(
     else:
         key = f"{source.name}-{_fingerprint(sdk, source, options)}"
         folder = cached_directory(CACHE / "programs" / key, compile_in)
-    name = next((folder / "out").glob("*.deps.json")).name.removesuffix(".deps.json")
+    # A library that the program refers to leaves a .deps.json too.
+    names = [file.name.removesuffix(".deps.json") for file in (folder / "out").glob("*.deps.json")]
+    name = source.name if source.name in names else names[0]
     return Program(sdk, folder / "src" / source.name, folder / "out", name)

@@ -1,6 +1,7 @@
 """Fixtures of the end-to-end tests. docs/development.md describes them."""
 
 import os
+import shutil
 import signal
 
 import pytest
@@ -8,8 +9,8 @@ import pytest
 from devkit.browser import Browser, viewers_installed
 from devkit.dotnet import find_older_runtime, find_peer, find_sdk
 from support.binary import Tracelift
-from support.paths import BINARY, CORPUS, SHARED
-from support.tools import Dotnet, Oracle, Peer
+from support.paths import BINARY, CAPTURES, CORPUS, PUBLIC
+from support.tools import Dotnet, Oracle, Peer, run_tool
 
 SLOW_FIXTURES = {"browser", "dotnet", "oracle", "peer"}
 
@@ -38,8 +39,10 @@ def forbid_skip(report):
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_runtest_makereport():
-    forbid_skip((yield).get_result())
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if "public" not in item.fixturenames or PUBLIC.is_dir():
+        forbid_skip(report)
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -57,10 +60,19 @@ def tracelift(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared():
-    if not (SHARED / "captures").is_dir():
-        pytest.skip(f"needs the reference captures in {SHARED}")
-    return SHARED
+def captures(tmp_path_factory):
+    """A copy of tests/captures with its traces and heap dumps decompressed."""
+    folder = shutil.copytree(CAPTURES, tmp_path_factory.mktemp("unpacked") / "captures")
+    packed = [file for file in folder.rglob("*.zst") if not file.name.endswith(".tar.zst")]
+    run_tool(["zstd", "--decompress", "--quiet", "--rm", *packed])
+    return folder
+
+
+@pytest.fixture(scope="session")
+def public():
+    if not PUBLIC.is_dir():
+        pytest.skip(f"needs other people's captures in {PUBLIC}")
+    return PUBLIC
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Types' full names (rule 10) and lines (rule 11), on reference captures and live programs."""
+"""Types' full names and lines, on reference captures and live programs."""
 
 import json
 import shutil
@@ -49,7 +49,7 @@ def allocating(tracelift, dotnet, tmp_path_factory):
     return program, recording
 
 
-def test_rule_10_allocated_namesakes_get_their_full_names(tracelift, allocating):
+def test_allocated_namesakes_get_their_full_names(tracelift, allocating):
     program, recording = allocating
     result = tracelift.json("top", recording, "-m", "alloc", "--by", "type", "-n", 0)
     sizes = {row["name"]: row["total"] for row in result["types"]}
@@ -79,12 +79,12 @@ def csharp(tracelift, dotnet, tmp_path_factory):
         return program, take_snapshots(tracelift, target, recording, 1)
 
 
-def test_rule_10_nested_namesakes_are_named_in_full_and_kept_apart(fsharp_types):
+def test_nested_namesakes_are_named_in_full_and_kept_apart(fsharp_types):
     for name in (PAID, REFUNDED, "Shapes.Tree`1+Leaf[System.Int32]"):
         assert fsharp_types[name]["count"] == 3000
 
 
-def test_rule_10_a_framework_type_is_named_from_its_ready_to_run_image(fsharp_types):
+def test_a_framework_type_is_named_from_its_ready_to_run_image(fsharp_types):
     assert any(
         name.startswith("System.Collections.Generic.Dictionary`2+Entry[") for name in fsharp_types
     )
@@ -108,12 +108,12 @@ def test_rule_10_a_framework_type_is_named_from_its_ready_to_run_image(fsharp_ty
         ("Shapes.Receipt", "allocating-receipt"),
     ],
 )
-def test_rule_11_fsharp_types(allocating, fsharp_types, name, marker):
+def test_fsharp_types_are_anchored_where_they_are_built(allocating, fsharp_types, name, marker):
     row = fsharp_types.get(name) or named(fsharp_types, name)
     assert anchor(row) == allocating[0].line(marker)
 
 
-def test_rule_11_without_allocation_samples_the_lowest_line_wins(tracelift, allocating):
+def test_without_allocation_samples_the_lowest_line_wins(tracelift, allocating):
     program, recording = allocating
     rows = types(tracelift, recording / "heap-003.nettrace.zst")
     assert anchor(rows["Shapes.Receipt"]) == program.line("lowest-receipt")
@@ -130,13 +130,15 @@ def test_rule_11_without_allocation_samples_the_lowest_line_wins(tracelift, allo
         ("Microsoft.FSharp.Collections.FSharpList`1[System.Int32]", 3001, True),
     ],
 )
-def test_rule_11_types_without_a_line(tracelift, allocating, fsharp_types, name, count, is_suspect):
+def test_some_types_are_counted_without_a_line(
+    tracelift, allocating, fsharp_types, name, count, is_suspect
+):
     assert (fsharp_types[name]["count"], anchor(fsharp_types[name])) == (count, None)
     suspects = tracelift.json("leaks", allocating[1])["suspects"]
     assert (name in [suspect["type"] for suspect in suspects]) == is_suspect
 
 
-def test_rule_11_csharp_types(tracelift, csharp):
+def test_csharp_types_are_anchored_at_their_declarations(tracelift, csharp):
     program, recording = csharp
     rows = types(tracelift, recording, "--source", program.source)
     assert anchor(rows["Shapes.Shelf`1[System.Int32]"]) == program.line("class")
@@ -151,7 +153,7 @@ def test_rule_11_csharp_types(tracelift, csharp):
     assert anchor(rows["Package.Tool"]) is None
 
 
-def test_rule_11_without_its_source_a_class_is_at_its_first_line(tracelift, csharp):
+def test_without_its_source_a_class_is_at_its_first_line(tracelift, csharp):
     program, recording = csharp
     rows = types(tracelift, recording)
     assert anchor(rows["Shapes.Shelf`1[System.Int32]"]) == program.line("class-first-line")
@@ -172,8 +174,8 @@ def test_a_suspect_shows_the_stacks_that_allocate_it(tracelift, allocating):
     )
 
 
-def test_a_packed_recording_has_the_same_anchors(tracelift, shared, tmp_path):
-    folder = shared / "captures/cs-mix"
+def test_a_packed_recording_has_the_same_anchors(tracelift, captures, tmp_path):
+    folder = captures / "cs-mix"
     packed = shutil.make_archive(tmp_path / "app", "tar", folder, "symbols")
     with tarfile.open(packed, "a") as archive:
         archive.add(folder / "heap-1.nettrace", "heap-001.nettrace")
@@ -183,8 +185,8 @@ def test_a_packed_recording_has_the_same_anchors(tracelift, shared, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["fs-ledger", "cs-mix"])
-def test_rule_11_reference_captures(tracelift, shared, name):
-    folder = shared / "captures" / name
+def test_recorded_types_are_anchored_as_their_truth_says(tracelift, captures, name):
+    folder = captures / name
     leaking = json.loads((folder / "truth.json").read_text())["by_construction"]["heap"]["leaking"]
     expected = {name: facts.get("anchor") or facts["declared"] for name, facts in leaking.items()}
     suspects = tracelift.json("leaks", folder)["suspects"]
@@ -198,8 +200,8 @@ def test_rule_11_reference_captures(tracelift, shared, name):
     )
 
 
-def test_rule_11_an_unoptimised_build_has_the_same_anchors(tracelift, shared):
-    folder = shared / "captures/fs-ledger"
+def test_an_unoptimised_build_has_the_same_anchors(tracelift, captures):
+    folder = captures / "fs-ledger"
     debug, release = (types(tracelift, f / "heap-1.nettrace") for f in (folder / "debug", folder))
     for name, row in release.items():
         if name in debug:
@@ -207,17 +209,15 @@ def test_rule_11_an_unoptimised_build_has_the_same_anchors(tracelift, shared):
     assert anchor(debug["FsLedger.Stage+Settled"]) == ("Sessions.fs", 13)
 
 
-def test_rule_11_a_line_is_painted_only_while_an_instance_lives(tracelift, shared):
-    first, second = (
-        types(tracelift, shared / f"captures/fs-ledger/heap-{n}.nettrace") for n in "12"
-    )
+def test_a_line_is_painted_only_while_an_instance_lives(tracelift, captures):
+    first, second = (types(tracelift, captures / f"fs-ledger/heap-{n}.nettrace") for n in "12")
     assert anchor(first["FsLedger.Quote"]) == ("Sessions.fs", 27)
     assert "FsLedger.Quote" not in second
     assert anchor(second["FsLedger.Quote[]"]) is None
 
 
-def test_a_pdb_without_its_assembly_is_explained(tracelift, shared, tmp_path):
-    folder = shared / "captures/fs-ledger"
+def test_a_pdb_without_its_assembly_is_explained(tracelift, captures, tmp_path):
+    folder = captures / "fs-ledger"
     for file in ("heap-1.nettrace", "heap-2.nettrace", "symbols/fs-ledger.pdb"):
         shutil.copy(folder / file, tmp_path)
     result = tracelift("leaks", tmp_path, "--format", "quickfix")

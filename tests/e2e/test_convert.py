@@ -90,8 +90,8 @@ def test_the_viewers_agree_with_top(tracelift, oracle, tmp_path):
     check_viewers(tracelift, oracle, tmp_path, LEDGER)
 
 
-def test_the_viewers_agree_with_top_on_merged_wall_time(tracelift, oracle, shared, tmp_path):
-    captures = shared / "captures/cs-mix"
+def test_the_viewers_agree_with_top_on_merged_wall_time(tracelift, oracle, captures, tmp_path):
+    captures = captures / "cs-mix"
     inputs = [captures / "cpu.nettrace", captures / "net8/cpu.nettrace", LEDGER]
     check_viewers(tracelift, oracle, tmp_path, "--metric", "wall", *inputs)
 
@@ -107,7 +107,7 @@ def test_labels_reach_pprof(tracelift, oracle, tmp_path):
 @pytest.mark.parametrize(
     "flags", [[], ["-m", "wall"], ["--hide", "checksum", "--from", "0.5s", "--to", "1.5s"]]
 )
-def test_rule_5_exported_weights_add_up_over_threads(tracelift, tmp_path, flags):
+def test_exported_weights_add_up_over_threads(tracelift, tmp_path, flags):
     top = tracelift.json("top", LEDGER, "-n", "0", *flags)
     speedscope, _, _, folded = convert_all(tracelift, tmp_path, LEDGER, *flags)
     stacks = folded_stacks(folded.read_text())
@@ -235,8 +235,8 @@ def test_a_file_that_cannot_be_written_is_named(tracelift, tmp_path):
     assert str(path) in tracelift("convert", LEDGER, "-o", path, status=3).stderr
 
 
-def test_the_viewers_agree_with_top_on_allocations(tracelift, oracle, shared, tmp_path):
-    args = ["--metric", "alloc", shared / "captures/cs-mix/alloc-sampled.nettrace"]
+def test_the_viewers_agree_with_top_on_allocations(tracelift, oracle, captures, tmp_path):
+    args = ["--metric", "alloc", captures / "cs-mix/alloc-sampled.nettrace"]
     own = from_top(tracelift.json("top", "-n", "0", *args), "self", int)
     types = tracelift.json("top", "-n", "0", "--by", "type", *args)["types"]
     speedscope, pprof, perfetto, _ = convert_all(tracelift, tmp_path, *args)

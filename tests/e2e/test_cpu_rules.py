@@ -27,7 +27,7 @@ def on_runtime(script, version):
     return script
 
 
-def test_rule_1_only_busy_samples_are_cpu(top):
+def test_only_busy_samples_are_cpu(top):
     script = (
         Script()
         .ticks(10, "Main Work", f"Doze {SLEEP}")
@@ -40,14 +40,14 @@ def test_rule_1_only_busy_samples_are_cpu(top):
     assert column(top(script, "--metric", "wall"), "self") == {"Work": 10, SLEEP: 10, "Call": 5}
 
 
-def test_rule_1_a_nameless_stub_above_a_wait_is_waiting(top):
+def test_a_nameless_stub_above_a_wait_is_waiting(top):
     script = Script()
     script.sample(1, [0x999, *script.addresses(f"Main {SLEEP}")])
     script.sample(2, [0x999, *script.addresses("Main Work")])
     assert column(top(script), "self_samples") == {"[unknown]": 1}
 
 
-def test_rule_1_waking_from_an_inlined_wait_is_not_work(top):
+def test_waking_from_an_inlined_wait_is_not_work(top):
     script = (
         Script().ticks(200, "Main Nap", managed=False).ticks(5, "Main Nap", "Other Work", start=201)
     )
@@ -57,20 +57,20 @@ def test_rule_1_waking_from_an_inlined_wait_is_not_work(top):
 @pytest.mark.parametrize(
     ("version", "estimated"), [("9.0.4", True), (None, True), ("8.0.15", False), ("10.0.1", False)]
 )
-def test_rule_2_running_threads_marked_external(top, version, estimated):
+def test_running_threads_marked_external(top, version, estimated):
     script = Script().ticks(60, "Main Work", f"Doze {SLEEP}", "Io Interop+Sys.Recv", managed=False)
     result = top(on_runtime(script, version) if version else script)
     assert column(result, "self") == ({"Work": 60} if estimated else {})
     assert warnings(result) == ["BUSY_ESTIMATED" if estimated else "ALL_IDLE"]
 
 
-def test_rule_2_an_idle_program_on_net_9_stays_idle(top):
+def test_an_idle_program_on_net_9_stays_idle(top):
     script = Script().ticks(60, f"Doze {SLEEP}", managed=False).tick(61, "Main Work")
     result = top(on_runtime(script, "9.0.4"))
     assert (column(result, "self_samples"), warnings(result)) == ({"Work": 1}, [])
 
 
-def test_rule_2_a_lock_wait_without_a_frame_is_not_estimated_as_work(top):
+def test_a_lock_wait_without_a_frame_is_not_estimated_as_work(top):
     script = Script()
     script.event(0.5, 81, bytes(3), version=1, thread=2)
     script.ticks(20, "Main Work", "Other Blocked", managed=False)
@@ -78,15 +78,13 @@ def test_rule_2_a_lock_wait_without_a_frame_is_not_estimated_as_work(top):
     assert column(top(on_runtime(script, "9.0.4")), "self") == {"Work": 20}
 
 
-def test_rule_2_a_memory_copy_is_busy_on_every_runtime(top):
+def test_a_memory_copy_is_busy_on_every_runtime(top):
     script = on_runtime(Script().ticks(7, f"Main {COPY}", managed=False), "8.0.15")
     assert column(top(script), "self") == {COPY: 7}
 
 
 @pytest.mark.parametrize(("gaps", "cap"), [([2, 2, 2, 3, 100], 10), ([4, 4, 4, 5, 100], 20)])
-def test_rule_3_a_sample_weighs_the_capped_time_since_the_last_tick(
-    tracelift, tmp_path, top, gaps, cap
-):
+def test_a_sample_weighs_the_capped_time_since_the_last_tick(tracelift, tmp_path, top, gaps, cap):
     script, now = Script().tick(10, "First"), 10
     for index, gap in enumerate(gaps):
         now += gap
@@ -96,7 +94,7 @@ def test_rule_3_a_sample_weighs_the_capped_time_since_the_last_tick(
     assert tracelift.json("info", tmp_path / "t.nettrace")["capped_ms"] == 100 - cap
 
 
-def test_rule_3_a_sleep_starts_a_tick_but_a_stalled_pass_does_not(tracelift, tmp_path):
+def test_a_sleep_starts_a_tick_but_a_stalled_pass_does_not(tracelift, tmp_path):
     alternating = Script().tick(1, "A").tick(2.2, None, "B").tick(3.4, None, None, "C")
     assert tracelift.json("info", alternating.save(tmp_path / "a"))["ticks"] == 3
     stalled = Script().ticks(2, "A", "B").tick(3, "A").tick(8, None, "B").tick(9.2, "A", "B")
@@ -107,7 +105,7 @@ def test_rule_3_a_sleep_starts_a_tick_but_a_stalled_pass_does_not(tracelift, tmp
     assert tracelift.json("info", handover.save(tmp_path / "d"))["ticks"] == 6
 
 
-def test_rule_4_a_function_counts_once_per_tick(top):
+def test_a_function_counts_once_per_tick(top):
     script = Script().ticks(6, "Main Fib Fib Fib", "Main Fib").ticks(4, "Main Other", start=7)
     result = top(script.ticks(10, f"Main {SLEEP}", start=11))
     assert (result["busy_ticks"], result["share_basis"]) == (10, "ticks")
@@ -116,7 +114,7 @@ def test_rule_4_a_function_counts_once_per_tick(top):
     assert column(result, "total_samples") == {"Main": 16, "Fib": 12, "Other": 4}
 
 
-def test_rule_5_times_add_up_over_threads(top):
+def test_times_add_up_over_threads(top):
     result = top(Script().ticks(10, *["Main Crowd"] * 8).ticks(30, "Main Alone", start=11))
     rows = [(row["name"], row["self"], row["self_share"]) for row in result["functions"][:2]]
     assert rows == [("App.T.Crowd", 80, 0.25), ("App.T.Alone", 30, 0.75)]
@@ -129,7 +127,7 @@ def test_more_busy_threads_than_processors_are_pointed_out(tracelift, tmp_path):
     assert "ready" not in tracelift("top", Script().ticks(5, "A", "B").save(tmp_path / "b")).stdout
 
 
-def test_rule_6_heat_levels_colour_the_bars(tracelift, tmp_path):
+def test_heat_levels_colour_the_bars(tracelift, tmp_path):
     script, start = Script(), 1
     for name, count in {"A": 129, "B": 40, "C": 20, "D": 10, "E": 1}.items():
         script.ticks(count, name, start=start)
@@ -140,13 +138,13 @@ def test_rule_6_heat_levels_colour_the_bars(tracelift, tmp_path):
         assert colour in next(line for line in lines if f"App.T.{name}" in line)
 
 
-def test_rule_7_suspension_frames_belong_to_the_caller(top):
+def test_suspension_frames_belong_to_the_caller(top):
     script = Script().ticks(3, f"Main Work {POLL}").ticks(2, "Main Work", start=4)
     assert column(top(script), "total") == {"Main": 5, "Work": 5}
     assert column(top(script, "--raw-frames"), "self") == {POLL.split()[1]: 3, "Work": 2}
 
 
-def test_rule_8_a_cut_stack_is_marked(tracelift, tmp_path):
+def test_a_cut_stack_is_marked(tracelift, tmp_path):
     script = Script().tick(1, "Deep " * 100).tick(2, "Main " + "Deep " * 98)
     nodes = tracelift.json("tree", script.save(tmp_path / "t"))["nodes"]
     assert {node["name"] for node in nodes if node["parent"] is None} == {
@@ -155,7 +153,7 @@ def test_rule_8_a_cut_stack_is_marked(tracelift, tmp_path):
     }
 
 
-def test_rule_9_fsharp_frames_keep_their_names(tracelift):
+def test_fsharp_frames_keep_their_names(tracelift):
     result = tracelift.json("top", LEDGER, "-n", 0)
     assert {row["name"]: row["self_share"] for row in result["functions"][:3]} == approx(
         LEDGER_SHARES, abs=0.015

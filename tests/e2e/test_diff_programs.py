@@ -14,8 +14,8 @@ MEDIUM = "CsMix.Burn.Medium"
 
 
 @pytest.fixture(scope="module")
-def runs(shared):
-    return lambda name: sorted((shared / "captures/cs-mix/regression").glob(f"{name}-*"))
+def runs(captures):
+    return lambda name: sorted((captures / "cs-mix/regression").glob(f"{name}-*"))
 
 
 def changed(result, rows="functions"):
@@ -54,18 +54,18 @@ def test_one_recording_a_side(tracelift, runs):
     assert set(blamed) == {("regressed", MEDIUM)}
 
 
-def test_inlining_moves_time_between_functions_but_not_the_yardstick(tracelift, shared):
-    ledger = shared / "captures/fs-ledger"
+def test_inlining_moves_time_between_functions_but_not_the_yardstick(tracelift, captures):
+    ledger = captures / "fs-ledger"
     result = tracelift.json("diff", ledger / "cpu.nettrace", ledger / "cpu-nopgo.nettrace")
     assert "FsLedger.Pricing.checksum" not in changed(result)
     assert result["drift"] == pytest.approx(result["total"]["change"], abs=0.1)
     assert result["verdict"] == "inconclusive"
 
 
-def test_by_line(tracelift, runs, shared):
+def test_by_line(tracelift, runs, captures):
     sides = [*runs("base-a"), "--vs", *runs("slow"), "--by", "line"]
-    result = tracelift.json("diff", *sides, "--symbols", shared / "captures/cs-mix/symbols")
-    source = (shared / "captures/cs-mix/src/Burn.cs").read_text().splitlines()
+    result = tracelift.json("diff", *sides, "--symbols", captures / "cs-mix/symbols")
+    source = (captures / "cs-mix/src/Burn.cs").read_text().splitlines()
     assert len(changed(result, "lines")) == 1
     assert source[result["lines"][0]["line"] - 1].endswith("#medium-30")
     assert "--symbols" in tracelift("diff", *sides, status=3).stderr
@@ -80,17 +80,17 @@ def test_a_pprof_baseline_is_small_and_gives_the_same_result(tracelift, runs, tm
         )
 
 
-def test_other_runtimes_and_cut_recordings_are_flagged(tracelift, shared):
-    mix = shared / "captures/cs-mix"
+def test_other_runtimes_and_cut_recordings_are_flagged(tracelift, captures):
+    mix = captures / "cs-mix"
     assert "RUNTIME_DIFFERS" in warnings(
         tracelift.json("diff", mix / "net8/cpu.nettrace", mix / "cpu.nettrace")
     )
     assert "UNEQUAL_LOSS" in warnings(tracelift.json("diff", mix / "cpu.nettrace", mix / "killed"))
 
 
-def test_a_leak_by_type_and_by_root(tracelift, shared):
-    ledger = shared / "captures/fs-ledger"
-    sides = [ledger / "fixed/heap-4.nettrace", ledger / "heap-4.nettrace.zst"]
+def test_a_leak_by_type_and_by_root(tracelift, captures):
+    ledger = captures / "fs-ledger"
+    sides = [ledger / "fixed/heap-4.nettrace", ledger / "heap-4.nettrace"]
     result = tracelift.json("diff", *sides, "--fail-on", "regression", status=1)
     session = next(row for row in result["types"] if row["name"] == "FsLedger.Session")
     assert (session["base_count"], session["new_count"]) == (1000, 4000)
@@ -101,8 +101,8 @@ def test_a_leak_by_type_and_by_root(tracelift, shared):
     assert tracelift.json("diff", *sides[::-1], "--by", "module")["verdict"] == "improved"
 
 
-def test_what_the_tracer_leaves_behind_is_no_leak(tracelift, shared):
-    fixed = shared / "captures/fs-ledger/fixed"
+def test_what_the_tracer_leaves_behind_is_no_leak(tracelift, captures):
+    fixed = captures / "fs-ledger/fixed"
     result = tracelift.json("diff", fixed / "heap-1.nettrace", fixed / "heap-4.nettrace")
     assert changed(result, "types") == {"FsLedger.Quote": "improved"}
     assert "TRACER_OBJECTS" in warnings(result)
@@ -119,8 +119,8 @@ def test_what_the_tracer_leaves_behind_is_no_leak(tracelift, shared):
         ("heap-2.nettrace", ["--normalize", "time"], 2, "none or share"),
     ],
 )
-def test_unfit_snapshots_are_refused(tracelift, shared, new, flags, status, remedy):
-    mix = shared / "captures/cs-mix"
+def test_unfit_snapshots_are_refused(tracelift, captures, new, flags, status, remedy):
+    mix = captures / "cs-mix"
     found = next(mix.glob(f"{new}*"))
     result = tracelift("diff", next(mix.glob("heap-1.*")), found, *flags, status=status)
     assert remedy in result.stderr
@@ -217,8 +217,8 @@ def test_the_documented_ci_recipe(tracelift, dotnet, tmp_path):
     assert (tmp_path / "comment.md").read_text().startswith("### Regressed: Puppet.Fail is new.")
 
 
-def test_lines_of_a_pprof_file_take_their_text_from_source(tracelift, shared, tmp_path):
-    program = shared / "captures/cs-mix"
+def test_lines_of_a_pprof_file_take_their_text_from_source(tracelift, captures, tmp_path):
+    program = captures / "cs-mix"
     tracelift("convert", program / "cpu.nettrace", "-o", path := tmp_path / "cpu.pb.gz")
     assert "give its folder with --source" in tracelift("lines", path).stdout
     shown = tracelift("lines", path, "--source", program / "src").stdout

@@ -10,14 +10,14 @@ import subprocess
 
 import pytest
 
-from support.paths import SHARED
+from support.paths import PUBLIC
 from support.startup_trace import trace_from_startup
 from support.trace_writer import RUNDOWN, RUNTIME, SAMPLER, TraceWriter, utf16
 
 GUID = "01234567-89ab-cdef-0123-456789abcdef"
 WHEN = "2024-02-29T13:14:15.6780000Z"
 OBJECT, BOOL, INT32, DOUBLE, STRING, ARRAY = 1, 3, 9, 14, 18, 19
-PUBLIC_TRACES = sorted(path.name for path in (SHARED / "public").glob("*.nettrace*"))
+PUBLIC_TRACES = sorted(path.name for path in PUBLIC.glob("*.nettrace*"))
 
 
 def events(tracelift, *args, **options):
@@ -124,21 +124,19 @@ def test_event_source_payloads_are_what_the_program_wrote(
 
 
 @pytest.mark.parametrize("name", PUBLIC_TRACES)
-def test_every_runtime_event_of_public_traces_is_decoded(tracelift, shared, name):
-    expected = json.loads((shared / "public/expected.json").read_text())[name]["events_by_provider"]
+def test_every_runtime_event_of_public_traces_is_decoded(tracelift, public, name):
+    expected = json.loads((public / "expected.json").read_text())[name]["events_by_provider"]
     counted = collections.Counter()
-    for row in tracelift.json("events", shared / "public" / name, "--count")["counts"]:
+    for row in tracelift.json("events", public / name, "--count")["counts"]:
         counted[row["provider"]] += row["count"]
     assert counted == expected
     built_in = f"^({RUNTIME}|{RUNDOWN}|{SAMPLER})/"
-    assert (
-        events(tracelift, shared / "public" / name, "--filter", built_in, "--grep", "_bytes=") == []
-    )
+    assert events(tracelift, public / name, "--filter", built_in, "--grep", "_bytes=") == []
 
 
 @pytest.mark.parametrize("folder", [".", "net6", "net8", "net9"])
-def test_built_in_layouts_show_what_the_program_did(tracelift, shared, folder):
-    found = events(tracelift, shared / "captures/cs-mix" / folder / "cpu.nettrace")
+def test_built_in_layouts_show_what_the_program_did(tracelift, captures, folder):
+    found = events(tracelift, captures / "cs-mix" / folder / "cpu.nettrace")
     thrown = [
         event["fields"]["ExceptionType"] for event in found if event["name"] == "ExceptionThrown"
     ]
@@ -151,8 +149,8 @@ def test_built_in_layouts_show_what_the_program_did(tracelift, shared, folder):
     assert times == sorted(times)
 
 
-def test_a_heap_walk_has_arrays_of_structs(tracelift, shared):
-    found = events(tracelift, shared / "captures/cs-mix/heap-1.nettrace", "--filter", "BulkNode")
+def test_a_heap_walk_has_arrays_of_structs(tracelift, captures):
+    found = events(tracelift, captures / "cs-mix/heap-1.nettrace", "--filter", "BulkNode")
     nodes = [node for event in found for node in event["fields"]["Values"]]
     assert (len(nodes), sum(node["Size"] for node in nodes)) == (5197, 730896)
 
@@ -348,8 +346,8 @@ def test_wrong_usage(tracelift, shop, flags):
     tracelift("events", shop, *flags, status=2)
 
 
-def test_a_gcdump_has_no_events(tracelift, shared):
+def test_a_gcdump_has_no_events(tracelift, captures):
     assert (
-        tracelift.json("events", shared / "public/leakypage.gcdump", status=3)["error"]["code"]
+        tracelift.json("events", captures / "native-aot/heap.gcdump", status=3)["error"]["code"]
         == "NO_DATA"
     )

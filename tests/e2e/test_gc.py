@@ -54,8 +54,8 @@ def test_it_agrees_with_what_the_program_counted(tracelift, dotnet, request, tmp
         )
 
 
-def test_collections_are_as_trace_event_reads_them(tracelift, shared):
-    seen = tracelift.json("gc", shared / "captures/cs-mix/cpu.nettrace")
+def test_collections_are_as_trace_event_reads_them(tracelift, captures):
+    seen = tracelift.json("gc", captures / "cs-mix/cpu.nettrace")
     assert columns(seen, "number", "generation") == [(1, 0), (2, 1), (3, 0), (4, 0), (5, 0)]
     megabytes = [
         (round(old / 1e6, 3), round(new / 1e6, 3))
@@ -267,11 +267,11 @@ def test_random_gc_events_give_sane_results(tracelift, tmp_path):
         tracelift("convert", path, "-m", metric, "-o", tmp_path / "random.pftrace")
 
 
-def test_a_capture_without_gc_events_says_how_to_record_them(tracelift, shared):
-    result = tracelift("gc", shared / "captures/cs-mix/alloc-sampled.nettrace")
+def test_a_capture_without_gc_events_says_how_to_record_them(tracelift, captures):
+    result = tracelift("gc", captures / "cs-mix/alloc-sampled.nettrace")
     assert result.stdout == ""
     assert "tracelift record" in result.stderr
     assert (
-        tracelift.json("gc", shared / "public/leakypage.gcdump", status=3)["error"]["code"]
+        tracelift.json("gc", captures / "native-aot/heap.gcdump", status=3)["error"]["code"]
         == "NO_DATA"
     )

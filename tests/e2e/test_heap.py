@@ -131,8 +131,8 @@ def test_retained_sizes_equal_remove_and_reach(tracelift, tmp_path, seed):
         assert {row["name"]: row["retained_bytes"] for row in types} == expected
 
 
-def test_retained_sizes_equal_perfettos_on_a_real_capture(tracelift, shared, oracle, tmp_path):
-    capture, trace = shared / "captures/fs-ledger/heap-2.nettrace", tmp_path / "heap.pftrace"
+def test_retained_sizes_equal_perfettos_on_a_real_capture(tracelift, captures, oracle, tmp_path):
+    capture, trace = captures / "fs-ledger/heap-2.nettrace", tmp_path / "heap.pftrace"
     tracelift("convert", capture, "-o", trace)
     rows = oracle.perfetto(
         trace,
@@ -155,7 +155,7 @@ def test_retained_sizes_equal_perfettos_on_a_real_capture(tracelift, shared, ora
     assert set(expected.values()) == {0}
 
 
-def test_rule_16_static_roots_come_first_and_weak_handles_hold_nothing(tracelift, tmp_path):
+def test_static_roots_come_first_and_weak_handles_hold_nothing(tracelift, tmp_path):
     heap = Heap()
     near, far, weak, value = (heap.add(name) for name in ("Near", "Far", "Weak", "Value"))
     heap.add("A", 24, [heap.add("B", 24, [far])], static="a")
@@ -178,7 +178,7 @@ def test_rule_16_static_roots_come_first_and_weak_handles_hold_nothing(tracelift
 
 
 @pytest.mark.parametrize("write", [write_walks, write_gcdump])
-def test_rule_17_statics_are_labelled_as_in_the_source(tracelift, tmp_path, write):
+def test_statics_are_labelled_as_in_the_source(tracelift, tmp_path, write):
     heap = Heap()
     for name in (
         "sessions@6",
@@ -193,7 +193,7 @@ def test_rule_17_statics_are_labelled_as_in_the_source(tracelift, tmp_path, writ
     assert set(by_name(roots)) == {f"static {label}" for label in labels}
 
 
-def test_rule_18_the_object_graph_has_a_budget_and_the_paths_cover_all(tracelift, tmp_path):
+def test_the_object_graph_has_a_budget_and_the_paths_cover_all(tracelift, tmp_path):
     heap = Heap()
     held = [heap.add("Box", 24, [heap.add("Item", size)]) for size in range(100, 400)]
     for level in range(8):
@@ -311,8 +311,8 @@ def test_a_type_may_be_spelled_with_keywords(tracelift, tmp_path):
     assert tracelift.json("refs", file, "long[]", status=3)["error"]["code"] == "NO_MATCH"
 
 
-def test_refs_finds_the_documented_path_to_the_leaky_page(tracelift, shared):
-    result = tracelift.json("refs", shared / "public/leakypage.gcdump", "LeakyPage")
+def test_refs_finds_the_documented_path_to_the_leaky_page(tracelift, public):
+    result = tracelift.json("refs", public / "leakypage.gcdump", "LeakyPage")
     [path] = result["paths"]
     assert (result["instances"], path["objects"], path["bytes"]) == (3, 3, 2520)
     window = path["chain"].index("Microsoft.Maui.Controls.Window")
@@ -323,8 +323,8 @@ def test_refs_finds_the_documented_path_to_the_leaky_page(tracelift, shared):
     )
 
 
-def test_refs_finds_the_true_path_to_the_widgets(tracelift, shared):
-    folder = shared / "captures/cs-mix"
+def test_refs_finds_the_true_path_to_the_widgets(tracelift, captures):
+    folder = captures / "cs-mix"
     truth = json.loads((folder / "truth.json").read_text())["measured"]["heap-2.nettrace"][
         "shortest_path"
     ]
@@ -368,20 +368,20 @@ def test_convert_takes_the_heap_when_asked_or_when_there_is_nothing_else(traceli
     tracelift("convert", both, "--heap", "--metric", "wall", status=2)
 
 
-def test_an_incomplete_walk_stays_incomplete_as_a_gcdump(tracelift, shared, tmp_path):
-    tracelift("convert", shared / "captures/cs-mix/overflow", "-o", tmp_path / "part.gcdump")
+def test_an_incomplete_walk_stays_incomplete_as_a_gcdump(tracelift, captures, tmp_path):
+    tracelift("convert", captures / "cs-mix/overflow", "-o", tmp_path / "part.gcdump")
     assert tracelift.json("heap", tmp_path / "part.gcdump")["complete"] is False
 
 
-def test_dotnet_gcdump_reads_our_gcdump(tracelift, shared, peer, tmp_path):
-    tracelift("convert", shared / "captures/cs-mix/heap-4.nettrace", "-o", tmp_path / "ours.gcdump")
+def test_dotnet_gcdump_reads_our_gcdump(tracelift, captures, peer, tmp_path):
+    tracelift("convert", captures / "cs-mix/heap-4.nettrace", "-o", tmp_path / "ours.gcdump")
     report = peer.gcdump("report", tmp_path / "ours.gcdump")
     assert re.search(r"2,683,688\s+GC Heap bytes", report)
     assert re.search(r"24\s+2,000\s+CsMix\.Widget\s+\[cs-mix\.dll\]", report)
     assert re.search(r"2,00\d\s+System\.Byte\[\] \(Bytes > 1K\)", report)
 
 
-def test_rule_15_an_incomplete_walk_has_no_retained_sizes(tracelift, tmp_path):
+def test_an_incomplete_walk_has_no_retained_sizes(tracelift, tmp_path):
     heap = Heap()
     shared = heap.add("Shop.Shared", 5000)
     heap.add("Shop.Cart", 40, [shared, *heap.many(60, "Shop.Item")], static="cart")

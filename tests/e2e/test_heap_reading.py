@@ -34,9 +34,9 @@ def object_counts(result):
 
 
 @pytest.mark.parametrize("name", PUBLIC_DUMPS)
-def test_public_gcdumps_agree_with_microsofts_reader(tracelift, shared, name):
-    expected = json.loads((shared / "public/expected.json").read_text())[name]
-    heap, info = (tracelift.json(command, shared / "public" / name) for command in ("heap", "info"))
+def test_public_gcdumps_agree_with_microsofts_reader(tracelift, public, name):
+    expected = json.loads((public / "expected.json").read_text())[name]
+    heap, info = (tracelift.json(command, public / name) for command in ("heap", "info"))
     top = [{key: row[key] for key in ("name", "count", "bytes")} for row in heap["types"][:5]]
     assert top == expected["top_types_merged"]
     assert heap["bytes"] == info["bytes"] == expected["total_bytes"]
@@ -47,8 +47,8 @@ def test_public_gcdumps_agree_with_microsofts_reader(tracelift, shared, name):
 
 
 @pytest.mark.parametrize("program", ["fs-ledger", "cs-mix"])
-def test_real_walks_have_the_true_counts(tracelift, shared, program):
-    folder = shared / "captures" / program
+def test_real_walks_have_the_true_counts(tracelift, captures, program):
+    folder = captures / program
     measured = json.loads((folder / "truth.json").read_text())["measured"]
     walks = {name: truth for name, truth in measured.items() if "static_roots" in truth}
     assert len(walks) >= 7
@@ -63,8 +63,8 @@ def test_real_walks_have_the_true_counts(tracelift, shared, program):
             assert (row["raw_name"].split("+")[-1], row["count"], row["bytes"]) in found
 
 
-def test_rule_15_a_walk_that_overflowed_its_buffer_is_incomplete(tracelift, shared):
-    file = shared / "captures/cs-mix/overflow/heap.nettrace"
+def test_a_walk_that_overflowed_its_buffer_is_incomplete(tracelift, captures):
+    file = captures / "cs-mix/overflow/heap.nettrace"
     result = tracelift.json("heap", file)
     assert (result["complete"], result["objects"]) == (False, 22088)
     assert all(row["retained_bytes"] is None for row in result["types"])
@@ -116,8 +116,8 @@ def test_a_garbled_event_is_reported(tracelift, tmp_path):
     assert "garbled" in tracelift("heap", writer.save(tmp_path / "walk")).stderr
 
 
-def test_a_walk_without_names_takes_them_from_its_process(tracelift, shared):
-    folder = shared / "captures/cs-mix/beside-cpu"
+def test_a_walk_without_names_takes_them_from_its_process(tracelift, captures):
+    folder = captures / "cs-mix/beside-cpu"
     truth = json.loads((folder.parent / "truth.json").read_text())["measured"]
     result = tracelift.json("heap", folder, "-n", 0)
     for name, count in truth["beside-cpu/heap-2.nettrace"]["with_earlier_names"].items():
@@ -232,14 +232,14 @@ def test_an_object_may_be_larger_than_4_gb(tracelift, tmp_path):
     assert "SIZE_CUT" in warning_codes(tracelift.json("convert", file, "-o", tmp_path / "a.gcdump"))
 
 
-def test_rule_10_types_that_share_a_simple_name_are_not_merged(tracelift, tmp_path):
+def test_types_that_share_a_simple_name_are_not_merged(tracelift, tmp_path):
     heap = Heap()
     heap.add("Shop.Cart", 24, heap.many(3, ("Node", 5)) + heap.many(2, ("Node", 6)), static="cart")
     types = tracelift.json("heap", write_walks(tmp_path / "walk", heap))["types"]
     assert [row["count"] for row in types if row["name"] == "Node"] == [3, 2]
 
 
-def test_rule_10_a_gcdumps_names_stay_as_stored_less_their_suffixes(tracelift, tmp_path):
+def test_a_gcdumps_names_stay_as_stored_less_their_suffixes(tracelift, tmp_path):
     heap = Heap()
     for name in (
         "List<Größe🙂>",

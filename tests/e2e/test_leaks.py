@@ -43,7 +43,7 @@ def stepping(tmp_path, steps, name="Shop.Blob"):
         ([KB, -KB, KB, KB], "medium"),
     ],
 )
-def test_rule_12_confidence_follows_the_streak(tracelift, tmp_path, steps, confidence):
+def test_confidence_follows_the_streak(tracelift, tmp_path, steps, confidence):
     found = tracelift.json("leaks", stepping(tmp_path, steps))["suspects"]
     expected = [(confidence, sum(steps))] if confidence else []
     assert [(suspect["confidence"], suspect["bytes_delta"]) for suspect in found] == expected
@@ -53,14 +53,14 @@ def test_rule_12_confidence_follows_the_streak(tracelift, tmp_path, steps, confi
     ("steps", "listed"),
     [([KB, 0, 2 * KB, 0], True), ([0, KB, 0], False), ([KB, -KB, KB, 0], False)],
 )
-def test_rule_12_an_array_that_grows_in_steps_stays_listed(tracelift, tmp_path, steps, listed):
+def test_an_array_that_grows_in_steps_stays_listed(tracelift, tmp_path, steps, listed):
     found = tracelift.json("leaks", stepping(tmp_path, steps, "Shop.Entry[]"))["suspects"]
     assert [(suspect["confidence"], suspect["badge"]) for suspect in found] == [
         ("low", None)
     ] * listed
 
 
-def test_rule_12_the_path_that_grew_is_blamed(tracelift, tmp_path):
+def test_the_path_that_grew_is_blamed(tracelift, tmp_path):
     def snapshot(turn):
         heap = Heap()
         heap.add("Archive", 24, heap.many(900, "Item", 100), static="archive")
@@ -77,8 +77,8 @@ def test_rule_12_the_path_that_grew_is_blamed(tracelift, tmp_path):
     assert suspect["counts"] == [1200, 1220, 1240, 1260]
 
 
-def test_rule_12_the_tracers_own_step_is_no_leak(tracelift, shared):
-    folder = shared / "captures/fs-ledger/fixed"
+def test_the_tracers_own_step_is_no_leak(tracelift, captures):
+    folder = captures / "fs-ledger/fixed"
     result = tracelift.json("leaks", folder / "heap-1.nettrace", folder / "heap-2.nettrace")
     assert result["snapshots"][1]["objects"] - result["snapshots"][0]["objects"] == 2893
     assert result["suspects"] == []
@@ -88,7 +88,7 @@ def test_rule_12_the_tracers_own_step_is_no_leak(tracelift, shared):
     assert found["System.Byte[]"]["badge"].startswith("○ LOW +523.")  # 1,000 of 536 bytes
 
 
-def test_rule_13_a_badge_reflects_the_latest_step(tracelift, tmp_path):
+def test_a_badge_reflects_the_latest_step(tracelift, tmp_path):
     def snapshot(count):
         heap = Heap()
         heap.add("Shop.Cache", 24, heap.many(count, "Shop.Item", 72), static="cache")
@@ -104,12 +104,12 @@ def test_rule_13_a_badge_reflects_the_latest_step(tracelift, tmp_path):
     assert badges(1, 101, 201, 201) == []
 
 
-def test_rule_14_a_heap_that_has_levelled_off_has_no_suspect_above_low(tracelift, shared):
-    result = tracelift("leaks", shared / "captures/fs-ledger/fixed", "--fail-on", "medium")
+def test_a_heap_that_has_levelled_off_has_no_suspect_above_low(tracelift, captures):
+    result = tracelift("leaks", captures / "fs-ledger/fixed", "--fail-on", "medium")
     assert result.stdout.startswith("No leak")
 
 
-def test_rule_15_an_incomplete_snapshot_is_never_ranked(tracelift, tmp_path):
+def test_an_incomplete_snapshot_is_never_ranked(tracelift, tmp_path):
     for turn, size in enumerate((10 * KB, 20 * KB, 90 * KB, 30 * KB, 99 * KB)):
         lose = (19, 0) if size > 50 * KB else None
         write_walks(tmp_path / f"{turn}", one_object("Blob", size), start=100 * turn, lose=lose)
@@ -131,8 +131,8 @@ def test_rule_15_an_incomplete_snapshot_is_never_ranked(tracelift, tmp_path):
 @pytest.mark.parametrize(
     ("program", "root"), [("fs-ledger", "static sessions"), ("cs-mix", "static Changed")]
 )
-def test_the_real_leaks_are_found_with_their_roots(tracelift, shared, program, root):
-    folder = shared / "captures" / program
+def test_the_real_leaks_are_found_with_their_roots(tracelift, captures, program, root):
+    folder = captures / program
     truth = json.loads((folder / "truth.json").read_text())["by_construction"]["heap"]
     result = tracelift.json("leaks", folder)
     found = suspects(result)
@@ -175,8 +175,8 @@ def test_fail_on_sets_the_exit_status(tracelift, tmp_path, gate, status):
     tracelift("leaks", stepping(tmp_path, [KB, KB]), "--fail-on", gate, status=status)
 
 
-def test_one_snapshot_gives_its_accumulation_points(tracelift, shared):
-    file = shared / "captures/cs-mix/heap-4.nettrace"
+def test_one_snapshot_gives_its_accumulation_points(tracelift, captures):
+    file = captures / "cs-mix/heap-4.nettrace"
     result = tracelift.json("leaks", file, "--fail-on", "low")
     point = result["accumulation_points"][0]
     assert (point["root"], point["path"]) == (

@@ -30,13 +30,13 @@ def truth(folder):
 
 
 @pytest.fixture(scope="module")
-def cs(shared):
-    return shared / "captures/cs-mix"
+def cs(captures):
+    return captures / "cs-mix"
 
 
 @pytest.fixture(scope="module")
-def fs(shared):
-    return shared / "captures/fs-ledger"
+def fs(captures):
+    return captures / "fs-ledger"
 
 
 @pytest.fixture
@@ -85,12 +85,12 @@ def test_library_time_goes_to_the_nearest_own_line(tracelift, fs):
     assert all(row["file"].startswith("/src/fs-ledger/") for row in rows.values())
 
 
-def test_rule_04_a_recursive_line_counts_once(tracelift, cs):
+def test_a_recursive_line_counts_once(tracelift, cs):
     rows = by_place(tracelift.json("lines", cs / "cpu.nettrace", "-n", 0))
     assert rows["Extras.cs:71"]["total_samples"] == rows["Extras.cs:72"]["total_samples"] == 106
 
 
-def test_rule_06_shares_include_callees_and_set_the_heat(tracelift, cs):
+def test_shares_include_callees_and_set_the_heat(tracelift, cs):
     rows = by_place(tracelift.json("lines", cs / "cpu.nettrace", "-n", 0))
     assert rows["Burn.cs:38"]["self"] == 0
     callees = rows["Burn.cs:13"]["total"] + rows["Burn.cs:14"]["total"]

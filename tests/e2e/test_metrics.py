@@ -14,8 +14,8 @@ RUNTIMES = [".", "net6", "net8", "net9"]
 
 
 @pytest.fixture(scope="module")
-def mix(shared):
-    return shared / "captures/cs-mix"
+def mix(captures):
+    return captures / "cs-mix"
 
 
 @pytest.fixture(scope="module")

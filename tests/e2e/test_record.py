@@ -242,7 +242,7 @@ def test_a_killed_recorder_leaves_a_recording_and_a_healthy_program(tracelift, p
     run.process.stdin.close()
 
 
-def test_rule_19_a_full_disk_is_other_and_harms_nothing(tracelift, puppet, tmp_path):
+def test_a_full_disk_is_other_and_harms_nothing(tracelift, puppet, tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()
     script = 'mount -t tmpfs -o size=500k none "$0" && "$@"; s=$?; cp -r "$0/r" "$0/.."; exit $s'
@@ -275,7 +275,7 @@ def test_a_stopped_target_times_out(tracelift, puppet, folder, tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-def test_rule_20_one_cpu_recording_at_a_time(tracelift, puppet, folder, tmp_path):
+def test_one_cpu_recording_at_a_time(tracelift, puppet, folder, tmp_path):
     with puppet.start() as target:
         run = start_recording(tracelift, folder, "-p", target.pid)
         second = ("-p", target.pid, "-o", tmp_path / "second")
@@ -295,7 +295,7 @@ def test_rule_20_one_cpu_recording_at_a_time(tracelift, puppet, folder, tmp_path
         assert before == {path: path.read_bytes() for path in before}
 
 
-def test_rule_19_diagnostics_switched_off_is_attach_failed(tracelift, puppet, folder):
+def test_diagnostics_switched_off_is_attach_failed(tracelift, puppet, folder):
     off = {"DOTNET_EnableDiagnostics": "0"}
     with puppet.start(env=off) as target:
         code, message = error(tracelift, "record", "-p", target.pid, "-o", folder)

@@ -65,7 +65,7 @@ def stand_in(folder, *answers, prefix=""):
     ],
     ids=["old", "garbled", "short", "silent", "exits"],
 )
-def test_rule_19_a_failure_keeps_its_code(tracelift, tmp_path, command, answers, code, words):
+def test_a_failure_keeps_its_code(tracelift, tmp_path, command, answers, code, words):
     timeout = "10s" if answers else "100ms"
     with stand_in(tmp_path, *answers) as target:
         flags = ("-p", target.pid, "-o", tmp_path / "r", "--timeout", timeout)
@@ -75,14 +75,14 @@ def test_rule_19_a_failure_keeps_its_code(tracelift, tmp_path, command, answers,
 
 
 @pytest.mark.parametrize("command", ["record", "snapshot"])
-def test_rule_19_an_exited_program_is_not_found(tracelift, tmp_path, command):
+def test_an_exited_program_is_not_found(tracelift, tmp_path, command):
     with stand_in(tmp_path) as target:
         target.process.kill()
         os.waitid(os.P_PID, target.pid, os.WEXITED | os.WNOWAIT)  # Unreaped, so its id stays ours.
         assert error(tracelift, command, "-p", target.pid, "-o", "r")[0] == "PROCESS_NOT_FOUND"
 
 
-def test_rule_19_a_closed_socket_is_permission_denied(tracelift, tmp_path_factory):
+def test_a_closed_socket_is_permission_denied(tracelift, tmp_path_factory):
     folder = tmp_path_factory.mktemp("s")
     without_privilege = ("setpriv", "--bounding-set=-all", "--inh-caps=-all")
     with stand_in(folder, prefix=f"{folder}/") as target:
@@ -92,7 +92,7 @@ def test_rule_19_a_closed_socket_is_permission_denied(tracelift, tmp_path_factor
     assert code == "PERMISSION_DENIED"
 
 
-def test_rule_20_a_program_that_is_not_dotnet_is_unsupported(tracelift, tmp_path):
+def test_a_program_that_is_not_dotnet_is_unsupported(tracelift, tmp_path):
     with RunningProgram(["cat"]) as target:
         for command in ("record", "snapshot"):
             code, _ = error(tracelift, command, "-p", target.pid, "-o", tmp_path / "r")

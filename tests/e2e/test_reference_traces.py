@@ -10,12 +10,12 @@ from support.profiles import column, warnings
 RUNTIMES = ["cpu.nettrace", "net6", "net8", "net9", "killed", "launch"]
 
 
-def test_public_traces_agree_with_traceevent(tracelift, shared):
-    expectations = json.loads((shared / "public/expected.json").read_text())
+def test_public_traces_agree_with_traceevent(tracelift, public):
+    expectations = json.loads((public / "expected.json").read_text())
     traces = {name: expected for name, expected in expectations.items() if ".nettrace" in name}
     assert traces
     for name, expected in traces.items():
-        info = tracelift.json("info", shared / "public" / name)
+        info = tracelift.json("info", public / name)
         keys = [
             "format_version",
             "pointer_size",
@@ -26,9 +26,7 @@ def test_public_traces_agree_with_traceevent(tracelift, shared):
         ]
         assert {key: info[key] for key in keys} == {key: expected[key] for key in keys}, name
         assert info["managed_samples"] == expected["samples_managed"], name
-        top = tracelift.json(
-            "top", shared / "public" / name, "--metric", "wall", "--raw-frames", "-n", 0
-        )
+        top = tracelift.json("top", public / name, "--metric", "wall", "--raw-frames", "-n", 0)
         leaves = column(top, "self_samples")
         assert leaves.pop("[unknown]", 0) == expected["samples_unresolved_leaf"], name
         assert leaves.pop("[no stack]", 0) == expected["samples_without_stack"], name
@@ -38,14 +36,14 @@ def test_public_traces_agree_with_traceevent(tracelift, shared):
         )
 
 
-def test_netperf_is_refused_by_name(tracelift, shared):
-    (path,) = (shared / "public").glob("*.netperf.zip")
+def test_netperf_is_refused_by_name(tracelift, public):
+    (path,) = public.glob("*.netperf.zip")
     assert "old .netperf format" in tracelift.json("info", path, status=3)["error"]["message"]
 
 
 @pytest.mark.parametrize("program", ["cs-mix", "fs-ledger"])
-def test_counts_agree_with_an_independent_reader(tracelift, shared, program):
-    measured = json.loads((shared / "captures" / program / "truth.json").read_text())["measured"]
+def test_counts_agree_with_an_independent_reader(tracelift, captures, program):
+    measured = json.loads((captures / program / "truth.json").read_text())["measured"]
     traces = {
         name: facts.get("alone", facts)
         for name, facts in measured.items()
@@ -53,13 +51,13 @@ def test_counts_agree_with_an_independent_reader(tracelift, shared, program):
     }
     assert traces
     for name, facts in traces.items():
-        info = tracelift.json("info", shared / "captures" / program / name)
+        info = tracelift.json("info", captures / program / name)
         assert (info["samples"], info["ticks"]) == (facts["samples"], facts["ticks"]), name
 
 
 @pytest.mark.parametrize("capture", RUNTIMES)
-def test_the_known_split_comes_out_on_every_runtime(tracelift, shared, capture):
-    path = shared / "captures/cs-mix" / capture
+def test_the_known_split_comes_out_on_every_runtime(tracelift, captures, capture):
+    path = captures / "cs-mix" / capture
     split = {"CsMix.Burn.Heavy": 0.6, "CsMix.Burn.Medium": 0.3, "CsMix.Burn.Light": 0.1}
     whole = tracelift.json("top", path, "-n", 0)
     assert [row["name"] for row in whole["functions"][:3]] == list(split)
@@ -73,20 +71,18 @@ def test_the_known_split_comes_out_on_every_runtime(tracelift, shared, capture):
     assert column(focused, "self_share") == approx(split, abs=0.015)
 
 
-def test_rule_9_an_unoptimised_build_names_its_pipeline_stages(tracelift, shared):
-    shares = column(
-        tracelift.json("top", shared / "captures/fs-ledger/debug", "-n", 0), "total_share"
-    )
+def test_an_unoptimised_build_names_its_pipeline_stages(tracelift, captures):
+    shares = column(tracelift.json("top", captures / "fs-ledger/debug", "-n", 0), "total_share")
     assert shares["FsLedger.Pricing+Pipe #1 stage #2 at line 38@38.Invoke"] == approx(0.2, abs=0.02)
 
 
-def test_an_idle_program_stays_idle(tracelift, shared):
-    info = tracelift.json("info", shared / "public/filtrace-threadpool.nettrace")
+def test_an_idle_program_stays_idle(tracelift, public):
+    info = tracelift.json("info", public / "filtrace-threadpool.nettrace")
     assert info["busy_samples"] <= 33
     assert "BUSY_ESTIMATED" not in warnings(info)
 
 
-def test_a_killed_trace_alone_says_that_names_are_missing(tracelift, shared):
-    info = tracelift.json("info", shared / "captures/cs-mix/killed/cpu.nettrace")
+def test_a_killed_trace_alone_says_that_names_are_missing(tracelift, captures):
+    info = tracelift.json("info", captures / "cs-mix/killed/cpu.nettrace")
     assert info["unknown_frame_share"] == approx(11988 / 15289, abs=0.001)
     assert warnings(info) == ["CUT_OFF", "UNKNOWN_FRAMES"]

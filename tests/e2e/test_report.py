@@ -51,8 +51,8 @@ def test_stacks_and_buckets_hold_the_constructed_time(report, tmp_path):
 
 
 @pytest.mark.parametrize("metric", ["cpu", "wall", "alloc", "exceptions", "contention"])
-def test_each_metric_agrees_with_top_and_lines(tracelift, report, shared, metric):
-    trace = shared / "captures/cs-mix/cpu.nettrace"
+def test_each_metric_agrees_with_top_and_lines(tracelift, report, captures, metric):
+    trace = captures / "cs-mix/cpu.nettrace"
     data, top = report(trace), tracelift.json("top", trace, "--metric", metric, "-n", 0)
     profile, scale = data[metric], 1e6 if top["unit"] == "ms" else 1
     assert sum(stack_weights(data, metric).values()) == approx(top["total"] * scale)
@@ -68,8 +68,8 @@ def test_each_metric_agrees_with_top_and_lines(tracelift, report, shared, metric
     assert heat(profile["lines"]) == heat(lines) != set()
 
 
-def test_collections_agree_with_gc(tracelift, report, shared):
-    trace = shared / "captures/cs-mix/cpu.nettrace"
+def test_collections_agree_with_gc(tracelift, report, captures):
+    trace = captures / "cs-mix/cpu.nettrace"
     ours, theirs = report(trace)["gc"], tracelift.json("gc", trace)
     assert ours["total_pause"] == approx(theirs["total_pause_ms"] * 1e6)
     sizes = [collection["bytes_after"] for collection in theirs["collections"]]

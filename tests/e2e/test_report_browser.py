@@ -48,7 +48,7 @@ def share_of(page, name):
     ]
 
 
-def test_rule_4_shares_are_of_ticks_until_a_range_makes_them_of_its_time(open_report, phases):
+def test_shares_are_of_ticks_until_a_range_makes_them_of_its_time(open_report, phases):
     page = open_report(phases)
     assert share_of(page, "T.Main") == "100.0%"
     drag_timeline(page, 0.52, 0.72)
@@ -144,13 +144,13 @@ def test_pruning_is_stated_and_makes_filtered_totals_lower_bounds(open_report, t
     assert (leaf["self"], leaf["total"]) == ("40.0 ms", "≥ 40.0 ms")
 
 
-def test_rule_15_an_incomplete_snapshot_is_marked_and_explains_nothing(open_report, shared):
-    page = open_report(shared / "captures/cs-mix/overflow", "#view=memory")
+def test_an_incomplete_snapshot_is_marked_and_explains_nothing(open_report, captures):
+    page = open_report(captures / "cs-mix/overflow", "#view=memory")
     assert "too low" in page.locator("#snapshot-notice").innerText()
     assert page.locator("#retained").count() == 0
 
 
-def test_rule_18_the_retention_graph_says_when_it_is_truncated(open_report, tmp_path):
+def test_the_retention_graph_says_when_it_is_truncated(open_report, tmp_path):
     def heap_with(items):
         heap = Heap()
         held = heap.many(items, "Shop.Item")

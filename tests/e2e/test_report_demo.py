@@ -126,7 +126,7 @@ def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "⚠ HIGH +23.4 KB leak (1000 objects)" in line
 
 
-def test_rule_13_badges_and_allocation_heat_are_separate_layers(page):
+def test_badges_and_allocation_heat_are_separate_layers(page):
     go(page, "Source").getByRole("link", name="Catalog.fs").click()
     line = page.locator("tr", hasText="#new-order-line")
 

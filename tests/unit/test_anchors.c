@@ -40,7 +40,7 @@ static const char *name_of_allocation(const char *reported, const char *allocati
     return tl_interned_string(&profile.labels, profile.moment_labels.items[0]);
 }
 
-static void rule_10_a_simple_name_is_completed_only_when_it_is_certain(void) {
+static void a_simple_name_is_completed_only_when_it_is_certain(void) {
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Node", "shop"), "Shop.Cart+Node");
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Node", "System.Collections"), "Node");
     CU_ASSERT_STRING_EQUAL(name_of_allocation("Node[System.Int32]", "shop"), "Node[System.Int32]");
@@ -51,5 +51,5 @@ static void rule_10_a_simple_name_is_completed_only_when_it_is_certain(void) {
 
 SUITE(anchors) {
     RUN(a_partial_class_is_at_home_in_the_file_of_its_name);
-    RUN(rule_10_a_simple_name_is_completed_only_when_it_is_certain);
+    RUN(a_simple_name_is_completed_only_when_it_is_certain);
 }

@@ -7,4 +7,6 @@ from devkit.cache import ROOT
 
 BINARY = Path(os.environ.get("TRACELIFT") or ROOT / "build/tracelift").resolve()
 CORPUS = ROOT / "corpus"
-SHARED = Path(os.environ.get("TRACELIFT_SHARED") or ROOT.parent / "shared").resolve()
+CAPTURES = ROOT / "tests/captures"
+# Other people's captures, which the project may not hold.
+PUBLIC = Path(os.environ.get("TRACELIFT_SHARED") or ROOT.parent / "shared").resolve() / "public"
