@@ -14,6 +14,13 @@ from devkit.process import RunningProgram
 
 BUILD_DEFAULTS = Path(__file__).with_name("Directory.Build.props")
 BUILD_PRODUCTS = ("bin", "obj")
+RUNTIME_MAJORS = (6, 8, 9, 10, 11)
+# The MSBuild properties of a program that runs on all of them. Restoring reads only the plural.
+FOR_EVERY_RUNTIME = {
+    "TargetFramework": "net6.0",
+    "TargetFrameworks": "net6.0",
+    "LangVersion": "latest",
+}
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,9 @@ def find_sdk() -> Runtime | None:
     return None
 
 
-def find_older_runtime() -> Runtime | None:
-    runtime = Runtime(CACHE / "dotnet-8/lib/dotnet")
+def find_runtime(major: int) -> Runtime | None:
+    """One of those that `scripts/install runtimes` put in the cache. They lack ASP.NET Core."""
+    runtime = Runtime(CACHE / f"runtimes/{major}")
     return runtime if runtime.host.exists() else None
 
 

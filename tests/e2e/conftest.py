@@ -1,13 +1,15 @@
 """Fixtures of the end-to-end tests. docs/development.md describes them."""
 
 import os
+import platform
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
 from devkit.browser import Browser, viewers_installed
-from devkit.dotnet import find_older_runtime, find_peer, find_sdk
+from devkit.dotnet import FOR_EVERY_RUNTIME, RUNTIME_MAJORS, find_peer, find_runtime, find_sdk
 from support.binary import Tracelift
 from support.paths import BINARY, CAPTURES, CORPUS, PUBLIC
 from support.tools import Dotnet, Oracle, Peer, run_tool
@@ -100,12 +102,35 @@ def dotnet():
 
 @pytest.fixture(scope="session")
 def puppet(dotnet):
-    return dotnet.build("puppet")
+    return dotnet.build("puppet", properties=FOR_EVERY_RUNTIME)
 
 
 @pytest.fixture(scope="session")
-def older_runtime():
-    return require(find_older_runtime(), ".NET 8", "older-runtime")
+def runtimes():
+    return lambda major: require(find_runtime(major), f".NET {major}", "runtimes")
+
+
+@pytest.fixture(scope="session")
+def older_runtime(runtimes):
+    return runtimes(8)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(major, id=f"net{major}", marks=() if major == 10 else pytest.mark.release)
+        for major in RUNTIME_MAJORS
+    ],
+)
+def each_runtime(request, runtimes):
+    return runtimes(request.param)
+
+
+@pytest.fixture(scope="session")
+def kernel_sampler():
+    paranoia = Path("/proc/sys/kernel/perf_event_paranoid")
+    if platform.machine() != "x86_64" or not paranoia.exists() or int(paranoia.read_text()) > 2:
+        pytest.skip("needs x86-64, and kernel.perf_event_paranoid of 2 or less")
 
 
 @pytest.fixture(scope="session")
