@@ -31,10 +31,7 @@ tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) 
     if (!pattern->code && error != PCRE2_ERROR_HEAP_FAILED) {
         PCRE2_UCHAR reason[160];
         pcre2_get_error_message(error, reason, sizeof reason);
-        tl_fail(arena->diag, TL_ERROR_USAGE,
-                "%s \"%s\" is not a valid pattern: %s at character %zu. Put \\Q before it to match the text "
-                "as it is.",
-                role, text, (const char *)reason, offset);
+        TL_FAIL(arena->diag, invalid_pattern, role, text, (const char *)reason, offset);
         return NULL;
     }
     pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE); // Matching works without, only slower.
@@ -66,7 +63,5 @@ bool tl_pattern_matches(tl_pattern *pattern, const char *name) {
     }
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH) return result >= 0;
     if (result == PCRE2_ERROR_NOMEMORY) return tl_out_of_memory(pattern->diag);
-    return tl_fail(pattern->diag, TL_ERROR_LIMIT_EXCEEDED,
-                   "%s \"%s\" backtracks too much. Remove repetition inside repetition, such as (a+)+.",
-                   pattern->role, pattern->text);
+    return TL_FAIL(pattern->diag, slow_pattern, pattern->role, pattern->text);
 }

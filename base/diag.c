@@ -9,6 +9,7 @@
 enum {
     MAX_WARNINGS = 200
 };
+static const char TOO_MANY_WARNINGS[] = "TOO_MANY_WARNINGS";
 
 bool tl_fail(tl_diag *diag, tl_error_code code, const char *format, ...) {
     if (!tl_ok(diag)) return false;
@@ -43,12 +44,34 @@ bool tl_out_of_memory(tl_diag *diag) {
                    "out of memory. Raise the memory limit, or use a machine with more.");
 }
 
-static void add_warning(tl_diag *diag, tl_warning *warning) {
-    if (diag->warning_count > MAX_WARNINGS) return;
-    for (size_t i = 0; i < diag->warning_count; i++)
-        if (strcmp(diag->warnings[i].message, warning->message) == 0) return;
-    if (diag->warning_count == MAX_WARNINGS)
-        *warning = (tl_warning){"TOO_MANY_WARNINGS", "further warnings are left out."};
+bool tl_set_error(tl_diag *diag, const tl_message *message) {
+    if (!tl_ok(diag)) return false;
+    diag->error = (tl_error_code)message->kind->error;
+    message->kind->describe(message, diag->message);
+    return false;
+}
+
+static void make_warning(const tl_message *message, tl_warning *warning) {
+    *warning = (tl_warning){.code = message->kind->code, .stored = *message};
+    message->kind->describe(message, warning->message);
+    size_t used = 0, last = sizeof warning->texts - 1;
+    for (size_t i = 0; i < message->count; i++) {
+        if (message->arguments[i].type != TL_ARGUMENT_TEXT) continue;
+        warning->stored.arguments[i].integer = (int64_t)used;
+        used += (size_t)snprintf(warning->texts + used, last + 1 - used, "%s", message->arguments[i].text) + 1;
+        if (used > last) used = last;
+    }
+}
+
+tl_message tl_warning_data(const tl_warning *warning) {
+    tl_message message = warning->stored;
+    for (size_t i = 0; i < message.count; i++)
+        if (message.arguments[i].type == TL_ARGUMENT_TEXT)
+            message.arguments[i].text = warning->texts + warning->stored.arguments[i].integer;
+    return message;
+}
+
+static void append_warning(tl_diag *diag, const tl_warning *warning) {
     tl_warning *grown = realloc(diag->warnings, (diag->warning_count + 1) * sizeof *grown);
     if (!grown) {
         // A result must never appear without its warning.
@@ -57,6 +80,42 @@ static void add_warning(tl_diag *diag, tl_warning *warning) {
     }
     diag->warnings = grown;
     grown[diag->warning_count++] = *warning;
+}
+
+static void add_warning(tl_diag *diag, tl_warning *warning) {
+    bool is_new_kind = true;
+    for (size_t i = 0; i < diag->warning_count; i++) {
+        const tl_warning *known = &diag->warnings[i];
+        if (strcmp(known->message, warning->message) == 0) return;
+        if (known->stored.kind == warning->stored.kind && strcmp(known->code, warning->code) == 0)
+            is_new_kind = false;
+    }
+    // A flood of one kind must not hide another.
+    if (diag->warning_count >= MAX_WARNINGS && !is_new_kind) {
+        if (tl_has_warning(diag, TOO_MANY_WARNINGS)) return;
+        make_warning(TL_MESSAGE(tl_warning_, too_many_warnings), warning);
+    }
+    append_warning(diag, warning);
+}
+
+void tl_add_warning(tl_diag *diag, const tl_message *message) {
+    tl_warning warning;
+    make_warning(message, &warning);
+    add_warning(diag, &warning);
+}
+
+bool tl_add_damage(tl_diag *diag, const tl_message *message) {
+    tl_warning warning;
+    make_warning(message, &warning);
+    if (diag->strict) return TL_FAIL(diag, damage_refused, warning.message);
+    add_warning(diag, &warning);
+    return tl_ok(diag);
+}
+
+const tl_warning *tl_last_warning(const tl_diag *diag) {
+    for (size_t i = diag->warning_count; i-- > 0;)
+        if (strcmp(diag->warnings[i].code, TOO_MANY_WARNINGS) != 0) return &diag->warnings[i];
+    return NULL;
 }
 
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) {
@@ -81,8 +140,7 @@ bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) {
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
     if (diag->strict)
-        return tl_fail(diag, TL_ERROR_DAMAGED_INPUT, "%s Leave out --strict to accept that.",
-                       warning.message);
+        return TL_FAIL(diag, damage_refused, warning.message);
     add_warning(diag, &warning);
     return tl_ok(diag);
 }

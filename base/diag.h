@@ -2,9 +2,7 @@
 // A function that returns false or NULL has recorded why. A diag belongs to one thread.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/message.h"
 
 #define TL_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -23,13 +21,12 @@ typedef enum {
     TL_ERROR_CODES(TL_ERROR_ENUMERATOR)
 } tl_error_code;
 
-enum {
-    TL_MESSAGE_SIZE = 1024
-};
-
 typedef struct {
     const char *code; // A string literal such as "CUT_OFF"; as stable as the error codes.
     char message[TL_MESSAGE_SIZE];
+    // Read these with tl_warning_data(). A text argument holds an offset into `texts`, so a warning may move.
+    tl_message stored;
+    char texts[TL_MESSAGE_SIZE];
 } tl_warning;
 
 typedef struct {
@@ -43,18 +40,37 @@ typedef struct {
     void *progress_context;
 } tl_diag;
 
+// These take the id of a kind in writers/messages/, and then its arguments:
+//
+//     return TL_DAMAGE(diag, manifest_damaged, stream->name);
+
+// Records a warning. A repeated one is kept once, and after 200 only those of a new kind are kept.
+#define TL_WARN(diag, ...) tl_add_warning(diag, TL_MESSAGE(tl_warning_, __VA_ARGS__))
+// Damage that can be read past: a warning and true, or under `strict` an error and false.
+#define TL_DAMAGE(diag, ...) tl_add_damage(diag, TL_MESSAGE(tl_warning_, __VA_ARGS__))
 // Records an error, unless there is one: the first cause is the one that helps. Returns false.
+#define TL_FAIL(diag, ...) tl_set_error(diag, TL_MESSAGE(tl_error_, __VA_ARGS__))
+
+void tl_add_warning(tl_diag *diag, const tl_message *message);
+bool tl_add_damage(tl_diag *diag, const tl_message *message);
+bool tl_set_error(tl_diag *diag, const tl_message *message);
+
+// As TL_FAIL, for an error that reads the same in every front end because it names no option or command.
 bool tl_fail(tl_diag *diag, tl_error_code code, const char *format, ...) TL_PRINTF(3, 4);
 // The error for a system call that has just set errno: "cannot ACTION PATH: reason". Returns false.
 bool tl_fail_errno(tl_diag *diag, const char *action, const char *path);
 // Returns false.
 bool tl_out_of_memory(tl_diag *diag);
-// A repeated warning is kept once.
+// Use TL_WARN and TL_DAMAGE instead of these two.
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
-bool tl_has_warning(const tl_diag *diag, const char *code);
-// Damage that can be read past: a warning and true, or under `strict` an error and false.
 bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
-// Turns an error about a damaged or unsupported input into damage that is read past, as tl_damage() would.
+
+bool tl_has_warning(const tl_diag *diag, const char *code);
+// The latest warning that is about the input, and not about the number of warnings. NULL if there is none.
+const tl_warning *tl_last_warning(const tl_diag *diag);
+// A warning's kind and arguments, valid until the warning moves. tl_add_warning() can pass it to another diag.
+tl_message tl_warning_data(const tl_warning *warning);
+// Turns an error about a damaged or unsupported input into damage that is read past, as TL_DAMAGE would.
 // Any other error stands, and the result is false.
 bool tl_demote_damage(tl_diag *diag, const char *code);
 void tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total);

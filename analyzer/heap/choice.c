@@ -75,10 +75,7 @@ static bool refuse_unknown(tl_arena *scratch, const tl_heap *heap, const char *w
         if (strrchr(shown, '+')) tl_nearest_offer(&nearest, strrchr(shown, '+') + 1);
         if (nearest.best != before) best = type->name;
     }
-    return tl_fail(scratch->diag, TL_ERROR_NO_MATCH,
-                   "%s has no live object of a type that matches \"%s\". %s%s%s", heap->snapshot.name, wanted,
-                   best ? "Did you mean " : "`tracelift heap -n 0` lists the types.", best ? best : "",
-                   best ? "?" : "");
+    return best ? TL_FAIL(scratch->diag, no_type_but_similar, heap->snapshot.name, wanted, best) : TL_FAIL(scratch->diag, no_type_matches, heap->snapshot.name, wanted);
 }
 
 static bool choose(tl_arena *scratch, const tl_heap *heap, const char *wanted, bool *chosen) {

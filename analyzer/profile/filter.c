@@ -29,15 +29,15 @@ static void check_pattern(tl_arena *scratch, const char *role, const char *text)
 
 bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
     tl_arena scratch = tl_arena_new(diag);
-    check_pattern(&scratch, "--focus", filter->focus);
-    check_pattern(&scratch, "--ignore", filter->ignore);
-    check_pattern(&scratch, "--hide", filter->hide);
+    check_pattern(&scratch, "focus", filter->focus);
+    check_pattern(&scratch, "ignore", filter->ignore);
+    check_pattern(&scratch, "hide", filter->hide);
     TL_EACH(const char *const, thread, &filter->threads) {
-        check_pattern(&scratch, "--thread", *thread);
+        check_pattern(&scratch, "thread", *thread);
     }
     tl_arena_free(&scratch);
     return filter->from < filter->to ? tl_ok(diag)
-                                     : tl_fail(diag, TL_ERROR_USAGE, "--from must be before --to.");
+                                     : TL_FAIL(diag, empty_time_range);
 }
 
 static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const char *role, const char *text) {
@@ -47,10 +47,9 @@ static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const cha
         for (const char *dot = function->name; (dot = strchr(dot, '.'));) tl_nearest_offer(&nearest, ++dot);
     }
     if (nearest.best)
-        tl_warn(diag, "NO_MATCH", "%s \"%s\" matches no function. Did you mean %s?", role, text,
-                nearest.best);
+        TL_WARN(diag, no_function_but_similar, role, text, nearest.best);
     else
-        tl_warn(diag, "NO_MATCH", "%s \"%s\" matches no function.", role, text);
+        TL_WARN(diag, no_function_matches, role, text);
 }
 
 static void mark_matches(tl_arena *arena, const tl_profile *profile, const char *role, const char *text,
@@ -80,7 +79,7 @@ static bool lists_id(const char *ids, uint64_t id) {
 static bool keep_threads(filtering *state, const char *text) {
     const tl_profile *profile = state->profile;
     bool by_id = !text[strspn(text, "0123456789, ")], any = false;
-    tl_pattern *pattern = by_id ? NULL : tl_pattern_new(state->scratch, "--thread", text);
+    tl_pattern *pattern = by_id ? NULL : tl_pattern_new(state->scratch, "thread", text);
     for (size_t i = 0; (by_id || pattern) && i < profile->threads.count; i++) {
         const tl_thread *thread = &profile->threads.items[i];
         if (by_id ? lists_id(text, thread->id) : tl_pattern_matches(pattern, thread->name))
@@ -88,8 +87,7 @@ static bool keep_threads(filtering *state, const char *text) {
     }
     tl_pattern_free(pattern);
     if (!any && profile->threads.count)
-        tl_warn(state->scratch->diag, "NO_MATCH",
-                "--thread \"%s\" matches no thread. `top --by thread --metric wall` lists them.", text);
+        TL_WARN(state->scratch->diag, no_thread_matches, text);
     return tl_ok(state->scratch->diag);
 }
 
@@ -150,9 +148,9 @@ static bool apply(filtering *state) {
     const tl_filter *filter = state->filter;
     tl_profile *profile = state->profile;
     tl_arena *scratch = state->scratch;
-    if (filter->focus) state->focused = tl_match_functions(scratch, profile, "--focus", filter->focus);
-    if (filter->ignore) state->ignored = tl_match_functions(scratch, profile, "--ignore", filter->ignore);
-    if (filter->hide) state->hidden = tl_match_functions(scratch, profile, "--hide", filter->hide);
+    if (filter->focus) state->focused = tl_match_functions(scratch, profile, "focus", filter->focus);
+    if (filter->ignore) state->ignored = tl_match_functions(scratch, profile, "ignore", filter->ignore);
+    if (filter->hide) state->hidden = tl_match_functions(scratch, profile, "hide", filter->hide);
     if (filter->threads.count && !(state->kept_threads = TL_NEW(scratch, bool, profile->threads.count)))
         return false;
     TL_EACH(const char *const, thread, &filter->threads) {

@@ -201,11 +201,7 @@ bool tl_add_sampled_time(tl_profile *profile, tl_stack_resolver *resolver, tl_pr
     if (!add_ticks(profile, trace, quality)) return false;
     bool estimate = profile->metric == TL_METRIC_CPU && marks_are_wrong(resolver);
     if (estimate)
-        tl_warn(profile->arena->diag, "BUSY_ESTIMATED",
-                "%s: this runtime marked running threads as waiting, as .NET 9 does, so CPU time is an "
-                "estimate made from the frames. "
-                "A wait in a native call, or for a lock when contention was not recorded, may count as CPU.",
-                trace->capture.name);
+        TL_WARN(profile->arena->diag, busy_estimated, trace->capture.name);
     quality->busy_is_estimated |= estimate;
     return tl_ok(profile->arena->diag) && add_runs(profile, resolver, estimate, quality);
 }

@@ -320,11 +320,7 @@ static void check_node_limit(dump_reader *reader) {
     if (!reader->heap || snapshot->stored_nodes < DOTNET_GCDUMP_NODE_LIMIT || snapshot->unix_ns ||
         tl_starts_with(snapshot->tool, TL_GCDUMP_OWN_TOOL))
         return;
-    tl_warn(reader->arena->diag, "NODE_LIMIT",
-            "%s has %s nodes, and dotnet-gcdump stops at ten million (10,000,000) without saying so: the "
-            "heap was "
-            "probably larger. `tracelift snapshot` has no such limit.",
-            reader->stream->name, tl_show_count((int64_t)snapshot->stored_nodes).text);
+    TL_WARN(reader->arena->diag, gcdump_node_limit, reader->stream->name, snapshot->stored_nodes);
     if (reader->nodes.undefined_nodes > 1) snapshot->loss = "it was cut at ten million nodes";
 }
 
@@ -340,22 +336,16 @@ static const char *read_dump(dump_reader *reader) {
             strcmp(read_string(reader), TL_GCDUMP_MAGIC) == 0 && begin_object(reader, "GCHeapDump", &type));
     if (is_fine(reader) &&
         (type.version < TL_GCDUMP_OLDEST_VERSION || type.oldest_reader > TL_GCDUMP_VERSION))
-        tl_fail(
-            reader->arena->diag, TL_ERROR_UNSUPPORTED_FORMAT,
-            "%s is .gcdump version %d, and tracelift reads versions 9 and 10. Take the snapshot again with "
-            "`tracelift snapshot`.",
-            reader->stream->name, type.version);
+        TL_FAIL(reader->arena->diag, gcdump_version, reader->stream->name, type.version);
     snapshot->format_version = (uint32_t)type.version;
     read_graph(reader);
     if (!is_fine(reader)) return describe_problem(reader);
     read_details(reader);
     read_tool(reader);
     if (!is_fine(reader)) {
-        const char *problem = describe_problem(reader);
-        if (problem)
-            tl_damage(reader->arena->diag, reader->is_cut ? "CUT_OFF" : "DAMAGED_BLOCKS",
-                      "%s %s. Its graph is whole, but if it was sampled, totals are too low.",
-                      reader->stream->name, problem);
+        uint64_t offset = tl_stream_offset(reader->stream);
+        if (reader->is_cut) TL_DAMAGE(reader->arena->diag, gcdump_end_cut_off, reader->stream->name, offset);
+        else TL_DAMAGE(reader->arena->diag, gcdump_end_damaged, reader->stream->name, offset);
         reader->is_cut = reader->is_damaged = false;
     }
     if (reader->heap && snapshot->estimated) total_estimates(reader);

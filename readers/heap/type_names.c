@@ -153,10 +153,7 @@ static bool describe_type(describer *work, size_t number) {
         return true;
     }
     if (type->has_instances)
-        tl_warn(heap->arena->diag, "UNNAMED_TYPES",
-                "%s does not name all its types, which show as Type(0x…). While another session is open, the "
-                "runtime names a type only once: give the earlier snapshots too, or their folder.",
-                heap->snapshot.name);
+        TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);
     return (type->name = tl_format(heap->arena, "Type(0x%" PRIx64 ")", type->id)) != NULL;
 }
 

@@ -24,8 +24,7 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
                        "%s is in recording format version %g, which is newer than the version %d that this "
                        "tracelift reads. Upgrade tracelift.",
                        stream->name, version, TL_RECORDING_VERSION);
-    return tl_damage(diag, "DAMAGED_MANIFEST",
-                     "%s is damaged, so the recording's format version is not known.", stream->name);
+    return TL_DAMAGE(diag, manifest_damaged, stream->name);
 }
 
 bool tl_check_manifest(tl_diag *diag, tl_stream *stream, tl_recording_notes *notes) {

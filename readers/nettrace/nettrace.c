@@ -1,6 +1,5 @@
 #include "readers/nettrace/nettrace.h"
 
-#include "base/units.h"
 #include "readers/nettrace/framing.h"
 #include "readers/nettrace/v6/reader.h"
 
@@ -34,25 +33,18 @@ bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_read
     return ok;
 }
 
+static void report_lost_events(tl_diag *diag, const tl_capture *capture) {
+    uint64_t lost = capture->lost_events, all = capture->events + lost;
+    if (capture->damaged_bytes) TL_DAMAGE(diag, events_lost, capture->name, lost, all);
+    else if (capture->format_version == TL_NETTRACE_VERSION) TL_DAMAGE(diag, events_lost_in_kernel, capture->name, lost, all);
+    else TL_DAMAGE(diag, events_lost_in_runtime, capture->name, lost, all);
+}
+
 bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, const char *cut_costs) {
     if (capture->cut_off)
-        tl_damage(diag, "CUT_OFF",
-                  "%s is cut off at byte %s, %s into the recording. The %s events before that are used; %s",
-                  capture->name, tl_show_count((int64_t)capture->bytes).text,
-                  tl_show_duration(capture->duration_ns).text, tl_show_count((int64_t)capture->events).text,
-                  cut_costs);
+        TL_DAMAGE(diag, capture_cut_off, capture->name, capture->bytes, capture->duration_ns, capture->events, cut_costs);
     if (capture->damaged_bytes)
-        tl_damage(diag, "DAMAGED_BLOCKS",
-                  "%s is damaged: %s of %s could not be read, and the events and stacks there are missing.",
-                  capture->name, tl_show_bytes((int64_t)capture->damaged_bytes).text,
-                  tl_show_bytes((int64_t)capture->bytes).text);
-    if (capture->lost_events)
-        tl_damage(diag, "EVENTS_LOST", "%s lost %s of %s events, so totals are too low.%s", capture->name,
-                  tl_show_count((int64_t)capture->lost_events).text,
-                  tl_show_count((int64_t)(capture->events + capture->lost_events)).text,
-                  capture->damaged_bytes ? ""
-                  : capture->format_version == TL_NETTRACE_VERSION
-                      ? " The kernel's buffer was full: record at a lower rate."
-                      : " The runtime's buffer was full: record with a larger one, or with fewer providers.");
+        TL_DAMAGE(diag, capture_damaged, capture->name, capture->damaged_bytes, capture->bytes);
+    if (capture->lost_events) report_lost_events(diag, capture);
     return tl_ok(diag);
 }

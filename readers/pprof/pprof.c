@@ -99,10 +99,8 @@ static bool add_part(tl_pprof_file *file, const tl_pprof_integers *stored) {
         .lost_events = stored->at[RECORDING_LOST],
         .complete = stored->at[RECORDING_COMPLETE]};
     if (!tl_ok(file->scratch->diag) || !TL_PUSH(profile->arena, &profile->parts, part)) return false;
-    return (part.complete && !part.lost_events) ||
-           tl_damage(file->scratch->diag, part.complete ? "EVENTS_LOST" : "CUT_OFF",
-                     "%s was made from a recording that %s, so its amounts may be too low.", file->name,
-                     part.complete ? "lost events" : "was cut off or damaged");
+    if (!part.complete) return TL_DAMAGE(file->scratch->diag, pprof_of_cut_recording, file->name);
+    return !part.lost_events || TL_DAMAGE(file->scratch->diag, pprof_of_lossy_recording, file->name);
 }
 
 static bool add_parts(tl_pprof_file *file) {

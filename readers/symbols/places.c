@@ -46,9 +46,7 @@ bool tl_places_add_member(tl_places *places, const tl_input *input) {
         if (places->member_bytes + content.count + available > MOST_MEMBER_BYTES) {
             places->member_bytes = MOST_MEMBER_BYTES;
             TL_RELEASE(arena, &content);
-            tl_warn(arena->diag, "SYMBOLS_SKIPPED",
-                    "the archive holds over %s of symbols and sources, and the rest were skipped. Unpack it.",
-                    tl_show_bytes(MOST_MEMBER_BYTES).text);
+            TL_WARN(arena->diag, archived_symbols_skipped, MOST_MEMBER_BYTES);
             return true;
         }
         if (!TL_RESERVE(arena, &content, available)) return false;
@@ -118,9 +116,7 @@ static bool list_tree(tl_places *places, tl_file_tree *tree) {
     }
     for (size_t i = 0; i < folders.count; i++) {
         if (tree->files.count + folders.count > MOST_LISTED_ENTRIES) {
-            tl_warn(places->arena->diag, "SEARCH_STOPPED",
-                    "the search for symbols and sources stopped after %s files. Name a smaller folder.",
-                    tl_show_count(MOST_LISTED_ENTRIES).text);
+            TL_WARN(places->arena->diag, symbol_search_stopped, MOST_LISTED_ENTRIES);
             break;
         }
         if (!list_folder(places, tree, folders.items[i], &folders)) return false;

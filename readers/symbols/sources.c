@@ -154,19 +154,10 @@ static bool split_lines(tl_arena *arena, tl_source *source) {
 }
 
 static void warn_of_edit(tl_diag *diag, const char *path, const tl_source *source) {
-    if (source->status == TL_SOURCE_VERIFIED) {
-        tl_warn(diag, "SOURCE_EDITED",
-                "%s was edited after the build. Lines are those of the version that was compiled, which was "
-                "found too.",
-                source->local_path);
-        return;
-    }
-    tl_warn(
-        diag, "SOURCE_EDITED",
-        "%s was edited after the build: it does not have the PDB's checksum, so %s. Give the sources of that "
-        "build with --source.",
-        source->local_path ? source->local_path : path,
-        source->file.size ? "its lines may have moved" : "it is not shown");
+    const char *name = source->local_path ? source->local_path : path;
+    if (source->status == TL_SOURCE_VERIFIED) TL_WARN(diag, source_edited_original_found, name);
+    else if (source->file.size) TL_WARN(diag, source_edited, name);
+    else TL_WARN(diag, source_edited_not_shown, name);
 }
 
 // A path that no PDB gave, as from a pprof file, has no checksum: only --source can supply its text.
@@ -184,10 +175,7 @@ const tl_source *tl_find_source(tl_symbol_store *store, const char *path) {
     if (index == TL_NONE) return find_unchecked_source(store, path);
     tl_stored_document *stored = &store->documents.items[index];
     if (stored->ambiguous) {
-        tl_warn(store->arena->diag, "SOURCE_DIFFERS",
-                "%s differs between the builds that were recorded, so its lines do not add up. Analyse one "
-                "build at a time.",
-                path);
+        TL_WARN(store->arena->diag, source_differs, path);
         return &unknown;
     }
     if (stored->source) return stored->source;

@@ -254,19 +254,11 @@ static bool is_package(tl_symbol_store *store, const tl_stored_module *stored) {
 static bool report_refusal(tl_diag *diag, const tl_stored_module *stored) {
     const char *origin = stored->symbols.origin, *name = stored->module.name;
     if (stored->symbols.status == TL_SYMBOLS_OTHER_BUILD)
-        tl_warn(diag, "SYMBOLS_MISMATCH",
-                "%s is from another build than the %s that ran, and was not used. Give that build's output "
-                "folder with --symbols.",
-                origin, name);
+        TL_WARN(diag, pdb_of_other_build, origin, name);
     if (stored->symbols.status == TL_SYMBOLS_WINDOWS_PDB)
-        tl_warn(diag, "WINDOWS_PDB",
-                "%s is a Windows PDB, which tracelift does not read. Build %s with "
-                "<DebugType>portable</DebugType> and record again, or convert the PDB with Pdb2Pdb.",
-                origin, name);
+        TL_WARN(diag, windows_pdb, origin, name);
     return stored->symbols.status != TL_SYMBOLS_DAMAGED ||
-           tl_damage(diag, "SYMBOLS_DAMAGED",
-                     "%s is damaged or is no portable PDB, so %s has no source lines. Copy it again.", origin,
-                     name);
+           TL_DAMAGE(diag, pdb_damaged, origin, name);
 }
 
 const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *module) {
@@ -305,18 +297,12 @@ const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *mod
     if (!symbols || !assembly) return NULL;
     if (!find_image(store, stored)) {
         if (symbols->is_own)
-            tl_warn(
-                store->arena->diag, "ASSEMBLY_MISSING",
-                "%s was found, but not the assembly that was built with it. Give that build's output folder "
-                "with --symbols.",
-                symbols->origin);
+            TL_WARN(store->arena->diag, assembly_missing, symbols->origin);
         return NULL;
     }
     if (!tl_read_assembly(store->arena, &stored->image, symbols->is_own, assembly)) {
         if (tl_ok(store->arena->diag))
-            tl_damage(store->arena->diag, "SYMBOLS_DAMAGED",
-                      "%s is damaged, so its types have no full names or lines. Copy it again.",
-                      stored->image_origin);
+            TL_DAMAGE(store->arena->diag, assembly_damaged, stored->image_origin);
         return NULL;
     }
     assembly->origin = stored->image_origin;

@@ -52,11 +52,41 @@ static void a_cursor_stays_failed(void) {
 
 static void warnings_are_kept_once_and_capped(void) {
     tl_diag *diag = test_arena()->diag;
-    for (int i = 0; i < 10; i++) tl_warn(diag, "A", "number %d", i / 2);
+    for (int i = 0; i < 10; i++) TL_WARN(diag, symbol_search_stopped, i / 2);
     CU_ASSERT_EQUAL(diag->warning_count, 5);
-    for (int i = 0; i < 1000; i++) tl_warn(diag, "A", "number %d", i);
+    for (int i = 0; i < 1000; i++) TL_WARN(diag, symbol_search_stopped, i);
     CU_ASSERT_EQUAL(diag->warning_count, 201);
     CU_ASSERT(test_warned("TOO_MANY_WARNINGS"));
+    CU_ASSERT_STRING_EQUAL(tl_last_warning(diag)->code, "SEARCH_STOPPED");
+}
+
+static void a_flood_of_warnings_hides_no_other_kind(void) {
+    tl_diag *diag = test_arena()->diag;
+    for (int i = 0; i < 1000; i++) TL_WARN(diag, symbol_search_stopped, i);
+    TL_WARN(diag, manifest_damaged, "a");
+    TL_WARN(diag, manifest_damaged, "b");
+    CU_ASSERT_EQUAL(diag->warning_count, 202);
+    CU_ASSERT_STRING_EQUAL(tl_last_warning(diag)->code, "DAMAGED_MANIFEST");
+}
+
+static void a_warning_keeps_a_copy_of_its_arguments(void) {
+    tl_diag *diag = test_arena()->diag;
+    char name[] = "{objects}";
+    TL_WARN(diag, gcdump_size_cut, 2, name);
+    name[0] = 'x';
+    tl_message data = tl_warning_data(&diag->warnings[0]);
+    CU_ASSERT_EQUAL(data.arguments[0].integer, 2);
+    CU_ASSERT_STRING_EQUAL(data.arguments[1].text, "{objects}");
+    CU_ASSERT_PTR_NOT_NULL(strstr(diag->warnings[0].message, "so 2 objects of {objects} will look"));
+}
+
+static void long_arguments_are_cut(void) {
+    tl_diag *diag = test_arena()->diag;
+    char name[3 * TL_MESSAGE_SIZE] = "";
+    memset(name, 'a', sizeof name - 1);
+    TL_WARN(diag, pdb_damaged, name, name);
+    CU_ASSERT_EQUAL(strlen(diag->warnings[0].message), TL_MESSAGE_SIZE - 1);
+    CU_ASSERT_STRING_EQUAL(tl_warning_data(&diag->warnings[0]).arguments[1].text, "");
 }
 
 static size_t entries_in(const char *folder) {
@@ -92,5 +122,8 @@ SUITE(base) {
     RUN(a_size_that_overflows_is_an_error);
     RUN(a_cursor_stays_failed);
     RUN(warnings_are_kept_once_and_capped);
+    RUN(a_flood_of_warnings_hides_no_other_kind);
+    RUN(a_warning_keeps_a_copy_of_its_arguments);
+    RUN(long_arguments_are_cut);
     RUN(a_failed_output_leaves_the_old_file_and_nothing_else);
 }

@@ -308,9 +308,7 @@ static bool put_ending(dump_writer *writer, uint64_t start) {
 bool tl_write_gcdump(tl_output *out, const tl_heap *heap) {
     dump_writer writer = {.scratch = tl_arena_new(out->arena->diag), .out = out, .heap = heap};
     if (heap->huge_sizes.count)
-        tl_warn(writer.scratch.diag, "SIZE_CUT",
-                "a .gcdump holds no size above 2 GB, so %zu object%s of %s will look smaller.",
-                heap->huge_sizes.count, tl_plural(heap->huge_sizes.count), heap->snapshot.name);
+        TL_WARN(writer.scratch.diag, gcdump_size_cut, heap->huge_sizes.count, heap->snapshot.name);
     if (gather_roots(&writer) && encode_nodes(&writer)) {
         uint64_t start = tl_output_size(out);
         put_string(out, TL_GCDUMP_MAGIC);

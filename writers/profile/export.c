@@ -157,9 +157,7 @@ static bool number_functions(tl_arena *arena, tl_export *export) {
 bool tl_export_prepare(tl_arena *arena, const tl_profile *profile, tl_export *export) {
     *export = (tl_export){.profile = profile};
     if (!profile->runs.count)
-        return tl_fail(arena->diag, TL_ERROR_NO_DATA,
-                       "there are no %s samples to write. Try another --metric, or fewer filters.",
-                       tl_metric_describe(profile->metric)->name);
+        return TL_FAIL(arena->diag, nothing_to_export, tl_metric_describe(profile->metric)->name);
     export->program =
         tl_program_name(arena, profile->parts.count ? profile->parts.items[0].command_line : "");
     return export->program && survey_moments(arena, export) && survey_runs(arena, export) &&

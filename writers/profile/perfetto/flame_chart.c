@@ -119,10 +119,7 @@ static void choose_depth_limit(chart *self) {
     uint64_t kept = slices;
     while (kept > MOST_SLICES && self->depth_limit > SHALLOWEST) kept -= slices_by_level[--self->depth_limit];
     if (kept < slices)
-        tl_warn(self->trace->arena->diag, "CHARTS_SHORTENED",
-                "whole flame charts would take %s slices, too many for Perfetto, so they are %u frames deep. "
-                "The callstack samples are whole. For deeper charts, use --thread, or --from and --to.",
-                tl_show_count((int64_t)slices).text, (unsigned)self->depth_limit);
+        TL_WARN(self->trace->arena->diag, flame_charts_shortened, slices, self->depth_limit);
 }
 
 static int compare_first_runs(const void *left, const void *right) {
