@@ -5,7 +5,8 @@
 
 typedef struct tl_pattern tl_pattern;
 
-// `role` is the option or operand that errors name: "focus", "TYPE". NULL on failure. Free it before the arena.
+// `role` is the option or operand that errors name: "focus", "TYPE". NULL on failure. Free it before the
+// arena.
 tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text);
 void tl_pattern_free(tl_pattern *pattern); // NULL is fine.
 

@@ -7,7 +7,7 @@
 #include <zstd.h>
 
 enum {
-    PARCEL_SIZE = 256 << 10,
+    CHUNK_SIZE = 256 << 10,
     OUTPUT_STEP = 64 << 10,
     GZIP_LEVEL = 3, // The best of zlib's fast levels.
     GZIP_WINDOW = 16 + MAX_WBITS,
@@ -19,12 +19,12 @@ enum {
     RECORDS_SHORTEST_MATCH = 7
 };
 
-// Every parcel is full but the last. The thread leaves a parcel's result beside it, and the caller passes
-// that on when the parcel comes round again, so that the caller's arena and diag stay with one thread.
+// Every chunk is full but the last. The thread leaves a chunk's result beside it, and the caller passes
+// that on when the chunk comes round again, so that the caller's arena and diag stay with one thread.
 typedef struct {
     tl_output *into;
     tl_pipeline pipeline;
-    tl_parcel *filling;
+    tl_chunk *filling;
     tl_byte_array results[TL_PIPELINE_DEPTH];
 
     tl_diag thread_diag;
@@ -35,9 +35,9 @@ typedef struct {
     bool finished;
 } compressor;
 
-static bool compress_gzip(compressor *self, const tl_parcel *parcel, bool last, tl_byte_array *result) {
-    self->gzip.next_in = parcel->bytes;
-    self->gzip.avail_in = (uInt)parcel->size;
+static bool compress_gzip(compressor *self, const tl_chunk *chunk, bool last, tl_byte_array *result) {
+    self->gzip.next_in = chunk->bytes;
+    self->gzip.avail_in = (uInt)chunk->size;
     do {
         if (!TL_RESERVE(&self->thread_arena, result, OUTPUT_STEP)) return false;
         self->gzip.next_out = result->items + result->count;
@@ -49,8 +49,8 @@ static bool compress_gzip(compressor *self, const tl_parcel *parcel, bool last, 
     return true;
 }
 
-static bool compress_zstd(compressor *self, const tl_parcel *parcel, bool last, tl_byte_array *result) {
-    ZSTD_inBuffer input = {parcel->bytes, parcel->size, 0};
+static bool compress_zstd(compressor *self, const tl_chunk *chunk, bool last, tl_byte_array *result) {
+    ZSTD_inBuffer input = {chunk->bytes, chunk->size, 0};
     for (bool more = true; more;) {
         if (!TL_RESERVE(&self->thread_arena, result, OUTPUT_STEP)) return false;
         ZSTD_outBuffer output = {result->items, result->capacity, result->count};
@@ -63,15 +63,15 @@ static bool compress_zstd(compressor *self, const tl_parcel *parcel, bool last, 
     return true;
 }
 
-static tl_byte_array *result_of(compressor *self, const tl_parcel *parcel) {
-    return &self->results[parcel - self->pipeline.parcels];
+static tl_byte_array *result_of(compressor *self, const tl_chunk *chunk) {
+    return &self->results[chunk - self->pipeline.chunks];
 }
 
-static void *compress_parcels(void *context) {
+static void *compress_chunks(void *context) {
     compressor *self = context;
-    for (const tl_parcel *parcel; !self->finished && (parcel = tl_pipeline_receive(&self->pipeline));) {
-        bool last = parcel->size < PARCEL_SIZE;
-        if (!(self->zstd ? compress_zstd : compress_gzip)(self, parcel, last, result_of(self, parcel))) break;
+    for (const tl_chunk *chunk; !self->finished && (chunk = tl_pipeline_receive(&self->pipeline));) {
+        bool last = chunk->size < CHUNK_SIZE;
+        if (!(self->zstd ? compress_zstd : compress_gzip)(self, chunk, last, result_of(self, chunk))) break;
         self->finished = last;
         tl_pipeline_release(&self->pipeline);
     }
@@ -90,7 +90,7 @@ static void pass_on(compressor *self, tl_byte_array *result) {
     result->count = 0;
 }
 
-static bool claim_parcel(compressor *self) {
+static bool claim_chunk(compressor *self) {
     if (self->filling) return true;
     if (!(self->filling = tl_pipeline_claim(&self->pipeline))) return out_of_memory(self->into);
     pass_on(self, result_of(self, self->filling));
@@ -100,13 +100,13 @@ static bool claim_parcel(compressor *self) {
 static bool write_bytes(void *context, const uint8_t *bytes, size_t size) {
     compressor *self = context;
     while (size) {
-        if (!claim_parcel(self)) return false;
-        size_t part = TL_MIN(size, PARCEL_SIZE - self->filling->size);
+        if (!claim_chunk(self)) return false;
+        size_t part = TL_MIN(size, CHUNK_SIZE - self->filling->size);
         memcpy(self->filling->bytes + self->filling->size, bytes, part);
         self->filling->size += part;
         bytes += part;
         size -= part;
-        if (self->filling->size < PARCEL_SIZE) break;
+        if (self->filling->size < CHUNK_SIZE) break;
         tl_pipeline_send(&self->pipeline);
         self->filling = NULL;
     }
@@ -124,7 +124,7 @@ static bool release(compressor *self) {
 
 static bool finish(void *context, bool keep) {
     compressor *self = context;
-    keep = keep && claim_parcel(self);
+    keep = keep && claim_chunk(self);
     if (keep) tl_pipeline_send(&self->pipeline);
     tl_pipeline_join(&self->pipeline);
     if (keep && !self->finished) keep = out_of_memory(self->into);
@@ -165,7 +165,7 @@ tl_output *tl_output_compressed(tl_output *into, tl_compression compression) {
     self->into = into;
     self->thread_arena = tl_arena_new(&self->thread_diag);
     if ((start_library(self, compression) || out_of_memory(into)) &&
-        tl_pipeline_start(into->arena, &self->pipeline, PARCEL_SIZE, compress_parcels, self))
+        tl_pipeline_start(into->arena, &self->pipeline, CHUNK_SIZE, compress_chunks, self))
         return tl_output_to_sink(into->arena, (tl_sink){write_bytes, finish, self});
     release(self);
     return NULL;

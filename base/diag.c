@@ -58,7 +58,8 @@ static void make_warning(const tl_message *message, tl_warning *warning) {
     for (size_t i = 0; i < message->count; i++) {
         if (message->arguments[i].type != TL_ARGUMENT_TEXT) continue;
         warning->stored.arguments[i].integer = (int64_t)used;
-        used += (size_t)snprintf(warning->texts + used, last + 1 - used, "%s", message->arguments[i].text) + 1;
+        used +=
+            (size_t)snprintf(warning->texts + used, last + 1 - used, "%s", message->arguments[i].text) + 1;
         if (used > last) used = last;
     }
 }
@@ -139,8 +140,7 @@ bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
-    if (diag->strict)
-        return TL_FAIL(diag, damage_refused, warning.message);
+    if (diag->strict) return TL_FAIL(diag, damage_refused, warning.message);
     add_warning(diag, &warning);
     return tl_ok(diag);
 }

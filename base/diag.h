@@ -68,7 +68,8 @@ bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) TL_PRIN
 bool tl_has_warning(const tl_diag *diag, const char *code);
 // The latest warning that is about the input, and not about the number of warnings. NULL if there is none.
 const tl_warning *tl_last_warning(const tl_diag *diag);
-// A warning's kind and arguments, valid until the warning moves. tl_add_warning() can pass it to another diag.
+// A warning's kind and arguments, valid until the warning moves. tl_add_warning() can pass it to another
+// diag.
 tl_message tl_warning_data(const tl_warning *warning);
 // Turns an error about a damaged or unsupported input into damage that is read past, as TL_DAMAGE would.
 // Any other error stands, and the result is false.

@@ -15,7 +15,7 @@ bool tl_pipeline_start(tl_arena *arena, tl_pipeline *pipeline, size_t capacity, 
     if (!bytes) return false;
     *pipeline = (tl_pipeline){
         .capacity = capacity, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    for (size_t i = 0; i < TL_PIPELINE_DEPTH; i++) pipeline->parcels[i].bytes = bytes + i * capacity;
+    for (size_t i = 0; i < TL_PIPELINE_DEPTH; i++) pipeline->chunks[i].bytes = bytes + i * capacity;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
@@ -27,24 +27,24 @@ bool tl_pipeline_start(tl_arena *arena, tl_pipeline *pipeline, size_t capacity, 
                    "cannot start a thread. Raise the memory or process limit.");
 }
 
-tl_parcel *tl_pipeline_claim(tl_pipeline *pipeline) {
+tl_chunk *tl_pipeline_claim(tl_pipeline *pipeline) {
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->closed && pipeline->sent - pipeline->received == TL_PIPELINE_DEPTH)
         pthread_cond_wait(&pipeline->changed, &pipeline->lock);
-    tl_parcel *parcel = pipeline->closed ? NULL : &pipeline->parcels[pipeline->sent % TL_PIPELINE_DEPTH];
+    tl_chunk *chunk = pipeline->closed ? NULL : &pipeline->chunks[pipeline->sent % TL_PIPELINE_DEPTH];
     pthread_mutex_unlock(&pipeline->lock);
-    if (parcel) parcel->size = 0;
-    return parcel;
+    if (chunk) chunk->size = 0;
+    return chunk;
 }
 
-tl_parcel *tl_pipeline_receive(tl_pipeline *pipeline) {
+tl_chunk *tl_pipeline_receive(tl_pipeline *pipeline) {
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->closed && pipeline->sent == pipeline->received)
         pthread_cond_wait(&pipeline->changed, &pipeline->lock);
     bool drained = pipeline->sent == pipeline->received;
-    tl_parcel *parcel = drained ? NULL : &pipeline->parcels[pipeline->received % TL_PIPELINE_DEPTH];
+    tl_chunk *chunk = drained ? NULL : &pipeline->chunks[pipeline->received % TL_PIPELINE_DEPTH];
     pthread_mutex_unlock(&pipeline->lock);
-    return parcel;
+    return chunk;
 }
 
 static void advance(tl_pipeline *pipeline, uint64_t *counter) {

@@ -12,11 +12,11 @@ enum {
 typedef struct {
     uint8_t *bytes;
     size_t size;
-} tl_parcel;
+} tl_chunk;
 
 typedef struct {
-    tl_parcel parcels[TL_PIPELINE_DEPTH];
-    size_t capacity; // Of each parcel.
+    tl_chunk chunks[TL_PIPELINE_DEPTH];
+    size_t capacity; // Of each chunk.
     uint64_t sent, received;
     bool closed;
     pthread_mutex_t lock;
@@ -28,11 +28,11 @@ typedef struct {
 bool tl_pipeline_start(tl_arena *arena, tl_pipeline *pipeline, size_t capacity, void *(*work)(void *),
                        void *context);
 
-// The producer waits for an empty parcel (NULL once closed), fills it and sends it.
-tl_parcel *tl_pipeline_claim(tl_pipeline *pipeline);
+// The producer waits for an empty chunk (NULL once closed), fills it and sends it.
+tl_chunk *tl_pipeline_claim(tl_pipeline *pipeline);
 void tl_pipeline_send(tl_pipeline *pipeline);
-// The consumer waits for a full parcel (NULL once closed and drained), uses it and releases it.
-tl_parcel *tl_pipeline_receive(tl_pipeline *pipeline);
+// The consumer waits for a full chunk (NULL once closed and drained), uses it and releases it.
+tl_chunk *tl_pipeline_receive(tl_pipeline *pipeline);
 void tl_pipeline_release(tl_pipeline *pipeline);
 
 // Either end closes when it is done or has failed.

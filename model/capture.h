@@ -53,7 +53,7 @@ static inline bool tl_capture_is_complete(const tl_capture *capture) {
     return !capture->cut_off && !capture->damaged_bytes;
 }
 
-// Whether two captures come from one run of one program, as far as their headers can tell.
+// Whether two captures come from one process, as far as their headers can tell.
 bool tl_same_process(const tl_capture *a, const tl_capture *b);
 // Whether one is a copy of the other, whole or not.
 bool tl_same_session(const tl_capture *a, const tl_capture *b);

@@ -1,6 +1,5 @@
 #include "model/gc.h"
 
-
 void tl_warn_of_unreported_allocation(tl_diag *diag, const tl_gc_log *log, const char *name) {
     if (log->unreported_bytes > log->allocated_bytes / 50)
         TL_WARN(diag, allocations_missing, name, log->unreported_bytes);

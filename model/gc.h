@@ -73,7 +73,7 @@ typedef struct {
     double allocation_rate; // Bytes a second; NaN when not known.
 } tl_gc_summary;
 
-// A stretch of the capture, and the collections that ended in it.
+// A period of the capture, and the collections that ended in it.
 typedef struct {
     int64_t end, pause;
     uint32_t collections;

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t type;   // TL_NONE for the label itself.
     uint32_t depth;
     uint32_t first_child, next_sibling; // By falling `total_bytes`. TL_NONE ends the list.
-    bool repeats;                       // A run, as of a linked list's nodes, is folded into this step.
+    bool repeats;                       // Repeated steps, as along a linked list, are folded into this one.
     bool elided;                        // Steps between the parent and this one were left out.
     int64_t count, bytes;
     int64_t total_count, total_bytes; // With everything below.
@@ -38,7 +38,9 @@ typedef struct {
 } tl_heap_summary;
 
 // In the order in which they were taken.
-typedef TL_ARRAY(tl_heap_summary) tl_heap_timeline;
+// The summaries of a series of snapshots, oldest first.
+typedef TL_ARRAY(tl_heap_summary) tl_heap_history;
+typedef tl_heap_history tl_heap_timeline;
 
 // The type names from the root's object down to the path's own, ending with NULL. NULL without memory.
 const char **tl_path_chain(tl_arena *arena, const tl_heap_type_array *types, const tl_path_tree *tree,
@@ -79,7 +81,7 @@ typedef struct {
     uint32_t streak;                  // Growths in a row, up to the last snapshot.
     int64_t count_delta, bytes_delta; // From the first whole snapshot to the last.
     int64_t bytes_per_snapshot;       // Over the streak.
-    const int64_t *counts, *sizes;    // In each snapshot of the timeline.
+    const int64_t *counts, *sizes;    // In each snapshot of the history.
     const char *root;
     const char **path;         // The chain that grew, as from tl_path_chain().
     const tl_heap_type *owner; // For a framework type or an array: what holds it on that path. May be NULL.
@@ -108,7 +110,7 @@ typedef struct {
     int64_t count, retained_objects, retained_bytes;
 } tl_accumulation;
 
-// It borrows from the timeline.
+// It borrows from the history.
 typedef struct {
     size_t whole_snapshots;                  // Only these are compared; growth needs two.
     TL_ARRAY(tl_suspect) suspects;           // By confidence, then growth.

@@ -44,7 +44,7 @@ static inline tl_tier tl_tier_of(const tl_code_range *range) {
 typedef TL_ARRAY(tl_code_range) tl_code_array;
 typedef struct tl_kernel_samples tl_kernel_samples;
 
-// Which IL offset each stretch of a body's native code came from. The entries are in no order.
+// Which IL offset each range of a body's native code came from. The entries are in no order.
 typedef struct {
     uint64_t method_id, rejit_id;
     int64_t time;

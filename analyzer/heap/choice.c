@@ -75,7 +75,8 @@ static bool refuse_unknown(tl_arena *scratch, const tl_heap *heap, const char *w
         if (strrchr(shown, '+')) tl_nearest_offer(&nearest, strrchr(shown, '+') + 1);
         if (nearest.best != before) best = type->name;
     }
-    return best ? TL_FAIL(scratch->diag, no_type_but_similar, heap->snapshot.name, wanted, best) : TL_FAIL(scratch->diag, no_type_matches, heap->snapshot.name, wanted);
+    return best ? TL_FAIL(scratch->diag, no_type_but_similar, heap->snapshot.name, wanted, best)
+                : TL_FAIL(scratch->diag, no_type_matches, heap->snapshot.name, wanted);
 }
 
 static bool choose(tl_arena *scratch, const tl_heap *heap, const char *wanted, bool *chosen) {

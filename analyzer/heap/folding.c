@@ -33,7 +33,7 @@ uint32_t tl_root_path(tl_path_folder *folder, const char *label) {
 }
 
 // The earlier step that this one only repeats: A A, or A B A B, or A B C ... A B C. A type that merely occurs
-// twice, as Object[] does everywhere, is no run.
+// twice, as Object[] does everywhere, is no repetition.
 static uint32_t repeated_step(const tl_heap_path *paths, uint32_t parent, uint32_t type) {
     if (paths[parent].type == type) return parent;
     if (paths[parent].depth < 3) return TL_NONE;

@@ -1,4 +1,4 @@
-// Builds a path tree step by step, folding the runs that linked lists and trees make.
+// Builds a path tree step by step, folding the repetitions that linked lists and trees make.
 #pragma once
 
 #include "base/intern.h"

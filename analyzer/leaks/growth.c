@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 static const tl_heap_summary *whole_at(const tl_growth *growth, size_t index) {
-    return &growth->timeline->items[growth->whole.items[index]];
+    return &growth->history->items[growth->whole.items[index]];
 }
 
 static uint64_t key_of(const tl_growth *growth, const tl_heap_summary *summary, uint32_t type) {
@@ -50,7 +50,7 @@ static bool measure_step(tl_arena *scratch, tl_growth *growth, size_t step) {
 }
 
 static bool add_rows(tl_arena *arena, tl_arena *scratch, tl_growth *growth) {
-    size_t count = growth->last->types.count, length = growth->timeline->count;
+    size_t count = growth->last->types.count, length = growth->history->count;
     int64_t *figures = TL_NEW(arena, int64_t, 3 * count * length);
     if (!figures || !(growth->types = TL_NEW(scratch, tl_type_growth, count))) return false;
     for (uint32_t i = (uint32_t)count; i--; figures += 3 * length) {
@@ -58,7 +58,7 @@ static bool add_rows(tl_arena *arena, tl_arena *scratch, tl_growth *growth) {
         if (!tl_map_put(scratch, &growth->types_by_key, key_of(growth, growth->last, i), i)) return false;
     }
     for (size_t i = 0; i < length; i++) {
-        const tl_heap_summary *summary = &growth->timeline->items[i];
+        const tl_heap_summary *summary = &growth->history->items[i];
         for (uint32_t type = 0; type < summary->types.count; type++) {
             tl_type_growth *row = row_of(growth, summary, type);
             if (!row) continue;
@@ -69,16 +69,16 @@ static bool add_rows(tl_arena *arena, tl_arena *scratch, tl_growth *growth) {
     return true;
 }
 
-bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
+bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_history *history,
                        tl_growth *growth) {
-    *growth = (tl_growth){.timeline = timeline};
-    for (size_t i = 0; i < timeline->count; i++) {
-        const tl_snapshot *snapshot = &timeline->items[i].snapshot;
+    *growth = (tl_growth){.history = history};
+    for (size_t i = 0; i < history->count; i++) {
+        const tl_snapshot *snapshot = &history->items[i].snapshot;
         if (!snapshot->complete) continue;
         if (growth->last)
             growth->is_mixed |= strcmp(snapshot->format, growth->last->snapshot.format) != 0 ||
                                 strcmp(snapshot->tool, growth->last->snapshot.tool) != 0;
-        growth->last = &timeline->items[i];
+        growth->last = &history->items[i];
         if (!TL_PUSH(scratch, &growth->whole, i)) return false;
     }
     if (growth->whole.count < 2) return true;

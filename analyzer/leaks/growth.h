@@ -1,4 +1,4 @@
-// How each type of the last whole snapshot changed over a timeline, and on which path.
+// How each type of the last whole snapshot changed over a history, and on which path.
 #pragma once
 
 #include "base/map.h"
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    int64_t *counts, *sizes; // In each snapshot of the timeline.
+    int64_t *counts, *sizes; // In each snapshot of the history.
     int64_t *steps;          // Bytes gained since the whole snapshot before, less the tracer's. By `whole`.
     int64_t latest_objects;  // Gained in the last of those steps.
     size_t first_step;       // The caller's: the steps from this one on are to be blamed; 0 for none.
@@ -18,8 +18,8 @@ typedef struct {
 } tl_type_growth;
 
 typedef struct {
-    const tl_heap_timeline *timeline;
-    TL_ARRAY(size_t) whole; // Indices of the timeline.
+    const tl_heap_history *history;
+    TL_ARRAY(size_t) whole; // Indices of the history.
     const tl_heap_summary *last;
     bool is_mixed; // Its formats spell names differently.
     tl_type_growth
@@ -30,8 +30,7 @@ typedef struct {
 } tl_growth;
 
 // With fewer than two whole snapshots, `types` stays NULL. Counts and sizes are from `arena`.
-bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline *timeline,
-                       tl_growth *growth);
+bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_history *history, tl_growth *growth);
 // Sets `path` and the runners-up for each type that has a `first_step`.
 bool tl_blame_paths(tl_arena *scratch, tl_growth *growth);
 

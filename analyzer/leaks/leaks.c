@@ -237,13 +237,13 @@ static bool rank_suspects(leak_finder *finder) {
     return group_suspects(finder) && rank_groups(finder);
 }
 
-bool tl_find_leaks(tl_arena *arena, const tl_heap_timeline *timeline, int64_t min_growth,
+bool tl_find_leaks(tl_arena *arena, const tl_heap_history *history, int64_t min_growth,
                    tl_leak_report *report) {
     leak_finder finder = {.arena = arena,
                           .scratch = tl_arena_new(arena->diag),
                           .min_growth = TL_MAX(min_growth, 1),
                           .report = report};
-    bool ok = tl_measure_growth(arena, &finder.scratch, timeline, &finder.growth);
+    bool ok = tl_measure_growth(arena, &finder.scratch, history, &finder.growth);
     *report = (tl_leak_report){.whole_snapshots = finder.growth.whole.count};
     if (ok && report->whole_snapshots)
         ok = report->whole_snapshots == 1 ? tl_find_accumulations(arena, finder.growth.last, report)

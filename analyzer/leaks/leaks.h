@@ -8,5 +8,5 @@ enum {
 };
 
 // The summaries need TL_SUMMARY_PATHS. A step of under `min_growth` bytes is flat.
-bool tl_find_leaks(tl_arena *arena, const tl_heap_timeline *timeline, int64_t min_growth,
+bool tl_find_leaks(tl_arena *arena, const tl_heap_history *history, int64_t min_growth,
                    tl_leak_report *report);

@@ -1,4 +1,4 @@
-// Each node owns a stretch of the runs and splits it among its children, keeping the order of time. Only the
+// Each node owns a range of the runs and splits it among its children, keeping the order of time. Only the
 // branches that are shown are ever built: the full tree of a large trace has millions of nodes.
 #include "analyzer/profile/call_tree.h"
 

@@ -36,8 +36,7 @@ bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
         check_pattern(&scratch, "thread", *thread);
     }
     tl_arena_free(&scratch);
-    return filter->from < filter->to ? tl_ok(diag)
-                                     : TL_FAIL(diag, empty_time_range);
+    return filter->from < filter->to ? tl_ok(diag) : TL_FAIL(diag, empty_time_range);
 }
 
 static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const char *role, const char *text) {
@@ -86,8 +85,7 @@ static bool keep_threads(filtering *state, const char *text) {
             any = state->kept_threads[i] = true;
     }
     tl_pattern_free(pattern);
-    if (!any && profile->threads.count)
-        TL_WARN(state->scratch->diag, no_thread_matches, text);
+    if (!any && profile->threads.count) TL_WARN(state->scratch->diag, no_thread_matches, text);
     return tl_ok(state->scratch->diag);
 }
 

@@ -200,8 +200,7 @@ bool tl_add_sampled_time(tl_profile *profile, tl_stack_resolver *resolver, tl_pr
     const tl_trace *trace = resolver->trace;
     if (!add_ticks(profile, trace, quality)) return false;
     bool estimate = profile->metric == TL_METRIC_CPU && marks_are_wrong(resolver);
-    if (estimate)
-        TL_WARN(profile->arena->diag, busy_estimated, trace->capture.name);
+    if (estimate) TL_WARN(profile->arena->diag, busy_estimated, trace->capture.name);
     quality->busy_is_estimated |= estimate;
     return tl_ok(profile->arena->diag) && add_runs(profile, resolver, estimate, quality);
 }

@@ -43,7 +43,7 @@ static bool symbolize_frames(tl_stack_resolver *resolver, tl_stack raw, int64_t 
             tl_symbolize(&resolver->symbolizer, raw.frames[i], i > 0 || resolver->leaf_is_return, time);
         if (!symbol) return false;
         resolver->frames[i] = symbol->frame;
-        if (TL_UNLIKELY(symbol->stretch != TL_NONE) && i > 0 &&
+        if (TL_UNLIKELY(symbol->il_range != TL_NONE) && i > 0 &&
             (resolver->frames[i] =
                  tl_frame_of_call(&resolver->symbolizer, symbol, resolver->frames[i - 1])) == TL_NONE)
             return false;

@@ -18,7 +18,7 @@ struct tl_body {
 };
 
 // The IL that one entry of a body's map stands for.
-struct tl_stretch {
+struct tl_il_range {
     const tl_body *body;
     uint32_t start, end;
 };
@@ -85,18 +85,18 @@ static bool list_calls(const tl_symbolizer *symbolizer, tl_body *body) {
     return body->has_calls;
 }
 
-// Sets the symbol's stretch if the IL from here to the map's next entry makes calls on other lines.
-static bool find_stretch(tl_symbolizer *symbolizer, tl_body *body, uint32_t il_offset, tl_symbol *symbol) {
-    tl_stretch stretch = {body, il_offset, tl_next_il_offset(&body->map, il_offset)};
+// Sets the symbol's IL range if the IL from here to the map's next entry makes calls on other lines.
+static bool find_il_range(tl_symbolizer *symbolizer, tl_body *body, uint32_t il_offset, tl_symbol *symbol) {
+    tl_il_range il_range = {body, il_offset, tl_next_il_offset(&body->map, il_offset)};
     const tl_sequence_point *point = tl_point_at(body->points, il_offset);
-    if (tl_point_at(body->points, stretch.end - 1) == point) return true;
+    if (tl_point_at(body->points, il_range.end - 1) == point) return true;
     if (!list_calls(symbolizer, body)) return false;
     TL_EACH(const tl_call, call, &body->calls) {
-        if (call->il_offset < stretch.start || call->il_offset >= stretch.end ||
+        if (call->il_offset < il_range.start || call->il_offset >= il_range.end ||
             tl_point_at(body->points, call->il_offset)->line == point->line)
             continue;
-        symbol->stretch = (uint32_t)symbolizer->stretches.count;
-        return TL_PUSH(symbolizer->scratch, &symbolizer->stretches, stretch);
+        symbol->il_range = (uint32_t)symbolizer->il_ranges.count;
+        return TL_PUSH(symbolizer->scratch, &symbolizer->il_ranges, il_range);
     }
     return true;
 }
@@ -143,22 +143,23 @@ static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, 
     uint32_t il_offset = tl_il_offset_at(&body->map, (uint32_t)(instruction - range->start));
     if (il_offset == TL_NONE)
         return add_frame(symbolizer, body, body->first_point, body->first_point != NULL);
-    if (!go_back_to_await(symbolizer, body, &il_offset) || !find_stretch(symbolizer, body, il_offset, symbol))
+    if (!go_back_to_await(symbolizer, body, &il_offset) ||
+        !find_il_range(symbolizer, body, il_offset, symbol))
         return TL_NONE;
     return add_frame(symbolizer, body, tl_point_at(body->points, il_offset),
-                     symbol->stretch != TL_NONE && is_unoptimised(range));
+                     symbol->il_range != TL_NONE && is_unoptimised(range));
 }
 
-// The one line of the stretch that calls a method of this name; NULL if none does, or several.
-static const tl_sequence_point *point_of_call(const tl_stretch *stretch, const char *callee) {
+// The one line of the IL range that calls a method of this name; NULL if none does, or several.
+static const tl_sequence_point *point_of_call(const tl_il_range *il_range, const char *callee) {
     const tl_sequence_point *found = NULL;
-    TL_EACH(const tl_call, call, &stretch->body->calls) {
+    TL_EACH(const tl_call, call, &il_range->body->calls) {
         if (!call->name) continue;
         size_t before = strlen(callee) - strlen(call->name);
-        if (call->il_offset < stretch->start || call->il_offset >= stretch->end ||
+        if (call->il_offset < il_range->start || call->il_offset >= il_range->end ||
             !tl_ends_with(callee, call->name) || !before || callee[before - 1] != '.')
             continue;
-        const tl_sequence_point *point = tl_point_at(stretch->body->points, call->il_offset);
+        const tl_sequence_point *point = tl_point_at(il_range->body->points, call->il_offset);
         if (found && found->line != point->line) return NULL;
         found = point;
     }
@@ -169,11 +170,11 @@ uint32_t tl_frame_of_call(tl_symbolizer *symbolizer, const tl_symbol *caller, ui
     const tl_profile *profile = symbolizer->profile;
     uint32_t callee = profile->frames.items[callee_frame].function;
     uint32_t *frame =
-        tl_map_at(symbolizer->scratch, &symbolizer->calling_frames, tl_pair(caller->stretch, callee));
+        tl_map_at(symbolizer->scratch, &symbolizer->calling_frames, tl_pair(caller->il_range, callee));
     if (!frame || *frame != TL_NONE) return frame ? *frame : TL_NONE;
-    const tl_stretch *stretch = &symbolizer->stretches.items[caller->stretch];
-    const tl_sequence_point *point = point_of_call(stretch, profile->functions.items[callee].name);
-    return *frame = point ? add_frame(symbolizer, stretch->body, point, false) : caller->frame;
+    const tl_il_range *il_range = &symbolizer->il_ranges.items[caller->il_range];
+    const tl_sequence_point *point = point_of_call(il_range, profile->functions.items[callee].name);
+    return *frame = point ? add_frame(symbolizer, il_range->body, point, false) : caller->frame;
 }
 
 const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, bool is_return,
@@ -182,7 +183,7 @@ const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, 
     // A return address is after the call, possibly on the next line or past the method's end.
     uint64_t instruction = symbolizer->code.trace->stacks.addresses.items[address] - is_return;
     const tl_code_range *range = tl_code_at(&symbolizer->code, instruction, time, &symbol->validity);
-    symbol->stretch = TL_NONE;
+    symbol->il_range = TL_NONE;
     symbol->frame = range ? frame_in(symbolizer, range, instruction, symbol)
                           : tl_profile_add_named_frame(symbolizer->profile, TL_UNKNOWN_FRAME);
     return symbol->frame == TL_NONE ? NULL : symbol;

@@ -9,11 +9,11 @@
 typedef struct {
     tl_validity validity; // Zeroed: never looked up.
     uint32_t frame;
-    uint32_t stretch; // TL_NONE, unless the line depends on the callee: see tl_frame_of_call().
+    uint32_t il_range; // TL_NONE, unless the line depends on the callee: see tl_frame_of_call().
 } tl_symbol;
 
 typedef struct tl_body tl_body;
-typedef struct tl_stretch tl_stretch;
+typedef struct tl_il_range tl_il_range;
 
 typedef struct {
     tl_arena *scratch;
@@ -22,8 +22,8 @@ typedef struct {
     tl_code_map code;
     tl_il_map_index il_maps;
     tl_body **bodies; // By code range.
-    TL_ARRAY(tl_stretch) stretches;
-    tl_map calling_frames; // By stretch and callee.
+    TL_ARRAY(tl_il_range) il_ranges;
+    tl_map calling_frames; // By IL range and callee.
     tl_symbol *symbols;    // Two per address: as the current instruction, and as a return address.
 } tl_symbolizer;
 
@@ -32,7 +32,7 @@ bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *p
 const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, bool is_return, int64_t time);
 
 // The JIT marks a statement only if no value is pending when it begins, and compilers do leave a variable
-// pending across statements. Such statements are one stretch in the map, and only the callee tells which was
+// pending across statements. Such statements are one IL range in the map, and only the callee tells which was
 // running. TL_NONE when there is no memory.
 uint32_t tl_frame_of_call(tl_symbolizer *symbolizer, const tl_symbol *caller, uint32_t callee_frame);
 

@@ -28,7 +28,8 @@ static bool deliver(void *context, const tl_event *event) {
         tl_payload_result result = tl_decode_payload(&reader->scratch, layout, payload, &record->fields);
         if (result == TL_PAYLOAD_NO_MEMORY) return false;
         if (result == TL_PAYLOAD_MISFIT && !reader->has_warned) {
-            TL_WARN(reader->arena->diag, payload_not_decoded, reader->capture->name, type->provider_name, layout->name, TL_UNDECODED_FIELD);
+            TL_WARN(reader->arena->diag, payload_not_decoded, reader->capture->name, type->provider_name,
+                    layout->name, TL_UNDECODED_FIELD);
             reader->has_warned = true;
         }
     }

@@ -344,8 +344,10 @@ static const char *read_dump(dump_reader *reader) {
     read_tool(reader);
     if (!is_fine(reader)) {
         uint64_t offset = tl_stream_offset(reader->stream);
-        if (reader->is_cut) TL_DAMAGE(reader->arena->diag, gcdump_end_cut_off, reader->stream->name, offset);
-        else TL_DAMAGE(reader->arena->diag, gcdump_end_damaged, reader->stream->name, offset);
+        if (reader->is_cut)
+            TL_DAMAGE(reader->arena->diag, gcdump_end_cut_off, reader->stream->name, offset);
+        else
+            TL_DAMAGE(reader->arena->diag, gcdump_end_damaged, reader->stream->name, offset);
         reader->is_cut = reader->is_damaged = false;
     }
     if (reader->heap && snapshot->estimated) total_estimates(reader);

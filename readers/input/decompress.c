@@ -8,7 +8,7 @@
 #include <zstd_errors.h>
 
 enum {
-    PARCEL_SIZE = 256 << 10,
+    CHUNK_SIZE = 256 << 10,
     GZIP_FRAMING = 16 + MAX_WBITS,
     LONG_WINDOW_LOG = 31,
     // The start of a zstd frame: its magic number, its flags and the size of its window.
@@ -28,7 +28,7 @@ typedef struct {
     bool inside_frame;
     const char *problem; // Written by the thread before it closes the pipeline.
     tl_pipeline pipeline;
-    tl_parcel *current;
+    tl_chunk *current;
     size_t consumed;
 } decompressor;
 
@@ -44,10 +44,10 @@ static void narrow_window(const decompressor *state, ZSTD_inBuffer *in, uint8_t 
     *in = (ZSTD_inBuffer){start, FRAME_START, 0};
 }
 
-// A step moves what it can from the input's window into the parcel.
-static void step_zstd(decompressor *state, size_t available, tl_parcel *parcel) {
+// A step moves what it can from the input's window into the chunk.
+static void step_zstd(decompressor *state, size_t available, tl_chunk *chunk) {
     ZSTD_inBuffer in = {state->compressed->at, available, 0};
-    ZSTD_outBuffer out = {parcel->bytes, PARCEL_SIZE, parcel->size};
+    ZSTD_outBuffer out = {chunk->bytes, CHUNK_SIZE, chunk->size};
     uint8_t start[FRAME_START];
     narrow_window(state, &in, start);
     size_t result = ZSTD_decompressStream(state->zstd, &out, &in);
@@ -58,18 +58,18 @@ static void step_zstd(decompressor *state, size_t available, tl_parcel *parcel) 
         state->compressed->position->failure = TL_ERROR_LIMIT_EXCEEDED;
     state->inside_frame = result != 0;
     state->compressed->at += in.pos;
-    parcel->size = out.pos;
+    chunk->size = out.pos;
 }
 
-static void step_gzip(decompressor *state, size_t available, tl_parcel *parcel) {
+static void step_gzip(decompressor *state, size_t available, tl_chunk *chunk) {
     z_stream *gzip = &state->gzip;
     gzip->next_in = state->compressed->at;
-    gzip->avail_in = (uInt)TL_MIN(available, PARCEL_SIZE);
-    gzip->next_out = parcel->bytes + parcel->size;
-    gzip->avail_out = (uInt)(PARCEL_SIZE - parcel->size);
+    gzip->avail_in = (uInt)TL_MIN(available, CHUNK_SIZE);
+    gzip->next_out = chunk->bytes + chunk->size;
+    gzip->avail_out = (uInt)(CHUNK_SIZE - chunk->size);
     int result = inflate(gzip, Z_NO_FLUSH);
     state->compressed->at = gzip->next_in;
-    parcel->size = PARCEL_SIZE - gzip->avail_out;
+    chunk->size = CHUNK_SIZE - gzip->avail_out;
     state->inside_frame = result != Z_STREAM_END;
     if (result == Z_MEM_ERROR) state->compressed->position->failure = TL_ERROR_OUT_OF_MEMORY;
     if (result == Z_STREAM_END)
@@ -79,14 +79,14 @@ static void step_gzip(decompressor *state, size_t available, tl_parcel *parcel) 
 }
 
 // False at the end of the data.
-static bool fill_parcel(decompressor *state, tl_parcel *parcel) {
-    while (parcel->size < PARCEL_SIZE && !state->problem) {
+static bool fill_chunk(decompressor *state, tl_chunk *chunk) {
+    while (chunk->size < CHUNK_SIZE && !state->problem) {
         size_t available = tl_stream_fill(state->compressed, state->inside_frame ? 1 : FRAME_START),
-               before = parcel->size;
+               before = chunk->size;
         // Some tools pad the last frame with zeros.
         if (!state->inside_frame && (!available || *state->compressed->at == 0)) return false;
-        (state->zstd ? step_zstd : step_gzip)(state, available, parcel);
-        if (!available && parcel->size == before && state->inside_frame) state->problem = "it ends early";
+        (state->zstd ? step_zstd : step_gzip)(state, available, chunk);
+        if (!available && chunk->size == before && state->inside_frame) state->problem = "it ends early";
     }
     return !state->problem;
 }
@@ -94,10 +94,10 @@ static bool fill_parcel(decompressor *state, tl_parcel *parcel) {
 static void *decompress(void *context) {
     decompressor *state = context;
     bool more = true;
-    for (tl_parcel *parcel; more && (parcel = tl_pipeline_claim(&state->pipeline));) {
-        more = fill_parcel(state, parcel);
-        if (!tl_count_unpacked(state->compressed->position, parcel->size)) break;
-        if (parcel->size) tl_pipeline_send(&state->pipeline);
+    for (tl_chunk *chunk; more && (chunk = tl_pipeline_claim(&state->pipeline));) {
+        more = fill_chunk(state, chunk);
+        if (!tl_count_unpacked(state->compressed->position, chunk->size)) break;
+        if (chunk->size) tl_pipeline_send(&state->pipeline);
     }
     tl_pipeline_close(&state->pipeline);
     return NULL;
@@ -143,7 +143,7 @@ tl_stream *tl_decompress_begin(tl_arena *arena, tl_stream *compressed, tl_codec 
     state->window_log = LONG_WINDOW_LOG;
     while (UINT64_C(1) << (state->window_log - 1) >= tl_most_unpacked(stream->position)) state->window_log--;
     if (state->zstd) ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax, state->window_log);
-    if (tl_pipeline_start(arena, &state->pipeline, PARCEL_SIZE, decompress, state)) return stream;
+    if (tl_pipeline_start(arena, &state->pipeline, CHUNK_SIZE, decompress, state)) return stream;
     free_codec(state);
     return NULL;
 }

@@ -35,14 +35,18 @@ bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_read
 
 static void report_lost_events(tl_diag *diag, const tl_capture *capture) {
     uint64_t lost = capture->lost_events, all = capture->events + lost;
-    if (capture->damaged_bytes) TL_DAMAGE(diag, events_lost, capture->name, lost, all);
-    else if (capture->format_version == TL_NETTRACE_VERSION) TL_DAMAGE(diag, events_lost_in_kernel, capture->name, lost, all);
-    else TL_DAMAGE(diag, events_lost_in_runtime, capture->name, lost, all);
+    if (capture->damaged_bytes)
+        TL_DAMAGE(diag, events_lost, capture->name, lost, all);
+    else if (capture->format_version == TL_NETTRACE_VERSION)
+        TL_DAMAGE(diag, events_lost_in_kernel, capture->name, lost, all);
+    else
+        TL_DAMAGE(diag, events_lost_in_runtime, capture->name, lost, all);
 }
 
 bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, const char *cut_costs) {
     if (capture->cut_off)
-        TL_DAMAGE(diag, capture_cut_off, capture->name, capture->bytes, capture->duration_ns, capture->events, cut_costs);
+        TL_DAMAGE(diag, capture_cut_off, capture->name, capture->bytes, capture->duration_ns, capture->events,
+                  cut_costs);
     if (capture->damaged_bytes)
         TL_DAMAGE(diag, capture_damaged, capture->name, capture->damaged_bytes, capture->bytes);
     if (capture->lost_events) report_lost_events(diag, capture);

@@ -155,9 +155,12 @@ static bool split_lines(tl_arena *arena, tl_source *source) {
 
 static void warn_of_edit(tl_diag *diag, const char *path, const tl_source *source) {
     const char *name = source->local_path ? source->local_path : path;
-    if (source->status == TL_SOURCE_VERIFIED) TL_WARN(diag, source_edited_original_found, name);
-    else if (source->file.size) TL_WARN(diag, source_edited, name);
-    else TL_WARN(diag, source_edited_not_shown, name);
+    if (source->status == TL_SOURCE_VERIFIED)
+        TL_WARN(diag, source_edited_original_found, name);
+    else if (source->file.size)
+        TL_WARN(diag, source_edited, name);
+    else
+        TL_WARN(diag, source_edited_not_shown, name);
 }
 
 // A path that no PDB gave, as from a pprof file, has no checksum: only --source can supply its text.

@@ -253,12 +253,9 @@ static bool is_package(tl_symbol_store *store, const tl_stored_module *stored) {
 
 static bool report_refusal(tl_diag *diag, const tl_stored_module *stored) {
     const char *origin = stored->symbols.origin, *name = stored->module.name;
-    if (stored->symbols.status == TL_SYMBOLS_OTHER_BUILD)
-        TL_WARN(diag, pdb_of_other_build, origin, name);
-    if (stored->symbols.status == TL_SYMBOLS_WINDOWS_PDB)
-        TL_WARN(diag, windows_pdb, origin, name);
-    return stored->symbols.status != TL_SYMBOLS_DAMAGED ||
-           TL_DAMAGE(diag, pdb_damaged, origin, name);
+    if (stored->symbols.status == TL_SYMBOLS_OTHER_BUILD) TL_WARN(diag, pdb_of_other_build, origin, name);
+    if (stored->symbols.status == TL_SYMBOLS_WINDOWS_PDB) TL_WARN(diag, windows_pdb, origin, name);
+    return stored->symbols.status != TL_SYMBOLS_DAMAGED || TL_DAMAGE(diag, pdb_damaged, origin, name);
 }
 
 const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *module) {
@@ -296,13 +293,11 @@ const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *mod
     tl_assembly *assembly = TL_NEW(store->arena, tl_assembly, 1);
     if (!symbols || !assembly) return NULL;
     if (!find_image(store, stored)) {
-        if (symbols->is_own)
-            TL_WARN(store->arena->diag, assembly_missing, symbols->origin);
+        if (symbols->is_own) TL_WARN(store->arena->diag, assembly_missing, symbols->origin);
         return NULL;
     }
     if (!tl_read_assembly(store->arena, &stored->image, symbols->is_own, assembly)) {
-        if (tl_ok(store->arena->diag))
-            TL_DAMAGE(store->arena->diag, assembly_damaged, stored->image_origin);
+        if (tl_ok(store->arena->diag)) TL_DAMAGE(store->arena->diag, assembly_damaged, stored->image_origin);
         return NULL;
     }
     assembly->origin = stored->image_origin;

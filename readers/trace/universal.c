@@ -96,7 +96,8 @@ static bool warn_of_others(const tl_universal_reader *reader, const tl_capture *
         if (!others) return false;
     }
     if (count)
-        TL_WARN(reader->arena->diag, several_sampled_processes, capture->name, capture->process_id, others, count > MOST_PROCESSES_NAMED ? " and more" : "");
+        TL_WARN(reader->arena->diag, several_sampled_processes, capture->name, capture->process_id, others,
+                count > MOST_PROCESSES_NAMED ? " and more" : "");
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-// Around the sizes at which a parcel fills and the pipeline comes round.
+// Around the sizes at which a chunk fills and the pipeline comes round.
 static const size_t sizes[] = {0, 1, (256 << 10) - 1, 256 << 10, 1 << 20, (1 << 20) + 1, 1500000};
 
 // Stretches of noise and of repetition in turn.

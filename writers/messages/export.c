@@ -1,6 +1,12 @@
 // Messages about the files that are written.
 #include "writers/messages/wording.h"
 
-TL_WARNING(gcdump_size_cut, SIZE_CUT, "a .gcdump holds no size above 2 GB, so {objects} object{objects:s} of {snapshot} will look smaller.");
-TL_WARNING(flame_charts_shortened, CHARTS_SHORTENED, "whole flame charts would take {slices:count} slices, too many for Perfetto, so they are {depth} frames deep. The callstack samples are whole. For deeper charts, use --thread, or --from and --to.");
-TL_ERROR(nothing_to_export, NO_DATA, "there are no {metric} samples to write. Try another --metric, or fewer filters.");
+TL_WARNING(
+    gcdump_size_cut, SIZE_CUT,
+    "a .gcdump holds no size above 2 GB, so {objects} object{objects:s} of {snapshot} will look smaller.");
+TL_WARNING(
+    flame_charts_shortened, CHARTS_SHORTENED,
+    "whole flame charts would take {slices:count} slices, too many for Perfetto, so they are {depth} frames "
+    "deep. The callstack samples are whole. For deeper charts, use --thread, or --from and --to.");
+TL_ERROR(nothing_to_export, NO_DATA,
+         "there are no {metric} samples to write. Try another --metric, or fewer filters.");

@@ -1,11 +1,21 @@
 // Messages about samples, filters and patterns.
 #include "writers/messages/wording.h"
 
-TL_WARNING(no_function_but_similar, NO_MATCH, "{option:flag} \"{pattern}\" matches no function. Did you mean {similar}?");
+TL_WARNING(no_function_but_similar, NO_MATCH,
+           "{option:flag} \"{pattern}\" matches no function. Did you mean {similar}?");
 TL_WARNING(no_function_matches, NO_MATCH, "{option:flag} \"{pattern}\" matches no function.");
-TL_WARNING(no_thread_matches, NO_MATCH, "--thread \"{pattern}\" matches no thread. `top --by thread --metric wall` lists them.");
+TL_WARNING(no_thread_matches, NO_MATCH,
+           "--thread \"{pattern}\" matches no thread. `top --by thread --metric wall` lists them.");
 TL_ERROR(empty_time_range, USAGE, "--from must be before --to.");
-TL_ERROR(invalid_pattern, USAGE, "{option:flag} \"{pattern}\" is not a valid pattern: {reason} at character {offset}. Put \\Q before it to match the text as it is.");
-TL_ERROR(slow_pattern, LIMIT_EXCEEDED, "{option:flag} \"{pattern}\" backtracks too much. Remove repetition inside repetition, such as (a+)+.");
-TL_WARNING(busy_estimated, BUSY_ESTIMATED, "{file}: this runtime marked running threads as waiting, as .NET 9 does, so CPU time is an estimate made from the frames. A wait in a native call, or for a lock when contention was not recorded, may count as CPU.");
-TL_WARNING(several_sampled_processes, SEVERAL_PROCESSES, "{file} holds several processes, and only {pid} is shown. --pid picks another: {others}{more}.");
+TL_ERROR(invalid_pattern, USAGE,
+         "{option:flag} \"{pattern}\" is not a valid pattern: {reason} at character {offset}. Put \\Q before "
+         "it to match the text as it is.");
+TL_ERROR(
+    slow_pattern, LIMIT_EXCEEDED,
+    "{option:flag} \"{pattern}\" backtracks too much. Remove repetition inside repetition, such as (a+)+.");
+TL_WARNING(busy_estimated, BUSY_ESTIMATED,
+           "{file}: this runtime marked running threads as waiting, as .NET 9 does, so CPU time is an "
+           "estimate made from the frames. A wait in a native call, or for a lock when contention was not "
+           "recorded, may count as CPU.");
+TL_WARNING(several_sampled_processes, SEVERAL_PROCESSES,
+           "{file} holds several processes, and only {pid} is shown. --pid picks another: {others}{more}.");

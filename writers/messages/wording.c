@@ -40,7 +40,8 @@ static placeholder read_placeholder(const char *brace) {
 
 static bool has_format(placeholder place, const char *format) {
     size_t size = strlen(format);
-    return *place.format == ':' && strncmp(place.format + 1, format, size) == 0 && place.format[size + 1] == '}';
+    return *place.format == ':' && strncmp(place.format + 1, format, size) == 0 &&
+           place.format[size + 1] == '}';
 }
 
 static size_t argument_index(sentence *self, placeholder place) {

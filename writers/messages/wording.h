@@ -7,7 +7,8 @@
 //
 //     count, bytes, duration, percent   as base/units.h shows them
 //     s                                 the plural ending for that number
-//     flag                              an option's name, as it is typed; an operand such as TYPE stays as it is
+//     flag                              an option's name, as it is typed; an operand such as TYPE stays as it
+//     is
 #pragma once
 
 #include "base/diag.h"

@@ -47,7 +47,7 @@ bool tl_export_prepare(tl_arena *arena, const tl_profile *profile, tl_export *ex
 // The program that a command line runs, without its folder, extension, host or arguments.
 const char *tl_program_name(tl_arena *arena, const char *command_line);
 
-// A stretch of time in one stack.
+// An interval of time in one stack.
 typedef struct {
     int64_t start, duration;
     uint32_t stack;

@@ -13,7 +13,7 @@ typedef struct {
     bool is_hot; // It is shown with its neighbours. The others are shown only as someone's neighbour.
 } tl_line_mark;
 
-// The stretches of the source that lie within `context` lines of a hot mark. The marks are in line order.
+// The parts of the source that lie within `context` lines of a hot mark. The marks are in line order.
 void tl_write_annotated_source(tl_output *out, const tl_source *source, const tl_line_mark *marks,
                                size_t count, uint32_t context, tl_terminal terminal);
 // "file:line: message". `source` says where the file is on this machine, if it is.

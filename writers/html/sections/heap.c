@@ -10,7 +10,7 @@ enum {
 typedef struct {
     tl_page *page;
     tl_json *json;
-    const tl_heap_timeline *timeline;
+    const tl_heap_history *history;
     const tl_heap_summary *shown;
 } heap_writer;
 
@@ -35,7 +35,7 @@ static void write_type(const heap_writer *self, const tl_heap_type *type) {
 static void write_snapshots(const heap_writer *self) {
     tl_json *json = self->json;
     tl_json_begin_array(json, "snapshots");
-    TL_EACH(const tl_heap_summary, summary, self->timeline) {
+    TL_EACH(const tl_heap_summary, summary, self->history) {
         const tl_snapshot *snapshot = &summary->snapshot;
         tl_json_begin_object(json, NULL);
         tl_json_string(json, "name", tl_base_name(snapshot->name));
@@ -150,8 +150,8 @@ static bool write_suspect(const heap_writer *self, const tl_suspect *suspect, si
         tl_json_end_object(json);
     }
     tl_json_begin_array(json, "bytes");
-    for (size_t i = 0; i < self->timeline->count; i++)
-        if (self->timeline->items[i].snapshot.complete) tl_json_integer(json, NULL, suspect->sizes[i]);
+    for (size_t i = 0; i < self->history->count; i++)
+        if (self->history->items[i].snapshot.complete) tl_json_integer(json, NULL, suspect->sizes[i]);
     tl_json_end_array(json);
     write_allocating_lines(self, suspect);
     if (!write_retention(self, suspect)) return false;
@@ -223,9 +223,9 @@ static bool write_types(const heap_writer *self) {
     return true;
 }
 
-bool tl_page_add_heap(tl_page *page, const tl_heap_timeline *timeline, const tl_heap_summary *shown,
+bool tl_page_add_heap(tl_page *page, const tl_heap_history *history, const tl_heap_summary *shown,
                       const tl_leak_report *leaks) {
-    heap_writer self = {page, &page->json, timeline, shown};
+    heap_writer self = {page, &page->json, history, shown};
     tl_json_begin_object(self.json, "heap");
     tl_json_string(self.json, "shown", tl_base_name(shown->snapshot.name));
     tl_json_bool(self.json, "complete", shown->snapshot.complete);

@@ -27,7 +27,7 @@ bool tl_page_add_profile(tl_page *page, const tl_profile_section *section);
 bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary, int64_t unix_ns);
 
 // `shown` is the summary whose types and paths are listed. It needs retained bytes.
-bool tl_page_add_heap(tl_page *page, const tl_heap_timeline *timeline, const tl_heap_summary *shown,
+bool tl_page_add_heap(tl_page *page, const tl_heap_history *history, const tl_heap_summary *shown,
                       const tl_leak_report *leaks);
 
 // NULL when the diag holds an error.

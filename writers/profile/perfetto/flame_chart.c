@@ -118,8 +118,7 @@ static void choose_depth_limit(chart *self) {
     for (size_t level = 0; level < DEEPEST; level++) slices += slices_by_level[level];
     uint64_t kept = slices;
     while (kept > MOST_SLICES && self->depth_limit > SHALLOWEST) kept -= slices_by_level[--self->depth_limit];
-    if (kept < slices)
-        TL_WARN(self->trace->arena->diag, flame_charts_shortened, slices, self->depth_limit);
+    if (kept < slices) TL_WARN(self->trace->arena->diag, flame_charts_shortened, slices, self->depth_limit);
 }
 
 static int compare_first_runs(const void *left, const void *right) {
