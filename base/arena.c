@@ -1,12 +1,12 @@
 #include "base/arena.h"
 
+#include "base/os/memory.h"
+
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 struct tl_block {
     alignas(max_align_t) tl_block *previous;
@@ -45,13 +45,7 @@ static bool block_bytes(size_t count, size_t size, size_t *bytes) {
 
 // Page faults and TLB misses are much of the cost of a large array.
 static void prefer_huge_pages(tl_block *block, size_t bytes) {
-#ifdef MADV_HUGEPAGE
-    if (bytes < HUGE_SIZE) return;
-    size_t offset = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((uint8_t *)block - offset, bytes + offset, MADV_HUGEPAGE);
-#else
-    (void)block, (void)bytes;
-#endif
+    if (bytes >= HUGE_SIZE) tl_os_prefer_huge_pages(block, bytes);
 }
 
 static void *link_block(tl_arena *arena, tl_block *block) {
@@ -96,8 +90,8 @@ void tl_block_free(tl_arena *arena, void *block) {
 
 const uint8_t *tl_map_file(tl_arena *arena, int descriptor, size_t size) {
     tl_mapping *mapping = TL_NEW(arena, tl_mapping, 1);
-    void *start = mapping ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
-    if (start == MAP_FAILED) return NULL;
+    void *start = mapping ? tl_os_map(descriptor, size) : NULL;
+    if (!start) return NULL;
     *mapping = (tl_mapping){arena->mappings, start, size};
     arena->mappings = mapping;
     return start;
@@ -105,7 +99,7 @@ const uint8_t *tl_map_file(tl_arena *arena, int descriptor, size_t size) {
 
 void tl_arena_free(tl_arena *arena) {
     for (; arena->mappings; arena->mappings = arena->mappings->next)
-        munmap(arena->mappings->start, arena->mappings->size);
+        tl_os_unmap(arena->mappings->start, arena->mappings->size);
     for (tl_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         free(block);

@@ -1,12 +1,12 @@
 #include "base/output.h"
 
+#include "base/os/file.h"
+#include "base/os/process.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     BUFFER_SIZE = 128 << 10,
@@ -40,23 +40,17 @@ tl_output *tl_output_to_sink(tl_arena *arena, tl_sink sink) {
 
 static bool write_file(void *context, const uint8_t *bytes, size_t size) {
     file_sink *file = context;
-    while (size) {
-        ssize_t written = write(file->descriptor, bytes, size);
-        if (written < 0 && errno == EINTR) continue;
-        if (written < 0) return errno != EPIPE && tl_fail_errno(file->diag, "write", file->name);
-        bytes += written;
-        size -= (size_t)written;
-    }
-    return true;
+    if (tl_os_write_all(file->descriptor, bytes, size)) return true;
+    return errno != EPIPE && tl_fail_errno(file->diag, "write", file->name);
 }
 
 static bool close_file(void *context, bool keep) {
     file_sink *file = context;
-    if (file->owned && close(file->descriptor) != 0) keep = tl_fail_errno(file->diag, "write", file->name);
+    if (file->owned && !tl_os_close(file->descriptor)) keep = tl_fail_errno(file->diag, "write", file->name);
     if (!file->temporary) return keep;
-    if (keep && rename(file->temporary, file->target) != 0)
+    if (keep && !tl_os_replace(file->temporary, file->target))
         keep = tl_fail_errno(file->diag, "write", file->name);
-    if (!keep) unlink(file->temporary);
+    if (!keep) tl_os_remove(file->temporary);
     return keep;
 }
 
@@ -69,17 +63,16 @@ tl_output *tl_output_to_descriptor(tl_arena *arena, int descriptor, const char *
 
 // The temporary file is hidden, so that nothing that reads the folder meanwhile takes it for a result.
 static bool open_temporary(tl_arena *arena, file_sink *file, unsigned mode) {
-    char *resolved = realpath(file->name, NULL); // Write through a link instead of replacing it.
+    char *resolved = tl_os_real_path(file->name); // Write through a link instead of replacing it.
     file->target = tl_copy_string(arena, resolved ? resolved : file->name);
     free(resolved);
     if (!file->target) return false;
-    const char *slash = strrchr(file->target, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->target) : 0;
+    int folder_length = (int)tl_os_folder_length(file->target);
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        file->temporary =
-            tl_format(arena, "%.*s.tracelift-%ld-%d", folder_length, file->target, (long)getpid(), attempt);
+        file->temporary = tl_format(arena, "%.*s.tracelift-%u-%d", folder_length, file->target,
+                                    tl_os_process_id(), attempt);
         if (!file->temporary) return false;
-        file->descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        file->descriptor = tl_os_create(file->temporary, mode);
         if (file->descriptor >= 0 || errno != EEXIST) break;
     }
     return file->descriptor >= 0;
@@ -87,13 +80,13 @@ static bool open_temporary(tl_arena *arena, file_sink *file, unsigned mode) {
 
 tl_output *tl_output_to_file(tl_arena *arena, const char *path, unsigned mode) {
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return tl_output_to_descriptor(arena, STDOUT_FILENO, "standard output");
+        return tl_output_to_descriptor(arena, TL_STANDARD_OUTPUT, "standard output");
     file_sink *file = TL_NEW(arena, file_sink, 1);
     if (!file) return NULL;
     *file = (file_sink){.diag = arena->diag, .owned = true, .name = path};
-    struct stat status;
-    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    if (special) file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    tl_file_kind kind = tl_os_path_info(path).kind;
+    bool special = kind != TL_FILE_MISSING && kind != TL_FILE_REGULAR;
+    if (special) file->descriptor = tl_os_open_for_writing(path);
     if (special ? file->descriptor < 0 : !open_temporary(arena, file, mode)) {
         tl_fail_errno(arena->diag, "write", path);
         return NULL;

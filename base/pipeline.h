@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-
-#include <pthread.h>
+#include "base/os/thread.h"
 
 enum {
     TL_PIPELINE_DEPTH = 4
@@ -19,9 +18,8 @@ typedef struct {
     size_t capacity; // Of each chunk.
     uint64_t sent, received;
     bool closed;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    pthread_t thread;
+    tl_os_monitor *monitor;
+    tl_os_thread *thread;
 } tl_pipeline;
 
 // Runs `work` on a new thread, which may be either end. The pipeline must not move until it is joined.

@@ -1,7 +1,8 @@
 #include "base/prefault.h"
 
+#include "base/os/memory.h"
+
 #include <stdint.h>
-#include <sys/mman.h>
 
 enum {
     STEP = 2 << 20 // A huge page.
@@ -9,26 +10,21 @@ enum {
 
 // In turns, because the owner fills the arrays side by side.
 static void *populate(void *context) {
-#ifdef MADV_POPULATE_WRITE
     const tl_prefault *prefault = context;
     for (size_t done = STEP; done + STEP <= prefault->size; done += STEP) {
         for (size_t i = 0; i < TL_MOST_PREFAULTED && prefault->arrays[i]; i++) {
             uint8_t *at = (uint8_t *)prefault->arrays[i] + done;
-            if (madvise(at - (uintptr_t)at % STEP, STEP, MADV_POPULATE_WRITE) != 0) return NULL;
+            if (!tl_os_populate(at - (uintptr_t)at % STEP, STEP)) return NULL;
         }
     }
-#else
-    (void)context;
-#endif
     return NULL;
 }
 
 void tl_prefault_start(tl_prefault *prefault) {
-    prefault->is_running = prefault->size >= 2 * (size_t)STEP &&
-                           pthread_create(&prefault->thread, NULL, populate, prefault) == 0;
+    prefault->thread = prefault->size >= 2 * (size_t)STEP ? tl_os_start_thread(populate, prefault) : NULL;
 }
 
 void tl_prefault_finish(tl_prefault *prefault) {
-    if (prefault->is_running) pthread_join(prefault->thread, NULL);
-    prefault->is_running = false;
+    if (prefault->thread) tl_os_join(prefault->thread);
+    prefault->thread = NULL;
 }

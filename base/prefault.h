@@ -3,8 +3,8 @@
 // nothing.
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "base/os/thread.h"
+
 #include <stddef.h>
 
 enum {
@@ -14,8 +14,7 @@ enum {
 typedef struct {
     void *arrays[TL_MOST_PREFAULTED]; // Unused ones are NULL.
     size_t size;                      // Of each, in bytes.
-    bool is_running;
-    pthread_t thread;
+    tl_os_thread *thread;
 } tl_prefault;
 
 void tl_prefault_start(tl_prefault *prefault);

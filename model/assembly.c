@@ -1,14 +1,20 @@
 #include "model/assembly.h"
 
+static char *append(char *at, const char *text) {
+    size_t length = strlen(text);
+    memcpy(at, text, length + 1);
+    return at + length;
+}
+
 const char *tl_join_type_name(tl_arena *arena, const char *space, const char *const *names, size_t count) {
     size_t size = strlen(space) + 1;
     for (size_t i = 0; i < count; i++) size += strlen(names[i]) + 1;
     char *name = TL_NEW(arena, char, size);
     if (!name) return NULL;
-    char *at = stpcpy(name, space);
+    char *at = append(name, space);
     for (size_t i = count; i-- > 0;) {
         if (at != name) *at++ = i + 1 == count ? '.' : '+';
-        at = stpcpy(at, names[i]);
+        at = append(at, names[i]);
     }
     return name;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/profile/filter.h"
 
 #include "analyzer/pattern.h"
+#include "base/os/strings.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ bool tl_filter_is_set(const tl_filter *filter) {
 
 static void check_pattern(tl_arena *scratch, const char *role, const char *text) {
     char *lines = text ? tl_copy_string(scratch, text) : NULL;
-    while (lines) tl_pattern_free(tl_pattern_new(scratch, role, strsep(&lines, "\n")));
+    while (lines) tl_pattern_free(tl_pattern_new(scratch, role, tl_cut_field(&lines, "\n")));
 }
 
 bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
@@ -65,7 +66,7 @@ static void mark_matches(tl_arena *arena, const tl_profile *profile, const char 
 bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *patterns) {
     bool *matches = TL_NEW(arena, bool, profile->functions.count);
     char *lines = matches ? tl_copy_string(arena, patterns) : NULL;
-    while (lines) mark_matches(arena, profile, role, strsep(&lines, "\n"), matches);
+    while (lines) mark_matches(arena, profile, role, tl_cut_field(&lines, "\n"), matches);
     return tl_ok(arena->diag) ? matches : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "readers/events/layout.h"
 
+#include "base/os/strings.h"
 #include "base/text.h"
 #include "model/gc.h"
 #include "readers/events/builtin_events.h"
@@ -167,8 +168,7 @@ static bool add_meanings(layout_builder *builder, char *list) {
             ok = ok && TL_PUSH(builder->arena, meanings, tl_gc_reason_name(reason));
         return ok;
     }
-    for (char *rest, *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
-        ok = ok && TL_PUSH(builder->arena, meanings, name);
+    for (char *name; (name = tl_cut_word(&list, ","));) ok = ok && TL_PUSH(builder->arena, meanings, name);
     return ok;
 }
 
@@ -207,10 +207,10 @@ static bool add_builtin_field(layout_builder *builder, char *name, uint32_t poin
 
 static bool read_builtin(layout_builder *builder, const char *description, uint32_t version,
                          uint32_t pointer_size) {
-    char *words = tl_copy_string(builder->arena, description), *rest;
+    char *words = tl_copy_string(builder->arena, description);
     builder->layout->fields.count = builder->depth = 0;
     if (!words || !begin_field(builder, NULL, TL_VALUE_STRUCT, 0)) return false;
-    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+    for (char *word; (word = tl_cut_word(&words, " "));) {
         if (*word == 'v') {
             if (strtoul(word + 1, NULL, 10) > version) break;
         } else if (*word == '}' && builder->depth > 2) {

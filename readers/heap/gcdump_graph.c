@@ -1,5 +1,6 @@
 #include "readers/heap/gcdump_graph.h"
 
+#include "base/os/strings.h"
 #include "base/prefault.h"
 #include "base/text.h"
 #include "readers/heap/addresses.h"
@@ -167,7 +168,7 @@ static bool describe_root(tl_arena *arena, const char *name, bool under_thread_s
     }
     *root = (tl_heap_root){.label = name, .kind = TL_ROOT_OTHER};
     for (size_t i = 0; i < TL_COUNT_OF(groups); i++) {
-        if (!strcasestr(name, groups[i].word)) continue;
+        if (!tl_find_any_case(name, groups[i].word)) continue;
         *root = (tl_heap_root){.label = groups[i].label, .kind = groups[i].kind};
         break;
     }

@@ -1,11 +1,13 @@
 #include "readers/input/sniff.h"
 
 #include "base/array.h"
+#include "base/os/strings.h"
 #include "readers/pprof/wire.h"
 
 #define SERIALIZATION "\x14\0\0\0!FastSerialization.1"
 #define HAS(start, offset, literal) has(start, offset, literal, sizeof(literal) - 1)
-#define MENTIONS(start, literal) (memmem((start).data, (start).size, literal, sizeof(literal) - 1) != NULL)
+#define MENTIONS(start, literal)                                                                             \
+    (tl_find_bytes((start).data, (start).size, literal, sizeof(literal) - 1) != NULL)
 
 static bool has(tl_bytes start, size_t offset, const char *bytes, size_t size) {
     return start.size >= offset + size && memcmp(start.data + offset, bytes, size) == 0;

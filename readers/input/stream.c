@@ -1,12 +1,11 @@
 #include "readers/input/stream.h"
 
+#include "base/os/file.h"
 #include "base/units.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // Small enough that what was just read is still in the processor's cache when it is parsed.
 enum {
@@ -42,9 +41,7 @@ tl_stream *tl_stream_new(tl_arena *arena, const char *name, size_t (*read)(tl_st
 
 static size_t read_file(tl_stream *stream, uint8_t *buffer, size_t capacity) {
     file_source *file = stream->source;
-    ssize_t size = 0;
-    do size = read(file->descriptor, buffer, capacity);
-    while (size < 0 && errno == EINTR);
+    int64_t size = tl_os_read(file->descriptor, buffer, capacity);
     if (size < 0) return tl_stream_problem(stream, "reading failed: %s", strerror(errno));
     file->position.done += (uint64_t)size;
     return (size_t)size;
@@ -54,10 +51,9 @@ tl_stream *tl_stream_of_descriptor(tl_arena *arena, const char *name, int descri
     file_source *file = TL_NEW(arena, file_source, 1);
     tl_stream *stream = file ? tl_stream_new(arena, name, read_file, file) : NULL;
     if (!stream) return NULL;
-    struct stat status;
     file->descriptor = descriptor;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
-        file->position.total = (uint64_t)status.st_size;
+    tl_file_info info = tl_os_file_info(descriptor);
+    if (info.kind == TL_FILE_REGULAR) file->position.total = info.size;
     stream->position = &file->position;
     return stream;
 }

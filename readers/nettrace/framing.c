@@ -1,8 +1,8 @@
 #include "readers/nettrace/framing.h"
 
+#include "base/os/strings.h"
+#include "base/os/time.h"
 #include "base/units.h"
-
-#include <time.h>
 
 #define SERIALIZATION "\x14\0\0\0!FastSerialization.1"
 #define OBJECT_START "\x05\x05\x01"
@@ -58,7 +58,7 @@ static int64_t read_utc(tl_cursor *cursor) {
     date.tm_hour = tl_read_u16(cursor);
     date.tm_min = tl_read_u16(cursor);
     date.tm_sec = tl_read_u16(cursor);
-    int64_t milliseconds = tl_read_u16(cursor), seconds = timegm(&date);
+    int64_t milliseconds = tl_read_u16(cursor), seconds = tl_os_unix_seconds(date);
     return seconds < 0 || seconds > UINT32_MAX ? 0 : seconds * TL_NS_PER_SECOND + milliseconds * TL_NS_PER_MS;
 }
 
@@ -121,7 +121,7 @@ static bool read_frame(tl_cursor *cursor, block_frame *frame) {
 
 // The first known block that opens in the bytes, or NULL.
 static const uint8_t *find_frame(const uint8_t *at, const uint8_t *end, block_frame *frame) {
-    for (; (at = memmem(at, (size_t)(end - at), OBJECT_START, strlen(OBJECT_START))); at++) {
+    for (; (at = tl_find_bytes(at, (size_t)(end - at), OBJECT_START, strlen(OBJECT_START))); at++) {
         tl_cursor cursor = tl_cursor_of(at, (size_t)(end - at));
         if (read_frame(&cursor, frame) && frame->parse) return at;
     }

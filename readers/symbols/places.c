@@ -1,13 +1,8 @@
 #include "readers/symbols/places.h"
 
+#include "base/os/file.h"
+#include "base/os/strings.h"
 #include "base/text.h"
-#include "base/units.h"
-
-#include <dirent.h>
-#include <fcntl.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     LARGEST_FILE = INT32_MAX,
@@ -18,8 +13,7 @@ enum {
 
 bool tl_places_add_capture(tl_places *places, const char *path) {
     if (strcmp(path, "-") == 0) return true;
-    struct stat status;
-    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    bool is_folder = tl_os_path_info(path).kind == TL_FILE_FOLDER;
     const char *slash = strrchr(path, '/');
     size_t length = is_folder ? strlen(path) : slash ? (size_t)(slash - path) : 0;
     while (length && path[length - 1] == '/') length--;
@@ -63,7 +57,7 @@ bool tl_places_add_member(tl_places *places, const tl_input *input) {
 
 static int compare_by_name(const void *a, const void *b) {
     const tl_candidate *first = a, *second = b;
-    int order = strcasecmp(tl_base_name(first->path), tl_base_name(second->path));
+    int order = tl_compare_any_case(tl_base_name(first->path), tl_base_name(second->path));
     return order ? order : strcmp(first->path, second->path);
 }
 
@@ -72,12 +66,13 @@ static bool add_named(tl_arena *arena, const tl_candidate_array *sorted, const c
     size_t low = 0, high = sorted->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (strcasecmp(tl_base_name(sorted->items[middle].path), name) < 0)
+        if (tl_compare_any_case(tl_base_name(sorted->items[middle].path), name) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < sorted->count && strcasecmp(tl_base_name(sorted->items[low].path), name) == 0; low++)
+    for (; low < sorted->count && tl_compare_any_case(tl_base_name(sorted->items[low].path), name) == 0;
+         low++)
         if (!TL_PUSH(arena, candidates, sorted->items[low])) return false;
     return true;
 }
@@ -88,24 +83,18 @@ bool tl_candidates_in_archives(tl_places *places, const char *name, tl_candidate
     return add_named(places->arena, &places->members, name, candidates);
 }
 
-static bool is_real_folder(const struct dirent *entry, const char *path) {
-    struct stat status;
-    if (entry->d_type != DT_UNKNOWN) return entry->d_type == DT_DIR;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 // Links to folders are not followed, so there is no cycle.
 static bool list_folder(tl_places *places, tl_file_tree *tree, const char *folder, tl_string_array *folders) {
-    DIR *directory = opendir(folder);
+    tl_os_folder *directory = tl_os_open_folder(folder);
     if (!directory) return tl_candidate_at(places, folder, true, &tree->files);
     bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(directory));) {
-        if (entry->d_name[0] == '.' || strcmp(entry->d_name, "node_modules") == 0) continue;
-        const char *path = tl_format(places->arena, "%s/%s", folder, entry->d_name);
-        ok = path && (is_real_folder(entry, path) ? TL_PUSH(places->arena, folders, path)
-                                                  : tl_candidate_at(places, path, true, &tree->files));
+    for (const char *name; ok && (name = tl_os_next_entry(directory));) {
+        if (name[0] == '.' || strcmp(name, "node_modules") == 0) continue;
+        const char *path = tl_format(places->arena, "%s/%s", folder, name);
+        ok = path && (tl_os_entry_is_folder(directory) ? TL_PUSH(places->arena, folders, path)
+                                                       : tl_candidate_at(places, path, true, &tree->files));
     }
-    closedir(directory);
+    tl_os_close_folder(directory);
     return ok;
 }
 
@@ -151,25 +140,25 @@ static tl_bytes read_open_file(tl_places *places, int descriptor, size_t size) {
     if (mapped) return (tl_bytes){mapped, size};
     uint8_t *buffer = tl_block_resize(places->arena, NULL, size, 1);
     size_t done = 0;
-    for (ssize_t count; buffer && done < size && (count = read(descriptor, buffer + done, size - done)) > 0;)
+    for (int64_t count;
+         buffer && done < size && (count = tl_os_read(descriptor, buffer + done, size - done)) > 0;)
         done += (size_t)count;
     return (tl_bytes){buffer, done};
 }
 
-static bool is_plain_file(const struct stat *status) {
-    return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= LARGEST_FILE;
+static bool is_plain_file(tl_file_info info) {
+    return info.kind == TL_FILE_REGULAR && info.size > 0 && info.size <= LARGEST_FILE;
 }
 
 static tl_bytes read_file(tl_places *places, const char *path) {
     // Look before opening, because merely opening a device or a FIFO has effects.
-    struct stat status;
-    if (stat(path, &status) != 0 || !is_plain_file(&status)) return (tl_bytes){0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (!is_plain_file(tl_os_path_info(path))) return (tl_bytes){0};
+    int descriptor = tl_os_open_without_waiting(path);
     if (descriptor < 0) return (tl_bytes){0};
-    tl_bytes bytes = {0};
-    if (fstat(descriptor, &status) == 0 && is_plain_file(&status))
-        bytes = read_open_file(places, descriptor, (size_t)status.st_size);
-    close(descriptor);
+    tl_file_info info = tl_os_file_info(descriptor);
+    tl_bytes bytes =
+        is_plain_file(info) ? read_open_file(places, descriptor, (size_t)info.size) : (tl_bytes){0};
+    tl_os_close(descriptor);
     return bytes;
 }
 

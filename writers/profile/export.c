@@ -1,8 +1,7 @@
 #include "writers/profile/export.h"
 
+#include "base/os/strings.h"
 #include "base/text.h"
-
-#include <strings.h>
 
 // Cuts the next word, which may be in quotes, off a command line. Returns it without its folder.
 static char *take_file_name(tl_arena *arena, const char **line) {
@@ -22,7 +21,7 @@ const char *tl_program_name(tl_arena *arena, const char *command_line) {
         if (!name) return NULL;
         bool has_extension = tl_ends_with_any_case(name, ".dll") || tl_ends_with_any_case(name, ".exe");
         if (has_extension) name[strlen(name) - strlen(".dll")] = '\0';
-        if (!*name || strcasecmp(name, "dotnet") == 0) continue;
+        if (!*name || tl_compare_any_case(name, "dotnet") == 0) continue;
         if (has_extension) return name;
         if (*name == '-' && first) break;
         if (!first) first = name;

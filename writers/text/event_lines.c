@@ -1,5 +1,6 @@
 #include "writers/text/event_lines.h"
 
+#include "base/os/time.h"
 #include "base/units.h"
 #include "writers/text/json.h"
 
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 tl_event_writer *tl_event_writer_new(tl_output *out, tl_terminal terminal) {
     tl_event_writer *writer = TL_NEW(out->arena, tl_event_writer, 1);
@@ -49,9 +49,8 @@ static void write_guid(tl_output *out, const uint8_t *bytes) {
 static void write_filetime(tl_output *out, uint64_t steps) {
     const uint64_t steps_per_second = 10000000;
     const int64_t seconds_before_1970 = 11644473600;
-    time_t seconds = (time_t)((int64_t)(steps / steps_per_second) - seconds_before_1970);
     struct tm date = {0};
-    gmtime_r(&seconds, &date);
+    tl_os_utc_date((int64_t)(steps / steps_per_second) - seconds_before_1970, &date);
     tl_print(out, "%04d-%02d-%02dT%02d:%02d:%02d.%07" PRIu64 "Z", date.tm_year + 1900, date.tm_mon + 1,
              date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec, steps % steps_per_second);
 }

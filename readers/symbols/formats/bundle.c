@@ -1,8 +1,7 @@
 #include "readers/symbols/formats/bundle.h"
 
+#include "base/os/strings.h"
 #include "readers/symbols/formats/inflate.h"
-
-#include <strings.h>
 
 enum {
     VERSION_WITH_LOCATIONS = 2,
@@ -17,7 +16,7 @@ static const uint8_t marker[] = {0x8b, 0x12, 0x02, 0xb9, 0x6a, 0x61, 0x20, 0x38,
 
 bool tl_open_bundle(tl_bundle *bundle, tl_bytes file) {
     tl_cursor search = tl_cursor_from(file, sizeof(uint64_t));
-    const uint8_t *found = memmem(search.at, tl_left(&search), marker, sizeof marker);
+    const uint8_t *found = tl_find_bytes(search.at, tl_left(&search), marker, sizeof marker);
     uint64_t offset = found ? tl_load_u64(found - sizeof(uint64_t)) : 0;
     if (!offset) return false;
     tl_cursor cursor = tl_cursor_from(file, offset);
@@ -39,7 +38,7 @@ bool tl_bundle_member(tl_arena *arena, const tl_bundle *bundle, const char *name
         uint64_t length = tl_read_varint(&cursor);
         const char *path = (const char *)tl_take(&cursor, length);
         if (cursor.failed) return false;
-        if (length != strlen(name) || strncasecmp(path, name, (size_t)length) != 0) continue;
+        if (length != strlen(name) || tl_compare_start_any_case(path, name, (size_t)length) != 0) continue;
 
         tl_cursor content = tl_cursor_within(bundle->file, offset, compressed_size ? compressed_size : size);
         if (content.failed) return false;

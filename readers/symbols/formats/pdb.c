@@ -1,12 +1,12 @@
 #include "readers/symbols/formats/pdb.h"
 
+#include "base/os/strings.h"
 #include "base/text.h"
 #include "readers/input/json.h"
 #include "readers/symbols/formats/inflate.h"
 #include "readers/symbols/formats/metadata.h"
 
 #include <jansson.h>
-#include <strings.h>
 
 #define WINDOWS_PDB_SIGNATURE "Microsoft C/C++ "
 
@@ -181,7 +181,8 @@ const char *tl_source_link_url(tl_arena *arena, const tl_symbols *symbols, const
     json_object_foreach(documents, key, value) {
         bool is_prefix = tl_ends_with(key, "*");
         size_t length = strlen(key) - is_prefix;
-        if (!json_is_string(value) || length < matched || strncasecmp(path, key, length + !is_prefix) != 0)
+        if (!json_is_string(value) || length < matched ||
+            tl_compare_start_any_case(path, key, length + !is_prefix) != 0)
             continue;
         best = json_string_value(value);
         matched = length;

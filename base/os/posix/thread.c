@@ -1,0 +1,64 @@
+#include "base/os/thread.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    STACK_SIZE = 1 << 20
+};
+
+struct tl_os_thread {
+    pthread_t handle;
+};
+
+struct tl_os_monitor {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
+
+tl_os_thread *tl_os_start_thread(void *(*work)(void *), void *context) {
+    tl_os_thread *thread = malloc(sizeof *thread);
+    if (!thread) return NULL;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    int error = pthread_create(&thread->handle, &attributes, work, context);
+    pthread_attr_destroy(&attributes);
+    if (!error) return thread;
+    free(thread);
+    return NULL;
+}
+
+void tl_os_join(tl_os_thread *thread) {
+    pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+tl_os_monitor *tl_os_new_monitor(void) {
+    tl_os_monitor *monitor = malloc(sizeof *monitor);
+    if (monitor) *monitor = (tl_os_monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    return monitor;
+}
+
+void tl_os_free_monitor(tl_os_monitor *monitor) {
+    if (!monitor) return;
+    pthread_cond_destroy(&monitor->changed);
+    pthread_mutex_destroy(&monitor->lock);
+    free(monitor);
+}
+
+void tl_os_lock(tl_os_monitor *monitor) {
+    pthread_mutex_lock(&monitor->lock);
+}
+
+void tl_os_unlock(tl_os_monitor *monitor) {
+    pthread_mutex_unlock(&monitor->lock);
+}
+
+void tl_os_wait(tl_os_monitor *monitor) {
+    pthread_cond_wait(&monitor->changed, &monitor->lock);
+}
+
+void tl_os_wake_all(tl_os_monitor *monitor) {
+    pthread_cond_broadcast(&monitor->changed);
+}
