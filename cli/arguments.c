@@ -1,12 +1,12 @@
 #include "cli/arguments.h"
 
+#include "base/os/strings.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "base/units.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
-#include <unistd.h>
 
 #define DIGITS "0123456789"
 
@@ -59,7 +59,7 @@ static int parse_option(tl_cli *cli, const char *word, const char *next) {
 
 // Word processors and web pages turn "--" into an en or em dash.
 static bool has_typeset_dash(const char *word) {
-    return (tl_starts_with(word, "–") || tl_starts_with(word, "—")) && access(word, F_OK) != 0;
+    return (tl_starts_with(word, "–") || tl_starts_with(word, "—")) && tl_os_path_info(word).kind == TL_FILE_MISSING;
 }
 
 bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
@@ -119,12 +119,12 @@ int tl_arg_choice(tl_cli *cli, const char *name, int fallback) {
     const tl_given_option *given = tl_given(cli, name);
     char *choices = given ? tl_copy_string(cli->arena, given->option->value) : NULL;
     if (!choices) return fallback;
-    const char *typed = strcasecmp(given->value, "md") == 0 ? "markdown" : given->value, *start = NULL;
+    const char *typed = tl_compare_any_case(given->value, "md") == 0 ? "markdown" : given->value, *start = NULL;
     tl_nearest nearest = {.typed = typed};
     int position = 0;
-    for (const char *choice; (choice = strsep(&choices, "|")); position++) {
-        if (strcasecmp(choice, typed) == 0) return position;
-        if (strncasecmp(choice, typed, strlen(choice)) == 0) start = choice;
+    for (const char *choice; (choice = tl_cut_field(&choices, "|")); position++) {
+        if (tl_compare_any_case(choice, typed) == 0) return position;
+        if (tl_compare_start_any_case(choice, typed, strlen(choice)) == 0) start = choice;
         tl_nearest_offer(&nearest, choice);
     }
     if (start) nearest.best = start;
@@ -151,7 +151,7 @@ uint64_t tl_arg_count(tl_cli *cli, const char *name, uint64_t fallback, uint64_t
 
 static bool is_one_of(const char *spellings, const char *word, size_t length) {
     for (;; spellings++) {
-        if (strcspn(spellings, "|") == length && strncasecmp(spellings, word, length) == 0) return true;
+        if (strcspn(spellings, "|") == length && tl_compare_start_any_case(spellings, word, length) == 0) return true;
         if (!(spellings = strchr(spellings, '|'))) return false;
     }
 }
@@ -198,6 +198,8 @@ int64_t tl_arg_duration(tl_cli *cli, const char *name, int64_t fallback) {
                                  {"|s|sec|secs|second|seconds", 1e9},
                                  {"m|min|mins|minute|minutes", 6e10},
                                  {"h|hr|hrs|hour|hours", 3.6e12},
+{"d|day|days", 8.64e13},
+{"w|week|weeks", 6.048e14},
                                  {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
@@ -217,6 +219,7 @@ int64_t tl_arg_size(tl_cli *cli, const char *name, int64_t fallback) {
                                  {"k|kb|ki|kib", 0x1p10},
                                  {"m|mb|mi|mib", 0x1p20},
                                  {"g|gb|gi|gib", 0x1p30},
+{"t|tb|ti|tib", 0x1p40},
                                  {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
@@ -231,9 +234,7 @@ double tl_arg_percent(tl_cli *cli, const char *name, double fallback) {
     const char *rest = text;
     double share = read_quantity(&rest, units);
     if (!*rest && share > 0 && share < 0.01 && !strchr(text, '%'))
-        tl_warn(cli->diag, "READ_AS_PERCENT",
-                "--%s %s is read as %g%%, not as %g%%. Write the %% sign to be clear.", name, text,
-                share * 100, share * 10000);
+        TL_WARN(cli->diag, read_as_percent, name, text, share * 100, share * 10000);
     if (!*rest && isfinite(share)) return share;
     tl_bad_value(cli, name, "a percentage such as 5%");
     return fallback;

@@ -1,13 +1,13 @@
 #include "cli/console.h"
 
+#include "base/os/process.h"
+#include "base/os/time.h"
+#include "base/os/file.h"
 #include "base/units.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     FIRST_PROGRESS_MS = 200,
@@ -18,29 +18,22 @@ enum {
 
 static bool is_capable_terminal(int descriptor) {
     const char *name = getenv("TERM");
-    return isatty(descriptor) && !(name && strcmp(name, "dumb") == 0);
+    return tl_os_is_terminal(descriptor) && !(name && strcmp(name, "dumb") == 0);
 }
 
 tl_terminal tl_terminal_of(int descriptor) {
     const char *no_colour = getenv("NO_COLOR"), *columns = getenv("COLUMNS");
     tl_terminal terminal = {.colour = is_capable_terminal(descriptor) && !(no_colour && *no_colour)};
-    struct winsize size;
     if (columns) terminal.width = strtoul(columns, NULL, 10);
-    if (!terminal.width && ioctl(descriptor, TIOCGWINSZ, &size) == 0) terminal.width = size.ws_col;
+    if (!terminal.width) terminal.width = tl_os_terminal_width(descriptor);
     if (terminal.width > WIDEST_TERMINAL) terminal.width = 0;
     if (terminal.width) terminal.width = TL_MAX(terminal.width, NARROWEST_TERMINAL);
     return terminal;
 }
 
-static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec;
-}
-
 static void draw_progress(void *context, const char *task, uint64_t done, uint64_t total) {
     tl_progress_line *line = context;
-    int64_t now = now_ns();
+    int64_t now = tl_os_monotonic_ns();
     if (now < line->next_ns) return;
     line->next_ns = now + (int64_t)PROGRESS_EVERY_MS * TL_NS_PER_MS;
     line->showing = true;
@@ -52,8 +45,8 @@ static void draw_progress(void *context, const char *task, uint64_t done, uint64
 }
 
 void tl_show_progress(tl_diag *diag, tl_progress_line *line) {
-    if (!is_capable_terminal(STDERR_FILENO)) return;
-    line->next_ns = now_ns() + (int64_t)FIRST_PROGRESS_MS * TL_NS_PER_MS;
+    if (!is_capable_terminal(TL_STANDARD_ERROR)) return;
+    line->next_ns = tl_os_monotonic_ns() + (int64_t)FIRST_PROGRESS_MS * TL_NS_PER_MS;
     diag->on_progress = draw_progress;
     diag->progress_context = line;
 }
@@ -82,8 +75,8 @@ void tl_say(const char *label, const char *style, const char *format, ...) {
                      .start = buffer,
                      .at = buffer,
                      .end = buffer + sizeof buffer};
-    tl_terminal terminal = tl_terminal_of(STDERR_FILENO);
-    if (!isatty(STDERR_FILENO)) terminal.width = 0;
+    tl_terminal terminal = tl_terminal_of(TL_STANDARD_ERROR);
+    if (!tl_os_is_terminal(TL_STANDARD_ERROR)) terminal.width = 0;
     if (label) {
         if (style) tl_write_style(&out, style, terminal);
         tl_write_string(&out, label);

@@ -1,4 +1,7 @@
 // Finds the command, runs it, and turns its outcome into messages and an exit status.
+#include "base/os/strings.h"
+#include "base/os/process.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
@@ -6,9 +9,6 @@
 #include "command_list.h"
 #include "tracelift_version.h"
 
-#include <signal.h>
-#include <strings.h>
-#include <unistd.h>
 
 enum {
     EXIT_DONE,
@@ -37,7 +37,7 @@ static const tl_command *find_command(tl_diag *diag, const char *name) {
     else if (name[0] == '-')
         tl_fail(diag, TL_ERROR_USAGE,
                 "a command comes before its options, such as %s. See `tracelift --help`.", name);
-    else if (access(name, F_OK) == 0)
+    else if (tl_os_path_info(name).kind != TL_FILE_MISSING)
         tl_fail(diag, TL_ERROR_USAGE, "a command comes first. Try `tracelift info %s`.", name);
     else
         tl_fail(diag, TL_ERROR_USAGE, "there is no command \"%s\". See `tracelift --help`.", name);
@@ -47,8 +47,8 @@ static const tl_command *find_command(tl_diag *diag, const char *name) {
 // Looks at the raw words, because an error in parsing them must come as JSON too.
 static bool asks_for_json(int argc, char **argv) {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
-        if (strcmp(argv[i], "--json") == 0 || strcasecmp(argv[i], "--format=json") == 0) return true;
-        if (strcasecmp(argv[i], "json") == 0 && strcmp(argv[i - 1], "--format") == 0) return true;
+        if (strcmp(argv[i], "--json") == 0 || tl_compare_any_case(argv[i], "--format=json") == 0) return true;
+        if (tl_compare_any_case(argv[i], "json") == 0 && strcmp(argv[i - 1], "--format") == 0) return true;
     }
     return false;
 }
@@ -104,7 +104,7 @@ static bool run(tl_cli *cli, int argc, char **argv) {
 static void print_json_error(const tl_diag *failed) {
     tl_diag diag = {0};
     tl_arena arena = tl_arena_new(&diag);
-    tl_json json = {.out = tl_output_to_descriptor(&arena, STDOUT_FILENO, "standard output")};
+    tl_json json = {.out = tl_output_to_descriptor(&arena, TL_STANDARD_OUTPUT, "standard output")};
     if (json.out) {
         tl_json_begin_object(&json, NULL);
         tl_json_begin_object(&json, "error");
@@ -117,11 +117,6 @@ static void print_json_error(const tl_diag *failed) {
     tl_arena_free(&arena);
 }
 
-// A handler rather than SIG_IGN, which the programs that we launch would inherit.
-static void let_the_write_fail(int signal_number) {
-    (void)signal_number;
-}
-
 // Results and progress share the screen.
 static bool write_result(void *context, const uint8_t *bytes, size_t size) {
     tl_output *out = context;
@@ -132,14 +127,13 @@ static bool write_result(void *context, const uint8_t *bytes, size_t size) {
 }
 
 int tl_main(int argc, char **argv) {
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = let_the_write_fail}, NULL);
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_the_write_fail}, NULL);
+    tl_os_survive_failed_writes();
     tl_diag diag = {0};
     tl_arena arena = tl_arena_new(&diag);
     tl_progress_line progress = {0};
     tl_show_progress(&diag, &progress);
-    tl_cli cli = {.diag = &diag, .arena = &arena, .terminal = tl_terminal_of(STDOUT_FILENO)};
-    tl_output *standard_output = tl_output_to_descriptor(&arena, STDOUT_FILENO, "standard output");
+    tl_cli cli = {.diag = &diag, .arena = &arena, .terminal = tl_terminal_of(TL_STANDARD_OUTPUT)};
+    tl_output *standard_output = tl_output_to_descriptor(&arena, TL_STANDARD_OUTPUT, "standard output");
     if (standard_output)
         cli.out = tl_output_to_sink(&arena, (tl_sink){.write = write_result, .context = standard_output});
     if (cli.out) {

@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include "base/os/strings.h"
+
 #include <stdlib.h>
 
 enum {
@@ -41,7 +43,7 @@ tl_string_array tl_examples_of(tl_arena *arena, const tl_command *command) {
     tl_string_array examples = {0};
     char *rest = tl_copy_string(arena, command->examples);
     while (rest && *rest) {
-        const char *line = strsep(&rest, "\n");
+        const char *line = tl_cut_field(&rest, "\n");
         if (!TL_PUSH(arena, &examples, line)) break;
     }
     return examples;

@@ -1,24 +1,7 @@
-// A list of named values, which a result shows as JSON members or as a two-column table.
+// For results that are not yet printed by writers/results/.
 #pragma once
 
 #include "cli/output/results.h"
+#include "writers/text/facts.h"
 
-typedef struct {
-    tl_column column; // Its key and title name the fact.
-    tl_cell value;
-} tl_fact;
-
-typedef struct {
-    tl_arena *arena;
-    TL_ARRAY(tl_fact) list;
-} tl_facts;
-
-// Empty text is a missing value. As in a table, a NULL key or title leaves the fact out of those formats.
-void tl_add_text_fact(tl_facts *facts, const char *key, const char *title, const char *text);
-void tl_add_integer_fact(tl_facts *facts, const char *key, const char *title, tl_cell_kind kind,
-                         int64_t integer);
-void tl_add_share_fact(tl_facts *facts, const char *key, const char *title, double share);
-
-void tl_json_facts(tl_json *json, const tl_facts *facts);
-// CSV gets one row, under the keys.
-void tl_print_facts(tl_cli *cli, const tl_facts *facts);
+#define tl_print_facts(cli, facts) tl_write_facts(TL_PRINTER_OF(cli), facts)

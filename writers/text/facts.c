@@ -1,4 +1,4 @@
-#include "cli/output/facts.h"
+#include "writers/text/facts.h"
 
 static void add(tl_facts *facts, const char *key, const char *title, tl_cell_kind kind, tl_cell value) {
     (void)TL_PUSH(facts->arena, &facts->list, (tl_fact){{key, title, .kind = kind}, value});
@@ -23,30 +23,30 @@ void tl_json_facts(tl_json *json, const tl_facts *facts) {
     }
 }
 
-static void print_as_row(tl_cli *cli, const tl_facts *facts) {
-    tl_column *columns = TL_NEW(cli->arena, tl_column, facts->list.count);
+static void print_as_row(const tl_printer *printer, const tl_facts *facts) {
+    tl_column *columns = TL_NEW(printer->arena, tl_column, facts->list.count);
     if (!columns || !facts->list.count) return;
-    tl_table table = {.arena = cli->arena, .columns = columns, .column_count = facts->list.count};
+    tl_table table = {.arena = printer->arena, .columns = columns, .column_count = facts->list.count};
     for (size_t i = 0; i < facts->list.count; i++) {
         columns[i] = facts->list.items[i].column;
         tl_add_cell(&table, facts->list.items[i].value);
     }
-    tl_print_table(cli, &table);
+    tl_write_table(printer, &table);
 }
 
-void tl_print_facts(tl_cli *cli, const tl_facts *facts) {
+void tl_write_facts(const tl_printer *printer, const tl_facts *facts) {
     static const tl_column columns[] = {{NULL, "", .kind = TL_CELL_TEXT}, {NULL, "", .kind = TL_CELL_NAME}};
-    if (tl_chosen_format(cli) == TL_FORMAT_CSV) {
-        print_as_row(cli, facts);
+    if (printer->format == TL_FORMAT_CSV) {
+        print_as_row(printer, facts);
         return;
     }
-    tl_table table = TL_TABLE(cli->arena, columns);
+    tl_table table = TL_TABLE(printer->arena, columns);
     TL_EACH(const tl_fact, fact, &facts->list) {
         if (!fact->column.title || fact->value.missing) continue;
         tl_shown buffer;
         tl_add_text(&table, fact->column.title);
-        tl_add_text(&table, tl_copy_string(cli->arena,
-                                           tl_cell_text(cli->arena, &fact->column, &fact->value, &buffer)));
+        tl_add_text(&table, tl_copy_string(printer->arena,
+                                           tl_cell_text(printer->arena, &fact->column, &fact->value, &buffer)));
     }
-    tl_print_table(cli, &table);
+    tl_write_table(printer, &table);
 }

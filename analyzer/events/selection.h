@@ -1,0 +1,34 @@
+// Chooses events by name, thread and time, and counts them.
+#pragma once
+
+#include "analyzer/pattern.h"
+#include "base/intern.h"
+#include "base/text.h"
+#include "model/event_counts.h"
+
+typedef struct {
+    const char *keep, *ignore; // Patterns for Provider/Name; may be NULL.
+    const char *fields;        // A pattern for the fields as text; may be NULL.
+    tl_u64_array threads;      // Empty keeps all.
+    int64_t from, to;
+} tl_event_filter;
+
+typedef struct {
+    tl_arena *arena;
+    const tl_event_filter *filter;
+    tl_pattern *keep, *ignore, *fields;
+    tl_text full_name;
+    tl_event_counts counts;
+    tl_intern_table counted_names; // In the order of the rows, until they are sorted.
+    size_t last_counted;
+} tl_event_selection;
+
+// End it even if this fails.
+bool tl_begin_event_selection(tl_arena *arena, const tl_event_filter *filter, tl_event_selection *selection);
+// Sorts the counts, which stay valid.
+void tl_end_event_selection(tl_event_selection *selection);
+
+bool tl_selects_event_name(tl_event_selection *selection, const char *provider, const char *name);
+bool tl_selects_event_at(const tl_event_selection *selection, uint64_t thread_id, int64_t time);
+// The names are borrowed.
+bool tl_count_event(tl_event_selection *selection, const char *provider, const char *name);

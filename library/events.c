@@ -1,0 +1,88 @@
+#include "library/events.h"
+
+#include "readers/events/records.h"
+#include "readers/input/inputs.h"
+#include "writers/text/event_lines.h"
+
+typedef struct {
+    tl_arena *arena;
+    tl_event_selection selection;
+    const tl_event_visitor *visitor; // NULL when the events are counted.
+    tl_event_writer *field_text;     // Shows an event's fields to the filter's pattern.
+    size_t captures;
+    bool has_several_captures, is_new_capture, has_match, is_stopped;
+} event_query;
+
+static bool wants_type(void *context, const char *provider, const char *name) {
+    event_query *query = context;
+    return tl_selects_event_name(&query->selection, provider, name);
+}
+
+static bool wants_event(void *context, const tl_event *event) {
+    const event_query *query = context;
+    return tl_selects_event_at(&query->selection, event->thread_id, event->time);
+}
+
+static bool pass_on(event_query *query, const tl_event_record *event) {
+    const tl_event_visitor *visitor = query->visitor;
+    if (query->is_new_capture && visitor->begin_capture)
+        visitor->begin_capture(visitor->context, query->has_several_captures ? event->capture : NULL);
+    query->is_new_capture = false;
+    query->is_stopped = !visitor->receive(visitor->context, event);
+    return !query->is_stopped;
+}
+
+static bool receive(void *context, const tl_event_record *event) {
+    event_query *query = context;
+    tl_pattern *fields = query->selection.fields;
+    if (fields && !tl_pattern_matches(fields, tl_event_fields_text(query->field_text, event)))
+        return tl_ok(query->arena->diag);
+    query->has_match = true;
+    return query->visitor ? pass_on(query, event) : tl_count_event(&query->selection, event->provider, event->name);
+}
+
+static bool read_capture(void *context, const tl_input *input) {
+    event_query *query = context;
+    if (input->kind != TL_INPUT_NETTRACE) return true;
+    query->captures++;
+    query->has_several_captures |= input->member != NULL;
+    query->is_new_capture = true;
+    bool only_counts = !query->visitor && !query->selection.fields;
+    tl_record_consumer consumer = {query, wants_type, wants_event, receive, only_counts};
+    tl_capture capture;
+    return tl_read_event_records(query->arena, input->stream, &consumer, &capture) && !query->is_stopped &&
+           tl_report_capture_damage(query->arena->diag, &capture, "later ones are missing.");
+}
+
+static bool prepare_field_text(event_query *query) {
+    tl_output *unused = tl_output_to_sink(query->arena, (tl_sink){0});
+    query->field_text = unused ? tl_event_writer_new(unused, (tl_terminal){0}) : NULL;
+    return query->field_text != NULL;
+}
+
+static bool read_events(event_query *query, const tl_string_array *paths, const tl_event_filter *filter) {
+    tl_diag *diag = query->arena->diag;
+    query->has_several_captures = paths->count > 1;
+    bool more = tl_begin_event_selection(query->arena, filter, &query->selection) &&
+                (!filter->fields || prepare_field_text(query));
+    for (size_t i = 0; more && i < paths->count; i++)
+        more = tl_visit_inputs(diag, paths->items[i], read_capture, query);
+    tl_end_event_selection(&query->selection);
+    if (!tl_ok(diag)) return false;
+    if (!query->captures) return TL_FAIL(diag, no_events, paths->count ? paths->items[0] : "");
+    if (!query->has_match) TL_WARN(diag, no_event_matches);
+    return tl_ok(diag);
+}
+
+bool tl_query_events(tl_arena *arena, const tl_string_array *paths, const tl_event_filter *filter,
+                     const tl_event_visitor *visitor) {
+    return read_events(&(event_query){.arena = arena, .visitor = visitor}, paths, filter);
+}
+
+bool tl_query_event_counts(tl_arena *arena, const tl_string_array *paths, const tl_event_filter *filter,
+                           tl_event_counts *counts) {
+    event_query query = {.arena = arena};
+    bool ok = read_events(&query, paths, filter);
+    *counts = query.selection.counts;
+    return ok;
+}
