@@ -35,7 +35,7 @@ set(TRACELIFT_GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${TRACELIFT_GENERATED})
 
 # Everything but main(), so that the unit tests can link it.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c readers/*.c analyzer/*.c writers/*.c recorder/*.c cli/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c dotnet/*.c readers/*.c analyzer/*.c writers/*.c library/*.c recorder/*.c cli/*.c)
 list(REMOVE_ITEM sources ${CMAKE_SOURCE_DIR}/cli/main.c)
 add_library(tracelift-core STATIC ${sources})
 target_compile_options(tracelift-core PRIVATE ${TRACELIFT_WARNINGS})

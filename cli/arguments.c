@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
-#include "base/os/strings.h"
 #include "base/os/file.h"
+#include "base/os/strings.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -59,7 +59,8 @@ static int parse_option(tl_cli *cli, const char *word, const char *next) {
 
 // Word processors and web pages turn "--" into an en or em dash.
 static bool has_typeset_dash(const char *word) {
-    return (tl_starts_with(word, "–") || tl_starts_with(word, "—")) && tl_os_path_info(word).kind == TL_FILE_MISSING;
+    return (tl_starts_with(word, "–") || tl_starts_with(word, "—")) &&
+           tl_os_path_info(word).kind == TL_FILE_MISSING;
 }
 
 bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
@@ -119,7 +120,8 @@ int tl_arg_choice(tl_cli *cli, const char *name, int fallback) {
     const tl_given_option *given = tl_given(cli, name);
     char *choices = given ? tl_copy_string(cli->arena, given->option->value) : NULL;
     if (!choices) return fallback;
-    const char *typed = tl_compare_any_case(given->value, "md") == 0 ? "markdown" : given->value, *start = NULL;
+    const char *typed = tl_compare_any_case(given->value, "md") == 0 ? "markdown" : given->value,
+               *start = NULL;
     tl_nearest nearest = {.typed = typed};
     int position = 0;
     for (const char *choice; (choice = tl_cut_field(&choices, "|")); position++) {
@@ -151,7 +153,8 @@ uint64_t tl_arg_count(tl_cli *cli, const char *name, uint64_t fallback, uint64_t
 
 static bool is_one_of(const char *spellings, const char *word, size_t length) {
     for (;; spellings++) {
-        if (strcspn(spellings, "|") == length && tl_compare_start_any_case(spellings, word, length) == 0) return true;
+        if (strcspn(spellings, "|") == length && tl_compare_start_any_case(spellings, word, length) == 0)
+            return true;
         if (!(spellings = strchr(spellings, '|'))) return false;
     }
 }
@@ -198,8 +201,8 @@ int64_t tl_arg_duration(tl_cli *cli, const char *name, int64_t fallback) {
                                  {"|s|sec|secs|second|seconds", 1e9},
                                  {"m|min|mins|minute|minutes", 6e10},
                                  {"h|hr|hrs|hour|hours", 3.6e12},
-{"d|day|days", 8.64e13},
-{"w|week|weeks", 6.048e14},
+                                 {"d|day|days", 8.64e13},
+                                 {"w|week|weeks", 6.048e14},
                                  {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
@@ -215,12 +218,8 @@ int64_t tl_arg_duration(tl_cli *cli, const char *name, int64_t fallback) {
 }
 
 int64_t tl_arg_size(tl_cli *cli, const char *name, int64_t fallback) {
-    static const unit units[] = {{"|b|byte|bytes", 1},
-                                 {"k|kb|ki|kib", 0x1p10},
-                                 {"m|mb|mi|mib", 0x1p20},
-                                 {"g|gb|gi|gib", 0x1p30},
-{"t|tb|ti|tib", 0x1p40},
-                                 {NULL, 0}};
+    static const unit units[] = {{"|b|byte|bytes", 1},    {"k|kb|ki|kib", 0x1p10}, {"m|mb|mi|mib", 0x1p20},
+                                 {"g|gb|gi|gib", 0x1p30}, {"t|tb|ti|tib", 0x1p40}, {NULL, 0}};
     const char *text = tl_arg(cli, name);
     if (!text) return fallback;
     double bytes = read_quantity(&text, units);

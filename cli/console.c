@@ -1,8 +1,8 @@
 #include "cli/console.h"
 
+#include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/os/time.h"
-#include "base/os/file.h"
 #include "base/units.h"
 
 #include <stdarg.h>

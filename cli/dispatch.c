@@ -1,14 +1,13 @@
 // Finds the command, runs it, and turns its outcome into messages and an exit status.
-#include "base/os/strings.h"
-#include "base/os/process.h"
 #include "base/os/file.h"
+#include "base/os/process.h"
+#include "base/os/strings.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
 #include "cli/output/results.h"
 #include "command_list.h"
 #include "tracelift_version.h"
-
 
 enum {
     EXIT_DONE,

@@ -38,7 +38,8 @@ static bool receive(void *context, const tl_event_record *event) {
     if (fields && !tl_pattern_matches(fields, tl_event_fields_text(query->field_text, event)))
         return tl_ok(query->arena->diag);
     query->has_match = true;
-    return query->visitor ? pass_on(query, event) : tl_count_event(&query->selection, event->provider, event->name);
+    return query->visitor ? pass_on(query, event)
+                          : tl_count_event(&query->selection, event->provider, event->name);
 }
 
 static bool read_capture(void *context, const tl_input *input) {
@@ -54,17 +55,11 @@ static bool read_capture(void *context, const tl_input *input) {
            tl_report_capture_damage(query->arena->diag, &capture, "later ones are missing.");
 }
 
-static bool prepare_field_text(event_query *query) {
-    tl_output *unused = tl_output_to_sink(query->arena, (tl_sink){0});
-    query->field_text = unused ? tl_event_writer_new(unused, (tl_terminal){0}) : NULL;
-    return query->field_text != NULL;
-}
-
 static bool read_events(event_query *query, const tl_string_array *paths, const tl_event_filter *filter) {
     tl_diag *diag = query->arena->diag;
     query->has_several_captures = paths->count > 1;
-    bool more = tl_begin_event_selection(query->arena, filter, &query->selection) &&
-                (!filter->fields || prepare_field_text(query));
+    if (filter->fields) query->field_text = tl_event_writer_new(query->arena, NULL, (tl_terminal){0});
+    bool more = tl_begin_event_selection(query->arena, filter, &query->selection);
     for (size_t i = 0; more && i < paths->count; i++)
         more = tl_visit_inputs(diag, paths->items[i], read_capture, query);
     tl_end_event_selection(&query->selection);

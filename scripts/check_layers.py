@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Checks that each C file given includes only the layers that its own layer may use.
+"""Checks that each C file given keeps to its layer.
 
-Only the recorder may include headers that Linux alone has.
+- It includes only the layers that its own may use.
+- Only base/os/ and recorder/ use what standard C lacks, and only recorder/ includes Linux's headers.
+- Only cli/ knows `tl_cli`, and only cli/ and writers/ name flags.
 """
 
 import re
@@ -10,37 +12,76 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+SHARED = {"base", "model", "dotnet"}
+STAGES = {"readers", "analyzer", "writers", "proto"}
 MAY_INCLUDE: dict[str, set[str]] = {
     "base": set(),
     "model": {"base"},
-    "readers": {"base", "model"},
-    "analyzer": {"base", "model"},
-    "writers": {"base", "model", "proto"},
-    "recorder": {"base", "model", "readers"},
-    "cli": {"base", "model", "readers", "analyzer", "writers", "recorder", "proto"},
+    "dotnet": {"base", "model"},
+    "readers": SHARED,
+    "analyzer": SHARED,
+    "writers": SHARED | {"proto"},
+    "library": SHARED | STAGES,
+    "recorder": SHARED | {"readers"},
+    "cli": SHARED | STAGES | {"library", "recorder"},
 }
 PROJECT_FOLDERS = {*MAY_INCLUDE, "proto", "tests", "benchmarks"}
-LINUX_ONLY = re.compile(
+MAY_USE_POSIX = ("base/os/", "recorder/")
+MAY_NAME_FLAGS = ("cli/", "writers/")
+
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+LINUX_HEADER = re.compile(
     r"(linux|asm)/|sys/(epoll|eventfd|inotify|pidfd|prctl|sendfile|signalfd|syscall|sysinfo|timerfd)"
 )
-INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+POSIX_HEADER = re.compile(
+    r"(sys|net|netinet|arpa)/|(dirent|dlfcn|fcntl|fnmatch|ftw|glob|grp|iconv|langinfo|libgen|netdb"
+    r"|poll|pthread|pwd|regex|sched|semaphore|spawn|strings|syslog|termios|unistd|wordexp)\.h"
+)
+# Those that standard headers declare, so that no include gives them away.
+POSIX_CALL = re.compile(
+    r"\b(asprintf|clock_gettime|fileno|fmemopen|fseeko|ftello|getline|gmtime_r|localtime_r|memmem"
+    r"|mempcpy|memrchr|mkdtemp|mkstemp|nanosleep|newlocale|open_memstream|qsort_r|realpath|setenv"
+    r"|sigaction|stpcpy|strn?casecmp|strcasestr|strchrnul|strndup|strptime|strsep|strsignal"
+    r"|strtok_r|timegm|uselocale)\("
+)
+TOKEN = re.compile(r"""(?P<string>"(?:\\.|[^"\\])*")|'(?:\\.|[^'\\])*'|//.*""")
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
+
+
+def include_fault(path: str, header: str) -> str | None:
+    layer, parts = path.split("/")[0], Path(header).parts
+    if ".." in parts:
+        return f"name {header} by its path from the root"
+    if parts[0] in PROJECT_FOLDERS - MAY_INCLUDE[layer] - {layer}:
+        return f"{layer}/ may not include {header}"
+    if layer != "recorder" and LINUX_HEADER.match(header):
+        return f"{header} is Linux's own, so it belongs in recorder/"
+    if not path.startswith(MAY_USE_POSIX) and POSIX_HEADER.match(header):
+        return f"{header} is not standard C: use base/os/"
+    return None
+
+
+def code_faults(path: str, line: str) -> Iterator[str]:
+    code = TOKEN.sub("", line)
+    if not path.startswith(MAY_USE_POSIX) and (call := POSIX_CALL.search(code)):
+        yield f"{call[1]}() is not standard C: use base/os/"
+    if not path.startswith("cli/") and re.search(r"\btl_cli\b", code):
+        yield "tl_cli belongs in cli/: take a struct of options"
+    strings = " ".join(token["string"] or "" for token in TOKEN.finditer(line))
+    if not path.startswith(MAY_NAME_FLAGS) and (flag := FLAG.search(strings)):
+        yield f"{flag[0]} is a flag: put the wording in writers/messages/"
 
 
 def violations(name: Path, text: str) -> Iterator[str]:
     """`name` is the file's path from the root."""
-    layer = name.parts[0]
-    if layer not in MAY_INCLUDE:
+    if name.parts[0] not in MAY_INCLUDE:
         return
     for number, line in enumerate(text.splitlines(), 1):
-        if not (include := INCLUDE.match(line)):
-            continue
-        parts = Path(include[1]).parts
-        if ".." in parts:
-            yield f"{name}:{number}: name {include[1]} by its path from the root"
-        elif parts[0] in PROJECT_FOLDERS - MAY_INCLUDE[layer] - {layer}:
-            yield f"{name}:{number}: {layer}/ may not include {include[1]}"
-        elif layer != "recorder" and LINUX_ONLY.match(include[1]):
-            yield f"{name}:{number}: {include[1]} is Linux's own, so it belongs in recorder/"
+        if include := INCLUDE.match(line):
+            faults = [include_fault(name.as_posix(), include[1])]
+        else:
+            faults = list(code_faults(name.as_posix(), line))
+        yield from (f"{name}:{number}: {fault}" for fault in faults if fault)
 
 
 def main(files: list[Path]) -> int:

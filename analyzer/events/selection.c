@@ -36,8 +36,10 @@ static const char *full_name(tl_event_selection *selection, const char *provider
 }
 
 // The bare name is tried too, so that "^GCStart$" means what it seems to.
-static bool names_match(tl_event_selection *selection, tl_pattern *pattern, const char *provider, const char *name) {
-    return tl_pattern_matches(pattern, name) || tl_pattern_matches(pattern, full_name(selection, provider, name));
+static bool names_match(tl_event_selection *selection, tl_pattern *pattern, const char *provider,
+                        const char *name) {
+    return tl_pattern_matches(pattern, name) ||
+           tl_pattern_matches(pattern, full_name(selection, provider, name));
 }
 
 bool tl_selects_event_name(tl_event_selection *selection, const char *provider, const char *name) {
@@ -65,8 +67,10 @@ bool tl_count_event(tl_event_selection *selection, const char *provider, const c
     tl_arena *arena = selection->arena;
     tl_event_counts *counts = &selection->counts;
     if (!repeats_last(selection, provider, name)) {
-        uint32_t index = tl_intern_string(arena, &selection->counted_names, full_name(selection, provider, name));
-        if (index == counts->rows.count) (void)TL_PUSH(arena, &counts->rows, (tl_event_count){provider, name, 0});
+        uint32_t index =
+            tl_intern_string(arena, &selection->counted_names, full_name(selection, provider, name));
+        if (index == counts->rows.count)
+            (void)TL_PUSH(arena, &counts->rows, (tl_event_count){provider, name, 0});
         if (!tl_ok(arena->diag)) return false;
         selection->last_counted = index;
     }

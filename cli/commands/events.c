@@ -25,12 +25,15 @@ static bool print_event(void *context, const tl_event_record *event) {
 static bool list_events(tl_cli *cli, const tl_printer *printer, const tl_event_filter *filter, size_t limit) {
     listing self = {.limit = limit};
     tl_event_visitor visitor = {&self, begin_capture, print_event};
-    if (!tl_begin_event_list(printer, &self.list) || !tl_query_events(cli->arena, &cli->operands, filter, &visitor)) return false;
+    if (!tl_begin_event_list(printer, &self.list) ||
+        !tl_query_events(cli->arena, &cli->operands, filter, &visitor))
+        return false;
     tl_end_event_list(&self.list);
     return tl_ok(cli->diag);
 }
 
-static bool count_events(tl_cli *cli, const tl_printer *printer, const tl_event_filter *filter, size_t limit) {
+static bool count_events(tl_cli *cli, const tl_printer *printer, const tl_event_filter *filter,
+                         size_t limit) {
     tl_event_counts counts;
     if (!tl_query_event_counts(cli->arena, &cli->operands, filter, &counts)) return false;
     tl_write_event_counts(printer, &counts, limit);
@@ -45,7 +48,8 @@ static bool read_filter(tl_cli *cli, tl_event_filter *filter) {
                                 .to = tl_arg_duration(cli, "to", INT64_MAX)};
     tl_string_array threads = tl_arg_list(cli, "thread");
     TL_EACH(const char *const, text, &threads) {
-        if (!**text || (*text)[strspn(*text, "0123456789")]) return tl_bad_value(cli, "thread", "a thread's id");
+        if (!**text || (*text)[strspn(*text, "0123456789")])
+            return tl_bad_value(cli, "thread", "a thread's id");
         if (!TL_PUSH(cli->arena, &filter->threads, strtoull(*text, NULL, 10))) return false;
     }
     if (filter->from > filter->to) tl_fail(cli->diag, TL_ERROR_USAGE, "--from must not come after --to.");
@@ -59,7 +63,8 @@ static bool run(tl_cli *cli) {
     tl_event_filter filter;
     if (!read_filter(cli, &filter)) return false;
     if (printer.format == (counts ? FORMAT_JSON_LINES : TL_FORMAT_MARKDOWN))
-        return tl_fail(cli->diag, TL_ERROR_USAGE, "--format %s is only for use %s --count.", tl_arg(cli, "format"), counts ? "without" : "with");
+        return tl_fail(cli->diag, TL_ERROR_USAGE, "--format %s is only for use %s --count.",
+                       tl_arg(cli, "format"), counts ? "without" : "with");
     if (!tl_require_inputs(cli)) return false;
     return counts ? count_events(cli, &printer, &filter, limit) : list_events(cli, &printer, &filter, limit);
 }

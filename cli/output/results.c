@@ -27,9 +27,11 @@ tl_printer tl_printer_of(tl_cli *cli) {
 tl_output *tl_open_output(tl_cli *cli, const char *path) {
     tl_file_info output = tl_os_path_info(path);
     TL_EACH(const char *const, operand, &cli->operands) {
-        tl_file_info input = strcmp(*operand, "-") == 0 ? tl_os_file_info(TL_STANDARD_INPUT) : tl_os_path_info(*operand);
+        tl_file_info input =
+            strcmp(*operand, "-") == 0 ? tl_os_file_info(TL_STANDARD_INPUT) : tl_os_path_info(*operand);
         if (output.kind != TL_FILE_REGULAR || !tl_is_same_file(input, output)) continue;
-        tl_fail(cli->diag, TL_ERROR_USAGE, "%s is an input, and would be overwritten. Write to another file.", path);
+        tl_fail(cli->diag, TL_ERROR_USAGE, "%s is an input, and would be overwritten. Write to another file.",
+                path);
         return NULL;
     }
     return tl_output_to_file(cli->arena, path, 0666);

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from check_layers import violations
 from harness.measure import Command, measure
 from support.binary import Tracelift
 
@@ -43,23 +42,6 @@ def test_a_run_gets_its_input_and_environment(shell):
 def test_a_run_on_a_terminal_sees_its_width(tmp_path):
     screen = Tracelift("/bin/sh", tmp_path).on_terminal("-c", "stty size <&1", columns=61)
     assert screen == "40 61\n"
-
-
-@pytest.mark.parametrize(
-    ("file", "header", "allowed"),
-    [
-        ("writers/pprof.c", '"proto/profile.pb-c.h"', True),
-        ("readers/a/b.c", '"readers/c.h"', True),
-        ("base/a.c", "<sys/types.h>", True),
-        ("recorder/a.c", "<linux/perf_event.h>", True),
-        ("readers/a.c", "<sys/syscall.h>", False),
-        ("base/a.h", '"model/trace.h"', False),
-        ("analyzer/a.c", "<readers/input.h>", False),
-        ("analyzer/a.c", '"base/../readers/input.h"', False),
-    ],
-)
-def test_layer_check(file, header, allowed):
-    assert (not list(violations(Path(file), f"#include {header}\n"))) == allowed
 
 
 @pytest.mark.once

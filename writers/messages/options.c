@@ -1,4 +1,5 @@
 // Messages about what was typed on the command line.
 #include "writers/messages/wording.h"
 
-TL_WARNING(read_as_percent, READ_AS_PERCENT, "{option:flag} {typed} is read as {meant}%, not as {other}%. Write the % sign to be clear.");
+TL_WARNING(read_as_percent, READ_AS_PERCENT,
+           "{option:flag} {typed} is read as {meant}%, not as {other}%. Write the % sign to be clear.");

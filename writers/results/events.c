@@ -1,7 +1,8 @@
 #include "writers/results/events.h"
 
 bool tl_begin_event_list(const tl_printer *printer, tl_event_list *list) {
-    *list = (tl_event_list){*printer, tl_event_writer_new(printer->out, printer->terminal), 0};
+    *list =
+        (tl_event_list){*printer, tl_event_writer_new(printer->arena, printer->out, printer->terminal), 0};
     return list->writer != NULL;
 }
 

@@ -9,11 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-tl_event_writer *tl_event_writer_new(tl_output *out, tl_terminal terminal) {
-    tl_event_writer *writer = TL_NEW(out->arena, tl_event_writer, 1);
+tl_event_writer *tl_event_writer_new(tl_arena *arena, tl_output *out, tl_terminal terminal) {
+    tl_event_writer *writer = TL_NEW(arena, tl_event_writer, 1);
     if (!writer) return NULL;
     *writer = (tl_event_writer){.out = out, .terminal = terminal};
-    return (writer->renderer = tl_output_to_memory(out->arena, &writer->rendered)) ? writer : NULL;
+    return (writer->renderer = tl_output_to_memory(arena, &writer->rendered)) ? writer : NULL;
 }
 
 static void write_unsigned(tl_output *out, uint64_t value) {

@@ -13,8 +13,8 @@ typedef struct {
     tl_output *renderer;
 } tl_event_writer;
 
-// The writer lives in the output's arena. NULL on failure.
-tl_event_writer *tl_event_writer_new(tl_output *out, tl_terminal terminal);
+// `out` may be NULL if only tl_event_fields_text() is used. NULL on failure.
+tl_event_writer *tl_event_writer_new(tl_arena *arena, tl_output *out, tl_terminal terminal);
 
 void tl_write_event_text_header(tl_event_writer *writer);
 void tl_write_event_text(tl_event_writer *writer, const tl_event_record *event);

@@ -45,8 +45,8 @@ void tl_write_facts(const tl_printer *printer, const tl_facts *facts) {
         if (!fact->column.title || fact->value.missing) continue;
         tl_shown buffer;
         tl_add_text(&table, fact->column.title);
-        tl_add_text(&table, tl_copy_string(printer->arena,
-                                           tl_cell_text(printer->arena, &fact->column, &fact->value, &buffer)));
+        tl_add_text(&table, tl_copy_string(printer->arena, tl_cell_text(printer->arena, &fact->column,
+                                                                        &fact->value, &buffer)));
     }
     tl_write_table(printer, &table);
 }

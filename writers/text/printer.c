@@ -22,7 +22,8 @@ static void set_apart(const tl_printer *printer) {
     if (tl_output_size(printer->out)) tl_write_char(printer->out, '\n');
 }
 
-static void print_paragraph(const tl_printer *printer, bool is_heading, const char *format, va_list arguments) {
+static void print_paragraph(const tl_printer *printer, bool is_heading, const char *format,
+                            va_list arguments) {
     tl_result_format chosen = printer->format;
     if (chosen != TL_FORMAT_TEXT && chosen != TL_FORMAT_MARKDOWN) return;
     char text[LONGEST_PARAGRAPH];
@@ -64,4 +65,3 @@ void tl_write_table(const tl_printer *printer, const tl_table *table) {
     else
         tl_write_table_text(printer->out, table, printer->terminal);
 }
-

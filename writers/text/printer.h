@@ -1,4 +1,5 @@
-// Prints a command's result in the format that the user chose. The files of writers/results/ print through it.
+// Prints a command's result in the format that the user chose. The files of writers/results/ print through
+// it.
 #pragma once
 
 #include "writers/text/table.h"
