@@ -12,4 +12,13 @@ if(TRACELIFT_TESTS)
     add_executable(unit-tests ${test_files})
     target_compile_options(unit-tests PRIVATE -Wall -Wextra)
     target_link_libraries(unit-tests PRIVATE tracelift-core PkgConfig::CUNIT)
+
+    # Zydis is the reference for instruction lengths. Its interface changed in version 4.
+    find_path(ZYDIS_4 Zydis/Disassembler.h)
+    if(ZYDIS_4)
+        target_link_libraries(unit-tests PRIVATE Zydis)
+        set_source_files_properties(tests/unit/test_unwind.c PROPERTIES COMPILE_DEFINITIONS HAS_ZYDIS)
+    else()
+        message(STATUS "Zydis 4 was not found, so instruction lengths are not checked against it")
+    endif()
 endif()

@@ -5,9 +5,10 @@
 
 typedef enum {
     TL_SOURCE_MISSING,
-    TL_SOURCE_VERIFIED,  // It has the PDB's checksum, give or take line endings.
+    TL_SOURCE_VERIFIED,  // It has the PDB's checksum, give or take line endings and encoding.
     TL_SOURCE_EDITED,    // It has another, so its lines may have moved.
     TL_SOURCE_UNCHECKED, // The PDB has no checksum for it.
+    TL_SOURCE_TOO_LARGE, // There is a file of its name, but it was not read.
 } tl_source_status;
 
 typedef struct {
@@ -24,6 +25,6 @@ typedef struct {
 
 // As scripts see it.
 static inline const char *tl_source_status_name(tl_source_status status) {
-    static const char *const names[] = {"missing", "verified", "edited", "unchecked"};
+    static const char *const names[] = {"missing", "verified", "edited", "unchecked", "too_large"};
     return names[status];
 }

@@ -2,7 +2,7 @@
 """Checks that each C file given keeps to its layer.
 
 - It includes only the layers that its own may use.
-- Only base/os/ and recorder/ use what standard C lacks, and only recorder/ includes Linux's headers.
+- Only base/os/ and recorder/ use POSIX, and only recorder/ includes Linux's own headers.
 - Only cli/ knows `tl_cli`, and only cli/ and writers/ name flags.
 """
 

@@ -178,7 +178,8 @@ static void print_source(tl_cli *cli, const lines_result *result, const source_f
     static const char *const remarks[] = {[TL_SOURCE_MISSING] = " (not found; give its folder with --source)",
                                           [TL_SOURCE_VERIFIED] = "",
                                           [TL_SOURCE_EDITED] = " (EDITED since the build)",
-                                          [TL_SOURCE_UNCHECKED] = " (no checksum to check it against)"};
+                                          [TL_SOURCE_UNCHECKED] = " (no checksum to check it against)",
+                                          [TL_SOURCE_TOO_LARGE] = " (too large to read)"};
     const tl_source *source = file->source;
     tl_print_heading(cli, "%s%s", file->path, remarks[source->status]);
     if (source->url && source->status != TL_SOURCE_VERIFIED)

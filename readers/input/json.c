@@ -1,5 +1,7 @@
 #include "readers/input/json.h"
 
+#include "base/encoding.h"
+
 #include <errno.h>
 #include <jansson.h>
 
@@ -19,7 +21,7 @@ static size_t supply(void *buffer, size_t capacity, void *context) {
 }
 
 // An allocation that succeeds in the end may set errno too, so a first sign is not believed.
-json_t *tl_parse_json(tl_diag *diag, tl_bytes text) {
+static json_t *parse_utf8(tl_diag *diag, tl_bytes text) {
     for (int attempt = 0; attempt < 2; attempt++) {
         json_source source = {.rest = tl_cursor_of(text.data, text.size)};
         errno = 0;
@@ -29,4 +31,11 @@ json_t *tl_parse_json(tl_diag *diag, tl_bytes text) {
     }
     tl_out_of_memory(diag);
     return NULL;
+}
+
+json_t *tl_parse_json(tl_diag *diag, tl_bytes text) {
+    tl_arena scratch = tl_arena_new(diag);
+    json_t *parsed = tl_decode_text_file(&scratch, text, &text) ? parse_utf8(diag, text) : NULL;
+    tl_arena_free(&scratch);
+    return parsed;
 }

@@ -146,18 +146,21 @@ static tl_bytes read_open_file(tl_places *places, int descriptor, size_t size) {
     return (tl_bytes){buffer, done};
 }
 
-static bool is_plain_file(tl_file_info info) {
-    return info.kind == TL_FILE_REGULAR && info.size > 0 && info.size <= LARGEST_FILE;
+static bool can_be_read(tl_diag *diag, const char *path, tl_file_info info) {
+    if (info.kind != TL_FILE_REGULAR) return false;
+    if (info.size > LARGEST_FILE) TL_WARN(diag, file_too_large, path, LARGEST_FILE);
+    return info.size > 0 && info.size <= LARGEST_FILE;
 }
 
 static tl_bytes read_file(tl_places *places, const char *path) {
+    tl_diag *diag = places->arena->diag;
     // Look before opening, because merely opening a device or a FIFO has effects.
-    if (!is_plain_file(tl_os_path_info(path))) return (tl_bytes){0};
+    if (!can_be_read(diag, path, tl_os_path_info(path))) return (tl_bytes){0};
     int descriptor = tl_os_open_without_waiting(path);
     if (descriptor < 0) return (tl_bytes){0};
     tl_file_info info = tl_os_file_info(descriptor);
     tl_bytes bytes =
-        is_plain_file(info) ? read_open_file(places, descriptor, (size_t)info.size) : (tl_bytes){0};
+        can_be_read(diag, path, info) ? read_open_file(places, descriptor, (size_t)info.size) : (tl_bytes){0};
     tl_os_close(descriptor);
     return bytes;
 }

@@ -1,3 +1,4 @@
+#include "base/encoding.h"
 #include "base/text.h"
 #include "readers/symbols/formats/checksum.h"
 #include "readers/symbols/formats/pdb.h"
@@ -36,11 +37,26 @@ static void keep_doubtful(source_search *search, const tl_candidate *file) {
     search->source->file = file->named_by_user ? file->bytes : (tl_bytes){0};
 }
 
+// A file that was only saved in another encoding has the same lines.
+static bool is_compiled_text(const source_search *search, tl_bytes file) {
+    tl_bytes checksum = search->document->checksum, text;
+    if (tl_has_checksum(file, checksum)) return true;
+    tl_arena scratch = tl_arena_new(search->places->arena->diag);
+    bool is_same = tl_decode_text_file(&scratch, file, &text) && text.data != file.data &&
+                   tl_has_checksum(text, checksum);
+    tl_arena_free(&scratch);
+    return is_same;
+}
+
 // Goes through the candidates gathered so far, and tells whether one is the file that was compiled.
 static bool try_candidates(source_search *search) {
     TL_EACH(tl_candidate, file, &search->candidates) {
-        if (!tl_open_candidate(search->places, file) || file->bytes.size > LARGEST_SOURCE) continue;
-        if (!tl_has_checksum(file->bytes, search->document->checksum)) {
+        if (!tl_open_candidate(search->places, file)) continue;
+        if (file->bytes.size > LARGEST_SOURCE) {
+            if (search->source->status == TL_SOURCE_MISSING) search->source->status = TL_SOURCE_TOO_LARGE;
+            continue;
+        }
+        if (!is_compiled_text(search, file->bytes)) {
             keep_doubtful(search, file);
             continue;
         }
@@ -109,12 +125,10 @@ bool tl_search_source(tl_places *places, const tl_document *document, tl_source 
     verified =
         verified || try_recording(&search) || try_embedded(&search) || try_tree(&search, &places->symbols);
     if (verified && working_copy) source->local_path = working_copy;
+    if (source->status == TL_SOURCE_TOO_LARGE)
+        TL_WARN(places->arena->diag, file_too_large, document->path, LARGEST_SOURCE);
     source->local_is_edited = verified ? working_copy != NULL : source->status == TL_SOURCE_EDITED;
     return tl_ok(places->arena->diag);
-}
-
-static bool has_prefix(tl_bytes file, const char *prefix) {
-    return file.size >= strlen(prefix) && memcmp(file.data, prefix, strlen(prefix)) == 0;
 }
 
 // The length of the line end at `at`, or 0. C# also ends lines at NEL, LS and PS.
@@ -126,23 +140,12 @@ static size_t line_end_at(const char *at, tl_language language) {
     return tl_starts_with(at, "\xe2\x80\xa8") || tl_starts_with(at, "\xe2\x80\xa9") ? 3 : 0;
 }
 
-static char *copy_utf16(tl_arena *arena, tl_bytes file, bool big_endian) {
-    file.size &= ~(size_t)1;
-    if (!big_endian) return tl_copy_utf16(arena, file);
-    uint8_t *swapped = TL_NEW(arena, uint8_t, file.size + 1);
-    for (size_t i = 0; swapped && i < file.size; i++) swapped[i] = file.data[i ^ 1];
-    return swapped ? tl_copy_utf16(arena, (tl_bytes){swapped, file.size}) : NULL;
-}
-
 static bool split_lines(tl_arena *arena, tl_source *source) {
     tl_bytes file = source->file;
     if (!file.size) return true;
-    bool big_endian = has_prefix(file, "\xfe\xff"), is_utf16 = big_endian || has_prefix(file, "\xff\xfe");
-    size_t mark = is_utf16 ? 2 : has_prefix(file, "\xef\xbb\xbf") ? 3 : 0;
-    file = (tl_bytes){file.data + mark, file.size - mark};
-    char *text = is_utf16 ? copy_utf16(arena, file, big_endian) : tl_copy(arena, file.data, file.size);
+    char *text = tl_decode_text_file(arena, file, &file) ? tl_copy(arena, file.data, file.size) : NULL;
     if (!text) return false;
-    const char *end = text + (is_utf16 ? strlen(text) : file.size);
+    const char *end = text + file.size;
     while (text < end) {
         if (!TL_PUSH(arena, &source->lines, text)) return false;
         size_t ending = 0;

@@ -70,6 +70,43 @@ static void any_bytes_can_be_walked(void) {
     }
 }
 
+#ifdef HAS_ZYDIS
+#include <Zydis/Zydis.h>
+
+// Leaves out what only a kernel may run, and the extensions of processors that .NET does not run on.
+static bool can_be_in_a_program(const ZydisDecodedInstruction *instruction) {
+    ZydisISAExt extension = instruction->meta.isa_ext;
+    return !(instruction->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) && extension != ZYDIS_ISA_EXT_VTX &&
+           instruction->encoding != ZYDIS_INSTRUCTION_ENCODING_3DNOW &&
+           instruction->encoding != ZYDIS_INSTRUCTION_ENCODING_XOP &&
+           instruction->encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX && extension != ZYDIS_ISA_EXT_KNC &&
+           extension != ZYDIS_ISA_EXT_KNCV && extension != ZYDIS_ISA_EXT_PADLOCK;
+}
+
+static void instruction_lengths_agree_with_zydis(void) {
+    const char *const starts[] = {"",         "\x48",     "\x66",     "\x67",         "\x0f",
+                                  "\x66\x0f", "\xf2\x0f", "\xf3\x0f", "\x66\x0f\x38", "\x66\x0f\x3a",
+                                  "\xc4",     "\xc5",     "\x62"};
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    uint64_t seed = 5;
+    size_t compared = 0, differing = 0;
+    for (size_t round = 0; round < 1000000; round++) {
+        uint64_t bytes[] = {test_random(&seed), test_random(&seed)};
+        const char *start = starts[round % TL_COUNT_OF(starts)];
+        memcpy(bytes, start, strlen(start));
+        ZydisDecodedInstruction theirs;
+        if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, sizeof bytes, &theirs)) ||
+            !can_be_in_a_program(&theirs))
+            continue;
+        compared++;
+        differing += tl_decode_instruction(tl_cursor_of(bytes, sizeof bytes)).size != theirs.length;
+    }
+    CU_ASSERT(compared > 400000);
+    CU_ASSERT_EQUAL(differing, 0);
+}
+#endif
+
 #ifdef __x86_64__
 static size_t read_file(void *context, uint64_t address, uint8_t *bytes, size_t size) {
     ssize_t got = pread(*(const int *)context, bytes, size, (off_t)address);
@@ -188,6 +225,9 @@ SUITE(unwind) {
     RUN(a_frame_of_varying_size_is_found_from_rbp);
     RUN(loops_throws_and_switches_are_passed_by);
     RUN(any_bytes_can_be_walked);
+#ifdef HAS_ZYDIS
+    RUN(instruction_lengths_agree_with_zydis);
+#endif
 #ifdef __x86_64__
     RUN(the_walk_agrees_with_the_unwind_tables_of_libc);
 #endif

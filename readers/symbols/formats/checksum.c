@@ -1,6 +1,7 @@
 #include "readers/symbols/formats/checksum.h"
 
 #include "base/array.h"
+#include "base/encoding.h"
 
 #include <nettle/md5.h>
 #include <nettle/nettle-meta.h>
@@ -19,9 +20,9 @@ bool tl_is_known_checksum(tl_bytes checksum) {
     return algorithm_of(checksum) != NULL;
 }
 
-// A NULL `line_end` leaves the lines as they are.
-static bool matches(const struct nettle_hash *algorithm, tl_bytes file, const char *line_end,
-                    tl_bytes checksum) {
+// The checksum is taken of `mark` and then the file. A NULL `line_end` leaves the lines as they are.
+static bool matches(const struct nettle_hash *algorithm, const char *mark, tl_bytes file,
+                    const char *line_end, tl_bytes checksum) {
     union {
         struct md5_ctx md5;
         struct sha1_ctx sha1;
@@ -29,6 +30,7 @@ static bool matches(const struct nettle_hash *algorithm, tl_bytes file, const ch
         struct sha512_ctx sha512;
     } state;
     algorithm->init(&state);
+    algorithm->update(&state, strlen(mark), (const uint8_t *)mark);
     tl_cursor rest = tl_cursor_of(file.data, file.size);
     for (const uint8_t *end; line_end && (end = memchr(rest.at, '\n', tl_left(&rest))); rest.at = end + 1) {
         algorithm->update(&state, (size_t)(end - rest.at) - (end > rest.at && end[-1] == '\r'), rest.at);
@@ -40,9 +42,14 @@ static bool matches(const struct nettle_hash *algorithm, tl_bytes file, const ch
     return memcmp(digest, checksum.data, checksum.size) == 0;
 }
 
+static bool matches_with_any_line_end(const struct nettle_hash *algorithm, const char *mark, tl_bytes text,
+                                      tl_bytes checksum) {
+    return matches(algorithm, mark, text, NULL, checksum) || matches(algorithm, mark, text, "\n", checksum) ||
+           matches(algorithm, mark, text, "\r\n", checksum);
+}
+
 bool tl_has_checksum(tl_bytes file, tl_bytes checksum) {
     const struct nettle_hash *algorithm = algorithm_of(checksum);
-    return algorithm &&
-           (matches(algorithm, file, NULL, checksum) || matches(algorithm, file, "\n", checksum) ||
-            matches(algorithm, file, "\r\n", checksum));
+    return algorithm && (matches_with_any_line_end(algorithm, "", file, checksum) ||
+                         matches_with_any_line_end(algorithm, TL_UTF8_MARK, file, checksum));
 }

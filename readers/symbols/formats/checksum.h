@@ -4,5 +4,6 @@
 #include "base/cursor.h"
 
 bool tl_is_known_checksum(tl_bytes checksum);
-// Whether the file has the checksum as it is, or would with all its lines ending in LF, or all in CR LF.
+// Whether the file has the checksum as it is, or would with UTF-8's byte order mark before it, or with all
+// its lines ending in LF or in CR LF.
 bool tl_has_checksum(tl_bytes file, tl_bytes checksum);

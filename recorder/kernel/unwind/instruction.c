@@ -1,10 +1,15 @@
 #include "recorder/kernel/unwind/instruction.h"
 
+// We decode by ourselves because this runs while sampling. On libc's code, Zydis 4.0 takes 3 times as long
+// and has no static build in Debian; Capstone 4.0 takes 10 times as long and adds 6.6 MB. A unit test checks
+// ours against Zydis.
+//
 // What follows each opcode, sixteen to a row, as in the opcode maps of the processor's manual:
 //   .  nothing       m  ModRM              b  a byte         z  a word or a doubleword
 //   !  invalid       B  ModRM and a byte   w  a word         Z  ModRM and a z
 //   p  (a prefix)    t  ModRM, and for `test` an immediate   v  a z or a quadword
 //   e  three bytes   d  a doubleword       a  an address     x  (an escape)
+//   W  ModRM and a word
 static const char plain_shapes[] = "mmmmbz!!mmmmbz!x"
                                    "mmmmbz!!mmmmbz!!"
                                    "mmmmbzp!mmmmbzp!"
@@ -28,7 +33,7 @@ static const char escaped_shapes[] = "mmmm!.....!.!m.!"
                                      "mmmmmmmmmmmmmmmm"
                                      "mmmmmmmmmmmmmmmm"
                                      "mmmmmmmmmmmmmmmm"
-                                     "BBBBmmm.mmmmmmmm"
+                                     "BBBBmmm.Wmmmmmmm"
                                      "dddddddddddddddd"
                                      "mmmmmmmmmmmmmmmm"
                                      "...mBm!!...mBmmm"
@@ -100,7 +105,8 @@ static size_t immediate_size(char shape, prefixes before, const tl_instruction *
     switch (shape) {
     case 'b':
     case 'B': return 1;
-    case 'w': return 2;
+    case 'w':
+    case 'W': return 2;
     case 'e': return 3;
     case 'd': return 4;
     case 'z':
@@ -127,7 +133,7 @@ tl_instruction tl_decode_instruction(tl_cursor code) {
                                   .operand = TL_NO_REGISTER};
     char shape = plain_shapes[opcode];
     if (shape == 'x') shape = read_escaped_opcode(&code, &instruction);
-    if (strchr("mBZt", shape)) read_operands(&code, before.rex, &instruction);
+    if (strchr("mBWZt", shape)) read_operands(&code, before.rex, &instruction);
     instruction.immediate = read_signed(&code, immediate_size(shape, before, &instruction));
     if (shape != '!' && !code.failed && code.at - start <= TL_LONGEST_INSTRUCTION)
         instruction.size = (unsigned)(code.at - start);

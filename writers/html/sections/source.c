@@ -8,6 +8,8 @@ enum {
 static const char *note_on(const tl_source *source, bool fits) {
     if (source->status == TL_SOURCE_MISSING)
         return "The source was not found. Point --source at the folder that holds it.";
+    if (source->status == TL_SOURCE_TOO_LARGE)
+        return "The file is too large to read, so its text is left out.";
     if (source->status == TL_SOURCE_EDITED)
         return "The file was edited after the build, so its text is left out. Give that build's sources with "
                "--source.";
