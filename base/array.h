@@ -32,7 +32,7 @@ typedef TL_ARRAY(const char *) tl_string_array;
 #define TL_PUSH(arena, array, ...)                                                                           \
     (TL_RESERVE(arena, array, 1) && ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count, true))
 #define TL_LAST(array) ((array)->items[(array)->count - 1])
-// TL_EACH(const tl_run, run, &profile->runs) { ... run->count ... }
+// TL_EACH(const tl_part, part, &profile->parts) { ... part->name ... }
 #define TL_EACH(type, item, array)                                                                           \
     for (type *item = (array)->items; item && item != (array)->items + (array)->count; item++) // NOLINT
 #define TL_SORT(array, compare) tl_sort((array)->items, (array)->count, sizeof *(array)->items, compare)

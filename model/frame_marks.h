@@ -2,6 +2,10 @@
 // are symbols like any other, so other tools show them too.
 #pragma once
 
+// The runtime's name for the thread that answers a recorder. The recorder gives it to those that send events
+// too.
+#define TL_TRACER_THREAD ".NET EventPipe"
+
 #define TL_MARKS_MODULE "[tracelift]"
 // One or more callers are missing here.
 #define TL_MISSING_FRAME "[missing frame]"

@@ -16,25 +16,12 @@ typedef struct {
     const char *name, *unit;
 } tl_pprof_type;
 
-// Each sample has a count and a weight. The names are Go's where it has the metric, so that servers know
-// them.
+// Each sample has a count and a weight.
 static inline tl_pprof_type tl_pprof_count_type(tl_metric metric) {
-    static const char *const names[] = {
-        [TL_METRIC_CPU] = "samples",
-        [TL_METRIC_WALL] = "samples",
-        [TL_METRIC_ALLOC] = "alloc_objects",
-        [TL_METRIC_EXCEPTIONS] = "samples",
-        [TL_METRIC_CONTENTION] = "contentions",
-        [TL_METRIC_RETAINED] = "inuse_objects",
-    };
-    return (tl_pprof_type){names[metric], "count"};
+    return (tl_pprof_type){tl_metric_describe(metric)->pprof_count, "count"};
 }
 
 static inline tl_pprof_type tl_pprof_weight_type(tl_metric metric) {
-    static const tl_pprof_type types[] = {
-        [TL_METRIC_CPU] = {"cpu", "nanoseconds"},          [TL_METRIC_WALL] = {"wall", "nanoseconds"},
-        [TL_METRIC_ALLOC] = {"alloc_space", "bytes"},      [TL_METRIC_EXCEPTIONS] = {"exceptions", "count"},
-        [TL_METRIC_CONTENTION] = {"delay", "nanoseconds"}, [TL_METRIC_RETAINED] = {"inuse_space", "bytes"},
-    };
-    return types[metric];
+    const tl_metric_info *info = tl_metric_describe(metric);
+    return (tl_pprof_type){info->pprof_weight, info->kind == TL_CELL_DURATION ? "nanoseconds" : info->unit};
 }

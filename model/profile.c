@@ -2,16 +2,15 @@
 
 #include "base/text.h"
 
-const tl_metric_info *tl_metric_describe(tl_metric metric) {
-    static const tl_metric_info metrics[] = {
-        [TL_METRIC_CPU] = {"cpu", "CPU time", "ms", TL_CELL_DURATION},
-        [TL_METRIC_WALL] = {"wall", "Wall time", "ms", TL_CELL_DURATION},
-        [TL_METRIC_ALLOC] = {"alloc", "Allocated", "bytes", TL_CELL_BYTES},
-        [TL_METRIC_EXCEPTIONS] = {"exceptions", "Exceptions", "count", TL_CELL_COUNT},
-        [TL_METRIC_CONTENTION] = {"contention", "Lock waits", "ms", TL_CELL_DURATION},
-        [TL_METRIC_RETAINED] = {"retained", "Retained", "bytes", TL_CELL_BYTES},
-    };
-    return &metrics[metric];
+bool tl_profile_is_empty(const tl_profile *profile) {
+    TL_EACH_SAMPLE(sample, profile) return false;
+    return true;
+}
+
+size_t tl_samples_in_view(const tl_profile *profile) {
+    size_t count = 0;
+    TL_EACH_SAMPLE(sample, profile) count++;
+    return count;
 }
 
 const char *tl_profile_string(tl_profile *profile, const char *text) {
@@ -26,8 +25,10 @@ static bool own_string(tl_profile *profile, const char **text) {
 uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
     if (!function.module) function.module = "";
     if (!function.signature) function.signature = "";
-    if (!own_string(profile, &function.name) || !own_string(profile, &function.module) ||
-        !own_string(profile, &function.signature) || !own_string(profile, &function.file))
+    if (!function.display) function.display = function.name;
+    if (!own_string(profile, &function.name) || !own_string(profile, &function.display) ||
+        !own_string(profile, &function.module) || !own_string(profile, &function.signature) ||
+        !own_string(profile, &function.file))
         return TL_NONE;
     const char *key[] = {function.name, function.module, function.signature};
     uint32_t id = tl_intern(profile->arena, &profile->function_keys, key, sizeof key);
@@ -37,7 +38,8 @@ uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
 
 uint32_t tl_profile_add_frame(tl_profile *profile, tl_frame frame) {
     if (frame.function == TL_NONE || !own_string(profile, &frame.file)) return TL_NONE;
-    uint64_t key[] = {tl_pair(frame.function, frame.line), (uintptr_t)frame.file, frame.approximate};
+    uint64_t key[] = {tl_pair(frame.function, frame.line), (uintptr_t)frame.file,
+                      tl_pair(frame.approximate, frame.inlined)};
     uint32_t id = tl_intern(profile->arena, &profile->frame_keys, key, sizeof key);
     return id != profile->frames.count || TL_PUSH(profile->arena, &profile->frames, frame) ? id : TL_NONE;
 }
@@ -51,6 +53,17 @@ uint32_t tl_profile_add_stack(tl_profile *profile, const uint32_t *frames_leaf_f
     return tl_intern(profile->arena, &profile->stacks, frames_leaf_first, depth * sizeof *frames_leaf_first);
 }
 
+uint32_t tl_profile_add_context(tl_profile *profile, tl_context context) {
+    uint32_t *id = tl_map_at(profile->arena, &profile->context_keys, tl_pair(context.thread, context.label));
+    if (!id) return TL_NONE;
+    if (*id != TL_NONE) return *id;
+    if (profile->contexts.count == TL_MOST_CONTEXTS)
+        tl_out_of_memory(profile->arena->diag);
+    else if (TL_PUSH(profile->arena, &profile->contexts, context))
+        *id = (uint32_t)profile->contexts.count - 1;
+    return *id;
+}
+
 bool tl_profile_add_moment(tl_profile *profile, int64_t time, int64_t weight) {
     int64_t sum = profile->weight_sums.count ? TL_LAST(&profile->weight_sums) : 0;
     if (__builtin_add_overflow(sum, weight, &sum))
@@ -60,12 +73,21 @@ bool tl_profile_add_moment(tl_profile *profile, int64_t time, int64_t weight) {
            TL_PUSH(profile->arena, &profile->weight_sums, sum);
 }
 
-bool tl_profile_add_sample(tl_profile *profile, tl_sample sample) {
-    tl_run run = {(uint32_t)profile->times.count, 1, sample.stack, sample.thread};
-    return sample.stack != TL_NONE && tl_profile_add_moment(profile, sample.time, sample.weight) &&
-           TL_PUSH(profile->arena, &profile->moment_labels, sample.label) &&
+bool tl_profile_add_sample(tl_profile *profile, tl_single_sample sample) {
+    uint32_t moment = (uint32_t)profile->times.count;
+    uint32_t context = tl_profile_add_context(profile, (tl_context){sample.thread, sample.label});
+    return sample.stack != TL_NONE && context != TL_NONE &&
+           tl_profile_add_moment(profile, sample.time, sample.weight) &&
            TL_PUSH(profile->arena, &profile->moment_counts, sample.count) &&
-           TL_PUSH(profile->arena, &profile->runs, run);
+           TL_PUSH(profile->arena, &profile->all_samples,
+                   tl_sample_of(moment, 1, sample.stack, context, sample.state));
+}
+
+void tl_profile_count_objects(tl_profile *profile, bool part_counts_objects, bool is_first_part) {
+    bool counts_objects = part_counts_objects && (profile->counts_objects || is_first_part);
+    if (profile->counts_objects && !counts_objects)
+        TL_EACH(int64_t, count, &profile->moment_counts) *count = 1;
+    profile->counts_objects = counts_objects;
 }
 
 // The runtime writes a signature as "return-type  (parameters)".

@@ -1,37 +1,16 @@
 // The one profile type: weighted stacks on threads, over time. Every filter, table and writer takes it.
 //
 // Time is a series of moments, each with a weight. A sampler's tick is one moment that all threads share;
-// any other sample (an allocation, a throw) is a moment of its own. A run is a thread that stays in one stack
-// for consecutive moments, so a sleeping thread costs one run and not a million samples.
+// any other sample (an allocation, a throw) has a moment of its own. A sample lasts for as many consecutive
+// moments as its thread stays in one stack and state, so a sleeping thread costs one sample and not a
+// million.
 #pragma once
 
 #include "base/intern.h"
+#include "model/category.h"
+#include "model/metric.h"
 #include "model/raw_stacks.h"
-#include "model/table.h"
 #include "model/timeline.h"
-
-typedef enum {
-    TL_METRIC_CPU,
-    TL_METRIC_WALL,
-    TL_METRIC_ALLOC,
-    TL_METRIC_EXCEPTIONS,
-    TL_METRIC_CONTENTION,
-    TL_METRIC_RETAINED, // A heap's dominator tree: frames are types, and there is no time.
-} tl_metric;
-
-typedef struct {
-    const char *name;  // "cpu"
-    const char *title; // "CPU time"
-    const char *unit;  // In JSON: "ms", "bytes" or "count".
-    tl_cell_kind kind; // What a weight is: TL_CELL_DURATION (nanoseconds), TL_CELL_BYTES or TL_CELL_COUNT.
-} tl_metric_info;
-
-const tl_metric_info *tl_metric_describe(tl_metric metric);
-
-// Whether a healthy program may well have no samples at all.
-static inline bool tl_metric_is_occasional(tl_metric metric) {
-    return metric == TL_METRIC_EXCEPTIONS || metric == TL_METRIC_CONTENTION;
-}
 
 // Frames that stand for something other than a method. No method's name starts with a bracket.
 #define TL_UNKNOWN_FRAME "[unknown]"
@@ -42,12 +21,14 @@ static inline bool tl_metric_is_occasional(tl_metric metric) {
 // The name, module and signature identify a function; its recompilations are one function.
 typedef struct {
     const char *name;      // Namespace.Type.Method
+    const char *display;   // For people to read. Adding a function without one gives it its name.
     const char *module;    // Empty when not known.
     const char *signature; // Empty when not known.
     uint32_t type_length;  // How much of the name is Namespace.Type.
     const char *file;      // NULL when not known.
     uint32_t line;         // The first; 0 when not known.
     bool in_library;       // It has lines, but they are not the user's.
+    tl_category category;
 } tl_function;
 
 // A place in a function.
@@ -57,6 +38,7 @@ typedef struct {
     const char *file; // NULL when not known.
     bool approximate; // The line is the first of a function or of several statements, for want of a better
                       // one.
+    bool inlined;     // It was compiled into the next frame of its stack.
 } tl_frame;
 
 typedef struct {
@@ -65,12 +47,23 @@ typedef struct {
     const char *name; // "Thread 4711 (main)"
 } tl_thread;
 
+// What samples have in common apart from their stacks. Each distinct one is kept once.
+typedef struct {
+    uint32_t thread;
+    uint32_t label; // An index of the profile's `labels`, or TL_NONE.
+} tl_context;
+
+enum {
+    TL_MOST_CONTEXTS = 1 << 30
+};
+
+// A thread in one stack and state, for an interval.
 typedef struct {
     uint32_t first, count; // Moments.
-    uint32_t stack, thread;
-} tl_run;
-
-typedef TL_ARRAY(tl_run) tl_run_array;
+    uint32_t stack;
+    uint32_t context : 30;
+    uint32_t state : 2; // A tl_sample_state.
+} tl_sample;
 
 // One capture's share of the profile. Parts follow each other in time.
 typedef struct {
@@ -89,6 +82,7 @@ typedef struct {
 typedef struct {
     tl_arena *arena; // Owns everything here, strings included.
     tl_metric metric;
+    unsigned states; // The view: only samples in these states count. At first they are the metric's.
     bool has_ticks;
     bool counts_objects; // `moment_counts` are estimates of allocated objects, and each moment is one sample.
     int64_t period;      // The usual weight of a sample; 0 when there is none.
@@ -99,27 +93,50 @@ typedef struct {
     TL_ARRAY(tl_frame) frames;
     tl_intern_table stacks; // Read with tl_profile_stack(). None is empty.
     tl_intern_table labels; // Allocated or thrown types.
+    TL_ARRAY(tl_context) contexts;
 
     // Per moment, in time order. A tick stands for the time before it, so it may reach back before 0.
     tl_i64_array times;
     tl_i64_array weight_sums;   // Up to and including the moment.
-    tl_u32_array moment_labels; // Without ticks only: an index of `labels`, or TL_NONE.
     tl_i64_array moment_counts; // Without ticks only: how many samples or objects the moment stands for.
 
     // Only from pprof files, whose samples have no times of their own: see model/slices.h.
     tl_u32_array slice_starts;
 
-    tl_run_array runs;      // Ordered by `first`. Without ticks, each has one moment.
-    tl_run_array idle_runs; // What TL_METRIC_CPU left out as waiting; in the same order.
+    // In every state, so read them with TL_EACH_SAMPLE. Ordered by `first`. Without ticks, each has one
+    // moment.
+    TL_ARRAY(tl_sample) all_samples;
 
     tl_timeline_array timelines; // Empty unless they were asked for.
 
     tl_intern_table function_keys, frame_keys, strings;
+    tl_map context_keys;
 } tl_profile;
 
 static inline tl_profile tl_profile_new(tl_arena *arena, tl_metric metric) {
-    return (tl_profile){.arena = arena, .metric = metric};
+    return (tl_profile){.arena = arena, .metric = metric, .states = tl_metric_describe(metric)->states};
 }
+
+// A view of the samples that the profile leaves out, such as the waiting in a profile of CPU time. It shares
+// the profile's memory, and is only for reading.
+static inline tl_profile tl_profile_left_out(const tl_profile *profile) {
+    tl_profile view = *profile;
+    view.states = TL_IN_ANY_STATE & ~profile->states;
+    return view;
+}
+
+static inline bool tl_is_in_view(const tl_profile *profile, const tl_sample *sample) {
+    return profile->states >> sample->state & 1;
+}
+
+// TL_EACH_SAMPLE(sample, profile) { ... sample->stack ... }
+#define TL_EACH_SAMPLE(sample, profile)                                                                      \
+    TL_EACH(const tl_sample, sample, &(profile)->all_samples)                                                \
+        if (tl_is_in_view(profile, sample))
+
+// Whether no sample is in view.
+bool tl_profile_is_empty(const tl_profile *profile);
+size_t tl_samples_in_view(const tl_profile *profile);
 
 // These give the index of the equal item, adding one if need be; TL_NONE when there is no memory.
 // Strings are copied.
@@ -128,17 +145,33 @@ uint32_t tl_profile_add_frame(tl_profile *profile, tl_frame frame);
 // A frame with nothing but a name, such as TL_UNKNOWN_FRAME.
 uint32_t tl_profile_add_named_frame(tl_profile *profile, const char *name);
 uint32_t tl_profile_add_stack(tl_profile *profile, const uint32_t *frames_leaf_first, size_t depth);
+uint32_t tl_profile_add_context(tl_profile *profile, tl_context context);
 // The profile's own copy of a string; equal strings get the same pointer.
 const char *tl_profile_string(tl_profile *profile, const char *text);
 
+// A sample with a moment of its own.
 typedef struct {
     uint32_t thread, stack, label;
     int64_t time, weight, count;
-} tl_sample;
+    tl_sample_state state;
+} tl_single_sample;
 
 bool tl_profile_add_moment(tl_profile *profile, int64_t time, int64_t weight);
 // For a profile without ticks. Add samples in time order.
-bool tl_profile_add_sample(tl_profile *profile, tl_sample sample);
+bool tl_profile_add_sample(tl_profile *profile, tl_single_sample sample);
+// Before a part's samples are added. Objects are counted only if every part counts them; otherwise each
+// sample counts as one.
+void tl_profile_count_objects(tl_profile *profile, bool part_counts_objects, bool is_first_part);
+
+// `context` comes from tl_profile_add_context().
+static inline tl_sample tl_sample_of(uint32_t first, uint32_t count, uint32_t stack, uint32_t context,
+                                     tl_sample_state state) {
+    return (tl_sample){first, count, stack, context & (TL_MOST_CONTEXTS - 1), state & 3};
+}
+
+static inline const tl_function *tl_function_of(const tl_profile *profile, uint32_t frame) {
+    return &profile->functions.items[profile->frames.items[frame].function];
+}
 
 // Whether the frame is at a known line of the user's own code.
 static inline bool tl_frame_is_own(const tl_profile *profile, const tl_frame *frame) {
@@ -172,16 +205,21 @@ static inline int64_t tl_moments_weight(const tl_profile *profile, uint32_t firs
     return sums[first + count - 1] - (first ? sums[first - 1] : 0);
 }
 
-static inline int64_t tl_run_weight(const tl_profile *profile, const tl_run *run) {
-    return tl_moments_weight(profile, run->first, run->count);
+static inline int64_t tl_sample_weight(const tl_profile *profile, const tl_sample *sample) {
+    return tl_moments_weight(profile, sample->first, sample->count);
 }
 
-static inline int64_t tl_run_samples(const tl_profile *profile, const tl_run *run) {
-    return profile->has_ticks ? run->count : profile->moment_counts.items[run->first];
+// How many of the sampler's samples, or how many objects, it stands for.
+static inline int64_t tl_sample_occurrences(const tl_profile *profile, const tl_sample *sample) {
+    return profile->has_ticks ? sample->count : profile->moment_counts.items[sample->first];
 }
 
-static inline uint32_t tl_run_label(const tl_profile *profile, const tl_run *run) {
-    return profile->has_ticks ? TL_NONE : profile->moment_labels.items[run->first];
+static inline uint32_t tl_sample_thread(const tl_profile *profile, const tl_sample *sample) {
+    return profile->contexts.items[sample->context].thread;
+}
+
+static inline uint32_t tl_sample_label(const tl_profile *profile, const tl_sample *sample) {
+    return profile->contexts.items[sample->context].label;
 }
 
 // A name for each function that no other has: its own, with the parameters and then the module added only

@@ -4,10 +4,10 @@ static bool slice(tl_arena *arena, const tl_profile *profile, tl_u32_array *star
     int32_t *threads_joining = TL_BLOCK(arena, int32_t, profile->times.count + 1);
     if (!threads_joining) return false;
     uint64_t total = 0;
-    TL_EACH(const tl_run, run, &profile->runs) {
-        threads_joining[run->first]++;
-        threads_joining[run->first + run->count]--;
-        total += run->count;
+    TL_EACH_SAMPLE(sample, profile) {
+        threads_joining[sample->first]++;
+        threads_joining[sample->first + sample->count]--;
+        total += sample->count;
     }
     bool ok = TL_PUSH(arena, starts, 0);
     int64_t threads = 0;
@@ -38,20 +38,22 @@ bool tl_profile_units(tl_arena *arena, const tl_profile *profile, tl_u32_array *
     return true;
 }
 
-bool tl_take_piece(const tl_profile *profile, const tl_u32_array *starts, tl_run *run, tl_piece *piece) {
-    if (!run->count) return false;
+bool tl_take_piece(const tl_profile *profile, const tl_u32_array *starts, tl_sample *sample,
+                   tl_piece *piece) {
+    if (!sample->count) return false;
     size_t next = 1;
     for (size_t end = starts->count; next < end;) {
         size_t middle = (next + end) / 2;
-        if (starts->items[middle] <= run->first)
+        if (starts->items[middle] <= sample->first)
             next = middle + 1;
         else
             end = middle;
     }
-    tl_run front = *run;
-    if (next < starts->count) front.count = TL_MIN(front.count, starts->items[next] - run->first);
-    *piece = (tl_piece){(uint32_t)next - 1, tl_run_weight(profile, &front), tl_run_samples(profile, &front)};
-    run->first += front.count;
-    run->count -= front.count;
+    tl_sample front = *sample;
+    if (next < starts->count) front.count = TL_MIN(front.count, starts->items[next] - sample->first);
+    *piece = (tl_piece){(uint32_t)next - 1, tl_sample_weight(profile, &front),
+                        tl_sample_occurrences(profile, &front)};
+    sample->first += front.count;
+    sample->count -= front.count;
     return true;
 }

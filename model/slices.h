@@ -16,5 +16,5 @@ typedef struct {
     int64_t weight, samples;
 } tl_piece;
 
-// Cuts what lies in one unit off the front of a run. False when nothing is left.
-bool tl_take_piece(const tl_profile *profile, const tl_u32_array *starts, tl_run *run, tl_piece *piece);
+// Cuts what lies in one unit off the front of a sample. False when nothing is left.
+bool tl_take_piece(const tl_profile *profile, const tl_u32_array *starts, tl_sample *sample, tl_piece *piece);

@@ -1,7 +1,5 @@
 #include "model/symbols.h"
 
-#include "base/text.h"
-
 tl_method_points tl_points_of(const tl_symbols *symbols, uint32_t method) {
     if (method >= symbols->method_ends.count || !symbols->points.count) return (tl_method_points){0};
     uint32_t start = method ? symbols->method_ends.items[method - 1] : 0;
@@ -35,20 +33,4 @@ const char *tl_symbol_status_name(tl_symbol_status status) {
     static const char *const names[] = {"loaded",      "framework",   "no_id",  "missing",
                                         "other_build", "windows_pdb", "damaged"};
     return names[status];
-}
-
-bool tl_is_framework_module(const tl_module *module) {
-    static const char *const families[] = {
-        "System",           "mscorlib",        "netstandard",           "FSharp.Core",
-        "Microsoft.CSharp", "Microsoft.Win32", "Microsoft.VisualBasic", "Microsoft.AspNetCore",
-        "WindowsBase",      "Microsoft.Net",   "Microsoft.Extensions",
-    };
-    for (size_t i = 0; i < TL_COUNT_OF(families); i++) {
-        if (!tl_starts_with(module->name, families[i])) continue;
-        char next = module->name[strlen(families[i])];
-        if (!next || next == '.') return true;
-    }
-    // It holds the code that the framework generates, as from expression trees.
-    if (strcmp(module->name, "Anonymously Hosted DynamicMethods Assembly") == 0) return true;
-    return strstr(module->path, "/shared/Microsoft.") || strstr(module->path, "\\shared\\Microsoft.");
 }

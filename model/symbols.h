@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/cursor.h"
+#include "model/category.h"
 #include "model/module.h"
 
 typedef enum {
@@ -38,7 +39,8 @@ typedef struct {
     tl_symbol_status status;
     const char *origin; // The file that was used or refused; NULL if there was none.
     bool is_embedded;   // `origin` is the assembly.
-    bool is_own;        // The user's code, not a library's.
+    tl_category owner;  // See dotnet/ownership.h.
+    bool is_own;        // They are loaded, and the code is the user's.
 
     // The rest is empty unless the status is TL_SYMBOLS_LOADED.
     tl_bytes file;
@@ -91,5 +93,3 @@ const tl_sequence_point *tl_point_at(tl_method_points points, uint32_t il_offset
 
 // As scripts see it: "loaded", "other_build".
 const char *tl_symbol_status_name(tl_symbol_status status);
-// Whether the module is part of .NET or is FSharp.Core, going by its name and folder.
-bool tl_is_framework_module(const tl_module *module);

@@ -9,13 +9,14 @@ typedef struct {
     uint32_t ticks_end;      // The tick after the last one counted.
 } tl_amount;
 
-// Runs must be added in the profile's order.
-static inline void tl_amount_add(tl_amount *amount, const tl_run *run, int64_t weight, int64_t samples) {
-    uint32_t end = run->first + run->count;
+// Samples must be added in the profile's order.
+static inline void tl_amount_add(tl_amount *amount, const tl_sample *sample, int64_t weight,
+                                 int64_t samples) {
+    uint32_t end = sample->first + sample->count;
     amount->weight += weight;
     amount->samples += samples;
     if (end <= amount->ticks_end) return;
-    amount->ticks += end - TL_MAX(run->first, amount->ticks_end);
+    amount->ticks += end - TL_MAX(sample->first, amount->ticks_end);
     amount->ticks_end = end;
 }
 

@@ -59,7 +59,7 @@ typedef struct {
     uint32_t stack; // In the trace's raw stacks; may be TL_NONE.
     uint32_t thread : 31;
     uint32_t managed : 1; // As the runtime marked it.
-} tl_sampled_run;
+} tl_tick_sample;
 
 typedef struct {
     uint64_t thread_id;
@@ -118,10 +118,10 @@ typedef struct {
     tl_module_array modules;
 
     tl_raw_stacks stacks;
-    tl_u64_array thread_ids;       // Of the sampled threads.
-    tl_i64_array ticks;            // When each began, in order.
-    tl_u32_array paused_ticks;     // Those that a heap snapshot held up, in order.
-    TL_ARRAY(tl_sampled_run) runs; // Ordered by `first`.
+    tl_u64_array thread_ids;               // Of the sampled threads.
+    tl_i64_array ticks;                    // When each began, in order.
+    tl_u32_array paused_ticks;             // Those that a heap snapshot held up, in order.
+    TL_ARRAY(tl_tick_sample) tick_samples; // Ordered by `first`.
     uint64_t samples, managed_samples;
     // NULL unless the kernel took the samples. They may have come from another capture, and count in
     // `samples`.

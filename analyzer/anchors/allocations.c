@@ -91,14 +91,20 @@ static bool rename_samples(type_namer *namer) {
     TL_EACH(const tl_own_module, module, &namer->program->modules) {
         if (!list_nested_types(namer, module)) return false;
     }
-    TL_EACH(const tl_run, run, &namer->profile->runs) {
-        uint32_t *label = &namer->profile->moment_labels.items[run->first];
-        if (*label == TL_NONE) continue;
-        uint32_t *renamed = tl_map_at(namer->scratch, &namer->new_labels, tl_pair(*label, run->stack));
+    tl_profile *profile = namer->profile;
+    for (size_t i = 0; i < profile->all_samples.count; i++) {
+        tl_sample *sample = &profile->all_samples.items[i];
+        tl_context context = profile->contexts.items[sample->context];
+        if (context.label == TL_NONE) continue;
+        uint32_t *renamed =
+            tl_map_at(namer->scratch, &namer->new_labels, tl_pair(context.label, sample->stack));
         if (!renamed ||
-            (*renamed == TL_NONE && (*renamed = full_label(namer, *label, run->stack)) == TL_NONE))
+            (*renamed == TL_NONE && (*renamed = full_label(namer, context.label, sample->stack)) == TL_NONE))
             return false;
-        *label = *renamed;
+        if (*renamed == context.label) continue;
+        uint32_t relabelled = tl_profile_add_context(profile, (tl_context){context.thread, *renamed});
+        if (relabelled == TL_NONE) return false;
+        *sample = tl_sample_of(sample->first, sample->count, sample->stack, relabelled, sample->state);
     }
     return true;
 }
@@ -134,17 +140,17 @@ bool tl_index_allocations(tl_arena *arena, const tl_profile *allocations, tl_all
         if (!name || (types[i] = tl_intern_string(arena, &index->types, name)) == TL_NONE) return false;
     }
     tl_map positions = {0};
-    TL_EACH(const tl_run, run, &allocations->runs) {
-        uint32_t label = tl_run_label(allocations, run);
+    TL_EACH_SAMPLE(sample, allocations) {
+        uint32_t label = tl_sample_label(allocations, sample);
         if (label == TL_NONE) continue;
         tl_allocating_stacks *stacks = &index->stacks[types[label]];
-        uint32_t *position = tl_map_at(arena, &positions, tl_pair(types[label], run->stack));
+        uint32_t *position = tl_map_at(arena, &positions, tl_pair(types[label], sample->stack));
         if (!position) return false;
         if (*position == TL_NONE) {
             *position = (uint32_t)stacks->count;
-            if (!TL_PUSH(arena, stacks, (tl_allocating_stack){run->stack, 0})) return false;
+            if (!TL_PUSH(arena, stacks, (tl_allocating_stack){sample->stack, 0})) return false;
         }
-        stacks->items[*position].bytes += tl_run_weight(allocations, run);
+        stacks->items[*position].bytes += tl_sample_weight(allocations, sample);
     }
     tl_map_release(arena, &positions);
     return true;

@@ -15,9 +15,9 @@ typedef struct {
 
 static bool weigh_stacks(tl_arena *scratch, tl_merged_side *side) {
     if (!(side->stack_weights = TL_NEW(scratch, double, tl_profile_stack_count(side->profile)))) return false;
-    TL_EACH(const tl_run, run, &side->profile->runs) {
-        double weight = (double)tl_run_weight(side->profile, run);
-        side->stack_weights[run->stack] += weight;
+    TL_EACH_SAMPLE(sample, side->profile) {
+        double weight = (double)tl_sample_weight(side->profile, sample);
+        side->stack_weights[sample->stack] += weight;
         side->total += weight;
     }
     return true;

@@ -34,11 +34,11 @@ static bool measure(tl_arena *scratch, const tl_profile *profile, int side, cons
         return false;
     for (size_t row = 0; profile->metric == TL_METRIC_RETAINED && row < table->rows; row++)
         measured->samples[row] = INFINITY;
-    TL_EACH(const tl_run, run, &profile->runs) {
-        size_t key =
-            index->by_label ? TL_MIN(tl_run_label(profile, run), profile->labels.entries.count) : run->stack;
+    TL_EACH_SAMPLE(sample, profile) {
+        size_t key = index->by_label ? TL_MIN(tl_sample_label(profile, sample), profile->labels.entries.count)
+                                     : sample->stack;
         uint32_t row = index->rows[side][key];
-        tl_run rest = *run;
+        tl_sample rest = *sample;
         for (tl_piece piece; row != TL_NONE && tl_take_piece(profile, &starts, &rest, &piece);) {
             tl_row_amounts(measured, row)[piece.unit] += (double)piece.weight;
             int64_t samples = profile->counts_objects ? 1 : TL_MAX(piece.samples, 1);

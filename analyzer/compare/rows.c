@@ -110,9 +110,9 @@ static bool make_label_rows(const row_maker *self) {
         for (uint32_t i = 0; i <= count; i++)
             named[i] = (tl_named){
                 i < count ? tl_interned_string(&profile->labels, i) : TL_UNKNOWN_FRAME, "", "", 0, NULL, 0};
-        TL_EACH(const tl_run, run, &profile->runs) {
-            named[TL_MIN(tl_run_label(profile, run), count)].share +=
-                (double)tl_run_weight(profile, run) / TL_MAX(self->sides[side].total, 1);
+        TL_EACH_SAMPLE(sample, profile) {
+            named[TL_MIN(tl_sample_label(profile, sample), count)].share +=
+                (double)tl_sample_weight(profile, sample) / TL_MAX(self->sides[side].total, 1);
         }
         lists[side] = (tl_named_list){named, count + 1};
     }

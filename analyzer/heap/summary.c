@@ -57,10 +57,10 @@ static bool add_samples(tl_arena *scratch, const tl_heap_summary *summary, tl_pr
                 (paths[at].elided &&
                  !TL_PUSH(scratch, &stack, tl_profile_add_named_frame(profile, TL_ELIDED_STEPS))))
                 return false;
-        tl_sample sample = {.stack = tl_profile_add_stack(profile, stack.items, stack.count),
-                            .label = TL_NONE,
-                            .weight = paths[i].bytes,
-                            .count = paths[i].count};
+        tl_single_sample sample = {.stack = tl_profile_add_stack(profile, stack.items, stack.count),
+                                   .label = TL_NONE,
+                                   .weight = paths[i].bytes,
+                                   .count = paths[i].count};
         if (!tl_profile_add_sample(profile, sample)) return false;
     }
     return tl_ok(scratch->diag);

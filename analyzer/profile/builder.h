@@ -22,8 +22,8 @@ typedef struct {
 
 // The TL_READ_ bits that a trace must be read with to have the metric.
 unsigned tl_details_for(tl_metric metric);
-// Whether that one of the traces belongs in a profile of the metric. A run without throws or waits does, or
-// the others would look typical.
+// Whether that one of the traces belongs in a profile of the metric. A recording without throws or waits
+// does, or the others would look typical.
 bool tl_trace_is_part(const tl_trace_array *traces, size_t index, tl_metric metric);
 // Adds the trace as a part of the profile.
 bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_build_options *options,

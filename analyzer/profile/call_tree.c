@@ -1,14 +1,14 @@
-// Each node owns a range of the runs and splits it among its children, keeping the order of time. Only the
+// Each node owns a range of the samples and splits it among its children, keeping the order of time. Only the
 // branches that are shown are ever built: the full tree of a large trace has millions of nodes.
 #include "analyzer/profile/call_tree.h"
 
 #include "analyzer/profile/totals.h"
 
-// A run on its way through the tree.
+// A sample on its way through the tree.
 typedef struct {
     const uint32_t *frame; // The next one.
     uint32_t frames_left;
-    uint32_t run : 31;
+    uint32_t sample : 31;
     uint32_t is_self : 1; // In a tree of callers: the match is the leaf.
 } walker;
 
@@ -35,8 +35,10 @@ static uint32_t function_at(const tree_builder *builder, const uint32_t *frame) 
 static uint32_t start_walkers(tree_builder *builder) {
     const bool *callers_of = builder->options->callers_of;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < builder->profile->runs.count; i++) {
-        tl_stack stack = tl_profile_stack(builder->profile, builder->profile->runs.items[i].stack);
+    for (uint32_t i = 0; i < builder->profile->all_samples.count; i++) {
+        const tl_sample *sample = &builder->profile->all_samples.items[i];
+        if (!tl_is_in_view(builder->profile, sample)) continue;
+        tl_stack stack = tl_profile_stack(builder->profile, sample->stack);
         uint32_t start = callers_of ? 0 : stack.depth - 1;
         while (callers_of && start < stack.depth && !callers_of[function_at(builder, &stack.frames[start])])
             start++;
@@ -69,11 +71,11 @@ static bool add_up_children(tree_builder *builder, const branch *parent, uint32_
             if (!TL_PUSH(builder->scratch, &builder->pending, child)) return false;
         }
         branch *child = &builder->pending.items[*index];
-        const tl_run *run = &profile->runs.items[at->run];
-        int64_t weight = tl_run_weight(profile, run), samples = tl_run_samples(profile, run);
-        tl_amount_add(&child->node.total, run, weight, samples);
+        const tl_sample *sample = &profile->all_samples.items[at->sample];
+        int64_t weight = tl_sample_weight(profile, sample), samples = tl_sample_occurrences(profile, sample);
+        tl_amount_add(&child->node.total, sample, weight, samples);
         if (builder->options->callers_of ? at->is_self : at->frames_left == 1)
-            tl_amount_add(&child->node.self, run, weight, samples);
+            tl_amount_add(&child->node.self, sample, weight, samples);
         child->count += at->frames_left > 1;
     }
     return true;
@@ -124,9 +126,9 @@ static bool split(tree_builder *builder, const branch *parent, uint32_t parent_i
 }
 
 static bool grow_tree(tl_arena *arena, tree_builder *builder) {
-    size_t runs = builder->profile->runs.count;
-    builder->walkers = TL_BLOCK(builder->scratch, walker, runs);
-    builder->spare = TL_BLOCK(builder->scratch, walker, runs);
+    size_t samples = tl_samples_in_view(builder->profile);
+    builder->walkers = TL_BLOCK(builder->scratch, walker, samples);
+    builder->spare = TL_BLOCK(builder->scratch, walker, samples);
     builder->branch_of_function = tl_new_indices(builder->scratch, builder->profile->functions.count);
     if (!tl_ok(arena->diag) || !split(builder, &(branch){.count = start_walkers(builder)}, TL_NONE, 0))
         return false;
@@ -142,7 +144,7 @@ static bool grow_tree(tl_arena *arena, tree_builder *builder) {
 
 bool tl_build_call_tree(tl_arena *arena, const tl_profile *profile, const tl_tree_options *options,
                         tl_call_tree *tree) {
-    *tree = (tl_call_tree){.whole = tl_whole_amount(profile, &profile->runs)};
+    *tree = (tl_call_tree){.whole = tl_whole_amount(profile)};
     tl_arena scratch = tl_arena_new(arena->diag);
     bool ok = grow_tree(
         arena, &(tree_builder){.scratch = &scratch, .profile = profile, .options = options, .tree = tree});

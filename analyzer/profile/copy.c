@@ -29,22 +29,26 @@ uint32_t tl_copy_stack(tl_profile_copier *copier, uint32_t index) {
     return copier->stacks[index] = tl_profile_add_stack(copier->to, copier->buffer.items, stack.depth);
 }
 
-// Makes each run a moment of its own.
+// Gives each sample in view a moment of its own, and drops the others.
 static bool drop_ticks(tl_profile *profile) {
     const tl_profile ticked = *profile;
     profile->has_ticks = false;
     profile->times = profile->weight_sums = (tl_i64_array){0};
-    profile->runs = profile->idle_runs = (tl_run_array){0};
+    memset(&profile->all_samples, 0, sizeof profile->all_samples);
     for (size_t part = 0, next = 0; part < profile->parts.count; part++) {
         uint32_t end =
             part + 1 < profile->parts.count ? profile->parts.items[part + 1].first_moment : TL_NONE;
-        profile->parts.items[part].first_moment = (uint32_t)next;
-        for (; next < ticked.runs.count && ticked.runs.items[next].first < end; next++) {
-            const tl_run *run = &ticked.runs.items[next];
-            if (!tl_profile_add_sample(profile, (tl_sample){run->thread, run->stack, TL_NONE,
-                                                            profile->parts.items[part].start,
-                                                            tl_run_weight(&ticked, run), run->count}))
-                return false;
+        profile->parts.items[part].first_moment = (uint32_t)profile->times.count;
+        for (; next < ticked.all_samples.count && ticked.all_samples.items[next].first < end; next++) {
+            const tl_sample *sample = &ticked.all_samples.items[next];
+            tl_single_sample single = {tl_sample_thread(profile, sample),
+                                       sample->stack,
+                                       TL_NONE,
+                                       profile->parts.items[part].start,
+                                       tl_sample_weight(&ticked, sample),
+                                       sample->count,
+                                       sample->state};
+            if (tl_is_in_view(&ticked, sample) && !tl_profile_add_sample(profile, single)) return false;
         }
     }
     return true;
@@ -76,15 +80,19 @@ static bool append_samples(tl_profile_copier *copier, int64_t start) {
         if (!(thread.name = tl_profile_string(to, thread.name)) || !TL_PUSH(to->arena, &to->threads, thread))
             return false;
     }
-    TL_EACH(const tl_run, run, &from->runs) {
-        uint32_t label = tl_run_label(from, run);
+    TL_EACH_SAMPLE(sample, from) {
+        uint32_t label = tl_sample_label(from, sample);
         if (label != TL_NONE)
             label = tl_intern_string(to->arena, &to->labels, tl_interned_string(&from->labels, label));
-        if (!tl_profile_add_sample(
-                to, (tl_sample){first_thread + run->thread, tl_copy_stack(copier, run->stack), label,
-                                start + from->times.items[run->first], tl_run_weight(from, run),
-                                from->counts_objects && !to->counts_objects ? 1 : tl_run_samples(from, run)}))
-            return false;
+        tl_single_sample copy = {
+            first_thread + tl_sample_thread(from, sample),
+            tl_copy_stack(copier, sample->stack),
+            label,
+            start + from->times.items[sample->first],
+            tl_sample_weight(from, sample),
+            from->counts_objects && !to->counts_objects ? 1 : tl_sample_occurrences(from, sample),
+            sample->state};
+        if (!tl_profile_add_sample(to, copy)) return false;
     }
     return tl_ok(to->arena->diag);
 }
@@ -95,11 +103,7 @@ bool tl_append_profile(tl_profile *to, const tl_profile *from) {
         return tl_fail(to->arena->diag, TL_ERROR_DAMAGED_INPUT,
                        "the profiles' times add up to over 70 years. Record them again.");
     if (!to->period) to->period = from->period;
-    // Objects are counted only if every part counts them.
-    bool counts_objects = from->counts_objects && (to->counts_objects || !to->parts.count);
-    if (to->counts_objects && !counts_objects)
-        TL_EACH(int64_t, count, &to->moment_counts) *count = 1;
-    to->counts_objects = counts_objects;
+    tl_profile_count_objects(to, from->counts_objects, !to->parts.count);
     tl_arena scratch = tl_arena_new(to->arena->diag);
     tl_profile_copier copier;
     bool ok = (!to->has_ticks || drop_ticks(to)) && tl_copier_begin(&scratch, from, to, &copier) &&

@@ -17,5 +17,5 @@ bool tl_copier_begin(tl_arena *scratch, const tl_profile *from, tl_profile *to, 
 // TL_NONE when there is no memory.
 uint32_t tl_copy_stack(tl_profile_copier *copier, uint32_t index);
 
-// Adds the parts of a profile without ticks. If `to` has ticks it loses them, and its idle runs.
+// Adds the parts of a profile without ticks. If `to` has ticks it loses them, and the samples out of view.
 bool tl_append_profile(tl_profile *to, const tl_profile *from);

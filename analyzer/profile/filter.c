@@ -122,24 +122,28 @@ static uint32_t moment_at(const tl_profile *profile, size_t part, int64_t offset
                                             parts[part].start + offset - 1);
 }
 
-static bool filter_runs(filtering *state, tl_run_array *runs) {
-    const tl_profile *profile = state->profile;
+static bool filter_samples(filtering *state) {
+    tl_profile *profile = state->profile;
     size_t kept = 0, next_part = 0;
     uint32_t from = 0, to = TL_NONE;
-    for (size_t i = 0; i < runs->count; i++) {
-        tl_run run = runs->items[i];
-        for (; next_part < profile->parts.count && profile->parts.items[next_part].first_moment <= run.first;
+    for (size_t i = 0; i < profile->all_samples.count; i++) {
+        tl_sample sample = profile->all_samples.items[i];
+        for (;
+             next_part < profile->parts.count && profile->parts.items[next_part].first_moment <= sample.first;
              next_part++) {
             from = moment_at(profile, next_part, state->filter->from);
             to = moment_at(profile, next_part, state->filter->to);
         }
-        uint32_t first = TL_MAX(run.first, from), end = TL_MIN(run.first + run.count, to);
-        if (first >= end || (state->kept_threads && !state->kept_threads[run.thread])) continue;
-        uint32_t *stack = &state->new_stacks[run.stack];
-        if (*stack == TL_NONE && (*stack = filter_stack(state, run.stack)) == TL_NONE) return false;
-        if (*stack != DROPPED) runs->items[kept++] = (tl_run){first, end - first, *stack, run.thread};
+        uint32_t first = TL_MAX(sample.first, from), end = TL_MIN(sample.first + sample.count, to);
+        if (first >= end || (state->kept_threads && !state->kept_threads[tl_sample_thread(profile, &sample)]))
+            continue;
+        uint32_t *stack = &state->new_stacks[sample.stack];
+        if (*stack == TL_NONE && (*stack = filter_stack(state, sample.stack)) == TL_NONE) return false;
+        if (*stack != DROPPED)
+            profile->all_samples.items[kept++] =
+                tl_sample_of(first, end - first, *stack, sample.context, sample.state);
     }
-    runs->count = kept;
+    profile->all_samples.count = kept;
     return true;
 }
 
@@ -156,8 +160,7 @@ static bool apply(filtering *state) {
         if (!keep_threads(state, *thread)) return false;
     }
     state->new_stacks = tl_new_indices(scratch, tl_profile_stack_count(profile));
-    return tl_ok(scratch->diag) && filter_runs(state, &profile->runs) &&
-           filter_runs(state, &profile->idle_runs);
+    return tl_ok(scratch->diag) && filter_samples(state);
 }
 
 bool tl_filter_profile(tl_profile *profile, const tl_filter *filter) {

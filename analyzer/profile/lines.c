@@ -31,7 +31,7 @@ static double *weigh_frames(const line_groups *groups) {
     double *stacks = TL_NEW(groups->scratch, double, tl_profile_stack_count(profile));
     double *frames = TL_NEW(groups->scratch, double, profile->frames.count);
     if (!stacks || !frames) return NULL;
-    TL_EACH(const tl_run, run, &profile->runs) stacks[run->stack] += (double)tl_run_weight(profile, run) + 1;
+    TL_EACH_SAMPLE(sample, profile) stacks[sample->stack] += (double)tl_sample_weight(profile, sample) + 1;
     for (uint32_t index = 0; index < tl_profile_stack_count(profile); index++) {
         tl_stack stack = stacks[index] > 0 ? tl_profile_stack(profile, index) : (tl_stack){0};
         for (uint32_t i = 0; i < stack.depth; i++) frames[stack.frames[i]] += stacks[index];
@@ -74,8 +74,8 @@ static int compare_by_self(const void *left, const void *right) {
 static bool add_up(tl_arena *arena, line_groups *groups, tl_line_totals *totals) {
     const tl_profile *profile = groups->profile;
     tl_totals sums;
-    if (!group_frames(groups) || !tl_totals_by_frame(groups->scratch, profile, &profile->runs,
-                                                     groups->line_of_frame, groups->line_count, &sums))
+    if (!group_frames(groups) ||
+        !tl_totals_by_frame(groups->scratch, profile, groups->line_of_frame, groups->line_count, &sums))
         return false;
     *totals = (tl_line_totals){.whole = sums.whole};
     TL_EACH(const tl_total, sum, &sums.rows) {

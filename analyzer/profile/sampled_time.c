@@ -1,17 +1,11 @@
 #include "analyzer/profile/sampled_time.h"
 
+#include "analyzer/profile/thread_states.h"
 #include "base/units.h"
 
 enum {
     LEAST_CAP_NS = 10 * TL_NS_PER_MS,
     CAP_IN_TICKS = 5,
-    MISMARKING_RUNTIME = 9,
-    NEWEST_KNOWN_RUNTIME = 10,
-    // Without the version to go by, the evidence must be stronger.
-    UNSURE_LEAST_SAMPLES = 50,
-    UNSURE_RATIO = 20,
-    WAIT_SITE_LEAST_SAMPLES = 100,
-    WAIT_SITE_RATIO = 10,
     PROGRESS_EVERY = 1 << 14,
 };
 
@@ -57,150 +51,88 @@ static bool add_ticks(tl_profile *profile, const tl_trace *trace, tl_profile_qua
     return true;
 }
 
-// .NET 9 marks running threads as External. An idle program has few Managed samples too, so the sign is
-// External samples whose leaf is ordinary managed code.
-static bool marks_are_wrong(tl_stack_resolver *resolver) {
-    const tl_trace *trace = resolver->trace;
-    bool suspect = trace->runtime_major == MISMARKING_RUNTIME;
-    if (!suspect && trace->runtime_major && trace->runtime_major <= NEWEST_KNOWN_RUNTIME) return false;
-    uint64_t ordinary = 0;
-    TL_EACH(const tl_sampled_run, run, &trace->runs) {
-        if (run->managed) continue;
-        const tl_resolved_stack *stack =
-            tl_resolve_stack(resolver, run->stack, trace->ticks.items[run->first]);
-        if (!stack) return false;
-        if (stack->activity == TL_ACTIVITY_ORDINARY) ordinary += run->count;
-    }
-    if (suspect) return ordinary > trace->managed_samples;
-    return ordinary >= UNSURE_LEAST_SAMPLES && ordinary > UNSURE_RATIO * trace->managed_samples;
-}
-
-// On some runtimes a thread that waits for a lock shows no frame of the wait.
-static bool waits_for_lock(const tl_trace *trace, uint64_t thread_id, int64_t time) {
-    size_t low = 0;
-    for (size_t high = trace->lock_waits.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const tl_lock_wait *wait = &trace->lock_waits.items[middle];
-        if (wait->thread_id < thread_id || (wait->thread_id == thread_id && wait->start <= time))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && trace->lock_waits.items[low - 1].thread_id == thread_id &&
-           time <= trace->lock_waits.items[low - 1].end;
-}
-
-typedef struct {
-    uint64_t managed, external;
-} mark_counts;
-
-// By raw stack, and one more for "no stack".
-static mark_counts *count_marks(tl_arena *scratch, const tl_trace *trace) {
-    mark_counts *marks = TL_NEW(scratch, mark_counts, trace->stacks.ends.count + 1);
-    if (!marks) return NULL;
-    TL_EACH(const tl_sampled_run, run, &trace->runs) {
-        mark_counts *counts = &marks[TL_MIN(run->stack, trace->stacks.ends.count)];
-        *(run->managed ? &counts->managed : &counts->external) += run->count;
-    }
-    return marks;
-}
-
-// A thread that wakes while the sampler has the runtime stopped is marked Managed, still at the instruction
-// where it slept. Once the JIT has inlined the wait, only that stack's other samples show what it is.
-static bool is_wait_site(const tl_trace *trace, const mark_counts *marks, uint32_t stack) {
-    mark_counts counts = marks[TL_MIN(stack, trace->stacks.ends.count)];
-    return counts.external >= WAIT_SITE_LEAST_SAMPLES && counts.external >= WAIT_SITE_RATIO * counts.managed;
-}
-
-// `marks` is NULL when they are wrong, and busy time must be estimated.
-static bool is_busy(const tl_trace *trace, const tl_sampled_run *run, tl_activity activity,
-                    const mark_counts *marks) {
-    if (activity == TL_ACTIVITY_WAITING) return false;
-    if (activity == TL_ACTIVITY_COMPUTING) return true;
-    if (marks) return run->managed && !is_wait_site(trace, marks, run->stack);
-    if (activity != TL_ACTIVITY_ORDINARY) return run->managed && activity != TL_ACTIVITY_NATIVE;
-    return !waits_for_lock(trace, trace->thread_ids.items[run->thread],
-                           trace->ticks.items[run->first + run->count / 2]);
-}
-
 // Each snapshot's sessions make the runtime run its tracer's managed code, on a thread of its own.
-static bool serves_snapshot(const tl_profile *profile, const tl_trace *trace, uint32_t stack) {
-    if (!trace->paused_ticks.count) return false;
-    tl_stack frames = tl_profile_stack(profile, stack);
-    const char *root =
-        profile->functions.items[profile->frames.items[frames.frames[frames.depth - 1]].function].name;
-    return strcmp(root, "System.Diagnostics.Tracing.EventPipeEventProvider.Callback") == 0 ||
-           strcmp(root, "System.Diagnostics.Tracing.EventProvider.EtwEnableCallBack") == 0;
-}
-
-static int compare_runs(const void *left, const void *right) {
-    const tl_run *a = left, *b = right;
-    return a->first != b->first ? TL_COMPARE(a->first, b->first) : TL_COMPARE(a->thread, b->thread);
+static bool serves_snapshot(const tl_part_builder *builder, uint32_t stack) {
+    if (!builder->trace->paused_ticks.count) return false;
+    tl_stack frames = tl_profile_stack(builder->profile, stack);
+    return tl_is_session_callback(tl_function_of(builder->profile, frames.frames[frames.depth - 1])->name);
 }
 
 typedef struct {
-    tl_profile *profile;
-    tl_stack_resolver *resolver;
-    const mark_counts *marks;
-    tl_profile_quality *quality;
+    tl_part_builder *builder;
+    tl_state_judge judge;
+    uint32_t first_context; // The trace's threads have consecutive ones.
     bool split_any;
-} run_builder;
+} sample_adder;
 
-// Other code may take over an address in the middle of a run, which then becomes two.
-static bool add_run(run_builder *builder, tl_sampled_run rest) {
-    tl_profile *profile = builder->profile;
-    const tl_trace *trace = builder->resolver->trace;
-    while (rest.count) {
-        const int64_t *ticks = trace->ticks.items + rest.first;
-        const tl_resolved_stack *stack = tl_resolve_stack(builder->resolver, rest.stack, ticks[0]);
-        if (!stack) return false;
-        tl_sampled_run run = rest;
-        if (ticks[run.count - 1] >= stack->validity.until) {
-            run.count = (uint32_t)tl_count_up_to(ticks, run.count, stack->validity.until - 1);
-            builder->split_any = true;
-        }
-        rest.first += run.count;
-        rest.count -= run.count;
-
-        builder->quality->frames += (uint64_t)run.count * tl_raw_stack(&trace->stacks, run.stack).depth;
-        builder->quality->unknown_frames += (uint64_t)run.count * stack->unknown_frames;
-        if (stack->is_cut) builder->quality->cut_samples += run.count;
-        bool counts =
-            profile->metric == TL_METRIC_WALL || (is_busy(trace, &run, stack->activity, builder->marks) &&
-                                                  !serves_snapshot(profile, trace, stack->stack));
-        tl_run_array *runs = counts ? &profile->runs : &profile->idle_runs;
-        tl_run added = {TL_LAST(&profile->parts).first_moment + run.first, run.count, stack->stack,
-                        (uint32_t)profile->threads.count + run.thread};
-        if (!TL_PUSH(profile->arena, runs, added)) return false;
-    }
-    return true;
-}
-
-static bool add_runs(tl_profile *profile, tl_stack_resolver *resolver, bool estimate,
-                     tl_profile_quality *quality) {
-    const tl_trace *trace = resolver->trace;
-    run_builder builder = {.profile = profile, .resolver = resolver, .quality = quality};
-    if (!estimate && !(builder.marks = count_marks(resolver->scratch, trace))) return false;
-    for (size_t i = 0; i < trace->runs.count; i++) {
-        if (i % PROGRESS_EVERY == 0) tl_progress(profile->arena->diag, "Naming frames", i, trace->runs.count);
-        if (!add_run(&builder, trace->runs.items[i])) return false;
-    }
-    if (builder.split_any) {
-        TL_SORT(&profile->runs, compare_runs);
-        TL_SORT(&profile->idle_runs, compare_runs);
-    }
-    TL_EACH(const uint64_t, id, &trace->thread_ids) {
-        if (!TL_PUSH(profile->arena, &profile->threads, (tl_thread){*id, trace->capture.process_id, ""}))
+static bool add_threads(sample_adder *adder) {
+    tl_profile *profile = adder->builder->profile;
+    adder->first_context = (uint32_t)profile->contexts.count;
+    TL_EACH(const uint64_t, id, &adder->builder->trace->thread_ids) {
+        uint32_t thread = tl_part_thread(adder->builder, *id, NULL);
+        if (thread == TL_NONE || tl_profile_add_context(profile, (tl_context){thread, TL_NONE}) == TL_NONE)
             return false;
     }
     return true;
 }
 
-bool tl_add_sampled_time(tl_profile *profile, tl_stack_resolver *resolver, tl_profile_quality *quality) {
-    const tl_trace *trace = resolver->trace;
-    if (!add_ticks(profile, trace, quality)) return false;
-    bool estimate = profile->metric == TL_METRIC_CPU && marks_are_wrong(resolver);
-    if (estimate) TL_WARN(profile->arena->diag, busy_estimated, trace->capture.name);
-    quality->busy_is_estimated |= estimate;
-    return tl_ok(profile->arena->diag) && add_runs(profile, resolver, estimate, quality);
+static bool add_resolved(sample_adder *adder, const tl_tick_sample *sampled, const tl_resolved_stack *stack) {
+    tl_profile *profile = adder->builder->profile;
+    tl_note_stack_quality(adder->builder, sampled->stack, stack, sampled->count);
+    tl_sample_state state = tl_state_of(&adder->judge, sampled, stack->activity);
+    if (state == TL_STATE_RUNNING && serves_snapshot(adder->builder, stack->stack)) state = TL_STATE_BLOCKED;
+    return TL_PUSH(profile->arena, &profile->all_samples,
+                   tl_sample_of(TL_LAST(&profile->parts).first_moment + sampled->first, sampled->count,
+                                stack->stack, adder->first_context + sampled->thread, state));
+}
+
+// Other code may take over an address in the middle of a sample, which then becomes two.
+static bool add_sample(sample_adder *adder, tl_tick_sample rest) {
+    while (rest.count) {
+        const int64_t *ticks = adder->builder->trace->ticks.items + rest.first;
+        const tl_resolved_stack *stack = tl_resolve_stack(&adder->builder->resolver, rest.stack, ticks[0]);
+        if (!stack) return false;
+        tl_tick_sample front = rest;
+        if (ticks[front.count - 1] >= stack->validity.until) {
+            front.count = (uint32_t)tl_count_up_to(ticks, front.count, stack->validity.until - 1);
+            adder->split_any = true;
+        }
+        if (!add_resolved(adder, &front, stack)) return false;
+        rest.first += front.count;
+        rest.count -= front.count;
+    }
+    return true;
+}
+
+static int compare_samples(const void *left, const void *right) {
+    const tl_sample *a = left, *b = right;
+    return a->first != b->first ? TL_COMPARE(a->first, b->first) : TL_COMPARE(a->context, b->context);
+}
+
+static bool add_samples(sample_adder *adder) {
+    tl_profile *profile = adder->builder->profile;
+    const tl_trace *trace = adder->builder->trace;
+    size_t first = profile->all_samples.count, count = trace->tick_samples.count;
+    for (size_t i = 0; i < count; i++) {
+        if (i % PROGRESS_EVERY == 0) tl_progress(profile->arena->diag, "Naming frames", i, count);
+        if (!add_sample(adder, trace->tick_samples.items[i])) return false;
+    }
+    if (adder->split_any)
+        tl_sort(profile->all_samples.items + first, profile->all_samples.count - first, sizeof(tl_sample),
+                compare_samples);
+    return true;
+}
+
+bool tl_add_sampled_time(tl_part_builder *builder) {
+    tl_profile *profile = builder->profile;
+    sample_adder adder = {.builder = builder};
+    if (!add_ticks(profile, builder->trace, builder->quality) || !add_threads(&adder) ||
+        !tl_begin_resolving(builder, TL_STACKS_OF_RUNTIME_SAMPLES, NULL) ||
+        !tl_state_judge_begin(&builder->resolver, &adder.judge))
+        return false;
+    if (adder.judge.is_estimate && profile->states != TL_IN_ANY_STATE) {
+        builder->quality->busy_is_estimated = true;
+        TL_WARN(profile->arena->diag, busy_estimated, builder->trace->capture.name);
+    }
+    return tl_ok(profile->arena->diag) && add_samples(&adder);
 }

@@ -1,6 +1,6 @@
 #include "analyzer/profile/thread_names.h"
 
-#include "base/text.h"
+#include "dotnet/functions.h"
 
 #include <inttypes.h>
 
@@ -15,44 +15,33 @@ typedef struct {
 } thread_guess;
 
 static const char *role_of(const tl_profile *profile, tl_stack stack) {
-    static const char *const runtime_threads[][2] = {
-        {"System.Threading.PortableThreadPool+WorkerThread.", "thread pool"},
-        {"System.Threading._ThreadPoolWaitCallback.", "thread pool"},
-        {"System.Threading.ThreadPoolWorkQueue.Dispatch", "thread pool"},
-        {"System.Threading.PortableThreadPool+GateThread.", "thread pool gate"},
-        {"System.Threading.PortableThreadPool+WaitThread.", "thread pool waits"},
-        {"System.Threading.PortableThreadPool+IOCompletionPoller.", "I/O completion"},
-        {"System.Threading.TimerQueue.TimerThread", "timers"},
-        {"System.Net.Sockets.SocketAsyncEngine", "sockets"},
-        {"System.GC.RunFinalizers", "finalizer"},
-    };
     for (uint32_t i = stack.depth; i-- > 0;) {
-        const char *name = profile->functions.items[profile->frames.items[stack.frames[i]].function].name;
+        const char *name = tl_function_of(profile, stack.frames[i])->name;
         if (name[0] == '[') return NULL;
-        for (size_t known = 0; known < TL_COUNT_OF(runtime_threads); known++)
-            if (tl_starts_with(name, runtime_threads[known][0])) return runtime_threads[known][1];
-        if (!tl_starts_with(name, "System.Threading.")) return name;
+        const char *role = tl_thread_role_of(name);
+        if (role) return role;
+        if (!tl_starts_threads(name)) return name;
     }
     return NULL;
 }
 
-static void guess_from(const tl_profile *profile, const tl_run_array *runs, uint32_t first_thread,
+static void guess_from(const tl_profile *profile, uint32_t first_thread, size_t first_sample,
                        thread_guess *guesses) {
-    // The runs of the threads in question are the last ones.
-    size_t first = runs->count;
-    while (first && runs->items[first - 1].thread >= first_thread) first--;
-    for (size_t i = first; i < runs->count; i++) {
-        thread_guess *guess = &guesses[runs->items[i].thread - first_thread];
-        if (!guess->role && guess->attempts++ < MOST_ATTEMPTS)
-            guess->role = role_of(profile, tl_profile_stack(profile, runs->items[i].stack));
+    for (size_t i = first_sample; i < profile->all_samples.count; i++) {
+        const tl_sample *sample = &profile->all_samples.items[i];
+        thread_guess *guess = &guesses[tl_sample_thread(profile, sample) - first_thread];
+        if (!guess->role && tl_is_in_view(profile, sample) && guess->attempts++ < MOST_ATTEMPTS)
+            guess->role = role_of(profile, tl_profile_stack(profile, sample->stack));
     }
 }
 
-bool tl_name_threads(tl_arena *scratch, tl_profile *profile, uint32_t first_thread) {
+bool tl_name_threads(tl_arena *scratch, tl_profile *profile, uint32_t first_thread, size_t first_sample) {
     thread_guess *guesses = TL_NEW(scratch, thread_guess, profile->threads.count - first_thread);
     if (!guesses) return false;
-    guess_from(profile, &profile->idle_runs, first_thread, guesses);
-    guess_from(profile, &profile->runs, first_thread, guesses);
+    // A waiting thread's stack is short, and so is the likeliest to reach its root.
+    const tl_profile waiting = tl_profile_left_out(profile);
+    if (waiting.states) guess_from(&waiting, first_thread, first_sample, guesses);
+    guess_from(profile, first_thread, first_sample, guesses);
     for (size_t i = first_thread; i < profile->threads.count; i++) {
         tl_thread *thread = &profile->threads.items[i];
         const char *role = thread->id == thread->process_id ? "main" : guesses[i - first_thread].role;

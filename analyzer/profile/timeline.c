@@ -9,7 +9,7 @@ typedef struct {
     tl_timeline timeline;
 } timeline_builder;
 
-static bool is_in_view(const timeline_builder *builder, int64_t start, int64_t end) {
+static bool is_in_time_range(const timeline_builder *builder, int64_t start, int64_t end) {
     return end >= builder->filter->from && start < builder->filter->to;
 }
 
@@ -18,7 +18,7 @@ static const char *own(timeline_builder *builder, const char *text) {
 }
 
 static void add_mark(timeline_builder *builder, tl_mark mark) {
-    if (!is_in_view(builder, mark.start, mark.start + mark.duration)) return;
+    if (!is_in_time_range(builder, mark.start, mark.start + mark.duration)) return;
     if (builder->filter->threads.count && tl_map_get(&builder->kept_threads, mark.thread_id) == TL_NONE)
         return;
     mark.name = own(builder, mark.name);
@@ -57,29 +57,27 @@ static void add_gc(timeline_builder *builder, const tl_gc_log *log) {
     tl_arena *arena = builder->profile->arena;
     tl_gc_log *kept = &builder->timeline.gc;
     TL_EACH(const tl_collection, collection, &log->collections) {
-        if (is_in_view(builder, collection->start, collection->end))
+        if (is_in_time_range(builder, collection->start, collection->end))
             (void)TL_PUSH(arena, &kept->collections, *collection);
     }
     TL_EACH(const tl_gc_pause, pause, &log->pauses) {
-        if (is_in_view(builder, pause->start, pause->start + pause->duration))
+        if (is_in_time_range(builder, pause->start, pause->start + pause->duration))
             (void)TL_PUSH(arena, &kept->pauses, (tl_gc_pause){pause->start, pause->duration, TL_NONE});
     }
 }
 
-static void keep_threads_of(tl_arena *scratch, timeline_builder *builder, const tl_run_array *runs) {
-    TL_EACH(const tl_run, run, runs) {
-        if (!tl_map_put(scratch, &builder->kept_threads, builder->profile->threads.items[run->thread].id, 0))
-            return;
+static void keep_sampled_threads(tl_arena *scratch, timeline_builder *builder) {
+    const tl_profile *profile = builder->profile;
+    TL_EACH(const tl_sample, sample, &profile->all_samples) {
+        uint64_t id = profile->threads.items[tl_sample_thread(profile, sample)].id;
+        if (!tl_map_put(scratch, &builder->kept_threads, id, 0)) return;
     }
 }
 
 bool tl_add_timelines(tl_profile *profile, const tl_trace_array *traces, const tl_filter *filter) {
     tl_arena scratch = tl_arena_new(profile->arena->diag);
     timeline_builder builder = {.profile = profile, .filter = filter};
-    if (filter->threads.count) {
-        keep_threads_of(&scratch, &builder, &profile->runs);
-        keep_threads_of(&scratch, &builder, &profile->idle_runs);
-    }
+    if (filter->threads.count) keep_sampled_threads(&scratch, &builder);
     int64_t start = 0;
     for (size_t i = 0; i < traces->count && start <= INT64_MAX / 4; i++) {
         const tl_trace *trace = traces->items[i];

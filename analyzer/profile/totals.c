@@ -1,57 +1,61 @@
 #include "analyzer/profile/totals.h"
 
-tl_amount tl_whole_amount(const tl_profile *profile, const tl_run_array *runs) {
+#include "analyzer/profile/categories.h"
+
+tl_amount tl_whole_amount(const tl_profile *profile) {
     tl_amount whole = {0};
-    TL_EACH(const tl_run, run, runs) {
-        tl_amount_add(&whole, run, tl_run_weight(profile, run), tl_run_samples(profile, run));
+    TL_EACH_SAMPLE(sample, profile) {
+        tl_amount_add(&whole, sample, tl_sample_weight(profile, sample),
+                      tl_sample_occurrences(profile, sample));
     }
     return whole;
 }
 
-static bool begin_totals(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs, size_t count,
-                         tl_totals *totals) {
-    *totals = (tl_totals){.whole = tl_whole_amount(profile, runs)};
+static bool begin_totals(tl_arena *arena, const tl_profile *profile, size_t count, tl_totals *totals) {
+    *totals = (tl_totals){.whole = tl_whole_amount(profile)};
     if (!TL_RESERVE(arena, &totals->rows, count)) return false;
     for (uint32_t id = 0; id < count; id++)
         totals->rows.items[totals->rows.count++] = (tl_total){.name = "", .id = id};
     return true;
 }
 
-bool tl_totals_by_frame(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
-                        const uint32_t *group_of_frame, size_t group_count, tl_totals *totals) {
-    uint32_t *last_run = tl_new_indices(arena, group_count);
-    if (!last_run || !begin_totals(arena, profile, runs, group_count, totals)) return false;
+bool tl_totals_by_frame(tl_arena *arena, const tl_profile *profile, const uint32_t *group_of_frame,
+                        size_t group_count, tl_totals *totals) {
+    uint32_t *last_sample = tl_new_indices(arena, group_count);
+    if (!last_sample || !begin_totals(arena, profile, group_count, totals)) return false;
     tl_total *rows = totals->rows.items;
-    for (uint32_t index = 0; index < runs->count; index++) {
-        const tl_run run = runs->items[index];
-        int64_t weight = tl_run_weight(profile, &run), samples = tl_run_samples(profile, &run);
-        tl_stack stack = tl_profile_stack(profile, run.stack);
+    for (uint32_t index = 0; index < profile->all_samples.count; index++) {
+        const tl_sample sample = profile->all_samples.items[index];
+        if (!tl_is_in_view(profile, &sample)) continue;
+        int64_t weight = tl_sample_weight(profile, &sample),
+                samples = tl_sample_occurrences(profile, &sample);
+        tl_stack stack = tl_profile_stack(profile, sample.stack);
         uint32_t i = 0;
         while (i < stack.depth && group_of_frame[stack.frames[i]] == TL_NONE) i++;
         if (i < stack.depth)
-            tl_amount_add(&rows[group_of_frame[stack.frames[i]]].self, &run, weight, samples);
+            tl_amount_add(&rows[group_of_frame[stack.frames[i]]].self, &sample, weight, samples);
         for (; i < stack.depth; i++) {
             uint32_t group = group_of_frame[stack.frames[i]];
-            if (group == TL_NONE || last_run[group] == index) continue;
-            last_run[group] = index;
-            tl_amount_add(&rows[group].total, &run, weight, samples);
+            if (group == TL_NONE || last_sample[group] == index) continue;
+            last_sample[group] = index;
+            tl_amount_add(&rows[group].total, &sample, weight, samples);
         }
     }
-    tl_block_free(arena, last_run);
+    tl_block_free(arena, last_sample);
     return true;
 }
 
-// A run belongs to one thread and one label, so self and total are the same.
-static bool totals_by_run(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
-                          tl_grouping grouping, tl_totals *totals) {
+// A sample belongs to one thread and one label, so self and total are the same.
+static bool totals_by_context(tl_arena *arena, const tl_profile *profile, tl_grouping grouping,
+                              tl_totals *totals) {
     size_t labels = profile->labels.entries.count;
-    if (!begin_totals(arena, profile, runs, grouping == TL_BY_THREAD ? profile->threads.count : labels + 1,
-                      totals))
+    if (!begin_totals(arena, profile, grouping == TL_BY_THREAD ? profile->threads.count : labels + 1, totals))
         return false;
-    TL_EACH(const tl_run, run, runs) {
-        size_t group = grouping == TL_BY_THREAD ? run->thread : TL_MIN(tl_run_label(profile, run), labels);
-        tl_amount_add(&totals->rows.items[group].self, run, tl_run_weight(profile, run),
-                      tl_run_samples(profile, run));
+    TL_EACH_SAMPLE(sample, profile) {
+        size_t group = grouping == TL_BY_THREAD ? tl_sample_thread(profile, sample)
+                                                : TL_MIN(tl_sample_label(profile, sample), labels);
+        tl_amount_add(&totals->rows.items[group].self, sample, tl_sample_weight(profile, sample),
+                      tl_sample_occurrences(profile, sample));
     }
     TL_EACH(tl_total, row, &totals->rows) {
         row->total = row->self;
@@ -81,8 +85,8 @@ static uint32_t group_of(tl_arena *arena, tl_intern_table *names, const tl_funct
                   : tl_intern_string(arena, names, "[global]");
 }
 
-static bool totals_by_code(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
-                           tl_grouping grouping, tl_totals *totals) {
+static bool totals_by_code(tl_arena *arena, const tl_profile *profile, tl_grouping grouping,
+                           tl_totals *totals) {
     bool by_function = grouping == TL_BY_FUNCTION;
     tl_intern_table names = {0};
     uint32_t *groups = TL_NEW(arena, uint32_t, profile->frames.count);
@@ -93,7 +97,7 @@ static bool totals_by_code(tl_arena *arena, const tl_profile *profile, const tl_
             by_function ? function : group_of(arena, &names, &profile->functions.items[function], grouping);
         if (groups[i] == TL_NONE) return false;
     }
-    if (!tl_totals_by_frame(arena, profile, runs, groups,
+    if (!tl_totals_by_frame(arena, profile, groups,
                             by_function ? profile->functions.count : names.entries.count, totals))
         return false;
     TL_EACH(tl_total, row, &totals->rows) {
@@ -101,6 +105,32 @@ static bool totals_by_code(tl_arena *arena, const tl_profile *profile, const tl_
             by_function ? profile->functions.items[row->id].name : tl_interned_string(&names, row->id);
     }
     return true;
+}
+
+// A sample has one category, so self and total are the same.
+static bool totals_by_category(tl_arena *arena, const tl_profile *profile, tl_totals *totals) {
+    uint32_t *categories = tl_new_indices(arena, tl_profile_stack_count(profile));
+    if (!categories || !begin_totals(arena, profile, TL_CATEGORY_COUNT, totals)) return false;
+    TL_EACH_SAMPLE(sample, profile) {
+        uint32_t *category = &categories[sample->stack];
+        if (*category == TL_NONE)
+            *category = tl_stack_category(profile, tl_profile_stack(profile, sample->stack));
+        tl_amount_add(&totals->rows.items[*category].self, sample, tl_sample_weight(profile, sample),
+                      tl_sample_occurrences(profile, sample));
+    }
+    TL_EACH(tl_total, row, &totals->rows) {
+        row->total = row->self;
+        row->name = tl_category_name((tl_category)row->id);
+    }
+    tl_block_free(arena, categories);
+    return true;
+}
+
+static bool add_up(tl_arena *arena, const tl_profile *profile, tl_grouping grouping, tl_totals *totals) {
+    if (grouping == TL_BY_CATEGORY) return totals_by_category(arena, profile, totals);
+    if (grouping == TL_BY_THREAD || grouping == TL_BY_LABEL)
+        return totals_by_context(arena, profile, grouping, totals);
+    return totals_by_code(arena, profile, grouping, totals);
 }
 
 static int compare_names(const tl_total *a, const tl_total *b) {
@@ -121,10 +151,8 @@ static int compare_by_self(const void *left, const void *right) {
                                             : compare_by_total(a, b);
 }
 
-bool tl_profile_totals(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
-                       tl_grouping grouping, tl_totals *totals) {
-    if (!(grouping >= TL_BY_THREAD ? totals_by_run : totals_by_code)(arena, profile, runs, grouping, totals))
-        return false;
+bool tl_profile_totals(tl_arena *arena, const tl_profile *profile, tl_grouping grouping, tl_totals *totals) {
+    if (!add_up(arena, profile, grouping, totals)) return false;
     size_t kept = 0;
     TL_EACH(const tl_total, row, &totals->rows) {
         if (row->total.ticks) totals->rows.items[kept++] = *row;

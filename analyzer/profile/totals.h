@@ -8,17 +8,17 @@ typedef enum {
     TL_BY_MODULE,
     TL_BY_NAMESPACE,
     TL_BY_THREAD,
-    TL_BY_LABEL
+    TL_BY_LABEL,
+    TL_BY_CATEGORY, // A row's `id` is a tl_category.
 } tl_grouping;
 
-tl_amount tl_whole_amount(const tl_profile *profile, const tl_run_array *runs);
+tl_amount tl_whole_amount(const tl_profile *profile);
 
-// The groups that have samples, heaviest self first. `runs` are the profile's `runs` or `idle_runs`.
-bool tl_profile_totals(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
-                       tl_grouping grouping, tl_totals *totals);
+// The groups that have samples, heaviest self first.
+bool tl_profile_totals(tl_arena *arena, const tl_profile *profile, tl_grouping grouping, tl_totals *totals);
 void tl_sort_by_total(tl_totals *totals);
 
 // For any other grouping of frames: one nameless row per group, in order. A frame in group TL_NONE is passed
 // over, so its self time goes to the nearest caller that has a group.
-bool tl_totals_by_frame(tl_arena *arena, const tl_profile *profile, const tl_run_array *runs,
-                        const uint32_t *group_of_frame, size_t group_count, tl_totals *totals);
+bool tl_totals_by_frame(tl_arena *arena, const tl_profile *profile, const uint32_t *group_of_frame,
+                        size_t group_count, tl_totals *totals);

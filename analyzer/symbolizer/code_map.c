@@ -29,7 +29,7 @@ static int compare_modules(const void *left, const void *right) {
 }
 
 static bool find_places(tl_arena *arena, tl_code_map *map) {
-    for (uint32_t i = 0; i < map->trace->code.count; i++) {
+    for (uint32_t i = 0; i < map->range_count; i++) {
         const tl_code_range *range = map->ranges[i];
         if (i && !compare_places(map->ranges[i - 1], range)) {
             TL_LAST(&map->places).count++;
@@ -44,17 +44,20 @@ static bool find_places(tl_arena *arena, tl_code_map *map) {
     return true;
 }
 
-bool tl_code_map_build(tl_arena *arena, const tl_trace *trace, tl_code_map *map) {
-    *map = (tl_code_map){.trace = trace,
+bool tl_code_map_build(tl_arena *arena, const char *capture_name, const tl_code_array *code,
+                       const tl_module_array *modules, tl_code_map *map) {
+    *map = (tl_code_map){.capture_name = capture_name,
+                         .range_count = code->count,
+                         .module_count = modules->count,
                          .diag = arena->diag,
-                         .ranges = TL_NEW(arena, const tl_code_range *, trace->code.count),
-                         .modules = TL_NEW(arena, const tl_module *, trace->modules.count),
+                         .ranges = TL_NEW(arena, const tl_code_range *, code->count),
+                         .modules = TL_NEW(arena, const tl_module *, modules->count),
                          .spare_steps = FIRST_STEPS};
     if (!map->ranges || !map->modules) return false;
-    for (size_t i = 0; i < trace->code.count; i++) map->ranges[i] = &trace->code.items[i];
-    for (size_t i = 0; i < trace->modules.count; i++) map->modules[i] = &trace->modules.items[i];
-    tl_sort((void *)map->ranges, trace->code.count, sizeof *map->ranges, compare_ranges);
-    tl_sort((void *)map->modules, trace->modules.count, sizeof *map->modules, compare_modules);
+    for (size_t i = 0; i < code->count; i++) map->ranges[i] = &code->items[i];
+    for (size_t i = 0; i < modules->count; i++) map->modules[i] = &modules->items[i];
+    tl_sort((void *)map->ranges, code->count, sizeof *map->ranges, compare_ranges);
+    tl_sort((void *)map->modules, modules->count, sizeof *map->modules, compare_modules);
     return find_places(arena, map);
 }
 
@@ -126,7 +129,7 @@ const tl_code_range *tl_code_at(tl_code_map *map, uint64_t address, int64_t time
             tl_fail(map->diag, TL_ERROR_LIMIT_EXCEEDED,
                     "%s has thousands of different methods at one address, too many to tell apart. Record a "
                     "shorter capture.",
-                    map->trace->capture.name);
+                    map->capture_name);
     }
     bool named = before[true] || after[true];
     return choose(before[named], after[named], time, validity);
@@ -134,7 +137,7 @@ const tl_code_range *tl_code_at(tl_code_map *map, uint64_t address, int64_t time
 
 // A module is loaded before its methods, and unloaded or listed after them.
 const tl_module *tl_module_of(const tl_code_map *map, const tl_code_range *range) {
-    size_t low = 0, count = map->trace->modules.count;
+    size_t low = 0, count = map->module_count;
     for (size_t high = count; low < high;) {
         size_t middle = low + (high - low) / 2;
         const tl_module *module = map->modules[middle];

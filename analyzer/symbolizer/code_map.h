@@ -11,11 +11,12 @@ typedef struct {
 } tl_code_place;
 
 typedef struct {
-    const tl_trace *trace;
+    const char *capture_name;
     tl_diag *diag;
     const tl_code_range **ranges;   // By place, then time.
     TL_ARRAY(tl_code_place) places; // By start.
     const tl_module **modules;      // By id, then time.
+    size_t range_count, module_count;
     int64_t spare_steps;
 } tl_code_map;
 
@@ -24,11 +25,19 @@ typedef struct {
     int64_t from, until;
 } tl_validity;
 
+#define TL_ALWAYS ((tl_validity){INT64_MIN, INT64_MAX})
+
+static inline void tl_narrow_validity(tl_validity *validity, tl_validity to) {
+    validity->from = TL_MAX(validity->from, to.from);
+    validity->until = TL_MIN(validity->until, to.until);
+}
+
 static inline bool tl_is_valid(tl_validity validity, int64_t time) {
     return validity.from <= time && time < validity.until;
 }
 
-bool tl_code_map_build(tl_arena *arena, const tl_trace *trace, tl_code_map *map);
+bool tl_code_map_build(tl_arena *arena, const char *capture_name, const tl_code_array *code,
+                       const tl_module_array *modules, tl_code_map *map);
 // NULL when no known code was there. Code that overlaps beyond reason also leaves an error in the diag.
 const tl_code_range *tl_code_at(tl_code_map *map, uint64_t address, int64_t time, tl_validity *validity);
 // NULL when the capture does not describe it.

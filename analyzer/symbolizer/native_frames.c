@@ -2,10 +2,21 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "dotnet/ownership.h"
 #include "model/frame_marks.h"
 
 #define STUB_FRAME "[stub]"
 #define RUNTIME_MODULE ".NET runtime"
+
+struct tl_native_namer {
+    tl_arena *scratch;
+    tl_profile *profile;
+    const tl_kernel_samples *kernel;
+    int64_t shift;           // From the samples' clock to the trace's.
+    bool knows_all_methods;  // So compiled code that is in none is a stub.
+    const char *single_file; // The executable's path, if the runtime is part of it.
+    tl_code_map mappings, symbols;
+};
 
 // A self-contained single file has the runtime linked in, and the name of the program's own assembly.
 static const char *find_single_file(tl_arena *scratch, const tl_trace *trace) {
@@ -23,26 +34,31 @@ static const char *find_single_file(tl_arena *scratch, const tl_trace *trace) {
     return found;
 }
 
-bool tl_native_namer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
-                           tl_native_namer *namer) {
+tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, tl_profile *profile) {
+    const tl_kernel_samples *kernel = trace->kernel;
+    const tl_module_array no_modules = {0};
+    tl_native_namer *namer = TL_NEW(scratch, tl_native_namer, 1);
+    if (!namer) return NULL;
     *namer = (tl_native_namer){.scratch = scratch,
                                .profile = profile,
-                               .kernel = trace->kernel,
+                               .kernel = kernel,
+                               .shift = tl_kernel_clock_shift(trace),
                                .knows_all_methods = trace->has_whole_rundown,
-                               .single_file = find_single_file(scratch, trace),
-                               .mapping_holder.code = trace->kernel->mappings,
-                               .symbol_holder.code = trace->kernel->symbols};
-    return tl_code_map_build(scratch, &namer->mapping_holder, &namer->mappings) &&
-           tl_code_map_build(scratch, &namer->symbol_holder, &namer->symbols);
+                               .single_file = find_single_file(scratch, trace)};
+    bool ok =
+        tl_code_map_build(scratch, kernel->capture->name, &kernel->mappings, &no_modules, &namer->mappings) &&
+        tl_code_map_build(scratch, kernel->capture->name, &kernel->symbols, &no_modules, &namer->symbols);
+    return ok ? namer : NULL;
 }
 
 static bool holds_compiled_code(const char *path) {
     return !*path || strstr(path, "doublemapper") || strstr(path, "shm-dotnet");
 }
 
-static tl_frame_kind kind_of_mark(const char *name) {
-    if (strcmp(name, TL_CUT_FRAME) == 0) return TL_FRAME_CUT;
-    return strcmp(name, TL_FRAME_POINTER_MARK) == 0 ? TL_FRAME_BY_FRAME_POINTER : TL_FRAME_MISSING;
+static unsigned traits_of_mark(const char *name) {
+    if (strcmp(name, TL_CUT_FRAME) == 0) return TL_TRAIT_MARK | TL_TRAIT_CUT;
+    if (strcmp(name, TL_FRAME_POINTER_MARK) == 0) return TL_TRAIT_MARK | TL_TRAIT_BY_FRAME_POINTER;
+    return TL_TRAIT_MARK;
 }
 
 // As in the runtime's perf map: "int32 [Shop] Shop.Cart::Total(int32)[OptimizedTier1]".
@@ -74,48 +90,64 @@ static void split_parameters(tl_arena *scratch, tl_function *function) {
     }
 }
 
-static tl_frame_kind describe_symbol(tl_arena *scratch, const char *name, const char *path,
-                                     tl_function *function) {
+// Returns the frame's traits.
+static unsigned describe_symbol(tl_arena *scratch, const char *name, const char *path,
+                                tl_function *function) {
     function->name = name;
-    if (strcmp(path, TL_MARKS_MODULE) == 0) return kind_of_mark(name);
+    if (strcmp(path, TL_MARKS_MODULE) == 0) return traits_of_mark(name);
     bool is_compiled = holds_compiled_code(path), is_precompiled = tl_ends_with(path, ".dll");
-    if ((is_compiled || is_precompiled) && parse_method(scratch, name, function)) return TL_FRAME_MANAGED;
-    if (is_compiled) return TL_FRAME_STUB;
+    if ((is_compiled || is_precompiled) && parse_method(scratch, name, function)) return TL_TRAIT_MANAGED;
+    if (is_compiled) return 0;
     function->module = tl_base_name(path);
     split_parameters(scratch, function);
-    return is_precompiled ? TL_FRAME_MANAGED : TL_FRAME_NATIVE;
+    return is_precompiled ? TL_TRAIT_MANAGED : 0;
 }
 
-static tl_frame_kind describe_mapping(const tl_native_namer *namer, const char *path, tl_function *function) {
+// Returns the frame's traits. It leaves the function nameless if the code may be a method without an event.
+static unsigned describe_mapping(const tl_native_namer *namer, const char *path, tl_function *function) {
+    unsigned stub_traits = namer->knows_all_methods ? 0 : TL_TRAIT_MANAGED | TL_TRAIT_UNKNOWN;
     if (holds_compiled_code(path)) {
         if (namer->knows_all_methods) function->name = STUB_FRAME;
-        return namer->knows_all_methods ? TL_FRAME_STUB : TL_FRAME_UNKNOWN;
+        return stub_traits;
     }
     bool is_runtime = namer->single_file && strcmp(path, namer->single_file) == 0;
     const char *file = function->module = is_runtime ? RUNTIME_MODULE : tl_base_name(path);
     function->name = *file == '[' ? file : tl_format(namer->scratch, "[%s]", file);
-    if (!tl_ends_with(file, ".dll")) return TL_FRAME_MODULE;
+    if (!tl_ends_with(file, ".dll")) return TL_TRAIT_FILE_ONLY;
     function->module = tl_copy(namer->scratch, file, strlen(file) - strlen(".dll"));
-    return namer->knows_all_methods ? TL_FRAME_STUB : TL_FRAME_UNKNOWN;
+    return stub_traits;
 }
 
-bool tl_name_native_frame(tl_native_namer *namer, uint64_t instruction, int64_t time,
-                          tl_kernel_frame *named) {
-    tl_validity of_symbol;
-    const tl_code_range *mapping = tl_code_at(&namer->mappings, instruction, time, &named->validity),
-                        *symbol = tl_code_at(&namer->symbols, instruction, time, &of_symbol);
-    named->validity.from = TL_MAX(named->validity.from, of_symbol.from);
-    named->validity.until = TL_MIN(named->validity.until, of_symbol.until);
+// A stub or a mark has none: it is part of the call that leads through it.
+static tl_category category_of(const tl_function *function, unsigned traits) {
+    if (!*function->module) return TL_CATEGORY_NONE;
+    if (traits & TL_TRAIT_MANAGED) return tl_owner_of_type(function->name, function->module);
+    return TL_CATEGORY_NATIVE;
+}
+
+// The mappings and symbols are on the samples' clock, and the look-up on the trace's.
+static const tl_code_range *find_range(const tl_native_namer *namer, tl_code_map *map, tl_lookup *lookup) {
+    tl_validity validity;
+    const tl_code_range *range = tl_code_at(map, lookup->instruction, lookup->time - namer->shift, &validity);
+    if (validity.from != INT64_MIN) validity.from += namer->shift;
+    if (validity.until != INT64_MAX) validity.until += namer->shift;
+    tl_narrow_validity(&lookup->validity, validity);
+    return range;
+}
+
+bool tl_native_frames(tl_native_namer *namer, tl_lookup *lookup) {
+    const tl_code_range *mapping = find_range(namer, &namer->mappings, lookup);
+    const tl_code_range *symbol = find_range(namer, &namer->symbols, lookup);
     const char *symbol_path = symbol ? namer->kernel->mappings.items[symbol->module_id].name : NULL;
-    tl_function function = {.name = TL_UNKNOWN_FRAME, .module = "", .signature = ""};
+    tl_function function = {.module = "", .signature = ""};
     // Another library may have been loaded where the symbol's was.
     if (symbol && *symbol->name && (!mapping || strcmp(mapping->name, symbol_path) == 0))
-        named->kind = describe_symbol(namer->scratch, symbol->name, symbol_path, &function);
-    else
-        named->kind = mapping ? describe_mapping(namer, mapping->name, &function) : TL_FRAME_UNKNOWN;
+        lookup->traits = describe_symbol(namer->scratch, symbol->name, symbol_path, &function);
+    else if (mapping)
+        lookup->traits = describe_mapping(namer, mapping->name, &function);
     if (!tl_ok(namer->scratch->diag)) return false;
-    uint32_t index = tl_profile_add_function(namer->profile, function);
-    named->frame =
-        index == TL_NONE ? TL_NONE : tl_profile_add_frame(namer->profile, (tl_frame){.function = index});
-    return named->frame != TL_NONE;
+    if (!function.name) return true;
+    function.category = category_of(&function, lookup->traits);
+    tl_frame frame = {.function = tl_profile_add_function(namer->profile, function)};
+    return tl_add_found_frame(namer->scratch, lookup, tl_profile_add_frame(namer->profile, frame));
 }

@@ -1,86 +1,139 @@
 #include "analyzer/symbolizer/stack_resolver.h"
 
-// The runtime keeps this many frames from the leaf end, and does not say when it dropped the rest.
-enum {
-    RUNTIME_FRAME_LIMIT = 100
-};
+#include "analyzer/symbolizer/stack_passes.h"
+#include "dotnet/versions.h"
 
 bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
-                             tl_stack_resolver *resolver) {
+                             tl_resolver_options options, tl_stack_resolver *resolver) {
     *resolver =
-        (tl_stack_resolver){.scratch = scratch,
-                            .trace = trace,
-                            .resolved = TL_NEW(scratch, tl_resolved_stack, trace->stacks.ends.count + 1),
-                            .frames = TL_NEW(scratch, uint32_t, trace->stacks.deepest + 1)};
-    return resolver->resolved && resolver->frames &&
-           tl_symbolizer_begin(scratch, trace, profile, &resolver->symbolizer);
+        (tl_stack_resolver){.scratch = scratch, .profile = profile, .trace = trace, .options = options};
+    const tl_kernel_samples *kernel = options.origin == TL_STACKS_OF_KERNEL_SAMPLES ? trace->kernel : NULL;
+    if (!tl_address_frames_begin(scratch, trace, kernel, profile, options.symbols, &resolver->addresses))
+        return false;
+    resolver->resolved = TL_NEW(scratch, tl_resolved_stack, resolver->addresses.stacks->ends.count + 1);
+    return resolver->resolved != NULL;
 }
 
-static bool judge_new_frames(tl_stack_resolver *resolver) {
-    const tl_profile *profile = resolver->symbolizer.profile;
-    for (size_t frame = resolver->activities.count; frame < profile->frames.count; frame++) {
-        const char *name = profile->functions.items[profile->frames.items[frame].function].name;
-        if (!TL_PUSH(resolver->scratch, &resolver->activities, (uint8_t)tl_activity_of(name))) return false;
+// All the addresses are return addresses but the one at `current`, which may be TL_NONE.
+static bool gather_frames(tl_stack_resolver *resolver, tl_stack raw, uint32_t current, int64_t time,
+                          tl_validity *result) {
+    tl_stack_frames *frames = &resolver->frames;
+    tl_validity validity = TL_ALWAYS;
+    unsigned traits = 0;
+    frames->count = 0;
+    for (uint32_t i = 0; i < raw.depth; i++) {
+        const tl_frame_span *span = tl_frames_at(&resolver->addresses, raw.frames[i], i != current, time);
+        if (!span || !TL_RESERVE(resolver->scratch, frames, span->count)) return false;
+        const tl_stack_frame *found = resolver->addresses.frames.items + span->first;
+        for (const tl_stack_frame *end = found + span->count; found < end; found++) {
+            traits |= found->traits;
+            frames->items[frames->count++] = *found;
+        }
+        tl_narrow_validity(&validity, span->validity);
     }
+    resolver->traits = traits;
+    *result = validity;
     return true;
 }
 
 // Some runtimes wait in a stub that has no name, so an unknown leaf is judged by its caller.
-static tl_activity leaf_activity(const tl_stack_resolver *resolver, uint32_t depth) {
-    const uint8_t *activities = resolver->activities.items;
-    uint32_t leaf = 0;
-    while (leaf < depth && activities[resolver->frames[leaf]] == TL_ACTIVITY_SUSPENDING) leaf++;
-    if (leaf == depth) return TL_ACTIVITY_UNKNOWN;
-    tl_activity activity = activities[resolver->frames[leaf]];
-    bool called_by_wait = leaf + 1 < depth && activities[resolver->frames[leaf + 1]] == TL_ACTIVITY_WAITING;
+static tl_activity leaf_activity(const tl_stack_frames *frames) {
+    size_t leaf = 0;
+    while (leaf < frames->count && frames->items[leaf].traits & TL_TRAIT_SUSPENSION) leaf++;
+    if (leaf == frames->count) return TL_ACTIVITY_UNKNOWN;
+    tl_activity activity = frames->items[leaf].activity;
+    bool called_by_wait = leaf + 1 < frames->count && frames->items[leaf + 1].activity == TL_ACTIVITY_WAITING;
     return activity == TL_ACTIVITY_UNKNOWN && called_by_wait ? TL_ACTIVITY_WAITING : activity;
 }
 
-static bool symbolize_frames(tl_stack_resolver *resolver, tl_stack raw, int64_t time, tl_validity *result) {
-    tl_validity validity = {INT64_MIN, INT64_MAX};
-    for (uint32_t i = 0; i < raw.depth; i++) {
-        const tl_symbol *symbol =
-            tl_symbolize(&resolver->symbolizer, raw.frames[i], i > 0 || resolver->leaf_is_return, time);
-        if (!symbol) return false;
-        resolver->frames[i] = symbol->frame;
-        if (TL_UNLIKELY(symbol->il_range != TL_NONE) && i > 0 &&
-            (resolver->frames[i] =
-                 tl_frame_of_call(&resolver->symbolizer, symbol, resolver->frames[i - 1])) == TL_NONE)
-            return false;
-        validity.from = TL_MAX(validity.from, symbol->validity.from);
-        validity.until = TL_MIN(validity.until, symbol->validity.until);
-    }
-    *result = validity;
-    return judge_new_frames(resolver);
+static size_t count_frames_with(const tl_stack_resolver *resolver, unsigned trait) {
+    size_t count = 0;
+    for (size_t i = 0; resolver->traits & trait && i < resolver->frames.count; i++)
+        count += (resolver->frames.items[i].traits & trait) != 0;
+    return count;
 }
 
-static bool resolve(tl_stack_resolver *resolver, tl_stack raw, int64_t time, tl_resolved_stack *resolved) {
-    tl_profile *profile = resolver->symbolizer.profile;
-    uint32_t *frames = resolver->frames, depth = 0, unknown = 0;
-    if (!symbolize_frames(resolver, raw, time, &resolved->validity)) return false;
-    resolved->activity = (uint8_t)leaf_activity(resolver, raw.depth);
-    for (uint32_t i = 0; i < raw.depth; i++) {
-        tl_activity activity = resolver->activities.items[frames[i]];
-        unknown += activity == TL_ACTIVITY_UNKNOWN;
-        if (activity != TL_ACTIVITY_SUSPENDING || resolver->raw_frames) frames[depth++] = frames[i];
-    }
+static void describe_stack(const tl_stack_resolver *resolver, tl_resolved_stack *resolved) {
+    size_t unknown = count_frames_with(resolver, TL_TRAIT_UNKNOWN);
+    size_t marks = count_frames_with(resolver, TL_TRAIT_MARK);
     resolved->unknown_frames = (uint16_t)TL_MIN(unknown, UINT16_MAX);
-    resolved->is_cut =
-        raw.depth == RUNTIME_FRAME_LIMIT && resolver->trace->stacks.deepest == RUNTIME_FRAME_LIMIT;
-    if (resolved->is_cut || !depth) {
-        frames[depth] =
-            tl_profile_add_named_frame(profile, resolved->is_cut ? TL_CUT_FRAME : TL_NO_STACK_FRAME);
-        if (frames[depth++] == TL_NONE) return false;
+    resolved->marks = (uint8_t)TL_MIN(marks, UINT8_MAX);
+    resolved->activity = leaf_activity(&resolver->frames) & 7;
+    resolved->is_cut = resolver->traits & TL_TRAIT_CUT;
+    resolved->has_managed = resolver->traits & TL_TRAIT_MANAGED;
+}
+
+// The recorder marks its own cuts. The runtime's show only by their depth.
+static bool mark_runtime_cut(tl_stack_resolver *resolver, tl_stack raw, tl_resolved_stack *resolved) {
+    if (resolver->options.origin == TL_STACKS_OF_KERNEL_SAMPLES || raw.depth != TL_RUNTIME_FRAME_LIMIT ||
+        resolver->addresses.stacks->deepest != TL_RUNTIME_FRAME_LIMIT)
+        return true;
+    resolved->is_cut = true;
+    resolver->traits |= TL_TRAIT_CUT;
+    return tl_push_stack_frame(&resolver->addresses, &resolver->frames,
+                               tl_profile_add_named_frame(resolver->profile, TL_CUT_FRAME),
+                               TL_TRAIT_MARK | TL_TRAIT_CUT);
+}
+
+// TL_NONE when there is no memory.
+static uint32_t add_to_profile(tl_stack_resolver *resolver) {
+    size_t depth = resolver->frames.count;
+    if (!depth) {
+        uint32_t frame = tl_profile_add_named_frame(resolver->profile, TL_NO_STACK_FRAME);
+        return frame == TL_NONE ? TL_NONE : tl_profile_add_stack(resolver->profile, &frame, 1);
     }
-    resolved->stack = tl_profile_add_stack(profile, frames, depth);
-    return resolved->stack != TL_NONE;
+    if (!TL_RESERVE(resolver->scratch, &resolver->finished, depth)) return TL_NONE;
+    for (size_t i = 0; i < depth; i++) resolver->finished.items[i] = resolver->frames.items[i].frame;
+    return tl_profile_add_stack(resolver->profile, resolver->finished.items, depth);
+}
+
+static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, tl_stack raw, uint32_t current,
+                                        int64_t time, tl_resolved_stack *resolved) {
+    if (!gather_frames(resolver, raw, current, time, &resolved->validity)) return NULL;
+    describe_stack(resolver, resolved);
+    if (!mark_runtime_cut(resolver, raw, resolved) || !tl_run_stack_passes(resolver)) return NULL;
+    resolved->stack = add_to_profile(resolver);
+    return resolved->stack == TL_NONE ? NULL : resolved;
 }
 
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
-    const tl_raw_stacks *stacks = &resolver->trace->stacks;
-    tl_resolved_stack *resolved = &resolver->resolved[raw_stack == TL_NONE ? stacks->ends.count : raw_stack];
-    return tl_is_valid(resolved->validity, time) ||
-                   resolve(resolver, tl_raw_stack(stacks, raw_stack), time, resolved)
-               ? resolved
-               : NULL;
+    const tl_raw_stacks *stacks = resolver->addresses.stacks;
+    tl_resolved_stack *resolved = &resolver->resolved[TL_MIN(raw_stack, stacks->ends.count)];
+    if (tl_is_valid(resolved->validity, time)) return resolved;
+    uint32_t current = resolver->options.origin == TL_STACKS_OF_EVENTS ? TL_NONE : 0;
+    return resolve(resolver, tl_raw_stack(stacks, raw_stack), current, time, resolved);
+}
+
+// The method that was compiled there, not one inlined into it. TL_NONE on failure.
+static uint32_t function_at(tl_stack_resolver *resolver, uint32_t address, bool is_return, int64_t time) {
+    const tl_frame_span *span = tl_frames_at(&resolver->addresses, address, is_return, time);
+    if (!span) return TL_NONE;
+    uint32_t outermost = resolver->addresses.frames.items[span->first + span->count - 1].frame;
+    return resolver->profile->frames.items[outermost].function;
+}
+
+// The position of the instruction that faulted; TL_NONE if the exception came from a call.
+static uint32_t find_fault(tl_stack_resolver *resolver, tl_stack raw, int64_t time) {
+    for (uint32_t i = 0; i < raw.depth; i++) {
+        uint32_t function = function_at(resolver, raw.frames[i], true, time);
+        if (function == TL_NONE) return TL_NONE;
+        if (tl_dispatches_exceptions(resolver->profile->functions.items[function].name)) continue;
+        uint64_t before = tl_instruction_at(&resolver->addresses, raw.frames[i], true);
+        bool faulted = function_at(resolver, raw.frames[i], false, time) == function &&
+                       tl_may_have_faulted(&resolver->addresses.methods, before, time);
+        return faulted ? i : TL_NONE;
+    }
+    return TL_NONE;
+}
+
+const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
+    const tl_raw_stacks *stacks = resolver->addresses.stacks;
+    if (!resolver->faults &&
+        !(resolver->faults = TL_NEW(resolver->scratch, tl_resolved_stack, stacks->ends.count + 1)))
+        return NULL;
+    tl_resolved_stack *resolved = &resolver->faults[TL_MIN(raw_stack, stacks->ends.count)];
+    if (tl_is_valid(resolved->validity, time)) return resolved;
+    tl_stack raw = tl_raw_stack(stacks, raw_stack);
+    uint32_t fault = find_fault(resolver, raw, time);
+    return tl_ok(resolver->scratch->diag) ? resolve(resolver, raw, fault, time, resolved) : NULL;
 }

@@ -1,30 +1,52 @@
-// Turns one trace's raw stacks into a profile's stacks.
+// Turns raw stacks into a profile's stacks, for both samplers and all events. Each address gives a span of
+// frames (address_frames.h), and then passes clean the whole stack up (stack_passes.h). A stack is resolved
+// once for as long as the code at its addresses stays the same.
 #pragma once
 
-#include "analyzer/profile/activity.h"
-#include "analyzer/symbolizer/symbolizer.h"
+#include "analyzer/symbolizer/address_frames.h"
+#include "dotnet/functions.h"
+
+typedef enum {
+    TL_STACKS_OF_RUNTIME_SAMPLES,
+    TL_STACKS_OF_KERNEL_SAMPLES,
+    TL_STACKS_OF_EVENTS, // They start at a call, while a sample's starts at any instruction.
+} tl_stack_origin;
 
 typedef struct {
-    tl_validity validity;
+    tl_stack_origin origin;
+    tl_symbol_finder symbols;
+    bool raw_frames;      // Skip the passes that take frames out.
+    tl_name_list raisers; // For events: the functions to take off the leaf end. May be NULL.
+} tl_resolver_options;
+
+typedef struct {
+    tl_validity validity; // Zeroed: never resolved.
     uint32_t stack;
     uint16_t unknown_frames;
-    uint8_t activity; // The tl_activity of its leaf.
-    bool is_cut;
+    uint8_t marks;        // How many of the raw stack's addresses are no code.
+    uint8_t activity : 3; // The tl_activity of its leaf.
+    bool is_cut : 1;
+    bool has_managed : 1;
 } tl_resolved_stack;
 
 typedef struct {
     tl_arena *scratch;
+    tl_profile *profile;
     const tl_trace *trace;
-    tl_symbolizer symbolizer;
-    bool raw_frames;             // Keep the frames of the runtime's suspension.
-    bool leaf_is_return;         // An event's stack starts at a call; a sample's starts at any instruction.
-    tl_resolved_stack *resolved; // By raw stack, and one more for "no stack".
-    tl_byte_array activities;    // By frame.
-    uint32_t *frames;
+    tl_resolver_options options;
+    tl_address_frames addresses;
+    tl_resolved_stack *resolved, *faults; // By raw stack, and one more for "no stack".
+
+    // The stack in hand, leaf first.
+    tl_stack_frames frames, spare;
+    unsigned traits; // Those that any of its frames had before the passes.
+    tl_u32_array finished;
 } tl_stack_resolver;
 
-// Set the two flags after this.
 bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
-                             tl_stack_resolver *resolver);
-// `raw_stack` may be TL_NONE. NULL when there is no memory.
+                             tl_resolver_options options, tl_stack_resolver *resolver);
+// `raw_stack` may be TL_NONE, and `time` is on the trace's clock. NULL on failure.
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
+// The same for an exception that the processor may have raised. Then the thrower's address is that of the
+// faulting instruction, and the byte before it may belong to the line before.
+const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);

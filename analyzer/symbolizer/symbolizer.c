@@ -1,6 +1,7 @@
 #include "analyzer/symbolizer/symbolizer.h"
 
 #include "base/text.h"
+#include "dotnet/ownership.h"
 
 #include <stdio.h>
 
@@ -17,20 +18,22 @@ struct tl_body {
     tl_call_array calls;
 };
 
-// The IL that one entry of a body's map stands for.
-struct tl_il_range {
+// The IL that one entry of a body's map stands for, where it makes calls on several lines.
+struct tl_call_site {
     const tl_body *body;
     uint32_t start, end;
 };
 
 bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
-                         tl_symbolizer *symbolizer) {
+                         tl_symbol_finder finder, tl_symbolizer *symbolizer) {
     *symbolizer = (tl_symbolizer){.scratch = scratch,
                                   .profile = profile,
+                                  .trace = trace,
+                                  .finder = finder,
                                   .il_maps = {.arena = scratch, .trace = trace},
-                                  .bodies = TL_NEW(scratch, tl_body *, trace->code.count),
-                                  .symbols = TL_NEW(scratch, tl_symbol, 2 * trace->stacks.addresses.count)};
-    return symbolizer->bodies && symbolizer->symbols && tl_code_map_build(scratch, trace, &symbolizer->code);
+                                  .bodies = TL_NEW(scratch, tl_body *, trace->code.count)};
+    return symbolizer->bodies &&
+           tl_code_map_build(scratch, trace->capture.name, &trace->code, &trace->modules, &symbolizer->code);
 }
 
 static bool find_lines(tl_symbolizer *symbolizer, const tl_module *module, const tl_code_range *range,
@@ -44,6 +47,12 @@ static bool find_lines(tl_symbolizer *symbolizer, const tl_module *module, const
     return !body->first_point || tl_native_map_of(&symbolizer->il_maps, range, &body->map);
 }
 
+static tl_category owner_of(const tl_body *body, const tl_code_range *range) {
+    if (body->symbols) return body->symbols->owner;
+    if (body->module && tl_is_framework_module(body->module)) return TL_CATEGORY_FRAMEWORK;
+    return tl_owner_of_type(range->name ? range->name : "", body->module ? body->module->name : "");
+}
+
 static tl_body *describe_body(tl_symbolizer *symbolizer, const tl_code_range *range) {
     const tl_module *module = tl_module_of(&symbolizer->code, range);
     tl_body *body = TL_NEW(symbolizer->scratch, tl_body, 1);
@@ -52,6 +61,7 @@ static tl_body *describe_body(tl_symbolizer *symbolizer, const tl_code_range *ra
                             .module = module ? module->name : "",
                             .signature = range->signature,
                             .type_length = range->type_length};
+    function.category = owner_of(body, range);
     if (body->first_point) {
         function.file = body->symbols->documents.items[body->first_point->document].path;
         function.line = body->first_point->line;
@@ -66,6 +76,13 @@ static tl_body *describe_body(tl_symbolizer *symbolizer, const tl_code_range *ra
     }
     body->function = tl_profile_add_function(symbolizer->profile, function);
     return body;
+}
+
+// NULL on failure.
+static tl_body *body_of(tl_symbolizer *symbolizer, const tl_code_range *range) {
+    tl_body **known = &symbolizer->bodies[range - symbolizer->trace->code.items];
+    if (!*known) *known = describe_body(symbolizer, range);
+    return *known;
 }
 
 static uint32_t add_frame(tl_symbolizer *symbolizer, const tl_body *body, const tl_sequence_point *point,
@@ -85,18 +102,21 @@ static bool list_calls(const tl_symbolizer *symbolizer, tl_body *body) {
     return body->has_calls;
 }
 
-// Sets the symbol's IL range if the IL from here to the map's next entry makes calls on other lines.
-static bool find_il_range(tl_symbolizer *symbolizer, tl_body *body, uint32_t il_offset, tl_symbol *symbol) {
-    tl_il_range il_range = {body, il_offset, tl_next_il_offset(&body->map, il_offset)};
+static bool is_in_site(const tl_call_site *site, const tl_call *call) {
+    return call->il_offset >= site->start && call->il_offset < site->end;
+}
+
+// Sets `number` if the IL from here to the map's next entry makes calls on other lines.
+static bool find_call_site(tl_symbolizer *symbolizer, tl_body *body, uint32_t il_offset, uint32_t *number) {
+    tl_call_site site = {body, il_offset, tl_next_il_offset(&body->map, il_offset)};
     const tl_sequence_point *point = tl_point_at(body->points, il_offset);
-    if (tl_point_at(body->points, il_range.end - 1) == point) return true;
+    if (tl_point_at(body->points, site.end - 1) == point) return true;
     if (!list_calls(symbolizer, body)) return false;
     TL_EACH(const tl_call, call, &body->calls) {
-        if (call->il_offset < il_range.start || call->il_offset >= il_range.end ||
-            tl_point_at(body->points, call->il_offset)->line == point->line)
+        if (!is_in_site(&site, call) || tl_point_at(body->points, call->il_offset)->line == point->line)
             continue;
-        symbol->il_range = (uint32_t)symbolizer->il_ranges.count;
-        return TL_PUSH(symbolizer->scratch, &symbolizer->il_ranges, il_range);
+        *number = (uint32_t)symbolizer->call_sites.count;
+        return TL_PUSH(symbolizer->scratch, &symbolizer->call_sites, site);
     }
     return true;
 }
@@ -111,21 +131,38 @@ static bool suspends_task(const tl_call *call) {
            (strcmp(call->name, "AwaitUnsafeOnCompleted") == 0 || strcmp(call->name, "AwaitOnCompleted") == 0);
 }
 
-// F# puts the hidden code that suspends a task after all that follows the await. So the tests for completion
-// and the suspensions nest like brackets. Moves an offset in a suspension to its test.
+static bool tests_completion(const tl_call *call) {
+    return call->name && strcmp(call->name, "get_IsCompleted") == 0;
+}
+
+// How many of the calls lie before the offset.
+static size_t calls_before(const tl_call_array *calls, uint32_t il_offset) {
+    size_t count = 0;
+    while (count < calls->count && calls->items[count].il_offset < il_offset) count++;
+    return count;
+}
+
+// F# puts the code that suspends a task after all that follows the await. So tests for completion and
+// suspensions nest like brackets. NULL if the suspension has no test.
+static const tl_call *test_of_suspension(const tl_call_array *calls, size_t suspension) {
+    uint32_t unmatched = 1;
+    for (size_t i = suspension; i-- > 0;) {
+        if (suspends_task(&calls->items[i])) unmatched++;
+        if (tests_completion(&calls->items[i])) unmatched--;
+        if (!unmatched) return &calls->items[i];
+    }
+    return NULL;
+}
+
+// The code that suspends an F# task is hidden, and has no line. Moves an offset in it to the task's await.
 static bool go_back_to_await(const tl_symbolizer *symbolizer, tl_body *body, uint32_t *il_offset) {
     if (!body->is_fsharp_task || !is_hidden(body->points, *il_offset)) return true;
     if (!list_calls(symbolizer, body)) return false;
-    uint32_t end = tl_next_il_offset(&body->map, *il_offset), open = 0;
-    for (size_t i = body->calls.count; i-- > 0;) {
-        const tl_call *call = &body->calls.items[i];
-        if (call->il_offset >= end) continue;
-        if (!open && call->il_offset < *il_offset) break;
-        open += suspends_task(call);
-        if (!open || !call->name || strcmp(call->name, "get_IsCompleted") != 0 || --open) continue;
-        *il_offset = call->il_offset;
-        break;
-    }
+    size_t first = calls_before(&body->calls, *il_offset);
+    size_t end = calls_before(&body->calls, tl_next_il_offset(&body->map, *il_offset));
+    while (end > first && !suspends_task(&body->calls.items[end - 1])) end--;
+    const tl_call *test = end > first ? test_of_suspension(&body->calls, end - 1) : NULL;
+    if (test) *il_offset = test->il_offset;
     return true;
 }
 
@@ -135,66 +172,68 @@ static bool is_unoptimised(const tl_code_range *range) {
     return tier == TL_TIER_MINIMAL || tier == TL_TIER_0 || tier == TL_TIER_0_INSTRUMENTED;
 }
 
-static uint32_t frame_in(tl_symbolizer *symbolizer, const tl_code_range *range, uint64_t instruction,
-                         tl_symbol *symbol) {
-    tl_body **known = &symbolizer->bodies[range - symbolizer->code.trace->code.items];
-    if (!*known && !(*known = describe_body(symbolizer, range))) return TL_NONE;
-    tl_body *body = *known;
-    uint32_t il_offset = tl_il_offset_at(&body->map, (uint32_t)(instruction - range->start));
+static uint32_t frame_in(tl_symbolizer *symbolizer, tl_lookup *lookup) {
+    tl_body *body = body_of(symbolizer, lookup->code);
+    if (!body) return TL_NONE;
+    uint32_t il_offset = tl_il_offset_at(&body->map, (uint32_t)(lookup->instruction - lookup->code->start));
     if (il_offset == TL_NONE)
         return add_frame(symbolizer, body, body->first_point, body->first_point != NULL);
     if (!go_back_to_await(symbolizer, body, &il_offset) ||
-        !find_il_range(symbolizer, body, il_offset, symbol))
+        !find_call_site(symbolizer, body, il_offset, &lookup->call_site))
         return TL_NONE;
     return add_frame(symbolizer, body, tl_point_at(body->points, il_offset),
-                     symbol->il_range != TL_NONE && is_unoptimised(range));
+                     lookup->call_site != TL_NONE && is_unoptimised(lookup->code));
 }
 
-// The one line of the IL range that calls a method of this name; NULL if none does, or several.
-static const tl_sequence_point *point_of_call(const tl_il_range *il_range, const char *callee) {
+bool tl_method_frames(tl_symbolizer *symbolizer, tl_lookup *lookup) {
+    return tl_add_found_frame(symbolizer->scratch, lookup, frame_in(symbolizer, lookup));
+}
+
+uint32_t tl_frame_of_method(tl_symbolizer *symbolizer, const tl_code_range *code) {
+    const tl_body *body = body_of(symbolizer, code);
+    return body ? add_frame(symbolizer, body, body->first_point, false) : TL_NONE;
+}
+
+// Whether the function is a method of this name, in whatever type.
+static bool has_method_name(const char *function, const char *method) {
+    size_t length = strlen(function), method_length = strlen(method);
+    return length > method_length && function[length - method_length - 1] == '.' &&
+           tl_ends_with(function, method);
+}
+
+// The one line of the site that calls this function; NULL if none does, or several.
+static const tl_sequence_point *point_of_call(const tl_call_site *site, const char *callee) {
     const tl_sequence_point *found = NULL;
-    TL_EACH(const tl_call, call, &il_range->body->calls) {
-        if (!call->name) continue;
-        size_t before = strlen(callee) - strlen(call->name);
-        if (call->il_offset < il_range->start || call->il_offset >= il_range->end ||
-            !tl_ends_with(callee, call->name) || !before || callee[before - 1] != '.')
-            continue;
-        const tl_sequence_point *point = tl_point_at(il_range->body->points, call->il_offset);
+    TL_EACH(const tl_call, call, &site->body->calls) {
+        if (!call->name || !is_in_site(site, call) || !has_method_name(callee, call->name)) continue;
+        const tl_sequence_point *point = tl_point_at(site->body->points, call->il_offset);
         if (found && found->line != point->line) return NULL;
         found = point;
     }
     return found;
 }
 
-uint32_t tl_frame_of_call(tl_symbolizer *symbolizer, const tl_symbol *caller, uint32_t callee_frame) {
+bool tl_frames_of_call(tl_symbolizer *symbolizer, uint32_t call_site, uint32_t callee_frame, tl_stack *span) {
+    const uint32_t no_better_line = TL_NONE - 1;
     const tl_profile *profile = symbolizer->profile;
     uint32_t callee = profile->frames.items[callee_frame].function;
-    uint32_t *frame =
-        tl_map_at(symbolizer->scratch, &symbolizer->calling_frames, tl_pair(caller->il_range, callee));
-    if (!frame || *frame != TL_NONE) return frame ? *frame : TL_NONE;
-    const tl_il_range *il_range = &symbolizer->il_ranges.items[caller->il_range];
-    const tl_sequence_point *point = point_of_call(il_range, profile->functions.items[callee].name);
-    return *frame = point ? add_frame(symbolizer, il_range->body, point, false) : caller->frame;
-}
-
-const tl_symbol *tl_look_up_symbol(tl_symbolizer *symbolizer, uint32_t address, bool is_return,
-                                   int64_t time) {
-    tl_symbol *symbol = &symbolizer->symbols[2 * (size_t)address + is_return];
-    // A return address is after the call, possibly on the next line or past the method's end.
-    uint64_t instruction = symbolizer->code.trace->stacks.addresses.items[address] - is_return;
-    const tl_code_range *range = tl_code_at(&symbolizer->code, instruction, time, &symbol->validity);
-    symbol->il_range = TL_NONE;
-    symbol->frame = range ? frame_in(symbolizer, range, instruction, symbol)
-                          : tl_profile_add_named_frame(symbolizer->profile, TL_UNKNOWN_FRAME);
-    return symbol->frame == TL_NONE ? NULL : symbol;
+    uint32_t *frame = tl_map_at(symbolizer->scratch, &symbolizer->calling_frames, tl_pair(call_site, callee));
+    if (!frame) return false;
+    if (*frame == TL_NONE) {
+        const tl_call_site *site = &symbolizer->call_sites.items[call_site];
+        const tl_sequence_point *point = point_of_call(site, profile->functions.items[callee].name);
+        *frame = point ? add_frame(symbolizer, site->body, point, false) : no_better_line;
+    }
+    symbolizer->answer = *frame;
+    *span = (tl_stack){&symbolizer->answer, *frame == no_better_line ? 0 : 1};
+    return *frame != TL_NONE;
 }
 
 // Unoptimised code loads an operand before it uses one, so the first instruction of a statement cannot fault.
 // An address there is the return address of a throw, or of the helper that stores a reference.
-bool tl_may_have_faulted(tl_symbolizer *symbolizer, uint32_t address, int64_t time) {
-    uint64_t before = symbolizer->code.trace->stacks.addresses.items[address] - 1;
+bool tl_may_have_faulted(tl_symbolizer *symbolizer, uint64_t before, int64_t time) {
     const tl_code_range *range = tl_code_at(&symbolizer->code, before, time, &(tl_validity){0});
-    tl_body *body = range ? symbolizer->bodies[range - symbolizer->code.trace->code.items] : NULL;
+    tl_body *body = range ? symbolizer->bodies[range - symbolizer->trace->code.items] : NULL;
     uint32_t start = body ? tl_il_offset_at(&body->map, (uint32_t)(before - range->start)) : TL_NONE;
     if (start == TL_NONE) return true;
     if (is_unoptimised(range) || !list_calls(symbolizer, body)) return false;

@@ -21,7 +21,8 @@ static bool convert(tl_cli *cli, tl_targets *targets, tl_trace_set set, tl_heap_
     if (!tl_load_profile_to_export(cli, set, for_perfetto, &profile, &only_heaps)) return false;
     if (only_heaps) return tl_gather_heaps(cli, heaps) && tl_export_heap(cli, heaps, targets);
     // Perfetto has the runtime's activity to show, even without samples.
-    bool only_timelines = !profile.runs.count && profile.timelines.count && for_perfetto == targets->count;
+    bool only_timelines =
+        tl_profile_is_empty(&profile) && profile.timelines.count && for_perfetto == targets->count;
     if (!only_timelines && !tl_prepare_export(cli, &profile, &export)) return false;
     TL_EACH(tl_target, target, targets) {
         if (!tl_export_profile(cli, target, &export)) return false;

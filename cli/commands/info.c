@@ -70,8 +70,8 @@ static void add_event_facts(tl_facts *facts, const tl_trace_array *traces) {
 
 static void add_sample_facts(tl_facts *facts, const tl_trace_array *traces, const tl_profile *profile,
                              const tl_profile_quality *quality) {
-    tl_amount busy = tl_whole_amount(profile, &profile->runs),
-              idle = tl_whole_amount(profile, &profile->idle_runs);
+    const tl_profile waiting = tl_profile_left_out(profile);
+    tl_amount busy = tl_whole_amount(profile), idle = tl_whole_amount(&waiting);
     int64_t samples = busy.samples + idle.samples + quality->tracer_samples, managed = 0;
     for (size_t i = 0; i < traces->count; i++) managed += (int64_t)traces->items[i]->managed_samples;
     tl_add_integer_fact(facts, "samples", "Samples", TL_CELL_COUNT, samples);

@@ -235,7 +235,7 @@ static bool load_lines(tl_cli *cli, tl_pattern *files, lines_result *result) {
                               &result->profile) ||
         !tl_total_lines(cli->arena, &result->profile, &result->totals))
         return false;
-    if (result->profile.runs.count && !result->totals.rows.count) explain_no_lines(cli, result);
+    if (!tl_profile_is_empty(&result->profile) && !result->totals.rows.count) explain_no_lines(cli, result);
     return !files || keep_matching_files(cli, files, &result->totals);
 }
 

@@ -76,7 +76,7 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
     request.metric_is_optional = !section.is_main;
     if (!tl_profile_from_traces(scratch, &self->activity, &request, &profile, NULL)) return false;
     if (!section.is_main) drop_stale_warnings(scratch->diag, warnings);
-    if (!profile.runs.count) {
+    if (tl_profile_is_empty(&profile)) {
         // Nobody misses the samples of a recording that was made for its heap or its allocations.
         bool is_missed = section.is_main &&
                          (self->request.metric_is_given || profile.parts.count || !has_other_data(self));
@@ -91,14 +91,14 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
         section.from = request.filter.from;
         section.to = last->start + TL_MIN(last->duration, request.filter.to);
     }
-    return tl_profile_totals(scratch, &profile, &profile.runs, TL_BY_FUNCTION, &section.functions) &&
+    return tl_profile_totals(scratch, &profile, TL_BY_FUNCTION, &section.functions) &&
            (!profile.labels.entries.count ||
-            tl_profile_totals(scratch, &profile, &profile.runs, TL_BY_LABEL, &section.labels)) &&
+            tl_profile_totals(scratch, &profile, TL_BY_LABEL, &section.labels)) &&
            tl_total_lines(scratch, &profile, &section.lines) && tl_page_add_profile(&self->page, &section);
 }
 
 static bool add_profiles(report *self) {
-    const int count = TL_METRIC_CONTENTION + 1;
+    const int count = TL_TRACE_METRIC_COUNT;
     bool ok = true;
     for (int i = 0; ok && i < count; i++) {
         tl_metric metric = (tl_metric)(((int)self->request.metric + i) % count); // The main one first.

@@ -116,11 +116,12 @@ static bool run(tl_cli *cli) {
     bool by_total = tl_arg_choice(cli, "sort", 0) == SORT_BY_TOTAL,
          json = tl_chosen_format(cli) == TL_FORMAT_JSON;
     tl_metric metric = (tl_metric)tl_arg_choice(cli, "metric", TL_METRIC_CPU);
-    if (top.grouping == TL_BY_LABEL && metric != TL_METRIC_ALLOC && metric != TL_METRIC_EXCEPTIONS)
+    if (top.grouping == TL_BY_LABEL && !tl_metric_describe(metric)->has_types)
         return tl_fail(cli->diag, TL_ERROR_USAGE, "--by type needs --metric alloc or --metric exceptions.");
-    if (!tl_load_profile(cli, &top.profile) ||
-        !tl_profile_totals(cli->arena, &top.profile, &top.profile.runs, top.grouping, &top.totals) ||
-        !tl_profile_totals(cli->arena, &top.profile, &top.profile.idle_runs, TL_BY_FUNCTION, &top.idle))
+    if (!tl_load_profile(cli, &top.profile)) return false;
+    const tl_profile waiting = tl_profile_left_out(&top.profile);
+    if (!tl_profile_totals(cli->arena, &top.profile, top.grouping, &top.totals) ||
+        !tl_profile_totals(cli->arena, &waiting, TL_BY_FUNCTION, &top.idle))
         return false;
     if (by_total) tl_sort_by_total(&top.totals);
     top.rows = TL_MIN(top.rows, top.totals.rows.count);

@@ -187,7 +187,7 @@ static bool check_profiles(const request *self, const tl_profile profiles[TL_SID
                        "the base side measures %s and the new side %s. Choose one with --metric.",
                        names[TL_BASE], names[TL_NEW_SIDE]);
     for (int side = 0; side < TL_SIDES; side++)
-        if (!profiles[side].parts.count && !tl_metric_is_occasional(profiles->metric))
+        if (!profiles[side].parts.count && !tl_metric_describe(profiles->metric)->is_occasional)
             return tl_fail(
                 diag, TL_ERROR_NO_DATA,
                 "the %s side (%s) has no %s samples to compare. Record both sides in the same way, "

@@ -126,7 +126,7 @@ bool tl_print_pprof_info(tl_cli *cli, const tl_profile *profile) {
     if (!profile->parts.count)
         return tl_fail(cli->diag, TL_ERROR_NO_DATA, "none of the pprof files could be read.");
     const tl_metric_info *metric = tl_metric_describe(profile->metric);
-    tl_amount whole = tl_whole_amount(profile, &profile->runs);
+    tl_amount whole = tl_whole_amount(profile);
     bool complete = true;
     uint64_t lost = 0;
     TL_EACH(const tl_part, part, &profile->parts) {

@@ -10,7 +10,7 @@
 static const double NOTABLE_UNKNOWN_SHARE = 0.1, NOTABLE_CAPPED_SHARE = 0.1;
 
 const tl_option tl_profile_options[] = {
-    {"metric", 'm', "cpu|wall|alloc|exceptions|contention",
+    {"metric", 'm', TL_METRIC_CHOICES,
      "What to measure: time running (the default), all time, bytes allocated, throws, or waits for a lock"},
     {"focus", 0, "PATTERN", "Keep only stacks with a function that matches (PCRE2)"},
     {"ignore", 0, "PATTERN", "Drop stacks with a function that matches"},
@@ -66,7 +66,7 @@ static void warn_of_quality(tl_diag *diag, const tl_profile *profile, const tl_p
 }
 
 static bool name_allocated_types(tl_profile *profile, tl_symbol_store *symbols) {
-    if (profile->metric != TL_METRIC_ALLOC || !profile->runs.count || !symbols) return true;
+    if (profile->metric != TL_METRIC_ALLOC || tl_profile_is_empty(profile) || !symbols) return true;
     tl_arena scratch = tl_arena_new(profile->arena->diag);
     tl_own_program program;
     bool ok = tl_load_own_program(&scratch, symbols, &program) && tl_name_allocated_types(profile, &program);
@@ -120,7 +120,7 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
                 "no thread ran, so there is no CPU time. To see where they wait, record with --sampler "
                 "runtime and "
                 "use --metric wall.");
-    else if (profile->idle_runs.count)
+    else if (profile->all_samples.count)
         tl_warn(diag, "ALL_IDLE",
                 "every thread was waiting or in native code%s, so there is no CPU time. --metric wall shows "
                 "where.",
@@ -145,7 +145,7 @@ static bool load_profile(tl_cli *cli, tl_arena *arena, tl_trace_set set, const c
          (!with_timelines || tl_add_timelines(profile, &set.traces, &request.filter));
     if (ok && only_heaps)
         *only_heaps = !profile->parts.count && !request.metric_is_given && tl_has_heap_snapshots(&set);
-    if (ok && !profile->runs.count && !(only_heaps && *only_heaps))
+    if (ok && tl_profile_is_empty(profile) && !(only_heaps && *only_heaps))
         ok = tl_explain_emptiness(&set, count == 1 ? paths[0] : "the input", &request, profile);
     if (ok) tl_keep_filtered_durations(profile, &request.filter);
     tl_arena_free(&traces);

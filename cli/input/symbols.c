@@ -1,5 +1,7 @@
 #include "cli/input/symbols.h"
 
+#include "dotnet/ownership.h"
+
 #include <unistd.h>
 
 enum {

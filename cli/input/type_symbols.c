@@ -2,6 +2,7 @@
 
 #include "analyzer/anchors/sites.h"
 #include "cli/input/profile.h"
+#include "dotnet/ownership.h"
 #include "readers/trace/allocation_events.h"
 
 static bool keep_member(void *context, const tl_input *input) {

@@ -242,7 +242,7 @@ bool tl_choose_difference_targets(tl_cli *cli, tl_targets *targets) {
 bool tl_prepare_export(tl_cli *cli, const tl_profile *profile, tl_export *export) {
     // The loader's last warning says why a profile is empty.
     const tl_warning *reason = tl_last_warning(cli->diag);
-    if (!profile->runs.count && reason && profile->metric != TL_METRIC_RETAINED)
+    if (tl_profile_is_empty(profile) && reason && profile->metric != TL_METRIC_RETAINED)
         return tl_fail(cli->diag, TL_ERROR_NO_DATA, "%s", reason->message);
     if (!tl_export_prepare(cli->arena, profile, export)) return false;
     export->tags = tl_arg_list(cli, "label");

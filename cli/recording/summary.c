@@ -43,7 +43,7 @@ static tl_table hot_functions(const tl_live_view *view, const tl_record_status *
     // It takes whole stacks to tell the program's work from what it did to serve a snapshot.
     bool ok = (status->snapshots ? tl_load_profile_from(&inner, &scratch, &folder, 1, &profile)
                                  : tl_load_self_times(&inner, folder, &profile)) &&
-              tl_profile_totals(&scratch, &profile, &profile.runs, TL_BY_FUNCTION, &totals);
+              tl_profile_totals(&scratch, &profile, TL_BY_FUNCTION, &totals);
     const char **names = ok ? tl_profile_distinct_names(&scratch, &profile) : NULL;
     for (size_t i = 0;
          names && i < TL_MIN(totals.rows.count, MOST_FINDINGS) && totals.rows.items[i].self.weight; i++) {

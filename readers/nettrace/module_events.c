@@ -1,24 +1,19 @@
 #include "readers/nettrace/module_events.h"
 
 #include "base/text.h"
-
-enum {
-    MODULE_LOAD = 152,
-    MODULE_UNLOAD = 153,
-    RUNDOWN_MODULE_START = 153,
-    RUNDOWN_MODULE_END = 154
-};
+#include "dotnet/events.h"
 
 bool tl_is_module_event(const tl_event_type *type) {
-    if (type->provider == TL_PROVIDER_RUNTIME) return type->id == MODULE_LOAD || type->id == MODULE_UNLOAD;
+    if (type->provider == TL_PROVIDER_RUNTIME)
+        return type->id == TL_EVENT_MODULE_LOAD || type->id == TL_EVENT_MODULE_UNLOAD;
     return type->provider == TL_PROVIDER_RUNDOWN &&
-           (type->id == RUNDOWN_MODULE_START || type->id == RUNDOWN_MODULE_END);
+           (type->id == TL_RUNDOWN_EVENT_MODULE_START || type->id == TL_RUNDOWN_EVENT_MODULE_END);
 }
 
 bool tl_read_module_event(tl_arena *arena, const tl_event *event, tl_module_array *modules) {
     tl_cursor cursor = tl_payload(event);
     tl_module module = {.id = tl_read_u64(&cursor), .time = event->time};
-    module.is_load = event->type->provider == TL_PROVIDER_RUNTIME && event->type->id == MODULE_LOAD;
+    module.is_load = event->type->provider == TL_PROVIDER_RUNTIME && event->type->id == TL_EVENT_MODULE_LOAD;
     tl_take(&cursor, sizeof(uint64_t) + 2 * sizeof(uint32_t)); // The assembly, flags and a reserved field.
     tl_bytes path = tl_read_utf16z(&cursor);
     if (cursor.failed) return true;

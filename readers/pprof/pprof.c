@@ -26,7 +26,7 @@ static const uint64_t MOST = UINT64_C(1) << 60;
 typedef struct {
     uint64_t unit, events;
     size_t order;
-    tl_sample sample;
+    tl_single_sample sample;
 } piece;
 
 typedef struct {
@@ -115,7 +115,7 @@ static bool add_parts(tl_pprof_file *file) {
                                                 [RECORDING_COMPLETE] = true}});
 }
 
-static void read_label(reader *self, tl_cursor message, tl_thread *thread, tl_sample *sample) {
+static void read_label(reader *self, tl_cursor message, tl_thread *thread, tl_single_sample *sample) {
     tl_pprof_file *file = &self->file;
     tl_pprof_integers label = tl_pprof_integers_of(file, message);
     const char *key = tl_pprof_string(file, label.at[LABEL_KEY]),
@@ -156,7 +156,7 @@ static uint32_t add_stack(reader *self) {
     return tl_profile_add_stack(file->profile, self->stack.items, self->stack.count);
 }
 
-static bool add_piece(reader *self, tl_sample sample, const uint64_t stored[PIECE_SIZE]) {
+static bool add_piece(reader *self, tl_single_sample sample, const uint64_t stored[PIECE_SIZE]) {
     size_t parts = self->file.profile->parts.count;
     if (stored[PIECE_UNIT] >= (parts > 1 ? parts : TL_MOST_SLICES) ||
         stored[PIECE_WEIGHT] > MOST - self->total_weight || stored[PIECE_COUNT] > MOST - self->total_count ||
@@ -171,7 +171,7 @@ static bool add_piece(reader *self, tl_sample sample, const uint64_t stored[PIEC
                    (piece){stored[PIECE_UNIT], TL_MAX(stored[PIECE_EVENTS], 1), self->pieces.count, sample});
 }
 
-static bool add_pieces(reader *self, tl_sample sample) {
+static bool add_pieces(reader *self, tl_single_sample sample) {
     uint64_t weight = self->values.items[self->weight_column], before = self->total_weight;
     uint64_t count = self->count_column == SIZE_MAX ? 1 : self->values.items[self->count_column];
     if (weight > INT64_MAX || count > INT64_MAX) return refuse_difference(&self->file);
@@ -186,7 +186,7 @@ static bool add_pieces(reader *self, tl_sample sample) {
 static bool read_sample(reader *self, tl_cursor message) {
     tl_arena *scratch = self->file.scratch;
     tl_thread thread = {.name = "All threads"};
-    tl_sample sample = {.label = TL_NONE};
+    tl_single_sample sample = {.label = TL_NONE};
     self->locations.count = self->values.count = self->stored_pieces.count = 0;
     for (tl_wire_field field; tl_next_field(&message, &field);) {
         if (field.number == SAMPLE_LOCATION) tl_add_field_values(scratch, &message, &field, &self->locations);
@@ -209,10 +209,10 @@ static int compare_pieces(const void *left, const void *right) {
 
 // Where objects are counted, each of the runtime's events is a moment.
 static bool add_moments(tl_profile *profile, const piece *whole) {
-    tl_sample rest = whole->sample;
+    tl_single_sample rest = whole->sample;
     if (!profile->counts_objects && profile->metric == TL_METRIC_ALLOC) rest.count = (int64_t)whole->events;
     for (int64_t left = profile->counts_objects ? (int64_t)whole->events : 1; left; left--) {
-        tl_sample one = rest;
+        tl_single_sample one = rest;
         rest.weight -= one.weight /= left;
         rest.count -= one.count /= left;
         if (!tl_profile_add_sample(profile, one)) return false;

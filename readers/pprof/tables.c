@@ -1,5 +1,7 @@
 #include "readers/pprof/tables.h"
 
+#include "dotnet/ownership.h"
+
 // clang-format off
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
 enum { ID = 1 };
@@ -96,6 +98,13 @@ static uint32_t line_number(uint64_t value) {
     return value < TL_NONE ? (uint32_t)value : 0;
 }
 
+static tl_category category_of(const tl_function *function) {
+    if (!function->type_length) return TL_CATEGORY_NONE;
+    if (function->file && !function->in_library) return TL_CATEGORY_OWN;
+    tl_category owner = tl_owner_of_type(function->name, function->module ? function->module : "");
+    return owner == TL_CATEGORY_OWN && function->in_library ? TL_CATEGORY_PACKAGE : owner;
+}
+
 static uint32_t add_frame(tl_pprof_file *file, const tl_pprof_integers *stored, const char *module,
                           tl_frame frame) {
     uint64_t plain_name = stored->own[FUNCTION_PLAIN_NAME];
@@ -109,6 +118,7 @@ static uint32_t add_frame(tl_pprof_file *file, const tl_pprof_integers *stored, 
                             .in_library = stored->own[FUNCTION_IN_LIBRARY]};
     if (!*function.name) function.name = TL_UNKNOWN_FRAME;
     function.type_length = (uint32_t)TL_MIN(stored->own[FUNCTION_TYPE_LENGTH], strlen(function.name));
+    function.category = category_of(&function);
     frame.function = tl_profile_add_function(file->profile, function);
     frame.file = frame.line ? function.file : NULL;
     return tl_profile_add_frame(file->profile, frame);

@@ -1,5 +1,6 @@
 #include "readers/symbols/program_files.h"
 
+#include "dotnet/ownership.h"
 #include "readers/symbols/store_state.h"
 
 typedef struct {

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "dotnet/ownership.h"
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
 #include "readers/symbols/formats/pdb.h"
@@ -228,27 +229,29 @@ static bool load_symbols(tl_symbol_store *store, tl_stored_module *stored) {
     return add_documents(store, &stored->symbols) && tl_ok(store->arena->diag);
 }
 
-// A package's PDB does not reach the build's output unless it is embedded, and then it nearly always links to
-// a repository other than the program's.
-static bool is_package(tl_symbol_store *store, const tl_stored_module *stored) {
-    const tl_symbols *symbols = &stored->symbols;
-    if (strstr(stored->module.path, "/.nuget/packages/") ||
-        strstr(stored->module.path, "\\.nuget\\packages\\"))
-        return !symbols->has_entry_point;
-    if (!symbols->is_embedded || symbols->has_entry_point || !symbols->source_link.size) return false;
-    bool program_differs = false;
+// The host's command line names the assembly that it runs, or an executable with that assembly's name.
+static bool is_program(tl_symbol_store *store, tl_stored_module *stored) {
+    if (tl_is_framework_module(&stored->module) || !load_symbols(store, stored)) return false;
+    if (stored->symbols.status == TL_SYMBOLS_LOADED) return stored->symbols.has_entry_point;
+    TL_EACH(const char *const, program, &store->programs) {
+        const char *name = tl_module_name(store->arena, *program);
+        if (name && strcmp(name, stored->module.name) == 0) return true;
+    }
+    return false;
+}
+
+// The store may hold several programs. What is the own code of any of them is the user's.
+static tl_category find_owner(tl_symbol_store *store, const tl_stored_module *stored) {
+    tl_module_evidence subject = {&stored->module, &stored->symbols};
+    tl_category owner = tl_owner_of_module(subject, (tl_module_evidence){0});
+    if (!tl_owner_depends_on_program(subject)) return owner;
     for (size_t i = 0; i < store->modules.count; i++) {
         tl_stored_module *other = store->modules.items[i];
-        if (tl_is_framework_module(&other->module) || !load_symbols(store, other) ||
-            !other->symbols.has_entry_point)
-            continue;
-        tl_bytes link = other->symbols.source_link;
-        if (link.size == symbols->source_link.size &&
-            memcmp(link.data, symbols->source_link.data, link.size) == 0)
-            return false;
-        program_differs = true;
+        if (!is_program(store, other)) continue;
+        owner = tl_owner_of_module(subject, (tl_module_evidence){&other->module, &other->symbols});
+        if (owner == TL_CATEGORY_OWN) break;
     }
-    return program_differs;
+    return owner;
 }
 
 static bool report_refusal(tl_diag *diag, const tl_stored_module *stored) {
@@ -263,8 +266,9 @@ const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *modul
     if (!stored || !load_symbols(store, stored)) return NULL;
     if (!stored->judged) {
         stored->judged = true;
-        stored->symbols.is_own = stored->symbols.status == TL_SYMBOLS_LOADED &&
-                                 !tl_is_framework_module(&stored->module) && !is_package(store, stored);
+        stored->symbols.owner = find_owner(store, stored);
+        stored->symbols.is_own =
+            stored->symbols.status == TL_SYMBOLS_LOADED && stored->symbols.owner == TL_CATEGORY_OWN;
         report_refusal(store->arena->diag, stored);
     }
     return tl_ok(store->arena->diag) ? &stored->symbols : NULL;

@@ -1,10 +1,10 @@
 #include "readers/trace/allocation_events.h"
 
+#include "dotnet/events.h"
+
 #include <math.h>
 
 enum {
-    ALLOCATION_TICK = 10,
-    ALLOCATION_SAMPLED = 303,
     MEAN_SAMPLING_DISTANCE = 100 * 1024,
 };
 
@@ -13,8 +13,8 @@ enum {
 
 tl_allocation_source tl_allocation_source_of(const tl_event_type *type) {
     if (type->provider != TL_PROVIDER_RUNTIME) return TL_ALLOCATION_UNKNOWN;
-    if (type->id == ALLOCATION_TICK) return TL_ALLOCATION_TICKS;
-    return type->id == ALLOCATION_SAMPLED ? TL_ALLOCATION_SAMPLES : TL_ALLOCATION_UNKNOWN;
+    if (type->id == TL_EVENT_ALLOCATION_TICK) return TL_ALLOCATION_TICKS;
+    return type->id == TL_EVENT_ALLOCATION_SAMPLED ? TL_ALLOCATION_SAMPLES : TL_ALLOCATION_UNKNOWN;
 }
 
 // Samples are fairer to each type, unless they plainly cover only a part of the capture.
@@ -61,5 +61,6 @@ static bool read_sample(const tl_event *event, uint32_t pointer_size, tl_allocat
 
 bool tl_read_allocation(const tl_event *event, uint32_t pointer_size, tl_allocation *allocation) {
     *allocation = (tl_allocation){0};
-    return (event->type->id == ALLOCATION_TICK ? read_tick : read_sample)(event, pointer_size, allocation);
+    return (event->type->id == TL_EVENT_ALLOCATION_TICK ? read_tick : read_sample)(event, pointer_size,
+                                                                                   allocation);
 }

@@ -1,24 +1,13 @@
 // Events that say where code is: methods, their IL maps, and modules. Later versions only add fields at the
 // end.
+#include "dotnet/events.h"
 #include "readers/nettrace/module_events.h"
 #include "readers/trace/handlers.h"
 
-enum {
-    // The runtime provider's. In the rundown provider, the same four list methods at a session's start and
-    // end.
-    METHOD_LOAD = 141,
-    METHOD_UNLOAD = 142,
-    METHOD_LOAD_VERBOSE = 143,
-    METHOD_UNLOAD_VERBOSE = 144,
-    IL_MAP = 190,
-    RUNDOWN_COMPLETE = 146,
-    RUNDOWN_IL_MAP_START = 149,
-    RUNDOWN_IL_MAP_END = 150,
-};
-
 static tl_code_change change_of(const tl_event_type *type) {
     if (type->provider == TL_PROVIDER_RUNDOWN) return TL_CODE_LISTED;
-    return type->id == METHOD_LOAD || type->id == METHOD_LOAD_VERBOSE ? TL_CODE_LOADED : TL_CODE_UNLOADED;
+    return type->id == TL_EVENT_METHOD_LOAD || type->id == TL_EVENT_METHOD_LOAD_VERBOSE ? TL_CODE_LOADED
+                                                                                        : TL_CODE_UNLOADED;
 }
 
 static bool name_code(tl_trace_reader *reader, tl_code_range *range, tl_bytes type, tl_bytes method,
@@ -49,7 +38,7 @@ static bool on_method(void *context, const tl_event *event) {
     range.size = tl_read_u32(&cursor);
     range.token = tl_read_u32(&cursor);
     range.flags = tl_read_u32(&cursor);
-    if (event->type->id >= METHOD_LOAD_VERBOSE) {
+    if (event->type->id >= TL_EVENT_METHOD_LOAD_VERBOSE) {
         tl_bytes type = tl_read_utf16z(&cursor);
         tl_bytes method = tl_read_utf16z(&cursor);
         tl_bytes signature = tl_read_utf16z(&cursor);
@@ -95,9 +84,10 @@ static bool on_rundown_complete(void *context, const tl_event *event) {
 tl_event_handler tl_select_code_handler(const tl_event_type *type) {
     bool rundown = type->provider == TL_PROVIDER_RUNDOWN;
     if (!rundown && type->provider != TL_PROVIDER_RUNTIME) return NULL;
-    if (type->id >= METHOD_LOAD && type->id <= METHOD_UNLOAD_VERBOSE) return on_method;
-    if (rundown ? type->id == RUNDOWN_IL_MAP_START || type->id == RUNDOWN_IL_MAP_END : type->id == IL_MAP)
+    if (type->id >= TL_EVENT_METHOD_LOAD && type->id <= TL_EVENT_METHOD_UNLOAD_VERBOSE) return on_method;
+    if (rundown ? type->id == TL_RUNDOWN_EVENT_IL_MAP_START || type->id == TL_RUNDOWN_EVENT_IL_MAP_END
+                : type->id == TL_EVENT_IL_MAP)
         return on_il_map;
-    if (rundown && type->id == RUNDOWN_COMPLETE) return on_rundown_complete;
+    if (rundown && type->id == TL_RUNDOWN_EVENT_COMPLETE) return on_rundown_complete;
     return tl_is_module_event(type) ? on_module : NULL;
 }

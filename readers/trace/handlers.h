@@ -7,10 +7,10 @@
 
 typedef struct {
     uint64_t id;
-    uint64_t state; // The stack and mark of its latest sample.
-    uint32_t next;  // The thread that was sampled after it last time.
-    uint32_t run;   // Its latest, whose `count` is set when it ends.
-    uint32_t ticks; // How many ticks had begun at its latest sample.
+    uint64_t state;  // The stack and mark of its latest sample.
+    uint32_t next;   // The thread that was sampled after it last time.
+    uint32_t sample; // Its latest, whose `count` is set when it ends.
+    uint32_t ticks;  // How many ticks had begun at its latest sample.
 } tl_sampled_thread;
 
 typedef struct {

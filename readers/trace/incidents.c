@@ -1,12 +1,8 @@
 // Things that happen at a point in a thread: allocations, throws and compilations.
 #include "base/saturate.h"
+#include "dotnet/events.h"
 #include "readers/trace/allocation_events.h"
 #include "readers/trace/handlers.h"
-
-enum {
-    EXCEPTION_THROWN = 80,
-    JITTING_STARTED = 145
-};
 
 // TL_NONE for an empty string, and when there is no memory.
 static uint32_t add_label(tl_trace_reader *reader, tl_bytes utf16) {
@@ -63,9 +59,9 @@ bool tl_end_compilation(tl_trace_reader *reader, uint64_t thread_id, const tl_co
 
 tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned details) {
     if (type->provider != TL_PROVIDER_RUNTIME) return NULL;
-    if (type->id == EXCEPTION_THROWN)
+    if (type->id == TL_EVENT_EXCEPTION_THROWN)
         return details & (TL_READ_EXCEPTIONS | TL_READ_TIMELINE) ? on_exception : NULL;
-    if (type->id == JITTING_STARTED) return details & TL_READ_TIMELINE ? on_jitting_started : NULL;
+    if (type->id == TL_EVENT_JITTING_STARTED) return details & TL_READ_TIMELINE ? on_jitting_started : NULL;
     return details & TL_READ_ALLOCATIONS && tl_allocation_source_of(type) != TL_ALLOCATION_UNKNOWN
                ? on_allocation
                : NULL;

@@ -1,10 +1,6 @@
 // Waits for a lock: a start event and a stop event on the waiting thread.
+#include "dotnet/events.h"
 #include "readers/trace/handlers.h"
-
-enum {
-    CONTENTION_START = 81,
-    CONTENTION_STOP = 91
-};
 
 static bool end_wait(void *context, const tl_event *event) {
     tl_trace_reader *reader = context;
@@ -29,8 +25,8 @@ static bool begin_wait(void *context, const tl_event *event) {
 
 tl_event_handler tl_select_lock_handler(const tl_event_type *type) {
     if (type->provider != TL_PROVIDER_RUNTIME) return NULL;
-    if (type->id == CONTENTION_START) return begin_wait;
-    return type->id == CONTENTION_STOP ? end_wait : NULL;
+    if (type->id == TL_EVENT_CONTENTION_START) return begin_wait;
+    return type->id == TL_EVENT_CONTENTION_STOP ? end_wait : NULL;
 }
 
 static int compare_waits(const void *left, const void *right) {

@@ -1,10 +1,10 @@
-// The runtime sampler's events, gathered into ticks and runs. One thread writes them all, so they are in
-// order.
+// The runtime sampler's events, gathered into ticks. A thread's consecutive events in one stack become one
+// sample. One thread writes all the events, so they are in order.
 #include "base/units.h"
+#include "dotnet/events.h"
 #include "readers/trace/handlers.h"
 
 enum {
-    THREAD_SAMPLE = 0,
     SAMPLE_MANAGED = 2,
     SHORTEST_INTERVAL = TL_NS_PER_MS / 10
 };
@@ -49,15 +49,15 @@ static void settle_doubt(tl_trace_reader *reader, uint32_t number, const tl_even
     for (tl_sampled_thread *thread = &reader->threads.items[first_new]; thread <= &TL_LAST(&reader->threads);
          thread++) {
         thread->ticks--;
-        reader->trace->runs.items[thread->run].first--;
+        reader->trace->tick_samples.items[thread->sample].first--;
     }
 }
 
-static void end_run(tl_trace *trace, const tl_sampled_thread *thread) {
+static void end_sample(tl_trace *trace, const tl_sampled_thread *thread) {
     if (!thread->ticks) return;
-    tl_sampled_run *run = &trace->runs.items[thread->run];
-    run->count = thread->ticks - run->first;
-    if (run->managed) trace->managed_samples += run->count;
+    tl_tick_sample *sample = &trace->tick_samples.items[thread->sample];
+    sample->count = thread->ticks - sample->first;
+    if (sample->managed) trace->managed_samples += sample->count;
 }
 
 static bool add_sample(tl_trace_reader *reader, const tl_event *event) {
@@ -80,11 +80,11 @@ static bool add_sample(tl_trace_reader *reader, const tl_event *event) {
     uint32_t tick = (uint32_t)trace->ticks.count - 1;
     uint64_t state = state_of(event);
     if (!thread->ticks || thread->ticks != tick || thread->state != state) {
-        end_run(trace, thread);
-        thread->run = (uint32_t)trace->runs.count;
+        end_sample(trace, thread);
+        thread->sample = (uint32_t)trace->tick_samples.count;
         thread->state = state;
-        if (!TL_PUSH(reader->arena, &trace->runs,
-                     (tl_sampled_run){tick, 1, event->stack, number & INT32_MAX, state & 1}))
+        if (!TL_PUSH(reader->arena, &trace->tick_samples,
+                     (tl_tick_sample){tick, 1, event->stack, number & INT32_MAX, state & 1}))
             return false;
     }
     thread->ticks = tick + 1;
@@ -93,7 +93,7 @@ static bool add_sample(tl_trace_reader *reader, const tl_event *event) {
 
 // Nearly every sample is of the thread that came next in the last tick too, still in the same stack.
 // Returns the first that is not.
-static const tl_event *extend_runs(tl_trace_reader *reader, const tl_event *event, const tl_event *end) {
+static const tl_event *extend_samples(tl_trace_reader *reader, const tl_event *event, const tl_event *end) {
     tl_sampled_thread *threads = reader->threads.items;
     uint32_t ticks = (uint32_t)reader->trace->ticks.count, last = reader->last_thread,
              opener = reader->openers[1];
@@ -115,7 +115,7 @@ static bool on_samples(void *context, const tl_event *events, size_t count) {
     tl_trace_reader *reader = context;
     reader->trace->samples += count;
     for (const tl_event *event = events, *end = events + count;
-         (event = extend_runs(reader, event, end)) < end; event++) {
+         (event = extend_samples(reader, event, end)) < end; event++) {
         if (event > events) reader->last_sample_time = event[-1].time;
         if (!add_sample(reader, event)) return false;
     }
@@ -125,11 +125,12 @@ static bool on_samples(void *context, const tl_event *events, size_t count) {
 
 tl_series_handler tl_select_sample_handler(void *context, const tl_event_type *type) {
     (void)context;
-    return type->provider == TL_PROVIDER_SAMPLER && type->id == THREAD_SAMPLE ? on_samples : NULL;
+    return type->provider == TL_PROVIDER_SAMPLER && type->id == TL_SAMPLER_EVENT_THREAD_SAMPLE ? on_samples
+                                                                                               : NULL;
 }
 
 void tl_finish_samples(tl_trace_reader *reader) {
     TL_EACH(const tl_sampled_thread, thread, &reader->threads) {
-        end_run(reader->trace, thread);
+        end_sample(reader->trace, thread);
     }
 }

@@ -1,6 +1,7 @@
 #include "recorder/recording/manifest.h"
 
 #include "base/output.h"
+#include "dotnet/ownership.h"
 #include "readers/input/manifest.h"
 #include "readers/symbols/program_files.h"
 

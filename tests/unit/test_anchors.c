@@ -33,11 +33,11 @@ static const char *name_of_allocation(const char *reported, const char *allocati
     uint32_t function =
         tl_profile_add_function(&profile, (tl_function){.name = "Run", .module = allocating_module});
     uint32_t frame = tl_profile_add_frame(&profile, (tl_frame){.function = function});
-    tl_sample sample = {.stack = tl_profile_add_stack(&profile, &frame, 1),
-                        .label = tl_intern_string(test_arena(), &profile.labels, reported)};
+    tl_single_sample sample = {.stack = tl_profile_add_stack(&profile, &frame, 1),
+                               .label = tl_intern_string(test_arena(), &profile.labels, reported)};
     CU_ASSERT_FATAL(tl_profile_add_sample(&profile, sample) &&
                     tl_name_allocated_types(&profile, &(tl_own_program){.modules = ARRAY(modules)}));
-    return tl_interned_string(&profile.labels, profile.moment_labels.items[0]);
+    return tl_interned_string(&profile.labels, tl_sample_label(&profile, profile.all_samples.items));
 }
 
 static void a_simple_name_is_completed_only_when_it_is_certain(void) {

@@ -37,10 +37,10 @@ static void begin_run(tl_profile *profile) {
 
 static void add_samples(tl_profile *profile, size_t function, int64_t count, int64_t gap) {
     uint32_t frame = tl_profile_add_named_frame(profile, tl_format(profile->arena, "f%zu", function));
-    tl_sample sample = {.stack = tl_profile_add_stack(profile, &frame, 1),
-                        .label = TL_NONE,
-                        .weight = count * gap,
-                        .count = count};
+    tl_single_sample sample = {.stack = tl_profile_add_stack(profile, &frame, 1),
+                               .label = TL_NONE,
+                               .weight = count * gap,
+                               .count = count};
     if (count > 0) tl_profile_add_sample(profile, sample);
 }
 

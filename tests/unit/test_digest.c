@@ -37,8 +37,10 @@ static tl_profile random_profile(uint64_t seed) {
             if (busy_until[thread] > tick) continue;
             uint32_t count = 1 + (uint32_t)(test_random(&seed) % 25);
             busy_until[thread] = TL_MIN(tick + count, TICKS);
-            tl_run run = {tick, busy_until[thread] - tick, random_stack(&profile, &seed), thread};
-            CU_ASSERT(TL_PUSH(test_arena(), &profile.runs, run));
+            uint32_t context = tl_profile_add_context(&profile, (tl_context){thread, TL_NONE});
+            tl_sample sample = tl_sample_of(tick, busy_until[thread] - tick, random_stack(&profile, &seed),
+                                            context, TL_STATE_RUNNING);
+            CU_ASSERT(TL_PUSH(test_arena(), &profile.all_samples, sample));
         }
     }
     return profile;
@@ -57,9 +59,9 @@ static void every_budget_keeps_each_functions_own_weight_in_each_bucket(void) {
         CU_ASSERT_EQUAL(digest.threads.count + digest.merged_threads, THREADS);
 
         int64_t(*left)[FUNCTIONS] = tl_alloc(test_arena(), digest.bucket_count, sizeof *left);
-        TL_EACH(const tl_run, run, &profile.runs) {
-            uint32_t leaf = tl_profile_stack(&profile, run->stack).frames[0];
-            for (uint32_t tick = run->first; tick < run->first + run->count; tick++)
+        TL_EACH_SAMPLE(sample, &profile) {
+            uint32_t leaf = tl_profile_stack(&profile, sample->stack).frames[0];
+            for (uint32_t tick = sample->first; tick < sample->first + sample->count; tick++)
                 left[profile.times.items[tick] / digest.step][leaf] += tl_moments_weight(&profile, tick, 1);
         }
         TL_EACH(const tl_digest_cell, cell, &digest.cells) {

@@ -51,19 +51,26 @@ static tl_profile *ticking_profile(void) {
     profile->period = 10;
     const int64_t times[] = {4, 14, 24, 84, 94};
     for (size_t i = 0; i < TL_COUNT_OF(times); i++) tl_profile_add_moment(profile, times[i], 10);
-    const tl_run runs[] = {{0, 1, stack_of(profile, "MC5"), 1},
-                           {1, 1, stack_of(profile, "MC3"), 1},
-                           {1, 1, stack_of(profile, "MC3"), 0},
-                           {2, 2, stack_of(profile, "MB"), 1},
-                           {4, 1, stack_of(profile, "M"), 1}};
-    for (size_t i = 0; i < TL_COUNT_OF(runs); i++) CU_ASSERT(TL_PUSH(test_arena(), &profile->runs, runs[i]));
+    const struct {
+        uint32_t first, count, stack, thread;
+    } samples[] = {{0, 1, stack_of(profile, "MC5"), 1},
+                   {1, 1, stack_of(profile, "MC3"), 1},
+                   {1, 1, stack_of(profile, "MC3"), 0},
+                   {2, 2, stack_of(profile, "MB"), 1},
+                   {4, 1, stack_of(profile, "M"), 1}};
+    for (size_t i = 0; i < TL_COUNT_OF(samples); i++) {
+        uint32_t context = tl_profile_add_context(profile, (tl_context){samples[i].thread, TL_NONE});
+        CU_ASSERT(TL_PUSH(
+            test_arena(), &profile->all_samples,
+            tl_sample_of(samples[i].first, samples[i].count, samples[i].stack, context, TL_STATE_RUNNING)));
+    }
     return profile;
 }
 
 static void add(tl_profile *profile, const char *stack, const char *type, int64_t time, int64_t weight) {
     uint32_t label = type ? tl_intern_string(test_arena(), &profile->labels, type) : TL_NONE;
-    CU_ASSERT(
-        tl_profile_add_sample(profile, (tl_sample){1, stack_of(profile, stack), label, time, weight, 2}));
+    CU_ASSERT(tl_profile_add_sample(
+        profile, (tl_single_sample){1, stack_of(profile, stack), label, time, weight, .count = 2}));
 }
 
 static tl_profile *allocating_profile(void) {
@@ -235,7 +242,7 @@ static void a_message_may_be_larger_than_the_output_buffer(void) {
     const size_t depth = 200000;
     tl_profile *profile = new_profile(TL_METRIC_RETAINED);
     uint32_t stack = tl_profile_add_stack(profile, TL_NEW(test_arena(), uint32_t, depth), depth);
-    tl_profile_add_sample(profile, (tl_sample){0, stack, TL_NONE, 0, 7, 1});
+    tl_profile_add_sample(profile, (tl_single_sample){0, stack, TL_NONE, 0, 7, .count = 1});
     const Pprof__Profile *file =
         unpacked(&pprof__profile__descriptor, written(tl_write_pprof, prepared(profile)));
     CU_ASSERT(file->n_sample == 1 && file->sample[0]->n_location_id == depth &&
@@ -260,8 +267,8 @@ static void overloads_stay_apart(void) {
         uint32_t function =
             tl_profile_add_function(profile, (tl_function){.name = "F", .signature = signatures[i]});
         uint32_t frame = tl_profile_add_frame(profile, (tl_frame){.function = function});
-        tl_profile_add_sample(profile,
-                              (tl_sample){0, tl_profile_add_stack(profile, &frame, 1), TL_NONE, 0, i + 1, 1});
+        tl_profile_add_sample(profile, (tl_single_sample){0, tl_profile_add_stack(profile, &frame, 1),
+                                                          TL_NONE, 0, i + 1, .count = 1});
     }
     CU_ASSERT_STRING_EQUAL(written(tl_write_folded, prepared(profile)).items, "F(bool) 2\nF(int32) 1\n");
     check_refused(tl_write_perfetto, profile); // It has no times.
@@ -323,7 +330,7 @@ static void perfetto_shortens_slices_but_not_callstacks(void) {
 static void perfetto_continues_a_thread_across_captures(void) {
     tl_profile *profile = new_profile(TL_METRIC_CPU);
     profile->threads.items[0].id = 8;
-    tl_profile_add_sample(profile, (tl_sample){0, stack_of(profile, "A"), TL_NONE, 10, 5, 1});
+    tl_profile_add_sample(profile, (tl_single_sample){0, stack_of(profile, "A"), TL_NONE, 10, 5, .count = 1});
     add(profile, "B", NULL, 12, 6);
     CU_ASSERT_STRING_EQUAL(timeline_text(perfetto_of(profile)), ".@12 .@10 (A@5 )@10 (B@10 )@16 ");
 }
@@ -340,7 +347,7 @@ static void perfetto_gets_no_more_slices_than_it_can_open(void) {
     uint32_t stacks[] = {stack_of(profile, memset(letters, 'A', 200)),
                          stack_of(profile, memset(letters, 'B', 200))};
     for (int i = 0; i < 20000; i++)
-        tl_profile_add_sample(profile, (tl_sample){0, stacks[i % 2], TL_NONE, i + 1, 1, 1});
+        tl_profile_add_sample(profile, (tl_single_sample){0, stacks[i % 2], TL_NONE, i + 1, 1, .count = 1});
     tl_output *out = tl_output_to_sink(test_arena(), (tl_sink){.write = discard});
     CU_ASSERT(tl_write_perfetto(test_arena(), out, prepared(profile)));
     CU_ASSERT_FATAL(test_warned("CHARTS_SHORTENED"));

@@ -1,6 +1,7 @@
 // tests/data/symbols holds the Release build of a small F# program, fs-ledger.
 #include "analyzer/anchors/anchors.h"
 #include "analyzer/symbolizer/il_maps.h"
+#include "dotnet/ownership.h"
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
 #include "readers/symbols/formats/checksum.h"

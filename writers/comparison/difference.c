@@ -16,7 +16,8 @@ bool tl_export_difference(tl_arena *arena, const tl_comparison *comparison, tl_e
         int64_t base = weight_of(comparison, TL_BASE, stack), new = weight_of(comparison, TL_NEW_SIDE, stack);
         if ((base || new) &&
             !tl_profile_add_sample(
-                profile, (tl_sample){.stack = stack, .label = TL_NONE, .weight = new - base, .count = base}))
+                profile,
+                (tl_single_sample){.stack = stack, .label = TL_NONE, .weight = new - base, .count = base}))
             return false;
     }
     if (!tl_export_prepare(arena, profile, export)) return false;

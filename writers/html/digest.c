@@ -44,8 +44,8 @@ static bool rank_threads(tl_arena *arena, digester *self) {
     self->thread_ranks = TL_NEW(arena, uint32_t, count);
     if (!self->threads || !self->thread_ranks) return false;
     for (uint32_t i = 0; i < count; i++) self->threads[i].thread = i;
-    TL_EACH(const tl_run, run, &profile->runs)
-        self->threads[run->thread].weight += tl_run_weight(profile, run);
+    TL_EACH_SAMPLE(sample, profile)
+    self->threads[tl_sample_thread(profile, sample)].weight += tl_sample_weight(profile, sample);
     tl_sort(self->threads, count, sizeof *self->threads, heaviest_thread_first);
     for (uint32_t i = 0; i < count; i++) {
         self->thread_ranks[self->threads[i].thread] = i;
@@ -102,12 +102,13 @@ static bool fill_cells(tl_arena *arena, const digester *self, size_t most_cells,
     if (!ends) return false;
     tl_map indices = {0};
     uint32_t first_bucket = 0;
-    TL_EACH(const tl_run, run, &profile->runs) {
-        while (ends[first_bucket] <= run->first) first_bucket++;
-        tl_digest_cell cell = {first_bucket,
-                               TL_MIN(self->thread_ranks[run->thread], (uint32_t)digest->threads.count),
-                               digest->tree.stack_nodes[run->stack], 0};
-        for (uint32_t at = run->first, end = run->first + run->count; at < end; cell.bucket++) {
+    TL_EACH_SAMPLE(sample, profile) {
+        while (ends[first_bucket] <= sample->first) first_bucket++;
+        tl_digest_cell cell = {
+            first_bucket,
+            TL_MIN(self->thread_ranks[tl_sample_thread(profile, sample)], (uint32_t)digest->threads.count),
+            digest->tree.stack_nodes[sample->stack], 0};
+        for (uint32_t at = sample->first, end = sample->first + sample->count; at < end; cell.bucket++) {
             uint32_t count = TL_MIN(end, ends[cell.bucket]) - at;
             cell.weight = count ? tl_moments_weight(profile, at, count) : 0;
             at += count;

@@ -13,7 +13,7 @@ typedef struct {
 int64_t *tl_flame_weights(tl_arena *arena, const tl_profile *profile) {
     int64_t *weights = TL_NEW(arena, int64_t, tl_profile_stack_count(profile));
     if (!weights) return NULL;
-    TL_EACH(const tl_run, run, &profile->runs) weights[run->stack] += tl_run_weight(profile, run);
+    TL_EACH_SAMPLE(sample, profile) weights[sample->stack] += tl_sample_weight(profile, sample);
     return weights;
 }
 

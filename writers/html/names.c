@@ -1,5 +1,6 @@
 #include "writers/html/names.h"
 
+#include "dotnet/ownership.h"
 #include "model/heap.h"
 #include "model/symbols.h"
 

@@ -29,9 +29,9 @@ const char *tl_program_name(tl_arena *arena, const char *command_line) {
     return first ? first : TL_UNKNOWN_PROGRAM;
 }
 
-// A lock wait begins at its moment. A tick or sample stands for the time before it.
+// An event, such as a lock wait, begins at its moment. A sampler's sample stands for the time before it.
 static int64_t moment_start(const tl_profile *profile, uint32_t moment) {
-    bool reaches_back = tl_weighs_time(profile) && profile->metric != TL_METRIC_CONTENTION;
+    bool reaches_back = tl_metric_describe(profile->metric)->has_sampler;
     return profile->times.items[moment] - (reaches_back ? tl_moments_weight(profile, moment, 1) : 0);
 }
 
@@ -58,41 +58,42 @@ static int compare_threads(const void *left, const void *right) {
     return a->weight != b->weight ? TL_COMPARE(b->weight, a->weight) : TL_COMPARE(a->thread, b->thread);
 }
 
-static bool survey_runs(tl_arena *arena, tl_export *export) {
+static bool survey_samples(tl_arena *arena, tl_export *export) {
     const tl_profile *profile = export->profile;
     tl_export_thread *threads = TL_NEW(arena, tl_export_thread, profile->threads.count);
-    uint32_t *order = TL_NEW(arena, uint32_t, profile->runs.count);
+    uint32_t *order = TL_NEW(arena, uint32_t, tl_samples_in_view(profile));
     export->stack_is_used = TL_NEW(arena, bool, tl_profile_stack_count(profile));
     if (!threads || !order || !export->stack_is_used) return false;
     int64_t magnitude = 0; // While this fits, so does every sum that a writer makes.
-    TL_EACH(const tl_run, run, &profile->runs) {
-        int64_t weight = tl_run_weight(profile, run);
+    TL_EACH_SAMPLE(sample, profile) {
+        int64_t weight = tl_sample_weight(profile, sample);
         if ((weight < 0 ? __builtin_sub_overflow(magnitude, weight, &magnitude)
                         : __builtin_add_overflow(magnitude, weight, &magnitude)) ||
             __builtin_add_overflow(export->samples,
-                                   profile->counts_objects ? 1 : tl_run_samples(profile, run),
+                                   profile->counts_objects ? 1 : tl_sample_occurrences(profile, sample),
                                    &export->samples))
             return tl_fail(arena->diag, TL_ERROR_DAMAGED_INPUT,
                            "the samples add up to an impossible total. Record the capture again.");
         export->total += weight;
         export->has_negative_weights |= weight < 0;
-        export->has_labels |= tl_run_label(profile, run) != TL_NONE;
-        export->stack_is_used[run->stack] = true;
-        threads[run->thread].weight += weight;
-        threads[run->thread].run_count++;
+        export->has_labels |= tl_sample_label(profile, sample) != TL_NONE;
+        export->stack_is_used[sample->stack] = true;
+        threads[tl_sample_thread(profile, sample)].weight += weight;
+        threads[tl_sample_thread(profile, sample)].sample_count++;
     }
     for (size_t i = 0; i < profile->threads.count; i++) {
         threads[i].thread = &profile->threads.items[i];
-        threads[i].runs = order;
-        order += threads[i].run_count;
-        threads[i].run_count = 0;
+        threads[i].samples = order;
+        order += threads[i].sample_count;
+        threads[i].sample_count = 0;
     }
-    for (uint32_t i = 0; i < profile->runs.count; i++) {
-        tl_export_thread *thread = &threads[profile->runs.items[i].thread];
-        thread->runs[thread->run_count++] = i;
+    TL_EACH_SAMPLE(sample, profile) {
+        tl_export_thread *thread = &threads[tl_sample_thread(profile, sample)];
+        thread->samples[thread->sample_count++] = (uint32_t)(sample - profile->all_samples.items);
+        export->record_count++;
     }
     for (size_t i = 0; i < profile->threads.count; i++)
-        if (threads[i].run_count && !TL_PUSH(arena, &export->threads, threads[i])) return false;
+        if (threads[i].sample_count && !TL_PUSH(arena, &export->threads, threads[i])) return false;
     TL_SORT(&export->threads, compare_threads);
     return true;
 }
@@ -155,32 +156,32 @@ static bool number_functions(tl_arena *arena, tl_export *export) {
 
 bool tl_export_prepare(tl_arena *arena, const tl_profile *profile, tl_export *export) {
     *export = (tl_export){.profile = profile};
-    if (!profile->runs.count)
+    if (tl_profile_is_empty(profile))
         return TL_FAIL(arena->diag, nothing_to_export, tl_metric_describe(profile->metric)->name);
     export->program =
         tl_program_name(arena, profile->parts.count ? profile->parts.items[0].command_line : "");
-    return export->program && survey_moments(arena, export) && survey_runs(arena, export) &&
+    return export->program && survey_moments(arena, export) && survey_samples(arena, export) &&
            number_functions(arena, export);
 }
 
 bool tl_next_span(tl_span_reader *reader, tl_span *span) {
-    if (reader->run == reader->thread->run_count) return false;
+    if (reader->sample == reader->thread->sample_count) return false;
     const tl_profile *profile = reader->export->profile;
     const tl_u32_array *pauses = &reader->export->pauses;
-    const tl_run *run = &profile->runs.items[reader->thread->runs[reader->run]];
-    if (reader->run + 2 * (size_t)TL_PREFETCH_STEPS < reader->thread->run_count) {
-        const uint32_t *coming = reader->thread->runs + reader->run + TL_PREFETCH_STEPS;
-        __builtin_prefetch(&profile->runs.items[coming[TL_PREFETCH_STEPS]]);
-        tl_prefetch_stack(profile, profile->runs.items[*coming].stack);
+    const tl_sample *sample = &profile->all_samples.items[reader->thread->samples[reader->sample]];
+    if (reader->sample + 2 * (size_t)TL_PREFETCH_STEPS < reader->thread->sample_count) {
+        const uint32_t *coming = reader->thread->samples + reader->sample + TL_PREFETCH_STEPS;
+        __builtin_prefetch(&profile->all_samples.items[coming[TL_PREFETCH_STEPS]]);
+        tl_prefetch_stack(profile, profile->all_samples.items[*coming].stack);
     }
-    uint32_t first = run->first + reader->moments_done, count = run->count - reader->moments_done;
+    uint32_t first = sample->first + reader->moments_done, count = sample->count - reader->moments_done;
     while (reader->pause < pauses->count && pauses->items[reader->pause] <= first) reader->pause++;
     if (reader->pause < pauses->count) count = TL_MIN(count, pauses->items[reader->pause] - first);
-    *span = (tl_span){moment_start(profile, first), tl_moments_weight(profile, first, count), run->stack};
+    *span = (tl_span){moment_start(profile, first), tl_moments_weight(profile, first, count), sample->stack};
     reader->moments_done += count;
-    if (reader->moments_done == run->count) {
+    if (reader->moments_done == sample->count) {
         reader->moments_done = 0;
-        reader->run++;
+        reader->sample++;
     }
     return true;
 }

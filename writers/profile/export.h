@@ -1,4 +1,5 @@
-// What every writer needs to know about a profile, worked out once: what is in use, and each thread's runs.
+// What every writer needs to know about a profile, worked out once: what is in use, and each thread's
+// samples.
 #pragma once
 
 #include "base/output.h"
@@ -15,8 +16,8 @@ typedef struct {
 
 typedef struct {
     const tl_thread *thread;
-    uint32_t *runs; // Indices of the profile's, in time order. Never empty.
-    uint32_t run_count;
+    uint32_t *samples; // Indices of the profile's, in time order. Never empty.
+    uint32_t sample_count;
     int64_t weight;
 } tl_export_thread;
 
@@ -24,6 +25,7 @@ typedef struct {
     const tl_profile *profile;
     const char *program; // "shop"; TL_UNKNOWN_PROGRAM when no capture says.
     int64_t total, samples;
+    size_t record_count; // Of the profile's tl_single_sample records in view.
     bool has_negative_weights;
     bool has_labels;
     bool has_time;    // Samples have times of their own.
@@ -53,12 +55,12 @@ typedef struct {
     uint32_t stack;
 } tl_span;
 
-// Steps through a thread's runs, split where the sampler paused. Set `export` and `thread`; zero the rest.
+// Steps through a thread's samples, split where the sampler paused. Set `export` and `thread`; zero the rest.
 // Where weights are not durations, `duration` is the weight and `start` the sample's time.
 typedef struct {
     const tl_export *export;
     const tl_export_thread *thread;
-    uint32_t run, moments_done;
+    uint32_t sample, moments_done;
     size_t pause;
 } tl_span_reader;
 

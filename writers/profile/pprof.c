@@ -126,15 +126,15 @@ static bool add_tags(writer *self) {
     return true;
 }
 
-// A thread's runs are in time order, so a sample's newest piece is the only one that can still grow.
-static bool add_run(writer *self, tl_run run) {
+// A thread's samples are in time order, so a row's newest piece is the only one that can still grow.
+static bool add_sample(writer *self, tl_sample sample) {
     const tl_profile *profile = self->export->profile;
-    sample_row first = {run.stack, tl_run_label(profile, &run), TL_NONE};
+    sample_row first = {sample.stack, tl_sample_label(profile, &sample), TL_NONE};
     uint32_t *id = tl_map_at(self->arena, &self->row_ids, tl_pair(first.stack, first.label));
     if (!id || (*id == TL_NONE && !TL_PUSH(self->arena, &self->rows, first))) return false;
     if (*id == TL_NONE) *id = (uint32_t)self->rows.count - 1;
     uint32_t *last = &self->rows.items[*id].last_piece;
-    for (tl_piece taken; tl_take_piece(profile, &self->unit_starts, &run, &taken);) {
+    for (tl_piece taken; tl_take_piece(profile, &self->unit_starts, &sample, &taken);) {
         if (*last == TL_NONE || self->pieces.items[*last].unit != taken.unit) {
             if (!TL_PUSH(self->arena, &self->pieces, (piece){.unit = taken.unit, .earlier = *last}))
                 return false;
@@ -203,15 +203,15 @@ static bool write_samples(writer *self) {
     TL_EACH(const tl_export_thread, thread, &self->export->threads) {
         self->labels.count = tag_count;
         if (!add_thread_labels(self, thread->thread)) return false;
-        for (uint32_t i = 0; i < thread->run_count; i++)
-            if (!add_run(self, self->export->profile->runs.items[thread->runs[i]])) return false;
+        for (uint32_t i = 0; i < thread->sample_count; i++)
+            if (!add_sample(self, self->export->profile->all_samples.items[thread->samples[i]])) return false;
         TL_EACH(const sample_row, row, &self->rows) {
             if (!write_sample(self, row)) return false;
         }
         self->rows.count = self->pieces.count = 0;
         tl_map_release(self->arena, &self->row_ids);
-        tl_progress(self->arena->diag, TL_WRITING_TASK, done += thread->run_count,
-                    self->export->profile->runs.count);
+        tl_progress(self->arena->diag, TL_WRITING_TASK, done += thread->sample_count,
+                    self->export->record_count);
     }
     return true;
 }

@@ -142,7 +142,7 @@ static bool write_thread(writer *self, const tl_export_thread *thread) {
         previous = span.stack;
     }
     end_profile(self);
-    tl_progress(self->arena->diag, TL_WRITING_TASK, self->done += thread->run_count, self->expected);
+    tl_progress(self->arena->diag, TL_WRITING_TASK, self->done += thread->sample_count, self->expected);
     return true;
 }
 
@@ -153,7 +153,7 @@ bool tl_write_speedscope(tl_arena *scratch, tl_output *out, const tl_export *exp
     const tl_profile *profile = export->profile;
     const char *title = tl_metric_describe(profile->metric)->title;
     const char *name = tl_format(scratch, "%s: %s", export->program, title);
-    writer self = {.arena = scratch, .out = out, .export = export, .expected = profile->runs.count};
+    writer self = {.arena = scratch, .out = out, .export = export, .expected = export->record_count};
     if (!name || !prepare_frames(&self)) return false;
     write_head(out, export, name);
     bool has_threads = profile->metric != TL_METRIC_RETAINED;

@@ -6,20 +6,20 @@ static bool add_thread_totals(tl_arena *arena, const tl_export *export, const tl
     if (!totals->row_of_stack &&
         !(totals->row_of_stack = tl_new_indices(arena, tl_profile_stack_count(profile))))
         return false;
-    for (uint32_t i = 0; i < thread->run_count; i++) {
-        const tl_run *run = &profile->runs.items[thread->runs[i]];
-        uint32_t label = by_label ? tl_run_label(profile, run) : TL_NONE;
+    for (uint32_t i = 0; i < thread->sample_count; i++) {
+        const tl_sample *sample = &profile->all_samples.items[thread->samples[i]];
+        uint32_t label = by_label ? tl_sample_label(profile, sample) : TL_NONE;
         uint32_t *row = label == TL_NONE
-                            ? &totals->row_of_stack[run->stack]
-                            : tl_map_at(arena, &totals->row_of_labelled, tl_pair(run->stack, label));
+                            ? &totals->row_of_stack[sample->stack]
+                            : tl_map_at(arena, &totals->row_of_labelled, tl_pair(sample->stack, label));
         if (!row) return false;
         if (*row == TL_NONE) {
             *row = (uint32_t)totals->rows.count;
-            if (!TL_PUSH(arena, &totals->rows, (tl_stack_total){.stack = run->stack, .label = label}))
+            if (!TL_PUSH(arena, &totals->rows, (tl_stack_total){.stack = sample->stack, .label = label}))
                 return false;
         }
-        totals->rows.items[*row].weight += tl_run_weight(profile, run);
-        totals->rows.items[*row].samples += tl_run_samples(profile, run);
+        totals->rows.items[*row].weight += tl_sample_weight(profile, sample);
+        totals->rows.items[*row].samples += tl_sample_occurrences(profile, sample);
     }
     return true;
 }

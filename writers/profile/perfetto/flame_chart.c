@@ -123,12 +123,12 @@ static void choose_depth_limit(chart *self) {
 
 static int compare_first_runs(const void *left, const void *right) {
     const tl_export_thread *a = left, *b = right;
-    return TL_COMPARE(a->runs[0], b->runs[0]);
+    return TL_COMPARE(a->samples[0], b->samples[0]);
 }
 
 // Two captures of one process share their threads' tracks, so each goes on from where the one before ended.
 bool tl_perfetto_add_flame_charts(tl_perfetto *trace, const tl_export *export) {
-    size_t count = export->threads.count, runs = export->profile->runs.count, done = runs;
+    size_t count = export->threads.count, samples = export->record_count, done = samples;
     chart self = {.trace = trace, .export = export, .depth_limit = DEEPEST};
     self.openings = TL_NEW(trace->arena, opening, export->functions.count + 1);
     tl_export_thread *threads = TL_NEW(trace->arena, tl_export_thread, count);
@@ -144,7 +144,7 @@ bool tl_perfetto_add_flame_charts(tl_perfetto *trace, const tl_export *export) {
             tl_perfetto_thread(trace, threads[i].thread->process_id, threads[i].thread->id, NULL).track;
         self.closing = make_stencil(&self, TL_NONE);
         track_ends[self.track] = draw_thread(&self, &threads[i], track_ends[self.track]);
-        tl_progress(trace->arena->diag, TL_WRITING_TASK, done += threads[i].run_count, 2 * runs);
+        tl_progress(trace->arena->diag, TL_WRITING_TASK, done += threads[i].sample_count, 2 * samples);
     }
     return tl_ok(trace->arena->diag);
 }

@@ -76,17 +76,17 @@ static bool intern_stacks(tl_perfetto *trace, const tl_export *export) {
 // Perfetto counts each sample as one, so a run is written out tick by tick.
 static void write_samples(tl_perfetto *trace, const tl_profile *profile, const tl_export_thread *thread) {
     tl_perfetto_owner owner = owner_of(trace, thread);
-    Perfetto__PerfSample sample = PERFETTO__PERF_SAMPLE__INIT;
-    sample.pid = owner.pid;
-    sample.tid = owner.tid;
-    sample.cpu_mode = USER_MODE;
+    Perfetto__PerfSample perf_sample = PERFETTO__PERF_SAMPLE__INIT;
+    perf_sample.pid = owner.pid;
+    perf_sample.tid = owner.tid;
+    perf_sample.cpu_mode = USER_MODE;
     Perfetto__TracePacket packet = PERFETTO__TRACE_PACKET__INIT;
-    packet.perf_sample = &sample;
-    for (uint32_t i = 0; i < thread->run_count && !trace->out->stopped; i++) {
-        const tl_run *run = &profile->runs.items[thread->runs[i]];
-        sample.callstack_iid = (uint64_t)run->stack + 1;
+    packet.perf_sample = &perf_sample;
+    for (uint32_t i = 0; i < thread->sample_count && !trace->out->stopped; i++) {
+        const tl_sample *sample = &profile->all_samples.items[thread->samples[i]];
+        perf_sample.callstack_iid = (uint64_t)sample->stack + 1;
         tl_perfetto_stencil stencil = tl_perfetto_make_stencil(trace, &packet);
-        for (uint32_t moment = run->first; moment < run->first + run->count; moment++)
+        for (uint32_t moment = sample->first; moment < sample->first + sample->count; moment++)
             tl_perfetto_stamp(trace, profile->times.items[moment], &stencil);
     }
 }
@@ -96,14 +96,15 @@ static void write_marks(tl_perfetto *trace, const tl_export *export, const tl_ex
     const tl_profile *profile = export->profile;
     const tl_metric_info *metric = tl_metric_describe(profile->metric);
     uint64_t track = owner_of(trace, thread).track;
-    for (uint32_t i = 0; i < thread->run_count; i++) {
-        const tl_run *run = &profile->runs.items[thread->runs[i]];
-        uint32_t label = tl_run_label(profile, run), leaf = tl_profile_stack(profile, run->stack).frames[0];
+    for (uint32_t i = 0; i < thread->sample_count; i++) {
+        const tl_sample *sample = &profile->all_samples.items[thread->samples[i]];
+        uint32_t label = tl_sample_label(profile, sample),
+                 leaf = tl_profile_stack(profile, sample->stack).frames[0];
         tl_perfetto_note notes[] = {
             {.name = "function", .text = export->functions.items[export->function_of_frame[leaf]].name},
-            {.name = metric->unit, .number = tl_run_weight(profile, run)},
+            {.name = metric->unit, .number = tl_sample_weight(profile, sample)},
         };
-        tl_perfetto_instant(trace, track, profile->times.items[run->first],
+        tl_perfetto_instant(trace, track, profile->times.items[sample->first],
                             label == TL_NONE ? metric->title : tl_interned_string(&profile->labels, label),
                             notes, TL_COUNT_OF(notes));
     }
@@ -155,7 +156,7 @@ bool tl_perfetto_add_profile(tl_perfetto *trace, const tl_export *export) {
         const tl_export_thread *thread = &export->threads.items[i];
         write_samples(trace, profile, thread);
         if (!tl_weighs_time(profile)) write_marks(trace, export, thread);
-        tl_progress(diag, TL_WRITING_TASK, done += thread->run_count, 2 * profile->runs.count);
+        tl_progress(diag, TL_WRITING_TASK, done += thread->sample_count, 2 * export->record_count);
     }
     if (tl_weighs_time(profile)) return tl_perfetto_add_flame_charts(trace, export);
     return (!weighs_bytes || write_heap_profile(trace, export)) && tl_ok(diag);

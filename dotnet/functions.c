@@ -1,9 +1,7 @@
-#include "analyzer/profile/activity.h"
+#include "dotnet/functions.h"
 
 #include "base/text.h"
 #include "model/profile.h"
-
-// In these lists "A.B*" is any name that starts so. The first list that matches decides.
 
 static const char *const suspending[] = {"System.Threading.Thread.PollGC*",
                                          "System.Threading.Thread.<PollGC>*", NULL};
@@ -19,13 +17,16 @@ static const char *const waiting[] = {
     "System.Threading.ManualResetEventSlim.Wait", "System.Threading.SemaphoreSlim.Wait",
     "System.Threading.SemaphoreSlim.WaitCore", "System.Threading.SemaphoreSlim.WaitUntilCountOrTimeout",
     "System.Threading.LowLevelLifoSemaphore.Wait*", "System.Threading.LowLevelLifoSemaphore.<Wait*",
-    "System.Threading.LowLevelSpinWaiter.*", "System.Threading.LowLevelMonitor.Wait*",
-    "System.Threading.LowLevelLock.WaitAndAcquire", "System.Threading.WaitSubsystem.Wait*",
-    "System.Threading.WaitSubsystem+ThreadWaitInfo.*", "System.GC.WaitForPendingFinalizers",
-    "System.GC._WaitForPendingFinalizers", "System.ConsolePal.Read", "System.IO.StdInReader.ReadKey",
-    "Interop+Sys.ReadStdin", "Interop+Sys.Poll", "Interop+Sys.WaitFor*", "Interop+Sys.LowLevelMonitor_Wait",
-    "Interop+Sys.LowLevelMonitor_TimedWait", "Interop+Kernel32.GetQueuedCompletionStatus*",
-    "Interop+Kernel32.WaitFor*", "Interop+Kernel32.Sleep*", "Interop+Kernel32.ReadConsole*",
+    "System.Threading.LowLevelLifoSemaphore.Block", "System.Threading.LowLevelThreadBlocker.*",
+    "System.Threading.LowLevelFutex.WaitOnAddress*", "Interop+Sys.LowLevelFutex_WaitOnAddress*",
+    "System.Threading.Condition.Wait", "System.Threading.LowLevelSpinWaiter.*",
+    "System.Threading.LowLevelMonitor.Wait*", "System.Threading.LowLevelLock.WaitAndAcquire",
+    "System.Threading.WaitSubsystem.Wait*", "System.Threading.WaitSubsystem+ThreadWaitInfo.*",
+    "System.GC.WaitForPendingFinalizers", "System.GC._WaitForPendingFinalizers", "System.ConsolePal.Read",
+    "System.IO.StdInReader.ReadKey", "Interop+Sys.ReadStdin", "Interop+Sys.Poll", "Interop+Sys.WaitFor*",
+    "Interop+Sys.LowLevelMonitor_Wait", "Interop+Sys.LowLevelMonitor_TimedWait",
+    "Interop+Kernel32.GetQueuedCompletionStatus*", "Interop+Kernel32.WaitFor*", "Interop+Kernel32.Sleep*",
+    "Interop+Kernel32.ReadConsole*",
     // These block for all but an instant of the time that they are on top.
     "Interop+Sys.Read", "Interop+Kernel32.ReadFile", "System.IO.Pipes.PipeStream.ReadCore", NULL};
 
@@ -81,7 +82,7 @@ static const char *const native[] = {"Interop+*",
                                      "System.Threading.Thread.StartInternal",
                                      NULL};
 
-static bool is_listed(const char *const *list, const char *name) {
+bool tl_is_listed(tl_name_list list, const char *name) {
     for (; *list; list++) {
         size_t length = strcspn(*list, "*");
         if (strncmp(name, *list, length) == 0 && ((*list)[length] || !name[length])) return true;
@@ -93,8 +94,63 @@ tl_activity tl_activity_of(const char *function_name) {
     if (strcmp(function_name, TL_UNKNOWN_FRAME) == 0 || strcmp(function_name, TL_NO_STACK_FRAME) == 0 ||
         tl_starts_with(function_name, "[method "))
         return TL_ACTIVITY_UNKNOWN;
-    if (is_listed(suspending, function_name)) return TL_ACTIVITY_SUSPENDING;
-    if (is_listed(waiting, function_name)) return TL_ACTIVITY_WAITING;
-    if (is_listed(computing, function_name)) return TL_ACTIVITY_COMPUTING;
-    return is_listed(native, function_name) ? TL_ACTIVITY_NATIVE : TL_ACTIVITY_ORDINARY;
+    if (tl_is_listed(suspending, function_name)) return TL_ACTIVITY_SUSPENDING;
+    if (tl_is_listed(waiting, function_name)) return TL_ACTIVITY_WAITING;
+    if (tl_is_listed(computing, function_name)) return TL_ACTIVITY_COMPUTING;
+    return tl_is_listed(native, function_name) ? TL_ACTIVITY_NATIVE : TL_ACTIVITY_ORDINARY;
+}
+
+#define EXCEPTION_DISPATCHER "System.Runtime.EH."
+
+const char *const tl_exception_raisers[] = {
+    EXCEPTION_DISPATCHER "*",
+    "Internal.Runtime.CompilerHelpers.ThrowHelpers.*",
+    "System.Runtime.CompilerServices.CastHelpers.*",
+    "System.Runtime.ExceptionServices.InternalCalls.*",
+    NULL,
+};
+
+const char *const tl_contention_raisers[] = {
+    "System.Diagnostics.Tracing.NativeRuntimeEventSource.*",
+    "System.Threading.Monitor.*",
+    "System.Threading.Lock.*",
+    "System.Threading.ObjectHeader.*",
+    NULL,
+};
+
+bool tl_dispatches_exceptions(const char *function_name) {
+    return tl_starts_with(function_name, EXCEPTION_DISPATCHER);
+}
+
+bool tl_is_hardware_exception(const char *type_name) {
+    return strcmp(type_name, "System.NullReferenceException") == 0 ||
+           strcmp(type_name, "System.DivideByZeroException") == 0;
+}
+
+bool tl_is_session_callback(const char *function_name) {
+    return strcmp(function_name, "System.Diagnostics.Tracing.EventPipeEventProvider.Callback") == 0 ||
+           strcmp(function_name, "System.Diagnostics.Tracing.EventProvider.EtwEnableCallBack") == 0;
+}
+
+const char *tl_thread_role_of(const char *function_name) {
+    static const struct {
+        const char *prefix, *role;
+    } loops[] = {
+        {"System.Threading.PortableThreadPool+WorkerThread.", "thread pool"},
+        {"System.Threading._ThreadPoolWaitCallback.", "thread pool"},
+        {"System.Threading.ThreadPoolWorkQueue.Dispatch", "thread pool"},
+        {"System.Threading.PortableThreadPool+GateThread.", "thread pool gate"},
+        {"System.Threading.PortableThreadPool+WaitThread.", "thread pool waits"},
+        {"System.Threading.PortableThreadPool+IOCompletionPoller.", "I/O completion"},
+        {"System.Threading.TimerQueue.TimerThread", "timers"},
+        {"System.Net.Sockets.SocketAsyncEngine", "sockets"},
+        {"System.GC.RunFinalizers", "finalizer"},
+    };
+    for (size_t i = 0; i < TL_COUNT_OF(loops); i++)
+        if (tl_starts_with(function_name, loops[i].prefix)) return loops[i].role;
+    return NULL;
+}
+
+bool tl_starts_threads(const char *function_name) {
+    return tl_starts_with(function_name, "System.Threading.");
 }

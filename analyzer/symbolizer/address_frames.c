@@ -1,0 +1,90 @@
+#include "analyzer/symbolizer/address_frames.h"
+
+#include "dotnet/functions.h"
+#include "dotnet/versions.h"
+
+static bool from_method_events(tl_address_frames *addresses, tl_lookup *lookup) {
+    if (!lookup->code) return true;
+    lookup->traits = TL_TRAIT_MANAGED | (tl_tier_of(lookup->code) == TL_TIER_OSR ? TL_TRAIT_OSR : 0);
+    return tl_method_frames(&addresses->methods, lookup);
+}
+
+static bool from_native_symbols(tl_address_frames *addresses, tl_lookup *lookup) {
+    return !addresses->native || tl_native_frames(addresses->native, lookup);
+}
+
+static bool as_unknown(tl_address_frames *addresses, tl_lookup *lookup) {
+    lookup->traits = TL_TRAIT_MANAGED;
+    return tl_add_found_frame(addresses->scratch, lookup,
+                              tl_profile_add_named_frame(addresses->profile, TL_UNKNOWN_FRAME));
+}
+
+// The first that adds a frame has the last word. A source returns false only on failure.
+static bool (*const sources[])(tl_address_frames *, tl_lookup *) = {
+    from_method_events,
+    from_native_symbols,
+    as_unknown,
+};
+
+bool tl_address_frames_begin(tl_arena *scratch, const tl_trace *trace, const tl_kernel_samples *kernel,
+                             tl_profile *profile, tl_symbol_finder finder, tl_address_frames *addresses) {
+    const tl_raw_stacks *stacks = kernel ? &kernel->stacks : &trace->stacks;
+    *addresses = (tl_address_frames){.scratch = scratch,
+                                     .profile = profile,
+                                     .stacks = stacks,
+                                     .tag_bits = tl_address_tag_bits(trace->architecture),
+                                     .spans = TL_NEW(scratch, tl_frame_span, 2 * stacks->addresses.count)};
+    if (kernel && !(addresses->native = tl_native_namer_new(scratch, trace, profile))) return false;
+    return addresses->spans && tl_symbolizer_begin(scratch, trace, profile, finder, &addresses->methods);
+}
+
+// A return address is after the call, possibly on the next line or past the method's end.
+uint64_t tl_instruction_at(const tl_address_frames *addresses, uint32_t address, bool is_return) {
+    return (addresses->stacks->addresses.items[address] & ~addresses->tag_bits) - is_return;
+}
+
+static bool judge_new_functions(tl_address_frames *addresses) {
+    const tl_profile *profile = addresses->profile;
+    for (size_t i = addresses->activities.count; i < profile->functions.count; i++)
+        if (!TL_PUSH(addresses->scratch, &addresses->activities,
+                     (uint8_t)tl_activity_of(profile->functions.items[i].name)))
+            return false;
+    return true;
+}
+
+bool tl_push_stack_frame(tl_address_frames *addresses, tl_stack_frames *to, uint32_t frame, unsigned traits) {
+    if (frame == TL_NONE || !judge_new_functions(addresses)) return false;
+    const tl_frame *described = &addresses->profile->frames.items[frame];
+    uint8_t activity = addresses->activities.items[described->function];
+    if (described->inlined) traits |= TL_TRAIT_INLINED;
+    if (activity == TL_ACTIVITY_UNKNOWN) traits |= TL_TRAIT_UNKNOWN;
+    if (activity == TL_ACTIVITY_SUSPENDING) traits |= TL_TRAIT_SUSPENSION;
+    return TL_PUSH(addresses->scratch, to, (tl_stack_frame){frame, TL_NONE, (uint16_t)traits, activity});
+}
+
+static bool keep_span(tl_address_frames *addresses, const tl_lookup *lookup, tl_frame_span *span) {
+    uint32_t first = (uint32_t)addresses->frames.count;
+    TL_EACH(const uint32_t, frame, lookup->frames) {
+        if (!tl_push_stack_frame(addresses, &addresses->frames, *frame, lookup->traits)) return false;
+    }
+    tl_stack_frame *innermost = &addresses->frames.items[first];
+    innermost->call_site = lookup->call_site;
+    if (lookup->call_site != TL_NONE) innermost->traits |= TL_TRAIT_CALL_SITE;
+    *span = (tl_frame_span){lookup->validity, first, (uint32_t)lookup->frames->count};
+    return true;
+}
+
+const tl_frame_span *tl_look_up_address(tl_address_frames *addresses, uint32_t address, bool is_return,
+                                        int64_t time) {
+    tl_lookup lookup = {.instruction = tl_instruction_at(addresses, address, is_return),
+                        .time = time,
+                        .is_return = is_return,
+                        .frames = &addresses->found,
+                        .call_site = TL_NONE};
+    lookup.code = tl_code_at(&addresses->methods.code, lookup.instruction, time, &lookup.validity);
+    addresses->found.count = 0;
+    for (size_t i = 0; i < TL_COUNT_OF(sources) && !addresses->found.count; i++)
+        if (!sources[i](addresses, &lookup)) return NULL;
+    tl_frame_span *span = &addresses->spans[2 * (size_t)address + is_return];
+    return tl_ok(addresses->scratch->diag) && keep_span(addresses, &lookup, span) ? span : NULL;
+}

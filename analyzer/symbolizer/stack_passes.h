@@ -1,0 +1,8 @@
+// The clean-up of a stack whose addresses have become frames. A pass is a function and a row of the table in
+// stack_passes.c.
+#pragma once
+
+#include "analyzer/symbolizer/stack_resolver.h"
+
+// Rewrites the resolver's `frames`, and may leave none.
+bool tl_run_stack_passes(tl_stack_resolver *resolver);

@@ -1,0 +1,30 @@
+// How runtimes differ. A version newer than any known here is taken to behave as the newest.
+#pragma once
+
+#include "base/arena.h"
+
+enum {
+    TL_NEWEST_KNOWN_RUNTIME = 11,
+    // The runtime keeps this many frames from a stack's leaf end, and does not say when it dropped the rest.
+    TL_RUNTIME_FRAME_LIMIT = 100,
+};
+
+// The fields of the event TL_EVENT_RUNTIME_INFO that tell a version.
+typedef struct {
+    unsigned edition;
+    unsigned library_major, library_minor, library_patch;
+    unsigned engine_major, engine_minor;
+    const char *engine_path;
+} tl_runtime_info;
+
+// "10.0.12", or as much of it as is known; empty if nothing is. NULL when there is no memory.
+const char *tl_runtime_version(tl_arena *arena, const tl_runtime_info *info);
+
+// Whether its sampler may mark running threads as External.
+static inline bool tl_mismarks_samples(uint32_t runtime_major) {
+    return runtime_major == 9;
+}
+
+// The bits of a stack's addresses that are not part of the address. 32-bit ARM marks Thumb code in the
+// lowest.
+uint64_t tl_address_tag_bits(const char *architecture);
