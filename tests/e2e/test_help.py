@@ -63,6 +63,19 @@ def test_the_man_page_is_valid_and_whole(tracelift, options, tmp_path):
             assert example.strip() in sections[command]
 
 
+def test_the_reference_names_every_option_and_explains_shared_ones_once(tracelift, options):
+    reference = tracelift("help", "--format", "markdown").stdout
+    sections = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", reference, re.M | re.S))
+    explained = r"^\| (?:`-\w`, )?`(--[\w-]+)"
+    shared = re.findall(explained, sections["Shared options"], re.M)
+    for command, names in options.items():
+        own = re.findall(explained, sections[command], re.M)
+        named = re.findall(r"`(--[\w-]+)`", sections[command].partition("[Shared options]")[2])
+        assert sorted(own + named) == sorted(names)
+        assert set(named) <= set(shared)
+    assert re.findall(explained, reference, re.M).count("--strict") == 1
+
+
 SHELLS = {
     "bash": (["bash", "--norc", "-i"], "source completion"),
     "zsh": (["zsh", "-fi"], "bindkey -e; autoload compinit; compinit -uD; source ./completion"),
