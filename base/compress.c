@@ -19,8 +19,8 @@ enum {
     RECORDS_SHORTEST_MATCH = 7
 };
 
-// Every chunk is full but the last. The thread leaves a chunk's result beside it, and the caller passes
-// that on when the chunk comes round again, so that the caller's arena and diag stay with one thread.
+// Only the last chunk is not full. The compressing thread puts each chunk's output in `results`. The caller
+// writes that output when it reuses the chunk, so only the caller's thread touches its arena and diag.
 typedef struct {
     tl_output *into;
     tl_pipeline pipeline;
@@ -79,7 +79,7 @@ static void *compress_chunks(void *context) {
     return NULL;
 }
 
-// With valid settings, neither library fails for any other reason.
+// With valid settings, zlib and zstd fail only when memory runs out.
 static bool out_of_memory(const tl_output *into) {
     return tl_fail(into->arena->diag, TL_ERROR_OUT_OF_MEMORY,
                    "out of memory while compressing. Free some memory, or raise the limit.");
@@ -137,8 +137,8 @@ static bool set(ZSTD_CCtx *zstd, ZSTD_cParameter parameter, int value) {
     return !ZSTD_isError(ZSTD_CCtx_setParameter(zstd, parameter, value));
 }
 
-// A record is most like its neighbours, so a search that fits the processor's first cache finds the best
-// match.
+// Records resemble their neighbours most. So a small search window, which fits the L1 cache, is faster and
+// still finds the best matches.
 static bool tune_for_records(ZSTD_CCtx *zstd) {
     return set(zstd, ZSTD_c_strategy, ZSTD_fast) && set(zstd, ZSTD_c_windowLog, RECORDS_WINDOW_LOG) &&
            set(zstd, ZSTD_c_hashLog, RECORDS_HASH_LOG) && set(zstd, ZSTD_c_minMatch, RECORDS_SHORTEST_MATCH);

@@ -9,7 +9,8 @@ enum {
     LARGEST_CHUNK = 8 << 20
 };
 
-// Entries whose hashes collide take the following keys. `key` ends as the one to insert under.
+// Looks the bytes up by their hash. After a collision it tries hash + 1, and so on. If they are not found,
+// `key` is left as the free key to insert them under.
 static uint32_t find(const tl_intern_table *table, const void *bytes, size_t size, uint64_t *key) {
     for (*key = XXH3_64bits(bytes, size);; ++*key) {
         uint32_t id = tl_map_get(&table->by_hash, *key);
@@ -43,7 +44,7 @@ uint32_t tl_intern(tl_arena *arena, tl_intern_table *table, const void *bytes, s
     if (id != TL_NONE) return id;
     id = (uint32_t)table->entries.count;
     tl_interned entry = {store(arena, table, bytes, size), (uint32_t)size};
-    // A failure must not use up an id: callers keep arrays beside the entries.
+    // Reserve first, so that a failure adds no entry: callers keep arrays with one item for each id.
     if (!entry.bytes || !TL_RESERVE(arena, &table->entries, 1) ||
         !tl_map_put(arena, &table->by_hash, key, id))
         return TL_NONE;

@@ -8,7 +8,7 @@ enum {
     STEP = 2 << 20 // A huge page.
 };
 
-// In turns, because the owner fills the arrays side by side.
+// Takes one step in each array in turn, because the owner fills all the arrays at the same pace.
 static void *populate(void *context) {
     const tl_prefault *prefault = context;
     for (size_t done = STEP; done + STEP <= prefault->size; done += STEP) {

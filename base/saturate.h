@@ -1,4 +1,4 @@
-// Sums of amounts that a capture claims, which may be anything.
+// Addition that stops at the limit instead of overflowing, for amounts that come from a capture.
 #pragma once
 
 #include <stdint.h>

@@ -153,7 +153,7 @@ enum {
     LONGEST_WORD = 255
 };
 
-// Edits between two words, where case is free and swapping neighbours is one edit.
+// The Damerau-Levenshtein distance, ignoring case.
 static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
     size_t rows[3][LONGEST_WORD + 1] = {{0}};
     for (size_t j = 0; j <= b_size; j++) rows[0][j] = j;

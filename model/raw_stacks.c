@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 
-// Stacks are told apart by 96 bits of hash alone. Comparing them would cost a cache miss per definition,
-// and the odds of one collision among a billion stacks are 1 in 100 billion.
+// Stacks are compared by a 96-bit hash only. Comparing their frames would cost a cache miss for each stack,
+// and the chance of a collision among a billion stacks is 1 in 100 billion.
 static tl_raw_stack_slot *probe(tl_raw_stack_slot *slots, size_t count, uint64_t low, uint32_t high) {
     size_t at = low & (count - 1);
     while (slots[at].stack_plus_one && (slots[at].hash_low != low || slots[at].hash_high != high))

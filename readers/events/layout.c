@@ -86,7 +86,8 @@ static bool begin_compact_field(layout_builder *builder, const char *name, uint3
     return true;
 }
 
-// collect-linux describes a string of Universal.System, which has its length before it, as one code unit.
+// A string of Universal.System has its length before it, but collect-linux describes it as a single code
+// unit.
 static bool begin_counted_text(layout_builder *builder, const char *name) {
     if (!begin_field(builder, name, TL_VALUE_ARRAY, 0) || !begin_field(builder, NULL, TL_VALUE_UTF8, 1))
         return false;
@@ -237,7 +238,7 @@ bool tl_find_layout(tl_arena *arena, const tl_event_type *type, uint32_t pointer
                               .layout = layout,
                               .is_compact = type->has_compact_fields,
                               .is_universal = is_universal};
-    // The table wins: where the runtime's managed half describes an event, it leaves out the arrays.
+    // Prefer the built-in layout: the metadata of NativeRuntimeEventSource's events leaves out their arrays.
     bool known = builtin ? read_builtin(&builder, builtin->fields, type->version, pointer_size)
                          : read_metadata(&builder, type->fields);
     if (!known) layout->fields.count = 0;

@@ -1,7 +1,8 @@
 #include "readers/events/payload.h"
 
 enum {
-    // Structs take no bytes, so an array of them could otherwise yield values without end.
+    // An empty struct takes no bytes, so without this limit an array of them could produce any number of
+    // values.
     MOST_VALUES_PER_BYTE = 16
 };
 
@@ -57,7 +58,8 @@ static void read_scalar(decoder *d, const tl_field *field, tl_value *value) {
     }
 }
 
-// The payload itself, and the unnamed struct in which EventSource.Write() wraps its fields.
+// Whether the field is a struct that is not shown: the payload itself, or the unnamed struct that
+// EventSource.Write() puts around its fields.
 static bool is_wrapper(const decoder *d, uint32_t index) {
     const tl_field *field = &d->fields[index];
     return index == 0 ||

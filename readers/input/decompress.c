@@ -32,8 +32,8 @@ typedef struct {
     size_t consumed;
 } decompressor;
 
-// `zstd --long` declares a window of up to 2 GB whatever the size of its input, and the decoder reserves it.
-// A smaller one that holds all that the file may unpack to does as well.
+// `zstd --long` declares a window of up to 2 GB even for a small input, and the decoder would reserve all of
+// it. So we declare a smaller window, which still holds the most that the file may unpack to.
 static void narrow_window(const decompressor *state, ZSTD_inBuffer *in, uint8_t start[FRAME_START]) {
     if (state->inside_frame || in->size < FRAME_START ||
         memcmp(in->src, "\x28\xb5\x2f\xfd", FRAME_FLAGS) != 0)

@@ -61,9 +61,10 @@ uint64_t tl_stream_read(tl_stream *stream, void *to, uint64_t size);
 bool tl_stream_read_all(tl_stream *stream, tl_arena *arena, size_t limit, tl_bytes *bytes);
 // Counts bytes that came out of a container. False once the file has unpacked to more than any capture does.
 bool tl_count_unpacked(tl_file_position *position, size_t size);
-// The most that the whole file may unpack to. For a pipe there is no telling.
+// The most bytes that the whole file may unpack to. A pipe has no known size, and so no such bound.
 uint64_t tl_most_unpacked(const tl_file_position *position);
-// Makes the reason why unpacking stopped, if it did, the diag's error, in place of any that followed from it.
+// If a limit or lack of memory stopped the unpacking, this makes that the diag's error and returns false. It
+// replaces any error that a parser reported for the missing bytes.
 bool tl_check_unpacking(tl_diag *diag, const tl_stream *stream);
 // Keeps the first problem. Returns 0, for a source to pass on.
 size_t tl_stream_problem(tl_stream *stream, const char *format, ...) TL_PRINTF(2, 3);

@@ -78,8 +78,8 @@ static bool begin_series(tl_block_reader *reader, uint32_t metadata_id, uint64_t
         (tl_event_series){route == TL_NONE ? NULL : reader->routes.items[route], first, counter, false});
 }
 
-// The whole block is decoded before any of it is used, because damage shows only some way after it starts.
-// Times are left in ticks since the start.
+// Decodes the whole block before any event is used, because damaged bytes often parse for a while. Times stay
+// in ticks since the start.
 static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, bool cut) {
     const uint32_t *stacks = reader->stacks.items, stack_count = (uint32_t)reader->stacks.count,
                    first_stack_id = reader->first_stack_id;
@@ -118,7 +118,8 @@ static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, 
     return block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;
 }
 
-// Garbage that happens to parse shows in times far outside those that the block's header gives.
+// Converts the batch's times to nanoseconds. Returns false if they lie far outside the range in the block's
+// header, which means that damaged bytes happened to parse.
 static bool settle_times(tl_block_reader *reader, tl_cursor cursor) {
     tl_record_block block = tl_open_records(cursor);
     int64_t earliest = INT64_MAX, latest = INT64_MIN;
@@ -140,7 +141,8 @@ static bool settle_times(tl_block_reader *reader, tl_cursor cursor) {
     return true;
 }
 
-// Numbers count from 1 and wrap. A step back is a new thread that has got a dead one's id.
+// Sequence numbers count from 1 and wrap around. A lower number is no loss: a new thread is reusing the id of
+// one that ended.
 static inline uint32_t numbers_skipped(uint32_t last, uint32_t reached) {
     return reached - last <= INT32_MAX ? reached - last : 0;
 }

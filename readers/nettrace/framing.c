@@ -149,9 +149,10 @@ static size_t find_contents(const tl_block_reader *reader, const tl_stream *stre
     return end < available && at[end] == TAG_END ? frame->opening_size + padding : 0;
 }
 
-// Stack ids restart at a sequence point. If the damage hid one, and the stacks defined after it, the old
-// stacks would go to the wrong events. They are kept if the ids run on, and the hole is too small to hold as
-// many.
+// Whether the stacks that were read before a damaged place are still valid after it. Stack ids restart at
+// each sequence point, so if the damage hid one, later events would get the wrong stacks. We keep the stacks
+// if the next stack block continues the ids, and the skipped bytes are too few to have defined all those ids
+// again.
 static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uint64_t skipped,
                            uint64_t stack_bytes) {
     if (skipped >= stack_bytes) return false;
@@ -186,7 +187,8 @@ static bool skip_damage(tl_block_reader *reader, tl_stream *stream, uint64_t sta
     return found;
 }
 
-// Uses what there is of a block that the stream ends in. False if it is its size that is wrong.
+// Reads the whole records of a block that the stream ends in. Returns false if the stream is not cut off, and
+// the block's size is damaged instead.
 static bool read_cut_block(tl_block_reader *reader, tl_stream *stream, const block_frame *frame) {
     block_frame later;
     size_t start = frame->opening_size + padding_at(tl_stream_offset(stream) + frame->opening_size);

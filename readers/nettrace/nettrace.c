@@ -7,7 +7,7 @@ static bool read_any_version(tl_block_reader *reader, tl_stream *stream) {
     tl_stream_read(stream, NULL, strlen("Nettrace"));
     size_t available = tl_stream_fill(stream, 2 * sizeof(uint32_t));
     tl_cursor cursor = tl_cursor_of(stream->at, available);
-    // From version 6, a zero stands where the older framing begins.
+    // From version 6 on, the magic is followed by a zero and then the version.
     uint32_t reserved = tl_read_u32(&cursor), version = tl_read_u32(&cursor);
     if (reserved != 0 || cursor.failed) return tl_read_framed_objects(reader, stream);
     if (version == TL_NETTRACE_VERSION) return tl_read_version_6(reader, stream);

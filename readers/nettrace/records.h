@@ -56,7 +56,7 @@ TL_HOT uint64_t tl_read_short_varint(tl_cursor *cursor) {
     return tl_read_varint(cursor);
 }
 
-// A hole of zeros would parse as the previous event over and over.
+// A range of zeros, as a crash leaves in a file, would parse as endless repeats of the previous event.
 TL_HOT bool tl_is_zeroed(const tl_cursor *cursor) {
     return tl_left(cursor) >= 2 * sizeof(uint64_t) && !tl_load_u64(cursor->at) &&
            !tl_load_u64(cursor->at + sizeof(uint64_t));

@@ -20,7 +20,7 @@ enum {
     MOST_MOMENTS_MADE = 1 << 22
 };
 
-// Sums of amounts and of times stay far from overflow.
+// The limit on sums of amounts and of times, which keeps them far from overflow.
 static const uint64_t MOST = UINT64_C(1) << 60;
 
 typedef struct {
@@ -207,7 +207,8 @@ static int compare_pieces(const void *left, const void *right) {
     return a->unit != b->unit ? TL_COMPARE(a->unit, b->unit) : TL_COMPARE(a->order, b->order);
 }
 
-// Where objects are counted, each of the runtime's events is a moment.
+// If the profile counts objects, this splits the amount evenly into one sample for each allocation event.
+// Otherwise it adds one sample.
 static bool add_moments(tl_profile *profile, const piece *whole) {
     tl_single_sample rest = whole->sample;
     if (!profile->counts_objects && profile->metric == TL_METRIC_ALLOC) rest.count = (int64_t)whole->events;

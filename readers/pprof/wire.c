@@ -5,7 +5,7 @@ enum {
     FIXED_64 = 1,
     BYTES = 2,
     FIXED_32 = 5,
-    // Of Profile's fields: those up to the first are messages, and none is beyond the second.
+    // Profile's fields 1 to LAST_TABLE are messages, and LAST_FIELD is its highest standard field.
     LAST_TABLE = 5,
     LAST_FIELD = 15,
     OWN_FIELD = 1001

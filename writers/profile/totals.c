@@ -84,7 +84,8 @@ static bool load_keys(const tl_export *export, row_group group, unsigned bits, s
     return any;
 }
 
-// Comparing whole stacks would fetch two from memory for every comparison. Keys fetch each once in a round.
+// Sorts in rounds, on keys that each pack a few frames. That reads each stack once a round; comparing whole
+// stacks would read two for every comparison.
 static bool sort_rows(tl_arena *arena, const tl_export *export, sortable_row *rows, size_t count) {
     unsigned bits = 1;
     while (export->functions.count >> bits) bits++;

@@ -55,7 +55,7 @@ static void write_filetime(tl_output *out, uint64_t steps) {
              date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec, steps % steps_per_second);
 }
 
-// What JSON holds as a string, although it needs no escapes.
+// Writes a value that JSON puts in quotes but that never needs escaping, such as a GUID.
 static void write_token(tl_output *out, const tl_value *value, bool as_json) {
     if (as_json) tl_write_char(out, '"');
     if (value->kind == TL_VALUE_GUID)

@@ -147,7 +147,8 @@ void tl_write_table_text(tl_output *out, const tl_table *table, tl_terminal term
     size_t *widths = measured_widths(out, table);
     if (!widths) return;
     if (terminal.width) fit(table, widths, terminal.width);
-    // In a pipe, one very long name sticks out instead of pushing every row's next column far away.
+    // In a pipe nothing is shortened. A very long name overflows its column, instead of widening the column
+    // for every row.
     for (size_t i = 0; !terminal.width && i < table->column_count; i++)
         widths[i] = TL_MIN(widths[i], WIDEST_PADDING);
     bool has_titles = false;

@@ -47,7 +47,7 @@ static const tl_thread_row *thread_at(const tl_v6_reader *reader, uint64_t index
 
 static bool is_wanted(const tl_block_reader *blocks, tl_provider provider, uint32_t process_id) {
     const tl_nettrace_readers *readers = blocks->readers;
-    // What belongs to no process, such as the kernel's symbols, may concern any.
+    // An event of no process, such as a kernel symbol, applies to every process.
     if (provider == TL_PROVIDER_SYSTEM && !process_id) return true;
     if (readers->process_id) return process_id == readers->process_id;
     if (provider == TL_PROVIDER_OTHER || provider == TL_PROVIDER_SYSTEM || provider == TL_PROVIDER_KERNEL)

@@ -69,7 +69,8 @@ static void read_blocks(tl_v6_reader *reader, tl_stream *stream) {
     capture->cut_off = true;
     for (block next; tl_ok(reader->blocks->arena->diag) && take_block(stream, &next);) {
         if (next.kind == TL_END_BLOCK) {
-            // Blocks have no marks to search for, so all that follows a false end, such as a hole, is lost.
+            // Version 6 has no marker to find the next block by. So everything after a false end marker, such
+            // as a range of zeros, is lost.
             capture->damaged_bytes += tl_stream_read(stream, NULL, UINT64_MAX);
             capture->cut_off = next.is_cut;
             return;

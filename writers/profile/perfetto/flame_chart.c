@@ -78,8 +78,8 @@ static void move_to(chart *self, tl_stack stack, int64_t time) {
     }
 }
 
-// Slices keep their weights, so one that would overlap the one before starts later. Returns when the last
-// ends.
+// A slice always lasts as long as its weight, so one that would overlap the previous slice is moved later.
+// Returns the time at which the last slice ends.
 static int64_t draw_thread(chart *self, const tl_export_thread *thread, int64_t now) {
     tl_span_reader spans = {.export = self->export, .thread = thread};
     for (tl_span span; tl_next_span(&spans, &span);) {

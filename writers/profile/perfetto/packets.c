@@ -186,7 +186,7 @@ tl_perfetto_stencil tl_perfetto_make_stencil(tl_perfetto *trace, Perfetto__Trace
     return stencil;
 }
 
-// Such a packet is shorter than 128 bytes, so its length takes one.
+// The packet is shorter than 128 bytes, so its length is a varint of one byte.
 void tl_perfetto_stamp(tl_perfetto *trace, int64_t time, const tl_perfetto_stencil *stencil) {
     tl_output *out = trace->out;
     if ((size_t)(out->end - out->at) < 3 + TL_LONGEST_VARINT + sizeof *stencil) tl_output_flush(out);

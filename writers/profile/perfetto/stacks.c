@@ -110,7 +110,8 @@ static void write_marks(tl_perfetto *trace, const tl_export *export, const tl_ex
     }
 }
 
-// The one kind of flame graph that Perfetto weighs in bytes. It is filed under the busiest thread's process.
+// A heap profile is the only flame graph that Perfetto weighs in bytes. It needs a process, so we give it
+// that of the busiest thread.
 static bool write_heap_profile(tl_perfetto *trace, const tl_export *export) {
     tl_stack_totals totals;
     if (!tl_flame_totals(trace->arena, export, false, &totals)) return false;
