@@ -78,8 +78,12 @@ static bool open_temporary(tl_arena *arena, file_sink *file, unsigned mode) {
     return file->descriptor >= 0;
 }
 
+bool tl_is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 tl_output *tl_output_to_file(tl_arena *arena, const char *path, unsigned mode) {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    if (tl_is_standard_output(path))
         return tl_output_to_descriptor(arena, TL_STANDARD_OUTPUT, "standard output");
     file_sink *file = TL_NEW(arena, file_sink, 1);
     if (!file) return NULL;

@@ -31,6 +31,7 @@ tl_output *tl_output_to_descriptor(tl_arena *arena, int descriptor, const char *
 tl_output *tl_output_to_memory(tl_arena *arena, tl_byte_array *bytes);
 // `mode` is as for open(): 0666, or 0600 for a private file. "-" is standard output.
 tl_output *tl_output_to_file(tl_arena *arena, const char *path, unsigned mode);
+bool tl_is_standard_output(const char *path);
 
 void tl_output_flush(tl_output *out);
 // Completes the output, or discards it if the diag holds an error. Returns whether all is well.

@@ -9,7 +9,7 @@ static const tl_option options[] = {
 
 static size_t count_perfetto(const tl_targets *targets) {
     size_t count = 0;
-    TL_EACH(const tl_target, target, targets) count += target->format == TL_EXPORT_PERFETTO;
+    TL_EACH(const tl_export_target, target, targets) count += target->format->shows_timelines;
     return count;
 }
 
@@ -24,7 +24,7 @@ static bool convert(tl_cli *cli, tl_targets *targets, tl_trace_set set, tl_heap_
     bool only_timelines =
         tl_profile_is_empty(&profile) && profile.timelines.count && for_perfetto == targets->count;
     if (!only_timelines && !tl_prepare_export(cli, &profile, &export)) return false;
-    TL_EACH(tl_target, target, targets) {
+    TL_EACH(tl_export_target, target, targets) {
         if (!tl_export_profile(cli, target, &export)) return false;
     }
     tl_announce_targets(cli, targets, only_timelines ? NULL : &export);

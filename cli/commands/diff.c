@@ -32,7 +32,7 @@ static const char *side_name(tl_cli *cli, size_t first, size_t end) {
     return end - first > 1 ? tl_format(cli->arena, "%s and %zu more", name, end - first - 1) : name;
 }
 
-static bool write_page(tl_cli *cli, tl_target *target, const tl_comparison *comparison) {
+static bool write_page(tl_cli *cli, tl_export_target *target, const tl_comparison *comparison) {
     size_t split = tl_flag(cli, "vs") ? tl_given(cli, "vs")->operands_before : 1;
     const char *names[] = {side_name(cli, 0, split), side_name(cli, split, cli->operands.count)};
     tl_output *out = tl_ok(cli->diag) ? tl_open_target(cli, target) : NULL;
@@ -43,7 +43,7 @@ static bool write_page(tl_cli *cli, tl_target *target, const tl_comparison *comp
 
 static bool write_files(tl_cli *cli, tl_targets *targets, const tl_comparison *comparison) {
     tl_export export = {0};
-    TL_EACH(tl_target, target, targets) {
+    TL_EACH(tl_export_target, target, targets) {
         if (!target->is_page && !comparison->merged)
             return tl_fail(
                 cli->diag, TL_ERROR_USAGE,

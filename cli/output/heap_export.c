@@ -3,8 +3,6 @@
 #include "analyzer/heap/summary.h"
 #include "cli/input/heap.h"
 #include "cli/input/profile.h"
-#include "writers/heap/gcdump.h"
-#include "writers/heap/perfetto.h"
 
 typedef struct {
     tl_cli *cli;
@@ -15,14 +13,17 @@ typedef struct {
 } heap_exporter;
 
 bool tl_wants_addresses(const tl_targets *targets) {
-    TL_EACH(const tl_target, target, targets) {
-        if (target->format == TL_EXPORT_GCDUMP) return true;
+    TL_EACH(const tl_export_target, target, targets) {
+        if (target->format->needs_addresses) return true;
     }
     return false;
 }
 
 bool tl_wants_heap(const tl_cli *cli, const tl_targets *targets) {
-    return tl_flag(cli, "heap") || tl_flag(cli, "snapshot") || tl_wants_addresses(targets);
+    TL_EACH(const tl_export_target, target, targets) {
+        if (!target->format->write_profile) return true;
+    }
+    return tl_flag(cli, "heap") || tl_flag(cli, "snapshot");
 }
 
 static bool prepare_flame_graph(heap_exporter *exporter, const tl_heap *heap) {
@@ -37,20 +38,20 @@ static bool prepare_flame_graph(heap_exporter *exporter, const tl_heap *heap) {
                                         tl_prepare_export(cli, &exporter->profile, &exporter->export));
 }
 
-static bool write_graph(heap_exporter *exporter, tl_target *target, const tl_heap *heap) {
+static bool write_graph(heap_exporter *exporter, tl_export_target *target, const tl_heap *heap) {
     if (tl_filter_is_set(&exporter->request.filter))
         tl_warn(exporter->cli->diag, "OPTION_UNUSED",
                 "the filters have no effect on %s: it holds every object.", target->path);
     tl_output *out = tl_open_target(exporter->cli, target);
     if (!out) return false;
-    (target->format == TL_EXPORT_GCDUMP ? tl_write_gcdump : tl_write_perfetto_heap)(out, heap);
+    target->format->write_heap(out, heap);
     return tl_output_close(out);
 }
 
 static bool write_targets(void *context, const tl_heap *heap) {
     heap_exporter *exporter = context;
-    TL_EACH(tl_target, target, exporter->targets) {
-        bool is_graph = target->format == TL_EXPORT_GCDUMP || target->format == TL_EXPORT_PERFETTO;
+    TL_EACH(tl_export_target, target, exporter->targets) {
+        bool is_graph = target->format->write_heap;
         if (is_graph ? !write_graph(exporter, target, heap)
                      : !prepare_flame_graph(exporter, heap) ||
                            !tl_export_profile(exporter->cli, target, &exporter->export))

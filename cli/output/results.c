@@ -24,6 +24,11 @@ tl_printer tl_printer_of(tl_cli *cli) {
     return (tl_printer){cli->out, cli->arena, tl_chosen_format(cli), cli->terminal};
 }
 
+tl_printer tl_status_printer_of(const tl_cli *cli) {
+    return (tl_printer){cli->out, cli->arena, tl_flag(cli, "json") ? TL_FORMAT_JSON : TL_FORMAT_TEXT,
+                        cli->terminal};
+}
+
 tl_output *tl_open_output(tl_cli *cli, const char *path) {
     tl_file_info output = tl_os_path_info(path);
     TL_EACH(const char *const, operand, &cli->operands) {

@@ -13,6 +13,8 @@ tl_result_format tl_chosen_format(tl_cli *cli);
 size_t tl_row_limit(tl_cli *cli, size_t fallback);
 
 tl_printer tl_printer_of(tl_cli *cli);
+// For a command that prints text or, with --json, JSON: its --format, if it has one, means something else.
+tl_printer tl_status_printer_of(const tl_cli *cli);
 
 // For results that are not yet printed by writers/results/.
 #define TL_PRINTER_OF(cli) ((const tl_printer[]){tl_printer_of(cli)})

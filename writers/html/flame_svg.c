@@ -1,6 +1,7 @@
 #include "writers/html/flame_svg.h"
 
 #include "base/text.h"
+#include "writers/export_formats.h"
 #include "writers/html/assets.h"
 #include "writers/html/flame_tree.h"
 #include "writers/html/markup.h"
@@ -145,3 +146,12 @@ bool tl_write_flame_svg(tl_arena *scratch, tl_output *out, const tl_export *expo
     return write_picture(
         &(picture){.out = out, .arena = scratch, .profile = export->profile, .program = export->program});
 }
+
+const tl_export_format tl_export_svg = {
+    .name = "svg",
+    .usual_extension = ".svg",
+    .extensions = {".svg"},
+    .before_path = "drop ",
+    .after_path = " on a browser",
+    .write_profile = tl_write_flame_svg,
+};

@@ -10,3 +10,6 @@ TL_WARNING(
     "deep. The callstack samples are whole. For deeper charts, use --thread, or --from and --to.");
 TL_ERROR(nothing_to_export, NO_DATA,
          "there are no {metric} samples to write. Try another --metric, or fewer filters.");
+TL_WARNING(large_output, LARGE_OUTPUT,
+           "{file} holds {size:bytes}, which may be too much for a browser tab. Narrow it with --thread, "
+           "--hide, or --from and --to.");

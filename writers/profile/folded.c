@@ -1,3 +1,4 @@
+#include "writers/export_formats.h"
 #include "writers/profile/formats.h"
 #include "writers/profile/totals.h"
 #include "writers/text/plain.h"
@@ -55,3 +56,14 @@ bool tl_write_folded(tl_arena *scratch, tl_output *out, const tl_export *export)
     }
     return tl_ok(scratch->diag);
 }
+
+const tl_export_format tl_export_folded = {
+    .name = "folded",
+    .usual_extension = ".folded",
+    .extensions = {".folded", ".collapsed"},
+    .before_path = "give ",
+    .after_path = " to flamegraph.pl, or drop it on https://www.speedscope.app",
+    .has_type_frames = true,
+    .shows_differences = true,
+    .write_profile = tl_write_folded,
+};

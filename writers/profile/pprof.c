@@ -1,5 +1,6 @@
 #include "model/slices.h"
 #include "proto/pprof.pb-c.h"
+#include "writers/export_formats.h"
 #include "writers/profile/formats.h"
 #include "writers/profile/protobuf.h"
 
@@ -284,3 +285,16 @@ bool tl_write_pprof(tl_arena *scratch, tl_output *out, const tl_export *export) 
     string_index(&self, "");
     return write_locations(&self) && write_samples(&self) && write_summary(&self);
 }
+
+const tl_export_format tl_export_pprof = {
+    .name = "pprof",
+    .usual_extension = ".pb.gz",
+    .extensions = {".pb", ".pprof", ".prof"},
+    .before_path = "go tool pprof -http=localhost:8080 ",
+    .after_path = "",
+    .uncompressed_extension = ".pb",
+    .is_binary = true,
+    .has_labels = true,
+    .shows_differences = true,
+    .write_profile = tl_write_pprof,
+};

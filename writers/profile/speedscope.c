@@ -1,4 +1,5 @@
 #include "tracelift_version.h"
+#include "writers/export_formats.h"
 #include "writers/profile/formats.h"
 #include "writers/profile/totals.h"
 #include "writers/text/json.h"
@@ -169,3 +170,13 @@ bool tl_write_speedscope(tl_arena *scratch, tl_output *out, const tl_export *exp
     tl_write_string(out, "]}\n");
     return tl_ok(scratch->diag);
 }
+
+const tl_export_format tl_export_speedscope = {
+    .name = "speedscope",
+    .usual_extension = ".speedscope.json",
+    .extensions = {".json", ".speedscope"},
+    .before_path = "drop ",
+    .after_path = " on https://www.speedscope.app",
+    .large_size = 20 << 20,
+    .write_profile = tl_write_speedscope,
+};

@@ -1,5 +1,7 @@
 #include "writers/profile/perfetto/stacks.h"
 
+#include "writers/export_formats.h"
+#include "writers/heap/perfetto.h"
 #include "writers/profile/formats.h"
 #include "writers/profile/perfetto/flame_chart.h"
 #include "writers/profile/perfetto/timeline.h"
@@ -168,3 +170,16 @@ bool tl_write_perfetto(tl_arena *scratch, tl_output *out, const tl_export *expor
     return (!export->threads.count || tl_perfetto_add_profile(&trace, export)) &&
            tl_perfetto_add_timelines(&trace, export->profile);
 }
+
+const tl_export_format tl_export_perfetto = {
+    .name = "perfetto",
+    .usual_extension = ".pftrace",
+    .extensions = {".pftrace", ".perfetto-trace", ".perfetto"},
+    .before_path = "drop ",
+    .after_path = " on https://ui.perfetto.dev",
+    .large_size = 500 << 20,
+    .is_binary = true,
+    .shows_timelines = true,
+    .write_profile = tl_write_perfetto,
+    .write_heap = tl_write_perfetto_heap,
+};
