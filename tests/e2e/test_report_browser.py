@@ -48,9 +48,9 @@ def share_of(page, name):
     ]
 
 
-def test_shares_are_of_ticks_until_a_range_makes_them_of_its_time(open_report, phases):
+def test_shares_are_parts_of_the_selected_time(open_report, phases):
     page = open_report(phases)
-    assert share_of(page, "T.Main") == "100.0%"
+    assert share_of(page, "T.Main") == "66.6%"
     drag_timeline(page, 0.52, 0.72)
     assert page.evaluate("location.hash") == "#view=profile&from=0.1&to=0.15"
     assert page.locator("#selected").innerText() == "100.0 ms"
@@ -140,8 +140,9 @@ def test_the_summary_owns_up_to_lost_events(open_report, tmp_path):
 def test_pruning_is_stated_and_makes_filtered_totals_lower_bounds(open_report, tmp_path):
     page = open_report(bushy_trace(tmp_path / "t.nettrace"), "#view=profile&from=0.1&to=0.13")
     assert "shortened to [pruned]" in page.locator("#flame .notice").innerText()
-    leaf = rows(page, "functions")[0]
-    assert (leaf["self"], leaf["total"]) == ("40.0 ms", "≥ 40.0 ms")
+    table = {row["name"].split()[0]: row for row in rows(page, "functions")}
+    assert (table["T.Leaf0"]["self"], table["T.Leaf0"]["total"]) == ("40.0 ms", "40.0 ms")
+    assert table["T.A"]["total"].startswith("≥ ")
 
 
 def test_an_incomplete_snapshot_is_marked_and_explains_nothing(open_report, captures):

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "writers/html/flame_tree.h"
 
-// With fewer samples than this in a bucket, the timeline would show the sampler's rhythm.
+// With fewer samples than this in a bucket, bars would differ just because of where the samples fall.
 enum {
     LEAST_PERIODS_PER_BUCKET = 8
 };

@@ -72,8 +72,8 @@ bool tl_build_flame_tree(tl_arena *arena, const tl_profile *profile, const int64
     for (uint32_t next = 0; next < tree->nodes.count;) {
         if (!add_children(&self, next++)) return false;
         if (tree->nodes.count <= most_nodes) continue;
-        // Stacks deeper than the budget are cut where it runs out; otherwise begin again with a coarser
-        // sieve.
+        // Too many nodes: start again and drop heavier branches. If only the heaviest are left, the stacks
+        // are just too deep, and are cut here.
         if (self.least_weight > root.weight / 4) {
             while (next < tree->nodes.count) group_by_callee(&self, next++);
             break;

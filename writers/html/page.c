@@ -39,6 +39,13 @@ uint32_t tl_page_function(tl_page *page, const tl_profile *profile, const tl_fun
     return style.short_name && TL_PUSH(page->arena, &page->styles, style) ? index : TL_NONE;
 }
 
+uint32_t tl_page_pruned_function(tl_page *page, bool hides_own_code) {
+    tl_function pruned = {.name = "[pruned]", .module = "", .signature = hides_own_code ? "own" : ""};
+    uint32_t index = tl_page_function(page, &page->functions, &pruned);
+    if (index != TL_NONE) page->styles.items[index].own = hides_own_code;
+    return index;
+}
+
 void tl_page_place(tl_page *page, const char *file, uint32_t line) {
     if (file) tl_intern_string(page->arena, &page->files, file);
     tl_json_string(&page->json, "file", file);

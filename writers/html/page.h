@@ -24,6 +24,8 @@ bool tl_page_end(tl_page *page);
 
 // The page's index for one of a profile's functions; TL_NONE when there is no memory.
 uint32_t tl_page_function(tl_page *page, const tl_profile *profile, const tl_function *function);
+// The same for a "[pruned]" frame. One that hides own code stays when only own code is shown.
+uint32_t tl_page_pruned_function(tl_page *page, bool hides_own_code);
 // The members `file` and `line`, null when not known.
 void tl_page_place(tl_page *page, const char *file, uint32_t line);
 // The members `name` and `short_name`.

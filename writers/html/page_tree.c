@@ -1,41 +1,91 @@
 #include "writers/html/page_tree.h"
 
 #include "writers/html/flame_tree.h"
+#include "writers/html/names.h"
 
-// Finds or adds a node below those that were not pruned. TL_NONE when there is no memory.
-static uint32_t added_child(tl_arena *arena, tl_page_tree *tree, tl_map *added, tl_page_node child) {
+// The functions of the nodes that stand for pruned frames.
+#define PRUNED_WITH_OWN_CODE (TL_NONE - 1)
+#define PRUNED_WITHOUT_OWN_CODE (TL_NONE - 2)
+
+typedef struct {
+    tl_arena *arena;
+    const tl_profile *profile;
+    tl_page_tree *tree;
+    tl_map added;  // The nodes below those that were kept, by parent and function.
+    bool *is_own;  // Per function.
+    bool has_gaps; // In the stack at hand.
+} pruner;
+
+// Finds or adds a node. TL_NONE when there is no memory.
+static uint32_t child_of(pruner *self, uint32_t parent, uint32_t function) {
     uint32_t *index =
-        child.parent == TL_NONE ? NULL : tl_map_at(arena, added, tl_pair(child.parent, child.function));
+        parent == TL_NONE ? NULL : tl_map_at(self->arena, &self->added, tl_pair(parent, function));
     if (!index) return TL_NONE;
-    if (*index == TL_NONE && TL_PUSH(arena, &tree->nodes, child)) *index = (uint32_t)tree->nodes.count - 1;
+    if (*index == TL_NONE && TL_PUSH(self->arena, &self->tree->nodes, (tl_page_node){parent, function}))
+        *index = (uint32_t)self->tree->nodes.count - 1;
     return *index;
+}
+
+static uint32_t function_at(const pruner *self, tl_stack stack, uint32_t position) {
+    return self->profile->frames.items[stack.frames[position]].function;
+}
+
+// The position of the innermost own frame from `first` on, or `end` if there is none before that.
+static uint32_t find_own_frame(const pruner *self, tl_stack stack, uint32_t first, uint32_t end) {
+    while (first < end && !self->is_own[function_at(self, stack, first)]) first++;
+    return first;
+}
+
+// Adds the frame at `kept` under `parent`. One node stands for the frames between it and the position `end`.
+static uint32_t add_after_gap(pruner *self, uint32_t parent, tl_stack stack, uint32_t kept, uint32_t end) {
+    if (kept + 1 < end) {
+        bool hides_own_code = find_own_frame(self, stack, kept + 1, end) < end;
+        parent = child_of(self, parent, hides_own_code ? PRUNED_WITH_OWN_CODE : PRUNED_WITHOUT_OWN_CODE);
+        self->has_gaps = true;
+    }
+    return child_of(self, parent, function_at(self, stack, kept));
+}
+
+// Of the `lost` innermost frames, puts back the leaf and the innermost own one. Returns the leaf's node.
+static uint32_t add_shortened(pruner *self, uint32_t parent, tl_stack stack, uint32_t lost) {
+    uint32_t own = find_own_frame(self, stack, 0, lost);
+    if (own == 0 || own == lost) return add_after_gap(self, parent, stack, 0, lost);
+    return add_after_gap(self, add_after_gap(self, parent, stack, own, lost), stack, 0, own);
+}
+
+static bool shorten_stacks(pruner *self, const tl_flame_tree *kept, const int64_t *stack_weights) {
+    for (uint32_t stack = 0; stack < tl_profile_stack_count(self->profile); stack++) {
+        uint32_t lost = tl_pruned_frames(self->profile, kept, stack), *node = &self->tree->stack_nodes[stack];
+        if (!lost || stack_weights[stack] <= 0) continue;
+        self->has_gaps = false;
+        *node = add_shortened(self, *node, tl_profile_stack(self->profile, stack), lost);
+        if (*node == TL_NONE) return false;
+        if (self->has_gaps) self->tree->pruned_weight += stack_weights[stack];
+    }
+    return true;
 }
 
 bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
                         size_t most_nodes, tl_page_tree *tree) {
     tl_flame_tree kept;
-    if (!tl_build_flame_tree(arena, profile, stack_weights, most_nodes, &kept)) return false;
+    pruner self = {arena, profile, tree, .is_own = TL_NEW(arena, bool, profile->functions.count)};
+    if (!self.is_own || !tl_build_flame_tree(arena, profile, stack_weights, most_nodes, &kept)) return false;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        self.is_own[i] = tl_is_own_function(&profile->functions.items[i]);
     *tree = (tl_page_tree){.stack_nodes = kept.stack_nodes};
     TL_EACH(const tl_flame_node, node, &kept.nodes) {
         if (!TL_PUSH(arena, &tree->nodes, (tl_page_node){node->parent, node->function})) return false;
     }
-    tl_map added = {0};
-    for (uint32_t stack = 0; stack < tl_profile_stack_count(profile); stack++) {
-        uint32_t lost = tl_pruned_frames(profile, &kept, stack), node = kept.stack_nodes[stack];
-        if (!lost || stack_weights[stack] <= 0) continue;
-        if (lost > 1) {
-            node = added_child(arena, tree, &added, (tl_page_node){node, TL_NONE});
-            tree->pruned_weight += stack_weights[stack];
-        }
-        uint32_t leaf = profile->frames.items[tl_profile_stack(profile, stack).frames[0]].function;
-        tree->stack_nodes[stack] = added_child(arena, tree, &added, (tl_page_node){node, leaf});
-        if (tree->stack_nodes[stack] == TL_NONE) return false;
-    }
-    return true;
+    return shorten_stacks(&self, &kept, stack_weights);
+}
+
+static uint32_t page_function_of(tl_page *page, const tl_profile *profile, uint32_t function) {
+    if (function < profile->functions.count)
+        return tl_page_function(page, profile, &profile->functions.items[function]);
+    return tl_page_pruned_function(page, function == PRUNED_WITH_OWN_CODE);
 }
 
 void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tree *tree) {
-    static const tl_function pruned = {.name = "[pruned]", .module = "", .signature = ""};
     tl_json *json = &page->json;
     tl_json_begin_object(json, "tree");
     tl_json_begin_array(json, "parents");
@@ -44,11 +94,8 @@ void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tr
     tl_json_end_array(json);
     tl_json_begin_array(json, "functions");
     tl_json_integer(json, NULL, 0);
-    for (size_t i = 1; i < tree->nodes.count; i++) {
-        uint32_t index = tree->nodes.items[i].function;
-        const tl_function *function = index == TL_NONE ? &pruned : &profile->functions.items[index];
-        tl_json_integer(json, NULL, tl_page_function(page, profile, function));
-    }
+    for (size_t i = 1; i < tree->nodes.count; i++)
+        tl_json_integer(json, NULL, page_function_of(page, profile, tree->nodes.items[i].function));
     tl_json_end_array(json);
     tl_json_end_object(json);
 }

@@ -1,12 +1,13 @@
-// The call tree that a page holds. A pruned stack keeps its innermost function, under a "[pruned]" frame,
-// so every function's own weight stays exact.
+// The call tree that a page holds. A pruned stack keeps its innermost function and its innermost own one,
+// with
+// "[pruned]" frames for the gaps. So self weights stay exact, also when only own code is shown.
 #pragma once
 
 #include "writers/html/page.h"
 
 typedef struct {
     uint32_t parent;
-    uint32_t function; // The profile's; TL_NONE for the root and for "[pruned]".
+    uint32_t function; // The profile's; the root and "[pruned]" have an index past its last.
 } tl_page_node;
 
 typedef struct {

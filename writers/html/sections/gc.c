@@ -11,7 +11,7 @@ static void write_measured(tl_json *json, const char *key, int64_t value) {
         tl_json_integer(json, key, value);
 }
 
-// Stands for its neighbours on a crowded timeline: the oldest generation's, then the longest pause.
+// The one to draw of several neighbours: that of the oldest generation, and then with the longest pause.
 static const tl_collection *most_notable(const tl_collection *first, size_t count) {
     const tl_collection *best = first;
     for (const tl_collection *other = first + 1; other < first + count; other++)

@@ -116,6 +116,7 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     tl_json_integer(json, "total", section->functions.whole.weight);
     tl_json_integer(json, "samples", tl_sample_count(profile, section->functions.whole));
     tl_json_bool(json, "has_ticks", profile->has_ticks);
+    tl_json_integer(json, "processors", profile->parts.count ? profile->parts.items[0].processors : 0);
     write_threads(json, scratch, profile, &digest);
     tl_page_add_tree(page, profile, &digest.tree);
     write_buckets(json, &digest);

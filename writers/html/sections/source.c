@@ -18,7 +18,7 @@ static const char *note_on(const tl_source *source, bool fits) {
     return fits ? NULL : "The text is left out to keep the page small. tracelift lines shows it.";
 }
 
-// A page gets passed on, and a PDB can name any file under --source: so only the compiled text goes in.
+// Only text that matches the PDB's checksum goes in. Pages get shared, and a PDB can name any file.
 static bool join_lines(tl_arena *arena, const tl_source *source, size_t most, tl_text *text) {
     text->count = 0;
     if (source->status != TL_SOURCE_VERIFIED) return true;

@@ -1,4 +1,4 @@
-// Zooming and searching in the SVG flame graph. The figures are those of flame_svg.c.
+// Zooming and searching in the SVG flame graph. The layout's constants are the same as in flame_svg.c.
 (() => {
   const [margin, graphWidth, labelInset, characterWidth] = [16, 1168, 5, 7];
   const rounding = 2e-9;
@@ -32,8 +32,8 @@
   function search() {
     const wanted = (prompt('Search for functions whose name contains:') ?? '').toLowerCase();
     let [matched, reached] = [0, 0];
-    for (const {group, name, left, width, depth} of [...frames].sort((a, b) => a.left - b.left)) {
-      const hit = Boolean(wanted) && depth > 0 && name.includes(wanted);
+    for (const {group, name, label, left, width, depth} of [...frames].sort((a, b) => a.left - b.left)) {
+      const hit = Boolean(wanted) && depth > 0 && [name, label.toLowerCase()].some((spelling) => spelling.includes(wanted));
       group.classList.toggle('hit', hit);
       group.classList.toggle('miss', Boolean(wanted) && !hit);
       if (!hit || left + width <= reached) continue;
@@ -41,6 +41,7 @@
       reached = left + width;
     }
     searcher.textContent = wanted ? `Search (${(matched * 100).toFixed(1)}% matches)` : 'Search';
+    document.querySelector('.hit:not(.outside)')?.scrollIntoView({block: 'nearest'});
   }
 
   /**

@@ -15,7 +15,7 @@
  * @property {boolean} own The program's code, not the framework's.
  */
 
-/** @typedef {{parents: number[], functions: number[]}} CallTree Node 0 is the root, and parents come first. */
+/** @typedef {{parents: number[], functions: number[]}} StoredTree Node 0 is the root, and parents come first. */
 /** @typedef {{func: number, self: number, total: number, self_share: number, total_share: number}} FunctionRow */
 /** @typedef {{file: string, line: number, func: number, self: number, total: number, share: number, heat: number}} LineHeat */
 /** @typedef {LineHeat & {approximate: boolean}} LineRow */
@@ -28,10 +28,11 @@
  * @property {number} total
  * @property {number} samples
  * @property {boolean} has_ticks
+ * @property {number} processors 0 when not known.
  * @property {number} start
  * @property {number} step The length of a bucket.
  * @property {string[]} threads
- * @property {CallTree} tree
+ * @property {StoredTree} tree
  * @property {number[][]} buckets Each holds triples of node, thread and weight.
  * @property {FunctionRow[]} functions By self weight.
  * @property {LineRow[]} lines
@@ -151,7 +152,7 @@
  * @property {Change} whole
  * @property {({name: string, base_name: string | null, func?: number, small: boolean} & Place & Change)[]} rows
  * @property {number} row_count
- * @property {{tree: CallTree, base: number[], new: number[], pruned_share: number}} [flame] Self amounts per node.
+ * @property {{tree: StoredTree, base: number[], new: number[], pruned_share: number}} [flame] Self amounts per node.
  */
 
 /**
@@ -164,6 +165,8 @@
  * @property {Comparison} [comparison]
  * @property {string} options
  * @property {string} first_metric
+ * @property {string[]} [metrics] Those that have a profile.
+ * @property {string[]} [filtered_out] The metrics that were recorded, and of which the options leave nothing.
  * @property {Capture[]} captures
  * @property {Source[]} sources
  * @property {GcLog} [gc]
@@ -172,6 +175,9 @@
 
 /** @typedef {'cpu' | 'wall' | 'alloc' | 'exceptions' | 'contention' | 'retained'} Metric */
 /** @typedef {Sections & Partial<Record<Metric, Profile>>} Report */
+
+/** Stands for frames that were left out to keep the page small. */
+export const PRUNED_FRAME = '[pruned]';
 
 /**
  * The lines with weight of their own, the heaviest first.

@@ -1,16 +1,20 @@
 // The verdict of a comparison, its rows with their intervals, and a differential flame graph.
+import {rootBranch} from '../core/branch.js';
+import {CallTree} from '../core/call_tree.js';
 import {fill, h, keepingFocus} from '../core/dom.js';
 import {baseName, counted, showCount, showPercent, showSigned, showWeight} from '../core/format.js';
-import {Branch, framesOf, reshape} from '../core/stacks.js';
+import {revealInEditor} from '../core/host.js';
 import {change, indexSetting} from '../core/state.js';
-import {FLAME_HELP, flameGraph} from '../widgets/flame.js';
-import {functionAt, functionName} from '../widgets/frames.js';
-import {caption, card, footnote, legend, searchField, segments, tile, toggle, warningList} from '../widgets/parts.js';
-import {sortableTable} from '../widgets/table.js';
+import {FLAME_HELP, FlameGraph} from '../widgets/flame.js';
+import {frameEmphasis, functionAt, functionName, spellingsOf} from '../widgets/frames.js';
+import {caption, card, footnote, legend, segments, tile, toggle, warningList} from '../widgets/parts.js';
+import {SearchField} from '../widgets/search.js';
+import {SortableTable} from '../widgets/table.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
 /** @typedef {import('../core/data.js').Comparison} Comparison */
 /** @typedef {import('../core/data.js').Change} Change */
+/** @typedef {import('../core/branch.js').Branch} Branch */
 
 const VERDICT_MARKS = {regressed: '▲', improved: '▼', unchanged: '●', inconclusive: '?'};
 // A smaller difference than this share of the whole is never drawn in full colour.
@@ -106,7 +110,7 @@ function differencePainter(report, comparison, byBase, inverted, emphasis) {
     return (verdict === 'regressed' || verdict === 'improved') && (inverted ? branch.depth === 1 : branch.self) ? `${VERDICT_MARKS[verdict]} ` : '';
   };
   return {
-    label: (branch) => mark(branch) + functionAt(report, [], branch.func).short_name,
+    label: (branch) => mark(branch) + functionAt(report, branch.func).short_name,
     figure: (branch) => both(sides(branch.weight, branch.other)),
     paint(branch) {
       const [before, after] = ownSides(branch);
@@ -120,44 +124,81 @@ function differencePainter(report, comparison, byBase, inverted, emphasis) {
       if (!inverted) figures.push(['Self', both(ownSides(branch))]);
       const verdict = verdicts.get(branch.func);
       if (verdict) figures.push(['The function', verdict]);
-      return [functionAt(report, [], branch.func).name, figures];
+      return [functionAt(report, branch.func).name, figures];
     },
     choose: (branch) => change({function: branch.func}),
   };
 }
 
-/**
- * @param {Report} report
- * @param {Comparison} comparison
- * @param {NonNullable<Comparison['flame']>} data
- */
-function differenceCard(report, comparison, data) {
-  const flame = flameGraph('Differential flame graph');
-  const controls = h('div.tools.grow');
-  const element = card('flame', 'Differential flame graph', controls, flame.element,
-    h('footer', null, legend([['regressed', '▲ More of its own'], ['improved', '▼ Less of its own']]), caption(FLAME_HELP)),
-    data.pruned_share > 0 && h('p.notice', null, `To keep the page small, the rarest call paths (${showPercent(data.pruned_share)} ` +
-      'of the weight) are shortened to [pruned] and their innermost function. The table is exact.'));
+class DifferenceCard {
+  flame = new FlameGraph('Differential flame graph');
+  #controls = h('div.tools.grow');
   /** @type {Map<string, Branch>} */
-  const trees = new Map();
+  #roots = new Map();
+
+  /**
+   * @param {Report} report
+   * @param {Comparison} comparison
+   * @param {NonNullable<Comparison['flame']>} data
+   */
+  constructor(report, comparison, data) {
+    this.report = report;
+    this.comparison = comparison;
+    this.data = data;
+    this.tree = new CallTree(data.tree);
+    this.element = card('flame', 'Differential flame graph', this.#controls, this.flame.element,
+      h('footer', null, legend([['regressed', '▲ More of its own'], ['improved', '▼ Less of its own']]), caption(FLAME_HELP)),
+      data.pruned_share > 0 && h('p.notice', null, `To keep the page small, stacks with ${showPercent(data.pruned_share)} ` +
+        'of the weight have frames shortened to [pruned]. The table is exact.'));
+  }
 
   /**
    * @param {URLSearchParams} state
    * @param {(func: number) => string} emphasis
    */
-  function update(state, emphasis) {
+  update(state, emphasis) {
     const [byBase, inverted] = [state.get('width') === 'base', state.has('inverted')];
-    const [shown, other] = byBase ? [data.base, data.new] : [data.new, data.base];
-    const key = `${byBase} ${inverted}`;
-    const tree = trees.get(key) ?? Branch.root(reshape(shown.flatMap((weight, node) =>
-      weight || other[node] ? {frames: framesOf(data.tree, node), weight, other: other[node]} : []), null, inverted));
-    trees.set(key, tree);
-    keepingFocus(controls, () => fill(controls,
+    keepingFocus(this.#controls, () => fill(this.#controls,
       toggle(state, 'inverted', 'Inverted', 'Innermost functions first, with their callers below'), h('span.spacer'), caption('Widths of'),
       segments('Widths', [['base', 'Base'], ['new', 'New']], byBase ? 'base' : 'new', (width) => change({width, zoom: null}))));
-    flame.update(tree, differencePainter(report, comparison, byBase, inverted, emphasis));
+    this.flame.update(this.#root(byBase, inverted), differencePainter(this.report, this.comparison, byBase, inverted, emphasis));
   }
-  return {element, update};
+
+  /**
+   * @param {boolean} byBase
+   * @param {boolean} inverted
+   */
+  #root(byBase, inverted) {
+    const key = `${byBase} ${inverted}`;
+    const root = this.#roots.get(key) ?? rootBranch(this.tree, this.#samples(byBase), {inverted});
+    this.#roots.set(key, root);
+    return root;
+  }
+
+  /** @param {boolean} byBase */
+  #samples(byBase) {
+    const [shown, other] = byBase ? [this.data.base, this.data.new] : [this.data.new, this.data.base];
+    return shown.map((weight, node) => ({node: this.tree.nodeOf[node], thread: 0, weight, other: other[node]}))
+      .filter((sample) => sample.weight || sample.other).sort((a, b) => a.node - b.node);
+  }
+}
+
+/**
+ * @param {Comparison} comparison
+ * @param {HTMLElement} search
+ * @param {HTMLElement} table
+ */
+function changesCard({rows, row_count: rowCount, noun, drift, flame}, search, table) {
+  return card('changes', `By ${noun}`, [flame && caption('Callees are not included'), h('span.spacer'), search], table,
+    rows.some((row) => row.relative) && footnote('Change, cost and colours are measured against the rest of the program' +
+      (drift ? `, which moved by ${showSigned(drift, showPercent)}.` : '.')),
+    rowCount > rows.length && h('p.notice', null, `The page holds the first ${showCount(rows.length)} of ${counted(rowCount, noun)}.`));
+}
+
+/** @param {Comparison['rows'][number]} row */
+function chooseChange(row) {
+  change({function: row.func ?? null});
+  revealInEditor(row);
 }
 
 /**
@@ -166,25 +207,22 @@ function differenceCard(report, comparison, data) {
  */
 export function comparisonView(report) {
   const comparison = /** @type {Comparison} */ (report.comparison);
-  const {rows, row_count: rowCount, noun} = comparison;
-  const search = searchField('Search');
-  /** @type {ReturnType<typeof sortableTable<Comparison['rows'][number]>>} */
-  const table = sortableTable('sort', Math.min(12, Math.max(3, rows.findLastIndex((row) => !row.small) + 1)));
-  const flame = comparison.flame && differenceCard(report, comparison, comparison.flame);
-  const element = h('div.stack', null, verdictCard(report, comparison),
-    card('changes', `By ${noun}`, [flame && caption('Callees are not included'), h('span.spacer'), search.element], table.element,
-      rows.some((row) => row.relative) && footnote('Change, cost and colours are measured against the rest of the program' +
-        (comparison.drift ? `, which moved by ${showSigned(comparison.drift, showPercent)}.` : '.')),
-      rowCount > rows.length && h('p.notice', null, `The page holds the first ${showCount(rows.length)} of ${counted(rowCount, noun)}.`)),
-    flame?.element);
+  const {rows} = comparison;
+  const difference = comparison.flame && new DifferenceCard(report, comparison, comparison.flame);
+  const isMatch = (/** @type {number} */ func) => search.matches(spellingsOf(functionAt(report, func)));
+  /** @type {SearchField} */
+  const search = new SearchField('Search', () => difference?.flame.goToNextMatch(isMatch));
+  const firstRows = Math.min(12, Math.max(3, rows.findLastIndex((row) => !row.small) + 1));
+  const table = new SortableTable('sort', firstRows, comparisonColumns(report, comparison));
   return {
-    element,
+    element: h('div.stack', null, verdictCard(report, comparison), changesCard(comparison, search.element, table.element), difference?.element),
     update(state) {
-      const test = search.update(state);
+      const isNewSearch = search.update(state);
       const chosen = indexSetting(state, 'function', report.functions.length);
-      table.update(comparisonColumns(report, comparison), test ? rows.filter((row) => test(row.name)) : rows,
-        {isChosen: (row) => row.func === chosen, choose: flame && ((row) => change({function: row.func ?? null}))});
-      flame?.update(state, (func) => `${test ? test(functionAt(report, [], func).name) ? 'hit' : 'miss' : ''} ${func === chosen ? 'chosen' : ''}`);
+      table.update(rows.filter((row) => search.matches([row.name]) || (row.func !== undefined && isMatch(row.func))),
+        {isChosen: (row) => row.func === chosen, choose: chooseChange});
+      difference?.update(state, frameEmphasis(search.text ? isMatch : null, chosen));
+      if (isNewSearch && search.text) difference?.flame.scrollToMatch(isMatch);
     },
   };
 }

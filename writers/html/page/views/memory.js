@@ -1,22 +1,21 @@
 // The heap over time, what leaks and why, what allocates, and what fills the heap.
+import {rootBranch} from '../core/branch.js';
+import {CallTree, samplesIn, wholeScope} from '../core/call_tree.js';
 import {linesBySelf} from '../core/data.js';
 import {fill, h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showSigned} from '../core/format.js';
-import {Branch, stacksIn} from '../core/stacks.js';
+import {SNAPSHOT_COMMAND} from '../core/metrics.js';
 import {change, fragment, indexSetting} from '../core/state.js';
-import {FLAME_HELP, flameGraph} from '../widgets/flame.js';
+import {FLAME_HELP, FlameGraph} from '../widgets/flame.js';
 import {functionName, omissions, profilePainter} from '../widgets/frames.js';
 import {heapChart, heapSeries} from '../widgets/heap_chart.js';
-import {caption, card, footnote, leakBadge, legend, missing, placeLink, shareBar} from '../widgets/parts.js';
+import {caption, card, footnote, leakBadge, legend, missing, missingMetric, placeLink, shareBar} from '../widgets/parts.js';
 import {retentionGraph} from '../widgets/retention.js';
-import {sortableTable} from '../widgets/table.js';
-import {missingMetric} from './profile.js';
+import {SortableTable} from '../widgets/table.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
 /** @typedef {import('../core/data.js').Heap} Heap */
 /** @typedef {import('../core/data.js').Suspect} Suspect */
-
-export const SNAPSHOT_COMMAND = 'tracelift record --heap-every 10s -p PID -o app.trace';
 
 /** @param {Report} report */
 function heapTimelineCard({gc, heap}) {
@@ -69,87 +68,91 @@ function noSuspectsCard(heap) {
   if (wholeSnapshots(heap) > 1) {
     return card('suspects', 'Leak suspects', null, missing('No type is growing', 'Every type was flat or shrank between the last two whole snapshots.'));
   }
-  /** @type {ReturnType<typeof sortableTable<Heap['accumulations'][number]>>} */
-  const table = sortableTable('holders', 10);
-  table.update([
+  /** @type {SortableTable<Heap['accumulations'][number]>} */
+  const table = new SortableTable('holders', 10, [
     {key: 'type', title: 'Holder', kind: 'name', cell: (holder) => h('span', {title: holder.name}, holder.short_name, h('small', null, placeLink(holder)))},
     {key: 'root', title: 'Root', kind: 'text', cell: (holder) => holder.root},
     {key: 'retained', title: 'Retained', cell: (holder) => showBytes(holder.retained_bytes)},
-  ], heap.accumulations);
+  ]);
   return h(heap.accumulations.length ? 'div.pair' : 'div', null,
     card('suspects', 'Leak suspects', null, missing('Growth needs two whole snapshots', 'This takes them on a timer:', SNAPSHOT_COMMAND)),
-    heap.accumulations.length > 0 && card('accumulations', 'Largest holders', caption('Where a leak would collect'), table.element));
+    heap.accumulations.length > 0 && card('accumulations', 'Largest holders', caption('Where a leak would collect'), table.update(heap.accumulations)));
 }
 
-/** @param {Heap} heap */
-function suspectsPanel(heap) {
-  const {suspects, suspect_count: count} = heap;
-  if (!suspects.length) {
-    return {element: noSuspectsCard(heap), update() {}};
-  }
-  /** @type {ReturnType<typeof sortableTable<Suspect>>} */
-  const table = sortableTable('suspects', 10);
-  const graph = h('section.card', {'id': 'retention', 'aria-label': 'Retention'});
-  const element = h('div.pair.wide-left.leaks', null,
-    card('suspects', 'Leak suspects', caption(`Growth over ${counted(wholeSnapshots(heap), 'snapshot')}; a badge gives the latest step`), table.element,
-      count > suspects.length && h('p.notice', null, `The page holds the first ${suspects.length} of ${counted(count, 'suspect')}.`)),
-    graph);
-  /** @type {import('../widgets/table.js').Column<Suspect>[]} */
-  const columns = [
-    {key: 'type', title: 'Type', kind: 'name', cell: (suspect) => [
-      h('button', {'title': suspect.name, 'data-key': `s${suspect.index}`}, h('b', null, suspect.short_name)),
-      h('div.caption', null, placeLink(suspect), suspect.owner && [`in ${suspect.owner.short_name} `, placeLink(suspect.owner)], `under ${suspect.root}`)]},
+/** @returns {SortableTable<Suspect>} */
+function suspectTable() {
+  const where = (/** @type {Suspect} */ suspect) => h('div.caption', null,
+    placeLink(suspect), suspect.owner && [`in ${suspect.owner.short_name} `, placeLink(suspect.owner)], `under ${suspect.root}`);
+  return new SortableTable('suspects', 10, [
+    {key: 'type', title: 'Type', kind: 'name', cell: (suspect) => [h('b', {title: suspect.name}, suspect.short_name), where(suspect)]},
     {key: 'trend', title: 'Size', cell: (suspect) => sparkline(suspect.bytes)},
     {key: 'growth', title: 'Growth', cell: (suspect) => [h('b', null, showSigned(suspect.bytes_delta, showBytes)),
       h('div.caption', null, showSigned(suspect.count_delta, (objects) => counted(objects, 'object')))]},
     {key: 'badge', title: 'Confidence', kind: 'text', cell: (suspect) => leakBadge(suspect) ?? caption(`${suspect.confidence}: grows in steps`)},
-  ];
+  ]);
+}
 
-  /** @param {URLSearchParams} state */
-  function update(state) {
-    const chosen = suspects[indexSetting(state, 'suspect', suspects.length) ?? 0];
-    const sites = new Map(chosen.allocated_at.map((site) => [`${site.file}:${site.line}`, site]));
-    table.update(columns, suspects, {isChosen: (suspect) => suspect === chosen, choose: (suspect) => change({suspect: suspect.index})});
-    fill(graph, h('header', null, h('h2', {title: chosen.name}, `What keeps ${chosen.short_name} alive`), h('span.spacer'),
-      sites.size > 0 && caption('Seen allocated at ', ...[...sites.values()].flatMap((site, index) => [index > 0 && ', ', placeLink(site)]))),
-      retentionGraph(chosen));
-  }
-  return {element, update};
+/** @param {Suspect} suspect */
+function retentionHeader(suspect) {
+  const sites = [...new Map(suspect.allocated_at.map((site) => [`${site.file}:${site.line}`, site])).values()];
+  return h('header', null, h('h2', {title: suspect.name}, `What keeps ${suspect.short_name} alive`), h('span.spacer'),
+    sites.length > 0 && caption('Seen allocated at ', ...sites.flatMap((site, index) => [index > 0 && ', ', placeLink(site)])));
+}
+
+/**
+ * @param {Heap} heap
+ * @returns {import('../main.js').View}
+ */
+function suspectsPanel(heap) {
+  const {suspects, suspect_count: count} = heap;
+  if (!suspects.length) return {element: noSuspectsCard(heap), update() {}};
+  const table = suspectTable();
+  const graph = h('section.card', {'id': 'retention', 'aria-label': 'Retention'});
+  const basis = caption(`Growth over ${counted(wholeSnapshots(heap), 'snapshot')}; a badge gives the latest step`);
+  const cut = count > suspects.length && h('p.notice', null, `The page holds the first ${suspects.length} of ${counted(count, 'suspect')}.`);
+  return {
+    element: h('div.pair.wide-left.leaks', null, card('suspects', 'Leak suspects', basis, table.element, cut), graph),
+    update(state) {
+      const chosen = suspects[indexSetting(state, 'suspect', suspects.length) ?? 0];
+      table.update(suspects, {isChosen: (suspect) => suspect === chosen, choose: (suspect) => change({suspect: suspect.index})});
+      fill(graph, retentionHeader(chosen), retentionGraph(chosen));
+    },
+  };
 }
 
 /** @param {Report} report */
-function allocationsCard({alloc, functions}) {
-  if (!alloc) return card('allocations', 'Allocation sites', null, missingMetric('alloc'));
+function allocationsCard(report) {
+  const {alloc, functions} = report;
+  if (!alloc) return card('allocations', 'Allocation sites', null, missingMetric(report, 'alloc'));
   const lines = linesBySelf(alloc);
   const unplaced = lines.length && lines.reduce((rest, row) => rest - row.self, alloc.total);
   const sites = lines.length ? lines : alloc.functions.filter((row) => row.self > 0).map((row) => ({...functions[row.func], ...row}));
-  /** @type {ReturnType<typeof sortableTable<typeof sites[number]>>} */
-  const table = sortableTable('sites', 10);
-  table.update([
-    {key: 'function', title: 'Function', kind: 'name', cell: (site) => h('span', {title: functions[site.func].name}, functionName(functions[site.func]))},
-    {key: 'place', title: 'Line', kind: 'text', cell: placeLink},
+  /** @type {SortableTable<typeof sites[number]>} */
+  const table = new SortableTable('sites', 10, [
+    {key: 'function', title: 'Function', kind: 'name', cell: (site) => functionName(functions[site.func])},
+    {key: 'place', title: 'Line', kind: 'text', cell: (site) => placeLink(site)},
     {key: 'bytes', title: 'Allocated', cell: (site) => showBytes(site.self)},
     {key: 'share', title: 'Share', cell: (site) => shareBar(site.self / alloc.total, 'alloc')},
-  ], sites);
+  ]);
   return card('allocations', 'Allocation sites', [caption(`${showBytes(alloc.total)}, estimated from samples`), h('span.spacer'),
-    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.element,
+    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.update(sites),
   unplaced > 0 && [h('span.spacer'), footnote(`${showBytes(unplaced)} more is under none of these lines. The flame graph shows where.`)]);
 }
 
 /** @param {Heap} heap */
 function heapTypesPanel(heap) {
-  /** @type {ReturnType<typeof sortableTable<import('../core/data.js').HeapType>>} */
-  const table = sortableTable('types', 10);
+  /** @type {SortableTable<import('../core/data.js').HeapType>} */
+  const table = new SortableTable('types', 10, [
+    {key: 'name', title: 'Type', kind: 'name', order: (type) => type.short_name, cell: (type) =>
+      h('span', {title: type.name}, type.short_name, h('small', null, placeLink(type)))},
+    {key: 'count', title: 'Objects', order: (type) => type.count, cell: (type) => showCount(type.count)},
+    {key: 'bytes', title: 'Size', order: (type) => type.bytes, cell: (type) => showBytes(type.bytes)},
+    {key: 'retained', title: 'Retained', order: (type) => type.retained_bytes, cell: (type) => heap.complete ? showBytes(type.retained_bytes) : '?'},
+  ]);
   return {
     element: card('heap-types', 'Live objects', caption(`In ${heap.shown}`), table.element,
       heap.type_count > heap.types.length && footnote(`The page holds the largest ${heap.types.length} of ${counted(heap.type_count, 'type')}.`)),
-    update: () => table.update([
-      {key: 'name', title: 'Type', kind: 'name', order: (type) => type.short_name, cell: (type) =>
-        h('span', {title: type.name}, type.short_name, h('small', null, placeLink(type)))},
-      {key: 'count', title: 'Objects', order: (type) => type.count, cell: (type) => showCount(type.count)},
-      {key: 'bytes', title: 'Size', order: (type) => type.bytes, cell: (type) => showBytes(type.bytes)},
-      {key: 'retained', title: 'Retained', order: (type) => type.retained_bytes, cell: (type) => heap.complete ? showBytes(type.retained_bytes) : '?'},
-    ], heap.types, {sortedBy: 'bytes'}),
+    update: () => void table.update(heap.types, {sortedBy: 'bytes'}),
   };
 }
 
@@ -158,13 +161,14 @@ function heapTypesPanel(heap) {
  * @param {import('../core/data.js').Profile} profile
  */
 function retainedPanel(report, profile) {
-  const flame = flameGraph('Retained bytes');
-  const tree = Branch.root(stacksIn(profile, {first: 0, end: profile.buckets.length, thread: null}, false));
+  const flame = new FlameGraph('Retained bytes');
+  const tree = new CallTree(profile.tree);
+  const root = rootBranch(tree, samplesIn(profile, tree, wholeScope(profile), false));
   const element = card('retained', 'Retained bytes', caption('Each type is drawn under what alone keeps it alive'), flame.element,
     h('footer', null, legend([['own', 'Your types'], ['framework', 'Framework']]), caption(FLAME_HELP)),
     profile.left_out.pruned > 0 && h('p.notice', null, omissions(profile)[0]));
   element.classList.add('retained');
-  return {element, update: () => flame.update(tree, profilePainter(report, profile, profile.total, () => ''))};
+  return {element, update: () => flame.update(root, profilePainter(report, profile, {whole: profile.total}))};
 }
 
 /**

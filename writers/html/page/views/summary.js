@@ -1,13 +1,13 @@
 // What was recorded, whether it can be trusted, and what stands out. Each finding links to its evidence.
-import {linesBySelf, profileOf} from '../core/data.js';
+import {linesBySelf} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showWeight} from '../core/format.js';
+import {METRICS, SNAPSHOT_COMMAND, isFilteredOut, metricLabel, profilesOf} from '../core/metrics.js';
 import {fragment} from '../core/state.js';
 import {omissions} from '../widgets/frames.js';
 import {caption, card, placeLink, tile, warningList} from '../widgets/parts.js';
-import {sortableTable} from '../widgets/table.js';
-import {SNAPSHOT_COMMAND, wholeSnapshots} from './memory.js';
-import {METRICS} from './profile.js';
+import {SortableTable} from '../widgets/table.js';
+import {wholeSnapshots} from './memory.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
 /** @typedef {import('../core/data.js').Profile} Profile */
@@ -32,7 +32,7 @@ function finding(layer, topic, sentence, evidence, target) {
 /**
  * @param {Report} report
  * @param {Profile} profile
- * @param {{func: number, self: number, self_share?: number}} row A function's, or a line's, which has no such share.
+ * @param {{func: number, self: number, self_share?: number}} row A function's row, or a line's. A line has no self share.
  * @param {Child[]} place
  */
 function profileFinding(report, profile, {func: index, self, self_share: share}, place) {
@@ -67,11 +67,12 @@ function profileFindings(report, profile, most) {
   const functions = profile.functions.slice(0, most).filter((row, rank) => !rank || isNotable(row));
   const found = functions.map((row) => {
     const line = lines.find((candidate) => candidate.func === row.func);
-    return profileFinding(report, profile, row, line ? [line.self > row.self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line)] : []);
+    const place = line ? [line.self > row.self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line, profile.metric)] : [];
+    return profileFinding(report, profile, row, place);
   });
   const caller = lines.at(0);
   if (caller && isNotable(caller) && !report.functions[functions[0].func].own && functions.every((row) => row.func !== caller.func)) {
-    found.unshift(profileFinding(report, profile, caller, [' at ', placeLink(caller), ', library calls included']));
+    found.unshift(profileFinding(report, profile, caller, [' at ', placeLink(caller, profile.metric), ', library calls included']));
   }
   return found.slice(0, most);
 }
@@ -79,7 +80,7 @@ function profileFindings(report, profile, most) {
 /** @param {Report} report */
 function cpuFindings(report) {
   const {cpu, wall} = report;
-  if (!wall || (cpu && cpu.samples >= FEWEST_SAMPLES_TO_RANK)) return profileFindings(report, cpu, 3);
+  if (!wall || isFilteredOut(report, 'cpu') || (cpu && cpu.samples >= FEWEST_SAMPLES_TO_RANK)) return profileFindings(report, cpu, 3);
   const sentence = cpu ? `With ${counted(cpu.samples, 'busy sample')}, there are too few to rank functions by.` : 'No sample was busy.';
   const waiting = wall.total - (cpu?.total ?? 0);
   return [finding('cpu', 'CPU', [sentence, waiting > 0 && ` Threads spent ${showDuration(waiting)} waiting or in native code.`],
@@ -166,13 +167,14 @@ function gapsCard(report) {
   /** @type {[string, Child[]][]} */
   const gaps = [];
   const recordWith = (/** @type {string} */ topic, /** @type {string | undefined} */ command) => gaps.push([topic, [h('code', null, command)]]);
-  if (!report.cpu && !report.wall) recordWith('CPU samples', METRICS.cpu.command);
-  if (!report.alloc) recordWith('Allocations', METRICS.alloc.command);
+  const isUnrecorded = (/** @type {'cpu' | 'wall' | 'alloc'} */ metric) => !report[metric] && !isFilteredOut(report, metric);
+  if (isUnrecorded('cpu') && isUnrecorded('wall')) recordWith('CPU samples', METRICS.cpu.command);
+  if (isUnrecorded('alloc')) recordWith('Allocations', METRICS.alloc.command);
+  for (const metric of report.filtered_out ?? []) gaps.push([metricLabel(report, metric), ['Recorded, but the filters leave none.']]);
   if (!report.heap) recordWith('Heap snapshots', SNAPSHOT_COMMAND);
   if (!report.sources.some((source) => source.text !== null)) recordWith('Source', 'tracelift report FILE --symbols DIR --source DIR');
-  for (const [metric, {label}] of Object.entries(METRICS)) {
-    const profile = profileOf(report, metric);
-    if (profile && omissions(profile).length) gaps.push([label, [omissions(profile).join(' ')]]);
+  for (const profile of profilesOf(report)) {
+    if (omissions(profile).length) gaps.push([metricLabel(report, profile.metric), [omissions(profile).join(' ')]]);
   }
   return gaps.length > 0 && card('gaps', 'Not in this report', null,
     h('dl', null, gaps.flatMap(([topic, text]) => [h('dt', null, topic), h('dd', null, text)])));
@@ -180,16 +182,15 @@ function gapsCard(report) {
 
 /** @param {Report} report */
 function capturesCard({captures}) {
-  /** @type {ReturnType<typeof sortableTable<import('../core/data.js').Capture>>} */
-  const table = sortableTable('captures', 8);
-  table.update([
+  /** @type {SortableTable<import('../core/data.js').Capture>} */
+  const table = new SortableTable('captures', 8, [
     {key: 'name', title: 'File', kind: 'name', cell: (capture) => [capture.name, capture.heap_walk && h('small', null, 'heap snapshot')]},
     {key: 'duration', title: 'Duration', cell: (capture) => showDuration(capture.duration)},
     {key: 'events', title: 'Events', cell: (capture) => showCount(capture.events)},
     {key: 'lost', title: 'Lost', cell: (capture) => showCount(capture.lost_events)},
     {key: 'complete', title: 'Ending', kind: 'text', cell: (capture) => capture.complete ? 'whole' : h('b', null, 'cut off or damaged')},
-  ], captures);
-  return captures.length > 0 && card('captures', 'Captures', null, table.element);
+  ]);
+  return captures.length > 0 && card('captures', 'Captures', null, table.update(captures));
 }
 
 /**

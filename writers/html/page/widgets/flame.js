@@ -1,18 +1,19 @@
 // A flame graph with its root at the top. The setting `zoom` holds the functions on the way to the widest frame.
 import {assign, fill, h, onWidth} from '../core/dom.js';
-import {Branch} from '../core/stacks.js';
 import {change, currentState} from '../core/state.js';
+import {FLAME_ROW_HEIGHT, drawFrames} from './flame_frames.js';
+import {placeFrames} from './flame_layout.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 
-const FLAME_ROW_HEIGHT = 22;
-const NARROWEST_FRAME = 2;
-const NARROWEST_LABEL = 28;
-const MOST_FRAMES = 6000;
+// The graph is tall enough to show the frames that have this part of its width. Thinner towers scroll.
 const WIDE_FRAME = 0.08;
-const LETTER_WIDTH = 7;
+// Rows are drawn only while they are in view, or this near to it.
+const SPARE_ROWS = 3;
 
 export const FLAME_HELP = 'Double-click a frame to zoom. Arrow keys move, Space zooms and Esc zooms out.';
 
+/** @typedef {import('../core/branch.js').Branch} Branch */
+/** @typedef {import('./flame_layout.js').Placed} Placed */
 /**
  * What the frames mean.
  * @typedef {object} Painter
@@ -22,53 +23,6 @@ export const FLAME_HELP = 'Double-click a frame to zoom. Arrow keys move, Space 
  * @property {(branch: Branch) => [string, [string, string][], string?]} describe A tooltip's title, figures and remark.
  * @property {(branch: Branch) => void} [choose]
  */
-
-/** @typedef {{branch: Branch, left: number, width: number, crowd?: number}} Placed */
-
-/**
- * The frames that are wide enough to see, row by row, in fractions of the graph's width. A frame's `crowd` is
- * the width of its children that are not, which come last.
- * @param {Branch} zoomed
- * @param {number} narrowest
- */
-function placeFrames(zoomed, narrowest) {
-  /** @type {Placed[]} */
-  const placed = [];
-  for (let branch = /** @type {Branch | null} */ (zoomed); branch; branch = branch.parent) {
-    placed.push({branch, left: 0, width: 1});
-  }
-  placed.reverse();
-  for (let next = zoomed.depth; next < placed.length && placed.length <= MOST_FRAMES; next++) {
-    let left = placed[next].left;
-    for (const branch of placed[next].branch.children) {
-      const width = branch.weight / zoomed.weight;
-      if (!(width >= narrowest)) break;
-      placed.push({branch, left, width});
-      left += width;
-    }
-    const {branch, left: start} = placed[next];
-    placed[next].crowd = (branch.weight - branch.self) / zoomed.weight - (left - start);
-  }
-  return placed;
-}
-
-/**
- * @param {number} left
- * @param {number} width
- * @param {number} depth
- */
-function frameBox(left, width, depth) {
-  return `left:${left * 100}%;width:${width * 100}%;top:${depth * FLAME_ROW_HEIGHT}px`;
-}
-
-/**
- * Where Type.Method does not fit, the method says more, unless it is one that every closure or class has.
- * @param {string} name
- * @param {number} pixels
- */
-function fitted(name, pixels) {
-  return name.length * LETTER_WIDTH <= pixels ? name : name.replace(/^[\w+`]+\.(?!Invoke$|MoveNext$|\.)/, '');
-}
 
 /**
  * A stable strength for a name, so that neighbours differ.
@@ -80,150 +34,190 @@ export function toneOf(name) {
   return hash / 1009;
 }
 
-/** @param {string} label */
-export function flameGraph(label) {
-  const canvas = h('div.frames', {'role': 'tree', 'tabindex': 0, 'aria-label': label});
-  const reset = h('button.reset', {click: () => zoomTo(root)}, 'Reset zoom');
-  const scroller = h('div.scroller', null, canvas);
-  const element = h('div.flame', null, scroller, reset);
-  let root = Branch.root([]);
-  let zoomed = root;
-  let cursor = root;
-  let pixels = 0;
-  /** @type {Painter} */
-  let painter;
-  /** @type {Map<Branch, HTMLElement>} */
-  const elements = new Map();
-  /** @type {WeakMap<EventTarget, Branch>} */
-  const branches = new WeakMap();
+export class FlameGraph {
+  /** @type {{root: Branch, zoomed: Branch, cursor: Branch, painter: Painter}} */
+  #shown = /** @type {any} */ ({});
+  /** @type {Placed[][]} */
+  #rows = [];
+  /** @type {((func: number) => boolean) | null} The search to scroll to, once the width is known. */
+  #sought = null;
+  #drawnRows = {first: 0, end: 0};
+  #pixels = 0;
+  #canvas;
+  #scroller;
+  #reset;
+  #cursorId;
 
-  /** @param {Branch} branch */
-  function zoomTo(branch) {
-    hideTooltip();
-    change({zoom: branch.path.map((step) => step.func).join('_')});
-    canvas.focus({preventScroll: true});
+  /** @param {string} label */
+  constructor(label) {
+    this.#cursorId = `cursor-${label.replace(/\W/g, '')}`;
+    this.#canvas = h('div.frames', {
+      'role': 'tree', 'tabindex': 0, 'aria-label': label, 'mouseleave': hideTooltip, 'blur': hideTooltip,
+      // A click redraws the frames, after which a browser sends no dblclick event.
+      'click': (event) => this.#onFrame(event, (branch) => event.detail === 2 ? this.#zoomTo(branch) : this.#choose(branch)),
+      'mousemove': (event) => this.#onFrame(event, (branch) => showTooltip(event, ...this.#shown.painter.describe(branch))),
+      'keydown': (event) => this.#onKey(event),
+    });
+    this.#scroller = h('div.scroller', {scroll: () => this.#drawIfNeeded()}, this.#canvas);
+    this.#reset = h('button.reset', {click: () => this.#zoomTo(this.#shown.root)}, 'Reset zoom');
+    this.element = h('div.flame', null, this.#scroller, this.#reset);
+    onWidth(this.#canvas, (width) => {
+      this.#pixels = width;
+      this.#layOut();
+      if (this.#sought) this.scrollToMatch(this.#sought);
+    });
+    new ResizeObserver(() => requestAnimationFrame(() => this.#drawIfNeeded())).observe(this.#scroller);
   }
 
-  function paint() {
-    for (const [branch, frame] of elements) {
-      const {kind, tone} = branch.parent ? painter.paint(branch) : {kind: 'root', tone: 0};
-      frame.className = `frame ${kind}${branch.depth < zoomed.depth ? ' above' : ''}${branch === cursor ? ' cursor' : ''}`;
-      frame.style.setProperty('--tone', tone.toFixed(2));
-    }
+  /**
+   * @param {Branch} root
+   * @param {Painter} painter
+   */
+  update(root, painter) {
+    const zoom = currentState().get('zoom');
+    const zoomed = root.descend(zoom ? zoom.split('_').map(Number) : []);
+    const before = this.#shown;
+    this.#shown = {root, zoomed, painter, cursor: zoomed === before.zoomed ? before.cursor : zoomed};
+    this.#reset.hidden = zoomed === root;
+    if (zoomed === before.zoomed) this.#draw();
+    else this.#layOut(zoomed.depth === before.zoomed?.depth ? undefined : zoomed.depth - 3);
   }
 
-  function draw() {
-    if (!pixels) return;
-    let placed = placeFrames(zoomed, NARROWEST_FRAME / pixels);
-    for (let least = NARROWEST_FRAME * 2; placed.length > MOST_FRAMES && least < pixels; least *= 2) {
-      placed = placeFrames(zoomed, least / pixels);
-    }
-    elements.clear();
-    const crowds = [];
-    let rows = 0;
-    for (const {branch, left, width, crowd = 0} of placed) {
-      const name = branch.parent ? painter.label(branch) : 'All';
-      const room = width * pixels;
-      const figure = room > 4 * NARROWEST_LABEL ? painter.figure(branch) : '';
-      const frame = h('div', {
-        'role': 'treeitem', 'aria-level': branch.depth + 1, 'style': frameBox(left, width, branch.depth),
-      }, room >= NARROWEST_LABEL && h('span', null, fitted(name, room)),
-      room > (name.length + figure.length) * LETTER_WIDTH + 12 && h('small', null, figure));
-      elements.set(branch, frame);
-      branches.set(frame, branch);
-      const isCrowded = crowd * pixels >= NARROWEST_FRAME;
-      if (isCrowded) {
-        crowds.push(h('div.crowd', {
-          title: 'Frames too narrow to draw. Zoom in to see them.',
-          style: frameBox(left + width - branch.self / zoomed.weight - crowd, crowd, branch.depth + 1),
-        }));
-      }
-      rows = Math.max(rows, branch.depth + (isCrowded ? 2 : 1));
-    }
-    if (!elements.has(cursor)) cursor = zoomed;
-    canvas.style.height = `${rows * FLAME_ROW_HEIGHT}px`;
-    // A thin, deep tower scrolls instead of pushing the rest of the page down. Half a row shows that there is more.
-    const deepestWide = placed.findLast((frame) => frame.width >= WIDE_FRAME)?.branch.depth ?? 0;
-    scroller.style.setProperty('--wanted', `${Math.max(10.5, deepestWide + 4.5) * FLAME_ROW_HEIGHT}px`);
-    paint();
-    fill(canvas, [...elements.values()], crowds);
+  /**
+   * Scrolls the widest frame of a wanted function into view.
+   * @param {(func: number) => boolean} isWanted
+   */
+  scrollToMatch(isWanted) {
+    this.#sought = this.#pixels ? null : isWanted;
+    const widest = this.#matches(isWanted).at(0);
+    if (widest) this.#scrollToRow(widest.depth);
+  }
+
+  /**
+   * Moves the cursor to the next frame of a wanted function. If none is wide enough to draw, zooms to the heaviest.
+   * @param {(func: number) => boolean} isWanted
+   */
+  goToNextMatch(isWanted) {
+    const matches = this.#matches(isWanted);
+    if (matches.length) return this.#moveCursor(matches[(matches.indexOf(this.#shown.cursor) + 1) % matches.length]);
+    const heaviest = this.#shown.root.findHeaviest(isWanted);
+    return heaviest ? this.#zoomTo(heaviest) : undefined;
+  }
+
+  /** @param {(func: number) => boolean} isWanted */
+  #matches(isWanted) {
+    return this.#rows.slice(1).flat().map((placed) => placed.branch).filter((branch) => isWanted(branch.func))
+      .sort((a, b) => b.weight - a.weight);
+  }
+
+  /** @param {number} [topRow] The row to scroll to. */
+  #layOut(topRow) {
+    if (!this.#pixels || !this.#shown.root) return;
+    const rows = this.#rows = placeFrames(this.#shown.zoomed, this.#pixels);
+    const height = rows.length + Number(rows[rows.length - 1].some((placed) => placed.rest));
+    const lastWideRow = rows.findLastIndex((row) => row.some((placed) => placed.width >= WIDE_FRAME));
+    this.#canvas.style.height = `${height * FLAME_ROW_HEIGHT}px`;
+    // Half a row shows that there is more below.
+    this.#scroller.style.setProperty('--wanted', `${Math.max(10.5, lastWideRow + 4.5) * FLAME_ROW_HEIGHT}px`);
+    if (topRow !== undefined) this.#scroller.scrollTop = topRow * FLAME_ROW_HEIGHT;
+    this.#draw();
+  }
+
+  #rowsInView() {
+    const {scrollTop, clientHeight} = this.#scroller;
+    return {first: Math.floor(scrollTop / FLAME_ROW_HEIGHT), end: Math.ceil((scrollTop + clientHeight) / FLAME_ROW_HEIGHT)};
+  }
+
+  #drawIfNeeded() {
+    const {first, end} = this.#rowsInView();
+    if (first < this.#drawnRows.first || end > this.#drawnRows.end) this.#draw();
+  }
+
+  #draw() {
+    const inView = this.#rowsInView();
+    const {first, end} = this.#drawnRows = {first: Math.max(0, inView.first - SPARE_ROWS), end: inView.end + SPARE_ROWS};
+    fill(this.#canvas, drawFrames(this.#rows.slice(first, end).flat(), this.#shown, this.#pixels));
+  }
+
+  /** @param {number} row */
+  #scrollToRow(row) {
+    const {first, end} = this.#rowsInView();
+    if (row <= first || row >= end - 1) this.#scroller.scrollTop = (row - (end - first) / 2) * FLAME_ROW_HEIGHT;
+    this.#drawIfNeeded();
   }
 
   /** @param {Branch | null | undefined} branch */
-  function moveCursor(branch) {
-    const frame = branch && elements.get(branch);
-    if (!branch || !frame) return;
-    const [title, figures] = painter.describe(branch);
-    cursor = branch;
-    canvas.querySelector('[id]')?.removeAttribute('id');
-    assign(frame, {'id': `cursor-${label.replace(/\W/g, '')}`, 'aria-label': [title, ...figures.flat()].join(' ')});
-    assign(canvas, {'aria-activedescendant': frame.id});
-    paint();
+  #moveCursor(branch) {
+    if (!branch || !this.#rows[branch.depth]?.some((placed) => placed.branch === branch)) return;
+    this.#shown.cursor = branch;
+    this.#scrollToRow(branch.depth);
+    this.#draw();
+    const frame = this.#canvas.querySelector('.cursor');
+    if (frame) this.#announce(frame, this.#shown.painter.describe(branch));
+  }
+
+  /**
+   * Describes the cursor's frame in a tooltip, and to a screen reader.
+   * @param {Element} frame
+   * @param {ReturnType<Painter['describe']>} description
+   */
+  #announce(frame, description) {
+    const [title, figures] = description;
+    frame.id = this.#cursorId;
+    frame.ariaLabel = [title, ...figures.flat()].join(' ');
+    assign(this.#canvas, {'aria-activedescendant': frame.id});
     frame.scrollIntoView({block: 'nearest'});
     const box = frame.getBoundingClientRect();
-    showTooltip({clientX: box.left, clientY: box.top + 8}, ...painter.describe(branch));
+    showTooltip({clientX: box.left, clientY: box.top + 8}, ...description);
   }
 
   /** @param {number} step */
-  function neighbour(step) {
-    const row = [...elements.keys()].filter((branch) => branch.depth === cursor.depth);
-    return row[row.indexOf(cursor) + step];
+  #neighbour(step) {
+    const {cursor} = this.#shown;
+    const row = this.#rows[cursor.depth] ?? [];
+    return row[row.findIndex((placed) => placed.branch === cursor) + step]?.branch;
   }
 
-  /** @type {Record<string, () => void>} */
-  const keys = {
-    'ArrowUp': () => moveCursor(cursor.parent),
-    'ArrowDown': () => moveCursor(cursor.children.find((child) => elements.has(child))),
-    'ArrowLeft': () => moveCursor(neighbour(-1)),
-    'ArrowRight': () => moveCursor(neighbour(1)),
-    'Enter': () => cursor.parent && painter.choose?.(cursor),
-    ' ': () => zoomTo(cursor),
-    'Escape': () => zoomTo(root),
-  };
+  /** @param {Branch} branch */
+  #zoomTo(branch) {
+    hideTooltip();
+    change({zoom: branch.path.map((step) => step.func).join('_')});
+    this.#canvas.focus({preventScroll: true});
+  }
 
-  /** @param {(branch: Branch, event: MouseEvent) => void} act */
-  const onFrame = (act) => (/** @type {MouseEvent} */ event) => {
-    const frame = /** @type {Element} */ (event.target).closest('.frame');
-    const branch = frame && branches.get(frame);
-    if (branch) act(branch, event);
+  /** @param {Branch} branch */
+  #choose(branch) {
+    this.#shown.cursor = branch;
+    if (branch.parent) this.#shown.painter.choose?.(branch);
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @param {(branch: Branch) => void} act
+   */
+  #onFrame(event, act) {
+    const box = this.#canvas.getBoundingClientRect();
+    const x = (event.clientX - box.left) / box.width;
+    const row = this.#rows[Math.floor((event.clientY - box.top) / FLAME_ROW_HEIGHT)];
+    const branch = row?.find(({left, width}) => left <= x && x < left + width)?.branch;
+    if (branch) act(branch);
     else hideTooltip();
-  };
-  assign(canvas, {
-    click: onFrame((branch) => {
-      cursor = branch;
-      if (branch.parent) painter.choose?.(branch);
-    }),
-    dblclick: onFrame(zoomTo),
-    mousemove: onFrame((branch, event) => showTooltip(event, ...painter.describe(branch))),
-    mouseleave: hideTooltip,
-    blur: hideTooltip,
-    keydown: (/** @type {KeyboardEvent} */ event) => {
-      if (!keys[event.key] || event.altKey || event.metaKey) return;
-      event.preventDefault();
-      keys[event.key]();
-    },
-  });
-  onWidth(element, (width) => {
-    pixels = width;
-    draw();
-  });
+  }
 
-  return {
-    element,
-    /**
-     * Frames are only repainted while the tree and the zoom stay the same.
-     * @param {Branch} tree
-     * @param {Painter} newPainter
-     */
-    update(tree, newPainter) {
-      const zoom = currentState().get('zoom');
-      const target = tree.descend(zoom ? zoom.split('_').map(Number) : []);
-      const moved = target !== zoomed;
-      [root, zoomed, painter] = [tree, target, newPainter];
-      reset.hidden = zoomed === root;
-      if (!moved) return paint();
-      draw();
-      scroller.scrollTop = (zoomed.depth - 3) * FLAME_ROW_HEIGHT;
-    },
-  };
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const {root, cursor} = this.#shown;
+    const act = {
+      'ArrowUp': () => this.#moveCursor(cursor.parent),
+      'ArrowDown': () => this.#moveCursor(cursor.children[0]),
+      'ArrowLeft': () => this.#moveCursor(this.#neighbour(-1)),
+      'ArrowRight': () => this.#moveCursor(this.#neighbour(1)),
+      'Enter': () => this.#choose(cursor),
+      ' ': () => this.#zoomTo(cursor),
+      'Escape': () => this.#zoomTo(root),
+    }[event.key];
+    if (!act || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    act();
+  }
 }

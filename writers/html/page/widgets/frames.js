@@ -1,77 +1,129 @@
 // How functions and threads look in a flame graph or a table.
+import {HIDDEN_STACK} from '../core/call_tree.js';
+import {PRUNED_FRAME} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showPercent, showWeight} from '../core/format.js';
-import {FRAMEWORK_FRAME} from '../core/stacks.js';
 import {toneOf} from './flame.js';
+
+/** @typedef {import('../core/data.js').Report} Report */
+/** @typedef {import('../core/data.js').Profile} Profile */
+/** @typedef {import('../core/data.js').Func} Func */
+/** @typedef {import('../core/branch.js').Branch} Branch */
 
 /** @type {Record<string, string>} */
 const SPECIAL_FRAMES = {
-  '[pruned]': 'Rare call paths, left out to keep the page small. Their innermost functions are kept.',
+  [PRUNED_FRAME]: 'Frames left out to keep the page small. The innermost function is kept, and so is the innermost of yours.',
   '[stack cut]': 'The runtime recorded only the innermost frames of this stack.',
   '[unknown]': 'The recording has no name for this code.',
-  '[framework]': 'Stacks without a frame of your own code.',
+  '[not your code]': 'Stacks without a frame of your own code.',
 };
 
 /**
- * Any frame of a Stack as a function.
- * @param {import('../core/data.js').Report} report
- * @param {string[]} threads
- * @param {number} frame
- * @returns {import('../core/data.js').Func}
+ * What a Branch's `func` stands for.
+ * @param {Report} report
+ * @param {number} func
+ * @param {string[]} [threads]
+ * @returns {Func}
  */
-export function functionAt(report, threads, frame) {
-  const name = frame === FRAMEWORK_FRAME ? '[framework]' : threads[~frame];
-  return report.functions[frame] ?? {name, short_name: name, module: '', signature: '', file: null, line: null, own: false};
+export function functionAt(report, func, threads = []) {
+  const name = func === HIDDEN_STACK ? '[not your code]' : threads[~func];
+  return report.functions[func] ?? {name, short_name: name, module: '', signature: '', file: null, line: null, own: false};
+}
+
+/** @param {Func} func */
+function namespaceOf({name, short_name: short}) {
+  return name.endsWith(short) ? name.slice(0, -short.length).replace(/\.$/, '') : '';
 }
 
 /**
- * @param {import('../core/data.js').Report} report
- * @param {import('../core/data.js').Profile} profile
- * @param {number} whole The weight that percentages are of.
- * @param {(frame: number) => string} emphasis Further classes.
+ * Type.Method, then its namespace more quietly.
+ * @param {Func} func
+ */
+export function functionName(func) {
+  return h('span', {title: `${func.name}  ${func.signature}`.trim()},
+    h(func.own ? 'b' : 'span', null, func.short_name), ' ', h('small', null, namespaceOf(func)));
+}
+
+/**
+ * Each way in which the page writes a function's name.
+ * @param {Func} func
+ */
+export function spellingsOf(func) {
+  return [func.name, `${func.short_name} ${namespaceOf(func)}`];
+}
+
+/**
+ * The classes that make a frame stand out or recede.
+ * @param {((func: number) => boolean) | null} isMatch Null when nothing is searched for.
+ * @param {number | null} chosen
+ */
+export function frameEmphasis(isMatch, chosen) {
+  return (/** @type {number} */ func) => `${!isMatch ? '' : isMatch(func) ? 'hit' : 'miss'} ${func === chosen ? 'chosen' : ''}`;
+}
+
+/**
+ * @typedef {object} PainterOptions
+ * @property {number} whole The weight that percentages are of.
+ * @property {(func: number) => string} [emphasis]
+ * @property {import('../core/selection.js').SelectedRow[] | null} [invertedRows] In an inverted graph, the function table.
+ */
+
+/**
+ * In an inverted graph, a frame's width is the self weight of the function at the top of its tower.
+ * @param {Branch} branch
+ * @param {import('../core/selection.js').SelectedRow[]} rows
+ * @param {(weight: number, share?: number) => string} figure
+ * @param {(branch: Branch) => string} label
+ * @returns {[string, string][]}
+ */
+function invertedFigures(branch, rows, figure, label) {
+  const innermost = branch.path.find((step) => step.func >= 0) ?? branch;
+  if (innermost !== branch) return [['Self of', label(innermost)], ['Called this way', figure(branch.weight)]];
+  const row = branch.depth === 1 && rows.find(({func}) => func === branch.func);
+  if (!row) return [['Self', figure(branch.weight)]];
+  return [['Self', figure(row.self, row.self_share)], ['Total', (row.isLowerBound ? '≥ ' : '') + figure(row.total, row.total_share)]];
+}
+
+/**
+ * @param {Report} report
+ * @param {Profile} profile
+ * @param {PainterOptions} options
  * @returns {import('./flame.js').Painter}
  */
-export function profilePainter(report, profile, whole, emphasis) {
-  const funcOf = (/** @type {{func: number}} */ branch) => functionAt(report, profile.threads, branch.func);
-  const figure = (/** @type {number} */ weight) => `${showWeight(profile.unit, weight)} · ${showPercent(weight / (whole || 1))}`;
+export function profilePainter(report, profile, {whole, emphasis, invertedRows}) {
+  const funcOf = (/** @type {Branch} */ branch) => functionAt(report, branch.func, profile.threads);
+  const label = (/** @type {Branch} */ branch) => funcOf(branch).short_name;
+  const figure = (/** @type {number} */ weight, share = weight / (whole || 1)) =>
+    `${showWeight(profile.unit, weight)} · ${showPercent(share)}`;
   return {
-    label: (branch) => funcOf(branch).short_name,
+    label,
     figure: (branch) => figure(branch.weight),
     paint(branch) {
       const {name, own} = funcOf(branch);
-      const isLabel = branch.func < 0 || (profile.metric === 'retained' && branch.depth === 1);
-      const kind = name.startsWith('[') ? 'special' : isLabel ? 'root' : own ? 'own' : 'framework';
-      return {kind: `${kind} ${emphasis(branch.func)}`, tone: toneOf(name)};
+      const isHeading = branch.func < 0 || (profile.metric === 'retained' && branch.depth === 1);
+      const kind = name.startsWith('[') ? 'special' : isHeading ? 'root' : own ? 'own' : 'framework';
+      return {kind: `${kind} ${emphasis?.(branch.func) ?? ''}`, tone: toneOf(name)};
     },
     describe(branch) {
-      if (!branch.parent) return ['All', [['Total', figure(branch.weight)]]];
+      if (!branch.parent || branch.func < 0) return [branch.parent ? label(branch) : 'All', [['Total', figure(branch.weight)]]];
       const {name, module} = funcOf(branch);
       /** @type {[string, string][]} */
-      const figures = [['Total', figure(branch.weight)], ['Self', figure(branch.self)]];
+      const figures = invertedRows ? invertedFigures(branch, invertedRows, figure, label) :
+        [['Total', figure(branch.weight)], ['Self', figure(branch.self)]];
       return [name, module ? [...figures, ['Module', module]] : figures, SPECIAL_FRAMES[name]];
     },
   };
 }
 
 /**
- * Type.Method, then its namespace more quietly.
- * @param {import('../core/data.js').Func} func
- */
-export function functionName(func) {
-  const short = func.short_name;
-  const namespace = func.name.endsWith(short) ? func.name.slice(0, -short.length).replace(/\.$/, '') : '';
-  return [h(func.own ? 'b' : 'span', null, short), h('small', null, namespace)];
-}
-
-/**
  * What was left out of a profile to keep the page small, in sentences.
- * @param {import('../core/data.js').Profile} profile
+ * @param {Profile} profile
  */
 export function omissions({left_out: {pruned, threads, functions, types, lines}, total}) {
   const rows = Object.entries({function: functions, type: types, line: lines}).flatMap(([noun, count]) => count ? counted(count, noun) : []);
   return [
-    pruned && `To keep the page small, the rarest call paths (${showPercent(pruned / total)} of the total) are shortened to ` +
-      '[pruned] and their innermost function. Self figures stay exact, as does the unfiltered table; “≥” marks a lower bound.',
+    pruned && `To keep the page small, stacks with ${showPercent(pruned / total)} of the total have frames shortened to ` +
+      `${PRUNED_FRAME}. Self figures stay exact, and so do totals unless they are marked “≥”.`,
     threads && `To keep the page small, ${counted(threads, 'thread')} are shown as one.`,
     rows.length && `To keep the page small, the lightest rows are left out: ${rows.join(', ')}.`,
   ].flatMap((sentence) => sentence || []);

@@ -22,10 +22,9 @@ function heatCell(profile, row) {
     h('span.share', null, bar(row.share, profile.metric), h('span', null, row.approximate && '≈', profile.unit === 'ns' ? showPercent(row.share) : weight)));
 }
 
-/** @param {import('../core/data.js').Suspect} suspect */
-function badgeLink(suspect) {
-  return h('a.leak-link', {href: fragment({view: 'memory', suspect: suspect.index}), title: suspect.name},
-    leakBadge(suspect), h('span', null, suspect.short_name));
+/** @param {import('./leak_marks.js').LeakMark} mark */
+function badgeLink(mark) {
+  return h('a.leak-link', {href: fragment(mark.target), title: mark.title}, leakBadge(mark), h('span', null, mark.label));
 }
 
 /**
@@ -43,24 +42,28 @@ function linesToShow(length, marked) {
 }
 
 /**
+ * @typedef {object} ListingOptions
+ * @property {import('../core/data.js').Profile[]} profiles Each gets a gutter.
+ * @property {import('./leak_marks.js').LeakMark[]} [marks]
+ * @property {number | null} current The line to point at.
+ */
+
+/**
  * @param {import('../core/data.js').Report} report
  * @param {string} path
- * @param {import('../core/data.js').Profile[]} profiles
- * @param {import('../core/data.js').Suspect[]} suspects
- * @param {number | null} current The line to point at.
+ * @param {string} text Without it, a line shows its function's name.
+ * @param {ListingOptions} options
  */
-export function listing(report, path, profiles, suspects, current) {
-  const source = report.sources.find((candidate) => candidate.path === path);
-  const lines = tokenize(path, source?.text ?? '');
+function listingRows(report, path, text, {profiles, marks = [], current}) {
+  const lines = tokenize(path, text);
   const heats = profiles.map((profile) => new Map(profile.lines.filter((row) => row.file === path).map((row) => [row.line, row])));
-  const badged = suspects.filter((suspect) => suspect.file === path && suspect.badge);
-  const marked = [...heats.flatMap((heat) => [...heat.keys()]), ...badged.map((suspect) => suspect.line ?? 0), current ?? 0];
-
-  const rows = linesToShow(lines.length, marked.filter(Boolean)).flatMap((line, index, shown) => {
+  const badged = marks.filter((mark) => mark.file === path);
+  const marked = [...heats.flatMap((heat) => [...heat.keys()]), ...badged.map((mark) => mark.line ?? 0), current ?? 0];
+  return linesToShow(lines.length, marked.filter(Boolean)).flatMap((line, index, shown) => {
     const found = heats.map((heat) => heat.get(line));
     const func = found.find(Boolean)?.func;
     const code = lines[line - 1] ? colouredLine(lines[line - 1]) : h('span.comment', null, func !== undefined && report.functions[func].name);
-    const badges = badged.filter((suspect) => suspect.line === line).map(badgeLink);
+    const badges = badged.filter((mark) => mark.line === line).map(badgeLink);
     const skipped = line - (shown[index - 1] ?? 0) - 1;
     return [
       skipped > 0 && lines.length > 0 && h('tr.gap', null, h('td', {colspan: profiles.length + 2}, `${counted(skipped, 'line')} not shown`)),
@@ -69,12 +72,22 @@ export function listing(report, path, profiles, suspects, current) {
         h('td.code', null, h('code', null, code), badges.length > 0 && h('div.badges', null, badges))),
     ];
   });
+}
+
+/**
+ * @param {import('../core/data.js').Report} report
+ * @param {string} path
+ * @param {ListingOptions} options
+ */
+export function listing(report, path, options) {
+  const source = report.sources.find((candidate) => candidate.path === path);
   const note = source ? source.note : 'This file is not in the page.';
+  const headings = options.profiles.map((profile) => h(`th.${profile.metric}`, {scope: 'col'}, profile.title));
   return h('div.listing', {'tabindex': 0, 'role': 'region', 'aria-label': path},
     note && h('p.notice', null, note),
     h('table', null,
-      h('thead', null, h('tr', null, profiles.map((profile) => h('th', {scope: 'col'}, profile.title)), h('td', {colspan: 2}))),
-      h('tbody', null, rows)));
+      headings.length > 0 && h('thead', null, h('tr', null, headings, h('td', {colspan: 2}))),
+      h('tbody', null, listingRows(report, path, source?.text ?? '', options))));
 }
 
 /**

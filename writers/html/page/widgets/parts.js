@@ -1,9 +1,13 @@
 // Small pieces that several views use.
 import {h} from '../core/dom.js';
 import {baseName, showPercent} from '../core/format.js';
+import {METRICS, isFilteredOut} from '../core/metrics.js';
 import {change, fragment} from '../core/state.js';
 
 /** @typedef {import('../core/dom.js').Child} Child */
+
+/** What the source view shows until the reader chooses. */
+export const DEFAULT_LAYERS = ['cpu', 'alloc', 'leaks'];
 
 /**
  * @param {string} id
@@ -36,6 +40,17 @@ export function missing(what, how, command) {
 }
 
 /**
+ * Says why the page has no profile of a metric.
+ * @param {import('../core/data.js').Report} report
+ * @param {string} metric
+ */
+export function missingMetric(report, metric) {
+  const {noun, none, how, command} = METRICS[metric];
+  if (!isFilteredOut(report, metric)) return missing(none, how, command);
+  return missing(`The filters leave no ${noun}`, 'The recording has some. To see them, make the report without these options:', report.options);
+}
+
+/**
  * @param {number} share
  * @param {string} layer The class that gives the colour.
  */
@@ -52,17 +67,19 @@ export function shareBar(share, layer) {
 }
 
 /**
- * Nothing when the place is not known.
- * @param {{file: string | null, line: number | null}} place
+ * A link to a source line. Nothing when the place is not known.
+ * @param {import('../core/data.js').Place} place
+ * @param {string} [layer] The metric that the line is named for, which the source view must show.
  */
-export function placeLink({file, line}) {
+export function placeLink({file, line}, layer) {
   if (!file) return null;
-  return h('a.place', {href: fragment({view: 'source', file, line}), title: file}, baseName(file) + (line ? `:${line}` : ''));
+  const layers = layer && !DEFAULT_LAYERS.includes(layer) ? layer : null;
+  return h('a.place', {href: fragment({view: 'source', file, line, layers}), title: file}, baseName(file) + (line ? `:${line}` : ''));
 }
 
-/** @param {import('../core/data.js').Suspect} suspect */
-export function leakBadge(suspect) {
-  return suspect.badge ? h(`span.badge.${suspect.confidence}`, null, suspect.badge) : null;
+/** @param {{badge: string | null, confidence: string}} leak */
+export function leakBadge({badge, confidence}) {
+  return badge ? h(`span.badge.${confidence}`, null, badge) : null;
 }
 
 /**
@@ -95,30 +112,6 @@ export function legend(entries) {
 }
 
 /**
- * A field for the setting `q`. The slash key reaches it.
- * @param {string} label
- */
-export function searchField(label) {
-  const input = /** @type {HTMLInputElement} */ (h('input', {
-    'type': 'search', 'placeholder': label, 'aria-label': label, 'aria-keyshortcuts': '/', 'spellcheck': false,
-    'input': () => change({q: input.value}, true),
-  }));
-  return {
-    element: h('label.search', null, input, h('kbd', null, '/')),
-    /**
-     * Shows the setting, and returns a test for names, or null when nothing is searched for.
-     * @param {URLSearchParams} state
-     */
-    update(state) {
-      const text = state.get('q') ?? '';
-      if (input.value !== text) input.value = text;
-      const wanted = text.trim().toLowerCase();
-      return wanted ? (/** @type {string} */ name) => name.toLowerCase().includes(wanted) : null;
-    },
-  };
-}
-
-/**
  * One headline figure.
  * @param {string} label
  * @param {string} value
@@ -130,6 +123,8 @@ export function tile(label, value, detail) {
 
 /** @param {import('../core/data.js').Report['warnings']} warnings */
 export function warningList(warnings) {
+  // A message that begins with a file's name keeps its spelling.
+  const asSentence = (/** @type {string} */ message) => message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
   return warnings.length > 0 && h('ul.warnings', null, warnings.map(({code, message}) =>
-    h('li', {'data-code': code}, h('b', null, code.toLowerCase().replaceAll('_', ' ')), h('span', null, message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())))));
+    h('li', {'data-code': code}, h('b', null, code.toLowerCase().replaceAll('_', ' ')), h('span', null, asSentence(message)))));
 }

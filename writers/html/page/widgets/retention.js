@@ -35,50 +35,66 @@ function coverageNote({paths, path_count: pathCount, instances}, hasGaps) {
     h('p.footnote', null, 'Nothing is left out: every instance is reached by a path shown, its shortest strong one.');
 }
 
-/** @param {import('../core/data.js').Suspect} suspect */
-export function retentionGraph({name, short_name: shortName, retention}) {
-  const {paths} = retention;
-  const columns = paths.map(stepsBetween);
-  const lastRow = Math.max(0, ...columns.map((steps) => steps.length)) + 1;
-  // Several paths need room to bend towards the type.
-  const top = (/** @type {number} */ row) => row * RETENTION.row + (row === lastRow && paths.length > 1 ? 24 : 0);
-  const height = top(lastRow) + RETENTION.box;
-  // The path that grew gets a double share of the width.
-  const shares = paths.map((path) => path.grew && paths.length > 2 ? 2 : 1);
-  const unit = 100 / shares.reduce((sum, share) => sum + share, 0);
+/** @typedef {{x: number, width: number}} Lane A path's centre and width, in percent. */
 
-  /**
-   * @param {string} kind
-   * @param {{x: number, width: number, row: number}} at
-   * @param {{name: string, short_name: string}} step
-   * @param {string} [remark]
-   */
-  const box = (kind, {x, width, row}, step, remark) => h(`div.holder.${kind}`,
-    {title: remark ? `${step.name}: ${remark}` : step.name, role: 'listitem', style: `left:${x}%;top:${top(row)}px;width:min(340px,${width - 2}%)`},
-    h('b', null, step.short_name), remark && h('small', null, remark));
-
+/**
+ * The path that grew gets twice the width of the others.
+ * @param {RootPath[]} paths
+ * @returns {Lane[]}
+ */
+function lanesOf(paths) {
+  const parts = paths.map((path) => path.grew && paths.length > 2 ? 2 : 1);
+  const unit = 100 / parts.reduce((sum, part) => sum + part, 0);
   let edge = 0;
-  const drawn = paths.map((path, column) => {
-    const steps = columns[column];
-    const width = shares[column] * unit;
-    const x = (edge += width) - width / 2;
-    const mark = path.grew ? '.grew' : '';
-    const [bend, end] = [top(lastRow - 1) + RETENTION.box, top(lastRow) - 6];
-    const held = `${counted(path.objects, 'instance')}, ${showBytes(path.bytes)}`;
-    return {
-      line: svg(`path${mark}`, {d: `M${x},${RETENTION.box}V${bend}C${x},${end} 50,${bend} 50,${end}`}),
-      boxes: [
-        box(`origin${mark}`, {x, width, row: 0}, {name: path.root, short_name: path.root}, path.grew ? `growing: ${held}` : held),
-        ...steps.map((step, index) => box(`link${mark}`, {x, width, row: index + 1}, step,
-          step.count === undefined ? undefined : counted(step.count, 'object') + (step.repeats ? ', chained' : ''))),
-      ],
-    };
+  return parts.map((part) => {
+    edge += part * unit;
+    return {x: edge - part * unit / 2, width: part * unit};
   });
+}
+
+/**
+ * @param {string} kind
+ * @param {Lane} lane
+ * @param {number} top
+ * @param {{name: string, short_name: string}} step
+ * @param {string} [remark]
+ */
+function holderBox(kind, {x, width}, top, step, remark) {
+  const style = `left:${x}%;top:${top}px;width:min(340px,${width - 2}%)`;
+  return h(`div.holder.${kind}`, {title: remark ? `${step.name}: ${remark}` : step.name, role: 'listitem', style},
+    h('b', null, step.short_name), remark && h('small', null, remark));
+}
+
+/**
+ * @param {RootPath} path
+ * @param {Lane} lane
+ */
+function pathBoxes(path, lane) {
+  const mark = path.grew ? '.grew' : '';
+  const held = `${counted(path.objects, 'instance')}, ${showBytes(path.bytes)}`;
+  const remarkOn = (/** @type {Step} */ {count, repeats}) =>
+    count === undefined ? undefined : counted(count, 'object') + (repeats ? ', chained' : '');
+  return [
+    holderBox(`origin${mark}`, lane, 0, {name: path.root, short_name: path.root}, path.grew ? `growing: ${held}` : held),
+    ...stepsBetween(path).map((step, index) => holderBox(`link${mark}`, lane, (index + 1) * RETENTION.row, step, remarkOn(step))),
+  ];
+}
+
+/** @param {import('../core/data.js').Suspect} type */
+export function retentionGraph(type) {
+  const {paths, instances} = type.retention;
+  const [lanes, chains] = [lanesOf(paths), paths.map(stepsBetween)];
+  const lastStepTop = Math.max(0, ...chains.map((steps) => steps.length)) * RETENTION.row;
+  // Several paths need room to bend towards the type.
+  const targetTop = lastStepTop + RETENTION.row + (paths.length > 1 ? 24 : 0);
+  const [bend, end, height] = [lastStepTop + RETENTION.box, targetTop - 6, targetTop + RETENTION.box];
+  const lines = lanes.map(({x}, index) =>
+    svg(paths[index].grew ? 'path.grew' : 'path', {d: `M${x},${RETENTION.box}V${bend}C${x},${end} 50,${bend} 50,${end}`}));
   return [
     h('div.retention', {role: 'list', style: `height:${height}px`},
-      svg('svg', {'viewBox': `0 0 100 ${height}`, 'preserveAspectRatio': 'none', 'aria-hidden': true}, drawn.map((path) => path.line).reverse()),
-      drawn.flatMap((path) => path.boxes),
-      box('target.grew', {x: 50, width: 100, row: lastRow}, {name, short_name: shortName}, counted(retention.instances, 'instance'))),
-    coverageNote(retention, columns.flat().some((step) => step.count === undefined)),
+      svg('svg', {'viewBox': `0 0 100 ${height}`, 'preserveAspectRatio': 'none', 'aria-hidden': true}, lines.reverse()),
+      paths.flatMap((path, index) => pathBoxes(path, lanes[index])),
+      holderBox('target.grew', {x: 50, width: 100}, targetTop, type, counted(instances, 'instance'))),
+    coverageNote(type.retention, chains.flat().some((step) => step.count === undefined)),
   ];
 }
