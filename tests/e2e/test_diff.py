@@ -95,8 +95,13 @@ def test_a_slower_machine_is_no_regression_unless_vouched_for(tracelift, base, r
     assert warnings(result) == ["DURATION_DIFFERS"]
     tracelift("diff", base, slower, "--fail-on", "inconclusive", status=1)
     assert tracelift.json("diff", base, slower, "--normalize", "none")["verdict"] == "regressed"
-    per_work = tracelift.json("diff", base, slower, "--per", "10,14", "--threshold", "10")
-    assert per_work["verdict"] == "unchanged"
+
+
+def test_more_time_for_as_much_more_work_is_unchanged(tracelift, record):
+    # Three runs of a second cannot rule out the default threshold of 5%, so these are longer.
+    samples = {stack: 3 * count for stack, count in BASE.items()}
+    sides = record(samples, runs=5), record(samples, runs=5, tick=1.4)
+    assert tracelift.json("diff", *sides, "--per", "10,14")["verdict"] == "unchanged"
 
 
 def test_a_function_that_only_stood_still_is_no_improvement(tracelift, record):

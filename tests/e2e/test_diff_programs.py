@@ -48,9 +48,12 @@ def test_one_recording_a_side(tracelift, runs):
         assert changed(tracelift.json("diff", base, same)) == {}
         result = tracelift.json("diff", base, slow)
         assert "SINGLE_RUN" in warnings(result)
+        worst = max(result["functions"], key=lambda row: row["cost"])
+        assert (worst["name"], worst["change"]) == (MEDIUM, pytest.approx(0.3, abs=0.07))
         if result["verdict"] != "inconclusive":
             blamed.append((result["verdict"], result["functions"][0]["name"]))
-    assert len(blamed) >= 3
+    # The machine's speed differed by 15% within one pair, which a single run cannot tell apart.
+    assert len(blamed) >= 4
     assert set(blamed) == {("regressed", MEDIUM)}
 
 
@@ -169,13 +172,18 @@ def test_closures_survive_a_rebuild(tracelift, dotnet, tmp_path, language, renam
     base = record_closures(dotnet, tmp_path / "base", language, edited=False)
     new = record_closures(dotnet, tmp_path / "new", language, edited=True)
     result = tracelift.json("diff", base, new, "--hide", r"(?i)\.spin$", "-n", 0)
-    # Start-up code may get a sample on one side alone. The closures get many on both.
-    closures = {
-        row["name"].removeprefix("Program"): row
-        for row in result["functions"]
+    planted = {added, *renamed, *renamed.values()}
+    rows = [(row["name"].removeprefix("Program"), row) for row in result["functions"]]
+    # Every row of a planted closure counts. Other generated code, such as a closure's constructor,
+    # runs once, so it may get a sample or two on one side alone.
+    rows = [
+        (name, row)
+        for name, row in rows
         if re.match(r"Program.*([@|]|>[bd]__)", row["name"])
-        and row["base_count"] + row["new_count"] > 5
-    }
+        and (name in planted or row["base_count"] + row["new_count"] > 5)
+    ]
+    closures = dict(rows)
+    assert len(closures) == len(rows)
     assert {name: row["base_name"] for name, row in closures.items()} == {
         added: None,
         **{after: f"Program{before}" for before, after in renamed.items()},

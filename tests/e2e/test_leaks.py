@@ -138,7 +138,13 @@ def test_the_real_leaks_are_found_with_their_roots(tracelift, captures, program,
     found = suspects(result)
     for name, facts in {**truth["leaking"], **truth["unanchored"]}.items():
         assert (found[name]["confidence"], found[name]["root"]) == ("high", root)
-        assert found[name]["counts"] == facts.get("counts", found[name]["counts"])
+        counts = found[name]["counts"]
+        if "counts" in facts:
+            assert counts == facts["counts"], name
+        else:
+            # The runtime has a byte array or two of its own, and sixty more in the second walk.
+            leaked = [facts["growth_per_walk"] * walk for walk in (1, 2, 3, 4)]
+            assert counts == pytest.approx([leaked[0], leaked[1] + 60, *leaked[2:]], abs=2), name
     high = {name for name, suspect in found.items() if suspect["confidence"] != "low"}
     assert high == {*truth["leaking"], *truth["unanchored"]}
     assert found["System.Byte[]"]["owner"] in ("FsLedger.Session", "CsMix.Canvas")
