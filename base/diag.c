@@ -105,6 +105,11 @@ void tl_add_warning(tl_diag *diag, const tl_message *message) {
     add_warning(diag, &warning);
 }
 
+void tl_repeat_warning(tl_diag *diag, const tl_warning *warning) {
+    tl_warning copy = *warning;
+    add_warning(diag, &copy);
+}
+
 bool tl_add_damage(tl_diag *diag, const tl_message *message) {
     tl_warning warning;
     make_warning(message, &warning);

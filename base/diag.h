@@ -65,6 +65,8 @@ bool tl_out_of_memory(tl_diag *diag);
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 
+// Adds a warning that another diag, or an earlier call, had.
+void tl_repeat_warning(tl_diag *diag, const tl_warning *warning);
 bool tl_has_warning(const tl_diag *diag, const char *code);
 // The latest warning that is about the input, and not about the number of warnings. NULL if there is none.
 const tl_warning *tl_last_warning(const tl_diag *diag);

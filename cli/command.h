@@ -29,7 +29,8 @@ typedef struct {
     tl_string_array operands;
     size_t operands_before_dashes; // Those before "--"; all of them if there is none.
 
-    bool gate_tripped; // A command sets this for exit status 1.
+    struct tl_catalogue *inputs; // The operands, once they are open.
+    bool gate_tripped;           // A command sets this for exit status 1.
 } tl_cli;
 
 typedef enum {

@@ -7,6 +7,7 @@
 #include "cli/manual/manual.h"
 #include "cli/output/results.h"
 #include "command_list.h"
+#include "library/catalogue.h"
 #include "tracelift_version.h"
 
 enum {
@@ -138,6 +139,7 @@ int tl_main(int argc, char **argv) {
     if (cli.out) {
         if (!run(&cli, argc, argv)) tl_fail(&diag, TL_ERROR_OTHER, "the command failed.");
         tl_output_close(cli.out);
+        tl_close_catalogue(cli.inputs);
     }
 
     tl_clear_progress(&diag);

@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     const char *name; // For messages.
     uint32_t format_version, pointer_size, process_id, processor_count;
+    uint32_t process; // The same number for all captures of one process. The library assigns it.
     int64_t start_unix_ns;
     int64_t start_clock_ns; // On the machine's monotonic clock, which all captures of a process share.
     int64_t sampling_interval_ns;
@@ -53,7 +54,9 @@ static inline bool tl_capture_is_complete(const tl_capture *capture) {
     return !capture->cut_off && !capture->damaged_bytes;
 }
 
-// Whether two captures come from one process, as far as their headers can tell.
-bool tl_same_process(const tl_capture *a, const tl_capture *b);
+static inline bool tl_same_process(const tl_capture *a, const tl_capture *b) {
+    return a->process == b->process;
+}
+
 // Whether one is a copy of the other, whole or not.
 bool tl_same_session(const tl_capture *a, const tl_capture *b);

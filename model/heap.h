@@ -10,7 +10,9 @@ typedef struct {
     const char *tool;   // What wrote a .gcdump; empty when not known.
     uint32_t format_version, pointer_size;
     uint32_t process_id; // 0 when not known.
-    int64_t unix_ns;     // When it was taken; 0 when not known.
+    // The library's numbers for its folder and its process; the second is TL_NONE when it is not known.
+    uint32_t recording, process;
+    int64_t unix_ns; // When it was taken; 0 when not known.
     int64_t objects, bytes;
     bool complete;    // Otherwise totals are too low, and paths and retained sizes mean little.
     const char *loss; // What an incomplete one lacks, to follow "is incomplete: ".

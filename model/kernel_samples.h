@@ -24,7 +24,3 @@ struct tl_kernel_samples {
 static inline int64_t tl_kernel_clock_shift(const tl_trace *trace) {
     return trace->kernel->capture->start_clock_ns - trace->capture.start_clock_ns;
 }
-
-// Gives a file of kernel samples to the trace of the runtime's events that was recorded beside it, so that
-// the two are one trace on one time line.
-void tl_join_kernel_samples(const tl_trace_array *traces);

@@ -101,6 +101,7 @@ enum {
     TL_READ_GC = 4,
     TL_READ_TIMELINE = 8,     // Compilations, and exceptions with their messages.
     TL_READ_LEAVES_ONLY = 16, // Just enough of each stack for self times.
+    TL_READ_NO_CODE = 32,     // Leaves out the methods and their IL maps.
 };
 
 typedef struct {
@@ -140,8 +141,3 @@ typedef struct {
 } tl_trace;
 
 typedef TL_ARRAY(tl_trace *) tl_trace_array;
-
-// A trace without a whole rundown of its own takes the names that other captures of its process hold.
-bool tl_share_names(tl_arena *arena, const tl_trace_array *traces);
-// Sets `is_snapshot`, `snapshot_spans` and `paused_ticks`.
-bool tl_mark_snapshots(tl_arena *arena, const tl_trace_array *traces);

@@ -1,7 +1,7 @@
 #include "recorder/snapshot.h"
 
 #include "base/units.h"
-#include "readers/heap/series.h"
+#include "readers/heap/scan.h"
 #include "recorder/ipc/session.h"
 #include "recorder/process/memory.h"
 
@@ -148,14 +148,10 @@ static bool take_turn(tl_diag *diag, const tl_target *target, int *lock) {
 
 // The program's own collections add walks of their own, and the snapshot is just one of them.
 static bool count_one_walk(tl_arena *arena, tl_taken_snapshot *snapshot) {
-    tl_heap_series *series = tl_heap_series_new(arena, (tl_series_options){0});
-    bool ok = series && tl_heap_series_add(series, snapshot->path);
-    if (ok && tl_heap_series_length(series)) {
-        const tl_snapshot *last = tl_heap_series_at(series, tl_heap_series_length(series) - 1);
-        snapshot->objects = (uint64_t)last->objects;
-        snapshot->bytes = (uint64_t)last->bytes;
-    }
-    tl_heap_series_free(series);
+    tl_snapshot last = {.objects = (int64_t)snapshot->objects, .bytes = (int64_t)snapshot->bytes};
+    bool ok = tl_count_last_walk(arena->diag, snapshot->path, &last);
+    snapshot->objects = (uint64_t)last.objects;
+    snapshot->bytes = (uint64_t)last.bytes;
     return ok;
 }
 

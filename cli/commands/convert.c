@@ -1,5 +1,4 @@
-#include "cli/input/heap.h"
-#include "cli/input/profile.h"
+#include "cli/inputs.h"
 #include "cli/output/exports.h"
 #include "cli/output/heap_export.h"
 #include "cli/output/results.h"
@@ -13,13 +12,19 @@ static size_t count_perfetto(const tl_targets *targets) {
     return count;
 }
 
-static bool convert(tl_cli *cli, tl_targets *targets, tl_trace_set set, tl_heap_series *heaps) {
+static bool convert(tl_cli *cli, tl_targets *targets) {
+    const unsigned needs = TL_NEED_TRACES | TL_NEED_ONE_GRAPH | TL_NEED_HEAP_OR_SAMPLES;
     tl_profile profile;
     tl_export export = {.profile = &profile};
     size_t for_perfetto = count_perfetto(targets);
-    bool only_heaps = false;
-    if (!tl_load_profile_to_export(cli, set, for_perfetto, &profile, &only_heaps)) return false;
-    if (only_heaps) return tl_gather_heaps(cli, heaps) && tl_export_heap(cli, heaps, targets);
+    tl_profile_request request;
+    if (!tl_read_profile_options(cli, &request)) return false;
+    request.with_timelines = for_perfetto;
+    request.heap_will_do = true;
+    if (!tl_open_inputs(cli, needs, tl_details_for_request(&request)) ||
+        !tl_query_profile(cli->inputs, cli->arena, &request, &profile))
+        return false;
+    if (tl_has_heap_instead(cli->inputs, &request, &profile)) return tl_export_heap(cli, targets);
     // Perfetto has the runtime's activity to show, even without samples.
     bool only_timelines =
         tl_profile_is_empty(&profile) && profile.timelines.count && for_perfetto == targets->count;
@@ -34,14 +39,10 @@ static bool convert(tl_cli *cli, tl_targets *targets, tl_trace_set set, tl_heap_
 static bool run(tl_cli *cli) {
     tl_targets targets;
     if (!tl_choose_targets(cli, &targets)) return false;
-    bool as_heap = tl_wants_heap(cli, &targets);
-    tl_trace_set set = {0};
-    tl_heap_series *heaps =
-        as_heap ? tl_open_heaps(cli, cli->operands.items, cli->operands.count, tl_wants_addresses(&targets))
-                : tl_expect_heaps(cli, &set, false);
-    bool ok = heaps && (as_heap ? tl_export_heap(cli, heaps, &targets) : convert(cli, &targets, set, heaps));
-    tl_heap_series_free(heaps);
-    return ok;
+    if (!tl_wants_heap(cli, &targets)) return convert(cli, &targets);
+    return tl_open_inputs(cli, TL_NEED_ONE_GRAPH | (tl_wants_addresses(&targets) ? TL_NEED_ADDRESSES : 0),
+                          0) &&
+           tl_export_heap(cli, &targets);
 }
 
 const tl_command tl_command_convert = {

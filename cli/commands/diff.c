@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "cli/input/comparison.h"
-#include "cli/input/profile.h"
+#include "cli/comparison_options.h"
+#include "cli/inputs.h"
 #include "cli/output/exports.h"
 #include "cli/output/results.h"
 #include "writers/comparison/difference.h"
@@ -125,12 +125,13 @@ static void print(tl_cli *cli, const tl_comparison *comparison) {
 
 static bool run(tl_cli *cli) {
     tl_targets targets;
+    tl_comparison_request request;
     tl_comparison comparison;
     // A mistyped option is reported before the long work.
     trips_gate(cli, TL_UNCHANGED);
     rows_to_show(cli, &(tl_comparison){0});
-    if (!tl_choose_difference_targets(cli, &targets) || !tl_load_comparison(cli, &comparison) ||
-        !write_files(cli, &targets, &comparison))
+    if (!tl_choose_difference_targets(cli, &targets) || !tl_read_comparison_options(cli, &request) ||
+        !tl_query_comparison(cli->arena, &request, &comparison) || !write_files(cli, &targets, &comparison))
         return false;
     print(cli, &comparison);
     cli->gate_tripped = trips_gate(cli, comparison.verdict);

@@ -1,7 +1,6 @@
 #include "analyzer/gc/merge.h"
 #include "analyzer/gc/summary.h"
-#include "cli/input/recording_advice.h"
-#include "cli/input/trace.h"
+#include "cli/inputs.h"
 #include "cli/output/results.h"
 
 #include <math.h>
@@ -189,24 +188,23 @@ static void warn_of_snapshots(tl_diag *diag, const tl_trace_array *traces) {
 }
 
 static bool load(tl_cli *cli, gc_result *gc) {
-    tl_trace_set set = {.arena = cli->arena, .details = TL_READ_GC, .process_id = tl_chosen_process(cli)};
-    if (!tl_require_inputs(cli) || !tl_load_traces(cli->operands.items, cli->operands.count, &set) ||
-        !tl_merge_gc_logs(cli->arena, &set.traces, &gc->log))
-        return false;
-    const char *name = cli->operands.count == 1 ? cli->operands.items[0] : "the input";
-    if (!set.traces.count && set.pprofs.count)
+    if (!tl_open_inputs(cli, TL_NEED_WALK_EVENTS, TL_READ_GC)) return false;
+    const tl_trace_set *set = tl_query_traces(cli->inputs, TL_READ_GC);
+    if (!set || !tl_merge_gc_logs(cli->arena, &set->traces, &gc->log)) return false;
+    const char *name = tl_catalogue_name(cli->inputs);
+    if (!set->traces.count && set->pprofs.count)
         return tl_fail(cli->diag, TL_ERROR_NO_DATA,
                        "%s is a pprof profile, which has no collections. Give the trace.", name);
-    if (!set.traces.count)
+    if (!set->traces.count)
         return tl_fail(cli->diag, TL_ERROR_NO_DATA,
                        "%s is a heap snapshot, not a trace. Read it with `tracelift heap`.", name);
     if (!gc->log.recorded)
         tl_warn(cli->diag, "NO_GC_EVENTS",
                 "%s has no GC events: no collection ran, or they were not recorded. To get them, use "
                 "`tracelift record`, "
-                "or `dotnet-trace collect " TL_RUNTIME_PROVIDER_FLAG ":0x1:4`.",
+                "or `dotnet-trace collect --providers Microsoft-Windows-DotNETRuntime:0x1:4`.",
                 name);
-    warn_of_snapshots(cli->diag, &set.traces);
+    warn_of_snapshots(cli->diag, &set->traces);
     tl_warn_of_unreported_allocation(cli->diag, &gc->log, name);
     return tl_summarize_gc(cli->arena, &gc->log, &gc->summary);
 }

@@ -1,10 +1,8 @@
-#include "cli/input/heap.h"
+#include "cli/output/heap.h"
 #include "analyzer/heap/summary.h"
 #include "analyzer/leaks/groups.h"
 #include "analyzer/pattern.h"
-#include "cli/input/profile.h"
-#include "cli/input/symbols.h"
-#include "cli/output/heap.h"
+#include "cli/inputs.h"
 #include "cli/output/holder_table.h"
 
 enum {
@@ -127,8 +125,7 @@ static bool show_holders(const heap_request *request, const tl_heap *heap) {
     return tl_ok(cli->diag);
 }
 
-static bool show_heap(void *context, const tl_heap *heap) {
-    const heap_request *request = context;
+static bool show_heap(const heap_request *request, const tl_heap *heap) {
     tl_cli *cli = request->cli;
     if (tl_flag(cli, "dominators")) return show_holders(request, heap);
     bool *included = TL_NEW(cli->arena, bool, heap->types.count), any = false;
@@ -158,8 +155,8 @@ static bool run(tl_cli *cli) {
                 : tl_flag(cli, "min-share") || tl_flag(cli, "depth"))
         tl_fail(cli->diag, TL_ERROR_USAGE,
                 "--by and --sort are for the table, and --min-share and --depth for --dominators.");
-    bool ok = tl_ok(cli->diag) && tl_require_inputs(cli) &&
-              tl_visit_chosen_heap(cli, cli->operands.items, cli->operands.count, false, show_heap, &request);
+    const tl_heap *heap = tl_load_heap(cli, 0);
+    bool ok = heap && show_heap(&request, heap);
     tl_pattern_free(request.view.focus);
     tl_pattern_free(request.view.ignore);
     return ok;

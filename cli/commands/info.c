@@ -1,10 +1,8 @@
 #include "analyzer/profile/totals.h"
-#include "cli/input/heap.h"
-#include "cli/input/pprof.h"
-#include "cli/input/profile.h"
-#include "cli/input/symbols.h"
+#include "cli/inputs.h"
 #include "cli/output/facts.h"
 #include "cli/output/heap_facts.h"
+#include "library/symbols.h"
 
 #include <time.h>
 
@@ -166,41 +164,65 @@ static void print_text(tl_cli *cli, const tl_facts *facts, const tl_provider_cou
                       framework_modules);
 }
 
-static bool describe(tl_cli *cli, tl_trace_set set, tl_heap_series *heaps) {
-    bool json = tl_chosen_format(cli) == TL_FORMAT_JSON;
-    set.process_id = tl_chosen_process(cli);
-    tl_profile profile;
-    tl_profile_quality quality;
-    tl_provider_counts providers;
-    if (!tl_ok(cli->diag) || !tl_require_inputs(cli) ||
-        !tl_load_traces(cli->operands.items, cli->operands.count, &set) ||
-        !tl_profile_from_traces(cli->arena, &set, &(tl_profile_request){.filter = TL_NO_FILTER}, &profile,
-                                &quality) ||
-        !tl_count_providers(cli->arena, &set.traces, &providers))
-        return false;
-    if (!set.traces.count && set.pprofs.count) return tl_print_pprof_info(cli, &profile);
-    if (tl_has_heap_snapshots(&set) && !tl_gather_heaps(cli, heaps)) return false;
-    if (!set.traces.count && !tl_require_heaps(cli, heaps, cli->operands.items[0])) return false;
-
-    tl_facts facts = {.arena = cli->arena};
-    if (set.traces.count) {
-        add_process_facts(&facts, main_trace(&set.traces));
-        if (cli->operands.count == 1) add_recording_facts(&facts, &set.notes);
-        add_event_facts(&facts, &set.traces);
-        add_sample_facts(&facts, &set.traces, &profile, &quality);
+static bool print_pprof_info(tl_cli *cli, const tl_profile *profile) {
+    if (!profile->parts.count)
+        return tl_fail(cli->diag, TL_ERROR_NO_DATA, "none of the pprof files could be read.");
+    const tl_metric_info *metric = tl_metric_describe(profile->metric);
+    tl_amount whole = tl_whole_amount(profile);
+    bool complete = true;
+    uint64_t lost = 0;
+    TL_EACH(const tl_part, part, &profile->parts) {
+        complete &= part->complete;
+        lost += part->lost_events;
     }
-    tl_table captures = capture_table(cli->arena, &set.traces), snapshots;
-    if (!tl_add_heap_facts(cli, heaps, &facts, &snapshots)) return false;
-    (json ? print_json : print_text)(cli, &facts, &providers, &captures, &snapshots, set.symbols);
+    const tl_part *last = &TL_LAST(&profile->parts);
+    tl_facts facts = {.arena = cli->arena};
+    tl_add_text_fact(&facts, "format", "Format", "pprof");
+    tl_add_text_fact(&facts, "command_line", "Program", last->command_line);
+    tl_add_text_fact(&facts, "runtime", ".NET version", last->runtime);
+    tl_add_integer_fact(&facts, "recordings", "Recordings", TL_CELL_COUNT, (int64_t)profile->parts.count);
+    tl_add_integer_fact(&facts, "duration_ms", "Duration", TL_CELL_DURATION, last->start + last->duration);
+    tl_add_integer_fact(&facts, "complete", "Complete", TL_CELL_FLAG, complete);
+    tl_add_integer_fact(&facts, "lost_events", "Lost events", TL_CELL_COUNT, (int64_t)lost);
+    tl_add_text_fact(&facts, "metric", "Metric", metric->name);
+    tl_add_integer_fact(&facts, "total", metric->title, metric->kind, whole.weight);
+    tl_add_integer_fact(&facts, "samples", "Samples", TL_CELL_COUNT, tl_sample_count(profile, whole));
+    if (tl_chosen_format(cli) == TL_FORMAT_JSON) {
+        tl_json json = tl_begin_json(cli);
+        tl_json_facts(&json, &facts);
+        tl_end_json(cli, &json);
+    } else {
+        tl_print_facts(cli, &facts);
+    }
     return tl_ok(cli->diag);
 }
 
 static bool run(tl_cli *cli) {
-    tl_trace_set set = {.arena = cli->arena, .symbols = tl_open_symbol_store(cli, cli->arena)};
-    tl_heap_series *heaps = tl_expect_heaps(cli, &set, false);
-    bool ok = heaps && describe(cli, set, heaps);
-    tl_heap_series_free(heaps);
-    return ok;
+    bool json = tl_chosen_format(cli) == TL_FORMAT_JSON;
+    tl_catalogue *inputs = tl_open_inputs(cli, TL_NEED_WALK_EVENTS | TL_NEED_SNAPSHOTS, 0);
+    const tl_trace_set *set = inputs && tl_list_snapshots(inputs) ? tl_query_traces(inputs, 0) : NULL;
+    tl_profile profile;
+    tl_profile_quality quality;
+    tl_provider_counts providers;
+    if (!set ||
+        !tl_profile_from_traces(cli->arena, set, &(tl_profile_request){.filter = TL_NO_FILTER}, &profile,
+                                &quality) ||
+        !tl_count_providers(cli->arena, &set->traces, &providers))
+        return false;
+    if (!set->traces.count && set->pprofs.count) return print_pprof_info(cli, &profile);
+    if (!set->traces.count && !tl_require_snapshots(inputs)) return false;
+
+    tl_facts facts = {.arena = cli->arena};
+    if (set->traces.count) {
+        add_process_facts(&facts, main_trace(&set->traces));
+        if (cli->operands.count == 1) add_recording_facts(&facts, &set->notes);
+        add_event_facts(&facts, &set->traces);
+        add_sample_facts(&facts, &set->traces, &profile, &quality);
+    }
+    tl_table captures = capture_table(cli->arena, &set->traces), snapshots;
+    if (!tl_add_heap_facts(cli, &facts, &snapshots)) return false;
+    (json ? print_json : print_text)(cli, &facts, &providers, &captures, &snapshots, set->symbols);
+    return tl_ok(cli->diag);
 }
 
 const tl_command tl_command_info = {

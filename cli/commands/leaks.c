@@ -1,8 +1,8 @@
 #include "analyzer/leaks/leaks.h"
 #include "base/text.h"
-#include "cli/input/heap.h"
-#include "cli/input/type_symbols.h"
+#include "cli/inputs.h"
 #include "cli/output/heap.h"
+#include "library/leaks.h"
 #include "writers/text/source.h"
 
 enum {
@@ -19,7 +19,6 @@ static const tl_option options[] = {
 
 typedef struct {
     tl_cli *cli;
-    tl_type_symbols *symbols;
     tl_heap_timeline timeline;
     tl_leak_report report;
     size_t rows; // Of the suspects, or else of the accumulation points.
@@ -292,7 +291,7 @@ static void print_quickfix(const leaks_result *result) {
     for (size_t i = 0; i < TL_MIN(result->rows, result->report.suspects.count); i++) {
         const tl_suspect *suspect = &result->report.suspects.items[i];
         if (!suspect->badge || !suspect->type.file) continue;
-        const tl_source *source = tl_find_source(result->symbols->store, suspect->type.file);
+        const tl_source *source = tl_find_source(tl_catalogue_symbols(cli->inputs), suspect->type.file);
         const char *message =
             tl_format(cli->arena, "%s %s, held by %s", suspect->badge, suspect->type.name, suspect->root);
         if (source && message)
@@ -332,16 +331,12 @@ static bool run(tl_cli *cli) {
     int64_t min_growth = tl_arg_size(cli, "min-growth", TL_DEFAULT_MIN_GROWTH);
     bool for_people = format == TL_FORMAT_TEXT || format == TL_FORMAT_MARKDOWN;
     leaks_result result = {.cli = cli, .rows = tl_row_limit(cli, for_people ? DEFAULT_ROWS : 0)};
-    if (!tl_ok(cli->diag) || !tl_require_inputs(cli)) return false;
-
-    tl_heap_series *series = tl_open_heaps(cli, cli->operands.items, cli->operands.count, false);
-    result.symbols = series ? tl_symbols_of(series) : NULL;
-    bool ok = series && tl_require_heaps(cli, series, cli->operands.items[0]) &&
-              tl_load_timeline(cli, series, &result.timeline) &&
-              tl_find_leaks(cli->arena, &result.timeline, min_growth, &result.report) &&
-              tl_add_allocation_sites(result.symbols, &result.report);
-    tl_heap_series_free(series);
-    if (!ok) return false;
+    tl_leak_result found;
+    if (!tl_open_inputs(cli, TL_NEED_ALL_GRAPHS, 0) ||
+        !tl_query_leaks(cli->inputs, cli->arena, &(tl_leak_request){.min_growth = min_growth}, &found))
+        return false;
+    result.timeline = found.history;
+    result.report = found.report;
 
     const tl_leak_report *report = &result.report;
     if (report->whole_snapshots < 2 && (!for_people || gate >= 0))

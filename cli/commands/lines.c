@@ -1,9 +1,9 @@
 #include "analyzer/profile/lines.h"
 #include "analyzer/pattern.h"
 #include "base/text.h"
-#include "cli/input/profile.h"
-#include "cli/input/symbols.h"
+#include "cli/inputs.h"
 #include "cli/output/profile.h"
+#include "library/symbols.h"
 #include "writers/text/source.h"
 
 enum {
@@ -229,12 +229,10 @@ static void explain_no_lines(tl_cli *cli, const lines_result *result) {
 }
 
 static bool load_lines(tl_cli *cli, tl_pattern *files, lines_result *result) {
-    if (!tl_ok(cli->diag) || !tl_require_inputs(cli) ||
-        !(result->symbols = tl_open_symbol_store(cli, cli->arena)) ||
-        !tl_load_profile_with(cli, cli->arena, result->symbols, cli->operands.items, cli->operands.count,
-                              &result->profile) ||
+    if (!tl_ok(cli->diag) || !tl_load_profile(cli, &result->profile) ||
         !tl_total_lines(cli->arena, &result->profile, &result->totals))
         return false;
+    result->symbols = tl_catalogue_symbols(cli->inputs);
     if (!tl_profile_is_empty(&result->profile) && !result->totals.rows.count) explain_no_lines(cli, result);
     return !files || keep_matching_files(cli, files, &result->totals);
 }

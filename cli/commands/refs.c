@@ -1,6 +1,5 @@
 #include "analyzer/heap/retention.h"
-#include "cli/input/heap.h"
-#include "cli/input/symbols.h"
+#include "cli/inputs.h"
 #include "cli/output/heap.h"
 #include "writers/heap/dot.h"
 #include "writers/text/tree_lines.h"
@@ -193,8 +192,7 @@ static void print_report(const refs_request *request, const tl_heap *heap) {
     if (retention->truncated) tl_print_note(cli, "The graph is truncated; see --nodes and --depth.");
 }
 
-static bool explain(void *context, const tl_heap *heap) {
-    refs_request *request = context;
+static bool explain(refs_request *request, const tl_heap *heap) {
     tl_cli *cli = request->cli;
     const bool *chosen = tl_choose_types(cli->arena, heap, request->type);
     if (!chosen || !tl_explain_retention(cli->arena, heap, chosen, request->budget, &request->retention))
@@ -221,7 +219,8 @@ static bool run(tl_cli *cli) {
                 "refs needs a file and a type, as in `tracelift refs app.gcdump Session`.");
     if (!tl_ok(cli->diag)) return false;
     request.type = cli->operands.items[--cli->operands.count];
-    return tl_visit_chosen_heap(cli, cli->operands.items, cli->operands.count, true, explain, &request);
+    const tl_heap *heap = tl_load_heap(cli, TL_NEED_ADDRESSES);
+    return heap && explain(&request, heap);
 }
 
 const tl_command tl_command_refs = {

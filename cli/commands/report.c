@@ -3,11 +3,11 @@
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
 #include "base/text.h"
-#include "cli/input/page_heap.h"
-#include "cli/input/pprof.h"
-#include "cli/input/profile.h"
-#include "cli/input/type_symbols.h"
+#include "cli/inputs.h"
 #include "cli/output/page.h"
+#include "cli/output/page_heap.h"
+#include "library/pprof.h"
+#include "library/symbols.h"
 #include "writers/html/sections/sections.h"
 #include "writers/profile/export.h"
 
@@ -21,7 +21,6 @@ typedef struct {
     tl_profile_request request;
     tl_trace_set set;
     tl_trace_set activity; // Without the bare snapshots, whose allocations and collections are the tracer's.
-    tl_heap_series *heaps;
     tl_page page;
 } report;
 
@@ -61,7 +60,7 @@ static void drop_stale_warnings(tl_diag *diag, size_t first) {
 }
 
 static bool has_other_data(const report *self) {
-    bool found = tl_has_heap_snapshots(&self->set);
+    bool found = self->set.has_snapshots;
     for (size_t i = 0; i < self->set.traces.count; i++) found |= self->set.traces.items[i]->gc.recorded;
     return found;
 }
@@ -80,10 +79,8 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
         // Nobody misses the samples of a recording that was made for its heap or its allocations.
         bool is_missed = section.is_main &&
                          (self->request.metric_is_given || profile.parts.count || !has_other_data(self));
-        const tl_string_array *inputs = &self->cli->operands;
         return !is_missed ||
-               tl_explain_emptiness(&self->set, inputs->count == 1 ? inputs->items[0] : "the input", &request,
-                                    &profile);
+               tl_explain_emptiness(&self->set, tl_catalogue_name(self->cli->inputs), &request, &profile);
     }
 
     const tl_part *last = &TL_LAST(&profile.parts);
@@ -125,15 +122,11 @@ static bool add_collections(report *self) {
 
 static const tl_source *find_source(void *context, const char *path) {
     const report *self = context;
-    const tl_source *source = tl_find_source(self->set.symbols, path);
-    bool is_unknown =
-        source && (source->status == TL_SOURCE_MISSING || source->status == TL_SOURCE_UNCHECKED);
-    return is_unknown ? tl_find_source(tl_symbols_of(self->heaps)->store, path) : source;
+    return tl_find_source(self->set.symbols, path);
 }
 
 static bool add_sources(report *self) {
     const char *missing = tl_modules_without_symbols(self->cli->arena, self->set.symbols);
-    if (!missing) missing = tl_modules_without_symbols(self->cli->arena, tl_symbols_of(self->heaps)->store);
     if (missing)
         tl_warn(self->cli->diag, "NO_SYMBOLS",
                 "no matching PDB was found for %s, so that code has no source lines. Give the build's output "
@@ -146,21 +139,20 @@ static bool write_page(report *self, tl_output *out) {
     const char *title = title_of(self), *filters = filters_of(self->cli);
     if (!title || !filters) return false;
     self->page = tl_page_begin(self->cli->arena, out, title);
-    if (tl_has_heap_snapshots(&self->set) && !tl_add_heap_to_page(self->cli, self->heaps, &self->page))
-        return false;
+    if (!tl_add_heap_to_page(self->cli->inputs, &self->page)) return false;
     return tl_page_add_recording(&self->page, &self->set.traces, filters, self->request.metric) &&
            add_profiles(self) && add_collections(self) && add_sources(self) && tl_page_end(&self->page);
 }
 
 static bool load(report *self) {
     tl_cli *cli = self->cli;
-    self->set = (tl_trace_set){.arena = cli->arena,
-                               .symbols = tl_open_symbol_store(cli, cli->arena),
-                               .details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC,
-                               .process_id = tl_chosen_process(cli)};
-    if (!self->set.symbols || !(self->heaps = tl_expect_heaps(cli, &self->set, false)) ||
-        !tl_load_traces(cli->operands.items, cli->operands.count, &self->set))
+    const unsigned details = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC;
+    if (!tl_open_inputs(cli, TL_NEED_WALK_EVENTS | TL_NEED_ALL_GRAPHS, details) ||
+        !tl_list_snapshots(cli->inputs))
         return false;
+    const tl_trace_set *set = tl_query_traces(cli->inputs, details);
+    if (!set) return false;
+    self->set = *set;
     self->request.metric = tl_metric_of_inputs(&self->set, &self->request);
     self->activity = self->set;
     self->activity.traces = (tl_trace_array){0};
@@ -183,10 +175,8 @@ static bool write_file(report *self, const char *path) {
 static bool run(tl_cli *cli) {
     report self = {.cli = cli};
     const char *path = tl_arg(cli, "output") ? tl_arg(cli, "output") : "report.html";
-    bool ok = tl_require_inputs(cli) && tl_check_page_path(cli, path) &&
-              tl_read_profile_options(cli, &self.request) && load(&self) && write_file(&self, path);
-    tl_heap_series_free(self.heaps);
-    return ok;
+    return tl_require_inputs(cli) && tl_check_page_path(cli, path) &&
+           tl_read_profile_options(cli, &self.request) && load(&self) && write_file(&self, path);
 }
 
 const tl_command tl_command_report = {

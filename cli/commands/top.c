@@ -1,5 +1,5 @@
 #include "analyzer/profile/totals.h"
-#include "cli/input/profile.h"
+#include "cli/inputs.h"
 #include "cli/output/profile.h"
 
 enum {

@@ -1,5 +1,5 @@
 #include "analyzer/profile/call_tree.h"
-#include "cli/input/profile.h"
+#include "cli/inputs.h"
 #include "cli/output/profile.h"
 #include "writers/text/tree_lines.h"
 

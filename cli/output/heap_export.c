@@ -1,8 +1,7 @@
 #include "cli/output/heap_export.h"
 
 #include "analyzer/heap/summary.h"
-#include "cli/input/heap.h"
-#include "cli/input/profile.h"
+#include "cli/inputs.h"
 
 typedef struct {
     tl_cli *cli;
@@ -48,8 +47,7 @@ static bool write_graph(heap_exporter *exporter, tl_export_target *target, const
     return tl_output_close(out);
 }
 
-static bool write_targets(void *context, const tl_heap *heap) {
-    heap_exporter *exporter = context;
+static bool write_targets(heap_exporter *exporter, const tl_heap *heap) {
     TL_EACH(tl_export_target, target, exporter->targets) {
         bool is_graph = target->format->write_heap;
         if (is_graph ? !write_graph(exporter, target, heap)
@@ -60,7 +58,7 @@ static bool write_targets(void *context, const tl_heap *heap) {
     return true;
 }
 
-bool tl_export_heap(tl_cli *cli, tl_heap_series *series, tl_targets *targets) {
+bool tl_export_heap(tl_cli *cli, tl_targets *targets) {
     static const char *const about_samples[] = {"metric", "thread", "pid", "from", "to"};
     for (size_t i = 0; i < TL_COUNT_OF(about_samples); i++)
         if (tl_flag(cli, about_samples[i]))
@@ -68,11 +66,9 @@ bool tl_export_heap(tl_cli *cli, tl_heap_series *series, tl_targets *targets) {
                            "--%s is for samples, and this converts a heap snapshot. Leave it out.",
                            about_samples[i]);
     heap_exporter exporter = {.cli = cli, .targets = targets};
-    size_t index = 0;
-    if (!tl_read_profile_options(cli, &exporter.request) ||
-        !tl_require_heaps(cli, series, cli->operands.items[0]) || !tl_choose_snapshot(cli, series, &index) ||
-        !tl_visit_heaps(cli, series, index, 1, write_targets, &exporter))
-        return false;
+    if (!tl_read_profile_options(cli, &exporter.request)) return false;
+    const tl_heap *heap = tl_query_chosen_heap(cli->inputs, tl_snapshot_number(cli));
+    if (!heap || !write_targets(&exporter, heap)) return false;
     tl_announce_targets(cli, targets, exporter.export.profile ? &exporter.export : NULL);
     return true;
 }

@@ -1,18 +1,13 @@
 #include "cli/output/heap_facts.h"
 
 #include "analyzer/heap/paths.h"
-#include "cli/input/heap.h"
+#include "cli/inputs.h"
 #include "cli/output/heap.h"
 
 typedef struct {
     tl_heap_timeline timeline;
     uint32_t reachable; // In the .gcdump that the facts are about.
 } heap_survey;
-
-static bool count_reachable(void *context, tl_heap *heap) {
-    heap_survey *survey = context;
-    return !survey || (survey->reachable = tl_count_reachable(heap->arena->diag, heap)) != TL_NONE;
-}
 
 static void add_gcdump_facts(tl_facts *facts, const tl_snapshot *snapshot, uint32_t reachable) {
     tl_add_integer_fact(facts, "nodes", "Nodes, with pseudo-nodes", TL_CELL_COUNT,
@@ -23,24 +18,23 @@ static void add_gcdump_facts(tl_facts *facts, const tl_snapshot *snapshot, uint3
     tl_add_integer_fact(facts, "types", "Types", TL_CELL_COUNT, (int64_t)snapshot->stored_types);
 }
 
-bool tl_add_heap_facts(tl_cli *cli, tl_heap_series *series, tl_facts *facts, tl_table *snapshots) {
-    size_t length = tl_heap_series_length(series), shown = tl_last_whole_snapshot(series);
+bool tl_add_heap_facts(tl_cli *cli, tl_facts *facts, tl_table *snapshots) {
+    size_t length = tl_snapshot_count(cli->inputs), shown = tl_last_whole_snapshot(cli->inputs);
     heap_survey survey = {0};
     bool complete = true;
     for (size_t i = 0; i < length; i++) {
-        const tl_snapshot *snapshot = tl_heap_series_at(series, i);
+        const tl_snapshot *snapshot = tl_snapshot_at(cli->inputs, i);
         // The scan has counted a walk's objects, but not a .gcdump's.
-        if (snapshot->stored_nodes
-                ? !tl_heap_series_read(series, i, 1, count_reachable, i == shown ? &survey : NULL)
-                : !tl_report_snapshot(cli->diag, snapshot))
-            return false;
+        const tl_heap *heap = snapshot->stored_nodes ? tl_query_bare_heap(cli->inputs, i) : NULL;
+        if (heap && i == shown) survey.reachable = tl_count_reachable(cli->diag, heap);
+        if (!tl_report_snapshot(cli->diag, snapshot)) return false;
         complete &= snapshot->complete;
         if (!TL_PUSH(cli->arena, &survey.timeline, (tl_heap_summary){.snapshot = *snapshot})) return false;
     }
     *snapshots = tl_timeline_table(cli->arena, &survey.timeline);
     if (!length) return true;
 
-    const tl_snapshot *snapshot = tl_heap_series_at(series, shown);
+    const tl_snapshot *snapshot = tl_snapshot_at(cli->inputs, shown);
     if (!facts->list.count) {
         tl_add_text_fact(facts, "format", "Format", snapshot->format);
         tl_add_integer_fact(facts, "format_version", "Format version", TL_CELL_ID, snapshot->format_version);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/output/facts.h"
-#include "readers/heap/series.h"
 
 // Adds the facts of the last whole snapshot, all of them if `facts` is empty, and clears "complete" if any
 // snapshot is incomplete. The table has a row for each snapshot.
-bool tl_add_heap_facts(tl_cli *cli, tl_heap_series *series, tl_facts *facts, tl_table *snapshots);
+bool tl_add_heap_facts(tl_cli *cli, tl_facts *facts, tl_table *snapshots);

@@ -1,7 +1,7 @@
 #include "cli/recording/options.h"
 
 #include "base/units.h"
-#include "cli/input/symbols.h"
+#include "cli/inputs.h"
 
 #include <limits.h>
 #include <unistd.h>

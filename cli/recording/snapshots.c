@@ -2,7 +2,7 @@
 
 #include "analyzer/heap/summary.h"
 #include "analyzer/leaks/leaks.h"
-#include "cli/input/heap.h"
+#include "cli/inputs.h"
 #include "writers/heap/gcdump.h"
 
 typedef struct {
@@ -25,8 +25,7 @@ static void watch_heap(tl_leak_watch *watch, const tl_heap *heap) {
         watch->leaks = (tl_leak_report){0};
 }
 
-static bool digest_heap(void *context, const tl_heap *heap) {
-    const digestion *work = context;
+static bool digest_heap(const digestion *work, const tl_heap *heap) {
     tl_output *out = tl_output_to_file(work->scratch, work->gcdump, 0600);
     if (!out) return false;
     tl_write_gcdump(out, heap);
@@ -40,12 +39,14 @@ const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *wat
     tl_diag diag = {.on_progress = watch ? NULL : cli->diag->on_progress,
                     .progress_context = cli->diag->progress_context};
     tl_arena scratch = tl_arena_new(&diag);
-    tl_cli inner = *cli;
-    inner.diag = &diag;
-    inner.arena = &scratch;
     int stem = (int)(strlen(path) - strlen(".nettrace.zst"));
     digestion work = {&scratch, tl_format(cli->arena, "%.*s.gcdump", stem, path), watch};
-    bool ok = work.gcdump && tl_visit_chosen_heap(&inner, &path, 1, true, digest_heap, &work);
+    tl_open_options options = tl_read_open_options(cli, TL_NEED_ONE_GRAPH | TL_NEED_ADDRESSES, 0);
+    options.paths = (tl_string_array){&path, 1, 1};
+    tl_catalogue *walk = work.gcdump ? tl_open_catalogue(&diag, &options) : NULL;
+    const tl_heap *heap = walk ? tl_query_chosen_heap(walk, 0) : NULL;
+    bool ok = heap && digest_heap(&work, heap);
+    tl_close_catalogue(walk);
     if (!ok)
         tl_warn(cli->diag, "GCDUMP_NOT_WRITTEN", "%s is whole, but has no .gcdump beside it: %s", path,
                 diag.message);

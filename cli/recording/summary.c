@@ -2,9 +2,9 @@
 
 #include "analyzer/profile/totals.h"
 #include "cli/console.h"
-#include "cli/input/profile.h"
 #include "cli/output/profile.h"
 #include "cli/recording/options.h"
+#include "library/profiles.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -27,6 +27,18 @@ static const tl_column leak_columns[] = {
     {"bytes_per_snapshot", "Per snapshot", .kind = TL_CELL_BYTES, .show_sign = true},
 };
 
+// It takes whole stacks to tell the program's work from what it did to serve a snapshot.
+static bool load_profile(tl_arena *arena, const char *folder, bool has_snapshots, tl_profile *profile) {
+    tl_open_options options = {.paths = {&folder, 1, 1},
+                               .needs = TL_NEED_TRACES,
+                               .details = has_snapshots ? 0 : TL_READ_LEAVES_ONLY};
+    tl_catalogue *recording = tl_open_catalogue(arena->diag, &options);
+    tl_profile_request request = {.filter = TL_NO_FILTER, .without_lines = !has_snapshots};
+    bool ok = recording && tl_query_profile(recording, arena, &request, profile);
+    tl_close_catalogue(recording);
+    return ok;
+}
+
 // The recording is safe whatever happens here, so a failure is only a warning.
 static tl_table hot_functions(const tl_live_view *view, const tl_record_status *status) {
     tl_table table = TL_TABLE(view->cli->arena, function_columns);
@@ -34,15 +46,9 @@ static tl_table hot_functions(const tl_live_view *view, const tl_record_status *
     tl_diag diag = {.on_progress = view->cli->diag->on_progress,
                     .progress_context = view->cli->diag->progress_context};
     tl_arena scratch = tl_arena_new(&diag);
-    tl_cli inner = *view->cli;
-    inner.diag = &diag;
-    inner.arena = &scratch;
     tl_profile profile;
     tl_totals totals = {0};
-    const char *folder = view->options->recording.folder;
-    // It takes whole stacks to tell the program's work from what it did to serve a snapshot.
-    bool ok = (status->snapshots ? tl_load_profile_from(&inner, &scratch, &folder, 1, &profile)
-                                 : tl_load_self_times(&inner, folder, &profile)) &&
+    bool ok = load_profile(&scratch, view->options->recording.folder, status->snapshots, &profile) &&
               tl_profile_totals(&scratch, &profile, TL_BY_FUNCTION, &totals);
     const char **names = ok ? tl_profile_distinct_names(&scratch, &profile) : NULL;
     for (size_t i = 0;

@@ -15,10 +15,10 @@ static const char *shared_name(tl_type_names *names, tl_bytes utf16) {
     tl_arena scratch = tl_arena_new(names->arena->diag);
     tl_text text = {0};
     uint32_t id = tl_text_add_utf16(&scratch, &text, utf16)
-                      ? tl_intern_string(names->arena, names->strings, tl_text_string(&text))
+                      ? tl_intern_string(names->shared->arena, &names->shared->strings, tl_text_string(&text))
                       : TL_NONE;
     tl_arena_free(&scratch);
-    return id == TL_NONE ? NULL : tl_interned_string(names->strings, id);
+    return id == TL_NONE ? NULL : tl_interned_string(&names->shared->strings, id);
 }
 
 static bool read_type(tl_type_names *names, tl_cursor *cursor) {
@@ -154,6 +154,16 @@ static bool describe_type(describer *work, size_t number) {
     }
     if (type->has_instances) TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);
     return (type->name = tl_format(heap->arena, "Type(0x%" PRIx64 ")", type->id)) != NULL;
+}
+
+bool tl_names_every_type(const tl_type_names *own, const tl_heap *heap) {
+    TL_EACH(const tl_reported_type, type, &heap->reported) {
+        if (tl_map_get(&own->types_by_id, type->id) == TL_NONE) return false;
+    }
+    TL_EACH(const uint64_t, id, &own->arguments) {
+        if (tl_map_get(&own->types_by_id, *id) == TL_NONE) return false;
+    }
+    return own->modules.count && tl_capture_is_complete(&own->capture);
 }
 
 bool tl_describe_heap_types(tl_heap *heap, const tl_type_names *own, const tl_type_names_array *all) {

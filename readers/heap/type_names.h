@@ -14,10 +14,16 @@ typedef struct {
     uint32_t first_argument, argument_count;
 } tl_type_description;
 
-// One capture's. Set `arena` and `strings`, which captures share.
+// Every snapshot of a process repeats most names, so captures share one copy. Set `arena`.
 typedef struct {
     tl_arena *arena;
-    tl_intern_table *strings;
+    tl_intern_table strings;
+} tl_shared_names;
+
+// One capture's. Set `arena` and `shared`.
+typedef struct {
+    tl_arena *arena;
+    tl_shared_names *shared;
     const tl_capture *reading; // The reader's, until the stream ends.
     tl_capture capture;
     TL_ARRAY(tl_type_description) types;
@@ -30,5 +36,7 @@ typedef TL_ARRAY(tl_type_names *) tl_type_names_array;
 
 tl_event_consumer tl_type_names_consumer(tl_type_names *names);
 
+// Whether the capture needs no other to describe the heap's types.
+bool tl_names_every_type(const tl_type_names *own, const tl_heap *heap);
 // Completes the heap's reported types from `own`, or else from other captures of its process.
 bool tl_describe_heap_types(tl_heap *heap, const tl_type_names *own, const tl_type_names_array *all);

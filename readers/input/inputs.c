@@ -1,32 +1,22 @@
 #include "readers/input/inputs.h"
 
+#include "base/os/process.h"
 #include "base/text.h"
 #include "readers/input/archive.h"
 #include "readers/input/decompress.h"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // A compressed capture in a compressed tar in a zip is four deep. The limit also bounds the recursion.
 enum {
     MOST_CONTAINERS = 5,
-    MOST_CAPTURES = 5000,
+    MOST_CAPTURES = 5000,      // Besides the snapshots that a manifest lists.
     COST_OF_OPENING = 16 << 10 // Counted as so many unpacked bytes, which bounds the number of tiny members.
 };
 
 typedef struct {
-    tl_diag *diag;
-    tl_input_visitor visit;
-    void *context;
-    size_t captures;
-    char refusal[TL_MESSAGE_SIZE]; // Why the likeliest file was no use.
-} input_search;
-
-typedef struct {
-    input_search *search;
+    tl_input_search *search;
     const char *member;
     bool in_archive;
     unsigned containers;
@@ -38,9 +28,21 @@ static bool is_manifest(const char *path) {
     return strcmp(tl_base_name(path), TL_MANIFEST_NAME) == 0;
 }
 
+void tl_count_capture(tl_input_search *search, bool is_raw) {
+    search->captures++;
+    search->raw_captures += is_raw;
+}
+
+static bool is_passed_over(tl_input_search *search, const char *name, const char *member) {
+    if (!search->wants_member || search->wants_member(search->context, name, member)) return false;
+    tl_count_capture(search, true);
+    return true;
+}
+
 static bool visit_archive_member(void *context, const char *path, tl_stream *member) {
     input_place place = *(input_place *)context;
     if (tl_starts_with(tl_base_name(path), "._")) return true; // macOS keeps attributes in such twins.
+    if (is_passed_over(place.search, member->name, path)) return tl_ok(place.search->diag);
     place.member = path;
     place.in_archive = true;
     return visit_stream(place, member);
@@ -56,26 +58,28 @@ static bool visit_compressed(input_place place, tl_stream *compressed, tl_codec 
 }
 
 static bool visit_content(input_place place, tl_stream *stream, tl_sniffed sniffed) {
-    input_search *search = place.search;
-    tl_recording_notes notes = {0};
-    bool has_notes = place.member && is_manifest(place.member);
-    if (has_notes && !tl_check_manifest(search->diag, stream, &notes)) return false;
-    if (sniffed.kind != TL_INPUT_OTHER && search->captures == MOST_CAPTURES)
+    tl_input_search *search = place.search;
+    const tl_recording_notes *notes = NULL;
+    if (place.member && is_manifest(place.member) &&
+        !tl_read_manifest(search->arena ? search->arena : stream->arena, stream, &notes))
+        return false;
+    if (notes) search->listed_captures += 2 * notes->snapshots; // Each may have a .gcdump beside it.
+    if (sniffed.kind != TL_INPUT_OTHER && search->captures >= MOST_CAPTURES + search->listed_captures)
         return tl_fail(search->diag, TL_ERROR_LIMIT_EXCEEDED,
                        "%s comes after %d other captures, too many to analyse together. Give fewer.",
                        stream->name, MOST_CAPTURES);
     if (sniffed.kind != TL_INPUT_OTHER)
-        search->captures++;
+        tl_count_capture(search, sniffed.kind != TL_INPUT_PPROF);
     else if (!search->refusal[0] && stream->problem[0])
         snprintf(search->refusal, sizeof search->refusal, "%s cannot be read: %s. Copy it again.",
                  stream->name, stream->problem);
     else if (!search->refusal[0] && (!place.member || sniffed.is_foreign_capture))
         snprintf(search->refusal, sizeof search->refusal, "%s %s", stream->name, sniffed.refusal);
     if (place.member && sniffed.is_foreign_capture)
-        tl_warn(search->diag, "FILE_SKIPPED", "%s %s", stream->name, sniffed.refusal);
+        TL_WARN(search->diag, foreign_capture_skipped, stream->name, sniffed.refusal);
     stream->shows_progress = true;
-    return search->visit(search->context, &(tl_input){sniffed.kind, stream, place.member, place.in_archive,
-                                                      has_notes ? &notes : NULL});
+    return search->visit(search->context,
+                         &(tl_input){sniffed.kind, stream, place.member, place.in_archive, notes});
 }
 
 static bool visit_stream(input_place place, tl_stream *stream) {
@@ -98,8 +102,7 @@ static bool visit_stream(input_place place, tl_stream *stream) {
     if (sniffed.kind != TL_INPUT_OTHER) tl_stream_fill(stream, (size_t)(stream->end - stream->at) + 1);
     if (stream->position->failure) return false;
     if (!stream->problem[0]) return true;
-    return tl_damage(diag, "DAMAGED_CONTAINER", "%s: %s, so results may be incomplete or wrong.",
-                     stream->name, stream->problem);
+    return TL_DAMAGE(diag, container_damaged, stream->name, stream->problem);
 }
 
 static bool visit_descriptor(input_place place, const char *name, int descriptor) {
@@ -111,67 +114,136 @@ static bool visit_descriptor(input_place place, const char *name, int descriptor
     return ok;
 }
 
-static bool visit_file(input_place place, const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return tl_fail_errno(place.search->diag, "read", path);
+static bool visit_standard_input(input_place place) {
+    if (tl_os_is_terminal(TL_STANDARD_INPUT))
+        return tl_fail(place.search->diag, TL_ERROR_USAGE,
+                       "\"-\" reads a capture from a pipe, but standard input is a terminal.");
+    return visit_descriptor(place, "standard input", TL_STANDARD_INPUT);
+}
+
+bool tl_search_file(tl_input_search *search, const tl_input_file *file) {
+    const char *path = file->path;
+    input_place place = {.search = search,
+                         .member = file->is_member ? path + tl_os_folder_length(path) : NULL};
+    if (strcmp(path, "-") == 0) return visit_standard_input(place);
+    if (place.member && is_passed_over(search, path, place.member)) return tl_ok(search->diag);
+    int descriptor = tl_os_open(path);
+    // A folder that is still being recorded to may have lost the file since it was listed.
+    if (descriptor < 0) return (place.member && errno == ENOENT) || tl_fail_errno(search->diag, "read", path);
     bool ok = visit_descriptor(place, path, descriptor);
-    close(descriptor);
+    tl_os_close(descriptor);
     return ok;
 }
 
 // The manifest comes first, because it says whether the rest can be read.
-static int compare_paths(const void *left, const void *right) {
-    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
+static int compare_files(const void *left, const void *right) {
+    const char *a = ((const tl_input_file *)left)->path, *b = ((const tl_input_file *)right)->path;
     return is_manifest(a) != is_manifest(b) ? is_manifest(b) - is_manifest(a) : tl_compare_natural(a, b);
 }
 
-bool tl_list_folder(tl_arena *arena, const char *folder, unsigned type, tl_string_array *paths) {
-    DIR *directory = opendir(folder);
-    if (!directory) return tl_fail_errno(arena->diag, "read", folder);
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(directory));) {
-        if (entry->d_name[0] == '.') continue;
-        const char *path =
-            tl_format(arena, "%s%s%s", folder, tl_ends_with(folder, "/") ? "" : "/", entry->d_name);
-        struct stat status;
-        ok = path &&
-             (stat(path, &status) != 0 || (status.st_mode & S_IFMT) != type || TL_PUSH(arena, paths, path));
+// A folder's files and subfolders in natural order, less the hidden ones.
+static bool list_folder(tl_arena *arena, const char *path, tl_input_files *files, tl_input_files *folders) {
+    tl_os_folder *folder = tl_os_open_folder(path);
+    if (!folder) return tl_fail_errno(arena->diag, "read", path);
+    const char *separator = tl_os_folder_length(path) == strlen(path) ? "" : "/";
+    for (const char *name; tl_ok(arena->diag) && (name = tl_os_next_entry(folder));) {
+        tl_input_file file = {.is_member = true};
+        if (name[0] == '.' || !(file.path = tl_format(arena, "%s%s%s", path, separator, name))) continue;
+        file.info = tl_os_path_info(file.path);
+        if (file.info.kind == TL_FILE_REGULAR) (void)TL_PUSH(arena, files, file);
+        if (file.info.kind == TL_FILE_FOLDER) (void)TL_PUSH(arena, folders, file);
     }
-    closedir(directory);
-    TL_SORT(paths, compare_paths);
-    return ok;
+    tl_os_close_folder(folder);
+    TL_SORT(files, compare_files);
+    TL_SORT(folders, compare_files);
+    return tl_ok(arena->diag);
 }
 
-static bool visit_directory(input_place place, const char *folder) {
-    tl_arena scratch = tl_arena_new(place.search->diag);
-    tl_string_array paths = {0};
-    bool ok = tl_list_folder(&scratch, folder, S_IFREG, &paths);
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        place.member = strrchr(paths.items[i], '/') + 1;
-        ok = visit_file(place, paths.items[i]);
-    }
-    tl_arena_free(&scratch);
-    return ok;
+typedef struct {
+    tl_input_search search;
+    tl_arena scratch;
+    tl_file_visitor visit;
+    void *context;
+} path_search;
+
+static bool offer_files(path_search *self, const tl_input_files *files) {
+    for (size_t i = 0; i < files->count; i++)
+        if (!self->visit(self->context, &self->search, files, i)) return false;
+    return true;
 }
 
-static bool visit_path(input_place place, const char *path) {
-    struct stat status;
-    if (strcmp(path, "-") != 0)
-        return stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? visit_directory(place, path)
-                                                                   : visit_file(place, path);
-    if (isatty(STDIN_FILENO))
-        return tl_fail(place.search->diag, TL_ERROR_USAGE,
-                       "\"-\" reads a capture from a pipe, but standard input is a terminal.");
-    return visit_descriptor(place, "standard input", STDIN_FILENO);
+// A folder without captures of its own may be a folder of recordings.
+static bool offer_folder(path_search *self, const char *path) {
+    tl_input_files files = {0}, subfolders = {0};
+    if (!list_folder(&self->scratch, path, &files, &subfolders) || !offer_files(self, &files)) return false;
+    if (self->search.raw_captures) return true;
+    TL_EACH(const tl_input_file, subfolder, &subfolders) {
+        tl_input_files inner_files = {0}, deeper = {0};
+        if (!tl_os_can_read(subfolder->path)) continue;
+        if (!list_folder(&self->scratch, subfolder->path, &inner_files, &deeper) ||
+            !offer_files(self, &inner_files))
+            return false;
+    }
+    return true;
+}
+
+static bool require_captures(const tl_input_search *search, const char *path) {
+    if (search->captures) return tl_ok(search->diag);
+    if (search->refusal[0]) return tl_fail(search->diag, TL_ERROR_UNSUPPORTED_FORMAT, "%s", search->refusal);
+    return tl_fail(
+        search->diag, TL_ERROR_NO_DATA,
+        "%s holds no .nettrace or .gcdump capture. Give the file, or the folder that directly holds it.",
+        path);
+}
+
+bool tl_search_path(tl_diag *diag, const char *path, tl_file_visitor visit, void *context) {
+    path_search self = {
+        .search.diag = diag, .scratch = tl_arena_new(diag), .visit = visit, .context = context};
+    tl_input_file file = {.path = path, .info.kind = TL_FILE_SPECIAL};
+    if (strcmp(path, "-") != 0) file.info = tl_os_path_info(path);
+    bool ok = file.info.kind == TL_FILE_FOLDER ? offer_folder(&self, path)
+                                               : offer_files(&self, &(tl_input_files){&file, 1, 1});
+    tl_arena_free(&self.scratch);
+    return ok && require_captures(&self.search, path);
+}
+
+typedef struct {
+    tl_input_visitor visit;
+    void *context;
+} plain_visit;
+
+static bool visit_whole_file(void *context, tl_input_search *search, const tl_input_files *files,
+                             size_t index) {
+    const plain_visit *plain = context;
+    search->visit = plain->visit;
+    search->context = plain->context;
+    return tl_search_file(search, &files->items[index]);
 }
 
 bool tl_visit_inputs(tl_diag *diag, const char *path, tl_input_visitor visit, void *context) {
-    input_search search = {.diag = diag, .visit = visit, .context = context};
-    if (!visit_path((input_place){.search = &search}, path)) return false;
-    if (search.captures) return tl_ok(diag);
-    if (search.refusal[0]) return tl_fail(diag, TL_ERROR_UNSUPPORTED_FORMAT, "%s", search.refusal);
-    return tl_fail(
-        diag, TL_ERROR_NO_DATA,
-        "%s holds no .nettrace or .gcdump capture. Give the file, or the folder that directly holds it.",
-        path);
+    return tl_search_path(diag, path, visit_whole_file, &(plain_visit){visit, context});
+}
+
+bool tl_is_pipe(const char *path) {
+    return strcmp(path, "-") == 0 || tl_os_path_info(path).kind == TL_FILE_SPECIAL;
+}
+
+static bool take_notes(void *context, const tl_input *input) {
+    *(const tl_recording_notes **)context = input->notes;
+    return true;
+}
+
+// The user did not ask for this file, so whatever is wrong with it is no concern of theirs.
+const tl_recording_notes *tl_notes_in_folder(tl_arena *arena, const char *folder) {
+    tl_input_file file = {.path = tl_format(arena, "%s" TL_MANIFEST_NAME, folder), .is_member = true};
+    if (!file.path || tl_os_path_info(file.path).kind != TL_FILE_REGULAR) return NULL;
+    const tl_recording_notes *notes = NULL;
+    tl_diag ignored = {0}, *diag = arena->diag;
+    arena->diag = &ignored;
+    tl_search_file(
+        &(tl_input_search){.diag = &ignored, .arena = arena, .visit = take_notes, .context = &notes}, &file);
+    arena->diag = diag;
+    if (ignored.error == TL_ERROR_OUT_OF_MEMORY) tl_out_of_memory(diag);
+    tl_diag_free(&ignored);
+    return notes;
 }

@@ -1,5 +1,6 @@
 #include "readers/input/manifest.h"
 
+#include "base/os/strings.h"
 #include "readers/input/json.h"
 
 #include <jansson.h>
@@ -12,8 +13,9 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
     size_t size = tl_stream_fill(stream, LARGEST_MANIFEST);
     json_t *parsed = tl_parse_json(diag, (tl_bytes){stream->at, size});
     const char *format = json_string_value(json_object_get(parsed, "format"));
-    bool ours = parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
-                       : memmem(stream->at, size, TL_RECORDING_FORMAT, strlen(TL_RECORDING_FORMAT)) != NULL;
+    bool ours =
+        parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
+               : tl_find_bytes(stream->at, size, TL_RECORDING_FORMAT, strlen(TL_RECORDING_FORMAT)) != NULL;
     double version = json_number_value(json_object_get(parsed, "format_version"));
     *manifest = ours && version == TL_RECORDING_VERSION ? parsed : NULL;
     if (*manifest) return true;
@@ -27,16 +29,73 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
     return TL_DAMAGE(diag, manifest_damaged, stream->name);
 }
 
-bool tl_check_manifest(tl_diag *diag, tl_stream *stream, tl_recording_notes *notes) {
-    json_t *manifest = NULL;
-    bool ok = tl_peek_manifest(diag, stream, &manifest);
-    const json_t *end = json_object_get(manifest, "end");
+static int64_t integer_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static bool is_true_at(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static tl_listed_kind kind_of(const json_t *capture) {
+    static const char *const names[] = {"trace", "samples", "heap"};
+    const char *name = json_string_value(json_object_get(capture, "kind"));
+    size_t kind = 0;
+    while (kind < TL_COUNT_OF(names) && (!name || strcmp(name, names[kind]) != 0)) kind++;
+    return (tl_listed_kind)kind;
+}
+
+static bool add_capture(tl_arena *arena, const json_t *capture, tl_recording_notes *notes) {
+    const char *file = json_string_value(json_object_get(capture, "file"));
+    if (!file || tl_intern_string(arena, &notes->file_names, file) != notes->captures.count)
+        return tl_ok(arena->diag);
+    // An older recording has only the times of the pause.
+    bool has_session = json_is_integer(json_object_get(capture, "session_end_clock_ns"));
+    tl_listed_capture listed = {
+        .kind = kind_of(capture),
+        .start_clock_ns = integer_at(capture, has_session ? "session_start_clock_ns" : "start_clock_ns"),
+        .end_clock_ns = integer_at(capture, has_session ? "session_end_clock_ns" : "end_clock_ns")};
+    if (listed.kind == TL_LISTED_HEAP) listed.snapshot_number = ++notes->snapshots;
+    if (listed.kind == TL_LISTED_TRACE) notes->has_whole_trace = is_true_at(capture, "complete");
+    return TL_PUSH(arena, &notes->captures, listed);
+}
+
+static void read_process(const json_t *manifest, tl_recording_notes *notes) {
+    const json_t *process = json_object_get(manifest, "process"), *clock = json_object_get(manifest, "clock");
+    notes->pid = (uint32_t)integer_at(process, "pid");
+    notes->inner_pid = (uint32_t)integer_at(process, "inner_pid");
+    notes->start_ticks = (uint64_t)integer_at(process, "start_ticks");
+    notes->start_clock_ns = integer_at(clock, "start_clock_ns");
+    notes->start_unix_ns = integer_at(clock, "start_unix_ns");
+}
+
+static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifest) {
+    const json_t *end = json_object_get(manifest, "end"), *settings = json_object_get(manifest, "settings");
     const json_t *code = json_object_get(end, "exit_code"), *signal = json_object_get(end, "exit_signal");
-    *notes = (tl_recording_notes){
-        .exact_frames = json_is_true(json_object_get(json_object_get(manifest, "settings"), "exact_frames")),
-        .has_exit_code = json_is_integer(code),
-        .has_exit_signal = json_is_integer(signal),
-        .exit_value = json_integer_value(code ? code : signal)};
+    tl_recording_notes *notes = TL_NEW(arena, tl_recording_notes, 1);
+    if (!notes) return NULL;
+    *notes = (tl_recording_notes){.exact_frames = is_true_at(settings, "exact_frames"),
+                                  .has_cpu = is_true_at(settings, "cpu"),
+                                  .has_allocations = is_true_at(settings, "alloc"),
+                                  .has_exit_code = json_is_integer(code),
+                                  .has_exit_signal = json_is_integer(signal),
+                                  .exit_value = json_integer_value(code ? code : signal)};
+    read_process(manifest, notes);
+    const json_t *captures = json_object_get(manifest, "captures");
+    for (size_t i = 0; i < json_array_size(captures); i++)
+        if (!add_capture(arena, json_array_get(captures, i), notes)) return NULL;
+    return notes;
+}
+
+bool tl_read_manifest(tl_arena *arena, tl_stream *stream, const tl_recording_notes **notes) {
+    json_t *manifest = NULL;
+    bool ok = tl_peek_manifest(arena->diag, stream, &manifest);
+    *notes = manifest ? notes_of(arena, manifest) : NULL;
     json_decref(manifest);
-    return ok;
+    return ok && tl_ok(arena->diag);
+}
+
+const tl_listed_capture *tl_find_listed_capture(const tl_recording_notes *notes, const char *file) {
+    uint32_t index = tl_intern_find(&notes->file_names, file, strlen(file));
+    return index == TL_NONE ? NULL : &notes->captures.items[index];
 }

@@ -64,3 +64,10 @@ bool tl_read_allocation(const tl_event *event, uint32_t pointer_size, tl_allocat
     return (event->type->id == TL_EVENT_ALLOCATION_TICK ? read_tick : read_sample)(event, pointer_size,
                                                                                    allocation);
 }
+
+bool tl_samples_allocations(const tl_capture *capture) {
+    TL_EACH(tl_event_type *const, type, &capture->event_types) {
+        if (tl_allocation_source_of(*type) != TL_ALLOCATION_UNKNOWN) return true;
+    }
+    return false;
+}

@@ -16,3 +16,5 @@ tl_allocation_source tl_allocation_source_of(const tl_event_type *type);
 tl_allocation_source tl_better_allocation_source(int64_t tick_bytes, int64_t sample_bytes);
 // False when the payload is too short or cannot be right.
 bool tl_read_allocation(const tl_event *event, uint32_t pointer_size, tl_allocation *allocation);
+// Whether the capture has events of either kind of allocation sample.
+bool tl_samples_allocations(const tl_capture *capture);

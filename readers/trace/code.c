@@ -81,13 +81,15 @@ static bool on_rundown_complete(void *context, const tl_event *event) {
     return true;
 }
 
-tl_event_handler tl_select_code_handler(const tl_event_type *type) {
+tl_event_handler tl_select_code_handler(const tl_event_type *type, unsigned details) {
     bool rundown = type->provider == TL_PROVIDER_RUNDOWN;
     if (!rundown && type->provider != TL_PROVIDER_RUNTIME) return NULL;
+    if (rundown && type->id == TL_RUNDOWN_EVENT_COMPLETE) return on_rundown_complete;
+    if (tl_is_module_event(type)) return on_module;
+    if (details & TL_READ_NO_CODE) return NULL;
     if (type->id >= TL_EVENT_METHOD_LOAD && type->id <= TL_EVENT_METHOD_UNLOAD_VERBOSE) return on_method;
     if (rundown ? type->id == TL_RUNDOWN_EVENT_IL_MAP_START || type->id == TL_RUNDOWN_EVENT_IL_MAP_END
                 : type->id == TL_EVENT_IL_MAP)
         return on_il_map;
-    if (rundown && type->id == TL_RUNDOWN_EVENT_COMPLETE) return on_rundown_complete;
-    return tl_is_module_event(type) ? on_module : NULL;
+    return NULL;
 }

@@ -43,7 +43,7 @@ typedef struct {
 
 // These return NULL for events that are not theirs.
 tl_series_handler tl_select_sample_handler(void *context, const tl_event_type *type);
-tl_event_handler tl_select_code_handler(const tl_event_type *type);
+tl_event_handler tl_select_code_handler(const tl_event_type *type, unsigned details);
 tl_event_handler tl_select_process_handler(const tl_event_type *type);
 tl_event_handler tl_select_lock_handler(const tl_event_type *type);
 tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned details);

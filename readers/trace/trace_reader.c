@@ -3,7 +3,7 @@
 
 static tl_event_handler select_handler(void *context, const tl_event_type *type) {
     const tl_trace_reader *reader = context;
-    tl_event_handler handler = tl_select_code_handler(type);
+    tl_event_handler handler = tl_select_code_handler(type, reader->details);
     if (!handler) handler = tl_select_process_handler(type);
     if (!handler) handler = tl_select_lock_handler(type);
     if (!handler) handler = tl_select_incident_handler(type, reader->details);

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "model/module.h"
+#include "readers/input/manifest.h"
 #include "recorder/ipc/target.h"
 
-#define TL_TRACE_FILE "trace.nettrace"
-#define TL_SAMPLES_FILE "samples.nettrace"
 #define TL_RUNDOWN_FILE "rundown.nettrace"
 
 typedef struct {

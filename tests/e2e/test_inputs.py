@@ -86,7 +86,7 @@ def test_a_directory_merges_its_captures_once_each(tracelift, tmp_path):
     Script(process_id=3).ticks(9, "C").save(tmp_path / "older" / "run")
     result = tracelift.json("top", tmp_path)
     assert column(result, "self") == {"A": 3, "B": 2}
-    assert warnings(result) == ["DUPLICATE_CAPTURE", "FILE_SKIPPED"]
+    assert warnings(result) == ["FILE_SKIPPED", "DUPLICATE_CAPTURE"]
 
 
 @pytest.mark.parametrize(

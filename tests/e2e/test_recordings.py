@@ -77,11 +77,15 @@ def test_every_command_refuses_a_newer_format(tracelift, folder, tmp_path):
 def test_a_recording_opens_whatever_became_of_its_manifest(tracelift, folder):
     expected = tracelift.json("top", folder)
     file, text = folder / "manifest.json", (folder / "manifest.json").read_text()
-    for content in (json.dumps({**json.loads(text), "later_key": 1}), '{"format_version": 3}', ""):
-        file.write_text(content)
-        assert tracelift.json("top", folder) == expected
-    file.unlink()
+    file.write_text(json.dumps({**json.loads(text), "later_key": 1}))
     assert tracelift.json("top", folder) == expected
+    file.unlink()
+    # Only the manifest says exactly when a snapshot paused the program, which bears on waiting.
+    bare = tracelift.json("top", folder)
+    assert (bare["functions"], bare["warnings"]) == (expected["functions"], [])
+    for content in ('{"format_version": 3}', ""):
+        file.write_text(content)
+        assert tracelift.json("top", folder) == bare
     file.write_text(text[:200])
     damaged = tracelift.json("top", folder)
     assert damaged["functions"] == expected["functions"]

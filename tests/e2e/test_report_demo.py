@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from support.paths import CORPUS
-from support.profiles import LEDGER, Script, warnings
+from support.profiles import LEDGER, Script
 from support.report import (
     HOSTILE,
     HOSTILE_SHOWN,
@@ -91,13 +91,13 @@ def test_a_recording_of_snapshots_alone_has_sources_and_no_profile(tracelift, tm
     assert any("#new-checked-out" in (source["text"] or "") for source in data["sources"])
 
 
-def test_a_pipe_gives_its_snapshots_unless_there_are_other_inputs(tracelift, demo_page, tmp_path):
+def test_a_pipe_gives_its_snapshots_also_beside_other_inputs(tracelift, demo_page, tmp_path):
     def piped(*others):
         tracelift("report", "-", *others, "-o", tmp_path / "r.html", stdin=DEMO.read_bytes())
         return page_data(tmp_path / "r.html")
 
     assert piped()["heap"]["types"] == page_data(demo_page)["heap"]["types"]
-    assert "SNAPSHOTS_SKIPPED" in warnings(piped(LEDGER))
+    assert piped(LEDGER)["heap"]["types"] == page_data(demo_page)["heap"]["types"]
 
 
 def test_from_the_finding_to_the_suspect_to_its_line(page):

@@ -1,0 +1,8 @@
+// From a command's heap snapshots to the memory sections of a report.
+#pragma once
+
+#include "library/catalogue.h"
+#include "writers/html/page.h"
+
+// Adds nothing if there is no snapshot. The snapshots must have been listed.
+bool tl_add_heap_to_page(tl_catalogue *inputs, tl_page *page);

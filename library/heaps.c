@@ -1,0 +1,157 @@
+#include "library/heaps.h"
+
+#include "analyzer/heap/summary.h"
+#include "analyzer/heap/types.h"
+#include "base/text.h"
+#include "library/catalogue_state.h"
+#include "library/type_symbols.h"
+
+typedef struct {
+    tl_listed_snapshot *wanted;
+    bool is_built;
+} second_reading;
+
+static bool is_wanted_member(void *context, const char *name, const char *member) {
+    (void)member;
+    // An archive within an archive is a member too, and its name begins those of its own members.
+    return tl_starts_with(((second_reading *)context)->wanted->entry->name, name);
+}
+
+static bool rebuild_if_wanted(void *context, const tl_input *input) {
+    second_reading *reading = context;
+    const tl_catalogue_entry *entry = reading->wanted->entry;
+    tl_input_kind kind = entry->heaps.names ? TL_INPUT_NETTRACE : TL_INPUT_GCDUMP;
+    if (input->kind != kind || strcmp(input->stream->name, entry->name) != 0) return true;
+    reading->is_built = tl_rebuild_graph(&entry->heaps, reading->wanted->found, input->stream);
+    return !reading->is_built && tl_ok(entry->heaps.arena->diag);
+}
+
+static bool read_graph_again(tl_catalogue *catalogue, tl_listed_snapshot *listed) {
+    tl_diag *diag = tl_catalogue_diag(catalogue);
+    const tl_catalogue_file *file = listed->entry->file;
+    second_reading reading = {.wanted = listed};
+    tl_input_search search = {
+        .diag = diag, .visit = rebuild_if_wanted, .wants_member = is_wanted_member, .context = &reading};
+    if (!file->is_pipe) tl_search_file(&search, &file->source);
+    return tl_ok(diag) &&
+           (reading.is_built ||
+            tl_fail(diag, TL_ERROR_IO_ERROR, "%s changed while it was read. Try again once it is complete.",
+                    listed->found->snapshot.name));
+}
+
+static tl_heap *load_graph(tl_catalogue *catalogue, tl_listed_snapshot *listed) {
+    tl_stored_graph *graph = &listed->found->graph;
+    if (graph->state == TL_GRAPH_PARKED && !tl_fetch_graph(&catalogue->graphs, graph)) return NULL;
+    if (graph->state == TL_GRAPH_GONE && !read_graph_again(catalogue, listed)) return NULL;
+    graph->heap.snapshot = listed->found->snapshot;
+    return &graph->heap;
+}
+
+static bool describe_types(const tl_catalogue *catalogue, const tl_type_names *own, tl_heap *heap) {
+    tl_type_names_array others = {0};
+    if (!tl_names_every_type(own, heap)) {
+        TL_EACH(tl_catalogue_entry *const, entry, &catalogue->entries) {
+            if ((*entry)->heaps.names && !TL_PUSH(heap->arena, &others, (*entry)->heaps.names)) return false;
+        }
+    }
+    return tl_describe_heap_types(heap, own, &others);
+}
+
+// A graph is named once, and each later use repeats the warnings that this gave.
+static bool name_graph(tl_catalogue *catalogue, tl_listed_snapshot *listed) {
+    tl_stored_graph *graph = &listed->found->graph;
+    if (graph->is_named) return tl_replay_warnings(catalogue, &listed->naming_warnings);
+    const tl_type_names *names = listed->entry->heaps.names;
+    size_t first_warning = tl_catalogue_diag(catalogue)->warning_count;
+    listed->naming_warnings.count = 0;
+    graph->is_named = (!names || describe_types(catalogue, names, &graph->heap)) &&
+                      tl_add_type_symbols(catalogue, &graph->heap) && tl_name_heap_types(&graph->heap) &&
+                      tl_keep_warnings(listed->entry->heaps.arena, first_warning, &listed->naming_warnings);
+    if (!graph->is_named) tl_drop_graph(&catalogue->graphs, graph);
+    return graph->is_named;
+}
+
+const tl_heap *tl_query_bare_heap(tl_catalogue *catalogue, size_t index) {
+    tl_heap *heap = load_graph(catalogue, catalogue->derived.snapshots->items[index]);
+    if (!heap) return NULL;
+    heap->number = index + 1;
+    heap->series_length = tl_snapshot_count(catalogue);
+    return tl_report_snapshot(tl_catalogue_diag(catalogue), &heap->snapshot) ? heap : NULL;
+}
+
+const tl_heap *tl_query_heap(tl_catalogue *catalogue, size_t index) {
+    const tl_heap *heap = tl_query_bare_heap(catalogue, index);
+    return heap && name_graph(catalogue, catalogue->derived.snapshots->items[index]) ? heap : NULL;
+}
+
+const tl_heap *tl_query_chosen_heap(tl_catalogue *catalogue, size_t number) {
+    size_t index = 0;
+    if (!tl_require_snapshots(catalogue) || !tl_choose_snapshot(catalogue, number, &index)) return NULL;
+    return tl_query_heap(catalogue, index);
+}
+
+static bool summarize(tl_catalogue *catalogue, tl_listed_snapshot *listed, unsigned parts) {
+    const tl_heap *heap = load_graph(catalogue, listed);
+    if (!heap || !name_graph(catalogue, listed)) return false;
+    tl_arena_free(&listed->summary_arena);
+    listed->summary_arena = tl_arena_new(tl_catalogue_diag(catalogue));
+    listed->summary_parts = parts;
+    return listed->has_summary = tl_summarize_heap(&listed->summary_arena, heap, parts, &listed->summary);
+}
+
+static bool ensure_summary(tl_catalogue *catalogue, tl_listed_snapshot *listed, unsigned parts) {
+    if (listed->has_summary && !(parts & ~listed->summary_parts)) return true;
+    return summarize(catalogue, listed, parts | listed->summary_parts);
+}
+
+const tl_heap_summary *tl_query_summary(tl_catalogue *catalogue, size_t index, unsigned parts) {
+    tl_listed_snapshot *listed = catalogue->derived.snapshots->items[index];
+    if (!ensure_summary(catalogue, listed, parts) ||
+        !tl_report_snapshot(tl_catalogue_diag(catalogue), &listed->found->snapshot) ||
+        !tl_replay_warnings(catalogue, &listed->naming_warnings))
+        return NULL;
+    listed->summary.snapshot = listed->found->snapshot;
+    return &listed->summary;
+}
+
+static void free_graph(tl_catalogue *catalogue, tl_listed_snapshot *listed) {
+    if (!listed->found->graph.is_irreplaceable) tl_drop_graph(&catalogue->graphs, &listed->found->graph);
+}
+
+bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_parts,
+                      tl_heap_history *history) {
+    size_t count = tl_snapshot_count(catalogue);
+    *history = (tl_heap_history){0};
+    if (!count) return true;
+    tl_check_snapshot_order(catalogue);
+    size_t last = tl_last_whole_snapshot(catalogue);
+    for (size_t i = 0; i < count; i++) {
+        const tl_heap_summary *summary =
+            tl_query_summary(catalogue, i, TL_SUMMARY_PATHS | (i == last ? last_parts : 0));
+        if (!summary || !TL_PUSH(arena, history, *summary)) return false;
+        if (i != last) free_graph(catalogue, catalogue->derived.snapshots->items[i]);
+    }
+    // A .gcdump may have turned out to be cut, which makes an earlier snapshot the last whole one.
+    last = tl_last_whole_snapshot(catalogue);
+    const tl_heap_summary *summary = tl_query_summary(catalogue, last, TL_SUMMARY_PATHS | last_parts);
+    if (summary) history->items[last] = *summary;
+    return summary != NULL;
+}
+
+static tl_listed_snapshot *snapshot_in_memory(const tl_catalogue *catalogue) {
+    TL_EACH(tl_catalogue_entry *const, entry, &catalogue->entries) {
+        for (size_t i = 0; i < (*entry)->heaps.snapshots.count; i++)
+            if (&(*entry)->snapshots[i].found->graph == catalogue->graphs.in_memory)
+                return &(*entry)->snapshots[i];
+    }
+    return NULL;
+}
+
+bool tl_retire_graph(tl_catalogue *catalogue) {
+    tl_listed_snapshot *listed = snapshot_in_memory(catalogue);
+    const tl_type_names *names = listed ? listed->entry->heaps.names : NULL;
+    if (!names || !tl_names_every_type(names, &listed->found->graph.heap)) return true;
+    if (!ensure_summary(catalogue, listed, TL_SUMMARY_PATHS)) return false;
+    free_graph(catalogue, listed);
+    return true;
+}

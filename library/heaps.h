@@ -1,0 +1,24 @@
+// The graphs of the catalogue's snapshots, and their summaries. One graph is in memory at a time.
+// The snapshots must have been listed: see library/snapshots.h.
+#pragma once
+
+#include "library/snapshots.h"
+#include "model/heap_results.h"
+
+// The graph with its types named, after a warning if it is incomplete or sampled. It lasts until the next
+// call that takes the catalogue. NULL on failure.
+const tl_heap *tl_query_heap(tl_catalogue *catalogue, size_t index);
+// The same without names, which is quicker.
+const tl_heap *tl_query_bare_heap(tl_catalogue *catalogue, size_t index);
+// Lists the snapshots, and gives the graph for a number as tl_choose_snapshot() takes it.
+const tl_heap *tl_query_chosen_heap(tl_catalogue *catalogue, size_t number);
+
+// It has at least these TL_SUMMARY_ parts, and is kept for later queries. NULL on failure.
+const tl_heap_summary *tl_query_summary(tl_catalogue *catalogue, size_t index, unsigned parts);
+// A summary with paths for every snapshot; the last whole one also has `last_parts`. The array is in `arena`,
+// and the summaries belong to the catalogue.
+bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_parts,
+                      tl_heap_history *history);
+
+// For the reader: summarises the graph in memory and frees it, if nothing still to come can add to it.
+bool tl_retire_graph(tl_catalogue *catalogue);

@@ -1,0 +1,174 @@
+#include "library/links.h"
+
+#include "base/units.h"
+#include "model/kernel_samples.h"
+
+#include <stdlib.h>
+
+// A session may have to wait for a long collection before it starts.
+static const int64_t LATEST_START_NS = INT64_C(30) * TL_NS_PER_SECOND;
+
+// The trace of the runtime's events that was recorded beside a file of kernel samples.
+static tl_trace *find_companion(const tl_trace_array *traces, const tl_trace *sampled) {
+    tl_trace *nearest = NULL;
+    int64_t least = LATEST_START_NS;
+    TL_EACH(tl_trace *, trace, traces) {
+        int64_t distance = llabs((*trace)->capture.start_clock_ns - sampled->capture.start_clock_ns);
+        if ((*trace)->samples || (*trace)->has_heap_walk || (*trace)->kernel || (*trace)->is_sample_file ||
+            distance >= least || !tl_same_process(&(*trace)->capture, &sampled->capture))
+            continue;
+        nearest = *trace;
+        least = distance;
+    }
+    return nearest;
+}
+
+static void join_kernel_samples(const tl_trace_array *traces, tl_trace *sampled) {
+    tl_trace *companion = find_companion(traces, sampled);
+    if (!companion) return;
+    tl_capture *capture = &companion->capture;
+    int64_t end = sampled->capture.start_clock_ns + sampled->capture.duration_ns - capture->start_clock_ns;
+    capture->duration_ns = TL_MAX(capture->duration_ns, end);
+    companion->kernel = sampled->kernel;
+    companion->samples = sampled->samples;
+    sampled->kernel = NULL;
+    sampled->samples = 0;
+}
+
+static bool lacks_names(const tl_trace *trace) {
+    return !trace->has_whole_rundown && (trace->stacks.ends.count || trace->kernel);
+}
+
+static bool can_lend(const tl_trace *lender, const tl_trace *borrower) {
+    bool other_program = *lender->command_line && *borrower->command_line &&
+                         strcmp(lender->command_line, borrower->command_line) != 0;
+    return lender != borrower && !other_program && tl_same_process(&lender->capture, &borrower->capture);
+}
+
+#define APPEND_SHIFTED(field)                                                                                \
+    for (size_t i = 0; i < from->field.count; i++) {                                                         \
+        if (!TL_PUSH(arena, &to->field, from->field.items[i])) return false;                                 \
+        TL_LAST(&to->field).time += shift;                                                                   \
+    }
+
+static bool append_names(tl_arena *arena, const tl_trace *from, tl_trace *to) {
+    int64_t shift = from->capture.start_clock_ns - to->capture.start_clock_ns;
+    APPEND_SHIFTED(code)
+    APPEND_SHIFTED(il_maps)
+    APPEND_SHIFTED(modules)
+    return true;
+}
+
+static void borrow_description(const tl_trace *lender, tl_trace *borrower) {
+    if (!*borrower->command_line) {
+        borrower->command_line = lender->command_line;
+        borrower->operating_system = lender->operating_system;
+        borrower->architecture = lender->architecture;
+    }
+    if (!borrower->runtime_major) {
+        borrower->runtime = lender->runtime;
+        borrower->runtime_major = lender->runtime_major;
+    }
+}
+
+#define DETACH(array) ((array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+// Names are taken from the captures as they were read, so that nothing is lent twice.
+static bool borrow_names(tl_arena *arena, const tl_entry_array *entries, const tl_trace_array *linked,
+                         size_t index) {
+    tl_trace *borrower = linked->items[index];
+    DETACH(&borrower->code);
+    DETACH(&borrower->il_maps);
+    DETACH(&borrower->modules);
+    if (!append_names(arena, entries->items[index]->trace, borrower)) return false;
+    for (size_t i = 0; i < linked->count; i++) {
+        if (!can_lend(linked->items[i], borrower)) continue;
+        if (!append_names(arena, entries->items[i]->trace, borrower)) return false;
+        borrow_description(linked->items[i], borrower);
+    }
+    return true;
+}
+
+// On the monotonic clock. The manifest knows, so that the walk itself need not be read.
+static bool span_of_snapshot(const tl_catalogue *catalogue, const tl_catalogue_entry *walk,
+                             tl_time_span *span) {
+    const tl_recording_notes *notes = tl_notes_of(catalogue, walk);
+    const tl_listed_capture *listed = notes ? tl_find_listed_capture(notes, walk->base_name) : NULL;
+    if (listed && listed->kind == TL_LISTED_HEAP) {
+        *span = (tl_time_span){listed->start_clock_ns, listed->end_clock_ns};
+        return true;
+    }
+    if (!walk->trace || walk->trace->samples) return false;
+    span->start = walk->capture->start_clock_ns;
+    return !__builtin_add_overflow(span->start, walk->capture->duration_ns, &span->end);
+}
+
+// The sampler stands still with the program, so the walk is the longest gap between ticks in its span.
+static bool mark_pause(tl_arena *arena, tl_trace *trace, tl_time_span span) {
+    if (__builtin_sub_overflow(span.start, trace->capture.start_clock_ns, &span.start) ||
+        __builtin_sub_overflow(span.end, trace->capture.start_clock_ns, &span.end))
+        return true;
+    if (!TL_PUSH(arena, &trace->snapshot_spans, span)) return false;
+    const int64_t *ticks = trace->ticks.items;
+    int64_t longest = 0;
+    uint32_t paused = 0;
+    size_t first = tl_count_up_to(ticks, trace->ticks.count, span.start);
+    for (size_t i = TL_MAX(first, 1); i < trace->ticks.count && ticks[i - 1] < span.end; i++) {
+        if (ticks[i] - ticks[i - 1] <= longest) continue;
+        longest = ticks[i] - ticks[i - 1];
+        paused = (uint32_t)i;
+    }
+    return !paused || TL_PUSH(arena, &trace->paused_ticks, paused);
+}
+
+static int compare_ticks(const void *a, const void *b) {
+    return TL_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static bool mark_pauses(tl_arena *arena, const tl_catalogue *catalogue, tl_trace *trace) {
+    TL_EACH(tl_catalogue_entry *const, walk, &catalogue->entries) {
+        tl_time_span span;
+        if ((*walk)->role == TL_ROLE_WALK && (*walk)->process == trace->capture.process &&
+            span_of_snapshot(catalogue, *walk, &span) && !mark_pause(arena, trace, span))
+            return false;
+    }
+    TL_SORT(&trace->paused_ticks, compare_ticks);
+    TL_SORT(&trace->snapshot_spans, tl_compare_i64); // By their first member.
+    return true;
+}
+
+static bool link_snapshots(tl_arena *arena, const tl_catalogue *catalogue, const tl_trace_array *traces,
+                           tl_trace *trace) {
+    TL_EACH(tl_trace *const, walk, traces) {
+        (*walk)->is_snapshot |= (*walk)->has_heap_walk && !(*walk)->samples &&
+                                tl_same_process(&(*walk)->capture, &trace->capture);
+    }
+    return mark_pauses(arena, catalogue, trace);
+}
+
+static bool copy_traces(tl_arena *arena, const tl_entry_array *entries, tl_trace_array *copies) {
+    *copies = (tl_trace_array){0};
+    TL_EACH(tl_catalogue_entry *const, entry, entries) {
+        tl_trace *copy = TL_NEW(arena, tl_trace, 1);
+        if (!copy || !TL_PUSH(arena, copies, copy)) return false;
+        *copy = *(*entry)->trace;
+        copy->capture.process = (*entry)->process;
+    }
+    return true;
+}
+
+bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_entry_array *entries,
+                    tl_trace_array *linked) {
+    if (!copy_traces(arena, entries, linked)) return false;
+    TL_EACH(tl_trace *const, trace, linked) {
+        if ((*trace)->is_sample_file) join_kernel_samples(linked, *trace);
+    }
+    for (size_t i = 0; i < linked->count; i++) {
+        tl_trace *trace = linked->items[i];
+        if (lacks_names(trace) && !borrow_names(arena, entries, linked, i)) return false;
+        if (!trace->has_heap_walk && !link_snapshots(arena, catalogue, linked, trace)) return false;
+        if (!tl_symbol_store_add_modules(catalogue->symbols, &trace->modules, trace->command_line))
+            return false;
+    }
+    return true;
+}

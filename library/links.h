@@ -1,0 +1,10 @@
+// Joins what the captures of one process know about each other. The captures stay as they were read: the
+// links are made in copies that share their arrays.
+#pragma once
+
+#include "library/catalogue_state.h"
+
+// The entries must have traces. `linked` gets one for each, in the same order, and the symbol store learns
+// of their modules.
+bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_entry_array *entries,
+                    tl_trace_array *linked);

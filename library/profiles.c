@@ -1,0 +1,118 @@
+#include "library/profiles.h"
+
+#include "analyzer/anchors/allocations.h"
+#include "analyzer/profile/timeline.h"
+#include "library/catalogue_state.h"
+#include "library/pprof.h"
+#include "library/siblings.h"
+#include "library/symbols.h"
+
+#include <inttypes.h>
+
+static const double NOTABLE_UNKNOWN_SHARE = 0.1, NOTABLE_CAPPED_SHARE = 0.1;
+
+static void warn_of_quality(tl_diag *diag, const tl_profile *profile, const tl_profile_quality *quality) {
+    if (!profile->parts.count) return;
+    const char *name = profile->parts.count == 1 ? profile->parts.items[0].name : "the captures";
+    double unknown = quality->frames ? (double)quality->unknown_frames / (double)quality->frames : 0;
+    if (unknown >= NOTABLE_UNKNOWN_SHARE) TL_WARN(diag, frames_unnamed, unknown, name);
+    int64_t sampled = profile->weight_sums.count ? TL_LAST(&profile->weight_sums) : 0;
+    if ((double)quality->capped_ns > NOTABLE_CAPPED_SHARE * ((double)sampled + (double)quality->capped_ns))
+        TL_WARN(diag, sampler_gaps, quality->capped_ns, name);
+}
+
+static bool name_allocated_types(tl_profile *profile, tl_symbol_store *symbols) {
+    if (profile->metric != TL_METRIC_ALLOC || tl_profile_is_empty(profile) || !symbols) return true;
+    tl_arena scratch = tl_arena_new(profile->arena->diag);
+    tl_own_program program;
+    bool ok = tl_load_own_program(&scratch, symbols, &program) && tl_name_allocated_types(profile, &program);
+    tl_arena_free(&scratch);
+    return ok;
+}
+
+bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_profile_request *request,
+                            tl_profile *profile, tl_profile_quality *quality) {
+    tl_profile_quality found = {0};
+    tl_build_options build = request->build;
+    build.symbols = tl_symbol_finder_of(request->without_lines ? NULL : set->symbols);
+    *profile = tl_profile_new(arena, tl_metric_of_inputs(set, request));
+    for (size_t i = 0; i < set->traces.count; i++) {
+        const tl_trace *trace = set->traces.items[i];
+        if (profile->metric == TL_METRIC_WALL && trace->kernel && !trace->ticks.count &&
+            !request->metric_is_optional)
+            return TL_FAIL(arena->diag, no_wall_time, trace->capture.name);
+        if (tl_trace_is_part(&set->traces, i, profile->metric) &&
+            !tl_profile_add_trace(profile, trace, &build, &found))
+            return false;
+    }
+    warn_of_quality(arena->diag, profile, &found);
+    if (quality) *quality = found;
+    return name_allocated_types(profile, set->symbols) && tl_append_pprofs(set, request, profile) &&
+           tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
+}
+
+static void explain_no_events(tl_arena *arena, const char *name, tl_metric metric) {
+    const tl_metric_info *info = tl_metric_describe(metric);
+    const char *keywords = tl_format(arena, "0x%" PRIx64, info->keywords);
+    if (metric == TL_METRIC_ALLOC)
+        TL_WARN(arena->diag, no_allocation_samples, name, keywords);
+    else if (metric == TL_METRIC_EXCEPTIONS)
+        TL_WARN(arena->diag, no_exceptions, name, keywords);
+    else
+        TL_WARN(arena->diag, no_events_of_metric, name, info->events, keywords);
+}
+
+static void explain_no_samples(const tl_trace_set *set, const char *name, const tl_profile *profile) {
+    tl_arena *arena = profile->arena;
+    const char *samples = tl_samples_beside(arena, name);
+    if (samples)
+        TL_WARN(arena->diag, samples_elsewhere, name, samples);
+    else
+        TL_WARN(arena->diag, no_samples, name, tl_describe_contents(arena, set));
+}
+
+bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
+                          const tl_profile *profile) {
+    tl_diag *diag = profile->arena->diag;
+    if (!set->traces.count && !set->pprofs.count) return TL_FAIL(diag, snapshot_is_no_trace, name);
+    bool has_none = !profile->times.count;
+    const tl_metric_info *metric = tl_metric_describe(request->metric);
+    if (has_none && metric->events)
+        explain_no_events(profile->arena, name, request->metric);
+    else if (!profile->parts.count)
+        explain_no_samples(set, name, profile);
+    else if (has_none)
+        TL_WARN(diag, no_thread_ran);
+    else if (profile->all_samples.count && tl_filter_is_set(&request->filter))
+        TL_WARN(diag, all_kept_idle);
+    else if (profile->all_samples.count)
+        TL_WARN(diag, all_idle);
+    else
+        TL_WARN(diag, all_filtered, profile->parts.items[0].duration, profile->parts.items[0].name);
+    return tl_ok(diag);
+}
+
+unsigned tl_details_for_request(const tl_profile_request *request) {
+    return tl_details_for(request->metric) | (request->with_timelines ? TL_READ_TIMELINE | TL_READ_GC : 0);
+}
+
+bool tl_has_heap_instead(const tl_catalogue *catalogue, const tl_profile_request *request,
+                         const tl_profile *profile) {
+    return request->heap_will_do && !request->metric_is_given && !profile->parts.count &&
+           tl_has_snapshots(catalogue);
+}
+
+bool tl_query_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *request,
+                      tl_profile *profile) {
+    const tl_trace_set *set = tl_query_traces(catalogue, tl_details_for_request(request));
+    if (!set || !tl_profile_from_traces(arena, set, request, profile, NULL) ||
+        (request->with_timelines && !tl_add_timelines(profile, &set->traces, &request->filter)))
+        return false;
+    if (tl_has_heap_instead(catalogue, request, profile)) return true;
+    if (tl_profile_is_empty(profile) &&
+        !tl_explain_emptiness(set, tl_catalogue_name(catalogue), request, profile))
+        return false;
+    tl_keep_filtered_durations(profile, &request->filter);
+    if (!catalogue->options.is_long_lived) tl_release_captures(catalogue);
+    return true;
+}

@@ -1,0 +1,207 @@
+#include "library/reading.h"
+
+#include "base/text.h"
+#include "library/entries.h"
+#include "library/heaps.h"
+#include "library/plan.h"
+#include "library/processes.h"
+
+#include <ctype.h>
+
+typedef TL_ARRAY(tl_catalogue_file *) file_array;
+
+// One look at everything that the paths hold.
+typedef struct {
+    tl_catalogue *catalogue;
+    tl_arena *scratch;
+    size_t argument;
+    file_array known; // From the look before. Those that are met again become NULL.
+    tl_intern_table known_keys;
+    file_array postponed;
+    bool changed;
+} survey;
+
+void tl_empty_file(tl_catalogue *catalogue, tl_catalogue_file *file) {
+    TL_EACH(tl_catalogue_entry *const, each, &file->entries) {
+        tl_catalogue_entry *entry = *each;
+        for (size_t i = 0; i < entry->heaps.snapshots.count; i++)
+            tl_arena_free(&entry->snapshots[i].summary_arena);
+        tl_discard_scan(&entry->heaps);
+    }
+    TL_EACH(const uint32_t, recording, &file->manifests) catalogue->recordings.items[*recording].notes = NULL;
+    tl_arena_free(&file->arena);
+    *file = (tl_catalogue_file){.arena = tl_arena_new(catalogue->arena.diag),
+                                .source = file->source,
+                                .argument = file->argument,
+                                .is_pipe = file->is_pipe,
+                                .has_given_symbols = file->has_given_symbols,
+                                .passed_over = TL_EVERY_NEED};
+}
+
+bool tl_index_entries(tl_catalogue *catalogue) {
+    catalogue->entries.count = 0;
+    TL_EACH(tl_catalogue_file *const, file, &catalogue->files) {
+        TL_EACH(tl_catalogue_entry *const, entry, &(*file)->entries) {
+            if (!TL_PUSH(&catalogue->arena, &catalogue->entries, *entry)) return false;
+        }
+    }
+    return tl_identify_processes(catalogue);
+}
+
+static bool read_file(tl_catalogue *catalogue, tl_catalogue_file *file, tl_input_search *search,
+                      bool is_likely_last) {
+    tl_file_reader reader = {catalogue, file, is_likely_last};
+    search->arena = &file->arena;
+    search->context = &reader;
+    search->wants_member = tl_wants_member;
+    search->visit = tl_read_entry;
+    file->passed_over = 0;
+    bool ok = tl_search_file(search, &file->source);
+    search->context = NULL;
+    file->has_given_symbols = ok;
+    if (!ok) file->source.info = (tl_file_info){0}; // So that a refresh tries again.
+    return ok;
+}
+
+bool tl_read_file_again(tl_catalogue *catalogue, tl_catalogue_file *file) {
+    tl_empty_file(catalogue, file);
+    return read_file(catalogue, file, &(tl_input_search){.diag = catalogue->arena.diag}, true);
+}
+
+static bool differ_only_in_numbers(const char *a, const char *b) {
+    for (;; a++, b++) {
+        while (isdigit((unsigned char)*a)) a++;
+        while (isdigit((unsigned char)*b)) b++;
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
+// Snapshots are usually numbered, and the next may come after this one's twin.
+static bool is_followed_by_its_like(const tl_input_files *sources, size_t index) {
+    for (size_t next = index + 1; next < TL_MIN(index + 3, sources->count); next++)
+        if (differ_only_in_numbers(sources->items[index].path, sources->items[next].path)) return true;
+    return false;
+}
+
+static const char *key_of(tl_arena *arena, size_t argument, const char *path) {
+    return tl_format(arena, "%zu:%s", argument, path);
+}
+
+// The file from the look before, or a new one. NULL when there is no memory.
+static tl_catalogue_file *adopt_file(survey *self, const tl_input_file *source) {
+    tl_catalogue *catalogue = self->catalogue;
+    const char *key = key_of(self->scratch, self->argument, source->path);
+    uint32_t index = key ? tl_intern_find(&self->known_keys, key, strlen(key)) : TL_NONE;
+    tl_catalogue_file *file = index == TL_NONE ? NULL : self->known.items[index];
+    if (file) {
+        self->known.items[index] = NULL;
+    } else if ((file = TL_NEW(&catalogue->arena, tl_catalogue_file, 1))) {
+        *file = (tl_catalogue_file){.arena = tl_arena_new(catalogue->arena.diag),
+                                    .source = {.path = tl_copy_string(&catalogue->arena, source->path),
+                                               .is_member = source->is_member},
+                                    .argument = self->argument,
+                                    .is_pipe = !source->is_member && tl_is_pipe(source->path)};
+    }
+    return tl_ok(catalogue->arena.diag) && TL_PUSH(&catalogue->arena, &catalogue->files, file) ? file : NULL;
+}
+
+// A recording's snapshots come last, when the rest is known. Each can then be summarised as it is read.
+static bool is_worth_postponing(tl_catalogue *catalogue, const tl_input_file *source) {
+    const unsigned considered = TL_NEED_ALL_GRAPHS | TL_NEED_HEAP_OR_SAMPLES;
+    if (!source->is_member || (catalogue->options.needs & considered) != TL_NEED_ALL_GRAPHS) return false;
+    uint32_t recording = tl_recording_of(catalogue, source->path, NULL);
+    const tl_recording_notes *notes =
+        recording == TL_NONE ? NULL : catalogue->recordings.items[recording].notes;
+    const tl_listed_capture *listed =
+        notes ? tl_find_listed_capture(notes, tl_base_name(source->path)) : NULL;
+    return listed && listed->kind == TL_LISTED_HEAP;
+}
+
+static void note_change(survey *self) {
+    if (!self->changed) tl_forget_derived(self->catalogue);
+    self->changed = true;
+}
+
+static void count_captures(tl_input_search *search, const tl_catalogue_file *file) {
+    TL_EACH(tl_catalogue_entry *const, entry, &file->entries)
+        tl_count_capture(search, (*entry)->role != TL_ROLE_PPROF);
+}
+
+static bool is_unchanged(const tl_catalogue_file *file, tl_file_info now) {
+    tl_file_info then = file->source.info;
+    return tl_is_same_file(then, now) &&
+           (file->is_pipe || (then.size == now.size && then.modified_ns == now.modified_ns));
+}
+
+static bool survey_file(void *context, tl_input_search *search, const tl_input_files *sources, size_t index) {
+    survey *self = context;
+    const tl_input_file *source = &sources->items[index];
+    tl_catalogue_file *file = adopt_file(self, source);
+    if (!file) return false;
+    if (is_unchanged(file, source->info)) {
+        count_captures(search, file);
+        return true;
+    }
+    note_change(self);
+    tl_empty_file(self->catalogue, file);
+    file->source.info = source->info;
+    file->has_given_symbols = false;
+    if (!tl_identify_by_neighbour(self->catalogue, source) ||
+        !tl_symbol_store_add_capture(self->catalogue->symbols, source->path))
+        return false;
+    if (!is_worth_postponing(self->catalogue, source))
+        return read_file(self->catalogue, file, search, !is_followed_by_its_like(sources, index));
+    tl_count_capture(search, true);
+    return TL_PUSH(self->scratch, &self->postponed, file);
+}
+
+static bool read_postponed(survey *self) {
+    tl_catalogue *catalogue = self->catalogue;
+    TL_EACH(tl_catalogue_file *const, file, &self->postponed) {
+        if (!tl_index_entries(catalogue) || !tl_retire_graph(catalogue) ||
+            !tl_read_file_again(catalogue, *file))
+            return false;
+    }
+    return true;
+}
+
+static bool set_known_aside(survey *self) {
+    tl_catalogue *catalogue = self->catalogue;
+    TL_EACH(tl_catalogue_file *const, file, &catalogue->files) {
+        const char *key = key_of(self->scratch, (*file)->argument, (*file)->source.path);
+        if (!key || tl_intern_string(self->scratch, &self->known_keys, key) == TL_NONE ||
+            !TL_PUSH(self->scratch, &self->known, *file))
+            return false;
+    }
+    catalogue->files.count = 0;
+    return true;
+}
+
+static void drop_vanished(survey *self) {
+    TL_EACH(tl_catalogue_file *const, file, &self->known) {
+        if (!*file) continue;
+        note_change(self);
+        tl_empty_file(self->catalogue, *file);
+    }
+}
+
+static bool survey_paths(survey *self) {
+    tl_catalogue *catalogue = self->catalogue;
+    if (!set_known_aside(self)) return false;
+    bool ok = true;
+    for (; ok && self->argument < catalogue->options.paths.count; self->argument++)
+        ok = tl_search_path(catalogue->arena.diag, catalogue->options.paths.items[self->argument],
+                            survey_file, self);
+    drop_vanished(self);
+    ok = ok && read_postponed(self);
+    return tl_index_entries(catalogue) && ok;
+}
+
+bool tl_read_paths(tl_catalogue *catalogue, bool *changed) {
+    tl_arena scratch = tl_arena_new(catalogue->arena.diag);
+    survey self = {.catalogue = catalogue, .scratch = &scratch};
+    bool ok = survey_paths(&self);
+    if (changed) *changed = self.changed;
+    tl_arena_free(&scratch);
+    return ok;
+}

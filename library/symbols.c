@@ -1,0 +1,87 @@
+#include "library/symbols.h"
+
+#include "dotnet/ownership.h"
+
+enum {
+    MOST_MODULES_NAMED = 5
+};
+
+bool tl_load_own_program(tl_arena *arena, tl_symbol_store *store, tl_own_program *program) {
+    *program = (tl_own_program){0};
+    for (size_t i = 0; i < tl_symbol_store_count(store); i++) {
+        const tl_module *module = tl_symbol_store_module(store, i).module;
+        if (tl_is_framework_module(module)) continue;
+        tl_own_module own = {module->name, tl_find_symbols(store, module), NULL};
+        if (own.symbols && own.symbols->is_own && (own.assembly = tl_find_assembly(store, module)) &&
+            (!TL_PUSH(arena, &program->modules, own) || !tl_add_building_sites(arena, &own, &program->sites)))
+            return false;
+    }
+    return tl_ok(arena->diag);
+}
+
+const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *store) {
+    const char *names = "";
+    size_t count = 0;
+    for (size_t i = 0; names && i < tl_symbol_store_count(store); i++) {
+        tl_module_symbols entry = tl_symbol_store_module(store, i);
+        if (!entry.symbols || entry.symbols->status == TL_SYMBOLS_LOADED ||
+            tl_is_framework_module(entry.module))
+            continue;
+        if (count++ < MOST_MODULES_NAMED)
+            names = tl_format(arena, "%s%s%s", names, count > 1 ? ", " : "", entry.module->name);
+    }
+    if (!names || !count) return NULL;
+    return count > MOST_MODULES_NAMED ? tl_format(arena, "%s and %zu more", names, count - MOST_MODULES_NAMED)
+                                      : names;
+}
+
+static int compare_modules(const void *left, const void *right) {
+    const tl_module_symbols *a = left, *b = right;
+    int order = TL_COMPARE(b->symbols->is_own, a->symbols->is_own);
+    if (!order) order = TL_COMPARE(tl_is_framework_module(a->module), tl_is_framework_module(b->module));
+    if (!order) order = strcmp(a->module->name, b->module->name);
+    return order ? order : memcmp(a->module->pdb_guid, b->module->pdb_guid, sizeof a->module->pdb_guid);
+}
+
+static const char *describe_symbols(const tl_symbols *symbols) {
+    static const char *const descriptions[] = {
+        [TL_SYMBOLS_LOADED] = "loaded, as a library",
+        [TL_SYMBOLS_FRAMEWORK] = "framework",
+        [TL_SYMBOLS_NO_ID] = "none: no PDB id was recorded",
+        [TL_SYMBOLS_MISSING] = "not found",
+        [TL_SYMBOLS_OTHER_BUILD] = "refused: another build",
+        [TL_SYMBOLS_WINDOWS_PDB] = "refused: a Windows PDB",
+        [TL_SYMBOLS_DAMAGED] = "refused: damaged",
+    };
+    return symbols->is_own ? "loaded" : descriptions[symbols->status];
+}
+
+tl_table tl_module_table(tl_arena *arena, tl_symbol_store *store, size_t *framework_modules) {
+    static const tl_column columns[] = {
+        {"name", "Module", .kind = TL_CELL_NAME},       {"path", NULL, .kind = TL_CELL_NAME},
+        {"symbols", NULL, .kind = TL_CELL_TEXT},        {NULL, "Symbols", .kind = TL_CELL_TEXT},
+        {"symbols_file", "File", .kind = TL_CELL_NAME}, {"embedded", NULL, .kind = TL_CELL_FLAG},
+        {"own_code", NULL, .kind = TL_CELL_FLAG},
+    };
+    tl_table table = TL_TABLE(arena, columns);
+    TL_ARRAY(tl_module_symbols) modules = {0};
+    for (size_t i = 0; i < tl_symbol_store_count(store); i++) {
+        tl_module_symbols entry = tl_symbol_store_module(store, i);
+        if (!(entry.symbols = tl_find_symbols(store, entry.module))) return table;
+        if (framework_modules && entry.symbols->status == TL_SYMBOLS_FRAMEWORK)
+            ++*framework_modules;
+        else if (!TL_PUSH(arena, &modules, entry))
+            return table;
+    }
+    TL_SORT(&modules, compare_modules);
+    TL_EACH(const tl_module_symbols, entry, &modules) {
+        tl_add_text(&table, entry->module->name);
+        tl_add_text(&table, entry->module->path);
+        tl_add_text(&table, tl_symbol_status_name(entry->symbols->status));
+        tl_add_text(&table, describe_symbols(entry->symbols));
+        tl_add_text(&table, entry->symbols->origin);
+        tl_add_integer(&table, entry->symbols->is_embedded);
+        tl_add_integer(&table, entry->symbols->is_own);
+    }
+    return table;
+}
