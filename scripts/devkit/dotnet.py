@@ -5,7 +5,9 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from devkit.process import RunningProgram
 
 BUILD_DEFAULTS = Path(__file__).with_name("Directory.Build.props")
 BUILD_PRODUCTS = ("bin", "obj")
+COMPILER_PIPE = "TRACELIFT_COMPILER_PIPE"
 RUNTIME_MAJORS = (6, 8, 9, 10, 11)
 # The MSBuild properties of a program that runs on all of them. Restoring reads only the plural.
 FOR_EVERY_RUNTIME = {
@@ -152,6 +155,38 @@ def _ensure_project_file(source: Path) -> None:
     project.write_text(f'<Project Sdk="Microsoft.NET.Sdk"><ItemGroup>{items}</ItemGroup></Project>')
 
 
+@contextmanager
+def compiler_server(sdk: Runtime) -> Iterator[None]:
+    """Builds in this block share one C# compiler.
+
+    Most of a small program's build goes to starting the compiler. The SDK's own server would save
+    that too, but it would stay behind afterwards.
+    """
+    newest = max((sdk.root / "sdk").iterdir(), key=lambda path: path.name.zfill(20))
+    name = f"tracelift-{uuid.uuid4().hex}"
+    command = [str(sdk.host), str(newest / "Roslyn/bincore/VBCSCompiler.dll"), f"-pipename:{name}"]
+    # With diagnostics off, no test finds it among the .NET processes that it could record.
+    settings = {"DOTNET_EnableDiagnostics": "0", "DOTNET_TieredPGO": "0", "DOTNET_gcServer": "0"}
+    env, nowhere = {**os.environ, **sdk.env, **settings}, subprocess.DEVNULL
+    with subprocess.Popen(
+        command, env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere
+    ) as server:
+        os.environ[COMPILER_PIPE] = name
+        try:
+            yield
+        finally:
+            del os.environ[COMPILER_PIPE]
+            server.terminate()
+    Path("/tmp", name).unlink(missing_ok=True)  # The server's socket is there, whatever TMPDIR is.
+
+
+def _server_options() -> list[str]:
+    pipe = os.environ.get(COMPILER_PIPE)
+    if not pipe:
+        return ["--disable-build-servers"]
+    return ["-nodeReuse:false", "-p:UseRazorBuildServer=false", f"-p:SharedCompilationId={pipe}"]
+
+
 def build(
     sdk: Runtime,
     source: Path,
@@ -170,7 +205,7 @@ def build(
         shutil.copytree(source, copy, ignore=shutil.ignore_patterns(*BUILD_PRODUCTS))
         shutil.copy(BUILD_DEFAULTS, copy.parent)
         _ensure_project_file(copy)
-        command = [str(sdk.host), "build", "--disable-build-servers", "-o", str(folder / "out")]
+        command = [str(sdk.host), "build", *_server_options(), "-o", str(folder / "out")]
         result = subprocess.run(
             [*command, *options],
             cwd=copy,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from devkit.browser import Browser, viewers_installed
-from devkit.dotnet import FOR_EVERY_RUNTIME, RUNTIME_MAJORS, find_peer, find_runtime, find_sdk
+from devkit.dotnet import RUNTIME_MAJORS, compiler_server, find_peer, find_runtime, find_sdk
 from support.binary import Tracelift
 from support.paths import BINARY, CAPTURES, CORPUS, PUBLIC
 from support.tools import Dotnet, Oracle, Peer, run_tool
@@ -97,12 +97,14 @@ def browser():
 
 @pytest.fixture(scope="session")
 def dotnet():
-    return Dotnet(require(find_sdk(), "the .NET SDK", "sdk"))
+    sdk = require(find_sdk(), "the .NET SDK", "sdk")
+    with compiler_server(sdk):
+        yield Dotnet(sdk)
 
 
 @pytest.fixture(scope="session")
 def puppet(dotnet):
-    return dotnet.build("puppet", properties=FOR_EVERY_RUNTIME)
+    return dotnet.build("puppet")
 
 
 @pytest.fixture(scope="session")
