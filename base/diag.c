@@ -139,22 +139,11 @@ bool tl_has_warning(const tl_diag *diag, const char *code) {
     return false;
 }
 
-bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) {
-    tl_warning warning = {.code = code};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
-    va_end(arguments);
-    if (diag->strict) return TL_FAIL(diag, damage_refused, warning.message);
-    add_warning(diag, &warning);
-    return tl_ok(diag);
-}
-
-bool tl_demote_damage(tl_diag *diag, const char *code) {
+bool tl_skip_unreadable_file(tl_diag *diag) {
     if (diag->strict || (diag->error != TL_ERROR_DAMAGED_INPUT && diag->error != TL_ERROR_UNSUPPORTED_FORMAT))
         return false;
     diag->error = TL_OK;
-    tl_warn(diag, code, "%s", diag->message);
+    TL_WARN(diag, unreadable_file_skipped, diag->message);
     if (tl_ok(diag)) diag->message[0] = '\0';
     return tl_ok(diag);
 }

@@ -61,9 +61,8 @@ bool tl_fail(tl_diag *diag, tl_error_code code, const char *format, ...) TL_PRIN
 bool tl_fail_errno(tl_diag *diag, const char *action, const char *path);
 // Returns false.
 bool tl_out_of_memory(tl_diag *diag);
-// Use TL_WARN and TL_DAMAGE instead of these two.
+// Use TL_WARN instead.
 void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
-bool tl_damage(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 
 // Adds a warning that another diag, or an earlier call, had.
 void tl_repeat_warning(tl_diag *diag, const tl_warning *warning);
@@ -73,9 +72,9 @@ const tl_warning *tl_last_warning(const tl_diag *diag);
 // A warning's kind and arguments, valid until the warning moves. tl_add_warning() can pass it to another
 // diag.
 tl_message tl_warning_data(const tl_warning *warning);
-// Turns an error about a damaged or unsupported input into damage that is read past, as TL_DAMAGE would.
-// Any other error stands, and the result is false.
-bool tl_demote_damage(tl_diag *diag, const char *code);
+// Turns an error about a damaged or unsupported input into the warning FILE_SKIPPED, unless the diag is
+// strict. Any other error stands, and the result is false.
+bool tl_skip_unreadable_file(tl_diag *diag);
 void tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total);
 
 const char *tl_error_name(tl_error_code code);

@@ -116,7 +116,7 @@ static bool keep_notes(const tl_file_reader *reader, const tl_input *input) {
 static bool pass_over_damage(tl_catalogue_file *file, const tl_input *input) {
     tl_diag *diag = file->arena.diag;
     if (!input->member || input->kind != TL_INPUT_NETTRACE) return false;
-    if (!tl_demote_damage(diag, "FILE_SKIPPED")) return false;
+    if (!tl_skip_unreadable_file(diag)) return false;
     if (!file->damage) file->damage = tl_copy_string(&file->arena, tl_last_warning(diag)->message);
     return tl_ok(diag);
 }

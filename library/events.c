@@ -52,7 +52,7 @@ static bool read_capture(void *context, const tl_input *input) {
     tl_record_consumer consumer = {query, wants_type, wants_event, receive, only_counts};
     tl_capture capture;
     return tl_read_event_records(query->arena, input->stream, &consumer, &capture) && !query->is_stopped &&
-           tl_report_capture_damage(query->arena->diag, &capture, "later ones are missing.");
+           tl_report_capture_damage(query->arena->diag, &capture, TL_CUT_LOSES_EVENTS);
 }
 
 static bool read_events(event_query *query, const tl_string_array *paths, const tl_event_filter *filter) {

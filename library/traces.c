@@ -79,13 +79,10 @@ static bool build_set(set_builder *builder) {
            tl_link_traces(builder->arena, catalogue, &builder->chosen, &set->traces);
 }
 
-static const char *cost_of_cut(const tl_trace *trace, size_t own_code) {
-    if (trace->has_whole_rundown) return "only its ending is missing.";
-    if (trace->is_sample_file) return "later ones are missing.";
-    if (trace->code.count > own_code)
-        return "later ones are missing. Names come from another capture of the process.";
-    return "later ones are missing, and so are the names of methods compiled before the recording began, "
-           "which come last.";
+static tl_cut_loss cost_of_cut(const tl_trace *trace, size_t own_code) {
+    if (trace->has_whole_rundown) return TL_CUT_LOSES_ENDING;
+    if (trace->is_sample_file) return TL_CUT_LOSES_EVENTS;
+    return trace->code.count > own_code ? TL_CUT_LOSES_EVENTS_BUT_NO_NAMES : TL_CUT_LOSES_EVENTS_AND_NAMES;
 }
 
 static bool lacks_a_rundown(const tl_catalogue *catalogue) {

@@ -6,7 +6,7 @@
 static const tl_option options[] = {
     {"heap", 0, NULL, "Convert a heap snapshot, even though the input has samples too"}, {0}};
 
-static size_t count_perfetto(const tl_targets *targets) {
+static size_t count_with_timelines(const tl_targets *targets) {
     size_t count = 0;
     TL_EACH(const tl_export_target, target, targets) count += target->format->shows_timelines;
     return count;
@@ -16,10 +16,10 @@ static bool convert(tl_cli *cli, tl_targets *targets) {
     const unsigned needs = TL_NEED_TRACES | TL_NEED_ONE_GRAPH | TL_NEED_HEAP_OR_SAMPLES;
     tl_profile profile;
     tl_export export = {.profile = &profile};
-    size_t for_perfetto = count_perfetto(targets);
+    size_t with_timelines = count_with_timelines(targets);
     tl_profile_request request;
     if (!tl_read_profile_options(cli, &request)) return false;
-    request.with_timelines = for_perfetto;
+    request.with_timelines = with_timelines;
     request.heap_will_do = true;
     if (!tl_open_inputs(cli, needs, tl_details_for_request(&request)) ||
         !tl_query_profile(cli->inputs, cli->arena, &request, &profile))
@@ -27,7 +27,7 @@ static bool convert(tl_cli *cli, tl_targets *targets) {
     if (tl_has_heap_instead(cli->inputs, &request, &profile)) return tl_export_heap(cli, targets);
     // Perfetto has the runtime's activity to show, even without samples.
     bool only_timelines =
-        tl_profile_is_empty(&profile) && profile.timelines.count && for_perfetto == targets->count;
+        tl_profile_is_empty(&profile) && profile.timelines.count && with_timelines == targets->count;
     if (!only_timelines && !tl_prepare_export(cli, &profile, &export)) return false;
     TL_EACH(tl_export_target, target, targets) {
         if (!tl_export_profile(cli, target, &export)) return false;

@@ -1,7 +1,7 @@
 #include "cli/output/heap_export.h"
 
-#include "analyzer/heap/summary.h"
 #include "cli/inputs.h"
+#include "library/retained_profile.h"
 
 typedef struct {
     tl_cli *cli;
@@ -27,35 +27,23 @@ bool tl_wants_heap(const tl_cli *cli, const tl_targets *targets) {
 
 static bool prepare_flame_graph(heap_exporter *exporter, const tl_heap *heap) {
     tl_cli *cli = exporter->cli;
-    // With references missing, a holder would be billed for what it only shares. Show the types alone.
-    tl_heap shown = *heap;
-    if (!heap->snapshot.complete) shown.roots.count = 0;
-    tl_heap_summary summary;
-    return exporter->export.profile || (tl_summarize_heap(cli->arena, &shown, TL_SUMMARY_HOLDERS, &summary) &&
-                                        tl_retained_profile(cli->arena, &summary, &exporter->profile) &&
-                                        tl_filter_profile(&exporter->profile, &exporter->request.filter) &&
-                                        tl_prepare_export(cli, &exporter->profile, &exporter->export));
+    if (exporter->export.profile) return true;
+    return tl_query_retained_profile(cli->arena, heap, &exporter->request.filter, &exporter->profile) &&
+           tl_prepare_export(cli, &exporter->profile, &exporter->export);
 }
 
 static bool write_graph(heap_exporter *exporter, tl_export_target *target, const tl_heap *heap) {
     if (tl_filter_is_set(&exporter->request.filter))
-        tl_warn(exporter->cli->diag, "OPTION_UNUSED",
-                "the filters have no effect on %s: it holds every object.", target->path);
+        TL_WARN(exporter->cli->diag, filters_unused, target->path);
     tl_output *out = tl_open_target(exporter->cli, target);
     if (!out) return false;
     target->format->write_heap(out, heap);
     return tl_output_close(out);
 }
 
-static bool write_targets(heap_exporter *exporter, const tl_heap *heap) {
-    TL_EACH(tl_export_target, target, exporter->targets) {
-        bool is_graph = target->format->write_heap;
-        if (is_graph ? !write_graph(exporter, target, heap)
-                     : !prepare_flame_graph(exporter, heap) ||
-                           !tl_export_profile(exporter->cli, target, &exporter->export))
-            return false;
-    }
-    return true;
+static bool write_target(heap_exporter *exporter, tl_export_target *target, const tl_heap *heap) {
+    if (target->format->write_heap) return write_graph(exporter, target, heap);
+    return prepare_flame_graph(exporter, heap) && tl_export_profile(exporter->cli, target, &exporter->export);
 }
 
 bool tl_export_heap(tl_cli *cli, tl_targets *targets) {
@@ -68,7 +56,10 @@ bool tl_export_heap(tl_cli *cli, tl_targets *targets) {
     heap_exporter exporter = {.cli = cli, .targets = targets};
     if (!tl_read_profile_options(cli, &exporter.request)) return false;
     const tl_heap *heap = tl_query_chosen_heap(cli->inputs, tl_snapshot_number(cli));
-    if (!heap || !write_targets(&exporter, heap)) return false;
+    if (!heap) return false;
+    TL_EACH(tl_export_target, target, targets) {
+        if (!write_target(&exporter, target, heap)) return false;
+    }
     tl_announce_targets(cli, targets, exporter.export.profile ? &exporter.export : NULL);
     return true;
 }

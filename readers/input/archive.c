@@ -1,9 +1,10 @@
 #include "readers/input/archive.h"
 
+#include "base/os/locale.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <locale.h>
 
 // libarchive unpacks what a zip's folder entry holds, unseen, on its way to the next header.
 enum {
@@ -95,15 +96,15 @@ static bool can_unpack(tl_stream *stream, struct archive *archive, struct archiv
 
 // libarchive converts names to the thread's locale, and gives none for those that it cannot convert.
 static int next_header(struct archive *archive, archive_source *source, struct archive_entry **entry,
-                       const char **path, locale_t utf8) {
-    locale_t previous = uselocale(utf8);
+                       const char **path, tl_os_locale *utf8) {
+    tl_os_locale *previous = tl_os_use_locale(utf8);
     if (*entry && is_zip(archive) && archive_entry_filetype(*entry) != AE_IFREG)
         source->furthest = tl_stream_offset(source->stream) + LONGEST_ZIP_GAP;
     errno = 0;
     int result = archive_read_next_header(archive, entry);
     source->furthest = UINT64_MAX;
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN) *path = archive_entry_pathname(*entry);
-    uselocale(previous);
+    tl_os_use_locale(previous);
     if (errno == ENOMEM && (result != ARCHIVE_OK || !*path)) return ARCHIVE_FATAL;
     return result == ARCHIVE_WARN ? ARCHIVE_OK : result;
 }
@@ -118,7 +119,7 @@ bool tl_visit_archive(tl_stream *stream, tl_member_visitor visit, void *context)
         archive_read_free(archive);
         return tl_out_of_memory(stream->arena->diag);
     }
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    tl_os_locale *utf8 = tl_os_new_utf8_locale();
     errno = 0;
     int result = archive_read_open1(archive);
     bool ok = true;
@@ -133,6 +134,6 @@ bool tl_visit_archive(tl_stream *stream, tl_member_visitor visit, void *context)
     }
     if (ok && result != ARCHIVE_EOF) note_problem(stream, archive);
     archive_read_free(archive);
-    if (utf8) freelocale(utf8);
+    tl_os_free_locale(utf8);
     return ok;
 }

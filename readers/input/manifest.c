@@ -9,13 +9,19 @@ enum {
     LARGEST_MANIFEST = 32 << 20
 };
 
+// For a file that does not parse. Zero bytes come from a crash, or from UTF-16 in which our name would not be
+// found.
+static bool may_be_ours(tl_bytes file) {
+    return tl_find_bytes(file.data, file.size, TL_RECORDING_FORMAT, strlen(TL_RECORDING_FORMAT)) ||
+           memchr(file.data, 0, file.size);
+}
+
 bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
     size_t size = tl_stream_fill(stream, LARGEST_MANIFEST);
     json_t *parsed = tl_parse_json(diag, (tl_bytes){stream->at, size});
     const char *format = json_string_value(json_object_get(parsed, "format"));
-    bool ours =
-        parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
-               : tl_find_bytes(stream->at, size, TL_RECORDING_FORMAT, strlen(TL_RECORDING_FORMAT)) != NULL;
+    bool ours = parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
+                       : may_be_ours((tl_bytes){stream->at, size});
     double version = json_number_value(json_object_get(parsed, "format_version"));
     *manifest = ours && version == TL_RECORDING_VERSION ? parsed : NULL;
     if (*manifest) return true;
@@ -26,6 +32,7 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
                        "%s is in recording format version %g, which is newer than the version %d that this "
                        "tracelift reads. Upgrade tracelift.",
                        stream->name, version, TL_RECORDING_VERSION);
+    if (size >= LARGEST_MANIFEST) return TL_DAMAGE(diag, file_too_large, stream->name, LARGEST_MANIFEST);
     return TL_DAMAGE(diag, manifest_damaged, stream->name);
 }
 

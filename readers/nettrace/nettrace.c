@@ -33,6 +33,20 @@ bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_read
     return ok;
 }
 
+static void report_cut(tl_diag *diag, const tl_capture *capture, tl_cut_loss loss) {
+    const char *name = capture->name;
+    uint64_t offset = capture->bytes, events = capture->events;
+    int64_t time = capture->duration_ns;
+    switch (loss) {
+    case TL_CUT_LOSES_ENDING: TL_DAMAGE(diag, cut_loses_ending, name, offset, time, events); break;
+    case TL_CUT_LOSES_EVENTS: TL_DAMAGE(diag, cut_loses_events, name, offset, time, events); break;
+    case TL_CUT_LOSES_EVENTS_BUT_NO_NAMES:
+        TL_DAMAGE(diag, cut_loses_no_names, name, offset, time, events);
+        break;
+    case TL_CUT_LOSES_EVENTS_AND_NAMES: TL_DAMAGE(diag, cut_loses_names, name, offset, time, events); break;
+    }
+}
+
 static void report_lost_events(tl_diag *diag, const tl_capture *capture) {
     uint64_t lost = capture->lost_events, all = capture->events + lost;
     if (capture->damaged_bytes)
@@ -43,10 +57,8 @@ static void report_lost_events(tl_diag *diag, const tl_capture *capture) {
         TL_DAMAGE(diag, events_lost_in_runtime, capture->name, lost, all);
 }
 
-bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, const char *cut_costs) {
-    if (capture->cut_off)
-        TL_DAMAGE(diag, capture_cut_off, capture->name, capture->bytes, capture->duration_ns, capture->events,
-                  cut_costs);
+bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, tl_cut_loss loss) {
+    if (capture->cut_off) report_cut(diag, capture, loss);
     if (capture->damaged_bytes)
         TL_DAMAGE(diag, capture_damaged, capture->name, capture->damaged_bytes, capture->bytes);
     if (capture->lost_events) report_lost_events(diag, capture);

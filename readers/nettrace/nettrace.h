@@ -58,5 +58,13 @@ typedef struct {
 bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_readers *readers,
                       tl_capture *capture);
 
-// Warns that the capture is cut off, damaged or lost events. `cut_costs` ends the sentence on the cut.
-bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, const char *cut_costs);
+// What is missing if a capture is cut off. That depends on what its reader needs, and on the other captures.
+typedef enum {
+    TL_CUT_LOSES_ENDING,
+    TL_CUT_LOSES_EVENTS,
+    TL_CUT_LOSES_EVENTS_BUT_NO_NAMES, // Another capture of the process has the names.
+    TL_CUT_LOSES_EVENTS_AND_NAMES
+} tl_cut_loss;
+
+// Warns that the capture is cut off, damaged or lost events.
+bool tl_report_capture_damage(tl_diag *diag, const tl_capture *capture, tl_cut_loss loss);

@@ -251,3 +251,14 @@ def test_the_viewers_agree_with_top_on_allocations(tracelift, oracle, captures, 
                join stack_profile_frame f on f.id = c.frame_id""",
     )
     assert by_function((row["name"], row["size"]) for row in rows) == own
+
+
+def test_many_warnings_do_not_hide_why_nothing_is_written(tracelift, captures, tmp_path):
+    shutil.copy(captures / "cs-mix/cpu.nettrace", tmp_path)
+    words = ["convert", tmp_path, "--from", "1h", "-o", "-"]
+    reason = tracelift(*words, status=3).stderr.splitlines()[-1]
+    assert "filters" in reason
+    for number in range(250):
+        (tmp_path / f"{number}.data").write_bytes(b"PERFILE2" + bytes(100))
+    lines = tracelift(*words, status=3).stderr.splitlines()
+    assert lines[-2:] == ["warning: further warnings like these are left out.", reason]

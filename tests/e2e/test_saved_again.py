@@ -47,6 +47,22 @@ def test_a_manifest_reads_the_same_in_any_encoding(tracelift, recording, encodin
     assert "format version 99" in tracelift("info", recording, status=3).stderr
 
 
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda text: text.encode("utf-16")[:400], "DAMAGED_MANIFEST"),
+        (lambda text: text.encode("utf-16-le"), "DAMAGED_MANIFEST"),
+        (lambda text: text.encode("utf-32"), "DAMAGED_MANIFEST"),
+        (lambda text: bytes(len(text)), "DAMAGED_MANIFEST"),
+        (lambda text: text.encode().rstrip(b"}\n") + b" " * (33 << 20) + b"}", "FILE_TOO_LARGE"),
+    ],
+)
+def test_a_manifest_that_cannot_be_read_is_reported(tracelift, recording, spoil, code):
+    manifest = recording / "manifest.json"
+    manifest.write_bytes(spoil(manifest.read_text()))
+    assert codes(tracelift.json("gc", recording)).count(code) == 1
+
+
 @pytest.mark.parametrize("encoding", SAVED_AS)
 def test_a_source_in_another_encoding_is_not_edited(tracelift, recording, encoding):
     clean = tracelift("lines", recording)

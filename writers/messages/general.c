@@ -3,3 +3,4 @@
 
 TL_WARNING(too_many_warnings, TOO_MANY_WARNINGS, "further warnings like these are left out.");
 TL_ERROR(damage_refused, DAMAGED_INPUT, "{damage} Leave out --strict to accept that.");
+TL_WARNING(unreadable_file_skipped, FILE_SKIPPED, "{error}");

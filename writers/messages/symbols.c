@@ -31,5 +31,3 @@ TL_WARNING(assembly_missing, ASSEMBLY_MISSING,
            "with --symbols.");
 TL_WARNING(assembly_damaged, SYMBOLS_DAMAGED,
            "{file} is damaged, so its types have no full names or lines. Copy it again.");
-TL_WARNING(file_too_large, FILE_TOO_LARGE,
-           "{file} is over {limit:bytes}, the most that tracelift reads of such a file, and is left out.");

@@ -1,6 +1,6 @@
 // The English of warnings and errors. Each other file of this folder is the table of one domain:
 //
-//     TL_WARNING(file_too_large, FILE_SKIPPED, "{file} is over {limit:bytes}, and is left out.");
+//     TL_WARNING(file_too_large, FILE_TOO_LARGE, "{file} is over {limit:bytes}, and is left out.");
 //
 // Any layer raises it with TL_WARN(diag, file_too_large, name, limit), giving one argument for each name, in
 // the order in which the names first appear. A placeholder is {name} or {name:format}:
