@@ -1,11 +1,12 @@
 #include "recorder/recording/pack.h"
 #include "base/compress.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
 #include "cli/output/results.h"
 #include "cli/recording/options.h"
+#include "writers/results/written_files.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const tl_option options[] = {
     {"output", 'o', "FILE", "Where to write; - is standard output (default: the folder's name and .tar.zst)"},
@@ -13,7 +14,7 @@ static const tl_option options[] = {
 };
 
 static const char *absolute(tl_arena *arena, const char *path) {
-    char *resolved = realpath(path, NULL);
+    char *resolved = tl_os_real_path(path);
     const char *copy = tl_format(arena, "%s/", resolved ? resolved : path);
     free(resolved);
     return copy;
@@ -28,7 +29,7 @@ static const char *choose_path(tl_cli *cli, const char *folder) {
         return tl_format(cli->arena, "%.*s.tar.zst", (int)strlen(name) - (name == inside), name);
     }
     if (strcmp(path, "-") == 0) {
-        if (!isatty(STDOUT_FILENO) && !tl_flag(cli, "json")) return path;
+        if (!tl_os_is_terminal(TL_STANDARD_OUTPUT) && !tl_flag(cli, "json")) return path;
         tl_fail(cli->diag, TL_ERROR_USAGE, "-o - needs a pipe or a file on standard output, and no --json.");
         return NULL;
     }
@@ -50,18 +51,8 @@ static bool run(tl_cli *cli) {
     if (!out) return false;
     tl_write_pack(out, folder, &files);
     if (!tl_output_close(out) || strcmp(path, "-") == 0) return tl_ok(cli->diag);
-
-    int64_t size = (int64_t)tl_output_size(file);
-    if (tl_flag(cli, "json")) {
-        tl_json json = tl_begin_json(cli);
-        tl_json_string(&json, "file", path);
-        tl_json_unsigned(&json, "files", files.count);
-        tl_json_integer(&json, "bytes", size);
-        tl_end_json(cli, &json);
-    } else {
-        tl_print_note(cli, "Packed %zu file%s into %s (%s). Every command opens it as it is.", files.count,
-                      tl_plural(files.count), path, tl_show_bytes(size).text);
-    }
+    tl_printer printer = tl_status_printer_of(cli);
+    tl_write_packed_file(&printer, path, files.count, tl_output_size(file));
     return tl_ok(cli->diag);
 }
 

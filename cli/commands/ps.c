@@ -1,17 +1,11 @@
 #include "cli/output/results.h"
 #include "cli/recording/options.h"
+#include "writers/results/processes.h"
 
 #include <stdlib.h>
 
 enum {
     GREETING_MS = 500
-};
-
-static const tl_column columns[] = {
-    {"pid", "PID", .kind = TL_CELL_ID},
-    {"name", "Name", .kind = TL_CELL_NAME},
-    {"runtime_version", ".NET", .kind = TL_CELL_TEXT},
-    {"command_line", "Command line", .kind = TL_CELL_NAME},
 };
 
 static bool is_wanted(const tl_cli *cli, const tl_process *process) {
@@ -46,27 +40,17 @@ static const char *command_line(tl_arena *arena, const tl_process *process) {
 }
 
 static bool run(tl_cli *cli) {
-    tl_result_format format = tl_chosen_format(cli);
+    tl_printer printer = tl_printer_of(cli);
     tl_process_array processes = {0};
     if (!tl_ok(cli->diag) || !tl_list_processes(cli->arena, &processes)) return false;
-    tl_table table = TL_TABLE(cli->arena, columns);
+    tl_process_list wanted = {0};
     TL_EACH(const tl_process, process, &processes) {
         if (!is_wanted(cli, process)) continue;
-        tl_add_integer(&table, process->pid);
-        tl_add_text(&table, process->name);
-        tl_add_text(&table, version_of(cli, process));
-        tl_add_text(&table, command_line(cli->arena, process));
+        tl_listed_process row = {process->pid, process->name, command_line(cli->arena, process),
+                                 version_of(cli, process)};
+        if (!TL_PUSH(cli->arena, &wanted, row)) return false;
     }
-    if (format == TL_FORMAT_JSON) {
-        tl_json json = tl_begin_json(cli);
-        tl_json_table(&json, "processes", &table);
-        tl_end_json(cli, &json);
-        return tl_ok(cli->diag);
-    }
-    tl_print_table(cli, &table);
-    if (!tl_row_count(&table))
-        tl_print_note(cli, "No %s.NET process is running, or it was started with DOTNET_EnableDiagnostics=0.",
-                      cli->operands.count ? "such " : "");
+    tl_write_processes(&printer, &wanted, cli->operands.count > 0);
     return tl_ok(cli->diag);
 }
 

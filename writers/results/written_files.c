@@ -71,3 +71,16 @@ void tl_write_written_files(const tl_printer *printer, const tl_written_file *fi
     if (export) describe_profile(printer->out, export);
     for (size_t i = 0; i < count; i++) describe_file(printer, &files[i]);
 }
+
+void tl_write_packed_file(const tl_printer *printer, const char *path, size_t files, uint64_t size) {
+    if (printer->format != TL_FORMAT_JSON) {
+        tl_write_note(printer, "Packed %zu file%s into %s (%s). Every command opens it as it is.", files,
+                      tl_plural(files), path, tl_show_bytes((int64_t)size).text);
+        return;
+    }
+    tl_json json = tl_begin_result(printer);
+    tl_json_string(&json, "file", path);
+    tl_json_unsigned(&json, "files", files);
+    tl_json_unsigned(&json, "bytes", size);
+    tl_end_result(printer, &json);
+}
