@@ -18,6 +18,7 @@ enum {
     TL_EVENT_FINALIZE_OBJECT = 29,
     TL_EVENT_PIN_OBJECT = 33,
     TL_EVENT_BULK_STATICS = 38,
+    TL_EVENT_METHOD_DETAILS = 72,
     TL_EVENT_EXCEPTION_THROWN = 80,
     TL_EVENT_CONTENTION_START = 81,
     TL_EVENT_CONTENTION_STOP = 91,
@@ -47,8 +48,9 @@ enum {
 };
 
 enum {
-    TL_SAMPLER_EVENT_THREAD_SAMPLE = 0,  // Microsoft-DotNETCore-SampleProfiler
-    TL_EVENTPIPE_EVENT_PROCESS_INFO = 1, // Microsoft-DotNETCore-EventPipe
+    TL_PRIVATE_EVENT_RICH_DEBUG_INFO = 189, // Microsoft-Windows-DotNETRuntimePrivate
+    TL_SAMPLER_EVENT_THREAD_SAMPLE = 0,     // Microsoft-DotNETCore-SampleProfiler
+    TL_EVENTPIPE_EVENT_PROCESS_INFO = 1,    // Microsoft-DotNETCore-EventPipe
 };
 
 // The reasons in TL_EVENT_GC_SUSPEND_BEGIN that are the collector's. The sampler and debuggers have others.

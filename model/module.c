@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <stdio.h>
+
 const char *tl_module_name(tl_arena *arena, const char *path) {
     const char *name = tl_base_name(path);
     size_t length = strlen(name);
@@ -10,4 +12,11 @@ const char *tl_module_name(tl_arena *arena, const char *path) {
     else if (tl_ends_with_any_case(name, ".dll") || tl_ends_with_any_case(name, ".exe"))
         length -= strlen(".dll");
     return tl_copy(arena, name, length);
+}
+
+const char *tl_pdb_id_text(tl_arena *arena, const tl_module *module) {
+    char *text = TL_NEW(arena, char, 2 * sizeof module->pdb_guid + 1);
+    for (size_t i = 0; text && i < sizeof module->pdb_guid; i++)
+        snprintf(text + 2 * i, 3, "%02x", module->pdb_guid[i]);
+    return text;
 }

@@ -18,3 +18,5 @@ typedef TL_ARRAY(tl_module) tl_module_array;
 
 // The `name` for a path; a precompiled image has that of its assembly. NULL when there is no memory.
 const char *tl_module_name(tl_arena *arena, const char *path);
+// The PDB's id in hexadecimal. NULL when there is no memory.
+const char *tl_pdb_id_text(tl_arena *arena, const tl_module *module);

@@ -51,19 +51,56 @@ typedef struct {
     tl_u32_array method_ends;           // Where each method's points end.
 } tl_symbols;
 
-// An instruction that calls a method or a constructor, or throws: that calls the runtime.
+// The class that F# makes of a lambda.
+typedef struct {
+    const char *name; // "total@24-1"; NULL for no closure.
+    uint32_t first_method, end_method;
+} tl_closure;
+
+// An instruction that calls a method or a constructor, or a throw, which calls the runtime.
 typedef struct {
     uint32_t il_offset;
-    const char *name; // Without its type; NULL for a throw.
+    const char *name; // NULL for a throw.
+    const char *type; // Without namespace, enclosing types or arguments; empty when not known.
+    uint32_t method;  // TL_NONE unless this assembly defines it.
+    bool is_virtual;
+    bool is_last;                   // A return follows, so it may be made as a tail call.
+    tl_closure closure;             // The first among its arguments.
+    uint32_t idle_from, idle_until; // Between these offsets, nothing else is computed.
 } tl_call;
 
 typedef TL_ARRAY(tl_call) tl_call_array;
 
-// How an analysis asks for a module's symbols at the moment it needs them. A zeroed one finds none.
 typedef struct {
-    const tl_symbols *(*find)(void *context, const tl_module *module); // NULL when the diag holds an error.
-    // A method's calls in IL order; none if its assembly is not at hand. False when the diag holds an error.
-    bool (*list_calls)(void *context, const tl_module *module, uint32_t method, tl_call_array *calls);
+    uint32_t size;           // 0 when the IL is not at hand.
+    uint32_t outermost_type; // The row of the top-level type that holds the method.
+    tl_call_array calls;     // In IL order.
+} tl_method_il;
+
+typedef struct {
+    const char *type; // In full, without arguments; NULL when the method's name is not known.
+    const char *method;
+} tl_member_name;
+
+// Which IL offset each part of a body's native code came from. The entries are in no order.
+typedef struct {
+    uint64_t method_id, rejit_id;
+    int64_t time;
+    uint32_t count;
+    const int32_t *il_offsets; // -1 is none, -2 the prolog, -3 an epilog.
+    const uint32_t *native_offsets;
+} tl_il_map;
+
+// How an analysis asks about a module at the moment it needs to. A zeroed one finds nothing. Methods count
+// from 0. What is not at hand stays empty, and the result is false or NULL only when the diag holds an error.
+typedef struct {
+    const tl_symbols *(*find)(void *context, const tl_module *module);
+    bool (*read_il)(void *context, const tl_module *module, uint32_t method, tl_method_il *il);
+    bool (*name_method)(void *context, const tl_module *module, uint32_t method, tl_member_name *name);
+    // These two are for precompiled code, whose addresses are relative to its image. The first gives TL_NONE
+    // for a method without such code.
+    uint32_t (*precompiled_entry)(void *context, const tl_module *module, uint32_t method);
+    bool (*read_precompiled_map)(void *context, const tl_module *module, uint32_t address, tl_il_map *map);
     void *context;
 } tl_symbol_finder;
 

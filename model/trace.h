@@ -4,8 +4,10 @@
 #include "base/intern.h"
 #include "model/capture.h"
 #include "model/gc.h"
+#include "model/inlining.h"
 #include "model/module.h"
 #include "model/raw_stacks.h"
+#include "model/symbols.h"
 
 typedef enum {
     TL_CODE_LOADED,
@@ -41,17 +43,18 @@ static inline tl_tier tl_tier_of(const tl_code_range *range) {
     return (tl_tier)(range->flags >> 7 & 7);
 }
 
+// If not, it is precompiled, and the runtime reports no IL map for it.
+static inline bool tl_is_jitted(const tl_code_range *range) {
+    return range->flags & 0x8;
+}
+
+// Whether the code serves all the classes that are a type argument of the method.
+static inline bool tl_is_shared_generic(const tl_code_range *range) {
+    return range->flags & 0x4;
+}
+
 typedef TL_ARRAY(tl_code_range) tl_code_array;
 typedef struct tl_kernel_samples tl_kernel_samples;
-
-// Which IL offset each range of a body's native code came from. The entries are in no order.
-typedef struct {
-    uint64_t method_id, rejit_id;
-    int64_t time;
-    uint32_t count;
-    const int32_t *il_offsets; // -1 is none, -2 the prolog, -3 an epilog.
-    const uint32_t *native_offsets;
-} tl_il_map;
 
 // A thread in one stack and state for consecutive ticks.
 typedef struct {
@@ -116,6 +119,7 @@ typedef struct {
 
     tl_code_array code;
     TL_ARRAY(tl_il_map) il_maps;
+    tl_inlining inlining;
     tl_module_array modules;
 
     tl_raw_stacks stacks;

@@ -1,59 +1,60 @@
 #include "analyzer/symbolizer/il_maps.h"
 
 enum {
-    JITTED = 0x8,        // A method's flag. Precompiled code has no map.
     MOST_ENTRIES = 7000, // The runtime cuts a map here.
     PROLOG = -2,
     IL_BIAS = 3 // Added to IL offsets, so that a real one sorts after the others at its native offset.
 };
 
-static int compare_keys(const tl_il_map *a, const tl_il_map *b) {
+static int compare_bodies(const tl_body_key *a, const tl_body_key *b) {
     if (a->method_id != b->method_id) return TL_COMPARE(a->method_id, b->method_id);
     return TL_COMPARE(a->rejit_id, b->rejit_id);
 }
 
-static int compare_maps(const void *left, const void *right) {
-    const tl_il_map *a = *(const tl_il_map *const *)left, *b = *(const tl_il_map *const *)right;
-    int order = compare_keys(a, b);
-    return order ? order : a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a, b);
+static int compare_keys(const void *left, const void *right) {
+    const tl_body_key *a = left, *b = right;
+    int order = compare_bodies(a, b);
+    return order ? order : a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a->index, b->index);
 }
 
-static bool sort_maps(tl_il_map_index *index) {
-    size_t count = index->trace->il_maps.count;
-    if (!(index->sorted = TL_NEW(index->arena, const tl_il_map *, count))) return false;
-    for (size_t i = 0; i < count; i++) index->sorted[i] = &index->trace->il_maps.items[i];
-    tl_sort((void *)index->sorted, count, sizeof *index->sorted, compare_maps);
+static bool sort_keys(tl_il_map_index *index) {
+    if (index->maps.count || index->trees.count) return true;
+    TL_EACH(const tl_il_map, map, &index->trace->il_maps) {
+        tl_body_key key = {map->method_id, map->rejit_id, map->time, (uint32_t)index->maps.count};
+        if (!TL_PUSH(index->arena, &index->maps, key)) return false;
+    }
+    TL_EACH(const tl_inline_tree, tree, &index->trace->inlining.trees) {
+        tl_body_key key = {tree->method_id, tree->rejit_id, tree->time, (uint32_t)index->trees.count};
+        if (!TL_PUSH(index->arena, &index->trees, key)) return false;
+    }
+    TL_SORT(&index->maps, compare_keys);
+    TL_SORT(&index->trees, compare_keys);
     return true;
 }
 
-// A method's id is used again after an unload. A live map follows its method's event; a rundown's precedes
-// it.
-static const tl_il_map *find_map(const tl_il_map_index *index, const tl_code_range *range) {
-    tl_il_map key = {.method_id = range->method_id, .rejit_id = range->rejit_id};
+// A live record follows its method's event, and a rundown's precedes it. TL_NONE when there is none.
+static uint32_t find_record(const tl_body_keys *keys, const tl_code_range *range) {
+    tl_body_key wanted = {.method_id = range->method_id, .rejit_id = range->rejit_id};
     bool is_live = range->change == TL_CODE_LOADED;
-    size_t low = 0, count = index->trace->il_maps.count;
-    for (size_t high = count; low < high;) {
+    size_t low = 0;
+    for (size_t high = keys->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        const tl_il_map *map = index->sorted[middle];
-        int order = compare_keys(map, &key);
-        if (order ? order < 0 : map->time < range->time || (!is_live && map->time == range->time))
+        const tl_body_key *key = &keys->items[middle];
+        int order = compare_bodies(key, &wanted);
+        if (order ? order < 0 : key->time < range->time || (!is_live && key->time == range->time))
             low = middle + 1;
         else
             high = middle;
     }
-    const tl_il_map *before =
-        low && !compare_keys(index->sorted[low - 1], &key) ? index->sorted[low - 1] : NULL;
-    const tl_il_map *after =
-        low < count && !compare_keys(index->sorted[low], &key) ? index->sorted[low] : NULL;
-    return (is_live && after) || !before ? after : before;
+    bool has_before = low && !compare_bodies(&keys->items[low - 1], &wanted);
+    bool has_after = low < keys->count && !compare_bodies(&keys->items[low], &wanted);
+    if (!tl_is_jitted(range) || (!has_before && !has_after)) return TL_NONE;
+    return keys->items[has_after && (is_live || !has_before) ? low : low - 1].index;
 }
 
-bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map) {
+bool tl_sort_il_map(tl_arena *arena, const tl_il_map *found, const tl_code_range *range, tl_native_map *map) {
     *map = (tl_native_map){0};
-    if (!index->sorted && !sort_maps(index)) return false;
-    const tl_il_map *found = range->flags & JITTED ? find_map(index, range) : NULL;
-    if (!found) return true;
-    uint64_t *entries = TL_NEW(index->arena, uint64_t, found->count);
+    uint64_t *entries = TL_NEW(arena, uint64_t, found->count);
     if (!entries) return false;
     for (size_t i = 0; i < found->count; i++) {
         if (found->native_offsets[i] > range->size) return true; // It is another body's.
@@ -63,6 +64,23 @@ bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_nat
     tl_sort(entries, found->count, sizeof *entries, tl_compare_u64);
     *map = (tl_native_map){entries, found->count, found->count == MOST_ENTRIES,
                            tl_tier_of(range) == TL_TIER_OSR};
+    return true;
+}
+
+bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map) {
+    *map = (tl_native_map){0};
+    if (!sort_keys(index)) return false;
+    uint32_t found = find_record(&index->maps, range);
+    return found == TL_NONE || tl_sort_il_map(index->arena, &index->trace->il_maps.items[found], range, map);
+}
+
+bool tl_inline_tree_of(tl_il_map_index *index, const tl_code_range *range, const tl_inline_tree **tree) {
+    if (!sort_keys(index)) return false;
+    uint32_t record = find_record(&index->trees, range);
+    const tl_inline_tree *found = record == TL_NONE ? NULL : &index->trace->inlining.trees.items[record];
+    bool fits = !found || !found->mapping_count ||
+                found->mappings[found->mapping_count - 1].native_offset <= range->size;
+    *tree = fits ? found : NULL;
     return true;
 }
 

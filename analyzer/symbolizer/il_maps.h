@@ -3,11 +3,20 @@
 
 #include "model/trace.h"
 
+// A map or a tree, by the compilation that it describes. A method's id is used again after an unload.
+typedef struct {
+    uint64_t method_id, rejit_id;
+    int64_t time;
+    uint32_t index;
+} tl_body_key;
+
+typedef TL_ARRAY(tl_body_key) tl_body_keys;
+
 // A zeroed one, but for the first two fields, is ready: the work is done when a map is first needed.
 typedef struct {
     tl_arena *arena;
     const tl_trace *trace;
-    const tl_il_map **sorted; // By method, code version and time.
+    tl_body_keys maps, trees; // Sorted.
 } tl_il_map_index;
 
 // One body's map, in native order. Each entry is a native offset above an IL offset.
@@ -18,7 +27,9 @@ typedef struct {
     bool is_osr;
 } tl_native_map;
 
-// False when there is no memory.
+// These return false when there is no memory. The tree is NULL when the trace has none for the body.
+bool tl_inline_tree_of(tl_il_map_index *index, const tl_code_range *range, const tl_inline_tree **tree);
+bool tl_sort_il_map(tl_arena *arena, const tl_il_map *found, const tl_code_range *range, tl_native_map *map);
 bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map);
 // TL_NONE when the map does not say.
 uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset);

@@ -97,8 +97,10 @@ static uint32_t add_frame(tl_symbolizer *symbolizer, const tl_body *body, const 
 
 static bool list_calls(const tl_symbolizer *symbolizer, tl_body *body) {
     const tl_symbol_finder *finder = &symbolizer->finder;
-    if (!body->has_calls)
-        body->has_calls = finder->list_calls(finder->context, body->module, body->method, &body->calls);
+    if (body->has_calls) return true;
+    tl_method_il il = {0};
+    body->has_calls = finder->read_il(finder->context, body->module, body->method, &il);
+    body->calls = il.calls;
     return body->has_calls;
 }
 

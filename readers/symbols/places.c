@@ -26,7 +26,7 @@ bool tl_places_add_capture(tl_places *places, const char *path) {
 }
 
 static bool is_program_file(const char *path) {
-    static const char *const endings[] = {".pdb", ".dll", ".exe", ".cs", ".fs", ".fsx", ".vb"};
+    static const char *const endings[] = {".pdb", ".dll", ".exe", ".names", ".cs", ".fs", ".fsx", ".vb"};
     for (size_t i = 0; i < TL_COUNT_OF(endings); i++)
         if (tl_ends_with_any_case(path, endings[i])) return true;
     return tl_starts_with(path, "sources/") || strstr(path, "/sources/");
@@ -124,6 +124,16 @@ bool tl_candidate_at(tl_places *places, const char *path, bool named_by_user,
                      tl_candidate_array *candidates) {
     return path &&
            TL_PUSH(places->arena, candidates, (tl_candidate){.path = path, .named_by_user = named_by_user});
+}
+
+bool tl_candidates_in_recordings(tl_places *places, const char *name, tl_candidate_array *candidates) {
+    TL_EACH(const char *const, folder, &places->capture_folders) {
+        if (!tl_candidate_at(places, tl_format(places->arena, "%s/symbols/%s", *folder, name), false,
+                             candidates))
+            return false;
+    }
+    return tl_candidates_in_archives(places, name, candidates) &&
+           tl_candidates_in_tree(places, &places->symbols, name, candidates);
 }
 
 bool tl_candidate_as_recorded(tl_places *places, const char *neighbour, const char *name,

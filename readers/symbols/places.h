@@ -43,6 +43,8 @@ bool tl_candidates_in_archives(tl_places *places, const char *name, tl_candidate
 bool tl_candidates_in_tree(tl_places *places, tl_file_tree *tree, const char *name,
                            tl_candidate_array *candidates);
 bool tl_candidate_at(tl_places *places, const char *path, bool named_by_user, tl_candidate_array *candidates);
+// A file that recordings keep under symbols/: in each of those that are open.
+bool tl_candidates_in_recordings(tl_places *places, const char *name, tl_candidate_array *candidates);
 // `name` in the folder of the recorded path `neighbour`.
 bool tl_candidate_as_recorded(tl_places *places, const char *neighbour, const char *name,
                               tl_candidate_array *candidates);

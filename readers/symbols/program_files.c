@@ -34,7 +34,7 @@ static const char *folder_for(collector *all, const tl_module *module) {
     size_t known = all->names.entries.count;
     uint32_t index = tl_intern_string(all->arena, &all->names, module->name);
     if (index == known) return "symbols";
-    const char *id = index == TL_NONE ? NULL : tl_id_folder(all->arena, module);
+    const char *id = index == TL_NONE ? NULL : tl_pdb_id_text(all->arena, module);
     return id ? tl_format(all->arena, "symbols/%s", id) : NULL;
 }
 

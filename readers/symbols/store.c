@@ -5,8 +5,6 @@
 #include "readers/symbols/formats/pdb.h"
 #include "readers/symbols/store_state.h"
 
-#include <stdio.h>
-
 enum {
     LONGEST_NAME = 255
 };
@@ -82,19 +80,12 @@ bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *
                                       strcspn(command_line + quoted, quoted ? "\"" : " ")));
 }
 
-const char *tl_id_folder(tl_arena *arena, const tl_module *module) {
-    char *text = TL_NEW(arena, char, 2 * sizeof module->pdb_guid + 1);
-    for (size_t i = 0; text && i < sizeof module->pdb_guid; i++)
-        snprintf(text + 2 * i, 3, "%02x", module->pdb_guid[i]);
-    return text;
-}
-
-// Everywhere that a file of this name may be, in the order of trust.
+// Everywhere that a file of this name may be, the most trusted place first.
 static bool list_candidates(tl_symbol_store *store, const tl_module *module, const char *name,
                             tl_candidate_array *found) {
     tl_arena *arena = store->arena;
     tl_places *places = &store->places;
-    const char *id = tl_id_folder(arena, module);
+    const char *id = tl_pdb_id_text(arena, module);
     if (!name || !id || !tl_candidates_in_archives(places, name, found) ||
         !tl_candidates_in_tree(places, &places->symbols, name, found))
         return false;
@@ -274,19 +265,14 @@ const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *modul
     return tl_ok(store->arena->diag) ? &stored->symbols : NULL;
 }
 
-static const tl_symbols *find_for_analyzer(void *store, const tl_module *module) {
-    return tl_find_symbols(store, module);
-}
-
-static bool list_calls(void *context, const tl_module *module, uint32_t method, tl_call_array *calls) {
-    tl_symbol_store *store = context;
+tl_stored_module *tl_module_with_image(tl_symbol_store *store, const tl_module *module) {
     tl_stored_module *stored = stored_module(store, module);
-    if (stored && find_image(store, stored)) tl_read_calls(store->arena, &stored->image, method, calls);
-    return tl_ok(store->arena->diag);
+    return stored && find_image(store, stored) ? stored : NULL;
 }
 
-tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {
-    return (tl_symbol_finder){store ? find_for_analyzer : NULL, list_calls, store};
+const tl_pe *tl_find_image(tl_symbol_store *store, const tl_module *module) {
+    const tl_stored_module *stored = tl_module_with_image(store, module);
+    return stored ? &stored->image : NULL;
 }
 
 const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module) {

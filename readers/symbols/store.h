@@ -6,6 +6,7 @@
 #include "model/assembly.h"
 #include "model/source.h"
 #include "readers/input/inputs.h"
+#include "readers/symbols/formats/pe.h"
 
 typedef struct tl_symbol_store tl_symbol_store;
 
@@ -28,7 +29,8 @@ bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *
 // error.
 const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *module);
 tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store);
-// NULL when it is not found, or the diag holds an error.
+// These two give NULL when the file is not found, or the diag holds an error.
+const tl_pe *tl_find_image(tl_symbol_store *store, const tl_module *module);
 const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module);
 
 typedef struct {

@@ -1,7 +1,8 @@
 // What the store's own files share.
 #pragma once
 
-#include "readers/symbols/formats/pe.h"
+#include "readers/symbols/formats/inlined_names.h"
+#include "readers/symbols/formats/metadata.h"
 #include "readers/symbols/places.h"
 #include "readers/symbols/store.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const char *image_origin; // NULL when the assembly's file was not found.
     const char *other_build;  // A file of the assembly's name that is from another build, or NULL.
     tl_pe image;
+    tl_metadata *metadata; // Opened when it is first needed.
     tl_symbols symbols;
     tl_assembly *assembly;
 } tl_stored_module;
@@ -30,10 +32,13 @@ struct tl_symbol_store {
     tl_intern_table module_keys, document_paths;
     TL_ARRAY(tl_stored_module *) modules;
     TL_ARRAY(tl_stored_document) documents;
+
+    bool sought_inlined_names;
+    tl_inlined_names inlined_names;
 };
 
-// The subfolder of a recording's symbols/ for a module whose name another has taken.
-const char *tl_id_folder(tl_arena *arena, const tl_module *module);
+// NULL when the module's assembly is not found, or the diag holds an error.
+tl_stored_module *tl_module_with_image(tl_symbol_store *store, const tl_module *module);
 // "Shop.dll"
 const char *tl_image_name(tl_arena *arena, const tl_module *module);
 // Looks for the document's file, and leaves it unsplit. False when the diag holds an error.

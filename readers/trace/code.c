@@ -70,6 +70,10 @@ static bool on_il_map(void *context, const tl_event *event) {
     return TL_PUSH(reader->arena, &reader->trace->il_maps, map);
 }
 
+static bool on_inlining(void *context, const tl_event *event) {
+    return tl_read_inlining_event(&((tl_trace_reader *)context)->inlining, event);
+}
+
 static bool on_module(void *context, const tl_event *event) {
     tl_trace_reader *reader = context;
     return tl_read_module_event(reader->arena, event, &reader->trace->modules);
@@ -82,6 +86,7 @@ static bool on_rundown_complete(void *context, const tl_event *event) {
 }
 
 tl_event_handler tl_select_code_handler(const tl_event_type *type, unsigned details) {
+    if (tl_is_inlining_event(type)) return details & TL_READ_NO_CODE ? NULL : on_inlining;
     bool rundown = type->provider == TL_PROVIDER_RUNDOWN;
     if (!rundown && type->provider != TL_PROVIDER_RUNTIME) return NULL;
     if (rundown && type->id == TL_RUNDOWN_EVENT_COMPLETE) return on_rundown_complete;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "readers/trace/inlining.h"
 #include "readers/trace/trace_reader.h"
 #include "readers/trace/universal.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     tl_map open_compilations; // Indices of `compilation_starts`.
     tl_i64_array compilation_starts;
 
+    tl_inlining_reader inlining;
     tl_universal_reader universal;
 } tl_trace_reader;
 

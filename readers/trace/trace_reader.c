@@ -27,6 +27,8 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
                                                   .select_series = tl_select_sample_handler}},
                                    .stacks = &trace->stacks,
                                    .process_id = others ? others->process_id : 0};
+    reader.inlining =
+        (tl_inlining_reader){.arena = arena, .scratch = &reader.scratch, .inlining = &trace->inlining};
     reader.universal = (tl_universal_reader){.arena = arena, .scratch = &reader.scratch};
     tl_gc_reader *gc = details & TL_READ_GC ? tl_gc_reader_new(&reader.scratch, &trace->capture) : NULL;
     if (gc) readers.consumers[1] = tl_gc_consumer(gc);

@@ -4,6 +4,7 @@
 #include "dotnet/ownership.h"
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
+#include "readers/symbols/formats/calls.h"
 #include "readers/symbols/formats/checksum.h"
 #include "readers/symbols/formats/il.h"
 #include "readers/symbols/formats/inflate.h"
@@ -201,6 +202,7 @@ static tl_bytes damaged(tl_arena *arena, tl_bytes file, uint64_t *seed) {
 }
 
 static bool use_everything(tl_arena *arena, tl_bytes pdb, tl_bytes dll, const uint8_t *id) {
+    tl_metadata metadata;
     tl_symbols symbols;
     tl_assembly assembly;
     tl_pe pe;
@@ -210,7 +212,8 @@ static bool use_everything(tl_arena *arena, tl_bytes pdb, tl_bytes dll, const ui
         !tl_pe_has_id(&pe, id) || tl_pe_embedded_pdb(arena, &pe, &pdb))
         return false;
     for (uint32_t method = 0; method < symbols.method_ends.count; method += 16)
-        CU_ASSERT(tl_read_calls(arena, &pe, method, &(tl_call_array){0}));
+        CU_ASSERT(!tl_open_metadata(&metadata, pe.metadata) ||
+                  tl_read_method_il(arena, &pe, &metadata, method, &(tl_method_il){0}));
     if (!tl_read_assembly(arena, &pe, true, &assembly)) return false;
     tl_own_module module = {"fs-ledger", &symbols, &assembly};
     tl_building_sites sites = {0};

@@ -2,47 +2,11 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "readers/symbols/formats/columns.h"
 #include "readers/symbols/formats/il.h"
-#include "readers/symbols/formats/metadata.h"
-
-// Columns.
-enum {
-    TYPE_FLAGS,
-    TYPE_NAME,
-    TYPE_NAMESPACE,
-    TYPE_BASE,
-    TYPE_FIELDS,
-    TYPE_METHODS
-};
-enum {
-    REFERENCE_SCOPE
-}; // A TypeRef's name and namespace are where a TypeDef's are.
-enum {
-    METHOD_ADDRESS,
-    METHOD_CODE_FLAGS,
-    METHOD_FLAGS,
-    METHOD_NAME
-};
-enum {
-    MEMBER_PARENT,
-    MEMBER_NAME
-};
-enum {
-    ATTRIBUTE_OWNER,
-    ATTRIBUTE_CONSTRUCTOR,
-    ATTRIBUTE_VALUE
-};
-enum {
-    NESTED_TYPE,
-    ENCLOSING_TYPE
-};
-enum {
-    ASSEMBLY_REF_NAME = 6
-};
+#include "readers/symbols/formats/members.h"
 
 enum {
-    CODE_KIND_MASK = 3, // 0 is IL.
-    GENERIC_INSTANCE = 0x15,
     // FSharp.Core's SourceConstructFlags.
     CONSTRUCT_MASK = 31,
     CONSTRUCT_UNION = 1,
@@ -60,17 +24,6 @@ typedef struct {
 
 static uint32_t row_count(const assembly_reader *reader, tl_metadata_table table) {
     return reader->metadata.tables[table].count;
-}
-
-// A generic instance gives its generic type, and any other specification no row.
-static tl_row without_arguments(tl_metadata *metadata, tl_row type) {
-    if (type.table != TL_TABLE_TYPE_SPEC || !type.row) return type;
-    tl_cursor signature = tl_cursor_from(tl_metadata_blob(metadata, type, 0), 0);
-    if (tl_read_u8(&signature) != GENERIC_INSTANCE) return (tl_row){0};
-    tl_read_u8(&signature); // Class or value type.
-    uint32_t coded = tl_read_compressed(&signature);
-    if ((coded & 3) > 1) return (tl_row){0};
-    return (tl_row){coded & 3 ? TL_TABLE_TYPE_REF : TL_TABLE_TYPE_DEF, coded >> 2};
 }
 
 static bool is_reference_to(tl_metadata *metadata, tl_row type, const char *name) {
@@ -142,7 +95,7 @@ static void read_fsharp_shapes(assembly_reader *reader) {
         if (types[i].enclosing == TL_NONE || types[types[i].enclosing].shape != TL_SHAPE_FSHARP_UNION)
             continue;
         tl_row base = tl_metadata_link(metadata, (tl_row){TL_TABLE_TYPE_DEF, i + 1}, TYPE_BASE);
-        base = without_arguments(metadata, base);
+        base = tl_without_arguments(metadata, base);
         if (base.table == TL_TABLE_TYPE_DEF && base.row - 1 == types[i].enclosing)
             types[i].shape = TL_SHAPE_FSHARP_CASE;
     }
@@ -162,24 +115,11 @@ static bool name_referenced_type(assembly_reader *reader, tl_row type, tl_constr
     return (construction->type = tl_join_type_name(reader->arena, space, names, count)) != NULL;
 }
 
-static tl_row row_of(uint32_t token) {
-    return (tl_row){token >> 24, token & TL_TOKEN_ROW_MASK};
-}
-
-static bool is_method(tl_row row) {
-    return row.table == TL_TABLE_METHOD_DEF || row.table == TL_TABLE_MEMBER_REF;
-}
-
-static const char *name_of_method(tl_metadata *metadata, tl_row method) {
-    return tl_metadata_string(metadata, method,
-                              method.table == TL_TABLE_METHOD_DEF ? METHOD_NAME : MEMBER_NAME);
-}
-
 // Leaves the construction's type NULL if the method builds nothing.
 static bool describe_target(assembly_reader *reader, tl_row method, tl_construction *construction) {
     tl_metadata *metadata = &reader->metadata;
     bool is_defined_here = method.table == TL_TABLE_METHOD_DEF;
-    const char *name = name_of_method(metadata, method);
+    const char *name = tl_name_of_method(metadata, method);
     if (metadata->failed) return false;
     if (tl_starts_with(name, "New"))
         construction->new_case = name + strlen("New");
@@ -187,7 +127,7 @@ static bool describe_target(assembly_reader *reader, tl_row method, tl_construct
         return true;
     tl_row type = is_defined_here
                       ? (tl_row){TL_TABLE_TYPE_DEF, reader->method_owners[method.row - 1] + 1}
-                      : without_arguments(metadata, tl_metadata_link(metadata, method, MEMBER_PARENT));
+                      : tl_without_arguments(metadata, tl_metadata_link(metadata, method, MEMBER_PARENT));
     if (type.table == TL_TABLE_TYPE_REF) return name_referenced_type(reader, type, construction);
     if (type.table != TL_TABLE_TYPE_DEF || type.row - 1 >= reader->assembly->types.count) return true;
     return (construction->type = tl_full_type_name(reader->arena, reader->assembly, type.row - 1)) != NULL;
@@ -195,8 +135,8 @@ static bool describe_target(assembly_reader *reader, tl_row method, tl_construct
 
 static bool add_construction(assembly_reader *reader, tl_instruction instruction, uint32_t method,
                              uint32_t il_offset) {
-    tl_row target = row_of(instruction.token);
-    if (!is_method(target)) return true;
+    tl_row target = tl_row_of(instruction.token);
+    if (!tl_is_method_row(target)) return true;
     tl_assembly *assembly = reader->assembly;
     uint32_t first_use = tl_map_get(&reader->first_uses, instruction.token);
     tl_construction construction = {0};
@@ -224,12 +164,6 @@ static bool read_body(assembly_reader *reader, uint32_t method, tl_cursor code) 
     return !code.failed;
 }
 
-static tl_cursor code_of(const tl_pe *pe, tl_metadata *metadata, tl_row method) {
-    uint32_t address = tl_metadata_value(metadata, method, METHOD_ADDRESS);
-    bool has_il = address && !(tl_metadata_value(metadata, method, METHOD_CODE_FLAGS) & CODE_KIND_MASK);
-    return has_il ? tl_method_code(tl_pe_at(pe, address)) : tl_cursor_of(NULL, 0);
-}
-
 static bool read_code(assembly_reader *reader, const tl_pe *pe) {
     tl_metadata *metadata = &reader->metadata;
     tl_assembly *assembly = reader->assembly;
@@ -246,7 +180,7 @@ static bool read_code(assembly_reader *reader, const tl_pe *pe) {
     for (tl_row row = {TL_TABLE_METHOD_DEF, 1}; row.row <= method_count; row.row++) {
         if (!TL_PUSH(reader->arena, &assembly->method_names, tl_metadata_string(metadata, row, METHOD_NAME)))
             return false;
-        tl_cursor code = code_of(pe, metadata, row);
+        tl_cursor code = tl_code_of(pe, metadata, row);
         if (tl_left(&code) > budget || !read_body(reader, row.row - 1, code)) return false;
         budget -= tl_left(&code);
     }
@@ -264,25 +198,4 @@ bool tl_read_assembly(tl_arena *arena, const tl_pe *pe, bool with_code, tl_assem
               (!with_code || read_code(&reader, pe));
     tl_arena_free(&scratch);
     return ok;
-}
-
-bool tl_read_calls(tl_arena *arena, const tl_pe *pe, uint32_t method, tl_call_array *calls) {
-    tl_metadata metadata;
-    if (!tl_open_metadata(&metadata, pe->metadata)) return true;
-    tl_cursor code = code_of(pe, &metadata, (tl_row){TL_TABLE_METHOD_DEF, method + 1});
-    for (const uint8_t *start = code.at; tl_left(&code);) {
-        uint32_t il_offset = (uint32_t)(code.at - start);
-        tl_instruction instruction = tl_read_instruction(&code);
-        if (instruction.opcode == TL_IL_THROW && !TL_PUSH(arena, calls, (tl_call){il_offset, NULL}))
-            return false;
-        if (instruction.opcode != TL_IL_CALL && instruction.opcode != TL_IL_CALLVIRT &&
-            instruction.opcode != TL_IL_NEWOBJ)
-            continue;
-        tl_row target = row_of(instruction.token);
-        if (target.table == TL_TABLE_METHOD_SPEC) target = tl_metadata_link(&metadata, target, 0);
-        if (is_method(target) &&
-            !TL_PUSH(arena, calls, (tl_call){il_offset, name_of_method(&metadata, target)}))
-            return false;
-    }
-    return true;
 }

@@ -8,5 +8,3 @@
 // The assembly borrows the file's bytes. False when it is damaged; only a lack of memory is recorded in the
 // diag.
 bool tl_read_assembly(tl_arena *arena, const tl_pe *pe, bool with_code, tl_assembly *assembly);
-// One method's calls, as far as they can be read. False when there is no memory.
-bool tl_read_calls(tl_arena *arena, const tl_pe *pe, uint32_t method, tl_call_array *calls);

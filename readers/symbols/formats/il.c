@@ -7,7 +7,21 @@ enum {
     TINY_FORMAT = 2,
     FAT_FORMAT = 3,
     FAT_HEADER_READ = 8,
+    LDLOC_0 = 0x06,
+    STLOC_0 = 0x0a,
+    LDLOC_S = 0x11,
+    STLOC_S = 0x13,
+    POP = 0x26,
+    JMP = 0x27,
+    BR_S = 0x2b,
+    BR = 0x38,
     SWITCH = 0x45,
+    LDSTR = 0x72,
+    ENDFINALLY = 0xdc,
+    LEAVE = 0xdd,
+    LEAVE_S = 0xde,
+    TAIL = 0xfe14,
+    RETHROW = 0xfe1a,
     TWO_BYTE_PREFIX = 0xfe
 };
 
@@ -60,11 +74,117 @@ tl_instruction tl_read_instruction(tl_cursor *code) {
     if (instruction.opcode == TWO_BYTE_PREFIX) instruction.opcode = TWO_BYTE_PREFIX << 8 | tl_read_u8(code);
     for (size_t i = 0; i < TL_COUNT_OF(operands) && operands[i].first <= instruction.opcode; i++) {
         if (instruction.opcode > operands[i].last) continue;
-        if (operands[i].size == sizeof instruction.token)
-            instruction.token = tl_read_u32(code);
-        else
-            tl_take(code, operands[i].size);
+        const uint8_t *operand = tl_take(code, operands[i].size);
+        if (!operand || operands[i].size > sizeof instruction.operand) continue;
+        memcpy(&instruction.operand, operand, operands[i].size);
+        if (operands[i].size == sizeof instruction.token) instruction.token = instruction.operand;
+        if (operands[i].size == 1 && tl_is_branch(instruction.opcode))
+            instruction.operand = (uint32_t)(int8_t)*operand;
     }
     if (instruction.opcode == SWITCH) tl_take(code, (uint64_t)instruction.token * sizeof(uint32_t));
     return instruction;
+}
+
+// Each row holds from its opcode up to the next row's.
+static const struct {
+    uint16_t first;
+    uint8_t pops, pushes;
+} effects[] = {
+    {0x00, 0, 0},   // nop
+    {0x02, 0, 1},   // ldarg.0
+    {0x0a, 1, 0},   // stloc.0
+    {0x0e, 0, 1},   // ldarg.s
+    {0x10, 1, 0},   // starg.s
+    {0x11, 0, 1},   // ldloc.s
+    {0x13, 1, 0},   // stloc.s
+    {0x14, 0, 1},   // ldnull, constants
+    {0x25, 1, 2},   // dup
+    {0x26, 1, 0},   // pop
+    {0x27, 0, 0},   // jmp, ret, br.s
+    {0x2c, 1, 0},   // brfalse.s
+    {0x2e, 2, 0},   // beq.s
+    {0x38, 0, 0},   // br
+    {0x39, 1, 0},   // brfalse
+    {0x3b, 2, 0},   // beq
+    {0x45, 1, 0},   // switch
+    {0x46, 1, 1},   // ldind
+    {0x51, 2, 0},   // stind
+    {0x58, 2, 1},   // add
+    {0x65, 1, 1},   // neg, conversions
+    {0x70, 2, 0},   // cpobj
+    {0x71, 1, 1},   // ldobj
+    {0x72, 0, 1},   // ldstr
+    {0x74, 1, 1},   // castclass
+    {0x7a, 1, 0},   // throw
+    {0x7b, 1, 1},   // ldfld
+    {0x7d, 2, 0},   // stfld
+    {0x7e, 0, 1},   // ldsfld
+    {0x80, 1, 0},   // stsfld
+    {0x81, 2, 0},   // stobj
+    {0x82, 1, 1},   // Conversions, box, newarr, ldlen
+    {0x8f, 2, 1},   // ldelema, ldelem
+    {0x9b, 3, 0},   // stelem
+    {0xa3, 2, 1},   // ldelem
+    {0xa4, 3, 0},   // stelem
+    {0xa5, 1, 1},   // unbox.any, conversions
+    {0xd0, 0, 1},   // ldtoken
+    {0xd1, 1, 1},   // Conversions
+    {0xd6, 2, 1},   // add.ovf
+    {0xdc, 0, 0},   // endfinally, leave
+    {0xdf, 2, 0},   // stind.i
+    {0xe0, 1, 1},   // conv.u
+    {0xfe00, 0, 1}, // arglist
+    {0xfe01, 2, 1}, // ceq
+    {0xfe06, 0, 1}, // ldftn
+    {0xfe07, 1, 1}, // ldvirtftn
+    {0xfe09, 0, 1}, // ldarg
+    {0xfe0b, 1, 0}, // starg
+    {0xfe0c, 0, 1}, // ldloc
+    {0xfe0e, 1, 0}, // stloc
+    {0xfe0f, 1, 1}, // localloc
+    {0xfe11, 1, 0}, // endfilter
+    {0xfe12, 0, 0}, // Prefixes
+    {0xfe15, 1, 0}, // initobj
+    {0xfe16, 0, 0}, // constrained.
+    {0xfe17, 3, 0}, // cpblk
+    {0xfe19, 0, 0}, // no., rethrow
+    {0xfe1c, 0, 1}, // sizeof
+    {0xfe1d, 0, 0}, // refanytype, readonly.
+};
+
+tl_stack_effect tl_stack_effect_of(uint32_t opcode) {
+    size_t row = 0;
+    while (row + 1 < TL_COUNT_OF(effects) && effects[row + 1].first <= opcode) row++;
+    return (tl_stack_effect){effects[row].pops, effects[row].pushes};
+}
+
+bool tl_only_moves_values(uint32_t opcode) {
+    return opcode <= POP || opcode == TL_IL_RET || opcode == BR_S || opcode == BR || opcode == LDSTR ||
+           opcode == TL_IL_LDSFLD || opcode == TAIL;
+}
+
+bool tl_is_branch(uint32_t opcode) {
+    return opcode >= BR_S && opcode < SWITCH;
+}
+
+bool tl_falls_through(uint32_t opcode) {
+    static const uint16_t ends[] = {JMP,        TL_IL_RET, BR_S,    BR,     TL_IL_THROW,
+                                    ENDFINALLY, LEAVE,     LEAVE_S, RETHROW};
+    for (size_t i = 0; i < TL_COUNT_OF(ends); i++)
+        if (opcode == ends[i]) return false;
+    return true;
+}
+
+// The first four locals have opcodes of their own.
+static uint32_t local_of(tl_instruction instruction, uint32_t for_first, uint32_t with_operand) {
+    if (instruction.opcode - for_first < 4) return instruction.opcode - for_first;
+    return instruction.opcode == with_operand ? instruction.operand : TL_NONE;
+}
+
+uint32_t tl_local_loaded(tl_instruction instruction) {
+    return local_of(instruction, LDLOC_0, LDLOC_S);
+}
+
+uint32_t tl_local_stored(tl_instruction instruction) {
+    return local_of(instruction, STLOC_0, STLOC_S);
 }

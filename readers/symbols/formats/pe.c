@@ -42,7 +42,7 @@ bool tl_open_pe(tl_pe *pe, tl_bytes file) {
     if (file.size < PE_OFFSET_FIELD + 4 || tl_load_u16(file.data) != DOS_SIGNATURE) return false;
     tl_cursor cursor = tl_cursor_from(file, tl_load_u32(file.data + PE_OFFSET_FIELD));
     if (tl_read_u32(&cursor) != PE_SIGNATURE) return false;
-    tl_read_u16(&cursor); // The machine, which ReadyToRun scrambles.
+    pe->machine = tl_read_u16(&cursor);
     size_t section_count = tl_read_u16(&cursor);
     tl_take(&cursor, 12); // The time stamp and the symbol table.
     size_t optional_size = tl_read_u16(&cursor);
@@ -55,8 +55,8 @@ bool tl_open_pe(tl_pe *pe, tl_bytes file) {
     tl_take(&optional, tl_read_u16(&optional) == PE32_PLUS ? 110 : 94);
     tl_bytes directories = tl_rest(&optional);
     pe->debug_directory = read_directory(pe, tl_cursor_from(directories, DEBUG_DIRECTORY * 8));
-    tl_bytes cli_header = read_directory(pe, tl_cursor_from(directories, CLI_DIRECTORY * 8));
-    pe->metadata = read_directory(pe, tl_cursor_from(cli_header, 8));
+    pe->cli_header = read_directory(pe, tl_cursor_from(directories, CLI_DIRECTORY * 8));
+    pe->metadata = read_directory(pe, tl_cursor_from(pe->cli_header, 8));
     return pe->metadata.size > 0;
 }
 

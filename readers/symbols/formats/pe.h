@@ -5,7 +5,8 @@
 #include "base/cursor.h"
 
 typedef struct {
-    tl_bytes file, sections, metadata, debug_directory;
+    tl_bytes file, sections, cli_header, metadata, debug_directory;
+    uint16_t machine;
 } tl_pe;
 
 // False when the bytes are no managed PE file. They are borrowed.

@@ -3,8 +3,10 @@
 #include "analyzer/anchors/anchors.h"
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
-#include "readers/symbols/formats/metadata.h"
+#include "readers/symbols/formats/calls.h"
+#include "readers/symbols/formats/members.h"
 #include "readers/symbols/formats/pdb.h"
+#include "readers/symbols/formats/ready_to_run.h"
 #include "tests/fuzz/targets/script.h"
 #include "tests/fuzz/targets/targets.h"
 
@@ -83,6 +85,19 @@ static void find_anchors(tl_arena *arena, const tl_own_module *module) {
     }
 }
 
+static void read_methods(tl_arena *arena, const tl_pe *pe) {
+    tl_metadata metadata;
+    tl_ready_to_run image;
+    bool has_metadata = tl_open_metadata(&metadata, pe->metadata),
+         is_precompiled = tl_open_ready_to_run(&image, pe);
+    for (uint32_t method = 0; method < MOST_TRIED; method++) {
+        if (has_metadata) tl_read_method_il(arena, pe, &metadata, method, &(tl_method_il){0});
+        if (has_metadata) tl_name_method(arena, &metadata, method, &(tl_member_name){0});
+        if (is_precompiled)
+            tl_read_precompiled_map(arena, &image, tl_precompiled_entry(&image, method), &(tl_il_map){0});
+    }
+}
+
 // The id of its embedded PDB, or NULL.
 static const uint8_t *read_pe(tl_arena *arena, tl_bytes file) {
     tl_pe pe;
@@ -95,8 +110,7 @@ static const uint8_t *read_pe(tl_arena *arena, tl_bytes file) {
                             : NULL;
     if (!id) symbols = (tl_symbols){0};
     tl_pe_has_id(&pe, id ? id : (uint8_t[TL_GUID_SIZE]){0});
-    for (uint32_t method = 0; method < MOST_TRIED; method++)
-        tl_read_calls(arena, &pe, method, &(tl_call_array){0});
+    read_methods(arena, &pe);
     if (tl_read_assembly(arena, &pe, true, &assembly))
         find_anchors(arena, &(tl_own_module){"app", &symbols, &assembly});
     return id;

@@ -1,0 +1,71 @@
+// Answers an analysis's questions about single methods from the store's files.
+#include "readers/symbols/formats/calls.h"
+#include "readers/symbols/formats/members.h"
+#include "readers/symbols/formats/ready_to_run.h"
+#include "readers/symbols/store_state.h"
+
+static const tl_symbols *find(void *store, const tl_module *module) {
+    return tl_find_symbols(store, module);
+}
+
+// NULL when the assembly is not found. Damaged metadata has no rows.
+static tl_stored_module *with_metadata(tl_symbol_store *store, const tl_module *module) {
+    tl_stored_module *stored = tl_module_with_image(store, module);
+    if (!stored || stored->metadata) return stored;
+    if (!(stored->metadata = TL_NEW(store->arena, tl_metadata, 1))) return NULL;
+    if (!tl_open_metadata(stored->metadata, stored->image.metadata)) *stored->metadata = (tl_metadata){0};
+    return stored;
+}
+
+static bool read_il(void *context, const tl_module *module, uint32_t method, tl_method_il *il) {
+    tl_symbol_store *store = context;
+    const tl_stored_module *stored = with_metadata(store, module);
+    if (stored) tl_read_method_il(store->arena, &stored->image, stored->metadata, method, il);
+    return tl_ok(store->arena->diag);
+}
+
+static bool read_inlined_names(tl_symbol_store *store) {
+    if (store->sought_inlined_names) return true;
+    store->sought_inlined_names = true;
+    tl_candidate_array files = {0};
+    if (!tl_candidates_in_recordings(&store->places, TL_INLINED_NAMES_FILE, &files)) return false;
+    TL_EACH(tl_candidate, file, &files) {
+        if (tl_open_candidate(&store->places, file) &&
+            !tl_read_inlined_names(store->arena, file->bytes, &store->inlined_names))
+            return false;
+    }
+    return true;
+}
+
+static bool name_method(void *context, const tl_module *module, uint32_t method, tl_member_name *name) {
+    tl_symbol_store *store = context;
+    if (!read_inlined_names(store)) return false;
+    const tl_member_name *listed =
+        tl_listed_name(&store->inlined_names, module, TL_TOKEN_METHOD + method + 1);
+    const tl_stored_module *stored = listed ? NULL : with_metadata(store, module);
+    if (listed) *name = *listed;
+    if (stored) tl_name_method(store->arena, stored->metadata, method, name);
+    return tl_ok(store->arena->diag);
+}
+
+static bool open_precompiled(tl_symbol_store *store, const tl_module *module, tl_ready_to_run *image) {
+    const tl_pe *pe = tl_find_image(store, module);
+    return pe && tl_open_ready_to_run(image, pe);
+}
+
+static uint32_t precompiled_entry(void *store, const tl_module *module, uint32_t method) {
+    tl_ready_to_run image;
+    return open_precompiled(store, module, &image) ? tl_precompiled_entry(&image, method) : TL_NONE;
+}
+
+static bool read_precompiled_map(void *context, const tl_module *module, uint32_t address, tl_il_map *map) {
+    tl_symbol_store *store = context;
+    tl_ready_to_run image;
+    if (open_precompiled(store, module, &image)) tl_read_precompiled_map(store->arena, &image, address, map);
+    return tl_ok(store->arena->diag);
+}
+
+tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {
+    if (!store) return (tl_symbol_finder){0};
+    return (tl_symbol_finder){find, read_il, name_method, precompiled_entry, read_precompiled_map, store};
+}
