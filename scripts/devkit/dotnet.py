@@ -62,9 +62,12 @@ def find_sdk() -> Runtime | None:
 
 
 def find_runtime(major: int) -> Runtime | None:
-    """One of those that `scripts/install runtimes` put in the cache. They lack ASP.NET Core."""
+    """The one from `scripts/install runtimes`, which lacks ASP.NET Core, or else the SDK's."""
     runtime = Runtime(CACHE / f"runtimes/{major}")
-    return runtime if runtime.host.exists() else None
+    if runtime.host.exists():
+        return runtime
+    sdk = find_sdk()
+    return sdk if sdk and sdk.major == major else None
 
 
 def find_peer(name: str) -> Path | None:
