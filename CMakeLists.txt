@@ -13,6 +13,9 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+# The same objects go into the program and into the shared library, which exports only tracelift.h.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 set(TRACELIFT_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla)
@@ -34,13 +37,22 @@ add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=)
 set(TRACELIFT_GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${TRACELIFT_GENERATED})
 
-# Everything but main(), so that the unit tests can link it.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c dotnet/*.c readers/*.c analyzer/*.c writers/*.c library/*.c recorder/*.c cli/*.c)
-list(REMOVE_ITEM sources ${CMAKE_SOURCE_DIR}/cli/main.c)
-add_library(tracelift-core STATIC ${sources})
-target_compile_options(tracelift-core PRIVATE ${TRACELIFT_WARNINGS})
+# add_layer(TARGET FOLDER...): a static library of those folders' sources, less main(), so that tests can link it.
+function(add_layer target)
+    list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    list(REMOVE_ITEM sources ${CMAKE_SOURCE_DIR}/cli/main.c)
+    add_library(${target} STATIC ${sources})
+    target_compile_options(${target} PRIVATE ${TRACELIFT_WARNINGS})
+endfunction()
+
+add_layer(tracelift-core base model dotnet readers analyzer writers library)
 target_include_directories(tracelift-core PUBLIC ${CMAKE_SOURCE_DIR})
 target_include_directories(tracelift-core SYSTEM PUBLIC ${TRACELIFT_GENERATED})
+add_layer(tracelift-recorder recorder)
+target_link_libraries(tracelift-recorder PUBLIC tracelift-core)
+add_layer(tracelift-front-ends cli lsp)
+target_link_libraries(tracelift-front-ends PUBLIC tracelift-recorder)
 
 # Each of these adds libraries, generated code or targets around tracelift-core.
 file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)
@@ -50,7 +62,8 @@ endforeach()
 
 add_executable(tracelift cli/main.c)
 target_compile_options(tracelift PRIVATE ${TRACELIFT_WARNINGS})
-target_link_libraries(tracelift PRIVATE tracelift-core)
+target_link_libraries(tracelift PRIVATE tracelift-front-ends)
 
+include(packaging/linked_files.cmake)
 include(packaging/install.cmake)
 include(packaging/static.cmake)

@@ -1,5 +1,7 @@
 #include "analyzer/pattern.h"
 
+#include "base/os/strings.h"
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 #include <string.h>
@@ -18,9 +20,10 @@ struct tl_pattern {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     int64_t saved_steps;
+    tl_pattern *next; // Of the next line.
 };
 
-tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) {
+static tl_pattern *compile(tl_arena *arena, const char *role, const char *text) {
     tl_pattern *pattern = TL_NEW(arena, tl_pattern, 1);
     if (!pattern) return NULL;
     *pattern = (tl_pattern){.diag = arena->diag, .role = role, .text = text, .saved_steps = FIRST_SAVINGS};
@@ -43,14 +46,24 @@ tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) 
     return NULL;
 }
 
-void tl_pattern_free(tl_pattern *pattern) {
-    if (!pattern) return;
-    pcre2_match_context_free(pattern->limits);
-    pcre2_match_data_free(pattern->match);
-    pcre2_code_free(pattern->code);
+tl_pattern *tl_pattern_new(tl_arena *arena, const char *role, const char *text) {
+    tl_pattern *first = NULL, **last = &first;
+    char *lines = tl_copy_string(arena, text);
+    while (lines && (*last = compile(arena, role, tl_cut_field(&lines, "\n")))) last = &(*last)->next;
+    if (tl_ok(arena->diag)) return first;
+    tl_pattern_free(first);
+    return NULL;
 }
 
-bool tl_pattern_matches(tl_pattern *pattern, const char *name) {
+void tl_pattern_free(tl_pattern *pattern) {
+    for (; pattern; pattern = pattern->next) {
+        pcre2_match_context_free(pattern->limits);
+        pcre2_match_data_free(pattern->match);
+        pcre2_code_free(pattern->code);
+    }
+}
+
+static bool line_matches(tl_pattern *pattern, const char *name) {
     if (!tl_ok(pattern->diag)) return false;
     if (strstr(name, pattern->text) && strlen(pattern->text) > 1) return true;
     int result = PCRE2_ERROR_MATCHLIMIT;
@@ -64,4 +77,9 @@ bool tl_pattern_matches(tl_pattern *pattern, const char *name) {
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH) return result >= 0;
     if (result == PCRE2_ERROR_NOMEMORY) return tl_out_of_memory(pattern->diag);
     return TL_FAIL(pattern->diag, slow_pattern, pattern->role, pattern->text);
+}
+
+bool tl_pattern_matches(tl_pattern *pattern, const char *name) {
+    while (pattern && !line_matches(pattern, name)) pattern = pattern->next;
+    return pattern != NULL;
 }

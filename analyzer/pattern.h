@@ -1,4 +1,4 @@
-// A PCRE2 pattern that a user typed.
+// A PCRE2 pattern that a user typed. Several lines are several patterns, of which one must match, as in grep.
 #pragma once
 
 #include "base/arena.h"

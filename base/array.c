@@ -49,3 +49,9 @@ uint32_t *tl_new_indices(tl_arena *arena, size_t count) {
     if (indices) memset(indices, 0xff, count * sizeof *indices);
     return indices;
 }
+
+void *tl_block_copy(tl_arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = tl_block_resize(arena, NULL, count, size);
+    if (copy && count) memcpy(copy, items, count * size);
+    return copy;
+}

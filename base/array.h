@@ -40,6 +40,13 @@ typedef TL_ARRAY(const char *) tl_string_array;
 #define TL_RELEASE(arena, array)                                                                             \
     (tl_block_free(arena, (array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+// Gives an array that shares its items with another a copy of its own. False when there is no memory.
+#define TL_UNSHARE(arena, array)                                                                             \
+    ((array)->capacity = (array)->count,                                                                     \
+     ((array)->items = tl_block_copy(arena, (array)->items, (array)->count, sizeof *(array)->items)) !=      \
+         NULL)
+
+void *tl_block_copy(tl_arena *arena, const void *items, size_t count, size_t size);
 bool tl_array_grow(tl_arena *arena, void *items_field, size_t *capacity, size_t count, size_t extra,
                    size_t size);
 // qsort that accepts an empty array. It is not stable: break every tie, so that output is repeatable.

@@ -148,8 +148,10 @@ bool tl_skip_unreadable_file(tl_diag *diag) {
     return tl_ok(diag);
 }
 
-void tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total) {
+bool tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total) {
     if (diag->on_progress) diag->on_progress(diag->progress_context, task, done, total);
+    return !diag->is_cancelled || !diag->is_cancelled(diag->progress_context) ||
+           tl_fail(diag, TL_ERROR_CANCELLED, "the call was cancelled.");
 }
 
 const char *tl_error_name(tl_error_code code) {

@@ -12,7 +12,7 @@
 #define TL_ERROR_CODES(X) \
     X(USAGE) X(FILE_NOT_FOUND) X(PERMISSION_DENIED) X(IO_ERROR) X(UNSUPPORTED_FORMAT) X(DAMAGED_INPUT) \
     X(LIMIT_EXCEEDED) X(OUT_OF_MEMORY) X(NO_DATA) X(NO_MATCH) X(PROCESS_NOT_FOUND) X(UNSUPPORTED_RUNTIME) \
-    X(ALREADY_PROFILING) X(ATTACH_FAILED) X(OTHER)
+    X(ALREADY_PROFILING) X(ATTACH_FAILED) X(OTHER) X(CANCELLED)
 // clang-format on
 
 #define TL_ERROR_ENUMERATOR(name) TL_ERROR_##name,
@@ -37,6 +37,7 @@ typedef struct {
     bool strict; // Damage is an error.
     // `total` is 0 when it is not known.
     void (*on_progress)(void *context, const char *task, uint64_t done, uint64_t total);
+    bool (*is_cancelled)(void *context); // Asked whenever progress is made. May be NULL.
     void *progress_context;
 } tl_diag;
 
@@ -75,7 +76,8 @@ tl_message tl_warning_data(const tl_warning *warning);
 // Turns an error about a damaged or unsupported input into the warning FILE_SKIPPED, unless the diag is
 // strict. Any other error stands, and the result is false.
 bool tl_skip_unreadable_file(tl_diag *diag);
-void tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total);
+// False, with an error, if the work has been cancelled.
+bool tl_progress(tl_diag *diag, const char *task, uint64_t done, uint64_t total);
 
 const char *tl_error_name(tl_error_code code);
 void tl_diag_free(tl_diag *diag);

@@ -60,3 +60,10 @@ uint32_t tl_intern_find(const tl_intern_table *table, const void *bytes, size_t 
     uint64_t key = 0;
     return find(table, bytes, size, &key);
 }
+
+bool tl_intern_unshare(tl_arena *arena, tl_intern_table *table) {
+    tl_map *map = &table->by_hash;
+    table->spare_size = table->chunk_size = 0;
+    map->slots = tl_block_copy(arena, map->slots, map->capacity, sizeof *map->slots);
+    return map->slots && TL_UNSHARE(arena, &table->entries);
+}

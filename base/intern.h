@@ -18,6 +18,8 @@ typedef struct {
 // TL_NONE when there is no memory. The bytes are new when the result equals the count before the call.
 uint32_t tl_intern(tl_arena *arena, tl_intern_table *table, const void *bytes, size_t size);
 uint32_t tl_intern_string(tl_arena *arena, tl_intern_table *table, const char *text);
+// Lets a copy of a table grow without changing the original, whose bytes it still points to.
+bool tl_intern_unshare(tl_arena *arena, tl_intern_table *table);
 // TL_NONE when the bytes were never interned.
 uint32_t tl_intern_find(const tl_intern_table *table, const void *bytes, size_t size);
 

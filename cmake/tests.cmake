@@ -11,7 +11,7 @@ if(TRACELIFT_TESTS)
     file(CONFIGURE OUTPUT ${TRACELIFT_GENERATED}/suite_list.h CONTENT "#define TL_SUITES(X)${suites}\n")
     add_executable(unit-tests ${test_files})
     target_compile_options(unit-tests PRIVATE -Wall -Wextra)
-    target_link_libraries(unit-tests PRIVATE tracelift-core PkgConfig::CUNIT)
+    target_link_libraries(unit-tests PRIVATE tracelift-front-ends PkgConfig::CUNIT)
 
     # Zydis is the reference for instruction lengths. Its interface changed in version 4.
     find_path(ZYDIS_4 Zydis/Disassembler.h)

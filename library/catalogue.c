@@ -1,4 +1,5 @@
 #include "library/catalogue_state.h"
+#include "library/profile_cache.h"
 #include "library/reading.h"
 #include "library/traces.h"
 
@@ -58,6 +59,7 @@ void tl_forget_derived(tl_catalogue *catalogue) {
     // A graph that has been named points into other captures.
     tl_stored_graph *graph = catalogue->graphs.in_memory;
     if (graph && graph->is_named && !graph->is_irreplaceable) tl_drop_graph(&catalogue->graphs, graph);
+    tl_forget_profiles(catalogue);
     tl_arena_free(&catalogue->derived.arena);
     catalogue->derived = (tl_derived){.arena = tl_arena_new(catalogue->arena.diag)};
 }

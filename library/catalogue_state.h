@@ -86,6 +86,7 @@ typedef struct {
     tl_arena arena;
     tl_trace_set *traces;
     tl_warning_array trace_warnings;
+    struct tl_cached_profile *profiles;
     struct tl_type_symbols *type_symbols;
     tl_snapshot_list *snapshots;
 } tl_derived;

@@ -1,13 +1,17 @@
 #include "library/entries.h"
 
-#include "base/text.h"
 #include "library/plan.h"
 #include "library/pprof.h"
 #include "readers/trace/trace_reader.h"
 
+static const char *base_name_of(const char *name, const char *member) {
+    const char *path = member ? member : name;
+    return path + tl_os_folder_length(path);
+}
+
 // A member's name may hold any character, so its folder is found by length and never by searching the name.
 uint32_t tl_recording_of(tl_catalogue *catalogue, const char *name, const char *member) {
-    size_t length = strlen(name), base_length = strlen(tl_base_name(member ? member : name));
+    size_t length = strlen(name), base_length = strlen(base_name_of(name, member));
     uint32_t index = tl_intern(&catalogue->arena, &catalogue->recording_places, name,
                                length - TL_MIN(base_length, length));
     if (index != catalogue->recordings.count) return index;
@@ -21,7 +25,7 @@ static tl_catalogue_entry *new_entry(const tl_file_reader *reader, const char *n
     *entry = (tl_catalogue_entry){
         .file = file,
         .name = tl_copy_string(&file->arena, name),
-        .base_name = tl_copy_string(&file->arena, tl_base_name(member ? member : name)),
+        .base_name = tl_copy_string(&file->arena, base_name_of(name, member)),
         .recording = tl_recording_of(reader->catalogue, name, member),
         .heaps = {.arena = &file->arena, .graphs = &reader->catalogue->graphs, .is_pipe = file->is_pipe}};
     return tl_ok(file->arena.diag) ? entry : NULL;
@@ -40,7 +44,7 @@ bool tl_wants_member(void *context, const char *name, const char *member) {
     const tl_file_reader *reader = context;
     uint32_t recording = tl_recording_of(reader->catalogue, name, member);
     if (recording == TL_NONE) return false;
-    tl_capture_clues clues = clues_about(reader, recording, tl_base_name(member));
+    tl_capture_clues clues = clues_about(reader, recording, base_name_of(name, member));
     bool is_twin = false;
     const tl_listed_capture *listed = tl_listing_of(clues.notes, clues.base_name, &is_twin);
     if (!listed || listed->kind != TL_LISTED_HEAP) return true;

@@ -4,6 +4,7 @@
 #include "analyzer/profile/timeline.h"
 #include "library/catalogue_state.h"
 #include "library/pprof.h"
+#include "library/profile_cache.h"
 #include "library/siblings.h"
 #include "library/symbols.h"
 
@@ -105,8 +106,11 @@ bool tl_has_heap_instead(const tl_catalogue *catalogue, const tl_profile_request
 bool tl_query_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *request,
                       tl_profile *profile) {
     const tl_trace_set *set = tl_query_traces(catalogue, tl_details_for_request(request));
-    if (!set || !tl_profile_from_traces(arena, set, request, profile, NULL) ||
-        (request->with_timelines && !tl_add_timelines(profile, &set->traces, &request->filter)))
+    if (!set) return false;
+    bool is_built = catalogue->options.is_long_lived
+                        ? tl_view_profile(catalogue, arena, set, request, profile)
+                        : tl_profile_from_traces(arena, set, request, profile, NULL);
+    if (!is_built || (request->with_timelines && !tl_add_timelines(profile, &set->traces, &request->filter)))
         return false;
     if (tl_has_heap_instead(catalogue, request, profile)) return true;
     if (tl_profile_is_empty(profile) &&

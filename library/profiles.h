@@ -19,8 +19,9 @@ typedef struct {
 // The TL_READ_ bits to open a catalogue with, so that the request needs no second pass.
 unsigned tl_details_for_request(const tl_profile_request *request);
 
-// The profile is in `arena`. An empty one comes with a warning that says why. Unless the catalogue is
-// long-lived, its captures are freed once they have given a profile.
+// The profile is in `arena`. An empty one comes with a warning that says why. If the catalogue is
+// long-lived, the profile also points into it. Otherwise its captures are freed once they have given a
+// profile.
 bool tl_query_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *request,
                       tl_profile *profile);
 // Whether that gave no profile because the inputs are heap snapshots, and the request allows for that.

@@ -1,5 +1,7 @@
 #include "analyzer/events/selection.h"
 
+#include "analyzer/thread_ids.h"
+
 static tl_pattern *compile(tl_arena *arena, const char *role, const char *text) {
     return text ? tl_pattern_new(arena, role, text) : NULL;
 }
@@ -49,9 +51,9 @@ bool tl_selects_event_name(tl_event_selection *selection, const char *provider, 
 
 bool tl_selects_event_at(const tl_event_selection *selection, uint64_t thread_id, int64_t time) {
     const tl_event_filter *filter = selection->filter;
-    if (time < filter->from || time > filter->to) return false;
-    TL_EACH(const uint64_t, thread, &filter->threads) {
-        if (*thread == thread_id) return true;
+    if (time < filter->from || time >= filter->to) return false;
+    TL_EACH(const char *const, ids, &filter->threads) {
+        if (tl_lists_id(*ids, thread_id)) return true;
     }
     return !filter->threads.count;
 }

@@ -9,8 +9,8 @@
 typedef struct {
     const char *keep, *ignore; // Patterns for Provider/Name; may be NULL.
     const char *fields;        // A pattern for the fields as text; may be NULL.
-    tl_u64_array threads;      // Empty keeps all.
-    int64_t from, to;
+    tl_string_array threads;   // Ids, or lists of ids. Empty keeps all.
+    int64_t from, to;          // `to` is not included.
 } tl_event_filter;
 
 typedef struct {

@@ -1,10 +1,9 @@
 #include "analyzer/profile/filter.h"
 
 #include "analyzer/pattern.h"
+#include "analyzer/thread_ids.h"
 #include "base/os/strings.h"
 #include "base/text.h"
-
-#include <stdlib.h>
 
 static const uint32_t DROPPED = TL_NONE - 1;
 
@@ -24,8 +23,7 @@ bool tl_filter_is_set(const tl_filter *filter) {
 }
 
 static void check_pattern(tl_arena *scratch, const char *role, const char *text) {
-    char *lines = text ? tl_copy_string(scratch, text) : NULL;
-    while (lines) tl_pattern_free(tl_pattern_new(scratch, role, tl_cut_field(&lines, "\n")));
+    if (text) tl_pattern_free(tl_pattern_new(scratch, role, text));
 }
 
 bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
@@ -70,19 +68,13 @@ bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char 
     return tl_ok(arena->diag) ? matches : NULL;
 }
 
-static bool lists_id(const char *ids, uint64_t id) {
-    for (char *end = NULL; *(ids += strspn(ids, ", ")); ids = end)
-        if (strtoull(ids, &end, 10) == id) return true;
-    return false;
-}
-
 static bool keep_threads(filtering *state, const char *text) {
     const tl_profile *profile = state->profile;
-    bool by_id = !text[strspn(text, "0123456789, ")], any = false;
+    bool by_id = tl_is_id_list(text), any = false;
     tl_pattern *pattern = by_id ? NULL : tl_pattern_new(state->scratch, "thread", text);
     for (size_t i = 0; (by_id || pattern) && i < profile->threads.count; i++) {
         const tl_thread *thread = &profile->threads.items[i];
-        if (by_id ? lists_id(text, thread->id) : tl_pattern_matches(pattern, thread->name))
+        if (by_id ? tl_lists_id(text, thread->id) : tl_pattern_matches(pattern, thread->name))
             any = state->kept_threads[i] = true;
     }
     tl_pattern_free(pattern);

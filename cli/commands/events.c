@@ -1,8 +1,8 @@
 #include "library/events.h"
+#include "analyzer/thread_ids.h"
+#include "cli/inputs.h"
 #include "cli/output/results.h"
 #include "writers/results/events.h"
-
-#include <stdlib.h>
 
 #define FORMAT_JSON_LINES TL_FORMAT_OWN
 
@@ -41,19 +41,18 @@ static bool count_events(tl_cli *cli, const tl_printer *printer, const tl_event_
 }
 
 static bool read_filter(tl_cli *cli, tl_event_filter *filter) {
-    *filter = (tl_event_filter){.keep = tl_arg(cli, "filter"),
-                                .ignore = tl_arg(cli, "ignore"),
-                                .fields = tl_arg(cli, "grep"),
+    *filter = (tl_event_filter){.keep = tl_joined_patterns(cli, "filter"),
+                                .ignore = tl_joined_patterns(cli, "ignore"),
+                                .fields = tl_joined_patterns(cli, "grep"),
+                                .threads = tl_arg_list(cli, "thread"),
                                 .from = tl_arg_duration(cli, "from", INT64_MIN),
                                 .to = tl_arg_duration(cli, "to", INT64_MAX)};
-    tl_string_array threads = tl_arg_list(cli, "thread");
-    TL_EACH(const char *const, text, &threads) {
-        if (!**text || (*text)[strspn(*text, "0123456789")])
-            return tl_bad_value(cli, "thread", "a thread's id");
-        if (!TL_PUSH(cli->arena, &filter->threads, strtoull(*text, NULL, 10))) return false;
+    TL_EACH(const char *const, ids, &filter->threads) {
+        if (!**ids || !tl_is_id_list(*ids))
+            return tl_bad_value(cli, "thread",
+                                "threads' ids, as in 12,15, because events do not name threads");
     }
-    if (filter->from > filter->to) tl_fail(cli->diag, TL_ERROR_USAGE, "--from must not come after --to.");
-    return tl_ok(cli->diag);
+    return filter->from < filter->to ? tl_ok(cli->diag) : TL_FAIL(cli->diag, empty_time_range);
 }
 
 static bool run(tl_cli *cli) {
@@ -73,7 +72,7 @@ static const tl_option options[] = {
     {"filter", 0, "PATTERN", "Keep the events whose Provider/Name matches"},
     {"ignore", 0, "PATTERN", "Drop the events whose Provider/Name matches"},
     {"grep", 0, "PATTERN", "Keep the events whose fields match, as the text format shows them"},
-    {"thread", 0, "ID", "Keep this thread's events; may be repeated"},
+    {"thread", 0, "ID", "Keep only these threads' events; may be repeated"},
     {"from", 0, "TIME", "Start this far into the capture"},
     {"to", 0, "TIME", "End this far into the capture"},
     {"count", 0, NULL, "Count the events by name instead of listing them"},

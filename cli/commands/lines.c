@@ -243,7 +243,7 @@ static bool run(tl_cli *cli) {
     bool by_total = tl_arg_choice(cli, "sort", 0) == SORT_BY_TOTAL;
     uint32_t context = (uint32_t)tl_arg_count(cli, "context", DEFAULT_CONTEXT, INT32_MAX);
     tl_pattern *files =
-        tl_arg(cli, "file") ? tl_pattern_new(cli->arena, "--file", tl_arg(cli, "file")) : NULL;
+        tl_arg(cli, "file") ? tl_pattern_new(cli->arena, "file", tl_joined_patterns(cli, "file")) : NULL;
     bool loaded = load_lines(cli, files, &result);
     tl_pattern_free(files);
     if (!loaded) return false;

@@ -79,7 +79,7 @@ static tl_table make_table(tl_cli *cli, const tl_profile *profile, const tl_call
 }
 
 static bool run(tl_cli *cli) {
-    const char *callers = tl_arg(cli, "callers");
+    const char *callers = tl_joined_patterns(cli, "callers");
     size_t rows = tl_row_limit(cli, 0);
     // Asking for all rows means all branches too.
     bool wants_all = tl_flag(cli, "rows") && rows == SIZE_MAX, json = tl_chosen_format(cli) == TL_FORMAT_JSON;

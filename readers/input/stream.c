@@ -87,8 +87,9 @@ size_t tl_stream_refill(tl_stream *stream, size_t size) {
     }
     stream->at = stream->buffer;
     stream->end = stream->buffer + available;
-    if (stream->shows_progress && stream->position)
-        tl_progress(stream->arena->diag, "Reading", stream->position->done, stream->position->total);
+    if (stream->shows_progress && stream->position &&
+        !tl_progress(stream->arena->diag, "Reading", stream->position->done, stream->position->total))
+        stream->ended = true;
     return available;
 }
 

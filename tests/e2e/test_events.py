@@ -262,6 +262,8 @@ def test_random_metadata_and_payloads_always_give_json(tracelift, tmp_path):
         (["--filter", "^Shop/", "--ignore", "Shop/Sold$"], [2, 4, 6]),
         (["--grep", 'item="item [25]"'], [2, 5]),
         (["--thread", 2], [3, 6]),
+        (["--thread", "9,2"], [3, 6]),
+        (["--from", "2ms", "--to", "4ms"], [2, 3]),
         (["--from", "2ms", "--to", "4.5ms"], [2, 3, 4]),
     ],
 )
