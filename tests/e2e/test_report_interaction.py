@@ -117,6 +117,28 @@ def test_only_functions_that_lost_frames_have_lower_bounds(show, tangled):
     assert table.get("T.Outer", {"total": "≥"})["total"].startswith("≥")
 
 
+def test_a_metric_that_the_filters_empty_is_not_called_unrecorded(show):
+    page = show(DEMO, "", "--from", "3s", "--to", "6s", "--focus", "shipping")
+    gaps = page.locator("#gaps").innerText()
+    assert "Allocations\nRecorded, but the filters leave none." in gaps
+    assert "record --alloc" not in gaps
+    for view in ("view=memory", "view=profile&metric=alloc"):
+        page.evaluate(f"location.hash = '{view}'")
+        assert "The filters leave no allocations" in settle(page).locator("main").innerText()
+    page.getByRole("button", name="Lock waits").click()
+    assert "No lock waits" in settle(page).locator("main").innerText()
+
+
+def test_allocation_sites_without_a_line_are_listed(tracelift, show, captures):
+    trace = captures / "cs-mix/alloc-sampled.nettrace"
+    top = tracelift.json("top", trace, "--metric", "alloc")
+    with_lines = show(trace, "#view=memory", "--symbols", captures / "cs-mix/symbols")
+    assert ".cs:" in rows(with_lines, "allocations")[0]["place"]
+    sites = rows(show(trace, "#view=memory", "--hide", "^(?!System)"), "allocations")
+    assert {site["place"] for site in sites} == {"none of yours"}
+    assert sum(figure(site["bytes"]) for site in sites) == approx(top["total"], rel=0.02)
+
+
 def test_a_range_becomes_the_buckets_that_cover_it(show, tmp_path):
     trace = Script().ticks(199, "Main").save(tmp_path / "t.nettrace")
     for start, end, covered in [

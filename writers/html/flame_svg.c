@@ -57,14 +57,19 @@ static void write_label(picture *self, const char *name, double width) {
     if (is_cut) tl_write_string(self->out, "…");
 }
 
+static const char *class_of(const picture *self, const tl_flame_node *node, const tl_function *function) {
+    bool is_root_label = self->profile->metric == TL_METRIC_RETAINED && node->depth == 1;
+    if (!node->depth || is_root_label || function->name[0] == '[') return "plain";
+    tl_category category = tl_shown_category(function);
+    return tl_category_is_managed(category) ? tl_category_name(category) : "framework";
+}
+
 static bool write_frame(picture *self, const tl_flame_node *node, int64_t offset) {
     static const tl_function root = {.name = "All", .module = "", .signature = ""};
     const tl_function *function = node->depth ? &self->profile->functions.items[node->function] : &root;
     const char *label = tl_short_function_name(self->arena, self->profile, function);
     if (!label) return false;
-    // In a heap, the first level is the roots' labels.
-    bool is_plain = node->depth <= (self->profile->metric == TL_METRIC_RETAINED) || function->name[0] == '[';
-    const char *kind = is_plain ? "plain" : tl_is_own_function(function) ? "own" : "framework";
+    const char *kind = class_of(self, node, function);
     tl_output *out = self->out;
     double left = share_of(self, offset), share = node->depth ? share_of(self, node->weight) : 1;
     double x = MARGIN + left * GRAPH_WIDTH, width = share * GRAPH_WIDTH;
@@ -76,7 +81,7 @@ static bool write_frame(picture *self, const tl_flame_node *node, int64_t offset
     tl_write_markup_text(out, function->name);
     tl_print(out, " (%s, ", show_weight(self, node->weight).text);
     tl_write_markup_text(out, tl_show_percent(share).text); // It may be "<0.1%".
-    tl_write_string(out, ")</title>");
+    tl_write_string(out, tl_is_mostly_inlined(node) ? ", inlined)</title>" : ")</title>");
     tl_print(out,
              "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" rx=\"2\"/><text x=\"%.2f\" y=\"%zu\">",
              x, y, width, ROW_HEIGHT, x + LABEL_INSET, y + 14);

@@ -7,6 +7,7 @@ typedef struct {
     const int64_t *weights;
     tl_flame_tree *tree;
     tl_u64_array stacks; // Each is a pair: the function at the depth being split, and the stack.
+    bool *is_inlined;    // Per stack, for its frame at the depth being split.
     int64_t least_weight;
 } builder;
 
@@ -30,8 +31,11 @@ static void group_by_callee(builder *self, uint32_t index) {
     for (uint32_t i = node->begin; i < node->end; i++) {
         uint32_t id = (uint32_t)entries[i], callee = TL_NONE;
         tl_stack stack = tl_profile_stack(self->profile, id);
-        if (stack.depth > node->depth)
-            callee = self->profile->frames.items[stack.frames[stack.depth - 1 - node->depth]].function;
+        if (stack.depth > node->depth) {
+            const tl_frame *frame = &self->profile->frames.items[stack.frames[stack.depth - 1 - node->depth]];
+            callee = frame->function;
+            self->is_inlined[id] = frame->inlined;
+        }
         entries[i] = tl_pair(callee, id);
         sorted = sorted && (i == node->begin || entries[i - 1] >> 32 <= callee);
         self->tree->stack_nodes[id] = index;
@@ -47,8 +51,11 @@ static bool add_children(builder *self, uint32_t index) {
     size_t first_child = tree->nodes.count;
     for (uint32_t at = node.begin; at < node.end && entries[at] >> 32 != TL_NONE;) {
         tl_flame_node child = {index, (uint32_t)(entries[at] >> 32), node.depth + 1, .begin = at};
-        for (; at < node.end && entries[at] >> 32 == child.function; at++)
-            child.weight += self->weights[(uint32_t)entries[at]];
+        for (; at < node.end && entries[at] >> 32 == child.function; at++) {
+            uint32_t stack = (uint32_t)entries[at];
+            child.weight += self->weights[stack];
+            if (self->is_inlined[stack]) child.inlined_weight += self->weights[stack];
+        }
         child.end = at;
         if (child.weight >= self->least_weight && !TL_PUSH(self->arena, &tree->nodes, child)) return false;
     }
@@ -60,6 +67,7 @@ bool tl_build_flame_tree(tl_arena *arena, const tl_profile *profile, const int64
                          size_t most_nodes, tl_flame_tree *tree) {
     *tree = (tl_flame_tree){.stack_nodes = TL_NEW(arena, uint32_t, tl_profile_stack_count(profile))};
     builder self = {.arena = arena, .profile = profile, .weights = stack_weights, .tree = tree};
+    if (!(self.is_inlined = TL_NEW(arena, bool, tl_profile_stack_count(profile)))) return false;
     tl_flame_node root = {.parent = TL_NONE, .function = TL_NONE};
     for (uint32_t stack = 0; stack < tl_profile_stack_count(profile); stack++) {
         if (stack_weights[stack] <= 0) continue;

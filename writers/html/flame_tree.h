@@ -6,7 +6,8 @@
 typedef struct {
     uint32_t parent, function, depth;
     int64_t weight;
-    uint32_t begin, end; // Its stacks, while the tree is built.
+    int64_t inlined_weight; // The part of it during which the function was inlined into its caller.
+    uint32_t begin, end;    // Its stacks, while the tree is built.
 } tl_flame_node;
 
 typedef struct {
@@ -15,6 +16,11 @@ typedef struct {
     // Per stack, the deepest node on its way: one shallower than the stack if the rest was pruned.
     uint32_t *stack_nodes;
 } tl_flame_tree;
+
+// A function is inlined only once its caller has been optimised, so a node can be both.
+static inline bool tl_is_mostly_inlined(const tl_flame_node *node) {
+    return node->inlined_weight > node->weight / 2;
+}
 
 // The weight of each stack. NULL when there is no memory.
 int64_t *tl_flame_weights(tl_arena *arena, const tl_profile *profile);

@@ -2,11 +2,9 @@
 
 #include "dotnet/ownership.h"
 #include "model/heap.h"
-#include "model/symbols.h"
 
-const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, const tl_function *function) {
-    if (profile->metric == TL_METRIC_RETAINED && function->name[0] != '[')
-        return tl_short_type_name(arena, function->name);
+// The type's name and those of its arguments lose their namespaces.
+static const char *without_namespaces(tl_arena *arena, const tl_function *function) {
     char *name = tl_copy_string(arena, function->name);
     if (!name) return NULL;
     char *out = name, *word = name;
@@ -23,12 +21,26 @@ const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, c
     return name;
 }
 
-static bool is_framework(const char *name) {
-    return tl_is_framework_module(&(tl_module){.name = name, .path = ""});
+// With the dot that ends it.
+static size_t namespace_length(const tl_function *function) {
+    size_t length = TL_MIN(strcspn(function->name, "[<+"), function->type_length);
+    while (length && function->name[length - 1] != '.') length--;
+    return length;
 }
 
-bool tl_is_own_function(const tl_function *function) {
-    if (function->file) return !function->in_library;
-    // Native code has no type. The types of some .gcdump files have no module, but their namespace tells.
-    return function->type_length && !is_framework(function->module) && !is_framework(function->name);
+const char *tl_short_function_name(tl_arena *arena, const tl_profile *profile, const tl_function *function) {
+    if (profile->metric == TL_METRIC_RETAINED && function->name[0] != '[')
+        return tl_short_type_name(arena, function->name);
+    if (!function->display || strcmp(function->display, function->name) == 0)
+        return without_namespaces(arena, function);
+    size_t skipped = namespace_length(function);
+    bool has_namespace = strncmp(function->display, function->name, skipped) == 0;
+    return tl_copy_string(arena, function->display + (has_namespace ? skipped : 0));
+}
+
+tl_category tl_shown_category(const tl_function *function) {
+    if (function->category != TL_CATEGORY_NONE) return function->category;
+    // A heap's types come without a category. Native code and labels have no type name.
+    if (function->file) return function->in_library ? TL_CATEGORY_PACKAGE : TL_CATEGORY_OWN;
+    return function->type_length ? tl_owner_of_type(function->name, function->module) : TL_CATEGORY_NONE;
 }

@@ -35,14 +35,14 @@ uint32_t tl_page_function(tl_page *page, const tl_profile *profile, const tl_fun
     uint32_t index = tl_profile_add_function(&page->functions, *function);
     if (index != page->styles.count) return index;
     tl_page_function_style style = {tl_short_function_name(page->arena, profile, function),
-                                    tl_is_own_function(function)};
+                                    tl_shown_category(function)};
     return style.short_name && TL_PUSH(page->arena, &page->styles, style) ? index : TL_NONE;
 }
 
 uint32_t tl_page_pruned_function(tl_page *page, bool hides_own_code) {
     tl_function pruned = {.name = "[pruned]", .module = "", .signature = hides_own_code ? "own" : ""};
     uint32_t index = tl_page_function(page, &page->functions, &pruned);
-    if (index != TL_NONE) page->styles.items[index].own = hides_own_code;
+    if (index != TL_NONE && hides_own_code) page->styles.items[index].category = TL_CATEGORY_OWN;
     return index;
 }
 
@@ -74,11 +74,13 @@ static void write_functions(tl_page *page) {
         const tl_function *function = &page->functions.functions.items[i];
         tl_json_begin_object(json, NULL);
         tl_json_string(json, "name", function->name);
+        if (strcmp(function->display, function->name) != 0)
+            tl_json_string(json, "display", function->display);
         tl_json_string(json, "short_name", page->styles.items[i].short_name);
         tl_json_string(json, "module", function->module);
         tl_json_string(json, "signature", function->signature);
         tl_page_place(page, function->file, function->line);
-        tl_json_bool(json, "own", page->styles.items[i].own);
+        tl_json_string(json, "category", tl_category_name(page->styles.items[i].category));
         tl_json_end_object(json);
     }
     tl_json_end_array(json);

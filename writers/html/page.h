@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *short_name;
-    bool own;
+    tl_category category;
 } tl_page_function_style;
 
 typedef struct {

@@ -21,7 +21,8 @@ static uint32_t child_of(pruner *self, uint32_t parent, uint32_t function) {
     uint32_t *index =
         parent == TL_NONE ? NULL : tl_map_at(self->arena, &self->added, tl_pair(parent, function));
     if (!index) return TL_NONE;
-    if (*index == TL_NONE && TL_PUSH(self->arena, &self->tree->nodes, (tl_page_node){parent, function}))
+    if (*index == TL_NONE &&
+        TL_PUSH(self->arena, &self->tree->nodes, (tl_page_node){parent, function, false}))
         *index = (uint32_t)self->tree->nodes.count - 1;
     return *index;
 }
@@ -43,7 +44,10 @@ static uint32_t add_after_gap(pruner *self, uint32_t parent, tl_stack stack, uin
         parent = child_of(self, parent, hides_own_code ? PRUNED_WITH_OWN_CODE : PRUNED_WITHOUT_OWN_CODE);
         self->has_gaps = true;
     }
-    return child_of(self, parent, function_at(self, stack, kept));
+    uint32_t node = child_of(self, parent, function_at(self, stack, kept));
+    if (node != TL_NONE)
+        self->tree->nodes.items[node].inlined |= self->profile->frames.items[stack.frames[kept]].inlined;
+    return node;
 }
 
 // Of the `lost` innermost frames, puts back the leaf and the innermost own one. Returns the leaf's node.
@@ -71,10 +75,12 @@ bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_
     pruner self = {arena, profile, tree, .is_own = TL_NEW(arena, bool, profile->functions.count)};
     if (!self.is_own || !tl_build_flame_tree(arena, profile, stack_weights, most_nodes, &kept)) return false;
     for (size_t i = 0; i < profile->functions.count; i++)
-        self.is_own[i] = tl_is_own_function(&profile->functions.items[i]);
+        self.is_own[i] = tl_shown_category(&profile->functions.items[i]) == TL_CATEGORY_OWN;
     *tree = (tl_page_tree){.stack_nodes = kept.stack_nodes};
     TL_EACH(const tl_flame_node, node, &kept.nodes) {
-        if (!TL_PUSH(arena, &tree->nodes, (tl_page_node){node->parent, node->function})) return false;
+        if (!TL_PUSH(arena, &tree->nodes,
+                     (tl_page_node){node->parent, node->function, tl_is_mostly_inlined(node)}))
+            return false;
     }
     return shorten_stacks(&self, &kept, stack_weights);
 }
@@ -96,6 +102,10 @@ void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tr
     tl_json_integer(json, NULL, 0);
     for (size_t i = 1; i < tree->nodes.count; i++)
         tl_json_integer(json, NULL, page_function_of(page, profile, tree->nodes.items[i].function));
+    tl_json_end_array(json);
+    tl_json_begin_array(json, "inlined");
+    for (size_t i = 1; i < tree->nodes.count; i++)
+        if (tree->nodes.items[i].inlined) tl_json_unsigned(json, NULL, i);
     tl_json_end_array(json);
     tl_json_end_object(json);
 }

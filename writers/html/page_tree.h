@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t parent;
     uint32_t function; // The profile's; the root and "[pruned]" have an index past its last.
+    bool inlined;
 } tl_page_node;
 
 typedef struct {

@@ -29,8 +29,8 @@ def page_data(path):
 def stack_weights(data, metric="cpu", buckets=slice(None)):
     """Weights by stack, a tuple of names from the root."""
     profile, weights = data[metric], collections.Counter()
-    stacks = [()]
-    for parent, function in list(zip(*profile["tree"].values(), strict=True))[1:]:
+    stacks, tree = [()], profile["tree"]
+    for parent, function in list(zip(tree["parents"], tree["functions"], strict=True))[1:]:
         stacks.append((*stacks[parent], data["functions"][function]["name"]))
     for cells in profile["buckets"][buckets]:
         for node, weight in zip(cells[::3], cells[2::3], strict=True):

@@ -9,6 +9,7 @@ enum {
     MOST_FUNCTION_ROWS = 3000,
     MOST_LINE_ROWS = 2000,
     MOST_TYPE_ROWS = 200,
+    MOST_UNPLACED_ROWS = 200,
 };
 
 // A function with little weight of its own is still listed when this share of the whole is under it.
@@ -101,6 +102,48 @@ static size_t write_types(tl_page *page, const tl_totals *labels) {
     return labels->rows.count - count;
 }
 
+static void write_categories(tl_json *json, const tl_totals *categories) {
+    tl_json_begin_array(json, "categories");
+    TL_EACH(const tl_total, row, &categories->rows) {
+        if (!row->self.weight) continue;
+        tl_json_begin_object(json, NULL);
+        tl_json_string(json, "name", tl_category_name((tl_category)row->id));
+        tl_json_integer(json, "self", row->self.weight);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}
+
+static void write_unplaced(tl_page *page, const tl_profile *profile, const tl_totals *unplaced) {
+    tl_json *json = &page->json;
+    tl_json_begin_array(json, "unplaced");
+    for (size_t i = 0; i < TL_MIN(unplaced->rows.count, MOST_UNPLACED_ROWS); i++) {
+        const tl_total *row = &unplaced->rows.items[i];
+        tl_json_begin_object(json, NULL);
+        tl_json_integer(json, "func", tl_page_function(page, profile, &profile->functions.items[row->id]));
+        tl_json_integer(json, "self", row->self.weight);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}
+
+// The tables, and how much of everything had to be left out.
+static void write_rows(tl_page *page, const tl_profile_section *section, const tl_digest *digest) {
+    tl_json *json = &page->json;
+    write_categories(json, &section->categories);
+    write_unplaced(page, section->profile, &section->unplaced);
+    size_t lost_functions = write_functions(page, section->profile, &section->functions);
+    size_t lost_types = write_types(page, &section->labels);
+    size_t lost_lines = write_lines(page, section->profile, &section->lines);
+    tl_json_begin_object(json, "left_out");
+    tl_json_integer(json, "pruned", digest->tree.pruned_weight);
+    tl_json_unsigned(json, "threads", digest->merged_threads);
+    tl_json_unsigned(json, "functions", lost_functions);
+    tl_json_unsigned(json, "types", lost_types);
+    tl_json_unsigned(json, "lines", lost_lines);
+    tl_json_end_object(json);
+}
+
 static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_section *section) {
     const tl_profile *profile = section->profile;
     const tl_metric_info *metric = tl_metric_describe(profile->metric);
@@ -120,16 +163,7 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     write_threads(json, scratch, profile, &digest);
     tl_page_add_tree(page, profile, &digest.tree);
     write_buckets(json, &digest);
-    size_t lost_functions = write_functions(page, profile, &section->functions);
-    size_t lost_types = write_types(page, &section->labels);
-    size_t lost_lines = write_lines(page, profile, &section->lines);
-    tl_json_begin_object(json, "left_out");
-    tl_json_integer(json, "pruned", digest.tree.pruned_weight);
-    tl_json_unsigned(json, "threads", digest.merged_threads);
-    tl_json_unsigned(json, "functions", lost_functions);
-    tl_json_unsigned(json, "types", lost_types);
-    tl_json_unsigned(json, "lines", lost_lines);
-    tl_json_end_object(json);
+    write_rows(page, section, &digest);
     tl_json_end_object(json);
     return tl_ok(scratch->diag);
 }

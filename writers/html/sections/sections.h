@@ -8,15 +8,22 @@
 #include "model/trace.h"
 #include "writers/html/page.h"
 
-// `options` are those that narrowed the report, as typed; `metric` is the one to show first.
-bool tl_page_add_recording(tl_page *page, const tl_trace_array *traces, const char *options,
-                           tl_metric metric);
+typedef struct {
+    const tl_trace_array *traces;
+    const char *options; // Those that narrowed the report, as typed.
+    tl_metric first_metric;
+    bool is_shown[TL_TRACE_METRIC_COUNT];        // The page has a profile of the metric.
+    bool is_filtered_out[TL_TRACE_METRIC_COUNT]; // It was recorded, and the options leave none of it.
+} tl_recording_section;
+
+bool tl_page_add_recording(tl_page *page, const tl_recording_section *section);
 
 typedef struct {
     const tl_profile *profile;
     int64_t from, to; // The time to show.
     bool is_main;     // It gets most of the room.
-    tl_totals functions, labels;
+    tl_totals functions, labels, categories;
+    tl_totals unplaced; // By function, what is under no line.
     tl_line_totals lines;
 } tl_profile_section;
 

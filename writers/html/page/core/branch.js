@@ -1,5 +1,5 @@
 // What a flame graph draws: samples merged from the outermost frame down, or from the innermost up.
-import {HIDDEN_STACK} from './call_tree.js';
+import {HIDDEN_STACK, weightOf} from './call_tree.js';
 
 /** @typedef {import('./call_tree.js').CallTree} CallTree */
 /** @typedef {import('./call_tree.js').Sample} Sample */
@@ -13,6 +13,8 @@ export class Branch {
   #split;
   weight = 0;
   other = 0;
+  /** For most of its weight, the function was compiled into its caller. */
+  inlined = false;
 
   /**
    * @param {Branch | null} parent
@@ -102,7 +104,10 @@ function byCallee(tree, node) {
     for (let child = node + 1; at < samples.length; child = tree.ends[child]) {
       const first = at;
       while (at < samples.length && samples[at].node < tree.ends[child]) at++;
-      if (at > first) children.push(new Branch(parent, tree.functions[child], samples.slice(first, at), byCallee(tree, child)));
+      if (at === first) continue;
+      const branch = new Branch(parent, tree.functions[child], samples.slice(first, at), byCallee(tree, child));
+      branch.inlined = tree.inlined.has(child);
+      children.push(branch);
     }
     return children;
   };
@@ -131,9 +136,14 @@ function groupSamples(samples, keyOf) {
 function byCaller(tree) {
   const toCaller = (/** @type {Sample} */ {node, thread, weight, other}) => ({node: tree.parents[node], thread, weight, other});
   /** @type {Split} */
-  const split = (parent, samples) => Array.from(
-    groupSamples(samples.filter((sample) => sample.node), (sample) => tree.functions[sample.node]),
-    ([func, group]) => new Branch(parent, func, group.map(toCaller), split));
+  const split = (parent, samples) => {
+    const groups = groupSamples(samples.filter((sample) => sample.node), (sample) => tree.functions[sample.node]);
+    return Array.from(groups, ([func, group]) => {
+      const branch = new Branch(parent, func, group.map(toCaller), split);
+      branch.inlined = tree.inlined.size > 0 && weightOf(group.filter(({node}) => tree.inlined.has(node))) > branch.weight / 2;
+      return branch;
+    });
+  };
   return split;
 }
 

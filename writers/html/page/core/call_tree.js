@@ -73,6 +73,7 @@ export class CallTree {
     });
     /** For each node of the stored tree, the node here. */
     this.nodeOf = merged.nodeOf.map((node) => numbers[node]);
+    this.inlined = new Set(stored.inlined.filter((node) => isKept(stored.functions[node])).map((node) => this.nodeOf[node]));
     this.isRecursive = this.#findRecursion();
   }
 

@@ -7,15 +7,16 @@
 /**
  * @typedef {object} Func
  * @property {string} name
- * @property {string} short_name Without namespaces.
+ * @property {string} [display] As it is written in the source, where that differs.
+ * @property {string} short_name The display name without namespaces.
  * @property {string} module
  * @property {string} signature
  * @property {string | null} file
  * @property {number | null} line
- * @property {boolean} own The program's code, not the framework's.
+ * @property {string} category As in `top --by category`: own, package, framework, gc and so on.
  */
 
-/** @typedef {{parents: number[], functions: number[]}} StoredTree Node 0 is the root, and parents come first. */
+/** @typedef {{parents: number[], functions: number[], inlined: number[]}} StoredTree Node 0 is the root, and parents come first. */
 /** @typedef {{func: number, self: number, total: number, self_share: number, total_share: number}} FunctionRow */
 /** @typedef {{file: string, line: number, func: number, self: number, total: number, share: number, heat: number}} LineHeat */
 /** @typedef {LineHeat & {approximate: boolean}} LineRow */
@@ -36,6 +37,8 @@
  * @property {number[][]} buckets Each holds triples of node, thread and weight.
  * @property {FunctionRow[]} functions By self weight.
  * @property {LineRow[]} lines
+ * @property {{func: number, self: number}[]} unplaced For allocations: what is under none of the user's lines.
+ * @property {{name: string, self: number}[]} categories For the first metric, the heaviest first.
  * @property {{name: string, short_name: string, total: number}[]} types What was allocated or thrown.
  * @property {{pruned: number, threads: number, functions: number, types: number, lines: number}} left_out
  *   To keep the page small: the weight of the stacks that lost frames, threads merged, and rows dropped.
@@ -165,8 +168,8 @@
  * @property {Comparison} [comparison]
  * @property {string} options
  * @property {string} first_metric
- * @property {string[]} [metrics] Those that have a profile.
- * @property {string[]} [filtered_out] The metrics that were recorded, and of which the options leave nothing.
+ * @property {string[]} metrics Those that have a profile.
+ * @property {string[]} filtered_out The metrics that were recorded, and of which the options leave nothing.
  * @property {Capture[]} captures
  * @property {Source[]} sources
  * @property {GcLog} [gc]
@@ -178,6 +181,11 @@
 
 /** Stands for frames that were left out to keep the page small. */
 export const PRUNED_FRAME = '[pruned]';
+
+/** @param {Func} func */
+export function isOwn(func) {
+  return func.category === 'own';
+}
 
 /**
  * The lines with weight of their own, the heaviest first.

@@ -33,7 +33,7 @@ export const METRICS = {
 
 /** @param {Report} report */
 export function metricNames(report) {
-  return [...new Set([...Object.keys(METRICS), ...report.metrics ?? []])];
+  return [...new Set([...Object.keys(METRICS), ...report.metrics])];
 }
 
 /** @param {Report} report */
@@ -55,5 +55,5 @@ export function metricLabel(report, metric) {
  * @param {string} metric
  */
 export function isFilteredOut(report, metric) {
-  return report.filtered_out?.includes(metric) ?? false;
+  return report.filtered_out.includes(metric);
 }

@@ -1,7 +1,7 @@
 // The part of a profile that the time range, the thread and the shape settings select.
 import {rootBranch} from './branch.js';
 import {CallTree, bucketWeights, functionWeights, samplesIn, weightOf, wholeScope} from './call_tree.js';
-import {PRUNED_FRAME} from './data.js';
+import {PRUNED_FRAME, isOwn} from './data.js';
 import {indexSetting} from './state.js';
 
 /** @typedef {import('./data.js').Profile} Profile */
@@ -87,7 +87,7 @@ export class Selector {
 
   /** @param {boolean} ownOnly */
   #tree(ownOnly) {
-    const tree = this.#trees.get(ownOnly) ?? new CallTree(this.profile.tree, (func) => !ownOnly || this.functions[func].own);
+    const tree = this.#trees.get(ownOnly) ?? new CallTree(this.profile.tree, (func) => !ownOnly || isOwn(this.functions[func]));
     this.#trees.set(ownOnly, tree);
     return tree;
   }
@@ -108,7 +108,7 @@ export class Selector {
   #sumsOfOwnCode(tree, samples) {
     const rows = new Map(this.#sumsInPart(tree, samples).map((row) => [row.func, row]));
     for (const [func, total] of this.exactTotals) {
-      if (this.functions[func].own) rows.set(func, {func, self: rows.get(func)?.self ?? 0, total, isLowerBound: false});
+      if (isOwn(this.functions[func])) rows.set(func, {func, self: rows.get(func)?.self ?? 0, total, isLowerBound: false});
     }
     return [...rows.values()];
   }

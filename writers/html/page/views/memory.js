@@ -4,8 +4,10 @@ import {CallTree, samplesIn, wholeScope} from '../core/call_tree.js';
 import {linesBySelf} from '../core/data.js';
 import {fill, h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showSigned} from '../core/format.js';
+import {host, revealInEditor} from '../core/host.js';
 import {SNAPSHOT_COMMAND} from '../core/metrics.js';
-import {change, fragment, indexSetting} from '../core/state.js';
+import {change, fragment, indexSetting, navigate} from '../core/state.js';
+import {frameLegend} from '../widgets/categories.js';
 import {FLAME_HELP, FlameGraph} from '../widgets/flame.js';
 import {functionName, omissions, profilePainter} from '../widgets/frames.js';
 import {heapChart, heapSeries} from '../widgets/heap_chart.js';
@@ -120,23 +122,28 @@ function suspectsPanel(heap) {
   };
 }
 
+/** @param {{func: number} & import('../core/data.js').Place} site */
+function showSite(site) {
+  if (host() && site.file) revealInEditor(site);
+  else navigate(fragment({view: 'profile', metric: 'alloc', function: site.func}));
+}
+
 /** @param {Report} report */
 function allocationsCard(report) {
   const {alloc, functions} = report;
   if (!alloc) return card('allocations', 'Allocation sites', null, missingMetric(report, 'alloc'));
-  const lines = linesBySelf(alloc);
-  const unplaced = lines.length && lines.reduce((rest, row) => rest - row.self, alloc.total);
-  const sites = lines.length ? lines : alloc.functions.filter((row) => row.self > 0).map((row) => ({...functions[row.func], ...row}));
+  const sites = [...linesBySelf(alloc), ...alloc.unplaced.map((row) => ({...row, file: null, line: null}))].sort((a, b) => b.self - a.self);
+  const unlisted = sites.reduce((rest, site) => rest - site.self, alloc.total);
   /** @type {SortableTable<typeof sites[number]>} */
   const table = new SortableTable('sites', 10, [
     {key: 'function', title: 'Function', kind: 'name', cell: (site) => functionName(functions[site.func])},
-    {key: 'place', title: 'Line', kind: 'text', cell: (site) => placeLink(site)},
+    {key: 'place', title: 'Line', kind: 'text', cell: (site) => placeLink(site) ?? caption('none of yours')},
     {key: 'bytes', title: 'Allocated', cell: (site) => showBytes(site.self)},
     {key: 'share', title: 'Share', cell: (site) => shareBar(site.self / alloc.total, 'alloc')},
   ]);
   return card('allocations', 'Allocation sites', [caption(`${showBytes(alloc.total)}, estimated from samples`), h('span.spacer'),
-    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.update(sites),
-  unplaced > 0 && [h('span.spacer'), footnote(`${showBytes(unplaced)} more is under none of these lines. The flame graph shows where.`)]);
+    h('a', {href: fragment({view: 'profile', metric: 'alloc'})}, 'Flame graph')], table.update(sites, {choose: showSite}),
+  unlisted > 0 && [h('span.spacer'), footnote(`${showBytes(unlisted)} more is spread over lighter sites. The flame graph shows where.`)]);
 }
 
 /** @param {Heap} heap */
@@ -165,7 +172,7 @@ function retainedPanel(report, profile) {
   const tree = new CallTree(profile.tree);
   const root = rootBranch(tree, samplesIn(profile, tree, wholeScope(profile), false));
   const element = card('retained', 'Retained bytes', caption('Each type is drawn under what alone keeps it alive'), flame.element,
-    h('footer', null, legend([['own', 'Your types'], ['framework', 'Framework']]), caption(FLAME_HELP)),
+    h('footer', null, frameLegend(report, profile), caption(FLAME_HELP)),
     profile.left_out.pruned > 0 && h('p.notice', null, omissions(profile)[0]));
   element.classList.add('retained');
   return {element, update: () => flame.update(root, profilePainter(report, profile, {whole: profile.total}))};

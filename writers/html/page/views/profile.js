@@ -7,11 +7,12 @@ import {host} from '../core/host.js';
 import {metricLabel, metricNames} from '../core/metrics.js';
 import {SELECTION_SETTINGS, Selector} from '../core/selection.js';
 import {change, indexSetting} from '../core/state.js';
+import {frameLegend} from '../widgets/categories.js';
 import {FLAME_HELP, FlameGraph} from '../widgets/flame.js';
 import {frameEmphasis, omissions, profilePainter, spellingsOf} from '../widgets/frames.js';
-import {caption, card, legend, missingMetric, segments, toggle} from '../widgets/parts.js';
+import {caption, card, missingMetric, segments, toggle} from '../widgets/parts.js';
 import {SearchField} from '../widgets/search.js';
-import {Inspector, chooseFunction, functionTable, typesCard} from './profile_functions.js';
+import {Inspector, categoriesCard, chooseFunction, functionTable, typesCard} from './profile_functions.js';
 import {TimelineCard} from './profile_timeline.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
@@ -56,7 +57,7 @@ class ProfilePanel {
     this.inspector = new Inspector(report, profile, this.selector);
     this.element = h(`div.stack.${profile.metric}`, null, this.timeline.element, this.#flameCard(),
       h('div.pair.tall', null, card('functions', 'Hot functions', this.#shareBasis, this.table.element), this.inspector.element),
-      typesCard(profile));
+      typesCard(profile), categoriesCard(profile));
     this.#flame.element.addEventListener('click', () => clearTimeout(this.#scrollTimer), {capture: true});
   }
 
@@ -78,7 +79,7 @@ class ProfilePanel {
   #flameCard() {
     const help = caption(this.profile.has_ticks && 'Percentages are of time. ', FLAME_HELP);
     return card('flame', 'Flame graph', [this.#toggles, this.#matched, this.#search.element], this.#flame.element,
-      h('footer', null, legend([['own', 'Your code'], ['framework', 'Framework']]), help),
+      h('footer', null, frameLegend(this.report, this.profile), help),
       omissions(this.profile).map((text) => h('p.notice', null, text)));
   }
 

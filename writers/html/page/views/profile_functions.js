@@ -1,9 +1,11 @@
 // The profile view's tables, and the source or the callers of the chosen function.
 import {callersOf} from '../core/call_tree.js';
+import {isOwn} from '../core/data.js';
 import {fill, h} from '../core/dom.js';
 import {showPercent, showWeight} from '../core/format.js';
 import {revealInEditor} from '../core/host.js';
 import {change} from '../core/state.js';
+import {categorySplit} from '../widgets/categories.js';
 import {functionAt, functionName} from '../widgets/frames.js';
 import {listing, revealCurrentLine} from '../widgets/listing.js';
 import {caption, card, footnote, missing, placeLink, shareBar} from '../widgets/parts.js';
@@ -63,6 +65,11 @@ export function typesCard(profile) {
   return profile.types.length > 0 && card('types', 'By type', caption('In the whole recording'), table.update(profile.types));
 }
 
+/** @param {Profile} profile */
+export function categoriesCard(profile) {
+  return profile.categories.length > 1 && card('by-category', `${profile.title} by category`, caption('In the whole recording'), categorySplit(profile));
+}
+
 /** Shows one function's source, or its callers if it has no lines. */
 export class Inspector {
   element = h('section.card', {'id': 'inspector', 'aria-label': 'Source'});
@@ -106,7 +113,7 @@ export class Inspector {
       this.#listed = index;
       return [header, listing(report, place.file, {profiles: [profile], current: place.line}), this.#wholeRecordingNote];
     }
-    const advice = func.own ? 'Point --symbols at the folder with its PDB.' : 'In your code, the line that leads here carries its share.';
+    const advice = isOwn(func) ? 'Point --symbols at the folder with its PDB.' : 'In your code, the line that leads here carries its share.';
     return [header, this.#callers(index, selection), h('span.spacer'), footnote(`This function has no source lines. ${advice}`)];
   }
 

@@ -1,5 +1,5 @@
 // What was recorded, whether it can be trusted, and what stands out. Each finding links to its evidence.
-import {linesBySelf} from '../core/data.js';
+import {isOwn, linesBySelf, profileOf} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showWeight} from '../core/format.js';
 import {METRICS, SNAPSHOT_COMMAND, isFilteredOut, metricLabel, profilesOf} from '../core/metrics.js';
@@ -8,6 +8,7 @@ import {omissions} from '../widgets/frames.js';
 import {caption, card, placeLink, tile, warningList} from '../widgets/parts.js';
 import {SortableTable} from '../widgets/table.js';
 import {wholeSnapshots} from './memory.js';
+import {categoriesCard} from './profile_functions.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
 /** @typedef {import('../core/data.js').Profile} Profile */
@@ -48,10 +49,10 @@ function profileFinding(report, profile, {func: index, self, self_share: share},
     alloc: [' allocates about ', h('b', null, amount), ofWhole],
     exceptions: [' throws ', h('b', null, counted(self, 'exception')), ofWhole],
     contention: [' waits for locks for ', h('b', null, amount), ofWhole],
-  }[metric] ?? [];
+  }[metric] ?? [' has ', h('b', null, amount), ofWhole];
   const remark = metric === 'alloc' && samples < FEWEST_SAMPLES_TO_RANK ? ` This rests on only ${counted(samples, 'sample')}.` :
     types.length > 0 && ` Overall, ${showPercent(types[0].total / total)} is ${types[0].short_name}.`;
-  return finding(metric, METRICS[metric].label, [name, ...claim, ...place, '.', remark], 'Profile', {view: 'profile', metric, function: index});
+  return finding(metric, metricLabel(report, metric), [name, ...claim, ...place, '.', remark], 'Profile', {view: 'profile', metric, function: index});
 }
 
 /**
@@ -71,7 +72,7 @@ function profileFindings(report, profile, most) {
     return profileFinding(report, profile, row, place);
   });
   const caller = lines.at(0);
-  if (caller && isNotable(caller) && !report.functions[functions[0].func].own && functions.every((row) => row.func !== caller.func)) {
+  if (caller && isNotable(caller) && !isOwn(report.functions[functions[0].func]) && functions.every((row) => row.func !== caller.func)) {
     found.unshift(profileFinding(report, profile, caller, [' at ', placeLink(caller, profile.metric), ', library calls included']));
   }
   return found.slice(0, most);
@@ -150,9 +151,14 @@ function heading({title, captures, options}) {
 }
 
 /** @param {Report} report */
-function trustCard({warnings, captures, heap}) {
-  const isWhole = captures.every((capture) => capture.complete && !capture.lost_events) &&
-    (heap?.snapshots ?? []).every((snapshot) => snapshot.complete);
+function isWholeRecording({captures, heap}) {
+  return captures.every((capture) => capture.complete && !capture.lost_events) && (heap?.snapshots ?? []).every((snapshot) => snapshot.complete);
+}
+
+/** @param {Report} report */
+function trustCard(report) {
+  const {warnings, captures, heap} = report;
+  const isWhole = isWholeRecording(report);
   const isClean = isWhole && !warnings.length;
   const isRaw = captures.length > 0 || heap;
   const claim = !isWhole ? 'Part of the recording is missing' : isRaw ? 'The recording is complete' : 'Made from a pprof file';
@@ -170,7 +176,7 @@ function gapsCard(report) {
   const isUnrecorded = (/** @type {'cpu' | 'wall' | 'alloc'} */ metric) => !report[metric] && !isFilteredOut(report, metric);
   if (isUnrecorded('cpu') && isUnrecorded('wall')) recordWith('CPU samples', METRICS.cpu.command);
   if (isUnrecorded('alloc')) recordWith('Allocations', METRICS.alloc.command);
-  for (const metric of report.filtered_out ?? []) gaps.push([metricLabel(report, metric), ['Recorded, but the filters leave none.']]);
+  for (const metric of report.filtered_out) gaps.push([metricLabel(report, metric), ['Recorded, but the filters leave none.']]);
   if (!report.heap) recordWith('Heap snapshots', SNAPSHOT_COMMAND);
   if (!report.sources.some((source) => source.text !== null)) recordWith('Source', 'tracelift report FILE --symbols DIR --source DIR');
   for (const profile of profilesOf(report)) {
@@ -199,11 +205,14 @@ function capturesCard({captures}) {
  */
 export function summaryView(report) {
   const [tiles, found] = [headlineTiles(report), findings(report)];
+  const first = profileOf(report, report.first_metric);
+  // Damage changes how everything reads, so it comes first. Lesser warnings wait until after the findings.
+  const isWhole = isWholeRecording(report);
   return {
-    element: h('div.stack.narrow', null, heading(report), trustCard(report),
+    element: h('div.stack.narrow', null, heading(report), !isWhole && trustCard(report),
       tiles.length > 0 && h('section.card', null, h('div.tiles', null, tiles)),
       found.length > 0 && card('findings', 'Findings', null, h('ul', null, found)),
-      gapsCard(report), capturesCard(report), h('p.caption', null, `Made by tracelift ${report.version}. This page works offline and loads nothing.`)),
+      first && categoriesCard(first), isWhole && trustCard(report), gapsCard(report), capturesCard(report), h('p.caption', null, `Made by tracelift ${report.version}. This page works offline and loads nothing.`)),
     update() {},
   };
 }

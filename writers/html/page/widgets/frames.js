@@ -1,8 +1,9 @@
 // How functions and threads look in a flame graph or a table.
 import {HIDDEN_STACK} from '../core/call_tree.js';
-import {PRUNED_FRAME} from '../core/data.js';
+import {PRUNED_FRAME, isOwn} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showPercent, showWeight} from '../core/format.js';
+import {CATEGORIES, categoryClass} from './categories.js';
 import {toneOf} from './flame.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
@@ -10,6 +11,7 @@ import {toneOf} from './flame.js';
 /** @typedef {import('../core/data.js').Func} Func */
 /** @typedef {import('../core/branch.js').Branch} Branch */
 
+const INLINED_REMARK = 'Inlined: the JIT compiled this function into its caller.';
 /** @type {Record<string, string>} */
 const SPECIAL_FRAMES = {
   [PRUNED_FRAME]: 'Frames left out to keep the page small. The innermost function is kept, and so is the innermost of yours.',
@@ -27,12 +29,12 @@ const SPECIAL_FRAMES = {
  */
 export function functionAt(report, func, threads = []) {
   const name = func === HIDDEN_STACK ? '[not your code]' : threads[~func];
-  return report.functions[func] ?? {name, short_name: name, module: '', signature: '', file: null, line: null, own: false};
+  return report.functions[func] ?? {name, short_name: name, module: '', signature: '', file: null, line: null, category: 'unknown'};
 }
 
 /** @param {Func} func */
-function namespaceOf({name, short_name: short}) {
-  return name.endsWith(short) ? name.slice(0, -short.length).replace(/\.$/, '') : '';
+function namespaceOf({name, display = name, short_name: short}) {
+  return display.endsWith(short) ? display.slice(0, -short.length).replace(/\.$/, '') : '';
 }
 
 /**
@@ -41,7 +43,7 @@ function namespaceOf({name, short_name: short}) {
  */
 export function functionName(func) {
   return h('span', {title: `${func.name}  ${func.signature}`.trim()},
-    h(func.own ? 'b' : 'span', null, func.short_name), ' ', h('small', null, namespaceOf(func)));
+    h(isOwn(func) ? 'b' : 'span', null, func.short_name), ' ', h('small', null, namespaceOf(func)));
 }
 
 /**
@@ -49,7 +51,7 @@ export function functionName(func) {
  * @param {Func} func
  */
 export function spellingsOf(func) {
-  return [func.name, `${func.short_name} ${namespaceOf(func)}`];
+  return [func.name, func.display ?? '', `${func.short_name} ${namespaceOf(func)}`];
 }
 
 /**
@@ -99,18 +101,21 @@ export function profilePainter(report, profile, {whole, emphasis, invertedRows})
     label,
     figure: (branch) => figure(branch.weight),
     paint(branch) {
-      const {name, own} = funcOf(branch);
+      const {name, category} = funcOf(branch);
       const isHeading = branch.func < 0 || (profile.metric === 'retained' && branch.depth === 1);
-      const kind = name.startsWith('[') ? 'special' : isHeading ? 'root' : own ? 'own' : 'framework';
-      return {kind: `${kind} ${emphasis?.(branch.func) ?? ''}`, tone: toneOf(name)};
+      const kind = isHeading ? 'root' : category === 'unknown' && name.startsWith('[') ? 'special' : categoryClass(category);
+      return {kind: `${name === PRUNED_FRAME ? 'special' : kind}${branch.inlined ? ' inlined' : ''} ${emphasis?.(branch.func) ?? ''}`, tone: toneOf(name)};
     },
     describe(branch) {
       if (!branch.parent || branch.func < 0) return [branch.parent ? label(branch) : 'All', [['Total', figure(branch.weight)]]];
-      const {name, module} = funcOf(branch);
+      const {name, display = name, module, category} = funcOf(branch);
       /** @type {[string, string][]} */
       const figures = invertedRows ? invertedFigures(branch, invertedRows, figure, label) :
         [['Total', figure(branch.weight)], ['Self', figure(branch.self)]];
-      return [name, module ? [...figures, ['Module', module]] : figures, SPECIAL_FRAMES[name]];
+      if (module) figures.push(['Module', module]);
+      if (display !== name) figures.push(['Compiled as', name]);
+      const job = name.startsWith('[') ? CATEGORIES[category]?.meaning : undefined;
+      return [display, figures, branch.inlined ? INLINED_REMARK : SPECIAL_FRAMES[name] ?? job];
     },
   };
 }

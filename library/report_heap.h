@@ -1,4 +1,4 @@
-// From a command's heap snapshots to the memory sections of a report.
+// The memory sections of a report, from the catalogue's heap snapshots.
 #pragma once
 
 #include "library/catalogue.h"

@@ -1,4 +1,4 @@
-#include "cli/output/page_heap.h"
+#include "library/report_heap.h"
 
 #include "analyzer/heap/summary.h"
 #include "analyzer/leaks/leaks.h"

@@ -1,0 +1,167 @@
+#include "library/report.h"
+
+#include "analyzer/gc/merge.h"
+#include "analyzer/gc/summary.h"
+#include "analyzer/profile/lines.h"
+#include "analyzer/profile/totals.h"
+#include "analyzer/profile/unplaced.h"
+#include "library/pprof.h"
+#include "library/report_heap.h"
+#include "library/snapshots.h"
+#include "library/symbols.h"
+#include "writers/html/sections/sections.h"
+#include "writers/profile/export.h"
+
+typedef struct {
+    tl_catalogue *catalogue;
+    tl_arena *arena;
+    tl_report_request request;
+    tl_trace_set set;
+    tl_trace_set activity; // Without the bare snapshots, whose allocations and collections are the tracer's.
+    tl_page page;
+    tl_recording_section recording;
+} report;
+
+static const char *title_of(const report *self) {
+    TL_EACH(tl_trace *const, trace, &self->set.traces) {
+        const char *name = tl_program_name(self->arena, (*trace)->command_line);
+        if (!name || strcmp(name, TL_UNKNOWN_PROGRAM) != 0) return name;
+    }
+    return *self->request.title ? self->request.title : TL_UNKNOWN_PROGRAM;
+}
+
+// Drops warnings from `first` on that a secondary metric raised: those that repeat an earlier one with other
+// figures, and those about a pattern that was meant for the main metric.
+static void drop_secondary_warnings(tl_diag *diag, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < diag->warning_count; i++) {
+        bool is_dropped = strcmp(diag->warnings[i].code, "NO_MATCH") == 0;
+        for (size_t old = 0; old < first; old++)
+            is_dropped |= strcmp(diag->warnings[i].code, diag->warnings[old].code) == 0;
+        if (!is_dropped) diag->warnings[kept++] = diag->warnings[i];
+    }
+    diag->warning_count = kept;
+}
+
+// Filters in a second step, to tell a metric that was not recorded from one that the filter leaves empty.
+static bool build_profile(report *self, tl_arena *scratch, tl_profile_request request, tl_profile *profile) {
+    const tl_filter filter = request.filter;
+    request.filter = TL_NO_FILTER;
+    if (!tl_profile_from_traces(scratch, &self->activity, &request, profile, NULL)) return false;
+    bool was_recorded = !tl_profile_is_empty(profile);
+    if (!tl_filter_profile(profile, &filter)) return false;
+    self->recording.is_shown[request.metric] = !tl_profile_is_empty(profile);
+    self->recording.is_filtered_out[request.metric] = was_recorded && tl_profile_is_empty(profile);
+    return true;
+}
+
+// A recording that was made for its heap or its allocations needs no warning that it has no samples.
+static bool is_missed(const report *self, const tl_profile *empty) {
+    bool has_other_data = self->set.has_snapshots;
+    TL_EACH(tl_trace *const, trace, &self->set.traces) has_other_data |= (*trace)->gc.recorded;
+    return self->request.profile.metric_is_given || empty->parts.count || !has_other_data;
+}
+
+static bool add_up(tl_arena *scratch, const tl_profile *profile, tl_profile_section *section) {
+    const tl_metric_info *metric = tl_metric_describe(profile->metric);
+    return tl_profile_totals(scratch, profile, TL_BY_FUNCTION, &section->functions) &&
+           (!metric->has_types || tl_profile_totals(scratch, profile, TL_BY_LABEL, &section->labels)) &&
+           (!section->is_main || tl_profile_totals(scratch, profile, TL_BY_CATEGORY, &section->categories)) &&
+           (profile->metric != TL_METRIC_ALLOC || tl_total_unplaced(scratch, profile, &section->unplaced)) &&
+           tl_total_lines(scratch, profile, &section->lines);
+}
+
+static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
+    tl_profile_request request = self->request.profile;
+    tl_profile profile;
+    tl_profile_section section = {.profile = &profile, .is_main = metric == request.metric};
+    size_t earlier_warnings = scratch->diag->warning_count;
+    request.metric = metric;
+    request.metric_is_given = true;
+    request.metric_is_optional = !section.is_main;
+    if (!build_profile(self, scratch, request, &profile)) return false;
+    if (!section.is_main) drop_secondary_warnings(scratch->diag, earlier_warnings);
+    if (tl_profile_is_empty(&profile))
+        return !section.is_main || !is_missed(self, &profile) ||
+               tl_explain_emptiness(&self->set, tl_catalogue_name(self->catalogue), &request, &profile);
+    if (!self->set.pprofs.count) { // The samples of pprof files have no times.
+        const tl_part *last = &TL_LAST(&profile.parts);
+        section.from = request.filter.from;
+        section.to = last->start + TL_MIN(last->duration, request.filter.to);
+    }
+    return add_up(scratch, &profile, &section) && tl_page_add_profile(&self->page, &section);
+}
+
+// The main metric comes first, so that its warnings are the ones kept.
+static bool add_profiles(report *self) {
+    bool ok = true;
+    for (int i = 0; ok && i < TL_TRACE_METRIC_COUNT; i++) {
+        tl_metric metric = (tl_metric)(((int)self->request.profile.metric + i) % TL_TRACE_METRIC_COUNT);
+        tl_arena scratch = tl_arena_new(self->arena->diag);
+        ok = add_profile(self, &scratch, metric);
+        tl_arena_free(&scratch);
+    }
+    return ok;
+}
+
+// When the log begins. 0 if it joins the logs of several traces end to end, since it then follows no clock.
+static int64_t start_of(const tl_gc_log *log, const tl_trace_array *traces) {
+    TL_EACH(tl_trace *const, trace, traces) {
+        if ((*trace)->gc.recorded && (*trace)->gc.duration == log->duration)
+            return (*trace)->capture.start_unix_ns;
+    }
+    return 0;
+}
+
+static bool add_collections(report *self) {
+    const tl_trace_array *traces = &self->activity.traces;
+    tl_gc_log log;
+    tl_gc_summary summary;
+    if (!tl_merge_gc_logs(self->arena, traces, &log)) return false;
+    return !log.recorded || (tl_summarize_gc(self->arena, &log, &summary) &&
+                             tl_page_add_gc(&self->page, &log, &summary, start_of(&log, traces)));
+}
+
+static const tl_source *find_source(void *symbols, const char *path) {
+    return tl_find_source(symbols, path);
+}
+
+static bool add_sources(report *self) {
+    const char *missing = tl_modules_without_symbols(self->arena, self->set.symbols);
+    if (missing) TL_WARN(self->arena->diag, page_lacks_symbols, missing);
+    return tl_page_add_sources(&self->page, find_source, self->set.symbols);
+}
+
+static bool load(report *self) {
+    if (!tl_list_snapshots(self->catalogue)) return false;
+    const tl_trace_set *set = tl_query_traces(self->catalogue, TL_REPORT_DETAILS);
+    if (!set) return false;
+    self->set = self->activity = *set;
+    self->request.profile.metric = tl_metric_of_inputs(set, &self->request.profile);
+    self->activity.traces = (tl_trace_array){0};
+    TL_EACH(tl_trace *const, trace, &set->traces) {
+        bool is_bare_snapshot = (*trace)->has_heap_walk && !(*trace)->samples;
+        if (!is_bare_snapshot && !TL_PUSH(self->arena, &self->activity.traces, *trace)) return false;
+    }
+    return true;
+}
+
+static bool write_page(report *self, tl_output *out) {
+    const char *title = title_of(self);
+    if (!title) return false;
+    self->page = tl_page_begin(self->arena, out, title);
+    self->recording = (tl_recording_section){.traces = &self->set.traces,
+                                             .options = self->request.filters,
+                                             .first_metric = self->request.profile.metric};
+    return tl_add_heap_to_page(self->catalogue, &self->page) && add_profiles(self) &&
+           tl_page_add_recording(&self->page, &self->recording) && add_collections(self) &&
+           add_sources(self) && tl_page_end(&self->page);
+}
+
+bool tl_write_report(tl_catalogue *catalogue, const tl_report_request *request, tl_output *out) {
+    tl_arena arena = tl_arena_new(tl_catalogue_diag(catalogue));
+    report self = {.catalogue = catalogue, .arena = &arena, .request = *request};
+    bool ok = load(&self) && write_page(&self, out);
+    tl_arena_free(&arena);
+    return ok;
+}
