@@ -13,7 +13,7 @@ ORACLES = ROOT / "tests/oracles"
 VIEWERS = CACHE / "viewers"
 NODE = shutil.which("node", path=CACHE / "node/bin") or shutil.which("node")
 # Playwright's methods that only narrow a choice of elements, and so wait for the call after them.
-_NARROWING = ("locator", "first", "last", "nth", "filter", "getBy")
+_NARROWING = ("locator", "frameLocator", "first", "last", "nth", "filter", "getBy")
 
 Steps = list[tuple[str, list[Any] | None]]
 
@@ -38,6 +38,11 @@ class Browser(RunningProgram):
     def open(self, file: Path, fragment: str = "", **options: object) -> "Page":
         """Loads a local file. `options` are those of Playwright's newContext, as `colorScheme`."""
         self.request("open", file.resolve().as_uri() + fragment, options)
+        return Page(self, [])
+
+    def visit(self, port: int, path: str, **options: object) -> "Page":
+        """As `open`, for a server on this machine."""
+        self.request("open", f"http://127.0.0.1:{port}{path}", options)
         return Page(self, [])
 
 

@@ -3,18 +3,20 @@
 const readline = require('readline');
 const {launchBrowser} = require('./common.js');
 
-// Opens a local file in a fresh context. Whatever else the page asks for is noted and refused.
+// Opens a local file, or a server on this machine, in a fresh context. Any other request is noted and refused.
 async function open(browser, url, options) {
   const context = await browser.newContext({viewport: {width: 1400, height: 900}, ...options});
   context.setDefaultTimeout(60000);
   const page = await context.newPage();
   const seen = {errors: [], requests: []};
-  const file = new URL(url).pathname;
-  await context.route((asked) => asked.protocol !== 'file:' || asked.pathname !== file, (route) => {
+  const own = new URL(url);
+  const isForeign = own.hostname === '127.0.0.1' ? (asked) => asked.host !== own.host :
+    (asked) => asked.protocol !== 'file:' || asked.pathname !== own.pathname;
+  await context.route(isForeign, (route) => {
     seen.requests.push(route.request().url());
     return route.abort();
   });
-  await context.routeWebSocket(/./, (socket) => {
+  await context.routeWebSocket(isForeign, (socket) => {
     seen.requests.push(socket.url());
     return socket.close();
   });
