@@ -87,6 +87,8 @@ static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifes
                                   .has_exit_code = json_is_integer(code),
                                   .has_exit_signal = json_is_integer(signal),
                                   .exit_value = json_integer_value(code ? code : signal)};
+    const char *reason = json_string_value(json_object_get(end, "reason"));
+    notes->ran_to_exit = notes->has_exit_code && !notes->exit_value && reason && strcmp(reason, "exit") == 0;
     read_process(manifest, notes);
     const json_t *captures = json_object_get(manifest, "captures");
     for (size_t i = 0; i < json_array_size(captures); i++)

@@ -31,6 +31,7 @@ typedef struct {
     bool exact_frames;
     bool has_exit_code, has_exit_signal; // Of a launched program.
     int64_t exit_value;
+    bool ran_to_exit; // It was launched, recorded until it exited, and exited with 0.
 
     uint32_t pid, inner_pid; // Outside and inside its container; 0 when not known.
     uint64_t start_ticks;
