@@ -1,6 +1,7 @@
 // What the library's own files share: the catalogue's files, and the captures in them.
 #pragma once
 
+#include "analyzer/heap/packing.h"
 #include "library/catalogue.h"
 #include "library/traces.h"
 #include "model/heap_results.h"
@@ -74,7 +75,7 @@ typedef struct tl_listed_snapshot {
 
     tl_warning_array naming_warnings;
     tl_arena summary_arena;
-    tl_heap_summary summary;
+    tl_heap_summary summary; // Packed.
     unsigned summary_parts;
     bool has_summary;
 } tl_listed_snapshot;
@@ -97,6 +98,7 @@ struct tl_catalogue {
     tl_symbol_store *symbols;
     tl_shared_names type_names;
     tl_graph_store graphs;
+    tl_summary_pool summary_pool;
 
     TL_ARRAY(tl_catalogue_file *) files; // In the order of the paths.
     tl_entry_array entries;              // Those of all files, in order.

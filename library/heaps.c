@@ -93,10 +93,17 @@ const tl_heap *tl_query_chosen_heap(tl_catalogue *catalogue, size_t number) {
 static bool summarize(tl_catalogue *catalogue, tl_listed_snapshot *listed, unsigned parts) {
     const tl_heap *heap = load_graph(catalogue, listed);
     if (!heap || !name_graph(catalogue, listed)) return false;
+    tl_arena scratch = tl_arena_new(tl_catalogue_diag(catalogue));
+    tl_heap_summary full;
     tl_arena_free(&listed->summary_arena);
-    listed->summary_arena = tl_arena_new(tl_catalogue_diag(catalogue));
+    listed->summary_arena = tl_arena_new(scratch.diag);
     listed->summary_parts = parts;
-    return listed->has_summary = tl_summarize_heap(&listed->summary_arena, heap, parts, &listed->summary);
+    catalogue->summary_pool.arena = &catalogue->arena;
+    listed->has_summary = tl_summarize_heap(&scratch, heap, parts, &full) &&
+                          tl_pack_summary(&listed->summary_arena, &catalogue->summary_pool, &full, &listed->summary);
+    listed->summary.snapshot = listed->found->snapshot;
+    tl_arena_free(&scratch);
+    return listed->has_summary;
 }
 
 static bool ensure_summary(tl_catalogue *catalogue, tl_listed_snapshot *listed, unsigned parts) {
@@ -104,7 +111,7 @@ static bool ensure_summary(tl_catalogue *catalogue, tl_listed_snapshot *listed, 
     return summarize(catalogue, listed, parts | listed->summary_parts);
 }
 
-const tl_heap_summary *tl_query_summary(tl_catalogue *catalogue, size_t index, unsigned parts) {
+static const tl_heap_summary *packed_summary(tl_catalogue *catalogue, size_t index, unsigned parts) {
     tl_listed_snapshot *listed = catalogue->derived.snapshots->items[index];
     if (!ensure_summary(catalogue, listed, parts) ||
         !tl_report_snapshot(tl_catalogue_diag(catalogue), &listed->found->snapshot) ||
@@ -127,15 +134,14 @@ bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_pa
     size_t last = tl_last_whole_snapshot(catalogue);
     for (size_t i = 0; i < count; i++) {
         const tl_heap_summary *summary =
-            tl_query_summary(catalogue, i, TL_SUMMARY_PATHS | (i == last ? last_parts : 0));
+            packed_summary(catalogue, i, TL_SUMMARY_PATHS | (i == last ? last_parts : 0));
         if (!summary || !TL_PUSH(arena, history, *summary)) return false;
         if (i != last) free_graph(catalogue, catalogue->derived.snapshots->items[i]);
     }
     // A .gcdump may have turned out to be cut, which makes an earlier snapshot the last whole one.
     last = tl_last_whole_snapshot(catalogue);
-    const tl_heap_summary *summary = tl_query_summary(catalogue, last, TL_SUMMARY_PATHS | last_parts);
-    if (summary) history->items[last] = *summary;
-    return summary != NULL;
+    const tl_heap_summary *summary = packed_summary(catalogue, last, TL_SUMMARY_PATHS | last_parts);
+    return summary && tl_unpack_summary(arena, summary, TL_UNPACK_ALL, &history->items[last]);
 }
 
 static tl_listed_snapshot *snapshot_in_memory(const tl_catalogue *catalogue) {

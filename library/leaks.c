@@ -5,10 +5,27 @@
 #include "library/heaps.h"
 #include "library/type_symbols.h"
 
+enum {
+    SNAPSHOTS_FOR_HIGH = 4
+};
+
 static size_t count_whole(const tl_catalogue *catalogue) {
     size_t whole = 0;
     for (size_t i = 0; i < tl_snapshot_count(catalogue); i++) whole += tl_snapshot_at(catalogue, i)->complete;
     return whole;
+}
+
+// As when two wildcards overlap.
+static bool repeats_previous(const tl_heap_history *history, size_t index) {
+    return index && strcmp(history->items[index].snapshot.name, history->items[index - 1].snapshot.name) == 0;
+}
+
+static void warn_of_repeats(tl_diag *diag, const tl_heap_history *history) {
+    for (size_t i = 0; i < history->count; i++) {
+        if (!repeats_previous(history, i)) continue;
+        TL_WARN(diag, snapshot_given_twice, history->items[i].snapshot.name);
+        return;
+    }
 }
 
 bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_request *request,
@@ -16,7 +33,23 @@ bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_requ
     if (!tl_require_snapshots(catalogue)) return false;
     // With nothing to compare, the largest holders are the best guess.
     unsigned last_parts = request->last_parts | (count_whole(catalogue) == 1 ? TL_SUMMARY_HOLDERS : 0);
-    return tl_query_history(catalogue, arena, last_parts, &result->history) &&
-           tl_find_leaks(arena, &result->history, request->min_growth, &result->report) &&
+    if (!tl_query_history(catalogue, arena, last_parts, &result->history)) return false;
+    warn_of_repeats(tl_catalogue_diag(catalogue), &result->history);
+    return tl_find_leaks(arena, &result->history, request->min_growth, &result->report) &&
            tl_add_allocation_sites(catalogue, arena, &result->report);
+}
+
+bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence, bool *tripped) {
+    tl_diag *diag = tl_catalogue_diag(catalogue);
+    const tl_leak_report *report = &result->report;
+    const char *input = tl_catalogue_name(catalogue);
+    *tripped = report->suspects.count && report->suspects.items[0].confidence >= confidence;
+    if (*tripped) return true;
+    if (report->whole_snapshots < 2) return TL_FAIL(diag, gate_needs_snapshots, input, report->whole_snapshots);
+    if (repeats_previous(&result->history, tl_last_whole_snapshot(catalogue)))
+        return TL_FAIL(diag, gate_on_repeat, report->last->snapshot.name);
+    if (report->unnamed_growth) return TL_FAIL(diag, gate_needs_names, input, report->unnamed_growth);
+    if (confidence == TL_CONFIDENCE_HIGH && report->whole_snapshots < SNAPSHOTS_FOR_HIGH)
+        TL_WARN(diag, gate_out_of_reach, report->whole_snapshots);
+    return true;
 }

@@ -145,7 +145,7 @@ static ordering best_ordering(const tl_string_array *paths, const tl_snapshot_li
     for (size_t i = 0; i < snapshots->count; i++) {
         const tl_listed_snapshot *listed = snapshots->items[i], *before = snapshots->items[i ? i - 1 : 0];
         all_walks &= capture_of(listed) != NULL;
-        all_dated &= facts_of(listed)->unix_ns != 0;
+        all_dated &= tl_share_a_clock(facts_of(before), facts_of(listed));
         one_process &= tl_may_be_one_process(facts_of(before), facts_of(listed));
         one_path &= argument_of(before) == argument_of(listed);
         shell_sorted &= are_as_a_shell_sorts(paths, before, listed);

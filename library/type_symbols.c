@@ -121,6 +121,9 @@ static bool describe_type(tl_type_symbols *symbols, tl_heap *heap, tl_reported_t
     if (tl_is_framework_module(module) && memchr(type->name, '.', strcspn(type->name, "["))) return true;
     tl_own_module own = {module->name, tl_find_symbols(symbols->store, module),
                          tl_find_assembly(symbols->store, module)};
+    if (!own.symbols) return false;
+    type->has_owner = true;
+    type->owner = own.symbols->owner;
     uint32_t index = tl_token_index(type->token, TL_TOKEN_TYPE);
     if (!own.assembly || index >= own.assembly->types.count ||
         !is_named(type->name, &own.assembly->types.items[index]))

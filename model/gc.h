@@ -8,6 +8,9 @@ enum {
     TL_LARGE_OBJECT_HEAP = 3,
     TL_PINNED_OBJECT_HEAP = 4,
     TL_HEAP_AREAS = 5,
+    TL_GC_REASON_INDUCED = 1,
+    TL_GC_REASONS = 19,   // The last stands for all that are not known.
+    TL_GC_PERIODS = 10,
     TL_NOT_MEASURED = -1, // A size or a pause that the capture does not give.
 };
 
@@ -24,12 +27,17 @@ typedef struct {
     tl_gc_kind kind;
     bool finished; // Otherwise `end` is the capture's.
     int64_t start, end;
+    uint64_t requester; // The thread that set it off; 0 when not known.
 
     // Each of these may be TL_NOT_MEASURED. Sizes include the gaps between objects.
     int64_t pause; // A background collection has several; this is their sum.
     int64_t bytes_before, bytes_after, bytes_promoted;
     int64_t area_bytes[TL_HEAP_AREAS]; // Afterwards.
+    int64_t free_bytes;                // Those gaps, afterwards.
+    int64_t committed_before;          // All the memory that the collector had taken from the system.
 } tl_collection;
+
+typedef TL_ARRAY(tl_collection) tl_collection_array;
 
 // From the request to stop the program's threads until they are let go. The sampler's stops are not pauses.
 typedef struct {
@@ -48,8 +56,12 @@ typedef struct {
     bool recorded; // The capture has GC events of some kind, so no collections means that there were none.
     int64_t duration;
     uint32_t heap_count;                 // More than one with server GC; 0 when not known.
-    TL_ARRAY(tl_collection) collections; // By start.
+    tl_collection_array collections; // By start.
     TL_ARRAY(tl_gc_pause) pauses;        // By start; they never overlap.
+
+    // Only in a merged log, whose `collections` and `pauses` are the program's alone.
+    tl_collection_array snapshot_collections;
+    bool has_program_events; // Otherwise it covers just the moments in which snapshots were taken.
 
     tl_allocation_source allocation_source;
     int64_t allocated_bytes;
@@ -60,11 +72,13 @@ typedef struct {
 typedef struct {
     uint32_t count;
     int64_t pause, longest_pause;
-} tl_generation_summary;
+} tl_collection_totals;
 
 // Made by tl_summarize_gc().
 typedef struct {
-    tl_generation_summary generations[TL_GENERATIONS]; // By the oldest generation collected.
+    tl_collection_totals generations[TL_GENERATIONS]; // By the oldest generation collected.
+    tl_collection_totals reasons[TL_GC_REASONS];
+    tl_collection_totals snapshots; // These are in no other figure.
     int64_t total_pause;
     double pause_share; // Of the capture's duration.
     // By nearest rank, over the log's pauses; 0 when there are none.
@@ -79,6 +93,13 @@ typedef struct {
     uint32_t collections;
     int64_t bytes_after, measured_at; // After the last of them; the size may be TL_NOT_MEASURED.
 } tl_gc_period;
+
+typedef struct {
+    tl_gc_log log;
+    tl_gc_summary summary;
+    tl_gc_period periods[TL_GC_PERIODS];
+    tl_collection_array longest; // As many of the log's collections as were asked for, by start.
+} tl_gc_result;
 
 // Warns if the allocation events missed enough to matter. `name` is the capture's.
 void tl_warn_of_unreported_allocation(tl_diag *diag, const tl_gc_log *log, const char *name);

@@ -63,11 +63,3 @@ const char *tl_short_type_name(tl_arena *arena, const char *name) {
     shortened[length] = '\0';
     return shortened;
 }
-
-bool tl_is_framework_type(const tl_heap_type *type) {
-    static const char *const families[] = {"System.", "Microsoft.", "FSharp.", "mscorlib", "Mono."};
-    const char *origin = type->module[0] ? type->module : type->name;
-    for (size_t i = 0; i < TL_COUNT_OF(families); i++)
-        if (tl_starts_with(origin, families[i])) return true;
-    return strcmp(origin, "System") == 0;
-}

@@ -1,6 +1,7 @@
 // The one heap graph. Heap walks and .gcdump files become the same flat arrays.
 #pragma once
 
+#include "model/category.h"
 #include "model/module.h"
 
 // What is known of a snapshot without its graph.
@@ -12,7 +13,8 @@ typedef struct {
     uint32_t process_id; // 0 when not known.
     // The library's numbers for its folder and its process; the second is TL_NONE when it is not known.
     uint32_t recording, process;
-    int64_t unix_ns; // When it was taken; 0 when not known.
+    int64_t unix_ns;     // When it was taken; 0 when not known.
+    bool has_local_time; // PerfView's: `unix_ns` is off by a time zone that the file does not give.
     int64_t objects, bytes;
     bool complete;    // Otherwise totals are too low, and paths and retained sizes mean little.
     const char *loss; // What an incomplete one lacks, to follow "is incomplete: ".
@@ -21,6 +23,16 @@ typedef struct {
     uint64_t stored_nodes, stored_types, stored_edges, reached_pseudo_nodes;
 } tl_snapshot;
 
+// When it was taken, in UTC; 0 when that is not known.
+static inline int64_t tl_snapshot_utc(const tl_snapshot *snapshot) {
+    return snapshot->has_local_time ? 0 : snapshot->unix_ns;
+}
+
+// Whether both have times that can be compared.
+static inline bool tl_share_a_clock(const tl_snapshot *a, const tl_snapshot *b) {
+    return a->unix_ns > 0 && b->unix_ns > 0 && a->has_local_time == b->has_local_time;
+}
+
 // A type as the capture describes it.
 typedef struct {
     uint64_t id, module_id; // The runtime's; 0 in a .gcdump.
@@ -28,6 +40,7 @@ typedef struct {
     uint32_t module;        // In `modules`; TL_NONE when not known. An array has its element's.
     uint32_t token;         // A TypeDef in that module; 0 for an array and in a .gcdump.
     bool is_array;
+    bool is_unnamed; // The capture has no name for it, and `name` is a stand-in.
     bool has_instances;
     uint32_t first_argument, argument_count; // In `arguments`: type arguments, or an array's element.
     double multiplier;                       // How many objects each instance stands for.
@@ -36,6 +49,8 @@ typedef struct {
     const char *enclosing; // "Shop.Stage" for Shop.Stage+CheckedOut.
     const char *file;      // The anchor.
     uint32_t line;
+    bool has_owner;
+    tl_category owner;
     bool never_suspect; // An F# struct, or a union's case without fields.
 
     uint32_t type; // In `types`, once they are named.
@@ -47,7 +62,8 @@ typedef struct {
     const char *module; // Empty when not known.
     const char *file;   // The anchor; NULL when there is none.
     uint32_t line, token;
-    bool is_array, never_suspect;
+    bool is_array, is_unnamed, never_suspect;
+    tl_category owner; // See dotnet/ownership.h. An array has its element's.
     uint64_t key;       // The same in every snapshot of one build, if they have the same format.
     uint64_t loose_key; // Of what is left of the name in any format.
     int64_t count, bytes;
@@ -55,6 +71,14 @@ typedef struct {
 } tl_heap_type;
 
 typedef TL_ARRAY(tl_heap_type) tl_heap_type_array;
+
+static inline bool tl_is_framework_type(const tl_heap_type *type) {
+    return type->owner == TL_CATEGORY_FRAMEWORK;
+}
+
+static inline bool tl_is_own_class(const tl_heap_type *type) {
+    return type->owner == TL_CATEGORY_OWN && !type->is_array;
+}
 
 // In the order in which paths prefer them.
 typedef enum {
@@ -138,7 +162,5 @@ static inline bool tl_set_object_size(tl_heap *heap, uint32_t *entry, uint64_t s
 const char *tl_static_label(tl_arena *arena, const char *field, bool per_thread);
 // A name without namespaces, in C# style: Dictionary<Int32, Session>. NULL when there is no memory.
 const char *tl_short_type_name(tl_arena *arena, const char *name);
-// Whether the type comes with .NET or F# rather than from the program and its packages.
-bool tl_is_framework_type(const tl_heap_type *type);
 // How much of a type's name is its namespace.
 size_t tl_namespace_length(const char *name);

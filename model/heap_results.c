@@ -1,17 +1,19 @@
 #include "model/heap_results.h"
 
-const char **tl_path_chain(tl_arena *arena, const tl_heap_type_array *types, const tl_path_tree *tree,
-                           uint32_t path) {
+bool tl_trace_path(tl_arena *arena, const tl_heap_type_array *types, const tl_path_tree *tree, uint32_t index,
+                   tl_reference_path *path) {
     const tl_heap_path *paths = tree->paths.items;
     size_t length = 0;
-    for (uint32_t at = path; paths[at].type != TL_NONE; at = paths[at].parent)
-        length += paths[at].elided ? 2 : 1;
-    const char **chain = TL_NEW(arena, const char *, length + 1);
-    for (uint32_t at = path; chain && length; at = paths[at].parent) {
-        chain[--length] = types->items[paths[at].type].name;
-        if (paths[at].elided) chain[--length] = TL_ELIDED_STEPS;
+    for (uint32_t at = index; paths[at].depth; at = paths[at].parent) length += paths[at].elided ? 2 : 1;
+    *path = (tl_reference_path){paths[index].root, TL_NEW(arena, tl_path_step, length), length};
+    for (uint32_t at = index; path->steps && length; at = paths[at].parent) {
+        tl_path_step *step = &path->steps[--length];
+        step->type = &types->items[paths[at].type];
+        step->count = paths[at].count;
+        step->repeats = paths[at].repeats;
+        if (paths[at].elided) length--;
     }
-    return chain;
+    return path->steps != NULL;
 }
 
 const char *tl_confidence_name(tl_confidence confidence) {

@@ -1,6 +1,7 @@
 // What is worked out from heap graphs. All of it is small, owns its strings, and outlives the graph.
 #pragma once
 
+#include "base/cursor.h"
 #include "base/units.h"
 #include "model/heap.h"
 
@@ -9,6 +10,10 @@
 #define TL_SEVERAL_ROOTS "[several roots]" // Among holders: no single object or root keeps these alive.
 // Stands in a chain for steps that were left out.
 #define TL_ELIDED_STEPS "…"
+
+enum {
+    TL_DEFAULT_MIN_GROWTH = 1024
+};
 
 // The objects of one type that are reached by one chain of types from one root label; or that label itself.
 typedef struct {
@@ -29,22 +34,76 @@ typedef struct {
     uint32_t first_root; // The others are its siblings.
 } tl_path_tree;
 
+typedef struct tl_summary_pool tl_summary_pool;
+
+// See analyzer/heap/packing.h.
+typedef struct {
+    const tl_summary_pool *pool; // NULL unless the summary is packed.
+    tl_bytes types, trees;
+} tl_packed_summary;
+
 typedef struct {
     tl_snapshot snapshot;
+    tl_packed_summary packed; // In a packed summary, this stands for all that follows.
     tl_heap_type_array types; // Indexed as in the graph.
     // Each is empty unless asked for.
     tl_path_tree paths;   // By the shortest strong chain, static roots first.
     tl_path_tree holders; // By the dominator tree: `total_bytes` is what is retained.
 } tl_heap_summary;
 
-// In the order in which they were taken.
 // The summaries of a series of snapshots, oldest first.
 typedef TL_ARRAY(tl_heap_summary) tl_heap_history;
 typedef tl_heap_history tl_heap_timeline;
 
-// The type names from the root's object down to the path's own, ending with NULL. NULL without memory.
-const char **tl_path_chain(tl_arena *arena, const tl_heap_type_array *types, const tl_path_tree *tree,
-                           uint32_t path);
+static inline double tl_share_of_heap(const tl_snapshot *snapshot, int64_t bytes) {
+    return snapshot->bytes ? (double)bytes / (double)snapshot->bytes : 0;
+}
+
+typedef enum {
+    TL_HEAP_BY_TYPE,
+    TL_HEAP_BY_NAMESPACE,
+    TL_HEAP_BY_ROOT
+} tl_heap_grouping;
+
+typedef struct {
+    tl_heap_grouping grouping;
+    tl_heap_type_array rows; // A namespace or a root has only a name and figures.
+} tl_heap_groups;
+
+typedef struct {
+    tl_heap_summary summary; // With its holders.
+    bool *shown;             // Beside those.
+    bool truncated;          // A limit left some out.
+} tl_dominator_view;
+
+typedef enum {
+    TL_FIELD_UNKNOWN,   // Or there is none, as from an array to its elements.
+    TL_FIELD_AMBIGUOUS, // Several fit, and the name lists them: "first|second".
+    TL_FIELD_CERTAIN,
+} tl_field_certainty;
+
+typedef struct {
+    const tl_heap_type *type; // NULL stands for steps that were left out.
+    const char *field;        // The field of this type that leads to the next step; NULL when unknown.
+    tl_field_certainty certainty;
+    int64_t count; // Of the objects at this step.
+    bool repeats;  // As in tl_heap_path.
+} tl_path_step;
+
+// The references from a root down to some objects.
+typedef struct {
+    const char *root;
+    tl_path_step *steps; // The root's object is first.
+    size_t length;
+} tl_reference_path;
+
+// Spells out one path of the tree. It borrows from the tree and the types. False when there is no memory.
+bool tl_trace_path(tl_arena *arena, const tl_heap_type_array *types, const tl_path_tree *tree, uint32_t index,
+                   tl_reference_path *path);
+
+static inline const char *tl_step_name(const tl_path_step *step) {
+    return step->type ? step->type->name : TL_ELIDED_STEPS;
+}
 
 typedef enum {
     TL_CONFIDENCE_LOW,
@@ -69,21 +128,19 @@ typedef struct {
 
 // A path under another root on which a suspect's type grew too.
 typedef struct {
-    const char *root;
-    const char **path;
+    tl_reference_path path;
     int64_t bytes_per_snapshot;
 } tl_further_growth;
 
 typedef struct {
     tl_heap_type type; // As in the last whole snapshot.
     tl_confidence confidence;
-    const char *badge;                // "⚠ HIGH +70.3 KB leak (1000 objects)"; NULL for a resting array.
-    uint32_t streak;                  // Growths in a row, up to the last snapshot.
+    uint32_t streak; // Growths in a row, up to the last snapshot; 0 for a resting array.
+    int64_t latest_bytes, latest_objects; // Gained in the last step.
     int64_t count_delta, bytes_delta; // From the first whole snapshot to the last.
     int64_t bytes_per_snapshot;       // Over the streak.
     const int64_t *counts, *sizes;    // In each snapshot of the history.
-    const char *root;
-    const char **path;         // The chain that grew, as from tl_path_chain().
+    tl_reference_path path; // The one that grew.
     const tl_heap_type *owner; // For a framework type or an array: what holds it on that path. May be NULL.
     const tl_heap_type *singleton; // Under a framework's root: the program's lone object on it. May be NULL.
     uint32_t group;
@@ -94,34 +151,36 @@ typedef struct {
 // The suspects that one root holds.
 typedef struct {
     const char *root;
-    const char *holder; // The type of the root's object.
-    const char
-        *sentence; // "static sessions (Dictionary<Int32, Session>) grew by 4.1 MB per snapshot and ..."
+    const tl_heap_type *holder;    // The root's object.
+    const tl_heap_type *singleton; // The one that has most of what the suspects gained. May be NULL.
     tl_confidence confidence;
-    int64_t bytes_per_snapshot;
+    bool has_grown;             // Otherwise it lost as much of other things as its suspects gained.
+    int64_t bytes_per_snapshot; // The root object's growth if it has grown, or else the suspects'.
     uint32_t suspect_count;
 } tl_suspect_group;
 
 // A holder whose bytes are spread over many objects: where a leak would collect.
 typedef struct {
     tl_heap_type type;
-    const char *root;
-    const char **path; // Of dominators.
+    tl_reference_path path; // Of dominators.
     int64_t count, retained_objects, retained_bytes;
 } tl_accumulation;
 
 // It borrows from the history.
 typedef struct {
-    size_t whole_snapshots;                  // Only these are compared; growth needs two.
+    size_t whole_snapshots;      // Only these are compared; growth needs two.
+    const tl_heap_summary *last; // The last of them; NULL if there is none.
+    int64_t min_growth;          // A step of fewer bytes counted as flat.
+    int64_t largest_step;        // The most that any type gained between the last two.
+    int64_t unnamed_growth;      // What types without a name gained then, unless that was flat.
     TL_ARRAY(tl_suspect) suspects;           // By confidence, then growth.
     TL_ARRAY(tl_suspect_group) groups;       // Likewise.
     TL_ARRAY(tl_accumulation) accumulations; // With one whole snapshot, if its summary has holders.
 } tl_leak_report;
 
 typedef struct {
-    const char *root;
-    const char **chain;
-    bool folded; // The chain stands for longer ones too.
+    tl_reference_path path;
+    bool folded; // The path stands for longer ones too.
     int64_t objects, bytes;
 } tl_retention_path;
 

@@ -24,15 +24,23 @@ static bool summarize_pauses(tl_arena *arena, const tl_gc_log *log, tl_gc_summar
     return true;
 }
 
+static void add_to_totals(tl_collection_totals *totals, const tl_collection *collection) {
+    totals->count++;
+    totals->pause += TL_MAX(collection->pause, 0);
+    totals->longest_pause = TL_MAX(totals->longest_pause, collection->pause);
+}
+
 bool tl_summarize_gc(tl_arena *arena, const tl_gc_log *log, tl_gc_summary *summary) {
     *summary = (tl_gc_summary){.peak_bytes = TL_NOT_MEASURED, .allocation_rate = NAN};
     TL_EACH(const tl_collection, collection, &log->collections) {
-        tl_generation_summary *generation = &summary->generations[collection->generation];
-        generation->count++;
-        generation->pause += TL_MAX(collection->pause, 0);
-        generation->longest_pause = TL_MAX(generation->longest_pause, collection->pause);
+        add_to_totals(&summary->generations[collection->generation], collection);
+        add_to_totals(&summary->reasons[TL_MIN(collection->reason, TL_GC_REASONS - 1)], collection);
         int64_t bytes = TL_MAX(collection->bytes_before, collection->bytes_after);
         summary->peak_bytes = TL_MAX(summary->peak_bytes, bytes);
+    }
+    TL_EACH(const tl_collection, collection, &log->snapshot_collections) {
+        add_to_totals(&summary->snapshots, collection);
+        summary->peak_bytes = TL_MAX(summary->peak_bytes, TL_MAX(collection->bytes_before, collection->bytes_after));
     }
     if (log->allocation_source != TL_ALLOCATION_UNKNOWN && log->allocation_span > 0)
         summary->allocation_rate =
@@ -41,8 +49,9 @@ bool tl_summarize_gc(tl_arena *arena, const tl_gc_log *log, tl_gc_summary *summa
 }
 
 static tl_gc_period *period_at(tl_gc_period *periods, size_t count, int64_t time) {
-    while (--count && periods->end < time) periods++;
-    return periods;
+    size_t index = 0;
+    while (index + 1 < count && periods[index].end < time) index++;
+    return &periods[index];
 }
 
 void tl_divide_gc_log(const tl_gc_log *log, tl_gc_period *periods, size_t count) {

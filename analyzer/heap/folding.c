@@ -16,14 +16,13 @@ tl_path_folder tl_path_folder_new(tl_arena *arena, const tl_heap *heap, tl_path_
 }
 
 static uint32_t add_path(tl_path_folder *folder, tl_heap_path path) {
-    path.first_child = path.next_sibling = TL_NONE;
     if (!path.root || !TL_PUSH(folder->arena, &folder->tree->paths, path) ||
         !TL_PUSH(&folder->scratch, &folder->amounts, (tl_path_amount){0}))
         return TL_NONE;
     return (uint32_t)folder->amounts.count - 1;
 }
 
-uint32_t tl_root_path(tl_path_folder *folder, const char *label) {
+uint32_t tl_path_of_root(tl_path_folder *folder, const char *label) {
     uint32_t id = tl_intern_string(&folder->scratch, &folder->labels, label);
     if (id == TL_NONE) return TL_NONE;
     if (id < folder->label_paths.count) return folder->label_paths.items[id];
@@ -55,9 +54,8 @@ uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type
     uint32_t path = repeated_step(paths, parent, type);
     if (path != TL_NONE) {
         paths[path].repeats = true;
-        return over_budget || tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, type), path)
-                   ? path
-                   : TL_NONE;
+        if (over_budget) return path;
+        return tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, type), path) ? path : TL_NONE;
     }
     bool elided = paths[parent].depth >= (over_budget ? KEPT_STEPS + 1 : DEEPEST);
     while (elided && paths[parent].depth > KEPT_STEPS) parent = paths[parent].parent;
@@ -83,28 +81,46 @@ static int compare_ranked(const void *a, const void *b) {
     return x->bytes != y->bytes ? TL_COMPARE(x->bytes, y->bytes) : TL_COMPARE(y->path, x->path);
 }
 
-bool tl_path_folder_finish(tl_path_folder *folder) {
-    tl_path_tree *tree = folder->tree;
-    ranked_path *ranked =
-        tl_ok(folder->arena->diag) ? TL_NEW(&folder->scratch, ranked_path, tree->paths.count) : NULL;
-    uint32_t count = ranked ? (uint32_t)tree->paths.count : 0;
-    for (uint32_t i = count; i--;) {
+void tl_total_paths(tl_path_tree *tree) {
+    for (size_t i = tree->paths.count; i--;) {
         tl_heap_path *path = &tree->paths.items[i];
-        path->total_count += path->count = tl_rounded(folder->amounts.items[i].count);
-        path->total_bytes += path->bytes = tl_rounded(folder->amounts.items[i].bytes);
-        ranked[i] = (ranked_path){path->total_bytes, i};
+        path->total_count += path->count;
+        path->total_bytes += path->bytes;
         if (path->parent == TL_NONE) continue;
         tree->paths.items[path->parent].total_count += path->total_count;
         tree->paths.items[path->parent].total_bytes += path->total_bytes;
     }
+}
+
+bool tl_link_paths(tl_arena *scratch, tl_path_tree *tree) {
+    tl_heap_path *paths = tree->paths.items;
+    uint32_t count = (uint32_t)tree->paths.count;
+    ranked_path *ranked = TL_NEW(scratch, ranked_path, count);
+    if (!ranked) return false;
+    tree->first_root = TL_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        ranked[i] = (ranked_path){paths[i].total_bytes, i};
+        paths[i].first_child = TL_NONE;
+    }
     tl_sort(ranked, count, sizeof *ranked, compare_ranked);
     for (uint32_t i = 0; i < count; i++) {
-        tl_heap_path *path = &tree->paths.items[ranked[i].path];
-        uint32_t *first =
-            path->parent == TL_NONE ? &tree->first_root : &tree->paths.items[path->parent].first_child;
+        tl_heap_path *path = &paths[ranked[i].path];
+        uint32_t *first = path->parent == TL_NONE ? &tree->first_root : &paths[path->parent].first_child;
         path->next_sibling = *first;
         *first = ranked[i].path;
     }
+    return true;
+}
+
+bool tl_path_folder_finish(tl_path_folder *folder) {
+    tl_path_tree *tree = folder->tree;
+    bool ok = tl_ok(folder->arena->diag);
+    for (size_t i = 0; ok && i < tree->paths.count; i++) {
+        tree->paths.items[i].count = tl_rounded(folder->amounts.items[i].count);
+        tree->paths.items[i].bytes = tl_rounded(folder->amounts.items[i].bytes);
+    }
+    if (ok) tl_total_paths(tree);
+    ok = ok && tl_link_paths(&folder->scratch, tree);
     tl_arena_free(&folder->scratch);
-    return ranked != NULL;
+    return ok;
 }

@@ -22,8 +22,12 @@ tl_path_folder tl_path_folder_new(tl_arena *arena, const tl_heap *heap, tl_path_
 // Totals and sorts the tree, unless there has been an error, and frees the folder.
 bool tl_path_folder_finish(tl_path_folder *folder);
 
+// The two parts of finishing, for a tree whose paths have their own counts and bytes.
+void tl_total_paths(tl_path_tree *tree);
+bool tl_link_paths(tl_arena *scratch, tl_path_tree *tree);
+
 // These give a path, or TL_NONE when there is no memory.
-uint32_t tl_root_path(tl_path_folder *folder, const char *label);
+uint32_t tl_path_of_root(tl_path_folder *folder, const char *label);
 uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type);
 // Counts the object in the path that leads to it from `parent`.
 static inline uint32_t tl_place_object(tl_path_folder *folder, uint32_t parent, uint32_t object) {

@@ -65,13 +65,13 @@ static bool search_paths(path_search *search) {
     memset(search->each.paths, 0xff, heap->object_count * sizeof *search->each.paths);
     for (size_t i = 0; i < heap->roots.count; i++) {
         if (search->each.paths[roots[i]->object] == TL_NONE &&
-            !reach(search, roots[i]->object, tl_root_path(folder, roots[i]->label), TL_NONE))
+            !reach(search, roots[i]->object, tl_path_of_root(folder, roots[i]->label), TL_NONE))
             return false;
         if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search))
             return false;
     }
     uint32_t no_root =
-        search->queued < heap->object_count ? tl_root_path(folder, tl_unreached_label(heap)) : TL_NONE;
+        search->queued < heap->object_count ? tl_path_of_root(folder, tl_unreached_label(heap)) : TL_NONE;
     for (uint32_t object = 0; search->queued < heap->object_count; object++)
         if (search->each.paths[object] == TL_NONE && !reach(search, object, no_root, TL_NONE)) return false;
     return true;
@@ -101,7 +101,7 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
         const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : tl_unreached_label(heap);
         if (!open.count && root_of[object] != TL_NONE) label = roots[root_of[object]]->label;
         uint32_t path =
-            tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_root_path(folder, label), object);
+            tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_path_of_root(folder, label), object);
         if (path == TL_NONE) return false;
         if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
         if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;

@@ -9,21 +9,21 @@ static int compare_paths(const void *a, const void *b) {
     const tl_retention_path *x = a, *y = b;
     if (x->bytes != y->bytes) return TL_COMPARE(y->bytes, x->bytes);
     if (x->objects != y->objects) return TL_COMPARE(y->objects, x->objects);
-    int order = strcmp(x->root, y->root);
-    size_t i = 0;
-    for (; !order && x->chain[i] && y->chain[i]; i++) order = strcmp(x->chain[i], y->chain[i]);
-    return order ? order : TL_COMPARE(x->chain[i] != NULL, y->chain[i] != NULL);
+    int order = strcmp(x->path.root, y->path.root);
+    for (size_t i = 0; !order && i < TL_MIN(x->path.length, y->path.length); i++)
+        order = strcmp(tl_step_name(&x->path.steps[i]), tl_step_name(&y->path.steps[i]));
+    return order ? order : TL_COMPARE(x->path.length, y->path.length);
 }
 
 static bool list_paths(tl_arena *arena, const tl_retention_basis *basis, tl_retention *retention) {
     const tl_heap_path *paths = basis->tree.paths.items;
     for (uint32_t i = 0; i < basis->tree.paths.count; i++) {
         if (!paths[i].depth || !basis->chosen[paths[i].type]) continue;
-        tl_retention_path path = {paths[i].root, tl_path_chain(arena, &basis->types, &basis->tree, i), false,
-                                  paths[i].count, paths[i].bytes};
+        tl_retention_path path = {.objects = paths[i].count, .bytes = paths[i].bytes};
         for (uint32_t at = i; at != TL_NONE; at = paths[at].parent)
             path.folded |= paths[at].repeats || paths[at].elided;
-        if (!path.chain || !TL_PUSH(arena, &retention->paths, path)) return false;
+        if (!tl_trace_path(arena, &basis->types, &basis->tree, i, &path.path) ||
+ !TL_PUSH(arena, &retention->paths, path)) return false;
     }
     TL_SORT(&retention->paths, compare_paths);
     return true;

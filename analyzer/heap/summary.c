@@ -11,12 +11,16 @@ static bool add_retained(tl_arena *scratch, const tl_heap *heap, const tl_domina
     return retained != NULL;
 }
 
+static bool copy_snapshot(tl_arena *arena, const tl_snapshot *snapshot, tl_snapshot *copy) {
+    *copy = *snapshot;
+    return (copy->name = tl_copy_string(arena, snapshot->name)) &&
+           (copy->tool = tl_copy_string(arena, snapshot->tool)) &&
+           (!snapshot->loss || (copy->loss = tl_copy_string(arena, snapshot->loss)));
+}
+
 bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_heap_summary *summary) {
-    *summary = (tl_heap_summary){
-        .snapshot = heap->snapshot, .paths.first_root = TL_NONE, .holders.first_root = TL_NONE};
-    if (!(summary->snapshot.name = tl_copy_string(arena, heap->snapshot.name)) ||
-        !(summary->snapshot.tool = tl_copy_string(arena, heap->snapshot.tool)) ||
-        (heap->snapshot.loss && !(summary->snapshot.loss = tl_copy_string(arena, heap->snapshot.loss))) ||
+    *summary = (tl_heap_summary){.paths.first_root = TL_NONE, .holders.first_root = TL_NONE};
+    if (!copy_snapshot(arena, &heap->snapshot, &summary->snapshot) ||
         !tl_copy_heap_types(arena, heap, &summary->types) ||
         (parts & TL_SUMMARY_PATHS && !tl_find_paths(arena, heap, &summary->paths, NULL)))
         return false;
@@ -75,7 +79,7 @@ bool tl_retained_profile(tl_arena *arena, const tl_heap_summary *summary, tl_pro
                     .runtime = "",
                     .sampler = "",
                     .process_id = snapshot->process_id,
-                    .start_unix_ns = snapshot->unix_ns,
+                    .start_unix_ns = tl_snapshot_utc(snapshot),
                     .complete = snapshot->complete};
     tl_arena scratch = tl_arena_new(arena->diag);
     bool ok =

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "dotnet/ownership.h"
 
 // Nested arguments can repeat their enclosing names without end; no real name is this long.
 enum {
@@ -109,6 +110,12 @@ static uint64_t loose_key(type_namer *namer, const char *name) {
     return XXH3_64bits(loose, length);
 }
 
+static tl_category owner_of(const tl_heap *heap, const tl_reported_type *type) {
+    if (type->has_owner) return type->owner;
+    if (type->module != TL_NONE && tl_is_framework_module(&heap->modules.items[type->module])) return TL_CATEGORY_FRAMEWORK;
+    return tl_owner_of_type(type->name, module_name(heap, type));
+}
+
 static bool merge_equal_types(type_namer *namer) {
     tl_heap *heap = namer->heap;
     tl_map by_key = {0};
@@ -126,6 +133,8 @@ static bool merge_equal_types(type_namer *namer) {
                                  .line = reported->is_array ? 0 : reported->line,
                                  .token = reported->token,
                                  .is_array = reported->is_array,
+.is_unnamed = reported->is_unnamed,
+.owner = owner_of(heap, reported),
                                  .never_suspect = reported->never_suspect,
                                  .key = namer->keys[i],
                                  .loose_key = loose_key(namer, reported->name)};
@@ -165,16 +174,18 @@ bool tl_name_heap_types(tl_heap *heap) {
     return ok;
 }
 
+bool tl_copy_heap_type(tl_arena *arena, const tl_heap_type *type, tl_heap_type *copy) {
+    *copy = *type;
+    return (copy->name = tl_copy_string(arena, type->name)) &&
+           (copy->module = tl_copy_string(arena, type->module)) &&
+           (!type->file || (copy->file = tl_copy_string(arena, type->file)));
+}
+
 bool tl_copy_heap_types(tl_arena *arena, const tl_heap *heap, tl_heap_type_array *types) {
     *types = (tl_heap_type_array){0};
     if (!TL_RESERVE(arena, types, heap->types.count)) return false;
-    TL_EACH(const tl_heap_type, original, &heap->types) {
-        tl_heap_type *type = &types->items[types->count++];
-        *type = *original;
-        if (!(type->name = tl_copy_string(arena, type->name)) ||
-            !(type->module = tl_copy_string(arena, type->module)) ||
-            (type->file && !(type->file = tl_copy_string(arena, type->file))))
-            return false;
+    TL_EACH(const tl_heap_type, type, &heap->types) {
+        if (!tl_copy_heap_type(arena, type, &types->items[types->count++])) return false;
     }
     return true;
 }

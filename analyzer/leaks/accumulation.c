@@ -9,7 +9,7 @@ static const double LEAST_SHARE = 0.01, MOST_OF_IT = 0.8;
 static int compare_points(const void *a, const void *b) {
     const tl_accumulation *x = a, *y = b;
     if (x->retained_bytes != y->retained_bytes) return TL_COMPARE(y->retained_bytes, x->retained_bytes);
-    int by_root = strcmp(x->root, y->root);
+    int by_root = strcmp(x->path.root, y->path.root);
     return by_root ? by_root : TL_COMPARE(x->type.key, y->type.key);
 }
 
@@ -31,14 +31,15 @@ bool tl_find_accumulations(tl_arena *arena, const tl_heap_summary *summary, tl_l
         for (uint32_t child = path->first_child; child != TL_NONE; child = paths[child].next_sibling)
             if (is_part(path, &paths[child]) && (double)paths[child].total_bytes >= least)
                 in_parts += paths[child].total_bytes;
-        if ((passes_on[i] = (double)in_parts >= MOST_OF_IT * (double)path->total_bytes)) continue;
-        tl_accumulation point = {summary->types.items[path->type],
-                                 path->root,
-                                 tl_path_chain(arena, &summary->types, &summary->holders, i),
-                                 path->count,
-                                 path->total_count,
-                                 path->total_bytes};
-        if (!point.path || !TL_PUSH(arena, &report->accumulations, point)) return false;
+        passes_on[i] = (double)in_parts >= MOST_OF_IT * (double)path->total_bytes;
+        if (passes_on[i]) continue;
+        tl_accumulation point = {.type = summary->types.items[path->type],
+                                 .count = path->count,
+                                 .retained_objects = path->total_count,
+                                 .retained_bytes = path->total_bytes};
+        if (!tl_trace_path(arena, &summary->types, &summary->holders, i, &point.path) ||
+            !TL_PUSH(arena, &report->accumulations, point))
+            return false;
     }
     TL_SORT(&report->accumulations, compare_points);
     return passes_on != NULL;

@@ -1,45 +1,56 @@
-// How each type of the last whole snapshot changed over a history, and on which path.
+// How each type of the last whole snapshot changed over a history. A step is the change from one whole
+// snapshot to the next; step 1 leads to the second of them.
 #pragma once
 
 #include "base/map.h"
 #include "model/heap_results.h"
 
-enum {
-    TL_RUNNERS_UP = 3
-};
-
 typedef struct {
-    int64_t *counts, *sizes; // In each snapshot of the history.
-    int64_t *steps;          // Bytes gained since the whole snapshot before, less the tracer's. By `whole`.
-    int64_t latest_objects;  // Gained in the last of those steps.
-    size_t first_step;       // The caller's: the steps from this one on are to be blamed; 0 for none.
-    uint32_t path;           // In the last whole snapshot: the one that grew.
-    uint32_t runners_up[TL_RUNNERS_UP], runner_up_count; // The next, each under a holder of its own.
+    int64_t bytes, objects; // Gained in the last step.
+    uint32_t streak;        // Steps in a row that grew, up to the last.
+    int64_t streak_bytes, all_bytes; // Gained over those steps, and over all.
+    uint32_t growths;                // Steps that grew, in a row or not.
+    bool has_shrunk;
 } tl_type_growth;
 
 typedef struct {
+    uint32_t type;
+    int64_t bytes;
+} tl_type_change;
+
+typedef struct {
+    size_t snapshot; // The one that it leads to, in the history.
+    bool is_tracers; // It includes what a first tracing session leaves behind. Those bytes are not counted.
+    size_t first_change, change_count;
+} tl_growth_step;
+
+typedef struct {
     const tl_heap_history *history;
-    TL_ARRAY(size_t) whole; // Indices of the history.
+    int64_t min_growth;
+    TL_ARRAY(tl_growth_step) steps; // One for each whole snapshot; the first has no changes.
+    TL_ARRAY(tl_type_change) changes;
     const tl_heap_summary *last;
     bool is_mixed; // Its formats spell names differently.
-    tl_type_growth
-        *types; // Beside the last summary's. One that cannot be told from an earlier one stays zero.
+    // Beside the last summary's types. One that cannot be told from an earlier one stays zero.
+    tl_type_growth *types;
     tl_map types_by_key;
-    int64_t *path_gains;    // Beside the last summary's paths: bytes gained over the blamed steps.
-    uint32_t *path_holders; // Beside them too: the path of depth 1 at or above each.
+    int64_t unnamed_bytes; // What the last step gained in types that one of its snapshots does not name.
 } tl_growth;
 
-// With fewer than two whole snapshots, `types` stays NULL. Counts and sizes are from `arena`.
-bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_history *history, tl_growth *growth);
-// Sets `path` and the runners-up for each type that has a `first_step`.
-bool tl_blame_paths(tl_arena *scratch, tl_growth *growth);
+// With fewer than two whole snapshots, `types` stays NULL. `last` is in `arena`, and the rest in `scratch`.
+bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_history *history, int64_t min_growth,
+                       tl_growth *growth);
 
-// What a root's object and all below it gained.
-typedef struct {
-    uint32_t path; // Of depth 1, in the last summary.
-    size_t first_step;
-    int64_t gained;
-} tl_holder_growth;
+// What identifies a type of any of the summaries.
+static inline uint64_t tl_growth_key(const tl_growth *growth, const tl_heap_type *type) {
+    return growth->is_mixed ? type->loose_key : type->key;
+}
 
-// Sets each one's `gained`, once the paths are blamed.
-bool tl_measure_holders(tl_diag *diag, const tl_growth *growth, tl_holder_growth *holders, size_t count);
+// The index in the last summary of another summary's type. TL_NONE for one that is gone by then.
+static inline uint32_t tl_last_type(const tl_growth *growth, const tl_heap_summary *summary, uint32_t type) {
+    if (type == TL_NONE) return TL_NONE;
+    return tl_map_get(&growth->types_by_key, tl_growth_key(growth, &summary->types.items[type]));
+}
+
+// Adds what each type gained in the step to `gains`, which lies beside the last summary's types.
+void tl_add_step_gains(const tl_growth *growth, size_t step, int64_t *gains);

@@ -2,7 +2,7 @@
 
 #include "analyzer/heap/paths.h"
 #include "cli/inputs.h"
-#include "cli/output/heap.h"
+#include "writers/results/snapshots.h"
 
 typedef struct {
     tl_heap_timeline timeline;
@@ -31,7 +31,7 @@ bool tl_add_heap_facts(tl_cli *cli, tl_facts *facts, tl_table *snapshots) {
         complete &= snapshot->complete;
         if (!TL_PUSH(cli->arena, &survey.timeline, (tl_heap_summary){.snapshot = *snapshot})) return false;
     }
-    *snapshots = tl_timeline_table(cli->arena, &survey.timeline);
+    *snapshots = tl_snapshot_table(cli->arena, &survey.timeline);
     if (!length) return true;
 
     const tl_snapshot *snapshot = tl_snapshot_at(cli->inputs, shown);

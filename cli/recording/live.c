@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "cli/console.h"
+#include "writers/heap/wording.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -70,9 +71,9 @@ static bool on_snapshot(void *context, const tl_taken_snapshot *snapshot) {
            leaks->whole_snapshots > 1 && !leaks->suspects.count ? "; nothing grew" : "");
     for (size_t i = 0; i < TL_MIN(leaks->suspects.count, MOST_SUSPECTS); i++) {
         const tl_suspect *suspect = &leaks->suspects.items[i];
-        if (suspect->badge)
-            tl_say("  suspect", TL_YELLOW, "%s  %s, held by %s", suspect->badge, suspect->type.name,
-                   suspect->root);
+        if (suspect->streak)
+            tl_say("  suspect", TL_YELLOW, "%s  %s, held by %s", tl_show_suspect_badge(&view->watch.report_arena, suspect), suspect->type.name,
+                   suspect->path.root);
     }
     return tl_ok(view->cli->diag);
 }

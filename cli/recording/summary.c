@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/output/profile.h"
 #include "cli/recording/options.h"
+#include "writers/heap/wording.h"
 #include "library/profiles.h"
 
 #include <signal.h>
@@ -144,7 +145,7 @@ static void print_text(tl_cli *cli, const tl_live_view *view, const tl_record_st
                                                   : "`tracelift top --metric wall`");
     for (size_t i = 0; i < TL_MIN(leaks->groups.count, MOST_FINDINGS); i++)
         tl_print_note(cli, "Leak suspect (%s): %s", tl_confidence_name(leaks->groups.items[i].confidence),
-                      leaks->groups.items[i].sentence);
+                      tl_show_group(cli->arena, &leaks->groups.items[i]));
     if (leaks->whole_snapshots > 1 && !leaks->groups.count)
         tl_print_note(cli, "No type grew between the last two snapshots.");
     const char *next = "events";

@@ -6,6 +6,10 @@
 #include "model/gcdump_format.h"
 #include "readers/heap/gcdump_graph.h"
 
+#include <inttypes.h>
+
+#define UNNAMED_PREFIX "[unnamed "
+
 enum {
     LONGEST_STRING = 16 << 20,
     DOTNET_GCDUMP_NODE_LIMIT = 10 * 1000 * 1000,
@@ -135,18 +139,30 @@ static uint32_t module_number(dump_reader *reader, const char *path) {
     return TL_PUSH(heap->arena, &heap->modules, module) ? number : TL_NONE;
 }
 
+// The tools write a type's address where the runtime gave them no name.
+static bool is_stand_in(const char *name) {
+    return tl_starts_with(name, "UNKNOWN 0x") || tl_starts_with(name, "Type(0x") ||
+           tl_starts_with(name, UNNAMED_PREFIX);
+}
+
+// Types without any name, as NativeAOT's, are told apart by their place in the table.
+static const char *copy_type_name(tl_arena *arena, const char *name, uint64_t index) {
+    size_t length = length_without_suffixes(name);
+    return length ? tl_copy(arena, name, length) : tl_format(arena, UNNAMED_PREFIX "%" PRIu64 "]", index);
+}
+
 static void read_types(dump_reader *reader) {
     tl_heap *heap = reader->heap;
     reader->snapshot->stored_types = read_count(reader);
     for (uint64_t i = 0; i < reader->snapshot->stored_types && is_fine(reader); i++) {
         const char *name = read_string(reader);
-        if (!name[0]) name = "[unnamed]";
-        if (heap) name = tl_copy(heap->arena, name, length_without_suffixes(name));
+        if (heap) name = copy_type_name(heap->arena, name, i);
         int32_t default_size = read_i32(reader);
         const char *module = read_string(reader);
         if (!heap || !is_fine(reader)) continue;
         tl_reported_type type = {.name = name, .module = module_number(reader, module), .multiplier = 1};
         type.is_array = tl_ends_with(name, "[]") || tl_ends_with(name, ",]") || tl_ends_with(name, ",>");
+        type.is_unnamed = is_stand_in(name);
         (void)(TL_PUSH(heap->arena, &heap->reported, type) &&
                TL_PUSH(&reader->scratch, &reader->default_sizes, default_size));
     }
@@ -324,6 +340,14 @@ static void check_node_limit(dump_reader *reader) {
     if (reader->nodes.undefined_nodes > 1) snapshot->loss = "it was cut at ten million nodes";
 }
 
+static void check_type_names(const dump_reader *reader) {
+    TL_EACH(const tl_reported_type, type, &reader->heap->reported) {
+        if (!type->has_instances || !type->is_unnamed) continue;
+        TL_WARN(reader->arena->diag, gcdump_unnamed_types, reader->stream->name, type->name);
+        return;
+    }
+}
+
 static const char *describe_problem(const dump_reader *reader) {
     return tl_format(reader->arena, "is %s byte %s", reader->is_cut ? "cut off at" : "damaged before",
                      tl_show_count((int64_t)tl_stream_offset(reader->stream)).text);
@@ -351,7 +375,10 @@ static const char *read_dump(dump_reader *reader) {
         reader->is_cut = reader->is_damaged = false;
     }
     if (reader->heap && snapshot->estimated) total_estimates(reader);
+    if (reader->heap) check_type_names(reader);
     check_node_limit(reader);
+    // PerfView writes the wall clock, and tracelift writes UTC.
+    snapshot->has_local_time = !tl_starts_with(snapshot->tool, TL_GCDUMP_OWN_TOOL);
     snapshot->complete = !snapshot->loss;
     return is_fine(reader) ? NULL : describe_problem(reader);
 }

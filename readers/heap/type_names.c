@@ -152,6 +152,7 @@ static bool describe_type(describer *work, size_t number) {
                 return false;
         return true;
     }
+    type->is_unnamed = true;
     if (type->has_instances) TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);
     return (type->name = tl_format(heap->arena, "Type(0x%" PRIx64 ")", type->id)) != NULL;
 }

@@ -1,21 +1,9 @@
 #include "readers/trace/gc_events.h"
 
 #include "base/saturate.h"
+#include "dotnet/events.h"
 #include "readers/trace/allocation_events.h"
 #include "readers/trace/gc_steps.h"
-
-enum {
-    GC_START = 1,
-    GC_END = 2,
-    GC_HEAP_STATS = 4,
-    GC_RESTART_BEGIN = 7,
-    GC_SUSPEND_BEGIN = 9,
-    GC_PER_HEAP_HISTORY = 204,
-    GC_GLOBAL_HEAP_HISTORY = 205,
-
-    SUSPEND_FOR_GC = 1,
-    SUSPEND_FOR_GC_PREPARATION = 6,
-};
 
 struct tl_gc_reader {
     tl_arena *scratch;
@@ -47,9 +35,9 @@ static bool on_suspend(void *context, const tl_event *event) {
     tl_gc_reader *reader = context;
     tl_cursor cursor = tl_payload(event);
     uint16_t reason = tl_read_u16(&cursor);
-    bool other = reason != SUSPEND_FOR_GC && reason != SUSPEND_FOR_GC_PREPARATION;
+    bool other = reason != TL_SUSPEND_FOR_GC && reason != TL_SUSPEND_FOR_GC_PREPARATION;
     tl_gc_step step = {.kind =
-                           reason == SUSPEND_FOR_GC ? TL_GC_STEP_SUSPEND : TL_GC_STEP_SUSPEND_FOR_BACKGROUND};
+                           reason == TL_SUSPEND_FOR_GC ? TL_GC_STEP_SUSPEND : TL_GC_STEP_SUSPEND_FOR_BACKGROUND};
     return tl_map_put(reader->scratch, &reader->last_suspension_was_other, event->thread_id, other) &&
            (other || add_step(reader, event, step));
 }
@@ -63,7 +51,7 @@ static bool on_restart(void *context, const tl_event *event) {
 
 static bool on_start_or_end(void *context, const tl_event *event) {
     tl_cursor cursor = tl_payload(event);
-    tl_gc_step step = {.kind = event->type->id == GC_START ? TL_GC_STEP_START : TL_GC_STEP_END};
+    tl_gc_step step = {.kind = event->type->id == TL_EVENT_GC_START ? TL_GC_STEP_START : TL_GC_STEP_END};
     step.collection.number = tl_read_u32(&cursor);
     step.collection.generation = tl_read_u32(&cursor);
     if (step.kind == TL_GC_STEP_START) {
@@ -119,9 +107,27 @@ static bool on_heap_history(void *context, const tl_event *event) {
         step.history.objects_before[area] = read_object_bytes(&cursor, width, &size);
         step.history.bytes_before += size;
         step.history.objects_after[area] = read_object_bytes(&cursor, width, &size);
+        step.history.free_after += size - step.history.objects_after[area];
         tl_take(&cursor, 4 * (size_t)width); // What came in and survived, and the next budget.
     }
     return cursor.failed || add_step(reader, event, step);
+}
+
+static bool on_request(void *context, const tl_event *event) {
+    return add_step(context, event, (tl_gc_step){.kind = TL_GC_STEP_REQUEST});
+}
+
+// One event carries several kinds of data, each under a name.
+static bool on_dynamic(void *context, const tl_event *event) {
+    static const uint16_t name[] = u"CommittedUsage";
+    const size_t parts = 5; // In use, waiting to be given back, two kinds of free region, and bookkeeping.
+    tl_cursor cursor = tl_payload(event);
+    const uint8_t *found = tl_take(&cursor, sizeof name);
+    if (!found || memcmp(found, name, sizeof name) != 0) return true;
+    tl_take(&cursor, sizeof(uint32_t) + sizeof(uint16_t)); // The data's size and version.
+    tl_gc_step step = {.kind = TL_GC_STEP_COMMITTED, .committed_bytes = 0};
+    for (size_t i = 0; i < parts; i++) step.committed_bytes += read_size(&cursor, sizeof(uint64_t));
+    return cursor.failed || add_step(context, event, step);
 }
 
 static bool on_global_history(void *context, const tl_event *event) {
@@ -147,13 +153,15 @@ static bool on_allocation(void *context, const tl_event *event) {
 
 static tl_event_handler handler_for(const tl_event_type *type) {
     switch (type->id) {
-    case GC_START:
-    case GC_END: return on_start_or_end;
-    case GC_HEAP_STATS: return on_heap_stats;
-    case GC_RESTART_BEGIN: return on_restart;
-    case GC_SUSPEND_BEGIN: return on_suspend;
-    case GC_PER_HEAP_HISTORY: return on_heap_history;
-    case GC_GLOBAL_HEAP_HISTORY: return on_global_history;
+    case TL_EVENT_GC_START:
+    case TL_EVENT_GC_END: return on_start_or_end;
+    case TL_EVENT_GC_TRIGGERED: return on_request;
+    case TL_EVENT_GC_DYNAMIC: return on_dynamic;
+    case TL_EVENT_GC_HEAP_STATS: return on_heap_stats;
+    case TL_EVENT_GC_RESTART_BEGIN: return on_restart;
+    case TL_EVENT_GC_SUSPEND_BEGIN: return on_suspend;
+    case TL_EVENT_GC_PER_HEAP_HISTORY: return on_heap_history;
+    case TL_EVENT_GC_GLOBAL_HEAP_HISTORY: return on_global_history;
     default: return tl_allocation_source_of(type) != TL_ALLOCATION_UNKNOWN ? on_allocation : NULL;
     }
 }

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t last_background;             // The server GC gives its history only after its end.
     uint32_t first_unpaused;              // Those from here on began after the last restart.
     int64_t restarted;
+    uint64_t requester; // Of the collection that is about to start.
     TL_ARRAY(tl_gc_history) histories; // By collection, summed over the heaps.
 } replay;
 
@@ -96,6 +97,9 @@ static bool start_collection(replay *r, const tl_gc_step *step) {
                                 .kind = step->collection.kind,
                                 .start = step->time,
                                 .end = r->log->duration,
+                                .requester = r->requester,
+.free_bytes = unknown,
+.committed_before = unknown,
                                 .pause = unknown,
                                 .bytes_before = unknown,
                                 .bytes_after = unknown,
@@ -104,6 +108,7 @@ static bool start_collection(replay *r, const tl_gc_step *step) {
     *(collection.kind == TL_GC_BACKGROUND ? &r->background : &r->blocking) =
         (uint32_t)r->log->collections.count;
     r->last_background = r->background;
+    r->requester = 0;
     return TL_PUSH(r->arena, &r->log->collections, collection) &&
            TL_PUSH(r->arena, &r->histories, (tl_gc_history){0});
 }
@@ -142,10 +147,17 @@ static void add_history(replay *r, const tl_gc_history *history) {
     uint32_t running = r->blocking != TL_NONE ? r->blocking : r->last_background;
     if (running == TL_NONE) return;
     add_measure(&r->log->collections.items[running].bytes_before, history->bytes_before);
+    add_measure(&r->log->collections.items[running].free_bytes, history->free_after);
     for (size_t area = 0; area < TL_HEAP_AREAS; area++) {
         add_measure(&r->histories.items[running].objects_before[area], history->objects_before[area]);
         add_measure(&r->histories.items[running].objects_after[area], history->objects_after[area]);
     }
+}
+
+static void add_committed(replay *r, int64_t bytes) {
+    if (!r->log->collections.count) return;
+    tl_collection *latest = &TL_LAST(&r->log->collections);
+    if (latest->committed_before == TL_NOT_MEASURED && !latest->finished) latest->committed_before = bytes;
 }
 
 // New objects go to generation 0 or to the large or pinned heap, so what those gain between collections is
@@ -198,6 +210,8 @@ static bool apply(replay *r, const tl_gc_step *step) {
     case TL_GC_STEP_SUSPEND:
     case TL_GC_STEP_SUSPEND_FOR_BACKGROUND: suspend(r, step); break;
     case TL_GC_STEP_RESTART: return restart(r, step);
+    case TL_GC_STEP_REQUEST: r->requester = step->thread_id; break;
+    case TL_GC_STEP_COMMITTED: add_committed(r, step->committed_bytes); break;
     case TL_GC_STEP_START: return start_collection(r, step);
     case TL_GC_STEP_END: end_collection(r, step); break;
     case TL_GC_STEP_TOTALS: add_totals(r, &step->totals); break;

@@ -7,7 +7,9 @@ typedef enum {
     TL_GC_STEP_SUSPEND,
     TL_GC_STEP_SUSPEND_FOR_BACKGROUND,
     TL_GC_STEP_RESTART,
+    TL_GC_STEP_REQUEST, // A thread sets off a collection.
     TL_GC_STEP_START,
+    TL_GC_STEP_COMMITTED, // Follows a start, from .NET 8 on, and comes again before the end.
     TL_GC_STEP_END,
     TL_GC_STEP_TOTALS,  // Follows an end, for the whole heap.
     TL_GC_STEP_HISTORY, // Near an end, for each of the server GC's heaps.
@@ -18,7 +20,7 @@ typedef struct {
 } tl_gc_totals;
 
 typedef struct {
-    int64_t bytes_before;
+    int64_t bytes_before, free_after;
     int64_t objects_before[TL_HEAP_AREAS], objects_after[TL_HEAP_AREAS]; // In bytes, without the gaps.
 } tl_gc_history;
 
@@ -32,6 +34,7 @@ typedef struct {
             uint32_t number, generation, reason;
             tl_gc_kind kind;
         } collection;
+        int64_t committed_bytes;
         tl_gc_totals totals;
         tl_gc_history history;
     };

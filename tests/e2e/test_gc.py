@@ -48,7 +48,10 @@ def test_it_agrees_with_what_the_program_counted(tracelift, dotnet, request, tmp
     assert seen["collections"][-1]["bytes_after"] == own["heap_bytes"]
     assert all(None not in row.values() for row in seen["collections"])
     assert seen["allocated_bytes"] == pytest.approx(own["allocated"], rel=0.1)
-    if mode != "no-allocation-events":
+    assert seen["allocated_is_lower_bound"] == (mode == "no-allocation-events")
+    if mode == "no-allocation-events":
+        assert seen["allocated_bytes"] <= own["allocated"]
+    else:
         assert tracelift.json("top", trace, "-m", "alloc")["total"] == pytest.approx(
             own["allocated"], rel=0.1
         )
@@ -275,3 +278,35 @@ def test_a_capture_without_gc_events_says_how_to_record_them(tracelift, captures
         tracelift.json("gc", captures / "native-aot/heap.gcdump", status=3)["error"]["code"]
         == "NO_DATA"
     )
+
+
+def test_snapshots_alone_say_nothing_of_allocation(tracelift, captures):
+    seen = tracelift.json("gc", *(captures / f"cs-mix/heap-{n}.nettrace" for n in (1, 2, 3)))
+    assert (seen["allocated_bytes"], seen["allocated_bytes_per_second"]) == (None, None)
+    assert (seen["count"], len(seen["snapshot_collections"])) == (0, 3)
+    assert [warning["code"] for warning in seen["warnings"]] == ["NO_GC_EVENTS"]
+
+
+def test_a_snapshots_collections_are_told_from_those_that_the_program_asks_for(tracelift, tmp_path):
+    tracer, program = 5, 6
+
+    def induce(trace, ms, pause, number, thread):
+        trace.event(ms, 35, trace.pack("IH", 1, 0), thread=thread)
+        trace.suspend(ms)
+        trace.start(ms, number, 2, reason=1)
+        trace.end(ms + pause, number, 2)
+        trace.restart(ms + pause)
+
+    # The snapshot lasts for 100 ms. Its second collection comes after that.
+    trace, walk = GcWriter(), GcWriter()
+    collections = [(5, 1, program), (10, 30, tracer), (50, 2, program), (110, 20, tracer)]
+    for number, (ms, pause, thread) in enumerate([*collections, (200, 4, program)], 1):
+        induce(trace, ms, pause, number, thread)
+    induce(trace, 300, 8, 6, program)
+    walk.event(100, 18, bytes(10))
+    trace.save(tmp_path / "trace.nettrace")
+    walk.save(tmp_path / "heap-001.nettrace")
+    seen = tracelift.json("gc", tmp_path)
+    assert columns(seen, "number") == [(1,), (3,), (5,), (6,)]
+    assert (seen["total_pause_ms"], seen["max_pause_ms"], seen["snapshot_pause_ms"]) == (15, 8, 50)
+    assert "heap snapshots caused 2 collections, which paused for 50" in tracelift("gc", tmp_path).stdout

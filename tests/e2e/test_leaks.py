@@ -183,7 +183,7 @@ def test_fail_on_sets_the_exit_status(tracelift, tmp_path, gate, status):
 
 def test_one_snapshot_gives_its_accumulation_points(tracelift, captures):
     file = captures / "cs-mix/heap-4.nettrace"
-    result = tracelift.json("leaks", file, "--fail-on", "low")
+    result = tracelift.json("leaks", file)
     point = result["accumulation_points"][0]
     assert (point["root"], point["path"]) == (
         "static Changed",

@@ -42,3 +42,8 @@ def test_the_recording_is_whole(tracelift, recording, each_runtime, sampler):
 @pytest.mark.parametrize("check", KNOWN_ANSWERS)
 def test_the_known_answers_come_out(tracelift, recording, check):
     check(tracelift, recording)
+
+
+def test_the_snapshots_collections_are_not_the_programs(tracelift, recording, each_runtime):
+    seen = tracelift.json("gc", recording)
+    assert len(seen["snapshot_collections"]) == (4 if each_runtime.major >= 10 else 8)

@@ -270,9 +270,8 @@ static void put_details(dump_writer *writer) {
     tl_output *out = writer->out;
     tl_write(out, (uint8_t[]){TL_GCDUMP_NULL, TL_GCDUMP_NULL}, 2); // JavaScript and generation details.
     put_joined(out, snapshot->loss ? TL_GCDUMP_INCOMPLETE : "", snapshot->loss ? snapshot->loss : "");
-    put_u64(out, snapshot->unix_ns > 0
-                     ? (uint64_t)(TL_GCDUMP_UNIX_EPOCH + snapshot->unix_ns / TL_GCDUMP_NS_PER_TICK)
-                     : 0);
+    int64_t unix_ns = tl_snapshot_utc(snapshot);
+    put_u64(out, unix_ns > 0 ? (uint64_t)(TL_GCDUMP_UNIX_EPOCH + unix_ns / TL_GCDUMP_NS_PER_TICK) : 0);
     put_string(out, ""); // The machine.
     put_string(out, ""); // The process.
     put_u32(out, snapshot->process_id);

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "writers/heap/wording.h"
 #include "writers/html/sections/sections.h"
 
 enum {
@@ -48,16 +49,16 @@ static void write_snapshots(const heap_writer *self) {
     tl_json_end_array(json);
 }
 
-static const char **chain_of(const heap_writer *self, uint32_t path) {
-    return tl_path_chain(self->page->arena, &self->shown->types, &self->shown->paths, path);
-}
-
-static bool is_blamed(const heap_writer *self, const tl_suspect *suspect, uint32_t path) {
-    if (strcmp(self->shown->paths.paths.items[path].root, suspect->root) != 0) return false;
-    const char *const *chain = chain_of(self, path), *const *blamed = suspect->path;
-    if (!chain || !blamed) return false;
-    while (*chain && *blamed && strcmp(*chain, *blamed) == 0) chain++, blamed++;
-    return !*chain && !*blamed;
+static bool is_blamed(const heap_writer *self, const tl_suspect *suspect, uint32_t index) {
+    const tl_reference_path *blamed = &suspect->path;
+    tl_reference_path path;
+    if (strcmp(self->shown->paths.paths.items[index].root, blamed->root) != 0 ||
+        !tl_trace_path(self->page->arena, &self->shown->types, &self->shown->paths, index, &path) ||
+        path.length != blamed->length)
+        return false;
+    for (size_t i = 0; i < path.length; i++)
+        if (strcmp(tl_step_name(&path.steps[i]), tl_step_name(&blamed->steps[i])) != 0) return false;
+    return true;
 }
 
 static void write_step(const heap_writer *self, const char *name, const tl_heap_path *step) {
@@ -140,10 +141,10 @@ static bool write_suspect(const heap_writer *self, const tl_suspect *suspect, si
     tl_json_unsigned(json, "index", index);
     write_type(self, &suspect->type);
     tl_json_string(json, "confidence", tl_confidence_name(suspect->confidence));
-    tl_json_string(json, "badge", suspect->badge);
+    tl_json_string(json, "badge", tl_show_suspect_badge(self->page->arena, suspect));
     tl_json_integer(json, "count_delta", suspect->count_delta);
     tl_json_integer(json, "bytes_delta", suspect->bytes_delta);
-    tl_json_string(json, "root", suspect->root);
+    tl_json_string(json, "root", suspect->path.root);
     if (suspect->owner) {
         tl_json_begin_object(json, "owner");
         write_type(self, suspect->owner);
@@ -173,7 +174,7 @@ static bool write_suspects(const heap_writer *self, const tl_leak_report *leaks)
         while (first < count && leaks->suspects.items[first].group != group) first++;
         if (first == count) continue;
         tl_json_begin_object(json, NULL);
-        tl_json_string(json, "sentence", leaks->groups.items[group].sentence);
+        tl_json_string(json, "sentence", tl_show_group(self->page->arena, &leaks->groups.items[group]));
         tl_json_string(json, "confidence", tl_confidence_name(leaks->groups.items[group].confidence));
         tl_json_unsigned(json, "suspect", first);
         tl_json_end_object(json);
@@ -188,7 +189,7 @@ static void write_accumulations(const heap_writer *self, const tl_leak_report *l
     TL_EACH(const tl_accumulation, holder, &leaks->accumulations) {
         tl_json_begin_object(json, NULL);
         write_type(self, &holder->type);
-        tl_json_string(json, "root", holder->root);
+        tl_json_string(json, "root", holder->path.root);
         tl_json_integer(json, "retained_bytes", holder->retained_bytes);
         tl_json_end_object(json);
     }

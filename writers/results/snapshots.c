@@ -1,14 +1,14 @@
-#include "cli/output/heap.h"
+#include "writers/results/snapshots.h"
 
 #include "base/text.h"
 
-void tl_print_snapshot_heading(tl_cli *cli, const tl_heap *heap) {
+void tl_write_snapshot_heading(const tl_printer *printer, const tl_heap *heap) {
     const tl_snapshot *snapshot = &heap->snapshot;
-    const char *place = heap->series_length > 1 ? tl_format(cli->arena, " (snapshot %zu of %zu)",
+    const char *place = heap->series_length > 1 ? tl_format(printer->arena, " (snapshot %zu of %zu)",
                                                             heap->number, heap->series_length)
                                                 : "";
     const char *caveat = snapshot->estimated ? "an estimated " : "";
-    tl_print_heading(cli, "%s%s: %s%s object%s, %s%s", snapshot->name, place ? place : "",
+    tl_write_heading(printer, "%s%s: %s%s object%s, %s%s", snapshot->name, place ? place : "",
                      snapshot->complete ? caveat : "at least ", tl_show_count(snapshot->objects).text,
                      tl_plural((uint64_t)snapshot->objects), tl_show_bytes(snapshot->bytes).text,
                      snapshot->complete ? "" : " (incomplete)");
@@ -22,7 +22,7 @@ void tl_json_snapshot(tl_json *json, const tl_heap *heap) {
     tl_json_bool(json, "estimated", heap->snapshot.estimated);
 }
 
-tl_table tl_timeline_table(tl_arena *arena, const tl_heap_timeline *timeline) {
+tl_table tl_snapshot_table(tl_arena *arena, const tl_heap_history *history) {
     static const tl_column columns[] = {
         {NULL, "#", .kind = TL_CELL_ID},
         {"name", NULL, .kind = TL_CELL_NAME},
@@ -36,14 +36,14 @@ tl_table tl_timeline_table(tl_arena *arena, const tl_heap_timeline *timeline) {
     };
     tl_table table = TL_TABLE(arena, columns);
     const tl_snapshot *before = NULL;
-    for (size_t i = 0; i < timeline->count; i++) {
-        const tl_snapshot *snapshot = &timeline->items[i].snapshot;
-        int64_t start = timeline->items[0].snapshot.unix_ns;
-        bool timed = start > 0 && snapshot->unix_ns > 0, compared = before && snapshot->complete;
+    for (size_t i = 0; i < history->count; i++) {
+        const tl_snapshot *snapshot = &history->items[i].snapshot;
+        const tl_snapshot *first = &history->items[0].snapshot;
+        bool timed = tl_share_a_clock(first, snapshot), compared = before && snapshot->complete;
         const char *caveat = snapshot->estimated ? " (estimated)" : "";
         tl_add_integer(&table, (int64_t)i + 1);
         tl_add_text(&table, snapshot->name);
-        tl_add_cell(&table, (tl_cell){.missing = !timed, .integer = timed ? snapshot->unix_ns - start : 0});
+        tl_add_cell(&table, (tl_cell){.missing = !timed, .integer = timed ? snapshot->unix_ns - first->unix_ns : 0});
         tl_add_integer(&table, snapshot->objects);
         tl_add_integer(&table, snapshot->bytes);
         tl_add_cell(&table, (tl_cell){.missing = !compared,
@@ -55,20 +55,4 @@ tl_table tl_timeline_table(tl_arena *arena, const tl_heap_timeline *timeline) {
         if (snapshot->complete) before = snapshot;
     }
     return table;
-}
-
-const char *tl_show_chain(tl_arena *arena, const char *root, const char *const *chain) {
-    tl_text text = {0};
-    if (!tl_text_add_string(arena, &text, root ? root : "")) return NULL;
-    for (; chain && *chain; chain++) {
-        const char *name = tl_short_type_name(arena, *chain);
-        if (!name || !tl_text_add_string(arena, &text, text.count ? " → " : "") ||
-            !tl_text_add_string(arena, &text, name))
-            return NULL;
-    }
-    return tl_text_string(&text);
-}
-
-const char *tl_show_anchor(tl_arena *arena, const tl_heap_type *type) {
-    return type->file ? tl_format(arena, "%s:%u", tl_base_name(type->file), type->line) : NULL;
 }

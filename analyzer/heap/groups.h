@@ -1,13 +1,7 @@
 // A heap's totals by type, namespace or root.
 #pragma once
 
-#include "model/heap.h"
-
-typedef enum {
-    TL_BY_TYPE,
-    TL_BY_NAMESPACE,
-    TL_BY_ROOT
-} tl_heap_grouping;
+#include "model/heap_results.h"
 
 // Each group is described as a type would be; a namespace or root has only a name and figures. `included` has
 // a flag for each of the heap's types. A root counts the objects whose path starts there, and retains what

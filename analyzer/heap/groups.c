@@ -1,4 +1,4 @@
-#include "analyzer/leaks/groups.h"
+#include "analyzer/heap/groups.h"
 
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/summary.h"

@@ -1,0 +1,37 @@
+#include "library/gc.h"
+
+#include "analyzer/gc/merge.h"
+#include "analyzer/gc/summary.h"
+#include "library/traces.h"
+
+static void warn_of_gaps(tl_diag *diag, const char *name, const tl_gc_result *gc) {
+    const tl_collection_totals *snapshots = &gc->summary.snapshots;
+    if (!gc->log.recorded)
+        TL_WARN(diag, no_gc_events, name);
+    else if (!gc->log.has_program_events)
+        TL_WARN(diag, only_snapshots, name);
+    if (snapshots->count && gc->log.has_program_events)
+        TL_WARN(diag, snapshot_pauses, snapshots->count, snapshots->pause);
+    tl_warn_of_unreported_allocation(diag, &gc->log, name);
+}
+
+static bool list_longest(tl_arena *arena, size_t count, tl_gc_result *gc) {
+    const bool *chosen = tl_longest_paused(arena, &gc->log, count);
+    for (size_t i = 0; chosen && i < gc->log.collections.count; i++)
+        if (chosen[i] && !TL_PUSH(arena, &gc->longest, gc->log.collections.items[i])) return false;
+    return chosen != NULL;
+}
+
+bool tl_query_gc(tl_catalogue *catalogue, tl_arena *arena, size_t longest, tl_gc_result *result) {
+    *result = (tl_gc_result){0};
+    const tl_trace_set *set = tl_query_traces(catalogue, TL_READ_GC);
+    if (!set) return false;
+    const char *name = tl_catalogue_name(catalogue);
+    if (!set->traces.count)
+        return set->pprofs.count ? TL_FAIL(arena->diag, gc_of_pprof, name) : TL_FAIL(arena->diag, gc_of_gcdump, name);
+    if (!tl_merge_gc_logs(arena, &set->traces, &result->log) || !tl_summarize_gc(arena, &result->log, &result->summary))
+        return false;
+    tl_divide_gc_log(&result->log, result->periods, TL_GC_PERIODS);
+    warn_of_gaps(arena->diag, name, result);
+    return list_longest(arena, longest, result);
+}
