@@ -11,33 +11,70 @@ enum {
     TYPE_DEF_TABLE = 2
 };
 
-static const char *shared_name(tl_type_names *names, tl_bytes utf16) {
-    tl_arena scratch = tl_arena_new(names->arena->diag);
-    tl_text text = {0};
-    uint32_t id = tl_text_add_utf16(&scratch, &text, utf16)
-                      ? tl_intern_string(names->shared->arena, &names->shared->strings, tl_text_string(&text))
-                      : TL_NONE;
-    tl_arena_free(&scratch);
-    return id == TL_NONE ? NULL : tl_interned_string(&names->shared->strings, id);
+// As the runtime wrote it, which is also how it is stored.
+typedef struct {
+    uint64_t id, module_id;
+    uint32_t token, flags;
+    tl_bytes name;
+    tl_cursor arguments;
+} type_description;
+
+static type_description read_description(tl_cursor *cursor) {
+    type_description type;
+    type.id = tl_read_u64(cursor);
+    type.module_id = tl_read_u64(cursor);
+    type.token = tl_read_u32(cursor);
+    type.flags = tl_read_u32(cursor);
+    tl_read_u8(cursor); // The element kind.
+    type.name = tl_read_utf16z(cursor);
+    type.arguments = tl_take_cursor(cursor, (uint64_t)tl_read_u32(cursor) * sizeof(uint64_t));
+    return type;
+}
+
+static tl_cursor stored_description(const tl_type_names *names, uint32_t number) {
+    const tl_interned *stored = &names->shared->descriptions.entries.items[number];
+    return tl_cursor_of(stored->bytes, stored->size);
 }
 
 static bool read_type(tl_type_names *names, tl_cursor *cursor) {
-    uint64_t id = tl_read_u64(cursor);
-    tl_type_description type = {.module_id = tl_read_u64(cursor),
-                                .first_argument = (uint32_t)names->arguments.count};
-    uint32_t token = tl_read_u32(cursor);
-    type.is_array = tl_read_u32(cursor) & TYPE_IS_ARRAY;
-    tl_read_u8(cursor); // The element kind.
-    tl_bytes name = tl_read_utf16z(cursor);
-    type.argument_count = tl_read_u32(cursor);
-    tl_cursor arguments = tl_take_cursor(cursor, (uint64_t)type.argument_count * sizeof(uint64_t));
-    if (cursor->failed || !name.size || tl_map_get(&names->types_by_id, id) != TL_NONE) return true;
-    if (!type.is_array && token >> 24 == TYPE_DEF_TABLE && token << 8) type.token = token;
-    while (tl_left(&arguments))
-        if (!TL_PUSH(names->arena, &names->arguments, tl_read_u64(&arguments))) return false;
-    return (type.name = shared_name(names, name)) &&
-           tl_map_put(names->arena, &names->types_by_id, id, (uint32_t)names->types.count) &&
-           TL_PUSH(names->arena, &names->types, type);
+    const uint8_t *start = cursor->at;
+    type_description type = read_description(cursor);
+    if (cursor->failed || !type.name.size) return true;
+    uint32_t *number = tl_map_at(names->arena, &names->types_by_id, type.id);
+    if (number && *number == TL_NONE)
+        *number = tl_intern(names->shared->arena, &names->shared->descriptions, start, (size_t)(cursor->at - start));
+    return number && *number != TL_NONE;
+}
+
+static int compare_slots(const void *a, const void *b) {
+    return TL_COMPARE(((const tl_map_slot *)a)->key, ((const tl_map_slot *)b)->key);
+}
+
+// A sorted list takes a tenth of the map's memory, and a recording keeps one for every snapshot.
+static bool list_types(tl_type_names *names) {
+    tl_map *map = &names->types_by_id;
+    size_t count = 0;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].used) map->slots[count++] = map->slots[i];
+    tl_sort(map->slots, count, sizeof *map->slots, compare_slots);
+    bool ok = TL_RESERVE(names->arena, &names->types, count);
+    for (size_t i = 0; ok && i < count; i++) names->types.items[names->types.count++] = map->slots[i].value;
+    tl_map_release(names->arena, map);
+    return ok;
+}
+
+// The number of the type's description; TL_NONE if the capture has none.
+static uint32_t find_description(const tl_type_names *names, uint64_t id) {
+    for (size_t low = 0, high = names->types.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        uint64_t found = tl_load_u64(stored_description(names, names->types.items[middle]).at);
+        if (found == id) return names->types.items[middle];
+        if (found < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return TL_NONE;
 }
 
 static bool on_types(void *context, const tl_event *event) {
@@ -67,7 +104,7 @@ static void on_start(void *context, const tl_capture *capture) {
 static bool on_end(void *context) {
     tl_type_names *names = context;
     names->capture = *names->reading;
-    return true;
+    return !tl_ok(names->arena->diag) || list_types(names);
 }
 
 tl_event_consumer tl_type_names_consumer(tl_type_names *names) {
@@ -131,26 +168,31 @@ static bool add_argument(describer *work, uint64_t id) {
 }
 
 // The type's arguments join the end of the list, to be described in their turn.
+static bool apply_description(describer *work, size_t number, tl_cursor stored) {
+    tl_heap *heap = work->heap;
+    tl_reported_type *type = &heap->reported.items[number];
+    type_description description = read_description(&stored);
+    type->module_id = description.module_id;
+    type->module = tl_map_get(&work->modules_by_id, description.module_id);
+    type->is_array = description.flags & TYPE_IS_ARRAY;
+    bool has_definition = description.token >> 24 == TYPE_DEF_TABLE && description.token << 8;
+    type->token = !type->is_array && has_definition ? description.token : 0;
+    type->first_argument = (uint32_t)heap->arguments.count;
+    type->argument_count = (uint32_t)(tl_left(&description.arguments) / sizeof(uint64_t));
+    if (!(type->name = tl_copy_utf16(heap->arena, description.name))) return false;
+    while (tl_left(&description.arguments))
+        if (!add_argument(work, tl_read_u64(&description.arguments))) return false;
+    return true;
+}
+
 static bool describe_type(describer *work, size_t number) {
     tl_heap *heap = work->heap;
     tl_reported_type *type = &heap->reported.items[number];
     type->multiplier = 1;
     type->module = TL_NONE;
     TL_EACH(const name_source, source, &work->sources) {
-        uint32_t found = tl_map_get(&source->names->types_by_id, type->id);
-        if (found == TL_NONE) continue;
-        const tl_type_description *description = &source->names->types.items[found];
-        type->name = description->name;
-        type->module_id = description->module_id;
-        type->module = tl_map_get(&work->modules_by_id, description->module_id);
-        type->token = description->token;
-        type->is_array = description->is_array;
-        type->first_argument = (uint32_t)heap->arguments.count;
-        type->argument_count = description->argument_count;
-        for (uint32_t i = 0; i < description->argument_count; i++)
-            if (!add_argument(work, source->names->arguments.items[description->first_argument + i]))
-                return false;
-        return true;
+        uint32_t found = find_description(source->names, type->id);
+        if (found != TL_NONE) return apply_description(work, number, stored_description(source->names, found));
     }
     type->is_unnamed = true;
     if (type->has_instances) TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);
@@ -159,10 +201,12 @@ static bool describe_type(describer *work, size_t number) {
 
 bool tl_names_every_type(const tl_type_names *own, const tl_heap *heap) {
     TL_EACH(const tl_reported_type, type, &heap->reported) {
-        if (tl_map_get(&own->types_by_id, type->id) == TL_NONE) return false;
+        if (find_description(own, type->id) == TL_NONE) return false;
     }
-    TL_EACH(const uint64_t, id, &own->arguments) {
-        if (tl_map_get(&own->types_by_id, *id) == TL_NONE) return false;
+    TL_EACH(const uint32_t, number, &own->types) {
+        tl_cursor stored = stored_description(own, *number);
+        for (tl_cursor arguments = read_description(&stored).arguments; tl_left(&arguments);)
+            if (find_description(own, tl_read_u64(&arguments)) == TL_NONE) return false;
     }
     return own->modules.count && tl_capture_is_complete(&own->capture);
 }

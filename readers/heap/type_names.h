@@ -6,18 +6,10 @@
 #include "model/heap.h"
 #include "readers/nettrace/nettrace.h"
 
-typedef struct {
-    const char *name;
-    uint64_t module_id;
-    uint32_t token;
-    bool is_array;
-    uint32_t first_argument, argument_count;
-} tl_type_description;
-
-// Every snapshot of a process repeats most names, so captures share one copy. Set `arena`.
+// Every snapshot of a process repeats most types, so captures share one copy. Set `arena`.
 typedef struct {
     tl_arena *arena;
-    tl_intern_table strings;
+    tl_intern_table descriptions;
 } tl_shared_names;
 
 // One capture's. Set `arena` and `shared`.
@@ -26,9 +18,9 @@ typedef struct {
     tl_shared_names *shared;
     const tl_capture *reading; // The reader's, until the stream ends.
     tl_capture capture;
-    TL_ARRAY(tl_type_description) types;
-    tl_u64_array arguments;
-    tl_map types_by_id;
+    // In the shared `descriptions`. Once the stream has ended they are sorted by the type's id.
+    tl_u32_array types;
+    tl_map types_by_id; // Until then.
     tl_module_array modules;
 } tl_type_names;
 
