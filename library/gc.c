@@ -28,8 +28,10 @@ bool tl_query_gc(tl_catalogue *catalogue, tl_arena *arena, size_t longest, tl_gc
     if (!set) return false;
     const char *name = tl_catalogue_name(catalogue);
     if (!set->traces.count)
-        return set->pprofs.count ? TL_FAIL(arena->diag, gc_of_pprof, name) : TL_FAIL(arena->diag, gc_of_gcdump, name);
-    if (!tl_merge_gc_logs(arena, &set->traces, &result->log) || !tl_summarize_gc(arena, &result->log, &result->summary))
+        return set->pprofs.count ? TL_FAIL(arena->diag, gc_of_pprof, name)
+                                 : TL_FAIL(arena->diag, gc_of_gcdump, name);
+    if (!tl_merge_gc_logs(arena, &set->traces, &result->log) ||
+        !tl_summarize_gc(arena, &result->log, &result->summary))
         return false;
     tl_divide_gc_log(&result->log, result->periods, TL_GC_PERIODS);
     warn_of_gaps(arena->diag, name, result);

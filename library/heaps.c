@@ -99,8 +99,9 @@ static bool summarize(tl_catalogue *catalogue, tl_listed_snapshot *listed, unsig
     listed->summary_arena = tl_arena_new(scratch.diag);
     listed->summary_parts = parts;
     catalogue->summary_pool.arena = &catalogue->arena;
-    listed->has_summary = tl_summarize_heap(&scratch, heap, parts, &full) &&
-                          tl_pack_summary(&listed->summary_arena, &catalogue->summary_pool, &full, &listed->summary);
+    listed->has_summary =
+        tl_summarize_heap(&scratch, heap, parts, &full) &&
+        tl_pack_summary(&listed->summary_arena, &catalogue->summary_pool, &full, &listed->summary);
     listed->summary.snapshot = listed->found->snapshot;
     tl_arena_free(&scratch);
     return listed->has_summary;

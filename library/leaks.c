@@ -39,13 +39,15 @@ bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_requ
            tl_add_allocation_sites(catalogue, arena, &result->report);
 }
 
-bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence, bool *tripped) {
+bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence,
+                        bool *tripped) {
     tl_diag *diag = tl_catalogue_diag(catalogue);
     const tl_leak_report *report = &result->report;
     const char *input = tl_catalogue_name(catalogue);
     *tripped = report->suspects.count && report->suspects.items[0].confidence >= confidence;
     if (*tripped) return true;
-    if (report->whole_snapshots < 2) return TL_FAIL(diag, gate_needs_snapshots, input, report->whole_snapshots);
+    if (report->whole_snapshots < 2)
+        return TL_FAIL(diag, gate_needs_snapshots, input, report->whole_snapshots);
     if (repeats_previous(&result->history, tl_last_whole_snapshot(catalogue)))
         return TL_FAIL(diag, gate_on_repeat, report->last->snapshot.name);
     if (report->unnamed_growth) return TL_FAIL(diag, gate_needs_names, input, report->unnamed_growth);

@@ -18,4 +18,5 @@ typedef struct {
 bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_request *request,
                     tl_leak_result *result);
 // Sets `tripped` if a suspect has at least this confidence. Fails if the snapshots could not have shown one.
-bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence, bool *tripped);
+bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence,
+                        bool *tripped);

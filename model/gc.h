@@ -9,7 +9,7 @@ enum {
     TL_PINNED_OBJECT_HEAP = 4,
     TL_HEAP_AREAS = 5,
     TL_GC_REASON_INDUCED = 1,
-    TL_GC_REASONS = 19,   // The last stands for all that are not known.
+    TL_GC_REASONS = 19, // The last stands for all that are not known.
     TL_GC_PERIODS = 10,
     TL_NOT_MEASURED = -1, // A size or a pause that the capture does not give.
 };
@@ -55,9 +55,9 @@ typedef enum {
 typedef struct {
     bool recorded; // The capture has GC events of some kind, so no collections means that there were none.
     int64_t duration;
-    uint32_t heap_count;                 // More than one with server GC; 0 when not known.
+    uint32_t heap_count;             // More than one with server GC; 0 when not known.
     tl_collection_array collections; // By start.
-    TL_ARRAY(tl_gc_pause) pauses;        // By start; they never overlap.
+    TL_ARRAY(tl_gc_pause) pauses;    // By start; they never overlap.
 
     // Only in a merged log, whose `collections` and `pauses` are the program's alone.
     tl_collection_array snapshot_collections;

@@ -63,7 +63,7 @@ typedef struct {
     const char *file;   // The anchor; NULL when there is none.
     uint32_t line, token;
     bool is_array, is_unnamed, never_suspect;
-    tl_category owner; // See dotnet/ownership.h. An array has its element's.
+    tl_category owner;  // See dotnet/ownership.h. An array has its element's.
     uint64_t key;       // The same in every snapshot of one build, if they have the same format.
     uint64_t loose_key; // Of what is left of the name in any format.
     int64_t count, bytes;

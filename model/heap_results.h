@@ -135,12 +135,12 @@ typedef struct {
 typedef struct {
     tl_heap_type type; // As in the last whole snapshot.
     tl_confidence confidence;
-    uint32_t streak; // Growths in a row, up to the last snapshot; 0 for a resting array.
+    uint32_t streak;                      // Growths in a row, up to the last snapshot; 0 for a resting array.
     int64_t latest_bytes, latest_objects; // Gained in the last step.
-    int64_t count_delta, bytes_delta; // From the first whole snapshot to the last.
-    int64_t bytes_per_snapshot;       // Over the streak.
-    const int64_t *counts, *sizes;    // In each snapshot of the history.
-    tl_reference_path path; // The one that grew.
+    int64_t count_delta, bytes_delta;     // From the first whole snapshot to the last.
+    int64_t bytes_per_snapshot;           // Over the streak.
+    const int64_t *counts, *sizes;        // In each snapshot of the history.
+    tl_reference_path path;               // The one that grew.
     const tl_heap_type *owner; // For a framework type or an array: what holds it on that path. May be NULL.
     const tl_heap_type *singleton; // Under a framework's root: the program's lone object on it. May be NULL.
     uint32_t group;
@@ -168,11 +168,11 @@ typedef struct {
 
 // It borrows from the history.
 typedef struct {
-    size_t whole_snapshots;      // Only these are compared; growth needs two.
-    const tl_heap_summary *last; // The last of them; NULL if there is none.
-    int64_t min_growth;          // A step of fewer bytes counted as flat.
-    int64_t largest_step;        // The most that any type gained between the last two.
-    int64_t unnamed_growth;      // What types without a name gained then, unless that was flat.
+    size_t whole_snapshots;                  // Only these are compared; growth needs two.
+    const tl_heap_summary *last;             // The last of them; NULL if there is none.
+    int64_t min_growth;                      // A step of fewer bytes counted as flat.
+    int64_t largest_step;                    // The most that any type gained between the last two.
+    int64_t unnamed_growth;                  // What types without a name gained then, unless that was flat.
     TL_ARRAY(tl_suspect) suspects;           // By confidence, then growth.
     TL_ARRAY(tl_suspect_group) groups;       // Likewise.
     TL_ARRAY(tl_accumulation) accumulations; // With one whole snapshot, if its summary has holders.

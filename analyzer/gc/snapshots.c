@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t thread_id;
-    size_t last_span;       // Counting from 1.
+    size_t last_span;      // Counting from 1.
     size_t spans, outside; // The snapshots during which it asked for a collection, and its other requests.
 } requester;
 
@@ -48,7 +48,8 @@ static const requester *likeliest_requester(const requester_search *self) {
     const requester *best = NULL;
     TL_EACH(const requester, thread, &self->requesters) {
         if (!thread->spans) continue;
-        if (!best || thread->spans > best->spans || (thread->spans == best->spans && thread->outside < best->outside))
+        if (!best || thread->spans > best->spans ||
+            (thread->spans == best->spans && thread->outside < best->outside))
             best = thread;
     }
     return best;

@@ -3,7 +3,8 @@
 
 #include "model/trace.h"
 
-// Whether the trace is only the session that took a snapshot. It says nothing about how the program allocates.
+// Whether the trace is only the session that took a snapshot. It says nothing about how the program
+// allocates.
 static inline bool tl_is_bare_snapshot(const tl_trace *trace) {
     return trace->has_heap_walk && !trace->samples;
 }

@@ -40,7 +40,8 @@ bool tl_summarize_gc(tl_arena *arena, const tl_gc_log *log, tl_gc_summary *summa
     }
     TL_EACH(const tl_collection, collection, &log->snapshot_collections) {
         add_to_totals(&summary->snapshots, collection);
-        summary->peak_bytes = TL_MAX(summary->peak_bytes, TL_MAX(collection->bytes_before, collection->bytes_after));
+        summary->peak_bytes =
+            TL_MAX(summary->peak_bytes, TL_MAX(collection->bytes_before, collection->bytes_after));
     }
     if (log->allocation_source != TL_ALLOCATION_UNKNOWN && log->allocation_span > 0)
         summary->allocation_rate =

@@ -13,7 +13,8 @@ struct tl_summary_pool {
     tl_intern_table labels;
 };
 
-// The result is in `arena`. Only its `snapshot` can be read as it is, and that shares its strings with `full`.
+// The result is in `arena`. Only its `snapshot` can be read as it is, and that shares its strings with
+// `full`.
 bool tl_pack_summary(tl_arena *arena, tl_summary_pool *pool, const tl_heap_summary *full,
                      tl_heap_summary *packed);
 

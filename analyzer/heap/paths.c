@@ -100,8 +100,8 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
         uint32_t object = dominators->objects[position], end = dominators->ends[position];
         const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : tl_unreached_label(heap);
         if (!open.count && root_of[object] != TL_NONE) label = roots[root_of[object]]->label;
-        uint32_t path =
-            tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_path_of_root(folder, label), object);
+        uint32_t path = tl_place_object(
+            folder, open.count ? TL_LAST(&open).path : tl_path_of_root(folder, label), object);
         if (path == TL_NONE) return false;
         if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
         if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;

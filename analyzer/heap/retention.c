@@ -23,7 +23,8 @@ static bool list_paths(tl_arena *arena, const tl_retention_basis *basis, tl_rete
         for (uint32_t at = i; at != TL_NONE; at = paths[at].parent)
             path.folded |= paths[at].repeats || paths[at].elided;
         if (!tl_trace_path(arena, &basis->types, &basis->tree, i, &path.path) ||
- !TL_PUSH(arena, &retention->paths, path)) return false;
+            !TL_PUSH(arena, &retention->paths, path))
+            return false;
     }
     TL_SORT(&retention->paths, compare_paths);
     return true;

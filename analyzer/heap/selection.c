@@ -40,12 +40,14 @@ static int compare_by_count(const void *a, const void *b) {
 }
 
 void tl_sort_heap_groups(tl_heap_type_array *groups, tl_heap_order order) {
-    static int (*const comparisons[])(const void *, const void *) = {compare_by_bytes, compare_by_retained, compare_by_count};
+    static int (*const comparisons[])(const void *, const void *) = {compare_by_bytes, compare_by_retained,
+                                                                     compare_by_count};
     TL_SORT(groups, comparisons[order]);
 }
 
 // As in a profile: the focus keeps the branches that pass through a match, and what is ignored cuts a branch.
-static void apply_patterns(const tl_heap_selection *selection, const tl_heap_summary *summary, bool *cut, bool *shown) {
+static void apply_patterns(const tl_heap_selection *selection, const tl_heap_summary *summary, bool *cut,
+                           bool *shown) {
     for (size_t i = 0; i < summary->holders.paths.count; i++) {
         const tl_heap_path *path = &summary->holders.paths.items[i];
         const char *name = path->depth ? summary->types.items[path->type].name : path->root;

@@ -112,7 +112,8 @@ static uint64_t loose_key(type_namer *namer, const char *name) {
 
 static tl_category owner_of(const tl_heap *heap, const tl_reported_type *type) {
     if (type->has_owner) return type->owner;
-    if (type->module != TL_NONE && tl_is_framework_module(&heap->modules.items[type->module])) return TL_CATEGORY_FRAMEWORK;
+    if (type->module != TL_NONE && tl_is_framework_module(&heap->modules.items[type->module]))
+        return TL_CATEGORY_FRAMEWORK;
     return tl_owner_of_type(type->name, module_name(heap, type));
 }
 
@@ -133,8 +134,8 @@ static bool merge_equal_types(type_namer *namer) {
                                  .line = reported->is_array ? 0 : reported->line,
                                  .token = reported->token,
                                  .is_array = reported->is_array,
-.is_unnamed = reported->is_unnamed,
-.owner = owner_of(heap, reported),
+                                 .is_unnamed = reported->is_unnamed,
+                                 .owner = owner_of(heap, reported),
                                  .never_suspect = reported->never_suspect,
                                  .key = namer->keys[i],
                                  .loose_key = loose_key(namer, reported->name)};

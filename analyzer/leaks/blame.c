@@ -44,7 +44,8 @@ static bool index_last_paths(tl_arena *scratch, path_scorer *self) {
         if (*first == TL_NONE) *first = i;
     }
     return keys && (self->before = TL_NEW(scratch, int64_t, count)) &&
-           (self->after = TL_NEW(scratch, int64_t, count)) && (self->is_tracers = tl_tracer_paths(scratch, last));
+           (self->after = TL_NEW(scratch, int64_t, count)) &&
+           (self->is_tracers = tl_tracer_paths(scratch, last));
 }
 
 static bool measure_paths(tl_arena *scratch, path_scorer *self, const tl_heap_summary *summary) {
@@ -116,7 +117,8 @@ static bool score_history(tl_diag *diag, path_scorer *self, size_t earliest_step
         ok = tl_unpack_summary(&scratch, &history->items[i], needs_paths ? TL_UNPACK_TOTALS : TL_UNPACK_TYPES,
                                &summary);
         if (ok) record_figures(self, &summary, i);
-        if (ok && needs_paths) ok = measure_paths(&scratch, self, &summary) && score_step(&scratch, self, step);
+        if (ok && needs_paths)
+            ok = measure_paths(&scratch, self, &summary) && score_step(&scratch, self, step);
         tl_arena_free(&scratch);
     }
     return ok;
@@ -148,7 +150,8 @@ static void choose_paths(const path_scorer *self) {
     }
     TL_EACH(const uint32_t, path, &self->suspected_paths) {
         tl_type_blame *type = &blame->types[type_on(self->growth, *path)];
-        if (type->path == TL_NONE || blame->path_gains[*path] > blame->path_gains[type->path]) type->path = *path;
+        if (type->path == TL_NONE || blame->path_gains[*path] > blame->path_gains[type->path])
+            type->path = *path;
     }
     TL_EACH(const uint32_t, path, &self->suspected_paths)
         consider_runner_up(blame, &blame->types[type_on(self->growth, *path)], *path);
@@ -161,7 +164,8 @@ bool tl_blame_paths(tl_arena *arena, tl_arena *scratch, const tl_growth *growth,
         type->path = TL_NONE;
         if (!type->first_step) continue;
         earliest_step = TL_MIN(earliest_step, type->first_step);
-        if (!(type->counts = TL_NEW(arena, int64_t, length)) || !(type->sizes = TL_NEW(arena, int64_t, length)))
+        if (!(type->counts = TL_NEW(arena, int64_t, length)) ||
+            !(type->sizes = TL_NEW(arena, int64_t, length)))
             return false;
     }
     if (earliest_step == SIZE_MAX) return true;

@@ -9,8 +9,8 @@ enum {
 
 typedef struct {
     size_t first_step; // The caller's: the steps from this one on are blamed. 0 if the type is no suspect.
-    int64_t *counts, *sizes; // In each snapshot of the history.
-    uint32_t path;           // The one that grew most.
+    int64_t *counts, *sizes;                             // In each snapshot of the history.
+    uint32_t path;                                       // The one that grew most.
     uint32_t runners_up[TL_RUNNERS_UP], runner_up_count; // The next, each under another root object.
 } tl_type_blame;
 

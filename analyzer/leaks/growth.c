@@ -86,13 +86,13 @@ static int64_t unnamed_growth(const tl_growth *growth, const measured_snapshot *
     return bytes;
 }
 
-static bool measure_step(tl_arena *scratch, tl_growth *growth, tl_growth_step *step, measured_snapshot *before,
-                         measured_snapshot *after) {
+static bool measure_step(tl_arena *scratch, tl_growth *growth, tl_growth_step *step,
+                         measured_snapshot *before, measured_snapshot *after) {
     amount *by_tracer = TL_NEW(&after->arena, amount, growth->last->types.count);
     if (!by_tracer) return false;
     step->is_tracers = tl_is_tracer_step(&before->summary, &after->summary);
-    if (step->is_tracers &&
-        (!add_tracer_amounts(growth, before, -1, by_tracer) || !add_tracer_amounts(growth, after, 1, by_tracer)))
+    if (step->is_tracers && (!add_tracer_amounts(growth, before, -1, by_tracer) ||
+                             !add_tracer_amounts(growth, after, 1, by_tracer)))
         return false;
     step->first_change = growth->changes.count;
     for (uint32_t i = 0; i < growth->last->types.count; i++) {
@@ -106,7 +106,8 @@ static bool measure_step(tl_arena *scratch, tl_growth *growth, tl_growth_step *s
 }
 
 static bool measure_steps(tl_arena *scratch, tl_growth *growth) {
-    measured_snapshot pair[2] = {{.arena = tl_arena_new(scratch->diag)}, {.arena = tl_arena_new(scratch->diag)}};
+    measured_snapshot pair[2] = {{.arena = tl_arena_new(scratch->diag)},
+                                 {.arena = tl_arena_new(scratch->diag)}};
     bool ok = measure_snapshot(growth, 0, &pair[0]);
     for (size_t step = 1; ok && step < growth->steps.count; step++) {
         measured_snapshot *before = &pair[(step - 1) % 2], *after = &pair[step % 2];
@@ -132,8 +133,8 @@ static bool list_whole_snapshots(tl_arena *scratch, tl_growth *growth) {
         const tl_snapshot *snapshot = &growth->history->items[i].snapshot;
         if (!snapshot->complete) continue;
         if (previous)
-            growth->is_mixed |=
-                strcmp(snapshot->format, previous->format) != 0 || strcmp(snapshot->tool, previous->tool) != 0;
+            growth->is_mixed |= strcmp(snapshot->format, previous->format) != 0 ||
+                                strcmp(snapshot->tool, previous->tool) != 0;
         previous = snapshot;
         if (!TL_PUSH(scratch, &growth->steps, (tl_growth_step){.snapshot = i})) return false;
     }
@@ -146,7 +147,8 @@ bool tl_measure_growth(tl_arena *arena, tl_arena *scratch, const tl_heap_history
     if (!list_whole_snapshots(scratch, growth)) return false;
     if (!growth->steps.count) return true;
     tl_heap_summary *last = TL_NEW(arena, tl_heap_summary, 1);
-    if (!last || !tl_unpack_summary(arena, &history->items[TL_LAST(&growth->steps).snapshot], TL_UNPACK_ALL, last))
+    if (!last ||
+        !tl_unpack_summary(arena, &history->items[TL_LAST(&growth->steps).snapshot], TL_UNPACK_ALL, last))
         return false;
     growth->last = last;
     return growth->steps.count < 2 || (index_last_types(scratch, growth) && measure_steps(scratch, growth));

@@ -6,8 +6,8 @@
 #include "model/heap_results.h"
 
 typedef struct {
-    int64_t bytes, objects; // Gained in the last step.
-    uint32_t streak;        // Steps in a row that grew, up to the last.
+    int64_t bytes, objects;          // Gained in the last step.
+    uint32_t streak;                 // Steps in a row that grew, up to the last.
     int64_t streak_bytes, all_bytes; // Gained over those steps, and over all.
     uint32_t growths;                // Steps that grew, in a row or not.
     bool has_shrunk;

@@ -61,7 +61,8 @@ static bool add_holdings(root_meter *meter, const tl_heap_summary *summary, int6
             group_of[i] = tl_map_get(&meter->groups_by_key, root_object_key(growth, summary, path));
         if (path->depth > 1) group_of[i] = group_of[path->parent];
         if (group_of[i] != TL_NONE &&
-            !add_holding(meter, (holding){group_of[i], tl_last_type(growth, summary, path->type), sign * path->bytes}))
+            !add_holding(
+                meter, (holding){group_of[i], tl_last_type(growth, summary, path->type), sign * path->bytes}))
             return false;
     }
     return group_of != NULL;
@@ -88,7 +89,8 @@ static bool measure_groups_from(root_meter *meter, size_t first_step, const int6
     const tl_growth *growth = self->growth;
     TL_EACH(const draft_group, draft, &self->drafts) {
         if (draft->first_step != first_step) continue;
-        uint64_t key = root_object_key(growth, growth->last, &growth->last->paths.paths.items[draft->root_object]);
+        uint64_t key =
+            root_object_key(growth, growth->last, &growth->last->paths.paths.items[draft->root_object]);
         if (!tl_map_put(&meter->scratch, &meter->groups_by_key, key, draft->index)) return false;
     }
     if (!meter->groups_by_key.count) return true;
@@ -177,7 +179,8 @@ static bool publish_groups(tl_arena *arena, grouper *self, tl_leak_report *repor
 bool tl_group_suspects(tl_arena *arena, const tl_growth *growth, const tl_blame *blame, const uint32_t *types,
                        tl_leak_report *report) {
     grouper self = {.scratch = tl_arena_new(arena->diag), .growth = growth, .blame = blame};
-    bool ok = draft_groups(&self, types, report) && measure_groups(&self) && publish_groups(arena, &self, report);
+    bool ok =
+        draft_groups(&self, types, report) && measure_groups(&self) && publish_groups(arena, &self, report);
     tl_arena_free(&self.scratch);
     return ok;
 }

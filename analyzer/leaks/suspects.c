@@ -55,7 +55,8 @@ static const tl_heap_type *owner_on(const tl_heap_summary *summary, uint32_t pat
 static const tl_heap_type *singleton_on(const suspect_finder *self, uint32_t path) {
     const tl_heap_summary *summary = self->growth->last;
     const tl_heap_path *paths = summary->paths.paths.items;
-    if (summary->types.items[paths[self->blame.root_objects[path]].type].owner == TL_CATEGORY_OWN) return NULL;
+    if (summary->types.items[paths[self->blame.root_objects[path]].type].owner == TL_CATEGORY_OWN)
+        return NULL;
     for (uint32_t at = paths[path].parent; paths[at].depth > 1; at = paths[at].parent) {
         const tl_heap_type *type = &summary->types.items[paths[at].type];
         if (paths[at].count == 1 && tl_is_own_class(type)) return type;
@@ -73,7 +74,8 @@ static bool add_further_growth(suspect_finder *self, const tl_type_blame *blame,
     int64_t steps = (int64_t)(self->growth->steps.count - blame->first_step);
     int64_t least = TL_MAX(self->growth->min_growth, suspect->bytes_per_snapshot / MINOR_PART);
     for (uint32_t i = 0; i < blame->runner_up_count; i++) {
-        tl_further_growth further = {.bytes_per_snapshot = self->blame.path_gains[blame->runners_up[i]] / steps};
+        tl_further_growth further = {.bytes_per_snapshot =
+                                         self->blame.path_gains[blame->runners_up[i]] / steps};
         if (further.bytes_per_snapshot < least) break;
         if (!trace_path(self, blame->runners_up[i], &further.path) ||
             !TL_PUSH(self->arena, &suspect->also_grew, further))

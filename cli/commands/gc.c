@@ -12,7 +12,8 @@ static bool run(tl_cli *cli) {
     bool for_people = printer.format == TL_FORMAT_TEXT || printer.format == TL_FORMAT_MARKDOWN;
     size_t rows = tl_row_limit(cli, for_people ? DEFAULT_ROWS : 0);
     tl_gc_result result;
-    if (!tl_open_inputs(cli, TL_NEED_WALK_EVENTS, TL_READ_GC) || !tl_query_gc(cli->inputs, cli->arena, rows, &result))
+    if (!tl_open_inputs(cli, TL_NEED_WALK_EVENTS, TL_READ_GC) ||
+        !tl_query_gc(cli->inputs, cli->arena, rows, &result))
         return false;
     tl_write_gc(&printer, &result);
     return tl_ok(cli->diag);

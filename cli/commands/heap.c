@@ -1,7 +1,7 @@
+#include "writers/results/heap.h"
 #include "cli/inputs.h"
 #include "cli/output/results.h"
 #include "library/heap_contents.h"
-#include "writers/results/heap.h"
 
 enum {
     DEFAULT_ROWS = 20
@@ -27,7 +27,8 @@ static bool show_groups(tl_cli *cli, const tl_heap *heap, const tl_heap_selectio
     return tl_ok(cli->diag);
 }
 
-static bool show_dominators(tl_cli *cli, const tl_heap *heap, const tl_heap_selection *selection, size_t rows) {
+static bool show_dominators(tl_cli *cli, const tl_heap *heap, const tl_heap_selection *selection,
+                            size_t rows) {
     tl_printer printer = tl_printer_of(cli);
     tl_dominator_view view;
     if (!tl_query_dominators(cli->arena, heap, selection, &view)) return false;
@@ -56,7 +57,8 @@ static bool run(tl_cli *cli) {
     size_t rows = tl_row_limit(cli, as_tree ? 0 : DEFAULT_ROWS);
     tl_heap_selection selection = read_selection(cli, rows);
     tl_chosen_format(cli);
-    if (as_tree ? tl_flag(cli, "by") || tl_flag(cli, "sort") : tl_flag(cli, "min-share") || tl_flag(cli, "depth"))
+    if (as_tree ? tl_flag(cli, "by") || tl_flag(cli, "sort")
+                : tl_flag(cli, "min-share") || tl_flag(cli, "depth"))
         tl_fail(cli->diag, TL_ERROR_USAGE,
                 "--by and --sort are for the table, and --min-share and --depth for --dominators.");
     const tl_heap *heap = tl_load_heap(cli, 0);

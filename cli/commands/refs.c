@@ -1,7 +1,7 @@
+#include "writers/results/refs.h"
 #include "cli/inputs.h"
 #include "cli/output/results.h"
 #include "library/heap_contents.h"
-#include "writers/results/refs.h"
 
 enum {
     DEFAULT_ROWS = 10,
@@ -31,10 +31,12 @@ static bool run(tl_cli *cli) {
     tl_retention retention;
     tl_refs_view view = {.retention = &retention,
                          .rows = tl_row_limit(cli, for_people ? DEFAULT_ROWS : 0),
-                         .shows_graph = tl_flag(cli, "graph") || tl_flag(cli, "nodes") || tl_flag(cli, "depth")};
+                         .shows_graph =
+                             tl_flag(cli, "graph") || tl_flag(cli, "nodes") || tl_flag(cli, "depth")};
     tl_retention_budget budget = read_budget(cli);
     if (cli->operands.count < 2 || !TL_LAST(&cli->operands)[0])
-        tl_fail(cli->diag, TL_ERROR_USAGE, "refs needs a file and a type, as in `tracelift refs app.gcdump Session`.");
+        tl_fail(cli->diag, TL_ERROR_USAGE,
+                "refs needs a file and a type, as in `tracelift refs app.gcdump Session`.");
     if (!tl_ok(cli->diag)) return false;
     view.type = cli->operands.items[--cli->operands.count];
     view.heap = tl_load_heap(cli, TL_NEED_ADDRESSES);

@@ -72,7 +72,8 @@ static bool on_snapshot(void *context, const tl_taken_snapshot *snapshot) {
     for (size_t i = 0; i < TL_MIN(leaks->suspects.count, MOST_SUSPECTS); i++) {
         const tl_suspect *suspect = &leaks->suspects.items[i];
         if (suspect->streak)
-            tl_say("  suspect", TL_YELLOW, "%s  %s, held by %s", tl_show_suspect_badge(&view->watch.report_arena, suspect), suspect->type.name,
+            tl_say("  suspect", TL_YELLOW, "%s  %s, held by %s",
+                   tl_show_suspect_badge(&view->watch.report_arena, suspect), suspect->type.name,
                    suspect->path.root);
     }
     return tl_ok(view->cli->diag);

@@ -4,8 +4,8 @@
 #include "cli/console.h"
 #include "cli/output/profile.h"
 #include "cli/recording/options.h"
-#include "writers/heap/wording.h"
 #include "library/profiles.h"
+#include "writers/heap/wording.h"
 
 #include <signal.h>
 #include <unistd.h>

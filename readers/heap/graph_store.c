@@ -32,6 +32,11 @@ static bool move_arrays(tl_graph_store *store, tl_stored_graph *graph) {
     heap->edge_starts = move_array(&move, heap->edge_starts, count + 1, sizeof(uint32_t));
     heap->edges = move_array(&move, heap->edges, graph->edge_count, sizeof(uint32_t));
     if (store->keeps_addresses) heap->addresses = move_array(&move, heap->addresses, count, sizeof(uint64_t));
+    heap->reported.items =
+        move_array(&move, heap->reported.items, heap->reported.count, sizeof(tl_reported_type));
+    heap->reported.capacity = heap->reported.count;
+    heap->roots.items = move_array(&move, heap->roots.items, heap->roots.count, sizeof(tl_heap_root));
+    heap->roots.capacity = heap->roots.count;
     return !move.failed;
 }
 

@@ -42,7 +42,8 @@ static bool read_type(tl_type_names *names, tl_cursor *cursor) {
     if (cursor->failed || !type.name.size) return true;
     uint32_t *number = tl_map_at(names->arena, &names->types_by_id, type.id);
     if (number && *number == TL_NONE)
-        *number = tl_intern(names->shared->arena, &names->shared->descriptions, start, (size_t)(cursor->at - start));
+        *number = tl_intern(names->shared->arena, &names->shared->descriptions, start,
+                            (size_t)(cursor->at - start));
     return number && *number != TL_NONE;
 }
 
@@ -192,7 +193,8 @@ static bool describe_type(describer *work, size_t number) {
     type->module = TL_NONE;
     TL_EACH(const name_source, source, &work->sources) {
         uint32_t found = find_description(source->names, type->id);
-        if (found != TL_NONE) return apply_description(work, number, stored_description(source->names, found));
+        if (found != TL_NONE)
+            return apply_description(work, number, stored_description(source->names, found));
     }
     type->is_unnamed = true;
     if (type->has_instances) TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);

@@ -226,5 +226,6 @@ bool tl_walk_finish(tl_walk_graph *graph, bool keep_addresses) {
     insert_dependents(heap, &graph->dependents);
     TL_RELEASE(arena, &graph->dependents);
     TL_RELEASE(arena, &graph->root_addresses);
+    tl_map_release(arena, &graph->type_numbers);
     return true;
 }

@@ -36,8 +36,8 @@ static bool on_suspend(void *context, const tl_event *event) {
     tl_cursor cursor = tl_payload(event);
     uint16_t reason = tl_read_u16(&cursor);
     bool other = reason != TL_SUSPEND_FOR_GC && reason != TL_SUSPEND_FOR_GC_PREPARATION;
-    tl_gc_step step = {.kind =
-                           reason == TL_SUSPEND_FOR_GC ? TL_GC_STEP_SUSPEND : TL_GC_STEP_SUSPEND_FOR_BACKGROUND};
+    tl_gc_step step = {.kind = reason == TL_SUSPEND_FOR_GC ? TL_GC_STEP_SUSPEND
+                                                           : TL_GC_STEP_SUSPEND_FOR_BACKGROUND};
     return tl_map_put(reader->scratch, &reader->last_suspension_was_other, event->thread_id, other) &&
            (other || add_step(reader, event, step));
 }

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t last_background;             // The server GC gives its history only after its end.
     uint32_t first_unpaused;              // Those from here on began after the last restart.
     int64_t restarted;
-    uint64_t requester; // Of the collection that is about to start.
+    uint64_t requester;                // Of the collection that is about to start.
     TL_ARRAY(tl_gc_history) histories; // By collection, summed over the heaps.
 } replay;
 
@@ -98,8 +98,8 @@ static bool start_collection(replay *r, const tl_gc_step *step) {
                                 .start = step->time,
                                 .end = r->log->duration,
                                 .requester = r->requester,
-.free_bytes = unknown,
-.committed_before = unknown,
+                                .free_bytes = unknown,
+                                .committed_before = unknown,
                                 .pause = unknown,
                                 .bytes_before = unknown,
                                 .bytes_after = unknown,

@@ -309,4 +309,7 @@ def test_a_snapshots_collections_are_told_from_those_that_the_program_asks_for(t
     seen = tracelift.json("gc", tmp_path)
     assert columns(seen, "number") == [(1,), (3,), (5,), (6,)]
     assert (seen["total_pause_ms"], seen["max_pause_ms"], seen["snapshot_pause_ms"]) == (15, 8, 50)
-    assert "heap snapshots caused 2 collections, which paused for 50" in tracelift("gc", tmp_path).stdout
+    assert (
+        "heap snapshots caused 2 collections, which paused for 50"
+        in tracelift("gc", tmp_path).stdout
+    )

@@ -78,12 +78,17 @@ def test_perfviews_local_time_is_not_compared_with_utc(tracelift, tmp_path):
     hour, year_2023 = 36 * 10**9, 638_100_000_000_000_000  # In ticks of 100 ns.
     walk = write_walks(tmp_path / "z.nettrace", holding("Shop.Blob", MB))
     dumps = [
-        write_gcdump(tmp_path / f"{n}.gcdump", holding("Shop.Blob", n * MB), time=year_2023 + n * hour)
+        write_gcdump(
+            tmp_path / f"{n}.gcdump", holding("Shop.Blob", n * MB), time=year_2023 + n * hour
+        )
         for n in (2, 3)
     ]
 
     def sizes_and_times(*files):
-        return [(row["bytes"] // MB, row["time_ms"]) for row in tracelift.json("leaks", *files)["snapshots"]]
+        return [
+            (row["bytes"] // MB, row["time_ms"])
+            for row in tracelift.json("leaks", *files)["snapshots"]
+        ]
 
     assert sizes_and_times(dumps[1], dumps[0]) == [(2, 0), (3, 3_600_000)]
     assert sizes_and_times(walk, dumps[0]) == [(1, 0), (2, None)]

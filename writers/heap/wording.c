@@ -44,7 +44,8 @@ const char *tl_show_suspect_badge(tl_arena *arena, const tl_suspect *suspect) {
 const char *tl_show_group(tl_arena *arena, const tl_suspect_group *group) {
     const char *growth = "";
     if (group->has_grown)
-        growth = tl_format(arena, "grew by %s per snapshot and ", tl_show_bytes(group->bytes_per_snapshot).text);
+        growth =
+            tl_format(arena, "grew by %s per snapshot and ", tl_show_bytes(group->bytes_per_snapshot).text);
     return or_empty(tl_format(arena, "%s (%s) %sholds %u growing type%s%s%s", group->root,
                               short_name(arena, group->holder->name), or_empty(growth), group->suspect_count,
                               tl_plural(group->suspect_count), group->singleton ? ", chiefly inside " : "",
@@ -58,7 +59,10 @@ const char *tl_show_verdict(tl_arena *arena, const tl_leak_report *report) {
     if (report->unnamed_growth)
         return or_empty(tl_format(arena, "Types without a name grew by %s between the last two snapshots",
                                   tl_show_bytes(report->unnamed_growth).text));
-    if (report->largest_step < TL_DEFAULT_MIN_GROWTH) return "No leak: no type grew between the last two snapshots";
-    return or_empty(tl_format(arena, "Nothing reached --min-growth (%s): the largest step of a type between the last two snapshots was %s",
-                              tl_show_bytes(report->min_growth).text, tl_show_bytes(report->largest_step).text));
+    if (report->largest_step < TL_DEFAULT_MIN_GROWTH)
+        return "No leak: no type grew between the last two snapshots";
+    return or_empty(tl_format(
+        arena,
+        "Nothing reached --min-growth (%s): the largest step of a type between the last two snapshots was %s",
+        tl_show_bytes(report->min_growth).text, tl_show_bytes(report->largest_step).text));
 }

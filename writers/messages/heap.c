@@ -21,26 +21,32 @@ TL_WARNING(gcdump_end_damaged, DAMAGED_BLOCKS,
 TL_WARNING(unnamed_types, UNNAMED_TYPES,
            "{snapshot} does not name all its types, which show as Type(0x…). While another session is open, "
            "the runtime names a type only once: give the earlier snapshots too, or their folder.");
-TL_WARNING(gcdump_unnamed_types, UNNAMED_TYPES,
-           "{file} does not name all its types, which show as in \"{example}\" and cannot be compared. NativeAOT "
-           "has no names, and otherwise another tracing session was open: `tracelift snapshot` works beside one.");
+TL_WARNING(
+    gcdump_unnamed_types, UNNAMED_TYPES,
+    "{file} does not name all its types, which show as in \"{example}\" and cannot be compared. NativeAOT "
+    "has no names, and otherwise another tracing session was open: `tracelift snapshot` works beside one.");
 TL_ERROR(gate_needs_snapshots, NO_DATA,
          "--fail-on cannot check for leaks, because that takes two whole snapshots and {input} has "
          "{count}. Let the program work, and take another with `tracelift snapshot`.");
 TL_ERROR(gate_needs_names, NO_DATA,
          "--fail-on cannot check for leaks, because the types that have no name in {input} grew by "
          "{growth:bytes}. Take the snapshots again with `tracelift snapshot`.");
-TL_WARNING(gate_out_of_reach, TOO_FEW_SNAPSHOTS,
-           "high confidence takes four whole snapshots and there are {count}, so --fail-on high cannot fail.");
-TL_WARNING(too_few_snapshots, TOO_FEW_SNAPSHOTS, "growth needs two whole snapshots, so no leak can be found.");
-TL_WARNING(no_suspect_lines, NO_LINES,
-           "there are suspects, but none has a source line. Give the build's output folder with --symbols, or "
-           "leave out --format to see them.");
+TL_WARNING(
+    gate_out_of_reach, TOO_FEW_SNAPSHOTS,
+    "high confidence takes four whole snapshots and there are {count}, so --fail-on high cannot fail.");
+TL_WARNING(too_few_snapshots, TOO_FEW_SNAPSHOTS,
+           "growth needs two whole snapshots, so no leak can be found.");
+TL_WARNING(
+    no_suspect_lines, NO_LINES,
+    "there are suspects, but none has a source line. Give the build's output folder with --symbols, or "
+    "leave out --format to see them.");
 TL_WARNING(snapshot_given_twice, DUPLICATE_CAPTURE,
            "{snapshot} is given twice. That counts as a step without growth, which hides a leak.");
-TL_ERROR(gate_on_repeat, NO_DATA,
-         "--fail-on cannot check for leaks, because the last two snapshots are both {snapshot}. Give each once.");
+TL_ERROR(
+    gate_on_repeat, NO_DATA,
+    "--fail-on cannot check for leaks, because the last two snapshots are both {snapshot}. Give each once.");
 TL_WARNING(no_type_left, NO_MATCH, "--focus and --ignore leave no type.");
-TL_ERROR(dominators_of_incomplete, NO_DATA,
-         "{snapshot} is incomplete, so what each object retains is not known. Leave out --dominators, or take the "
-         "snapshot again.");
+TL_ERROR(
+    dominators_of_incomplete, NO_DATA,
+    "{snapshot} is incomplete, so what each object retains is not known. Leave out --dominators, or take the "
+    "snapshot again.");

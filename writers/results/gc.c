@@ -98,7 +98,8 @@ static void print_json(const tl_printer *printer, const tl_gc_result *gc, const 
     static const char *const sources[] = {NULL, "ticks", "samples", "heap_sizes"};
     const tl_gc_log *log = &gc->log;
     const tl_gc_summary *summary = &gc->summary;
-    tl_table generations = generation_table(printer, summary), timeline = timeline_table(printer, gc->periods);
+    tl_table generations = generation_table(printer, summary),
+             timeline = timeline_table(printer, gc->periods);
     tl_table by_snapshots = collection_table(printer, &log->snapshot_collections);
     tl_json json = tl_begin_result(printer);
     tl_json_milliseconds(&json, "duration_ms", log->duration);
@@ -136,7 +137,8 @@ static void print_allocation(const tl_printer *printer, const tl_gc_result *gc) 
     tl_shown bytes = tl_show_bytes(gc->log.allocated_bytes);
     tl_shown rate = tl_show_bytes((int64_t)fmin(gc->summary.allocation_rate, 0x1p62));
     if (gc->log.allocation_source == TL_ALLOCATION_HEAP_SIZES)
-        tl_write_note(printer, "Allocated: at least %s in the %s from the first to the last collection, %s a second.",
+        tl_write_note(printer,
+                      "Allocated: at least %s in the %s from the first to the last collection, %s a second.",
                       bytes.text, tl_show_duration(gc->log.allocation_span).text, rate.text);
     else
         tl_write_note(printer, "Allocated: about %s, %s a second.", bytes.text, rate.text);
@@ -156,7 +158,8 @@ static void print_summary(const tl_printer *printer, const tl_gc_result *gc) {
                       tl_show_duration(summary->longest_pause).text);
     print_allocation(printer, gc);
     if (!log->collections.count) return;
-    tl_table generations = generation_table(printer, summary), timeline = timeline_table(printer, gc->periods);
+    tl_table generations = generation_table(printer, summary),
+             timeline = timeline_table(printer, gc->periods);
     tl_write_table(printer, &generations);
     if (log->collections.count > 1) tl_write_table(printer, &timeline);
 }
@@ -164,9 +167,11 @@ static void print_summary(const tl_printer *printer, const tl_gc_result *gc) {
 static void print_snapshot_collections(const tl_printer *printer, const tl_gc_result *gc) {
     const tl_collection_totals *totals = &gc->summary.snapshots;
     if (!totals->count) return;
-    tl_write_note(printer, "Not counted above: heap snapshots caused %s collection%s, which paused for %s (longest %s).",
-                  tl_show_count(totals->count).text, tl_plural(totals->count), tl_show_duration(totals->pause).text,
-                  tl_show_duration(totals->longest_pause).text);
+    tl_write_note(
+        printer,
+        "Not counted above: heap snapshots caused %s collection%s, which paused for %s (longest %s).",
+        tl_show_count(totals->count).text, tl_plural(totals->count), tl_show_duration(totals->pause).text,
+        tl_show_duration(totals->longest_pause).text);
 }
 
 void tl_write_gc(const tl_printer *printer, const tl_gc_result *gc) {

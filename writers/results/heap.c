@@ -5,8 +5,8 @@
 #include "writers/text/tree_lines.h"
 
 // `left_out` says what a limit has cut; NULL if nothing.
-static void print_result(const tl_printer *printer, const tl_heap *heap, const char *key, const tl_table *table,
-                         const char *left_out) {
+static void print_result(const tl_printer *printer, const tl_heap *heap, const char *key,
+                         const tl_table *table, const char *left_out) {
     if (!tl_ok(printer->arena->diag)) return;
     if (printer->format != TL_FORMAT_JSON) {
         tl_write_snapshot_heading(printer, heap);
@@ -43,7 +43,8 @@ static tl_table empty_group_table(tl_arena *arena, const tl_heap_groups *groups,
     return tl_table_copying(arena, columns, TL_COUNT_OF(columns));
 }
 
-void tl_write_heap_groups(const tl_printer *printer, const tl_heap *heap, const tl_heap_groups *groups, size_t rows) {
+void tl_write_heap_groups(const tl_printer *printer, const tl_heap *heap, const tl_heap_groups *groups,
+                          size_t rows) {
     static const char *const keys[] = {"types", "namespaces", "roots"};
     size_t count = TL_MIN(rows, groups->rows.count), more = groups->rows.count - count;
     tl_table table = empty_group_table(printer->arena, groups, count);
@@ -59,7 +60,9 @@ void tl_write_heap_groups(const tl_printer *printer, const tl_heap *heap, const 
         tl_add_text(&table, tl_show_anchor(printer->arena, group));
         tl_add_location(&table, group->file, group->line);
     }
-    const char *left_out = more ? tl_format(printer->arena, "%s more; -n 0 shows all.", tl_show_count((int64_t)more).text) : NULL;
+    const char *left_out =
+        more ? tl_format(printer->arena, "%s more; -n 0 shows all.", tl_show_count((int64_t)more).text)
+             : NULL;
     print_result(printer, heap, keys[groups->grouping], &table, left_out);
 }
 
@@ -91,11 +94,13 @@ static uint32_t first_shown(const tl_heap_path *paths, const bool *shown, uint32
 // In a depth-first walk. TL_NONE after the last.
 static uint32_t next_shown(const tl_heap_path *paths, const bool *shown, uint32_t at) {
     uint32_t next = first_shown(paths, shown, paths[at].first_child);
-    for (; next == TL_NONE && at != TL_NONE; at = paths[at].parent) next = first_shown(paths, shown, paths[at].next_sibling);
+    for (; next == TL_NONE && at != TL_NONE; at = paths[at].parent)
+        next = first_shown(paths, shown, paths[at].next_sibling);
     return next;
 }
 
-void tl_write_dominators(const tl_printer *printer, const tl_heap *heap, const tl_dominator_view *view, size_t rows) {
+void tl_write_dominators(const tl_printer *printer, const tl_heap *heap, const tl_dominator_view *view,
+                         size_t rows) {
     static const tl_column columns[] = {
         {"id", NULL, .kind = TL_CELL_ID},
         {"parent", NULL, .kind = TL_CELL_ID},

@@ -35,7 +35,8 @@ static int compare_by_group(const void *a, const void *b) {
 static suspect_list shown_suspects(tl_arena *arena, const tl_leaks_view *view) {
     size_t count = TL_MIN(view->rows, view->report->suspects.count);
     suspect_list list = {TL_NEW(arena, const tl_suspect *, count), 0};
-    for (; list.items && list.count < count; list.count++) list.items[list.count] = &view->report->suspects.items[list.count];
+    for (; list.items && list.count < count; list.count++)
+        list.items[list.count] = &view->report->suspects.items[list.count];
     return list;
 }
 
@@ -146,7 +147,8 @@ static void json_further_growth(tl_arena *arena, tl_json *json, const tl_suspect
     TL_EACH(const tl_further_growth, further, &suspect->also_grew) {
         tl_json_begin_object(json, NULL);
         tl_json_string(json, "root", further->path.root);
-        tl_json_cell(json, "path", TL_CELL_LIST, &(tl_cell){.list = tl_path_type_names(arena, &further->path)});
+        tl_json_cell(json, "path", TL_CELL_LIST,
+                     &(tl_cell){.list = tl_path_type_names(arena, &further->path)});
         tl_json_integer(json, "bytes_per_snapshot", further->bytes_per_snapshot);
         tl_json_end_object(json);
     }
@@ -156,7 +158,8 @@ static void json_further_growth(tl_arena *arena, tl_json *json, const tl_suspect
 static void print_json(const tl_printer *printer, const tl_leaks_view *view) {
     const tl_leak_report *report = view->report;
     tl_table snapshots = tl_snapshot_table(printer->arena, view->history),
-             suspects = suspect_table(printer->arena, shown_suspects(printer->arena, view)), accumulations = accumulation_table(printer, view);
+             suspects = suspect_table(printer->arena, shown_suspects(printer->arena, view)),
+             accumulations = accumulation_table(printer, view);
     if (!tl_ok(printer->arena->diag)) return;
     tl_json json = tl_begin_result(printer);
     tl_json_string(&json, "summary", tl_show_verdict(printer->arena, report));
@@ -212,7 +215,8 @@ static void print_suspect(const tl_printer *printer, const tl_suspect *suspect) 
     static const char *const styles[] = {TL_BOLD, TL_YELLOW, TL_RED};
     static const char indent[] = "    ";
     const tl_heap_type *painted = suspect->owner && !suspect->type.file ? suspect->owner : &suspect->type;
-    const char *subject = subject_of(printer->arena, suspect), *anchor = tl_show_anchor(printer->arena, painted),
+    const char *subject = subject_of(printer->arena, suspect),
+               *anchor = tl_show_anchor(printer->arena, painted),
                *chain = tl_show_path(printer->arena, &suspect->path);
     const char *badge = tl_show_suspect_badge(printer->arena, suspect);
     if (!tl_ok(printer->arena->diag)) return;
@@ -275,7 +279,8 @@ static void print_report(const tl_printer *printer, const tl_leaks_view *view) {
     size_t found = report->suspects.count + report->accumulations.count;
     if (view->rows < found) tl_write_note(printer, "%zu more; -n 0 shows all.", found - view->rows);
     if (report->whole_snapshots < 2)
-        tl_write_note(printer, "Let the program work, take another with `tracelift snapshot`, and give both.");
+        tl_write_note(printer,
+                      "Let the program work, take another with `tracelift snapshot`, and give both.");
     else if (report->groups.count && report->whole_snapshots < 4)
         tl_write_note(printer, "High confidence needs three growths in a row, so four snapshots.");
 }
@@ -286,7 +291,8 @@ static void print_quickfix(const tl_printer *printer, const tl_leaks_view *view)
         if (!suspect->streak || !suspect->type.file) continue;
         const tl_source *source = view->find_source(view->sources, suspect->type.file);
         const char *message =
-            tl_format(printer->arena, "%s %s, held by %s", tl_show_suspect_badge(printer->arena, suspect), suspect->type.name, suspect->path.root);
+            tl_format(printer->arena, "%s %s, held by %s", tl_show_suspect_badge(printer->arena, suspect),
+                      suspect->type.name, suspect->path.root);
         if (source && message)
             tl_write_quickfix(printer->out, source, suspect->type.file, suspect->type.line, message);
     }
@@ -295,8 +301,9 @@ static void print_quickfix(const tl_printer *printer, const tl_leaks_view *view)
 }
 
 static void print_csv(const tl_printer *printer, const tl_leaks_view *view) {
-    tl_table table =
-        view->report->whole_snapshots == 1 ? accumulation_table(printer, view) : suspect_table(printer->arena, shown_suspects(printer->arena, view));
+    tl_table table = view->report->whole_snapshots == 1
+                         ? accumulation_table(printer, view)
+                         : suspect_table(printer->arena, shown_suspects(printer->arena, view));
     tl_write_table(printer, &table);
 }
 

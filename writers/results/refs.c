@@ -92,7 +92,8 @@ static tl_table node_table(const tl_printer *printer, const tl_refs_view *view) 
 
 static void print_json(const tl_printer *printer, const tl_refs_view *view) {
     const tl_retention *retention = view->retention;
-    tl_table types = type_table(printer, view), paths = path_table(printer, view), nodes = node_table(printer, view);
+    tl_table types = type_table(printer, view), paths = path_table(printer, view),
+             nodes = node_table(printer, view);
     if (!tl_ok(printer->arena->diag)) return;
     tl_json json = tl_begin_result(printer);
     tl_json_snapshot(&json, view->heap);

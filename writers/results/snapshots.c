@@ -43,7 +43,8 @@ tl_table tl_snapshot_table(tl_arena *arena, const tl_heap_history *history) {
         const char *caveat = snapshot->estimated ? " (estimated)" : "";
         tl_add_integer(&table, (int64_t)i + 1);
         tl_add_text(&table, snapshot->name);
-        tl_add_cell(&table, (tl_cell){.missing = !timed, .integer = timed ? snapshot->unix_ns - first->unix_ns : 0});
+        tl_add_cell(&table,
+                    (tl_cell){.missing = !timed, .integer = timed ? snapshot->unix_ns - first->unix_ns : 0});
         tl_add_integer(&table, snapshot->objects);
         tl_add_integer(&table, snapshot->bytes);
         tl_add_cell(&table, (tl_cell){.missing = !compared,
