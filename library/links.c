@@ -94,13 +94,16 @@ static bool span_of_snapshot(const tl_catalogue *catalogue, const tl_catalogue_e
                              tl_time_span *span) {
     const tl_recording_notes *notes = tl_notes_of(catalogue, walk);
     const tl_listed_capture *listed = notes ? tl_find_listed_capture(notes, walk->base_name) : NULL;
-    if (listed && listed->kind == TL_LISTED_HEAP) {
-        *span = (tl_time_span){listed->start_clock_ns, listed->end_clock_ns};
-        return true;
-    }
-    if (!walk->trace || walk->trace->samples) return false;
-    span->start = walk->capture->start_clock_ns;
-    return !__builtin_add_overflow(span->start, walk->capture->duration_ns, &span->end);
+    bool is_listed = listed && listed->kind == TL_LISTED_HEAP;
+    if (is_listed) *span = (tl_time_span){listed->start_clock_ns, listed->end_clock_ns};
+    int64_t end = 0;
+    if (!walk->trace || walk->trace->samples ||
+        __builtin_add_overflow(walk->capture->start_clock_ns, walk->capture->duration_ns, &end))
+        return is_listed;
+    // .NET 11 answers before it walks the heap, so the span in an older manifest ends too early.
+    *span = is_listed ? (tl_time_span){span->start, TL_MAX(span->end, end)}
+                      : (tl_time_span){walk->capture->start_clock_ns, end};
+    return true;
 }
 
 // The sampler stands still with the program, so the walk is the longest gap between ticks in its span.
