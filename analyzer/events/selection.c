@@ -1,7 +1,5 @@
 #include "analyzer/events/selection.h"
 
-#include "analyzer/thread_ids.h"
-
 static tl_pattern *compile(tl_arena *arena, const char *role, const char *text) {
     return text ? tl_pattern_new(arena, role, text) : NULL;
 }
@@ -49,34 +47,22 @@ bool tl_selects_event_name(tl_event_selection *selection, const char *provider, 
     return !selection->ignore || !names_match(selection, selection->ignore, provider, name);
 }
 
-bool tl_selects_event_at(const tl_event_selection *selection, uint64_t thread_id, int64_t time) {
-    const tl_event_filter *filter = selection->filter;
-    if (time < filter->from || time >= filter->to) return false;
-    TL_EACH(const char *const, ids, &filter->threads) {
-        if (tl_lists_id(*ids, thread_id)) return true;
-    }
-    return !filter->threads.count;
-}
-
-// Events of one kind tend to follow each other, and then share their strings.
-static bool repeats_last(const tl_event_selection *selection, const char *provider, const char *name) {
-    if (!selection->counts.rows.count) return false;
-    const tl_event_count *last = &selection->counts.rows.items[selection->last_counted];
-    return last->provider == provider && last->name == name;
-}
-
-bool tl_count_event(tl_event_selection *selection, const char *provider, const char *name) {
+// TL_NONE when there is no memory.
+static uint32_t row_of(tl_event_selection *selection, const char *provider, const char *name) {
     tl_arena *arena = selection->arena;
-    tl_event_counts *counts = &selection->counts;
-    if (!repeats_last(selection, provider, name)) {
-        uint32_t index =
-            tl_intern_string(arena, &selection->counted_names, full_name(selection, provider, name));
-        if (index == counts->rows.count)
-            (void)TL_PUSH(arena, &counts->rows, (tl_event_count){provider, name, 0});
-        if (!tl_ok(arena->diag)) return false;
-        selection->last_counted = index;
-    }
-    counts->rows.items[selection->last_counted].count++;
-    counts->total++;
+    uint32_t row = tl_intern_string(arena, &selection->counted_names, full_name(selection, provider, name));
+    if (row == selection->counts.rows.count)
+        (void)TL_PUSH(arena, &selection->counts.rows, (tl_event_count){provider, name, 0});
+    return tl_ok(arena->diag) ? row : TL_NONE;
+}
+
+// Events of one type share their strings, so most rows are found by the strings' addresses.
+bool tl_count_event(tl_event_selection *selection, const char *provider, const char *name) {
+    tl_counted_name *known = &selection->recent[(uintptr_t)name % TL_RECENT_NAMES];
+    if (known->name != name || known->provider != provider)
+        *known = (tl_counted_name){provider, name, row_of(selection, provider, name)};
+    if (known->row == TL_NONE) return false;
+    selection->counts.rows.items[known->row].count++;
+    selection->counts.total++;
     return true;
 }

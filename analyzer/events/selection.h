@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/pattern.h"
+#include "analyzer/thread_ids.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "model/event_counts.h"
@@ -13,6 +14,15 @@ typedef struct {
     int64_t from, to;          // `to` is not included.
 } tl_event_filter;
 
+enum {
+    TL_RECENT_NAMES = 61
+};
+
+typedef struct {
+    const char *provider, *name;
+    uint32_t row;
+} tl_counted_name;
+
 typedef struct {
     tl_arena *arena;
     const tl_event_filter *filter;
@@ -20,7 +30,7 @@ typedef struct {
     tl_text full_name;
     tl_event_counts counts;
     tl_intern_table counted_names; // In the order of the rows, until they are sorted.
-    size_t last_counted;
+    tl_counted_name recent[TL_RECENT_NAMES];
 } tl_event_selection;
 
 // End it even if this fails.
@@ -29,6 +39,16 @@ bool tl_begin_event_selection(tl_arena *arena, const tl_event_filter *filter, tl
 void tl_end_event_selection(tl_event_selection *selection);
 
 bool tl_selects_event_name(tl_event_selection *selection, const char *provider, const char *name);
-bool tl_selects_event_at(const tl_event_selection *selection, uint64_t thread_id, int64_t time);
-// The names are borrowed.
+// The names must stay as they are for as long as the selection and its counts are used.
 bool tl_count_event(tl_event_selection *selection, const char *provider, const char *name);
+
+// Inline, because it is asked of every event.
+static inline bool tl_selects_event_at(const tl_event_selection *selection, uint64_t thread_id,
+                                       int64_t time) {
+    const tl_event_filter *filter = selection->filter;
+    if (time < filter->from || time >= filter->to) return false;
+    TL_EACH(const char *const, ids, &filter->threads) {
+        if (tl_lists_id(*ids, thread_id)) return true;
+    }
+    return !filter->threads.count;
+}
