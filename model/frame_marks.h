@@ -11,3 +11,8 @@
 #define TL_MISSING_FRAME "[missing frame]"
 // The frames beyond were found by frame pointers alone. Not a frame itself.
 #define TL_FRAME_POINTER_MARK "[by frame pointer]"
+
+// The recorder's names for the functions of a stripped runtime that it knows by their code.
+#define TL_ALLOCATOR_SYMBOL "[allocation helper]"
+#define TL_METHOD_STUB_SYMBOL "[loader stub]"
+#define TL_JIT_PROBE_SYMBOL "[JIT profiling]"

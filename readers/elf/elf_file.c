@@ -70,6 +70,10 @@ static int compare_symbols(const void *left, const void *right) {
     return a->rank != b->rank ? TL_COMPARE(b->rank, a->rank) : strcmp(b->name, a->name);
 }
 
+void tl_sort_elf_symbols(tl_elf_symbols *symbols) {
+    TL_SORT(symbols, compare_symbols);
+}
+
 bool tl_add_elf_symbols(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols *symbols) {
     GElf_Shdr header;
     GElf_Sym symbol;
@@ -87,7 +91,7 @@ bool tl_add_elf_symbols(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols
                 return false;
         }
     }
-    TL_SORT(symbols, compare_symbols);
+    tl_sort_elf_symbols(symbols);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "recorder/kernel/address_space.h"
 
+#include "recorder/kernel/runtime_helpers.h"
 #include "recorder/kernel/unwind/code_walk.h"
 #include "recorder/kernel/unwind/eh_frame.h"
 
@@ -25,6 +26,7 @@ struct tl_mapped_file {
 tl_address_space tl_open_address_space(tl_arena *arena, const tl_process *process) {
     return (tl_address_space){.arena = arena,
                               .pid = process->pid,
+                              .live_stacks = {.arena = arena, .pid = process->pid},
                               .root = tl_open_process_root(process),
                               .memory = open(tl_proc_file(process->pid, "mem").text, O_RDONLY | O_CLOEXEC)};
 }
@@ -208,8 +210,9 @@ static void examine(tl_address_space *space, tl_mapped_file *file) {
     if (!file->elf.elf) return;
     file->unwind_table = dwarf_getcfi_elf(file->elf.elf);
     open_debug_file(space, file);
-    if (tl_add_elf_symbols(space->arena, &file->elf, &file->symbols))
-        tl_add_elf_symbols(space->arena, &file->debug, &file->symbols);
+    if (tl_add_elf_symbols(space->arena, &file->elf, &file->symbols) &&
+        tl_add_elf_symbols(space->arena, &file->debug, &file->symbols))
+        tl_add_helper_symbols(space->arena, &file->elf, file->descriptor, &file->symbols);
 }
 
 bool tl_find_native_place(tl_address_space *space, const tl_code_mapping *mapping, uint64_t address,
@@ -247,5 +250,5 @@ tl_unwind_rule tl_find_unwind_rule(tl_address_space *space, const tl_code_mappin
                                    const tl_native_place *place, uint64_t address, bool is_return) {
     tl_unwind_rule rule = {0};
     if (place) rule = tl_eh_frame_rule(mapping->file->unwind_table, address - place->bias - is_return);
-    return rule.kind ? rule : tl_walk_code((tl_code_source){read_code, space}, address);
+    return rule.kind ? rule : tl_walk_code((tl_code_source){read_code, space}, address, is_return);
 }

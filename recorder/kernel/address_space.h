@@ -2,6 +2,7 @@
 #pragma once
 
 #include "readers/elf/elf_file.h"
+#include "recorder/kernel/live_stacks.h"
 #include "recorder/kernel/unwind/unwinder.h"
 #include "recorder/process/process.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     tl_string_array symbol_folders;     // Further places for the symbols that were stripped from a file.
     TL_ARRAY(tl_code_mapping) mappings; // In order, and apart.
     TL_ARRAY(tl_mapped_file *) files;
+    tl_live_stacks live_stacks;
     uint32_t last_id;
     bool code_was_replaced; // For the caller to clear.
 } tl_address_space;

@@ -107,6 +107,11 @@ static tl_code_facts describe_address(void *context, uint64_t address, bool is_r
     return facts;
 }
 
+static tl_bytes read_live_stack(void *context, uint64_t address) {
+    tl_sampler *sampler = context;
+    return tl_read_live_stack(&sampler->space.live_stacks, address);
+}
+
 static void forget_addresses(tl_sampler *sampler) {
     tl_map_release(&sampler->arena, &sampler->facts_by_address);
     sampler->facts.count = 0;
@@ -183,7 +188,8 @@ static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     sampler->samples++;
     if (sampler->space.code_was_replaced) forget_addresses(sampler);
     tl_advance_sample_file(&sampler->file, record->time);
-    tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler}, &sampler->stack);
+    tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler, read_live_stack},
+              &sampler->stack);
     review_name(sampler, thread);
     if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
     tl_write_sample(&sampler->file, thread->index, record->cpu, &sampler->stack);
@@ -230,6 +236,7 @@ static void drain(tl_sampler *sampler) {
         if (tl_ok(&sampler->diag)) handle(sampler, record);
     }
     tl_release_records(&sampler->rings);
+    tl_forget_live_stacks(&sampler->space.live_stacks);
 }
 
 static void *run(void *context) {

@@ -22,7 +22,7 @@ static size_t read_bytes(void *context, uint64_t address, uint8_t *bytes, size_t
 }
 
 static tl_unwind_rule walk(tl_bytes code, size_t offset) {
-    return tl_walk_code((tl_code_source){read_bytes, &code}, ORIGIN + offset);
+    return tl_walk_code((tl_code_source){read_bytes, &code}, ORIGIN + offset, false);
 }
 
 static bool is_place(tl_stack_place place, tl_base_register base, int32_t offset) {
@@ -59,6 +59,15 @@ static void loops_throws_and_switches_are_passed_by(void) {
     CU_ASSERT(is_rule(walk(CODE("\xff\x25\0\0\0\0"), 0), TL_BASE_SP, 0, -1)); // A stub's jump.
     CU_ASSERT_EQUAL(walk(CODE("\xeb\xfe"), 0).kind, TL_RULE_UNKNOWN);
     CU_ASSERT_EQUAL(walk(CODE("\x90\x48\x83"), 0).kind, TL_RULE_UNKNOWN);
+}
+
+static void a_jump_straight_after_a_call_is_no_tail_call(void) {
+    // jne +7; call; jmp rax; pop rcx; ret
+    tl_bytes code = CODE("\x75\x07\xe8\0\0\0\0\xff\xe0\x59\xc3");
+    CU_ASSERT(is_rule(walk(code, 0), TL_BASE_SP, 8, -1));
+    CU_ASSERT_EQUAL(tl_walk_code((tl_code_source){read_bytes, &code}, ORIGIN + 7, true).kind,
+                    TL_RULE_UNKNOWN);
+    CU_ASSERT(is_rule(walk(code, 7), TL_BASE_SP, 0, -1));
 }
 
 static void any_bytes_can_be_walked(void) {
@@ -135,7 +144,7 @@ static void the_walk_agrees_with_the_unwind_tables_of_libc(void) {
             tl_instruction next = tl_decode_instruction(
                 tl_cursor_of(bytes, read_file(&descriptor, offset, bytes, sizeof bytes)));
             size = next.size;
-            tl_unwind_rule ours = tl_walk_code((tl_code_source){read_file, &descriptor}, offset),
+            tl_unwind_rule ours = tl_walk_code((tl_code_source){read_file, &descriptor}, offset, false),
                            theirs = tl_eh_frame_rule(table, at);
             bool is_padding = next.opcode == TL_ESCAPED + 0x1f || next.opcode == 0x90;
             if (is_padding || ours.return_address.base != TL_BASE_SP ||
@@ -187,7 +196,7 @@ static tl_code_facts describe(void *context, uint64_t address, bool is_return) {
 
 static bool unwinds_to(tl_thread_state state, tl_bytes expected) {
     tl_unwound_stack stack;
-    tl_unwind(&state, (tl_code_guide){describe, NULL}, &stack);
+    tl_unwind(&state, (tl_code_guide){describe, NULL, NULL}, &stack);
     return stack.depth * sizeof *stack.frames == expected.size &&
            memcmp(stack.frames, expected.data, expected.size) == 0;
 }
@@ -207,6 +216,29 @@ static void the_kernels_chain_takes_over_where_the_copy_ends(void) {
         unwinds_to(state, WORDS(FRAMELESS, FRAMED, FRAMED, TL_FRAME_POINTERS_MARK, FRAMELESS, TL_CUT_MARK)));
 }
 
+static tl_bytes read_live_stack(void *context, uint64_t address) {
+    tl_cursor cursor = tl_cursor_from(*(const tl_bytes *)context, address - SP);
+    return tl_rest(&cursor);
+}
+
+static bool live_stack_gives(tl_bytes live, tl_bytes expected) {
+    tl_thread_state state = {FRAMED, SP, SP, {0}, WORDS(FRAMED, FRAMELESS, NATIVE, NATIVE, NATIVE, 0), false};
+    tl_unwound_stack stack;
+    tl_unwind(&state, (tl_code_guide){describe, &live, read_live_stack}, &stack);
+    return stack.depth * sizeof *stack.frames == expected.size &&
+           memcmp(stack.frames, expected.data, expected.size) == 0;
+}
+
+static void a_caller_that_the_chain_skips_is_found_in_the_live_stack(void) {
+    CU_ASSERT(
+        live_stack_gives(WORDS(SP + 24, FRAMELESS, FRAMED, 0, NATIVE),
+                         WORDS(FRAMED, TL_FRAME_POINTERS_MARK, FRAMELESS, FRAMED, NATIVE, NATIVE, NATIVE)));
+    // The thread has moved on: these frames do not lead to the chain's next.
+    CU_ASSERT(live_stack_gives(
+        WORDS(SP + 24, FRAMELESS, FRAMED, 0, START),
+        WORDS(FRAMED, TL_FRAME_POINTERS_MARK, FRAMELESS, TL_MISSING_MARK, NATIVE, NATIVE, NATIVE)));
+}
+
 static void code_that_never_returns_is_left_by_its_frame_pointer(void) {
     CU_ASSERT(unwinds_to((tl_thread_state){ENDLESS, SP, SP, WORDS(0, START), {0}, false},
                          WORDS(ENDLESS, TL_FRAME_POINTERS_MARK, START)));
@@ -224,6 +256,7 @@ SUITE(unwind) {
     RUN(a_prolog_and_an_epilog_are_followed_step_by_step);
     RUN(a_frame_of_varying_size_is_found_from_rbp);
     RUN(loops_throws_and_switches_are_passed_by);
+    RUN(a_jump_straight_after_a_call_is_no_tail_call);
     RUN(any_bytes_can_be_walked);
 #ifdef HAS_ZYDIS
     RUN(instruction_lengths_agree_with_zydis);
@@ -233,6 +266,7 @@ SUITE(unwind) {
 #endif
     RUN(native_names_are_demangled);
     RUN(the_kernels_chain_takes_over_where_the_copy_ends);
+    RUN(a_caller_that_the_chain_skips_is_found_in_the_live_stack);
     RUN(code_that_never_returns_is_left_by_its_frame_pointer);
     RUN(a_signal_handler_leads_to_what_it_interrupted);
 }

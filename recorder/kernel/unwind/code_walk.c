@@ -26,7 +26,7 @@ typedef struct {
     // A push that is only walked has not happened yet, so its pop cannot be read from the stack.
     tl_stack_place pushed_at;
     frame_pointer pushed;
-    bool just_added;
+    bool just_added, just_called;
 } path;
 
 typedef enum {
@@ -145,9 +145,10 @@ static void follow_registers(path *at, const tl_instruction *next) {
     }
 }
 
-// A jump through a table stays in the method. Any other is a tail call, which leaves the stack as a return
-// does.
-static bool is_switch(const path *at, const tl_instruction *jump) {
+// A jump through a table stays in the method, and so does one straight after a call, by which .NET 11 leaves
+// a loop for its OSR code. Any other is a tail call, which leaves the stack as a return does.
+static bool keeps_frame(const path *at, const tl_instruction *jump) {
+    if (at->just_called) return true;
     return jump->is_memory ? jump->has_index : at->just_added && !jump->is_wide;
 }
 
@@ -156,12 +157,13 @@ static outcome step(walk *walker, path *at) {
     unsigned opcode = next.opcode;
     if (!next.size || opcode == 0xcc || opcode == 0xf4 || opcode == TL_ESCAPED + 0x0b) return LEADS_NOWHERE;
     if (opcode == 0xc3 || opcode == 0xc2) return RETURNS;
-    if (opcode == 0xff && (next.reg & 7) == 4) return is_switch(at, &next) ? LEADS_NOWHERE : RETURNS;
+    if (opcode == 0xff && (next.reg & 7) == 4) return keeps_frame(at, &next) ? LEADS_NOWHERE : RETURNS;
     bool jumps = opcode == 0xe9 || opcode == 0xeb,
          may_jump = opcode >> 4 == 0x7 || opcode >> 4 == (TL_ESCAPED + 0x80) >> 4;
     if ((jumps || may_jump) && !is_new_branch(walker, at->address)) return LEADS_NOWHERE;
     follow_registers(at, &next);
     at->just_added = opcode == 0x01 || opcode == 0x03;
+    at->just_called = opcode == 0xe8 || (opcode == 0xff && (next.reg & 7) == 2);
     at->address += next.size;
     uint64_t target = at->address + (uint64_t)(int64_t)next.immediate;
     if (may_jump && walker->fork_count < MOST_FORKS) {
@@ -179,9 +181,12 @@ static tl_unwind_rule rule_at_return(const path *at) {
     return (tl_unwind_rule){TL_RULE_CALL, at->sp, keeps_bp ? (tl_stack_place){0} : at->bp.place};
 }
 
-tl_unwind_rule tl_walk_code(tl_code_source source, uint64_t address) {
+tl_unwind_rule tl_walk_code(tl_code_source source, uint64_t address, bool follows_call) {
     walk walker = {.source = source};
-    path at = {.address = address, .sp = {TL_BASE_SP, 0}, .bp = {{TL_BASE_BP, 0}, false}};
+    path at = {.address = address,
+               .sp = {TL_BASE_SP, 0},
+               .bp = {{TL_BASE_BP, 0}, false},
+               .just_called = follows_call};
     for (unsigned steps = 0; steps < MOST_INSTRUCTIONS; steps++) {
         outcome result = step(&walker, &at);
         if (result == GOES_ON) continue;

@@ -15,4 +15,4 @@ typedef struct {
 } tl_code_source;
 
 // TL_RULE_UNKNOWN when no return can be reached.
-tl_unwind_rule tl_walk_code(tl_code_source source, uint64_t address);
+tl_unwind_rule tl_walk_code(tl_code_source source, uint64_t address, bool follows_call);

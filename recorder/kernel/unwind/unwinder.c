@@ -1,8 +1,11 @@
 #include "recorder/kernel/unwind/unwinder.h"
 
+#include "base/array.h"
+
 enum {
     WORD = 8,
-    MOST_MARKS_PER_STEP = 4,
+    MOST_SKIPPED_CALLERS = 4,
+    MOST_MARKS_PER_STEP = 4 + MOST_SKIPPED_CALLERS,
     // Where a signal's context keeps the registers.
     CONTEXT_BP = 120,
     CONTEXT_SP = 160,
@@ -24,6 +27,7 @@ typedef struct {
     frame at;
     unsigned native_run; // How many of the latest frames are native.
     bool is_inexact;
+    uint64_t known_sp; // The frames to come lie above this.
 } unwinding;
 
 typedef enum {
@@ -58,16 +62,20 @@ static uint64_t address_of(const frame *at, tl_stack_place place) {
     return (place.base == TL_BASE_SP ? at->sp : at->bp) + (uint64_t)(int64_t)place.offset;
 }
 
-static step_result find_caller(const unwinding *run, tl_unwind_rule rule, frame *caller) {
-    const frame *at = &run->at;
+static step_result find_caller_in(const unwinding *run, const tl_thread_state *state, const frame *at,
+                                  tl_unwind_rule rule, frame *caller) {
     uint64_t slot = address_of(at, rule.return_address);
     *caller = (frame){.sp = slot + WORD, .bp = at->bp};
     if (slot < at->sp) return IMPLAUSIBLE;
-    if (!read_word(run->state, slot, &caller->ip)) return BEYOND_COPY;
-    if (rule.saved_bp.base && !read_word(run->state, address_of(at, rule.saved_bp), &caller->bp))
+    if (!read_word(state, slot, &caller->ip)) return BEYOND_COPY;
+    if (rule.saved_bp.base && !read_word(state, address_of(at, rule.saved_bp), &caller->bp))
         return IMPLAUSIBLE;
     caller->code = run->guide.describe(run->guide.context, caller->ip, true);
     return caller->code.is_code ? STEPPED : IMPLAUSIBLE;
+}
+
+static step_result find_caller(const unwinding *run, tl_unwind_rule rule, frame *caller) {
+    return find_caller_in(run, run->state, &run->at, rule, caller);
 }
 
 // Only the frames of managed code are affected by what this mark tells of.
@@ -111,9 +119,43 @@ static size_t place_in_chain(const tl_thread_state *state, uint64_t bp) {
     return index;
 }
 
+// Unwinds from `from` in the live stack. It still holds the sample's frames if that leads to `chain_ip`, and
+// then those on the way are added.
+static bool add_callers_up_to(unwinding *run, const tl_thread_state *live, frame from, uint64_t chain_ip) {
+    frame found[MOST_SKIPPED_CALLERS + 1];
+    for (size_t count = 0; count < TL_COUNT_OF(found); count++) {
+        if (from.code.rule.kind != TL_RULE_CALL ||
+            find_caller_in(run, live, &from, from.code.rule, &found[count]) != STEPPED)
+            return false;
+        from = found[count];
+        if (from.ip != chain_ip || !count) continue;
+        for (size_t i = 0; i < count; i++) enter(run, found[i], found[i].ip);
+        run->known_sp = from.sp;
+        return true;
+    }
+    return false;
+}
+
+// The chain does not say where a frame is, but its return address shows that: the callee's frame record holds
+// it, after the frame's own rbp.
+static bool recover_skipped_callers(unwinding *run, uint64_t chain_ip) {
+    if (!run->guide.read_live_stack) return false;
+    tl_thread_state live = {.sp = run->known_sp,
+                            .stack = run->guide.read_live_stack(run->guide.context, run->known_sp)};
+    if (run->at.sp) return add_callers_up_to(run, &live, run->at, chain_ip);
+    for (size_t offset = WORD; offset + WORD <= live.stack.size; offset += WORD) {
+        if (tl_load_u64(live.stack.data + offset) != run->at.ip) continue;
+        frame at = {run->at.ip, live.sp + offset + WORD, tl_load_u64(live.stack.data + offset - WORD),
+                    run->at.code};
+        if (add_callers_up_to(run, &live, at, chain_ip)) return true;
+    }
+    return false;
+}
+
 // Returns whether the chain came to its own end.
 static bool follow_chain(unwinding *run, size_t index) {
     const tl_thread_state *state = run->state;
+    run->known_sp = run->at.sp;
     for (; index < state->chain.size / WORD; index++) {
         frame caller = {.ip = tl_load_u64(state->chain.data + index * WORD)};
         caller.code = run->guide.describe(run->guide.context, caller.ip, true);
@@ -121,7 +163,8 @@ static bool follow_chain(unwinding *run, size_t index) {
         if (!has_room(run)) return false;
         note_frame_pointers(run);
         // Code without a record of its own has its caller's, which leads past that caller.
-        if (run->at.code.rule.kind == TL_RULE_CALL && !run->at.code.rule.saved_bp.base)
+        if (run->at.code.rule.kind == TL_RULE_CALL && !run->at.code.rule.saved_bp.base &&
+            !recover_skipped_callers(run, caller.ip))
             add_mark(run, TL_MISSING_MARK);
         enter(run, caller, caller.ip);
     }

@@ -1,5 +1,6 @@
 // Finds a sample's callers: exactly, as far as the copy of the top of the stack reaches, and beyond that from
-// the chain of frame pointers that the kernel followed. What cannot be found is marked.
+// the chain of frame pointers that the kernel followed. The callers that the chain skips are sought in the
+// thread's live stack. What cannot be found is marked.
 #pragma once
 
 #include "base/cursor.h"
@@ -29,6 +30,8 @@ typedef struct {
 typedef struct {
     tl_code_facts (*describe)(void *context, uint64_t address, bool is_return);
     void *context;
+    // The thread's stack from an address up, as it is now. May be NULL.
+    tl_bytes (*read_live_stack)(void *context, uint64_t address);
 } tl_code_guide;
 
 typedef struct {
