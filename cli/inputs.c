@@ -71,11 +71,9 @@ tl_catalogue *tl_open_inputs(tl_cli *cli, unsigned needs, unsigned details) {
     return cli->inputs = tl_open_catalogue(cli->diag, &options);
 }
 
-bool tl_load_profile(tl_cli *cli, tl_profile *profile) {
-    tl_profile_request request;
-    return tl_require_inputs(cli) && tl_read_profile_options(cli, &request) &&
-           tl_open_inputs(cli, TL_NEED_TRACES, tl_details_for_request(&request)) &&
-           tl_query_profile(cli->inputs, cli->arena, &request, profile);
+bool tl_open_for_profile(tl_cli *cli, tl_profile_request *request) {
+    return tl_require_inputs(cli) && tl_read_profile_options(cli, request) &&
+           tl_open_inputs(cli, TL_NEED_TRACES, tl_details_for_request(request));
 }
 
 const tl_heap *tl_load_heap(tl_cli *cli, unsigned needs) {

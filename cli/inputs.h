@@ -25,8 +25,8 @@ tl_open_options tl_read_open_options(tl_cli *cli, unsigned needs, unsigned detai
 
 // Opens the operands as `cli->inputs`, which is closed when the command ends. NULL on failure.
 tl_catalogue *tl_open_inputs(tl_cli *cli, unsigned needs, unsigned details);
-// Opens the operands, and gives their profile by the command's options.
-bool tl_load_profile(tl_cli *cli, tl_profile *profile);
+// Reads the profile options, and opens the operands for that request.
+bool tl_open_for_profile(tl_cli *cli, tl_profile_request *request);
 // Opens the operands, and gives the snapshot that --snapshot names. `needs` are any further ones.
 const tl_heap *tl_load_heap(tl_cli *cli, unsigned needs);
 // 0 when --snapshot was not given.

@@ -100,10 +100,8 @@ tl_activity tl_activity_of(const char *function_name) {
     return tl_is_listed(native, function_name) ? TL_ACTIVITY_NATIVE : TL_ACTIVITY_ORDINARY;
 }
 
-#define EXCEPTION_DISPATCHER "System.Runtime.EH."
-
 const char *const tl_exception_raisers[] = {
-    EXCEPTION_DISPATCHER "*",
+    "System.Runtime.EH.*",
     "Internal.Runtime.CompilerHelpers.ThrowHelpers.*",
     "System.Runtime.CompilerServices.CastHelpers.*",
     "System.Runtime.ExceptionServices.InternalCalls.*",
@@ -119,7 +117,7 @@ const char *const tl_contention_raisers[] = {
 };
 
 bool tl_dispatches_exceptions(const char *function_name) {
-    return tl_starts_with(function_name, EXCEPTION_DISPATCHER);
+    return tl_starts_with(function_name, "System.Runtime.EH.");
 }
 
 bool tl_is_hardware_exception(const char *type_name) {
@@ -153,4 +151,20 @@ const char *tl_thread_role_of(const char *function_name) {
 
 bool tl_starts_threads(const char *function_name) {
     return tl_starts_with(function_name, "System.Threading.");
+}
+
+const char *tl_parameters_in(const char *signature) {
+    const char *gap = strstr(signature, "  (");
+    return gap ? gap + 2 : signature;
+}
+
+static const char *after_prefix(const char *text, const char *prefix) {
+    return tl_starts_with(text, prefix) ? text + strlen(prefix) : text;
+}
+
+bool tl_returns_task(const char *signature) {
+    static const char *const tasks[] = {"class System.Threading.Tasks.Task *",
+                                        "class System.Threading.Tasks.Task`1<*",
+                                        "value class System.Threading.Tasks.ValueTask*", NULL};
+    return tl_is_listed(tasks, after_prefix(after_prefix(signature, "instance "), "generic "));
 }

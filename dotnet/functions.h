@@ -34,3 +34,7 @@ bool tl_is_session_callback(const char *function_name);
 const char *tl_thread_role_of(const char *function_name);
 // Whether the function may be part of how any thread starts, and so says nothing of its role.
 bool tl_starts_threads(const char *function_name);
+
+// The runtime writes a signature as "return-type  (parameters)". These take one.
+const char *tl_parameters_in(const char *signature);
+bool tl_returns_task(const char *signature);

@@ -25,6 +25,11 @@ static inline bool tl_mismarks_samples(uint32_t runtime_major) {
     return runtime_major == 9;
 }
 
+// Whether a method that returns a task may also be compiled for callers that await it.
+static inline bool tl_has_async_variants(uint32_t runtime_major) {
+    return runtime_major >= 11;
+}
+
 // The bits of a stack's addresses that are not part of the address. 32-bit ARM marks Thumb code in the
 // lowest.
 uint64_t tl_address_tag_bits(const char *architecture);

@@ -43,45 +43,13 @@ static int compare_modules(const void *left, const void *right) {
     return order ? order : memcmp(a->module->pdb_guid, b->module->pdb_guid, sizeof a->module->pdb_guid);
 }
 
-static const char *describe_symbols(const tl_symbols *symbols) {
-    static const char *const descriptions[] = {
-        [TL_SYMBOLS_LOADED] = "loaded, as a library",
-        [TL_SYMBOLS_FRAMEWORK] = "framework",
-        [TL_SYMBOLS_NO_ID] = "none: no PDB id was recorded",
-        [TL_SYMBOLS_MISSING] = "not found",
-        [TL_SYMBOLS_OTHER_BUILD] = "refused: another build",
-        [TL_SYMBOLS_WINDOWS_PDB] = "refused: a Windows PDB",
-        [TL_SYMBOLS_DAMAGED] = "refused: damaged",
-    };
-    return symbols->is_own ? "loaded" : descriptions[symbols->status];
-}
-
-tl_table tl_module_table(tl_arena *arena, tl_symbol_store *store, size_t *framework_modules) {
-    static const tl_column columns[] = {
-        {"name", "Module", .kind = TL_CELL_NAME},       {"path", NULL, .kind = TL_CELL_NAME},
-        {"symbols", NULL, .kind = TL_CELL_TEXT},        {NULL, "Symbols", .kind = TL_CELL_TEXT},
-        {"symbols_file", "File", .kind = TL_CELL_NAME}, {"embedded", NULL, .kind = TL_CELL_FLAG},
-        {"own_code", NULL, .kind = TL_CELL_FLAG},
-    };
-    tl_table table = TL_TABLE(arena, columns);
-    TL_ARRAY(tl_module_symbols) modules = {0};
+bool tl_list_modules(tl_arena *arena, tl_symbol_store *store, tl_module_list *modules) {
+    *modules = (tl_module_list){0};
     for (size_t i = 0; i < tl_symbol_store_count(store); i++) {
         tl_module_symbols entry = tl_symbol_store_module(store, i);
-        if (!(entry.symbols = tl_find_symbols(store, entry.module))) return table;
-        if (framework_modules && entry.symbols->status == TL_SYMBOLS_FRAMEWORK)
-            ++*framework_modules;
-        else if (!TL_PUSH(arena, &modules, entry))
-            return table;
+        if (!(entry.symbols = tl_find_symbols(store, entry.module)) || !TL_PUSH(arena, modules, entry))
+            return false;
     }
-    TL_SORT(&modules, compare_modules);
-    TL_EACH(const tl_module_symbols, entry, &modules) {
-        tl_add_text(&table, entry->module->name);
-        tl_add_text(&table, entry->module->path);
-        tl_add_text(&table, tl_symbol_status_name(entry->symbols->status));
-        tl_add_text(&table, describe_symbols(entry->symbols));
-        tl_add_text(&table, entry->symbols->origin);
-        tl_add_integer(&table, entry->symbols->is_embedded);
-        tl_add_integer(&table, entry->symbols->is_own);
-    }
-    return table;
+    TL_SORT(modules, compare_modules);
+    return true;
 }

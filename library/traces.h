@@ -2,8 +2,7 @@
 #pragma once
 
 #include "library/catalogue.h"
-#include "model/profile.h"
-#include "model/trace.h"
+#include "model/overview.h"
 
 // A pprof file, or why it could not be read.
 typedef struct {
@@ -31,12 +30,6 @@ void tl_release_captures(tl_catalogue *catalogue);
 
 // "27,671 events of Microsoft-Windows-DotNETRuntime, ..."
 const char *tl_describe_contents(tl_arena *arena, const tl_trace_set *set);
-
-typedef struct {
-    const char *name;
-    uint64_t events;
-} tl_provider_count;
-typedef TL_ARRAY(tl_provider_count) tl_provider_counts;
 
 // The providers that have events, the busiest first.
 bool tl_count_providers(tl_arena *arena, const tl_trace_array *traces, tl_provider_counts *counts);

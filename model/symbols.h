@@ -109,6 +109,11 @@ typedef struct {
     size_t count;
 } tl_method_points;
 
+typedef struct {
+    const tl_module *module;
+    const tl_symbols *symbols; // NULL when they were never asked for.
+} tl_module_symbols;
+
 // A metadata token is a table's number in the top byte and a row, counted from 1, below it.
 enum {
     TL_TOKEN_TYPE = 0x02000000,

@@ -31,6 +31,15 @@ static inline double tl_share(const tl_profile *profile, tl_amount part, tl_amou
     return whole.weight ? (double)part.weight / (double)whole.weight : 0;
 }
 
+typedef enum {
+    TL_BY_FUNCTION,
+    TL_BY_MODULE,
+    TL_BY_CODE_NAMESPACE,
+    TL_BY_THREAD,
+    TL_BY_LABEL,
+    TL_BY_CATEGORY, // A row's `id` is a tl_category.
+} tl_grouping;
+
 typedef struct {
     const char *name;
     uint32_t id; // Of the function, thread or label; for other groupings, just the group's number.

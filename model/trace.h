@@ -26,6 +26,7 @@ typedef struct {
     const char *name; // Namespace.Type.Method; NULL if the event had no names.
     const char *signature;
     uint32_t type_length;
+    bool returns_task, is_async_variant; // Only from .NET 11, whose methods may be compiled as both.
 } tl_code_range;
 
 typedef enum {

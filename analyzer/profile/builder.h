@@ -1,24 +1,12 @@
 // Builds a profile from traces, one after the other.
 #pragma once
 
-#include "model/profile.h"
-#include "model/symbols.h"
-#include "model/trace.h"
+#include "model/overview.h"
 
 typedef struct {
     bool raw_frames; // Keep the frames in which the runtime stopped a thread or raised an event.
     tl_symbol_finder symbols;
 } tl_build_options;
-
-// How far a profile can be trusted. Each trace adds to it.
-typedef struct {
-    uint64_t frames, unknown_frames; // Counted once per sample.
-    uint64_t cut_samples;            // Whose stack reached the runtime's limit.
-    int64_t capped_ns;               // Time between ticks that no sample stands for.
-    int64_t tracer_samples,
-        tracer_ns; // The kernel's samples of the work of being recorded, which are left out.
-    bool busy_is_estimated;
-} tl_profile_quality;
 
 // The TL_READ_ bits that a trace must be read with to have the metric.
 unsigned tl_details_for(tl_metric metric);

@@ -9,7 +9,7 @@ typedef struct {
     const uint32_t *frame; // The next one.
     uint32_t frames_left;
     uint32_t sample : 31;
-    uint32_t is_self : 1; // In a tree of callers: the match is the leaf.
+    uint32_t is_leaf : 1; // In a tree of callers: the match is the leaf.
 } walker;
 
 typedef struct {
@@ -74,7 +74,7 @@ static bool add_up_children(tree_builder *builder, const branch *parent, uint32_
         const tl_sample *sample = &profile->all_samples.items[at->sample];
         int64_t weight = tl_sample_weight(profile, sample), samples = tl_sample_occurrences(profile, sample);
         tl_amount_add(&child->node.total, sample, weight, samples);
-        if (builder->options->callers_of ? at->is_self : at->frames_left == 1)
+        if (builder->options->callers_of ? at->is_leaf && depth == 0 : at->frames_left == 1)
             tl_amount_add(&child->node.self, sample, weight, samples);
         child->count += at->frames_left > 1;
     }

@@ -4,8 +4,8 @@
 #include "model/totals.h"
 
 typedef struct {
-    // By function; NULL for the top-down tree. A stack counts once, from its innermost match, and `self` is
-    // the part of a node's total that the match spent itself.
+    // By function; NULL for the top-down tree. A stack counts once, from its innermost match. Only the
+    // matches can then have `self`, since a caller is never the leaf.
     const bool *callers_of;
     double least_share; // Smaller branches are left out.
     uint32_t most_depth;

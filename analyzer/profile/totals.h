@@ -3,15 +3,6 @@
 
 #include "model/totals.h"
 
-typedef enum {
-    TL_BY_FUNCTION,
-    TL_BY_MODULE,
-    TL_BY_NAMESPACE,
-    TL_BY_THREAD,
-    TL_BY_LABEL,
-    TL_BY_CATEGORY, // A row's `id` is a tl_category.
-} tl_grouping;
-
 tl_amount tl_whole_amount(const tl_profile *profile);
 
 // The groups that have samples, heaviest self first.

@@ -5,7 +5,10 @@
 
 static bool from_method_events(tl_address_frames *addresses, tl_lookup *lookup) {
     if (!lookup->code) return true;
-    lookup->traits = TL_TRAIT_MANAGED | (tl_tier_of(lookup->code) == TL_TIER_OSR ? TL_TRAIT_OSR : 0);
+    lookup->traits = TL_TRAIT_MANAGED;
+    if (tl_tier_of(lookup->code) == TL_TIER_OSR) lookup->traits |= TL_TRAIT_OSR;
+    if (lookup->code->returns_task) lookup->traits |= TL_TRAIT_RETURNS_TASK;
+    if (lookup->code->is_async_variant) lookup->traits |= TL_TRAIT_ASYNC_VARIANT;
     return tl_method_frames(&addresses->methods, lookup);
 }
 

@@ -15,6 +15,8 @@ enum {
     TL_TRAIT_INLINED = 1 << 7,
     TL_TRAIT_SUSPENSION = 1 << 8, // How the runtime stopped the thread.
     TL_TRAIT_CALL_SITE = 1 << 9,  // Its line depends on its callee.
+    TL_TRAIT_RETURNS_TASK = 1 << 10,
+    TL_TRAIT_ASYNC_VARIANT = 1 << 11, // Of a method that returns a task.
 };
 
 typedef struct {

@@ -90,15 +90,20 @@ static void split_parameters(tl_arena *scratch, tl_function *function) {
     }
 }
 
+static const char *module_of(const tl_native_namer *namer, const char *path) {
+    return namer->single_file && strcmp(path, namer->single_file) == 0 ? RUNTIME_MODULE : tl_base_name(path);
+}
+
 // Returns the frame's traits.
-static unsigned describe_symbol(tl_arena *scratch, const char *name, const char *path,
+static unsigned describe_symbol(const tl_native_namer *namer, const char *name, const char *path,
                                 tl_function *function) {
+    tl_arena *scratch = namer->scratch;
     function->name = name;
     if (strcmp(path, TL_MARKS_MODULE) == 0) return traits_of_mark(name);
     bool is_compiled = holds_compiled_code(path), is_precompiled = tl_ends_with(path, ".dll");
     if ((is_compiled || is_precompiled) && parse_method(scratch, name, function)) return TL_TRAIT_MANAGED;
     if (is_compiled) return 0;
-    function->module = tl_base_name(path);
+    function->module = module_of(namer, path);
     split_parameters(scratch, function);
     return is_precompiled ? TL_TRAIT_MANAGED : 0;
 }
@@ -110,8 +115,7 @@ static unsigned describe_mapping(const tl_native_namer *namer, const char *path,
         if (namer->knows_all_methods) function->name = STUB_FRAME;
         return stub_traits;
     }
-    bool is_runtime = namer->single_file && strcmp(path, namer->single_file) == 0;
-    const char *file = function->module = is_runtime ? RUNTIME_MODULE : tl_base_name(path);
+    const char *file = function->module = module_of(namer, path);
     function->name = *file == '[' ? file : tl_format(namer->scratch, "[%s]", file);
     if (!tl_ends_with(file, ".dll")) return TL_TRAIT_FILE_ONLY;
     function->module = tl_copy(namer->scratch, file, strlen(file) - strlen(".dll"));
@@ -142,7 +146,7 @@ bool tl_native_frames(tl_native_namer *namer, tl_lookup *lookup) {
     tl_function function = {.module = "", .signature = ""};
     // Another library may have been loaded where the symbol's was.
     if (symbol && *symbol->name && (!mapping || strcmp(mapping->name, symbol_path) == 0))
-        lookup->traits = describe_symbol(namer->scratch, symbol->name, symbol_path, &function);
+        lookup->traits = describe_symbol(namer, symbol->name, symbol_path, &function);
     else if (mapping)
         lookup->traits = describe_mapping(namer, mapping->name, &function);
     if (!tl_ok(namer->scratch->diag)) return false;

@@ -33,7 +33,7 @@ static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
         if (!better.depth && !TL_PUSH(resolver->scratch, &resolver->spare, *frame)) return false;
         for (uint32_t k = 0; k < better.depth; k++)
             if (!tl_push_stack_frame(&resolver->addresses, &resolver->spare, better.frames[k],
-                                     frame->traits & (TL_TRAIT_MANAGED | TL_TRAIT_OSR)))
+                                     frame->traits & ~(unsigned)(TL_TRAIT_INLINED | TL_TRAIT_CALL_SITE)))
                 return false;
         // The better frames replace the address's whole span.
         while (better.depth && i + 1 < frames->count && frames->items[i].traits & TL_TRAIT_INLINED) i++;
@@ -99,6 +99,20 @@ static bool merge_nameless_frames(tl_stack_resolver *resolver) {
     return true;
 }
 
+// An async method's declared variant may be a thunk, which calls the other variant and wraps its result.
+static bool drop_async_thunks(tl_stack_resolver *resolver) {
+    tl_stack_frame *frames = resolver->frames.items;
+    size_t kept = 0;
+    TL_EACH(const tl_stack_frame, frame, &resolver->frames) {
+        bool is_thunk = kept && frame->traits & TL_TRAIT_RETURNS_TASK &&
+                        frames[kept - 1].traits & TL_TRAIT_ASYNC_VARIANT &&
+                        function_of(resolver, frame) == function_of(resolver, &frames[kept - 1]);
+        if (!is_thunk) frames[kept++] = *frame;
+    }
+    resolver->frames.count = kept;
+    return true;
+}
+
 // The runtime's code that raises an event lies above the function that caused it.
 static bool drop_event_raisers(tl_stack_resolver *resolver) {
     tl_stack_frames *frames = &resolver->frames;
@@ -123,6 +137,7 @@ static const struct {
     {drop_suspension, TL_TRAIT_SUSPENSION, true},
     {mend_frame_pointer_chain, TL_TRAIT_BY_FRAME_POINTER, true},
     {merge_nameless_frames, TL_TRAIT_FILE_ONLY, true},
+    {drop_async_thunks, TL_TRAIT_ASYNC_VARIANT, true},
     {drop_event_raisers, TL_TRAIT_MANAGED, true},
 };
 

@@ -2,7 +2,7 @@
 
 #include "analyzer/profile/totals.h"
 #include "cli/console.h"
-#include "cli/output/profile.h"
+#include "cli/output/results.h"
 #include "cli/recording/options.h"
 #include "library/profiles.h"
 #include "writers/heap/wording.h"

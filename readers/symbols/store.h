@@ -33,11 +33,6 @@ tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store);
 const tl_pe *tl_find_image(tl_symbol_store *store, const tl_module *module);
 const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module);
 
-typedef struct {
-    const tl_module *module;
-    const tl_symbols *symbols; // NULL when they were never asked for.
-} tl_module_symbols;
-
 // The distinct modules that the store has been told of or asked about.
 size_t tl_symbol_store_count(const tl_symbol_store *store);
 tl_module_symbols tl_symbol_store_module(const tl_symbol_store *store, size_t index);

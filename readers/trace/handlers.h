@@ -53,6 +53,7 @@ tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned 
 // For each code range, just before it is added to the trace.
 bool tl_end_compilation(tl_trace_reader *reader, uint64_t thread_id, const tl_code_range *range);
 
+bool tl_join_async_variants(tl_arena *scratch, tl_trace *trace);
 void tl_finish_samples(tl_trace_reader *reader);
 void tl_finish_lock_waits(tl_trace *trace);
 void tl_finish_allocations(tl_trace_reader *reader);

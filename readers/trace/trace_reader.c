@@ -38,6 +38,7 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     tl_raw_stacks_seal(&trace->stacks);
     if (ok) tl_finish_samples(&reader);
     ok = ok && tl_finish_universal(&reader.universal, trace, readers.process_id);
+    ok = ok && tl_join_async_variants(&reader.scratch, trace);
     trace->samples_in_capture = trace->samples;
     tl_finish_lock_waits(trace);
     tl_finish_allocations(&reader);

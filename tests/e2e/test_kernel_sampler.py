@@ -383,3 +383,12 @@ def test_the_trace_alone_says_where_its_samples_are(tracelift, phases):
     trace = phases[0] / "trace.nettrace"
     assert "Give the recording's folder" in tracelift("top", trace).stderr
     assert "Give the recording's folder" in tracelift("diff", trace, trace, status=3).stderr
+
+
+def test_consecutive_calls_each_get_their_own_line(tracelift, dotnet, tmp_path):
+    program, folder = dotnet.build("two-calls"), tmp_path / "t"
+    tracelift("record", "--sampler", "kernel", "-o", folder, "--", *program.command("lines", "1"))
+    for callee, line in [("Cheap", "cheap"), ("Dear", "dear")]:
+        rows = tracelift.json("lines", folder, "--focus", rf"Lines\.{callee}", "-n", "0")["lines"]
+        callers = {row["line"]: row["share"] for row in rows if row["function"] == "Lines.Both"}
+        assert callers[program.line(line)[1]] > 0.9

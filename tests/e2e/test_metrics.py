@@ -86,6 +86,7 @@ def test_a_fault_belongs_to_its_own_line(tracelift, dotnet, request, tmp_path, r
         "Faults.Index": 5,
         "Faults.Refuse": 18,
         "Faults.Store": 13,
+        "Faults.Cast": 17,
     }
     for flags in ([], ["--raw-frames"]):
         rows = tracelift.json("lines", trace, "--metric", "exceptions", *flags)["lines"]
@@ -95,6 +96,7 @@ def test_a_fault_belongs_to_its_own_line(tracelift, dotnet, request, tmp_path, r
             program.line("thrown-null")[1]: 7,
             program.line("thrown-division")[1]: 11,
             program.line("store")[1]: 13,
+            program.line("cast")[1]: 17,
         }
 
 

@@ -220,3 +220,18 @@ def test_a_closed_pipe_is_no_error_and_a_full_disk_is(tracelift):
     os.close(writer)
     with open("/dev/full", "wb") as full:
         assert "No space left" in tracelift("top", LEDGER, stdout=full, status=3).stderr
+
+
+def test_a_tree_folds_recursion_before_it_limits_its_rows(tracelift, tmp_path):
+    deep = "Main " + "Down " * 90
+    trace = Script().ticks(50, deep + "Spin").ticks(2, "Main Down Down", start=51)
+    rows = tracelift("tree", trace.save(tmp_path / "t"), "-n", "3").stdout.splitlines()[-3:]
+    assert [row.split("App.T.")[1] for row in rows] == ["Main", "Down ×90", "Spin"]
+    assert rows[1].split()[:2] == ["52.0", "ms"]
+    assert " 2.0 ms  › " in rows[1]
+
+
+def test_in_a_tree_of_callers_only_the_callee_has_self_time(tracelift, tmp_path):
+    trace = Script().ticks(3, "Main Work Leaf").ticks(2, "Main Work Leaf Deeper", start=4)
+    nodes = tracelift.json("tree", trace.save(tmp_path / "t"), "--callers", "Leaf")["nodes"]
+    assert [(node["total"], node["self"]) for node in nodes] == [(5, 3), (5, 0), (5, 0)]

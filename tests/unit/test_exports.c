@@ -19,7 +19,7 @@ static uint32_t stack_of(tl_profile *profile, const char *letters) {
         uint32_t function =
             tl_profile_add_function(profile, (tl_function){.name = (char[]){letters[i], 0}, .module = "app"});
         frames[depth++] =
-            tl_profile_add_frame(profile, (tl_frame){function, line, line ? "a.fs" : NULL, false});
+            tl_profile_add_frame(profile, (tl_frame){function, line, .file = line ? "a.fs" : NULL});
         line = 0;
     }
     return tl_profile_add_stack(profile, frames, depth);

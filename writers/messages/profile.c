@@ -19,3 +19,10 @@ TL_WARNING(busy_estimated, BUSY_ESTIMATED,
            "recorded, may count as CPU.");
 TL_WARNING(several_sampled_processes, SEVERAL_PROCESSES,
            "{file} holds several processes, and only {pid} is shown. --pid picks another: {others}{more}.");
+TL_WARNING(no_file_matches, NO_MATCH, "--file \"{pattern}\" matches no file with samples, such as {file}.");
+TL_WARNING(
+    no_lines_without_symbols, NO_SYMBOLS,
+    "there are no lines, because no matching PDB was found for {modules}. Give the build's output folder "
+    "with --symbols; `tracelift info` lists each module.");
+TL_WARNING(no_own_lines, NO_LINES,
+           "no sample is under a line of your own code. `tracelift top` shows where they are.");

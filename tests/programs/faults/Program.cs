@@ -36,6 +36,12 @@ static class Faults
         GC.KeepAlive(value);
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Cast(object value)
+    {
+        return ((int[])value).Length; // #cast
+    }
+
     static void Repeat(int times, Action fail)
     {
         for (int i = 0; i < times; i++)
@@ -49,5 +55,6 @@ static class Faults
         Repeat(7, () => Refuse(1));
         Repeat(11, () => Refuse(2));
         Repeat(13, () => Store(null, ""));
+        Repeat(17, () => Cast(""));
     }
 }

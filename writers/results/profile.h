@@ -1,12 +1,12 @@
-// What the profile commands print alike.
+// What the results about a profile have in common.
 #pragma once
 
-#include "cli/output/results.h"
 #include "model/totals.h"
+#include "writers/text/printer.h"
 
 // A weight as people read it.
 tl_shown tl_show_weight(const tl_profile *profile, int64_t weight);
 // The members that say what the numbers mean: metric, unit, total, busy_ticks and share_basis.
 void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount whole);
 // "CPU time: 2.52 s in 2,075 samples"
-void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount whole);
+void tl_write_profile_heading(const tl_printer *printer, const tl_profile *profile, tl_amount whole);

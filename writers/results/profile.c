@@ -1,4 +1,4 @@
-#include "cli/output/profile.h"
+#include "writers/results/profile.h"
 
 tl_shown tl_show_weight(const tl_profile *profile, int64_t weight) {
     return tl_show_cell(&(tl_column){.kind = tl_metric_describe(profile->metric)->kind},
@@ -17,38 +17,37 @@ void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount w
 }
 
 // The runtime's sampler cannot tell a running thread from one that is waiting for a core.
-static void note_overload(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
+static void note_overload(const tl_printer *printer, const tl_profile *profile, tl_amount whole) {
     if (profile->metric != TL_METRIC_CPU || !profile->has_ticks) return;
     uint32_t processors = 0;
     TL_EACH(const tl_part, part, &profile->parts) {
         processors = TL_MAX(processors, part->processors);
     }
     if (processors && (double)whole.samples > 1.25 * processors * whole.ticks)
-        tl_print_note(cli,
+        tl_write_note(printer,
                       "On average %.1f threads were ready to run on %u processor%s, so these times include "
                       "waiting for one.",
                       (double)whole.samples / whole.ticks, processors, tl_plural(processors));
 }
 
-void tl_print_profile_heading(tl_cli *cli, const tl_profile *profile, tl_amount whole) {
+void tl_write_profile_heading(const tl_printer *printer, const tl_profile *profile, tl_amount whole) {
     const char *merged =
-        profile->parts.count > 1 ? tl_format(cli->arena, " from %zu captures", profile->parts.count) : "";
+        profile->parts.count > 1 ? tl_format(printer->arena, " from %zu captures", profile->parts.count) : "";
     const char *basis = "";
     // With one busy thread at a time, shares are simply parts of the whole and need no comment.
     if (profile->has_ticks && (double)whole.samples > 1.1 * whole.ticks)
-        basis = tl_format(cli->arena,
+        basis = tl_format(printer->arena,
                           ". Times add up over threads; a share is of the %s ticks, where any thread counts",
                           tl_show_count(whole.ticks).text);
     if (!merged || !basis) return;
     const char *title = tl_metric_describe(profile->metric)->title;
     int64_t samples = tl_sample_count(profile, whole);
     if (profile->metric == TL_METRIC_EXCEPTIONS)
-        tl_print_heading(cli, "%s: %s thrown%s", title, tl_show_count(whole.weight).text, merged);
+        tl_write_heading(printer, "%s: %s thrown%s", title, tl_show_count(whole.weight).text, merged);
     else
-        tl_print_heading(cli, "%s: %s%s in %s %s%s%s%s", title,
-                         profile->metric == TL_METRIC_ALLOC ? "about " : "",
-                         tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
-                         profile->metric == TL_METRIC_CONTENTION ? "wait" : "sample",
-                         tl_plural((uint64_t)samples), merged, basis);
-    note_overload(cli, profile, whole);
+        tl_write_heading(
+            printer, "%s: %s%s in %s %s%s%s%s", title, profile->metric == TL_METRIC_ALLOC ? "about " : "",
+            tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
+            tl_metric_describe(profile->metric)->sample_noun, tl_plural((uint64_t)samples), merged, basis);
+    note_overload(printer, profile, whole);
 }
