@@ -166,8 +166,23 @@ def test_the_retention_graph_says_when_it_is_truncated(open_report, tmp_path):
     page = open_report(walks, "#view=memory")
     assert page.locator(".origin.grew b").innerText() == "static queue"
     notice = page.locator("#retention .notice").innerText()
-    assert "Truncated. 3 of 5 paths are drawn, which hold 1,300 of 2,300 instances." in notice
-    assert "The middle of a long chain is left out." in notice
+    assert "Truncated. 3 of 5 paths are shown, which hold 1,300 of 2,300 instances." in notice
+    assert len(page.locator(".lane.grew .link").allTextContents()) == 11  # The user's own steps.
+
+
+def test_any_type_of_one_snapshot_leads_to_its_paths(open_report, tmp_path):
+    heap = Heap()
+    heap.add("Shop.Cart", children=heap.many(50, "Shop.Item"), static="cart")
+    heap.add("Shop.Log", children=heap.many(900, "Shop.Entry"), static="log")
+    page = open_report(write_walks(tmp_path / "t.nettrace", heap), "")
+    assert "The largest holder is Log under static log" in page.locator("#findings").innerText()
+    page.getByRole("link", name="Memory").first().click()
+    assert rows(page, "accumulations")[0]["type"].startswith("Log")
+
+    page.locator("#heap-types").getByRole("button", name="Item").click()
+    boxes = page.locator("#retention .holder")
+    assert "A static field" in boxes.first().innerText()
+    assert boxes.locator("b").allTextContents() == ["static cart", "Cart", "Item"]
 
 
 def test_the_svg_zooms_and_keeps_names_as_text(tracelift, browser, tmp_path):

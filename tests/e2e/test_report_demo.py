@@ -1,8 +1,10 @@
 """The page of the F# demo recording, clicked through and checked against the commands' JSON."""
 
 import hashlib
+import json
+import re
 import subprocess
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 from pytest import approx
@@ -13,6 +15,7 @@ from support.report import (
     HOSTILE,
     HOSTILE_SHOWN,
     assert_quiet,
+    chain_of,
     drag_timeline,
     figure,
     frame,
@@ -63,17 +66,20 @@ def test_the_heap_sections_agree_with_leaks_heap_and_refs(tracelift, demo_page):
         tracelift.json("leaks", DEMO)["suspects"],
         tracelift.json("heap", DEMO, "-n", 0),
     )
+    types = data["heap"]["types"]
     for ours, theirs in zip(data["heap"]["suspects"], suspects, strict=True):
         for key in ("confidence", "badge", "count_delta", "bytes_delta", "root", "file", "line"):
-            assert ours[key] == theirs[key]
-        grown = ours["retention"]["paths"][0]
-        assert (grown["grew"], [step["name"] for step in grown["chain"]]) == (True, theirs["path"])
+            assert {**types[ours["type"]], **ours}[key] == theirs[key]
+        grown = types[ours["type"]]["paths"][0]
+        assert (grown["grew"], chain_of(data["heap"], grown)) == (True, theirs["path"])
 
-    drawn, refs = data["heap"]["suspects"][0], tracelift.json("refs", DEMO, suspects[0]["type"])
-    assert drawn["retention"]["instances"] == refs["instances"]
-    assert [(path["root"], path["objects"]) for path in drawn["retention"]["paths"]] == [
-        (path["root"], path["objects"]) for path in refs["paths"][:3]
-    ]
+    for name in (suspects[0]["type"], "System.String", "Storefront.Product"):
+        refs = tracelift.json("refs", DEMO, name)
+        drawn = next(each for each in types if each["name"] == name)
+        assert drawn["count"] == refs["instances"]
+        assert [
+            (path["root"], chain_of(data["heap"], path), path["objects"]) for path in drawn["paths"]
+        ] == [(path["root"], path["chain"], path["objects"]) for path in refs["paths"][:3]]
 
     def sizes(types):
         return sorted((t["name"], t["count"], t["bytes"], t["retained_bytes"]) for t in types)
@@ -104,11 +110,11 @@ def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "The recording is complete" in page.locator("#trust").innerText()
     assert "at Sessions.fs:10" in page.locator("#findings .alloc").innerText()
     finding = page.locator("#findings li").first()
-    assert "static sessions (Dictionary<Int32, CustomerSession>) grew" in finding.innerText()
+    assert re.search(r"sessions \(Sessions.fs:\d+\) grows by 4.2 MB", finding.innerText())
     finding.getByRole("link", name="Memory").click()
 
     assert "Seen allocated at Sessions.fs:10" in page.locator("#retention header").innerText()
-    page.getByRole("button", name="Stage+CheckedOut").click()
+    page.locator("#suspects").getByRole("button", name="Stage+CheckedOut").click()
     assert page.locator("#retention .holder b").allTextContents() == [
         "static sessions",
         "Dictionary<Int32, CustomerSession>",
@@ -140,6 +146,29 @@ def test_badges_and_allocation_heat_are_separate_layers(page):
     page.getByRole("button", name="Leaks").click()
     page.getByRole("button", name="Allocations").click()
     assert layers() == (0, 1)
+
+
+def test_a_long_path_through_the_framework_is_folded_until_asked(page, demo_page):
+    heap = page_data(demo_page)["heap"]
+    alone = [each for each in heap["types"] if each["path_count"] == 1 and not each["file"]]
+    deepest = max(alone, key=lambda each: len(chain_of(heap, each["paths"][0])))
+    chain = chain_of(heap, deepest["paths"][0])
+    page.evaluate(
+        f"location.hash = {json.dumps(urlencode({'view': 'memory', 'type': deepest['name']}))}"
+    )
+    page.getByRole("button", name=f"{len(chain) - 3} steps through libraries").click()
+    shown = page.evaluate(
+        "[...document.querySelectorAll('#retention .holder')].map((box) => box.title)"
+    )
+    assert shown[1:] == chain
+
+
+def test_the_source_has_a_badge_with_the_leaks_whole_size(page):
+    go(page, "Source").getByRole("link", name="Sessions.fs").click()
+    (whole,) = settle(page).locator(".leak-link", hasText="in all").allTextContents()
+    # A round's 1,000 sessions, each with its array, union case, and three list cells and lines.
+    assert figure(whole) == approx(1000 * (48 + 4120 + 24 + 3 * (32 + 32)), rel=0.02)
+    assert "(9000 objects)" in whole
 
 
 def test_from_a_frame_to_its_source(tracelift, page):

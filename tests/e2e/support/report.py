@@ -38,6 +38,15 @@ def stack_weights(data, metric="cpu", buckets=slice(None)):
     return weights
 
 
+def chain_of(heap, path):
+    """The names of a path's types, from the root's object down."""
+    names, step = [], path["last"]
+    while step is not None:
+        step, name, *_ = heap["steps"][step]
+        names.insert(0, heap["names"][name]["name"])
+    return names
+
+
 def rows(page, card):
     """The cells of a card's table, by column."""
     return settle(page).evaluate(

@@ -86,15 +86,32 @@
  */
 
 /** @typedef {{name: string, unix_ms: number, objects: number, bytes: number, complete: boolean}} Snapshot */
-/** @typedef {{name: string, short_name: string, count?: number, repeats: boolean}} Step Without a count, a gap. */
-/** @typedef {{root: string, chain: Step[], objects: number, bytes: number, grew: boolean}} RootPath */
-/** @typedef {{paths: RootPath[], path_count: number, instances: number}} Retention The largest paths to a type. */
+
+/**
+ * @typedef {object} RootPath
+ * @property {string} root
+ * @property {number | null} last Its last step, as an index of the heap's `steps`.
+ * @property {number} objects
+ * @property {number} bytes
+ * @property {boolean} grew
+ */
+
+/**
+ * @typedef {object} HeapType
+ * @property {string} name
+ * @property {string} short_name
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {number} count
+ * @property {number} bytes
+ * @property {number} retained_bytes
+ * @property {RootPath[]} paths The one that grew, then the largest others.
+ * @property {number} path_count
+ */
 
 /**
  * @typedef {object} Suspect
- * @property {number} index
- * @property {string} name The type's.
- * @property {string} short_name
+ * @property {number} type An index of the heap's `types`.
  * @property {'low' | 'medium' | 'high'} confidence
  * @property {string | null} badge
  * @property {number} count_delta From the first snapshot to the last.
@@ -102,27 +119,38 @@
  * @property {number[]} bytes In each snapshot.
  * @property {string} root
  * @property {{name: string, short_name: string} & Place} [owner] For an array or a framework type, the type that holds it.
- * @property {string | null} file
- * @property {number | null} line
  * @property {Place[]} allocated_at Where samples saw the type allocated, the heaviest first.
- * @property {Retention} retention
  */
 
-/** @typedef {{name: string, short_name: string, count: number, bytes: number, retained_bytes: number} & Place} HeapType */
+/**
+ * @typedef {object} Leak
+ * @property {string} title Its holder and field.
+ * @property {string | null} holder The holder's type.
+ * @property {string} sentence
+ * @property {Suspect['confidence']} confidence
+ * @property {string | null} badge
+ * @property {number} bytes_per_snapshot
+ * @property {number[]} types What it is made of, the largest first.
+ * @property {string | null} file
+ * @property {number | null} line
+ */
 
 /**
  * @typedef {object} Heap
  * @property {Snapshot[]} snapshots
- * @property {{sentence: string, confidence: string, suspect: number}[]} groups The suspects under each root.
- * @property {({root: string, retained_bytes: number, name: string, short_name: string} & Place)[]} accumulations
- *   With one snapshot, where a leak would collect.
+ * @property {string} verdict
+ * @property {Leak[]} leaks
+ * @property {{type: number, root: string, retained_bytes: number}[]} accumulations With one snapshot, where a leak would collect.
  * @property {Suspect[]} suspects
  * @property {number} suspect_count
- * @property {string} shown The snapshot that `types`, retention and retained bytes describe.
+ * @property {string} shown The snapshot that `types`, their paths and retained bytes describe.
  * @property {boolean} complete Of that snapshot.
  * @property {boolean} estimated It was sampled.
  * @property {HeapType[]} types
  * @property {number} type_count
+ * @property {{name: string, short_name: string, own: boolean}[]} names Of the types on paths.
+ * @property {[previous: number | null, name: number, count: number | null, field: string | null, repeats: boolean][]} steps
+ *   Paths that begin alike share these.
  */
 
 /**
@@ -193,6 +221,11 @@ export function isOwn(func) {
  */
 export function linesBySelf(profile) {
   return profile.lines.filter((row) => row.self > 0).sort((a, b) => b.self - a.self);
+}
+
+/** @param {Heap} heap */
+export function wholeSnapshots(heap) {
+  return heap.snapshots.filter((snapshot) => snapshot.complete).length;
 }
 
 /** @returns {Report} */

@@ -20,11 +20,12 @@ export function host() {
 }
 
 /**
- * Asks the editor to open a line. Does nothing in a browser, or when the place is not known.
+ * Asks the editor to open a line. Returns false in a browser, or when the place is not known.
  * @param {import('./data.js').Place} place
  */
 export function revealInEditor({file, line}) {
   if (file) host()?.postMessage({type: 'reveal', file, line});
+  return Boolean(file && host());
 }
 
 /** @param {(message: FromHost) => void} receive */

@@ -1,5 +1,5 @@
 // What was recorded, whether it can be trusted, and what stands out. Each finding links to its evidence.
-import {isOwn, linesBySelf, profileOf} from '../core/data.js';
+import {isOwn, linesBySelf, profileOf, wholeSnapshots} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showWeight} from '../core/format.js';
 import {METRICS, SNAPSHOT_COMMAND, isFilteredOut, metricLabel, profilesOf} from '../core/metrics.js';
@@ -7,7 +7,6 @@ import {fragment} from '../core/state.js';
 import {omissions} from '../widgets/frames.js';
 import {caption, card, placeLink, tile, warningList} from '../widgets/parts.js';
 import {SortableTable} from '../widgets/table.js';
-import {wholeSnapshots} from './memory.js';
 import {categoriesCard} from './profile_functions.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
@@ -88,37 +87,44 @@ function cpuFindings(report) {
     'Wall time', {view: 'profile', metric: 'wall'})];
 }
 
+/** @param {import('../core/data.js').Heap} heap */
+function noLeakFinding(heap) {
+  if (wholeSnapshots(heap) > 1) return finding('heap', 'Heap', [heap.verdict], 'Memory', {view: 'memory'});
+  const largest = heap.accumulations.slice(0, 1).flatMap(({type, root, retained_bytes: bytes}) => [
+    ' The largest holder is ', h('b', {title: heap.types[type].name}, heap.types[type].short_name),
+    ` under ${root}, with `, h('b', null, showBytes(bytes)), '.']);
+  return finding('heap', 'Heap', ['Finding a leak needs two whole snapshots.', ...largest], 'Memory', {view: 'memory'});
+}
+
+/**
+ * @param {import('../core/data.js').Heap} heap
+ * @param {import('../core/data.js').Leak} leak
+ */
+function leakFinding({types}, leak) {
+  const place = leak.file ? [' (', placeLink(leak), ')'] : [];
+  const contents = leak.types.slice(0, MOST_LEAK_FINDINGS).map((index) => types[index].short_name).join(', ');
+  const sentence = [h('b', null, leak.title), ...place, ' grows by ', h('b', null, showBytes(leak.bytes_per_snapshot)),
+    ` per snapshot${contents && `: ${contents}`}.`];
+  return finding('leaks', `Leak: ${leak.confidence}`, sentence, 'Memory', {view: 'memory', leak: leak.title});
+}
+
 /** @param {Report} report */
 function heapFindings({heap}) {
   if (!heap) return [];
-  if (!heap.groups.length) {
-    const [holder, whole] = [heap.accumulations.at(0), wholeSnapshots(heap)];
-    const largest = holder ? [' The largest holder is ', h('b', {title: holder.name}, holder.short_name),
-      ` under ${holder.root}, with `, h('b', null, showBytes(holder.retained_bytes)), '.'] : [];
-    const sentence = whole > 1 ? [`No type is growing at the end of ${whole} snapshots.`] : ['Finding a leak needs two whole snapshots.', ...largest];
-    return [finding('heap', 'Heap', sentence, 'Memory', {view: 'memory'})];
-  }
-  return heap.groups.slice(0, MOST_LEAK_FINDINGS).map(({sentence, confidence, suspect: index}) => {
-    const {root} = heap.suspects[index];
-    const built = heap.suspects.flatMap((suspect) => suspect.root === root ? [suspect, suspect.owner] : []).find((type) => type?.file);
-    const place = built ? [' ', h('b', {title: built.name}, built.short_name), ' comes from ', placeLink(built), '.'] : [];
-    const text = sentence.replace(/\.?$/, '.');
-    return finding('leaks', `Leak: ${confidence}`, [...text.startsWith(root) ? [h('b', null, root), text.slice(root.length)] : [text], ...place],
-      'Memory', {view: 'memory', suspect: index});
-  });
+  return heap.leaks.length ? heap.leaks.slice(0, MOST_LEAK_FINDINGS).map((leak) => leakFinding(heap, leak)) : [noLeakFinding(heap)];
 }
 
 /** @param {Report} report */
 function findings(report) {
   const {gc, heap} = report;
-  const isLeaking = heap?.suspects.some((suspect) => suspect.confidence !== 'low');
+  const isLeaking = heap?.leaks.some((leak) => leak.confidence !== 'low');
   return [
     ...isLeaking ? heapFindings(report) : [],
     ...cpuFindings(report),
     ...profileFindings(report, report.alloc, 1),
     gc && gc.count > 0 && finding('heap', 'GC', [`${counted(gc.count, 'collection')} paused the program for `,
       h('b', null, showPercent(gc.pause_share)), ` of the time; the longest pause was ${showDuration(gc.longest_pause)}.`,
-      heap && ' Snapshots force one each.'], 'Memory', {view: 'memory'}),
+      heap && ' Those that snapshots forced are not counted.'], 'Memory', {view: 'memory'}),
     ...profileFindings(report, report.exceptions, 1),
     ...profileFindings(report, report.contention, 1),
     ...isLeaking ? [] : heapFindings(report),

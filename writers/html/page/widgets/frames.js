@@ -3,6 +3,7 @@ import {HIDDEN_STACK} from '../core/call_tree.js';
 import {PRUNED_FRAME, isOwn} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showPercent, showWeight} from '../core/format.js';
+import {rootMeaning} from '../core/paths.js';
 import {CATEGORIES, categoryClass} from './categories.js';
 import {toneOf} from './flame.js';
 
@@ -95,6 +96,7 @@ function invertedFigures(branch, rows, figure, label) {
 export function profilePainter(report, profile, {whole, emphasis, invertedRows}) {
   const funcOf = (/** @type {Branch} */ branch) => functionAt(report, branch.func, profile.threads);
   const label = (/** @type {Branch} */ branch) => funcOf(branch).short_name;
+  const isRoot = (/** @type {Branch} */ branch) => profile.metric === 'retained' && branch.depth === 1;
   const figure = (/** @type {number} */ weight, share = weight / (whole || 1)) =>
     `${showWeight(profile.unit, weight)} · ${showPercent(share)}`;
   return {
@@ -102,7 +104,7 @@ export function profilePainter(report, profile, {whole, emphasis, invertedRows})
     figure: (branch) => figure(branch.weight),
     paint(branch) {
       const {name, category} = funcOf(branch);
-      const isHeading = branch.func < 0 || (profile.metric === 'retained' && branch.depth === 1);
+      const isHeading = branch.func < 0 || isRoot(branch);
       const kind = isHeading ? 'root' : category === 'unknown' && name.startsWith('[') ? 'special' : categoryClass(category);
       return {kind: `${name === PRUNED_FRAME ? 'special' : kind}${branch.inlined ? ' inlined' : ''} ${emphasis?.(branch.func) ?? ''}`, tone: toneOf(name)};
     },
@@ -115,7 +117,7 @@ export function profilePainter(report, profile, {whole, emphasis, invertedRows})
       if (module) figures.push(['Module', module]);
       if (display !== name) figures.push(['Compiled as', name]);
       const job = name.startsWith('[') ? CATEGORIES[category]?.meaning : undefined;
-      return [display, figures, branch.inlined ? INLINED_REMARK : SPECIAL_FRAMES[name] ?? job];
+      return [display, figures, branch.inlined ? INLINED_REMARK : SPECIAL_FRAMES[name] ?? (isRoot(branch) ? rootMeaning(name) : job)];
     },
   };
 }

@@ -12,10 +12,16 @@
  */
 
 /**
+ * A leak's badge has its whole size, and is where its holder is. Each of its types has a badge where that is built.
  * @param {import('../core/data.js').Heap | undefined} heap
  * @returns {LeakMark[]}
  */
 export function leakMarks(heap) {
-  return (heap?.suspects ?? []).filter((suspect) => suspect.badge && suspect.file).map((suspect) =>
-    ({...suspect, label: suspect.short_name, title: suspect.name, target: {view: 'memory', suspect: suspect.index}}));
+  if (!heap) return [];
+  const wholes = heap.leaks.map((leak) => ({...leak, label: `in all, held by ${leak.title}`, title: leak.sentence, target: {view: 'memory', leak: leak.title}}));
+  const parts = heap.suspects.map((suspect) => {
+    const {name, short_name: label, file, line} = heap.types[suspect.type];
+    return {...suspect, file, line, label, title: name, target: {view: 'memory', type: name}};
+  });
+  return [...wholes, ...parts].filter((mark) => mark.badge && mark.file);
 }

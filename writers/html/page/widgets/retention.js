@@ -1,100 +1,105 @@
 // Draws the paths from roots down to one type, side by side.
-import {h, svg} from '../core/dom.js';
+import {h} from '../core/dom.js';
 import {counted, showBytes, showCount} from '../core/format.js';
+import {foldSteps, rootMeaning, stepsOf} from '../core/paths.js';
 
-const RETENTION = {longestChain: 7, row: 60, box: 40};
+// A path that holds less than this share of what the largest one does is listed, not drawn.
+const MINOR_PATH = 0.05;
 
-/** @typedef {import('../core/data.js').Step} Step */
+/** @typedef {import('../core/data.js').Heap} Heap */
 /** @typedef {import('../core/data.js').RootPath} RootPath */
+/** @typedef {import('../core/paths.js').Step} Step */
 
 /**
- * The steps between the root and the type. A long chain keeps both of its ends.
- * @param {RootPath} path
- * @returns {Step[]}
+ * @param {string} kind
+ * @param {{name: string, short_name: string}} type
+ * @param {(string | false)[]} remarks
  */
-function stepsBetween({chain}) {
-  const steps = chain.slice(0, -1);
-  const hidden = steps.slice(3, 4 - RETENTION.longestChain);
-  if (hidden.length < 2) return steps;
-  const gap = {name: hidden.map((step) => step.short_name).join(' → '), short_name: `… ${hidden.length} more steps`, repeats: false};
-  return [...steps.slice(0, 3), gap, ...steps.slice(3 + hidden.length)];
+function holderBox(kind, {name, short_name: shortName}, ...remarks) {
+  return h(`div.holder.${kind}`, {title: name, role: 'listitem'}, h('b', null, shortName), remarks.map((text) => text && h('small', null, text)));
+}
+
+/** @param {string | null} [field] */
+function arrow(field) {
+  const isAmbiguous = Boolean(field?.includes('|'));
+  const title = isAmbiguous ? 'One of these fields: the snapshot does not say which' : 'The field that holds the reference';
+  return h('div.arrow', null, field && h('code', {title}, isAmbiguous ? `${field.replaceAll('|', ' or ')}?` : field));
 }
 
 /**
- * @param {import('../core/data.js').Retention} retention
- * @param {boolean} hasGaps
+ * @param {Step} step
+ * @param {string} [holder]
  */
-function coverageNote({paths, path_count: pathCount, instances}, hasGaps) {
+function stepElements(step, holder) {
+  const kind = `link${step.own ? '.yours' : ''}${step.name === holder ? '.blamed' : ''}`;
+  const count = step.count !== null && counted(step.count, 'object') + (step.repeats ? ', chained' : '');
+  return [holderBox(kind, step, count), arrow(step.field)];
+}
+
+/** @param {Step[]} steps */
+function foldedSteps(steps) {
+  const unfold = () => folded.replaceWith(...steps.flatMap((step) => stepElements(step)));
+  const button = h('button.holder.folded', {title: steps.map((step) => step.short_name).join(' → '), click: unfold},
+    `${steps.length} steps through libraries`);
+  const folded = h('div.fold', {role: 'listitem'}, button, arrow(steps[steps.length - 1].field));
+  return [folded];
+}
+
+/** @param {RootPath} path */
+function amountHeld({objects, bytes}) {
+  return `${counted(objects, 'instance')}, ${showBytes(bytes)}`;
+}
+
+/**
+ * @param {Heap} heap
+ * @param {RootPath} path
+ * @param {string} [holder]
+ */
+function lane(heap, path, holder) {
+  const groups = foldSteps(stepsOf(heap, path).slice(0, -1), holder);
+  const root = {name: path.root, short_name: path.root};
+  return h(path.grew ? 'div.lane.grew' : 'div.lane', {'role': 'list', 'aria-label': path.root},
+    holderBox(path.grew ? 'origin.grew' : 'origin', root, (path.grew ? 'growing: ' : '') + amountHeld(path), rootMeaning(path.root)), arrow(),
+    groups.flatMap((group) => group.length > 1 ? foldedSteps(group) : stepElements(group[0], holder)));
+}
+
+/**
+ * @param {Heap} heap
+ * @param {RootPath} path
+ */
+function minorPath(heap, path) {
+  const steps = foldSteps(stepsOf(heap, path).slice(0, -1)).map((group) => group.length > 1 ? '…' : group[0].short_name);
+  return h('p.caption.minor', {title: rootMeaning(path.root)}, `Also ${amountHeld(path)} under `, [path.root, ...steps].join(' → '));
+}
+
+/**
+ * @param {Heap} heap
+ * @param {import('../core/data.js').HeapType} type
+ */
+function coverageNote(heap, {paths, path_count: pathCount, count}) {
   const covered = paths.reduce((sum, path) => sum + path.objects, 0);
   const cuts = [
     pathCount > paths.length &&
-      `${paths.length} of ${counted(pathCount, 'path')} are drawn, which hold ${showCount(covered)} of ${counted(instances, 'instance')}.`,
-    hasGaps && 'The middle of a long chain is left out.',
+      `${paths.length} of ${counted(pathCount, 'path')} are shown, which hold ${showCount(covered)} of ${counted(count, 'instance')}.`,
+    paths.some((path) => stepsOf(heap, path).some((step) => step.count === null)) && 'The middle of a long chain is left out.',
   ].filter(Boolean);
   return cuts.length ? h('p.notice', null, `Truncated. ${cuts.join(' ')} For more, use `, h('code', null, 'tracelift refs'), '.') :
     h('p.footnote', null, 'Nothing is left out: every instance is reached by a path shown, its shortest strong one.');
 }
 
-/** @typedef {{x: number, width: number}} Lane A path's centre and width, in percent. */
-
 /**
- * The path that grew gets twice the width of the others.
- * @param {RootPath[]} paths
- * @returns {Lane[]}
+ * @param {Heap} heap
+ * @param {import('../core/data.js').HeapType} type
+ * @param {string} [holder] The type that a leak is blamed on.
  */
-function lanesOf(paths) {
-  const parts = paths.map((path) => path.grew && paths.length > 2 ? 2 : 1);
-  const unit = 100 / parts.reduce((sum, part) => sum + part, 0);
-  let edge = 0;
-  return parts.map((part) => {
-    edge += part * unit;
-    return {x: edge - part * unit / 2, width: part * unit};
-  });
-}
-
-/**
- * @param {string} kind
- * @param {Lane} lane
- * @param {number} top
- * @param {{name: string, short_name: string}} step
- * @param {string} [remark]
- */
-function holderBox(kind, {x, width}, top, step, remark) {
-  const style = `left:${x}%;top:${top}px;width:min(340px,${width - 2}%)`;
-  return h(`div.holder.${kind}`, {title: remark ? `${step.name}: ${remark}` : step.name, role: 'listitem', style},
-    h('b', null, step.short_name), remark && h('small', null, remark));
-}
-
-/**
- * @param {RootPath} path
- * @param {Lane} lane
- */
-function pathBoxes(path, lane) {
-  const mark = path.grew ? '.grew' : '';
-  const held = `${counted(path.objects, 'instance')}, ${showBytes(path.bytes)}`;
-  const remarkOn = (/** @type {Step} */ {count, repeats}) =>
-    count === undefined ? undefined : counted(count, 'object') + (repeats ? ', chained' : '');
+export function retentionGraph(heap, type, holder) {
+  const largest = Math.max(...type.paths.map((path) => path.bytes));
+  const isDrawn = (/** @type {RootPath} */ path) => path.grew || path.bytes >= MINOR_PATH * largest;
   return [
-    holderBox(`origin${mark}`, lane, 0, {name: path.root, short_name: path.root}, path.grew ? `growing: ${held}` : held),
-    ...stepsBetween(path).map((step, index) => holderBox(`link${mark}`, lane, (index + 1) * RETENTION.row, step, remarkOn(step))),
-  ];
-}
-
-/** @param {import('../core/data.js').Suspect} type */
-export function retentionGraph(type) {
-  const {paths, instances} = type.retention;
-  const [lanes, chains] = [lanesOf(paths), paths.map(stepsBetween)];
-  const lastStepTop = Math.max(0, ...chains.map((steps) => steps.length)) * RETENTION.row;
-  // Several paths need room to bend towards the type.
-  const targetTop = lastStepTop + RETENTION.row + (paths.length > 1 ? 24 : 0);
-  const [bend, end, height] = [lastStepTop + RETENTION.box, targetTop - 6, targetTop + RETENTION.box];
-  const lines = lanes.map(({x}, index) =>
-    svg(paths[index].grew ? 'path.grew' : 'path', {d: `M${x},${RETENTION.box}V${bend}C${x},${end} 50,${bend} 50,${end}`}));
-  return [
-    h('div.retention', {role: 'list', style: `height:${height}px`},
-      svg('svg', {'viewBox': `0 0 100 ${height}`, 'preserveAspectRatio': 'none', 'aria-hidden': true}, lines.reverse()),
-      paths.flatMap((path, index) => pathBoxes(path, lanes[index])),
-      holderBox('target.grew', {x: 50, width: 100}, targetTop, type, counted(instances, 'instance'))),
-    coverageNote(type.retention, chains.flat().some((step) => step.count === undefined)),
+    h('div.retention', null,
+      h('div.lanes', null, type.paths.filter(isDrawn).map((path) => lane(heap, path, holder))),
+      h('div', {role: 'list'}, holderBox('target', type, `${counted(type.count, 'instance')}, ${showBytes(type.bytes)}`)),
+      type.paths.filter((path) => !isDrawn(path)).map((path) => minorPath(heap, path))),
+    coverageNote(heap, type),
   ];
 }
