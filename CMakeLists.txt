@@ -37,11 +37,11 @@ add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=)
 set(TRACELIFT_GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${TRACELIFT_GENERATED})
 
-# add_layer(TARGET FOLDER...): a static library of those folders' sources, less main(), so that tests can link it.
+# add_layer(TARGET FOLDER...): a static library of those folders' sources, less the entry points.
 function(add_layer target)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-    list(REMOVE_ITEM sources ${CMAKE_SOURCE_DIR}/cli/main.c)
+    list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/library/public/[^/]*$")
     add_library(${target} STATIC ${sources})
     target_compile_options(${target} PRIVATE ${TRACELIFT_WARNINGS})
 endfunction()

@@ -182,3 +182,11 @@ void tl_nearest_offer(tl_nearest *nearest, const char *candidate) {
     nearest->best = candidate;
     nearest->distance = distance;
 }
+
+bool tl_add_string_once(tl_arena *arena, tl_string_array *strings, const char *text, size_t length) {
+    TL_EACH(const char *const, known, strings) {
+        if (strncmp(*known, text, length) == 0 && !(*known)[length]) return true;
+    }
+    const char *copy = tl_copy(arena, text, length);
+    return copy && TL_PUSH(arena, strings, copy);
+}

@@ -33,6 +33,8 @@ bool tl_ends_with(const char *text, const char *suffix);
 bool tl_ends_with_any_case(const char *text, const char *suffix);
 // What follows the last slash or backslash: captures hold Windows paths too.
 const char *tl_base_name(const char *path);
+// Adds a copy of the first `length` bytes of the text, unless the list has that string.
+bool tl_add_string_once(tl_arena *arena, tl_string_array *strings, const char *text, size_t length);
 // Orders "heap-2" before "heap-10".
 int tl_compare_natural(const char *a, const char *b);
 

@@ -99,7 +99,7 @@ static bool lacks_something(const tl_catalogue_file *file, unsigned needs, unsig
 }
 
 bool tl_require(tl_catalogue *catalogue, unsigned needs, unsigned details) {
-    bool ok = true, changed = false;
+    bool ok = !catalogue->is_partial || tl_read_paths(catalogue, NULL), changed = false;
     for (size_t i = 0; ok && i < catalogue->files.count; i++) {
         if (!lacks_something(catalogue->files.items[i], needs, details)) continue;
         if (!changed) tl_forget_derived(catalogue);
@@ -108,7 +108,7 @@ bool tl_require(tl_catalogue *catalogue, unsigned needs, unsigned details) {
         catalogue->options.details |= details;
         ok = tl_read_file_again(catalogue, catalogue->files.items[i]);
     }
-    return !changed || (tl_index_entries(catalogue) && ok);
+    return (!changed || tl_index_entries(catalogue)) && ok;
 }
 
 tl_diag *tl_catalogue_diag(const tl_catalogue *catalogue) {

@@ -104,6 +104,7 @@ struct tl_catalogue {
     tl_entry_array entries;              // Those of all files, in order.
     tl_intern_table recording_places;
     TL_ARRAY(tl_recording_folder) recordings; // Indexed as their places are.
+    bool is_partial;                          // A refresh has failed, and some files may be missing.
     tl_derived derived;
 };
 

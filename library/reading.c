@@ -59,8 +59,11 @@ static bool read_file(tl_catalogue *catalogue, tl_catalogue_file *file, tl_input
     bool ok = tl_search_file(search, &file->source);
     search->context = NULL;
     file->has_given_symbols = ok;
-    if (!ok) file->source.info = (tl_file_info){0}; // So that a refresh tries again.
-    return ok;
+    if (ok) return true;
+    // Whatever needs the file next tries again.
+    file->source.info = (tl_file_info){0};
+    file->passed_over = TL_EVERY_NEED;
+    return false;
 }
 
 bool tl_read_file_again(tl_catalogue *catalogue, tl_catalogue_file *file) {
@@ -201,6 +204,7 @@ bool tl_read_paths(tl_catalogue *catalogue, bool *changed) {
     tl_arena scratch = tl_arena_new(catalogue->arena.diag);
     survey self = {.catalogue = catalogue, .scratch = &scratch};
     bool ok = survey_paths(&self);
+    catalogue->is_partial = !ok;
     if (changed) *changed = self.changed;
     tl_arena_free(&scratch);
     return ok;

@@ -2,7 +2,8 @@
 include(GNUInstallDirs)
 install(TARGETS tracelift)
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+include(${CMAKE_CURRENT_LIST_DIR}/library.cmake)
 
 # The program writes its own man page and completions, so it must be one that runs here.
 if(NOT CMAKE_CROSSCOMPILING AND NOT TRACELIFT_SANITIZE AND NOT TRACELIFT_COVERAGE)

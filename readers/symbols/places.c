@@ -17,12 +17,8 @@ bool tl_places_add_capture(tl_places *places, const char *path) {
     const char *slash = strrchr(path, '/');
     size_t length = is_folder ? strlen(path) : slash ? (size_t)(slash - path) : 0;
     while (length && path[length - 1] == '/') length--;
-    const char *folder = is_folder || slash ? tl_copy(places->arena, path, length) : ".";
-    if (!folder) return false;
-    TL_EACH(const char *const, known, &places->capture_folders) {
-        if (strcmp(*known, folder) == 0) return true;
-    }
-    return TL_PUSH(places->arena, &places->capture_folders, folder);
+    return is_folder || slash ? tl_add_string_once(places->arena, &places->capture_folders, path, length)
+                              : tl_add_string_once(places->arena, &places->capture_folders, ".", 1);
 }
 
 static bool is_program_file(const char *path) {

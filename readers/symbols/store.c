@@ -61,14 +61,6 @@ static tl_stored_module *stored_module(tl_symbol_store *store, const tl_module *
     return ok ? stored : NULL;
 }
 
-static bool add_program(tl_symbol_store *store, const char *path) {
-    if (!path) return false;
-    TL_EACH(const char *const, known, &store->programs) {
-        if (strcmp(*known, path) == 0) return true;
-    }
-    return TL_PUSH(store->arena, &store->programs, path);
-}
-
 bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *modules,
                                  const char *command_line) {
     TL_EACH(const tl_module, module, modules) {
@@ -76,8 +68,8 @@ bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *
     }
     if (!command_line || !*command_line) return true;
     bool quoted = command_line[0] == '"';
-    return add_program(store, tl_copy(store->arena, command_line + quoted,
-                                      strcspn(command_line + quoted, quoted ? "\"" : " ")));
+    const char *program = command_line + quoted;
+    return tl_add_string_once(store->arena, &store->programs, program, strcspn(program, quoted ? "\"" : " "));
 }
 
 // Everywhere that a file of this name may be, the most trusted place first.
