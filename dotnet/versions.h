@@ -30,6 +30,21 @@ static inline bool tl_has_async_variants(uint32_t runtime_major) {
     return runtime_major >= 11;
 }
 
+// Whether a session that set off a collection sets off another when it stops.
+static inline bool tl_collects_at_stop(uint32_t runtime_major) {
+    return runtime_major < 10;
+}
+
+// Whether it answers the request for a session first, and does the collection that it asks for afterwards.
+static inline bool tl_collects_after_answer(uint32_t runtime_major) {
+    return runtime_major >= 11;
+}
+
+// Whether it can sample allocations at random. Its ticks come at a fixed stride, which locks onto a loop.
+static inline bool tl_can_sample_allocations(uint32_t runtime_major) {
+    return runtime_major >= 10;
+}
+
 // The bits of a stack's addresses that are not part of the address. 32-bit ARM marks Thumb code in the
 // lowest.
 uint64_t tl_address_tag_bits(const char *architecture);

@@ -52,11 +52,16 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
            tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
 }
 
-static void explain_no_events(tl_arena *arena, const char *name, tl_metric metric) {
+static void explain_no_events(tl_arena *arena, const tl_recording_notes *notes, const char *name,
+                              tl_metric metric) {
     const tl_metric_info *info = tl_metric_describe(metric);
     const char *keywords = tl_format(arena, "0x%" PRIx64, info->keywords);
     if (metric == TL_METRIC_ALLOC)
         TL_WARN(arena->diag, no_allocation_samples, name, keywords);
+    else if (info->is_occasional && notes->warnings[TL_KEPT_PROGRAM_CRASHED])
+        TL_WARN(arena->diag, none_before_cut, name, info->events);
+    else if (notes->has_whole_trace && info->is_occasional)
+        TL_WARN(arena->diag, none_recorded, name, info->events);
     else if (metric == TL_METRIC_EXCEPTIONS)
         TL_WARN(arena->diag, no_exceptions, name, keywords);
     else
@@ -79,7 +84,7 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
     bool has_none = !profile->times.count;
     const tl_metric_info *metric = tl_metric_describe(request->metric);
     if (has_none && metric->events)
-        explain_no_events(profile->arena, name, request->metric);
+        explain_no_events(profile->arena, &set->notes, name, request->metric);
     else if (!profile->parts.count)
         explain_no_samples(set, name, profile);
     else if (has_none)

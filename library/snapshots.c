@@ -1,6 +1,6 @@
 #include "library/snapshots.h"
 
-#include "library/catalogue_state.h"
+#include "library/recorded_warnings.h"
 #include "library/snapshot_order.h"
 #include "readers/trace/allocation_events.h"
 
@@ -69,6 +69,7 @@ static bool gather_snapshots(tl_catalogue *catalogue) {
 
 bool tl_list_snapshots(tl_catalogue *catalogue) {
     return read_what_snapshots_need(catalogue) && report_damage_beside_walks(catalogue) &&
+           tl_replay_recorded_warnings(catalogue, true) &&
            (catalogue->derived.snapshots || gather_snapshots(catalogue));
 }
 

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "library/links.h"
 #include "library/pprof.h"
+#include "library/recorded_warnings.h"
 
 enum {
     MOST_PROVIDERS_NAMED = 4
@@ -112,7 +113,7 @@ const tl_trace_set *tl_query_traces(tl_catalogue *catalogue, unsigned details) {
         return tl_replay_warnings(catalogue, &derived->trace_warnings) ? derived->traces : NULL;
     size_t first_warning = tl_catalogue_diag(catalogue)->warning_count;
     set_builder builder = {.catalogue = catalogue, .arena = &derived->arena};
-    if (!build_set(&builder) || !report_damage(&builder) ||
+    if (!build_set(&builder) || !report_damage(&builder) || !tl_replay_recorded_warnings(catalogue, false) ||
         !tl_keep_warnings(&derived->arena, first_warning, &derived->trace_warnings))
         return NULL;
     return derived->traces = builder.set;

@@ -1,17 +1,11 @@
-#include "recorder/record.h"
-
 #include "base/units.h"
-#include "recorder/launch/launch.h"
-#include "recorder/streams.h"
+#include "recorder/command.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MILLISECONDS(count) ((int64_t)(count)*TL_NS_PER_MS)
-#define NEVER INT64_MAX
 
 enum {
     TICK_MS = 100,
@@ -21,269 +15,261 @@ enum {
     NAMES_BACKOFF = 3,
     YOUNG_MS = 5000,
     COPY_EVERY_MS = 1000,
-    LATE_RUNTIME_MS =
-        1000 // A script may end just before the program that it started in the background begins.
 };
-
-typedef struct {
-    tl_arena *arena;
-    const tl_record_options *options;
-    tl_record_status *status;
-    tl_recording recording;
-    tl_streams streams;
-    tl_launch launch;
-    int signals, lock;
-    int signal_number; // One that has come and has not been passed on; else 0.
-
-    int64_t start; // The times below count from here.
-    int64_t names_due, snapshot_due, copy_due;
-    int64_t snapshot_size;
-} recorder;
 
 const char *tl_stop_reason_name(tl_stop_reason reason) {
     static const char *const names[] = {"none", "exit", "duration", "signal", "max_size", "error"};
     return names[reason];
 }
 
-static void report(const recorder *run, tl_record_phase phase) {
-    run->options->observer.on_status(run->options->observer.context, phase, run->status);
-}
-
-static void wait_for_news(recorder *run, int64_t ns) {
-    struct pollfd watched[] = {{run->signals, POLLIN, 0}, {run->launch.channel, POLLIN, 0}};
+void tl_wait_for_news(tl_recorder *recorder, int64_t ns) {
+    const tl_launch *launch = &recorder->launch;
+    struct pollfd watched[] = {{recorder->signals, POLLIN, 0},
+                               {launch->keeper_has_ended ? -1 : launch->channel, POLLIN, 0}};
     poll(watched, TL_COUNT_OF(watched),
          (int)(TL_MIN(TL_MAX(ns, 0), MILLISECONDS(TICK_MS)) + TL_NS_PER_MS - 1) / TL_NS_PER_MS);
     struct signalfd_siginfo info;
-    if (read(run->signals, &info, sizeof info) == sizeof info) run->signal_number = (int)info.ssi_signo;
-    tl_poll_launch(&run->launch);
+    if (read(recorder->signals, &info, sizeof info) == sizeof info)
+        recorder->signal_number = (int)info.ssi_signo;
+    tl_poll_launch(&recorder->launch);
 }
 
-static void pass_signal_on(recorder *run) {
-    if (run->signal_number) tl_signal_launch(&run->launch, run->signal_number);
-    run->signal_number = 0;
-}
-
-static bool await_runtime(recorder *run) {
-    tl_launch *launch = &run->launch;
-    const char *command = run->options->command.items[0];
-    for (int late_ms = 0; !launch->runtime && launch->channel >= 0 && late_ms < LATE_RUNTIME_MS;) {
-        wait_for_news(run, NEVER);
-        pass_signal_on(run);
-        if (launch->exited) late_ms += TICK_MS;
-    }
-    if (launch->runtime) return true;
-    if ((errno = launch->start_error)) return tl_fail_errno(run->arena->diag, "run", command);
-    return tl_fail(
-        run->arena->diag, TL_ERROR_UNSUPPORTED_RUNTIME,
-        "%s %s %d without starting a .NET program to record. The SDK's own tools are passed over, and so is "
-        "a program with "
-        "DOTNET_EnableDiagnostics=0. Give the program itself, as in `-- dotnet app.dll`, or attach with -p.",
-        command, WIFEXITED(launch->status) ? "exited with status" : "was ended by signal",
-        WIFEXITED(launch->status) ? WEXITSTATUS(launch->status) : WTERMSIG(launch->status));
-}
-
-static bool lock_cpu(recorder *run, const tl_process *process) {
-    return !run->options->cpu || tl_try_lock_process(process, TL_LOCK_CPU, &run->lock) ||
-           tl_fail(run->arena->diag, TL_ERROR_ALREADY_PROFILING,
-                   "process %d (%s) is already being recorded. Stop that recording first; `tracelift "
-                   "snapshot` works beside it.",
-                   process->pid, process->name);
+static bool lock_cpu(tl_recorder *recorder, const tl_process *process) {
+    return !recorder->options->cpu || tl_try_lock_process(process, TL_LOCK_CPU, &recorder->lock) ||
+           TL_FAIL(recorder->arena->diag, already_recorded, process->pid, process->name);
 }
 
 // Leaves a launched runtime waiting.
-static bool connect_target(recorder *run, const sigset_t *original_mask) {
-    const tl_record_options *options = run->options;
+static bool connect_target(tl_recorder *recorder, const sigset_t *original_mask) {
+    const tl_record_options *options = recorder->options;
     tl_process process = options->process ? *options->process : (tl_process){0};
-    if (options->process && !lock_cpu(run, &process)) return false;
-    if (!tl_open_recording(run->arena, &options->recording, false, &run->recording)) return false;
-    if (!options->process) {
-        tl_launch_plan plan = {options->command, options->exact_frames, *original_mask};
-        if (!tl_start_launch(run->arena, &plan, &run->launch) || !await_runtime(run) ||
-            !tl_find_process(run->arena, run->launch.runtime, &process) || !lock_cpu(run, &process))
-            return false;
-    }
-    return tl_greet_target(run->arena, &process, options->timeout, &run->status->target);
+    if (options->process && !lock_cpu(recorder, &process)) return false;
+    if (!tl_open_recording(recorder->arena, &options->recording, false, &recorder->recording)) return false;
+    if (!options->process &&
+        !(tl_launch_command(recorder, original_mask, &process) && lock_cpu(recorder, &process)))
+        return false;
+    recorder->exit = tl_watch_exit(&process);
+    return tl_greet_target(recorder->arena, &process, options->timeout, &recorder->status->target);
 }
 
-static bool begin(recorder *run) {
-    const tl_record_options *options = run->options;
+static bool begin(tl_recorder *recorder) {
+    const tl_record_options *options = recorder->options;
+    const tl_target *target = &recorder->status->target;
     bool launched = !options->process;
-    if (!tl_begin_recording(&run->recording, &run->status->target) ||
-        !tl_set_in_manifest(&run->recording, "settings", "{sb sb sb sb sb sI}", "launched", launched, "cpu",
-                            options->cpu, "alloc", options->alloc, "exact_frames", options->exact_frames,
-                            "sources", !options->recording.no_sources, "heap_every_ms",
+    if (!tl_begin_recording(&recorder->recording, target) ||
+        !tl_set_in_manifest(&recorder->recording, "settings", "{sb sb sb sb sb sI}", "launched", launched,
+                            "cpu", options->cpu, "alloc", options->alloc, "exact_frames",
+                            options->exact_frames, "sources", !options->recording.no_sources, "heap_every_ms",
                             (long long)(options->heap_every / TL_NS_PER_MS)) ||
-        !tl_start_streams(&run->streams, &run->status->target, &run->recording))
+        !tl_start_streams(&recorder->streams, target, &recorder->recording))
         return false;
-    run->names_due = launched ? MILLISECONDS(FIRST_NAMES_MS) : 0;
-    run->snapshot_due = !options->heap_every ? NEVER : launched ? options->heap_every : 0;
-    if (launched) report(run, TL_RECORD_STARTED);
-    tl_resume_launch(&run->launch);
-    run->start = tl_monotonic_ns();
+    recorder->monitor = tl_start_monitor(&target->process, recorder->recording.descriptor);
+    recorder->names_due = launched ? MILLISECONDS(FIRST_NAMES_MS) : 0;
+    recorder->snapshot_due = !options->heap_every ? TL_NEVER : launched ? options->heap_every : 0;
+    if (launched) tl_report_phase(recorder, TL_RECORD_STARTED);
+    tl_resume_runtime(&recorder->launch, target->process.pid);
+    recorder->start = tl_os_monotonic_ns();
     return true;
 }
 
 // A step that failed ends the recording only when nothing else is being recorded, or nothing can be stored.
-static void absorb(recorder *run, tl_diag *step, const char *code, const char *consequence) {
+// True if the recording goes on despite an error, which the caller then words as a warning.
+static bool survives(tl_recorder *recorder, const tl_diag *step) {
     bool is_the_targets = step->error == TL_ERROR_ATTACH_FAILED || step->error == TL_ERROR_LIMIT_EXCEEDED;
-    if (is_the_targets && run->streams.trace)
-        tl_warn(run->arena->diag, code, "%s: %s", consequence, step->message);
-    else if (!tl_ok(step) && step->error != TL_ERROR_PROCESS_NOT_FOUND)
-        tl_fail(run->arena->diag, step->error, "%s", step->message);
-    tl_diag_free(step);
+    if (is_the_targets && recorder->streams.trace) return true;
+    if (!tl_ok(step) && step->error != TL_ERROR_PROCESS_NOT_FOUND)
+        tl_fail(recorder->arena->diag, step->error, "%s", step->message);
+    return false;
 }
 
-static void take_names(recorder *run) {
+static void take_names(tl_recorder *recorder) {
     tl_diag step = {0};
-    tl_take_names(&step, &run->streams);
-    absorb(run, &step, "NAMES_NOT_TAKEN", "methods may have no names if the program is killed");
-    int64_t now = tl_monotonic_ns() - run->start,
-            age = MILLISECONDS(tl_process_age_ms(&run->status->target.process));
-    bool began_young = !run->options->process || age - now < MILLISECONDS(YOUNG_MS);
-    run->names_due = began_young ? now + TL_MAX(age * NAMES_BACKOFF, MILLISECONDS(FIRST_NAMES_MS)) : NEVER;
-    run->copy_due = 0;
+    tl_take_names(&step, &recorder->streams);
+    if (survives(recorder, &step)) TL_WARN(recorder->arena->diag, names_not_taken, step.message);
+    tl_diag_free(&step);
+    int64_t now = tl_os_monotonic_ns() - recorder->start,
+            age = MILLISECONDS(tl_process_age_ms(&recorder->status->target.process));
+    bool began_young = !recorder->options->process || age - now < MILLISECONDS(YOUNG_MS);
+    recorder->names_due =
+        began_young ? now + TL_MAX(age * NAMES_BACKOFF, MILLISECONDS(FIRST_NAMES_MS)) : TL_NEVER;
+    recorder->copy_due = 0;
 }
 
-static void take_snapshot(recorder *run) {
-    const tl_record_options *options = run->options;
-    tl_diag step = {0};
-    tl_arena scratch = tl_arena_new(&step);
+static void add_snapshot(tl_recorder *recorder, tl_diag *step) {
+    const tl_record_options *options = recorder->options;
+    tl_arena scratch = tl_arena_new(step);
     tl_taken_snapshot snapshot;
-    int64_t size_before = tl_recording_size(&run->recording);
-    run->status->snapshot_attempts++;
-    if (tl_take_snapshot(&scratch, &run->status->target, &run->recording, options->heap_buffer_size,
+    recorder->status->snapshot_attempts++;
+    if (tl_take_snapshot(&scratch, &recorder->status->target, &recorder->recording, options->snapshot,
                          &snapshot)) {
-        run->status->snapshots++;
-        run->status->heap_bytes = snapshot.bytes;
-        if (tl_copy_program_files(&run->recording))
+        recorder->status->snapshots++;
+        recorder->status->heap_bytes = snapshot.bytes;
+        if (tl_copy_program_files(&recorder->recording))
             options->observer.on_snapshot(options->observer.context, &snapshot);
     }
-    run->snapshot_size = tl_recording_size(&run->recording) - size_before;
-    // However long it took, the program gets time to run before the next.
-    int64_t earliest = tl_monotonic_ns() - run->start + options->heap_every / 2;
-    run->snapshot_due = step.error == TL_ERROR_LIMIT_EXCEEDED
-                            ? NEVER
-                            : TL_MAX(run->snapshot_due + options->heap_every, earliest);
-    absorb(run, &step, "SNAPSHOT_FAILED",
-           run->snapshot_due == NEVER ? "no further heap snapshots were taken" : "a heap snapshot failed");
+    if (snapshot.has_ended_process) memcpy(recorder->death_in_snapshot, step->message, sizeof step->message);
     tl_arena_free(&scratch);
 }
 
-static tl_stop_reason look(recorder *run) {
-    tl_record_status *status = run->status;
-    status->elapsed = tl_monotonic_ns() - run->start;
-    status->bytes = tl_recording_size(&run->recording);
-    bool flowing = tl_poll_streams(&run->streams, status);
-    int64_t coming =
-        run->streams.names_size + (status->elapsed >= run->snapshot_due ? run->snapshot_size : 0);
-    if (!tl_ok(run->arena->diag)) return TL_STOP_ERROR;
-    if (run->signal_number) return TL_STOP_SIGNAL;
-    if (!flowing || !tl_process_state(&status->target.process)) return TL_STOP_EXIT;
-    return run->options->max_size && status->bytes + coming >= run->options->max_size ? TL_STOP_MAX_SIZE
-                                                                                      : TL_STOP_NONE;
+static void take_snapshot(tl_recorder *recorder) {
+    tl_diag *diag = recorder->arena->diag, step = {0};
+    int64_t size_before = tl_recording_size(&recorder->recording), interval = recorder->options->heap_every;
+    add_snapshot(recorder, &step);
+    recorder->snapshot_size = tl_recording_size(&recorder->recording) - size_before;
+    // However long it took, the program gets time to run before the next.
+    int64_t earliest = tl_os_monotonic_ns() - recorder->start + interval / 2;
+    bool is_last = step.error == TL_ERROR_LIMIT_EXCEEDED;
+    recorder->snapshot_due = is_last ? TL_NEVER : TL_MAX(recorder->snapshot_due + interval, earliest);
+    for (size_t i = 0; i < step.warning_count; i++) {
+        tl_message warning = tl_warning_data(&step.warnings[i]);
+        tl_add_warning(diag, &warning);
+    }
+    if (survives(recorder, &step))
+        is_last ? TL_WARN(diag, snapshots_given_up, step.message)
+                : TL_WARN(diag, snapshot_failed, step.message);
+    tl_diag_free(&step);
 }
 
-static tl_stop_reason follow(recorder *run) {
-    int64_t end = run->options->duration ? run->options->duration : NEVER;
+static tl_stop_reason find_reason_to_stop(tl_recorder *recorder) {
+    tl_record_status *status = recorder->status;
+    status->elapsed = tl_os_monotonic_ns() - recorder->start;
+    status->bytes = tl_recording_size(&recorder->recording);
+    bool flowing = tl_poll_streams(&recorder->streams, status);
+    int64_t coming = recorder->streams.names_size +
+                     (status->elapsed >= recorder->snapshot_due ? recorder->snapshot_size : 0);
+    tl_poll_exit(&recorder->exit);
+    if (!tl_store_warnings(&recorder->recording)) return TL_STOP_ERROR;
+    if (recorder->signal_number) return TL_STOP_SIGNAL;
+    if (!flowing || !tl_process_state(&status->target.process)) return TL_STOP_EXIT;
+    int64_t max_size = recorder->options->max_size;
+    return max_size && status->bytes + coming >= max_size ? TL_STOP_MAX_SIZE : TL_STOP_NONE;
+}
+
+static tl_stop_reason follow(tl_recorder *recorder) {
+    tl_recording *recording = &recorder->recording;
+    int64_t end = recorder->options->duration ? recorder->options->duration : TL_NEVER;
     // "Started" promises that a kill would leave a readable recording.
-    if (run->options->process) {
-        take_names(run);
-        if (tl_ok(run->arena->diag) && tl_copy_program_files(&run->recording)) report(run, TL_RECORD_STARTED);
+    if (recorder->options->process) {
+        take_names(recorder);
+        if (tl_ok(recorder->arena->diag) && tl_copy_program_files(recording))
+            tl_report_phase(recorder, TL_RECORD_STARTED);
     }
     tl_stop_reason reason = TL_STOP_NONE;
-    while (!(reason = look(run))) {
-        int64_t now = run->status->elapsed, next = TL_MIN(TL_MIN(run->names_due, run->snapshot_due), end);
-        report(run, TL_RECORD_RUNNING);
-        if (now >= run->copy_due && run->recording.modules_copied < run->recording.modules.count) {
-            tl_copy_program_files(&run->recording);
-            run->copy_due = now + MILLISECONDS(COPY_EVERY_MS);
+    while (!(reason = find_reason_to_stop(recorder))) {
+        int64_t now = recorder->status->elapsed,
+                next = TL_MIN(TL_MIN(recorder->names_due, recorder->snapshot_due), end);
+        tl_report_phase(recorder, TL_RECORD_RUNNING);
+        if (now >= recorder->copy_due && recording->modules_copied < recording->modules.count) {
+            tl_copy_program_files(recording);
+            recorder->copy_due = now + MILLISECONDS(COPY_EVERY_MS);
         }
-        if (run->snapshot_due <= TL_MIN(now, end))
-            take_snapshot(run);
+        if (recorder->snapshot_due <= TL_MIN(now, end))
+            take_snapshot(recorder);
         else if (now >= end)
             return TL_STOP_DURATION;
-        else if (now >= run->names_due)
-            take_names(run);
-        wait_for_news(run, next - now);
+        else if (now >= recorder->names_due)
+            take_names(recorder);
+        tl_wait_for_news(recorder, next - now);
     }
     return reason;
 }
 
-// A limit ends the command, which gets the timeout to go. After a failure of ours it is left in peace.
-static void await_exit(recorder *run) {
-    tl_record_status *status = run->status;
-    tl_launch *launch = &run->launch;
-    bool at_limit = status->stop == TL_STOP_DURATION || status->stop == TL_STOP_MAX_SIZE;
-    if (at_limit && !run->options->wait && !run->signal_number) run->signal_number = SIGTERM;
-    tl_resume_launch(launch);
-    int64_t deadline = NEVER;
-    for (bool told = status->stop == TL_STOP_EXIT; !launch->exited && tl_monotonic_ns() < deadline;
-         told = true) {
-        if (run->signal_number && deadline == NEVER) deadline = tl_monotonic_ns() + run->options->timeout;
-        if (!told && deadline == NEVER) report(run, TL_RECORD_AWAITS_EXIT);
-        pass_signal_on(run);
-        wait_for_news(run, NEVER);
-    }
-    status->left_running = !launch->exited;
-    if (launch->status >= 0 && WIFEXITED(launch->status)) status->exit_code = WEXITSTATUS(launch->status);
-    if (launch->status >= 0 && WIFSIGNALED(launch->status)) status->exit_signal = WTERMSIG(launch->status);
-}
-
-static bool note_end(recorder *run) {
-    const tl_record_status *status = run->status;
+static bool note_end(tl_recorder *recorder) {
+    const tl_record_status *status = recorder->status;
     const char *reason = tl_stop_reason_name(status->stop);
     long long duration_ms = status->elapsed / TL_NS_PER_MS;
     bool signalled = status->exit_signal >= 0;
     if (!signalled && status->exit_code < 0)
-        return tl_set_in_manifest(&run->recording, "end", "{ss sI}", "reason", reason, "duration_ms",
+        return tl_set_in_manifest(&recorder->recording, "end", "{ss sI}", "reason", reason, "duration_ms",
                                   duration_ms);
-    return tl_set_in_manifest(&run->recording, "end", "{ss sI si}", "reason", reason, "duration_ms",
+    return tl_set_in_manifest(&recorder->recording, "end", "{ss sI si}", "reason", reason, "duration_ms",
                               duration_ms, signalled ? "exit_signal" : "exit_code",
                               signalled ? status->exit_signal : status->exit_code);
 }
 
-static bool record_with(recorder *run, const sigset_t *original_mask) {
-    tl_diag *diag = run->arena->diag;
-    tl_record_status *status = run->status;
-    if (connect_target(run, original_mask) && begin(run)) status->stop = follow(run);
-    if (tl_stop_streams(&run->streams, status) && tl_ok(diag)) tl_copy_program_files(&run->recording);
-    if (!tl_ok(diag)) status->stop = TL_STOP_ERROR;
-    if (run->launch.keeper > 0) await_exit(run);
-    if (!tl_ok(diag) || !note_end(run)) return false;
-    status->bytes = tl_recording_size(&run->recording);
-    if (run->streams.providers.count || status->snapshots) return true;
-    return tl_fail(diag, status->stop == TL_STOP_EXIT ? TL_ERROR_PROCESS_NOT_FOUND : TL_ERROR_NO_DATA,
-                   "%s before the first heap snapshot, so nothing was recorded. Shorten --heap-every.",
-                   status->stop == TL_STOP_EXIT ? "the program exited" : "the recording stopped");
+static void warn_of_death(tl_recorder *recorder) {
+    tl_diag *diag = recorder->arena->diag;
+    int status = tl_poll_exit(&recorder->exit);
+    int signal_number = tl_crash_signal(status >= 0 ? status : recorder->launch.status);
+    if (*recorder->death_in_snapshot)
+        TL_WARN(diag, died_in_snapshot, recorder->death_in_snapshot);
+    else if (signal_number && recorder->status->stop == TL_STOP_EXIT && recorder->streams.entry.file &&
+             !recorder->streams.entry.complete)
+        TL_WARN(diag, program_crashed, recorder->status->target.process.name, signal_number,
+                strsignal(signal_number));
 }
 
-bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status) {
-    *status = (tl_record_status){.exit_code = -1, .exit_signal = -1};
-    recorder run = {.arena = arena,
-                    .options = options,
-                    .status = status,
-                    .recording = {.descriptor = -1, .root = -1},
-                    .launch = {.channel = -1},
-                    .lock = -1};
-    if (!tl_plan_streams(arena, options, &run.streams)) return false;
-    sigset_t stoppers, original_mask;
+static void warn_of_gaps(tl_recorder *recorder) {
+    tl_diag *diag = recorder->arena->diag;
+    const tl_record_status *status = recorder->status;
+    warn_of_death(recorder);
+    if (status->lost_events) TL_WARN(diag, runtime_dropped_events, status->lost_events);
+    if (recorder->options->heap_every && !status->snapshot_attempts)
+        TL_WARN(diag, no_snapshot_was_due, status->elapsed);
+    if (status->lost_samples) TL_WARN(diag, kernel_dropped_samples, status->lost_samples);
+}
+
+static bool fail_without_captures(const tl_recorder *recorder) {
+    tl_diag *diag = recorder->arena->diag;
+    if (*recorder->death_in_snapshot)
+        return tl_fail(diag, TL_ERROR_PROCESS_NOT_FOUND, "%s", recorder->death_in_snapshot);
+    return recorder->status->stop == TL_STOP_EXIT ? TL_FAIL(diag, exited_before_snapshot)
+                                                  : TL_FAIL(diag, stopped_before_snapshot);
+}
+
+static bool record_with(tl_recorder *recorder, const sigset_t *original_mask) {
+    tl_diag *diag = recorder->arena->diag;
+    tl_record_status *status = recorder->status;
+    if (connect_target(recorder, original_mask) && begin(recorder)) status->stop = follow(recorder);
+    tl_stop_monitor(recorder->monitor);
+    if (tl_stop_streams(&recorder->streams, status) && tl_ok(diag))
+        tl_copy_program_files(&recorder->recording);
+    if (!tl_ok(diag)) status->stop = TL_STOP_ERROR;
+    if (recorder->launch.keeper > 0) tl_await_command(recorder);
+    if (!tl_ok(diag) || !note_end(recorder)) return false;
+    if (!recorder->streams.providers.count && !status->snapshots) return fail_without_captures(recorder);
+    warn_of_gaps(recorder);
+    tl_store_warnings(&recorder->recording);
+    status->bytes = tl_recording_size(&recorder->recording);
+    return tl_ok(diag);
+}
+
+// Returns a descriptor that the signals come to instead, or -1.
+static int take_signals(sigset_t *original_mask) {
+    sigset_t stoppers;
     struct sigaction hangup;
     sigemptyset(&stoppers);
     sigaddset(&stoppers, SIGINT);
     sigaddset(&stoppers, SIGTERM);
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaddset(&stoppers, SIGHUP); // Not under nohup.
-    run.signals = signalfd(-1, &stoppers, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (run.signals < 0) return tl_fail_errno(arena->diag, "watch for", "signals");
-    sigprocmask(SIG_BLOCK, &stoppers, &original_mask);
+    bool is_under_nohup = sigaction(SIGHUP, NULL, &hangup) != 0 || hangup.sa_handler == SIG_IGN;
+    if (!is_under_nohup) sigaddset(&stoppers, SIGHUP);
+    int signals = signalfd(-1, &stoppers, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (signals >= 0) sigprocmask(SIG_BLOCK, &stoppers, original_mask);
+    return signals;
+}
 
-    bool ok = record_with(&run, &original_mask);
+bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status) {
+    *status = (tl_record_status){.exit_code = -1, .exit_signal = -1};
+    tl_recorder recorder = {.arena = arena,
+                            .options = options,
+                            .status = status,
+                            .recording = {.descriptor = -1, .root = -1},
+                            .launch = {.channel = -1, .status = -1},
+                            .exit = {.descriptor = -1},
+                            .lock = -1};
+    sigset_t original_mask;
+    if (!tl_plan_streams(arena, options, &recorder.streams)) return false;
+    if ((recorder.signals = take_signals(&original_mask)) < 0)
+        return tl_fail_errno(arena->diag, "watch for", "signals");
 
-    tl_close_recording(&run.recording);
-    if (run.lock >= 0) close(run.lock);
-    wait_for_news(&run, 0); // A signal that came while we were stopping has had its effect.
-    tl_end_launch(&run.launch);
-    close(run.signals);
+    bool ok = record_with(&recorder, &original_mask);
+
+    tl_close_recording(&recorder.recording);
+    tl_end_exit_watch(&recorder.exit);
+    if (recorder.lock >= 0) close(recorder.lock);
+    tl_wait_for_news(&recorder, 0); // A signal that came while we were stopping has had its effect.
+    tl_end_launch(&recorder.launch);
+    close(recorder.signals);
     sigprocmask(SIG_SETMASK, &original_mask, NULL);
     return ok;
 }

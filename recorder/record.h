@@ -31,7 +31,8 @@ typedef struct {
     tl_stop_reason stop;
     // Of a launched command. Both are -1 while it runs; then one is not, unless its keeper was killed.
     int exit_code, exit_signal;
-    bool left_running;
+    const char *exit_signal_name;
+
 } tl_record_status;
 
 typedef enum {
@@ -59,8 +60,10 @@ typedef struct {
     tl_sampler_choice sampler;
     unsigned rate;               // Of the kernel's sampler, per second.
     tl_provider_array providers; // Beside our own.
-    int64_t heap_every, heap_buffer_size;
+    int64_t heap_every;
+    tl_snapshot_limits snapshot;
     int64_t duration, max_size, timeout;
+    int64_t start_timeout; // For the command to start a .NET program, unless it builds one first.
     tl_recording_options recording;
     tl_record_observer observer;
 } tl_record_options;

@@ -3,9 +3,13 @@
 #include "base/units.h"
 #include "readers/heap/scan.h"
 #include "recorder/ipc/session.h"
+#include "recorder/process/exit_watch.h"
 #include "recorder/process/memory.h"
+#include "recorder/process/monitor.h"
+#include "recorder/unloading.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <unistd.h>
 
 #define MB ((int64_t)1 << 20)
@@ -28,50 +32,60 @@ typedef struct {
     tl_diag *diag;
     const tl_target *target;
     tl_recording *recording;
+    tl_snapshot_limits options;
     int64_t work;
+    int64_t pause; // Of all collections so far.
 } heap_walker;
 
 typedef struct {
     tl_session_progress progress;
-    int64_t start, pause;
+    int64_t start, end; // Of the walk itself.
 } walk_result;
 
 static bool is_whole(const tl_session_progress *progress) {
     return progress->complete && !progress->lost_events && progress->objects;
 }
 
+// A short session of the runtime's provider without the type keyword does three things. The first one makes
+// the tracer create its own few thousand objects, which would otherwise show as growth between two snapshots.
+// It makes the runtime forget which types it has named, which it otherwise remembers beside a CPU session.
+// And its rundown tells whether the program has code that can be unloaded.
+static bool prepare(heap_walker *walker) {
+    tl_provider_config provider = {
+        .name = TL_RUNTIME_PROVIDER, .keywords = TL_KEYWORD_LOADER, .level = TL_LEVEL_INFORMATIONAL};
+    tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, TL_RUNDOWN_MODULES};
+    tl_session *session =
+        tl_start_session(walker->diag, walker->target, &config, (tl_session_plan){.work = walker->work});
+    if (!session) return false;
+    bool ok = tl_stop_session(walker->diag, session);
+    tl_session_progress seen = tl_session_peek(session);
+    if (!tl_close_session(walker->diag, session, true) || !ok) return false;
+    return (!seen.collectible_assemblies && !seen.unloaded_assemblies) ||
+           tl_finish_unloading(walker->diag, walker->target, walker->work, walker->options.insist,
+                               &walker->pause);
+}
+
 // The whole walk is in the target's buffer by the time the session has started. A NULL path only measures.
-static bool walk(const heap_walker *walker, int64_t buffer_mb, const char *path, walk_result *result) {
+static bool walk(heap_walker *walker, int64_t buffer_mb, const char *path, walk_result *result) {
     uint64_t keywords = TL_KEYWORD_GC | TL_KEYWORD_HEAP_DUMP | TL_KEYWORD_HEAP_COLLECT | TL_KEYWORD_TYPE |
                         TL_KEYWORD_TYPE_NAMES;
     tl_provider_config provider = {
         .name = TL_RUNTIME_PROVIDER, .keywords = keywords, .level = TL_LEVEL_VERBOSE};
     tl_session_config config = {&provider, 1, (uint32_t)buffer_mb,
                                 path ? TL_RUNDOWN_MODULES : TL_RUNDOWN_NONE};
-    tl_session_plan plan = {path ? TL_STORE_COMPRESSED : TL_STORE_NOWHERE, path, walker->work};
-    result->start = tl_monotonic_ns();
+    tl_session_plan plan = {path ? TL_STORE_COMPRESSED : TL_STORE_NOWHERE, path, walker->work,
+                            .collects = true};
+    if (!prepare(walker)) return false;
+    result->start = tl_os_monotonic_ns();
     tl_session *session = tl_start_session(walker->diag, walker->target, &config, plan);
     if (!session) return false;
-    result->pause = tl_monotonic_ns() - result->start;
+    result->end = tl_os_monotonic_ns();
     bool ok = tl_stop_session(walker->diag, session);
     result->progress = tl_session_peek(session);
+    walker->pause += result->progress.start_work + result->progress.stop_work;
     for (size_t i = 0; ok && i < result->progress.modules; i++)
         ok = tl_note_module(walker->recording, tl_session_module(session, i));
     return tl_close_session(walker->diag, session, ok && is_whole(&result->progress)) && ok;
-}
-
-// A short session of the runtime's provider without the type keyword does two things. The first one makes the
-// tracer create its own few thousand objects, which would otherwise show as growth between two snapshots. And
-// it makes the runtime forget which types it has named, which it otherwise remembers beside a CPU session.
-static bool reset_tracer(const heap_walker *walker) {
-    tl_provider_config provider = {
-        .name = TL_RUNTIME_PROVIDER, .keywords = TL_KEYWORD_LOADER, .level = TL_LEVEL_INFORMATIONAL};
-    tl_session_config config = {&provider, 1, 1, TL_RUNDOWN_NONE};
-    tl_session *session =
-        tl_start_session(walker->diag, walker->target, &config, (tl_session_plan){.work = walker->work});
-    if (!session) return false;
-    bool ok = tl_stop_session(walker->diag, session);
-    return tl_close_session(walker->diag, session, true) && ok;
 }
 
 // Sequence numbers count the events that did not fit, and nearly all of a walk's events are full.
@@ -82,43 +96,39 @@ static int64_t needed_mb(const tl_session_progress *progress) {
 
 static bool refuse(const heap_walker *walker, int64_t needed, const char *obstacle, int64_t room) {
     int pid = walker->target->process.pid;
-    if (needed > TL_LARGEST_BUFFER_MB)
-        return tl_fail(walker->diag, TL_ERROR_LIMIT_EXCEEDED,
-                       "a heap snapshot of process %d needs a buffer of about %s, and the runtime allows 4 "
-                       "GB. Take it while the heap is smaller, or use a core dump.",
-                       pid, tl_show_bytes(needed * MB).text);
-    return tl_fail(walker->diag, TL_ERROR_LIMIT_EXCEEDED,
-                   "a heap snapshot needs a buffer of about %s inside process %d, and %s %s, so none was "
-                   "stored. --buffer-size %lldM allows it, at the risk that the process runs out of memory.",
-                   tl_show_bytes(needed * MB).text, pid, obstacle, tl_show_bytes(room).text,
-                   (long long)needed + needed / 4 + 1);
+    if (needed > TL_LARGEST_BUFFER_MB) return TL_FAIL(walker->diag, snapshot_too_large, pid, needed * MB);
+    return TL_FAIL(walker->diag, snapshot_does_not_fit, needed * MB, pid, obstacle, room,
+                   needed + needed / 4 + 1);
 }
 
 // The buffer is only a limit. Where even the densest heap would fit, nothing more needs to be known.
 // Otherwise a walk into a small buffer measures the real need, without endangering the process.
-static bool choose_buffer(const heap_walker *walker, tl_memory memory, int64_t *buffer_mb) {
+static bool choose_buffer(heap_walker *walker, tl_memory memory, int64_t *buffer_mb) {
+    static const char *const obstacles[] = {
+        [TL_LIMITED_BY_MACHINE] = "the machine can spare only",
+        [TL_LIMITED_BY_CGROUP] = "its control group can spare only",
+        [TL_LIMITED_BY_CAUTION] =
+            "its memory limit cannot be read from here, which makes it safe to take only"};
+    if (memory.limiter == TL_LIMITED_BY_CAUTION)
+        TL_WARN(walker->diag, memory_limit_unknown, walker->target->process.pid);
     int64_t spared = TL_MIN(memory.free / MB * SPARED_PERCENT / 100, TL_LARGEST_BUFFER_MB);
     *buffer_mb = spared;
     if (memory.used / MB * WALK_BYTES_PER_HEAP_BYTE + SLACK_MB <= spared) return true;
     walk_result trial;
     if (!walk(walker, TL_MAX(TL_MIN(spared, TRIAL_BUFFER_MB), 1), NULL, &trial)) return false;
     int64_t needed = needed_mb(&trial.progress);
-    return needed <= spared ||
-           refuse(walker, needed,
-                  memory.by_cgroup ? "its control group can spare only" : "the machine can spare only",
-                  spared * MB);
+    return needed <= spared || refuse(walker, needed, obstacles[memory.limiter], spared * MB);
 }
 
-static bool take_whole(heap_walker *walker, int64_t buffer_size, const char *path, walk_result *result) {
-    tl_memory memory =
-        tl_measure_memory(walker->diag, "/proc", "/sys/fs/cgroup", walker->target->process.pid);
+static bool take_whole(heap_walker *walker, const char *path, walk_result *result) {
+    tl_memory memory = tl_measure_memory(walker->diag, TL_KERNEL_FOLDERS, walker->target->process.pid);
     walker->work = memory.used * WORK_NS_PER_HEAP_BYTE;
-    int64_t buffer_mb = (buffer_size + MB - 1) / MB;
+    int64_t buffer_mb = (walker->options.buffer_size + MB - 1) / MB;
     if (!buffer_mb && !choose_buffer(walker, memory, &buffer_mb)) return false;
     // A runtime that is still starting up does not walk its heap.
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (attempt) poll(NULL, 0, RETRY_MS);
-        if (!reset_tracer(walker) || !walk(walker, buffer_mb, path, result)) return false;
+        if (!walk(walker, buffer_mb, path, result)) return false;
         if (is_whole(&result->progress)) return true;
         bool filled_buffer = (int64_t)result->progress.bytes > buffer_mb * MB / 2;
         if (result->progress.lost_events && filled_buffer)
@@ -138,7 +148,7 @@ static bool take_whole(heap_walker *walker, int64_t buffer_size, const char *pat
 // A session that starts or stops during another's walk would set off a second walk inside that one.
 static bool take_turn(tl_diag *diag, const tl_target *target, int *lock) {
     int64_t work =
-        tl_measure_memory(diag, "/proc", "/sys/fs/cgroup", target->process.pid).used * WORK_NS_PER_HEAP_BYTE;
+        tl_measure_memory(diag, TL_KERNEL_FOLDERS, target->process.pid).used * WORK_NS_PER_HEAP_BYTE;
     for (int64_t slices = 0; !tl_try_lock_process(&target->process, TL_LOCK_HEAP, lock);) {
         poll(NULL, 0, TL_WAIT_SLICE_MS);
         if (!tl_keep_waiting(diag, target, work, &slices)) return false;
@@ -155,26 +165,52 @@ static bool count_one_walk(tl_arena *arena, tl_taken_snapshot *snapshot) {
     return ok;
 }
 
-bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *recording, int64_t buffer_size,
-                      tl_taken_snapshot *snapshot) {
-    heap_walker walker = {.diag = arena->diag, .target = target, .recording = recording};
-    int lock = -1;
-    if (!take_turn(arena->diag, target, &lock)) return false;
-    const char *file = tl_next_snapshot_file(arena, recording),
-               *path = tl_recording_path(arena, recording, file);
+static bool add_snapshot(tl_arena *arena, heap_walker *walker, tl_taken_snapshot *snapshot) {
+    tl_recording *recording = walker->recording;
+    tl_capture_entry entry = {.file = tl_next_snapshot_file(arena, recording),
+                              .kind = "heap",
+                              .complete = true,
+                              .session_start_clock_ns = tl_os_monotonic_ns()};
+    const char *path = tl_recording_path(arena, recording, entry.file);
     walk_result result = {0};
-    bool ok = path && take_whole(&walker, buffer_size, path, &result);
-    *snapshot =
-        (tl_taken_snapshot){path, result.progress.objects, result.progress.object_bytes, result.pause};
-    ok = ok && (result.progress.walks < 2 || count_one_walk(arena, snapshot)) &&
-         tl_list_capture(arena->diag, recording,
-                         &(tl_capture_entry){.file = file,
-                                             .kind = "heap",
-                                             .start_clock_ns = result.start,
-                                             .end_clock_ns = result.start + result.pause,
-                                             .complete = true,
-                                             .objects = snapshot->objects,
-                                             .object_bytes = snapshot->bytes});
+    if (!path || !take_whole(walker, path, &result)) return false;
+    entry.session_end_clock_ns = tl_os_monotonic_ns();
+    *snapshot = (tl_taken_snapshot){path, result.progress.objects, result.progress.object_bytes,
+                                    .pause = walker->pause};
+    if (result.progress.walks > 1 && !count_one_walk(arena, snapshot)) return false;
+    entry.start_clock_ns = result.start;
+    entry.end_clock_ns = result.end;
+    entry.pause_ns = walker->pause;
+    entry.objects = snapshot->objects;
+    entry.object_bytes = snapshot->bytes;
+    return tl_list_capture(arena->diag, recording, &entry);
+}
+
+// Replaces "has exited", which would hide that the snapshot may be to blame.
+static bool report_crash(tl_diag *diag, const tl_process *process, int signal_number) {
+    diag->error = TL_OK;
+    if (!signal_number) return TL_FAIL(diag, ended_in_snapshot, process->pid, process->name);
+    if (signal_number == SIGKILL) return TL_FAIL(diag, killed_in_snapshot, process->pid, process->name);
+    return TL_FAIL(diag, crashed_in_snapshot, process->pid, process->name, signal_number,
+                   strsignal(signal_number));
+}
+
+bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *recording,
+                      tl_snapshot_limits options, tl_taken_snapshot *snapshot) {
+    heap_walker walker = {.diag = arena->diag, .target = target, .recording = recording, .options = options};
+    int lock = -1;
+    *snapshot = (tl_taken_snapshot){0};
+    if (!take_turn(arena->diag, target, &lock)) return false;
+    tl_exit_watch exit = tl_watch_exit(&target->process);
+    bool was_alive = tl_process_state(&target->process);
+    tl_sample_before_snapshot(&target->process, recording->descriptor);
+    bool ok = add_snapshot(arena, &walker, snapshot);
+    int status = tl_poll_exit(&exit);
+    snapshot->has_ended_process =
+        was_alive && !tl_process_state(&target->process) && (status < 0 || tl_crash_signal(status));
+    if (snapshot->has_ended_process)
+        ok = report_crash(arena->diag, &target->process, tl_crash_signal(status));
+    tl_end_exit_watch(&exit);
     if (lock >= 0) close(lock);
     return ok;
 }

@@ -1,16 +1,13 @@
 #include "recorder/streams.h"
 
 #include "base/units.h"
+#include "dotnet/events.h"
 
 #include <unistd.h>
 
 enum {
     TRACE_BUFFER_MB = 256,
-    NEWEST_KNOWN_RUNTIME = 10,
-    ALLOCATION_TICK_EVENT = 10,
-    FINALIZE_OBJECT_EVENT = 29,
-    PIN_OBJECT_EVENT = 33,
-    GC_JOIN_EVENT = 203
+    NEWEST_WITH_UNNAMED_SENDER = 10
 };
 
 // The runtime may have to wait for a long collection before it can start or end a session.
@@ -27,28 +24,34 @@ static bool add_runtime_sampler(tl_arena *arena, tl_streams *streams) {
         (tl_provider_config){.name = TL_SAMPLER_PROVIDER, .level = TL_LEVEL_INFORMATIONAL});
 }
 
-bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_streams *streams) {
-    // Lines need the verbose level, which brings these along.
-    static const uint32_t unwanted[] = {ALLOCATION_TICK_EVENT, FINALIZE_OBJECT_EVENT, PIN_OBJECT_EVENT,
-                                        GC_JOIN_EVENT, 0};
-    *streams = (tl_streams){.options = options};
-    if (!options->cpu && !options->alloc && !options->providers.count) return true;
-    tl_provider_config runtime = {
-        .name = TL_RUNTIME_PROVIDER,
-        .keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER | TL_KEYWORD_JIT | TL_KEYWORD_IL_MAP |
-                    TL_KEYWORD_EXCEPTION | TL_KEYWORD_CONTENTION,
-        .level = TL_LEVEL_VERBOSE,
-        // .NET 10 sends no allocation ticks to a session that leaves out the others.
-        .unwanted = options->alloc ? NULL : unwanted,
-    };
-    if (!tl_add_provider(arena, &streams->providers, runtime) ||
+static tl_provider_config runtime_provider(const tl_record_options *options, unsigned major) {
+    // Lines need the verbose level, which brings these along. Runtimes before 10 send them anyway.
+    static const uint32_t unwanted[] = {TL_EVENT_ALLOCATION_TICK, TL_EVENT_FINALIZE_OBJECT,
+                                        TL_EVENT_PIN_OBJECT, TL_EVENT_GC_JOIN, 0};
+    uint64_t keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER | TL_KEYWORD_JIT | TL_KEYWORD_IL_MAP |
+                        TL_KEYWORD_EXCEPTION | TL_KEYWORD_CONTENTION;
+    if (options->alloc && tl_can_sample_allocations(major)) keywords |= TL_KEYWORD_ALLOCATION_SAMPLES;
+    return (tl_provider_config){TL_RUNTIME_PROVIDER, keywords, TL_LEVEL_VERBOSE, .unwanted = unwanted};
+}
+
+static bool list_providers(tl_arena *arena, tl_streams *streams, unsigned major) {
+    const tl_record_options *options = streams->options;
+    streams->providers.count = 0;
+    if (!tl_add_provider(arena, &streams->providers, runtime_provider(options, major)) ||
         (options->cpu && options->sampler == TL_SAMPLER_RUNTIME && !add_runtime_sampler(arena, streams)))
         return false;
     TL_EACH(const tl_provider_config, provider, &options->providers) {
         if (!tl_add_provider(arena, &streams->providers, *provider)) return false;
     }
+    return true;
+}
+
+bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_streams *streams) {
+    *streams = (tl_streams){.options = options};
+    if (!options->cpu && !options->alloc && !options->providers.count) return true;
+    if (!list_providers(arena, streams, TL_NEWEST_KNOWN_RUNTIME)) return false;
     tl_session_config config = trace_config(streams);
-    return tl_encode_session_request(arena, &config, NEWEST_KNOWN_RUNTIME, &(tl_bytes){0});
+    return tl_encode_session_request(arena, &config, TL_NEWEST_KNOWN_RUNTIME, &(tl_bytes){0});
 }
 
 static bool start_kernel_sampler(tl_streams *streams) {
@@ -57,17 +60,15 @@ static bool start_kernel_sampler(tl_streams *streams) {
     tl_diag refusal = {0};
     tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE), options->rate,
                             options->recording.symbol_folders,
-                            !options->process && streams->target->major <= NEWEST_KNOWN_RUNTIME};
+                            !options->process && streams->target->major <= NEWEST_WITH_UNNAMED_SENDER};
     if (!plan.path) return false;
-    streams->samples_entry =
-        (tl_capture_entry){.file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_monotonic_ns()};
+    streams->samples_entry = (tl_capture_entry){
+        .file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_os_monotonic_ns()};
     if ((streams->sampler = tl_start_sampler(&refusal, &streams->target->process, &plan))) return true;
     if (options->sampler == TL_SAMPLER_KERNEL)
         return tl_fail(arena->diag, refusal.error, "the kernel's sampler cannot be used: %s",
                        refusal.message);
-    tl_warn(arena->diag, "RUNTIME_SAMPLER",
-            "the runtime's less exact sampler was used, since the kernel's could not be: %s",
-            refusal.message);
+    TL_WARN(arena->diag, runtime_sampler_used, refusal.message);
     return add_runtime_sampler(arena, streams);
 }
 
@@ -77,7 +78,7 @@ static bool stop_kernel_sampler(tl_streams *streams, tl_record_status *status) {
     tl_recording *recording = streams->recording;
     tl_sampler_progress progress;
     tl_capture_entry *entry = &streams->samples_entry;
-    entry->end_clock_ns = tl_monotonic_ns();
+    entry->end_clock_ns = tl_os_monotonic_ns();
     entry->complete = tl_stop_sampler(recording->arena->diag, streams->sampler, &progress);
     entry->lost_events = status->lost_samples = progress.lost_samples;
     streams->sampler = NULL;
@@ -90,14 +91,15 @@ bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording
     streams->recording = recording;
     if (!streams->providers.count) return true;
     const tl_record_options *options = streams->options;
-    if (options->cpu && options->sampler != TL_SAMPLER_RUNTIME && !start_kernel_sampler(streams))
+    if (!list_providers(recording->arena, streams, target->major) ||
+        (options->cpu && options->sampler != TL_SAMPLER_RUNTIME && !start_kernel_sampler(streams)))
         return false;
     tl_diag *diag = recording->arena->diag;
     tl_session_config config = trace_config(streams);
     tl_session_plan plan = {TL_STORE_GROWING, tl_recording_path(recording->arena, recording, TL_TRACE_FILE),
-                            SESSION_WORK};
+                            .work = SESSION_WORK};
     streams->entry =
-        (tl_capture_entry){.file = TL_TRACE_FILE, .kind = "trace", .start_clock_ns = tl_monotonic_ns()};
+        (tl_capture_entry){.file = TL_TRACE_FILE, .kind = "trace", .start_clock_ns = tl_os_monotonic_ns()};
     return plan.path && (streams->trace = tl_start_session(diag, target, &config, plan)) &&
            tl_list_capture(diag, recording, &streams->entry) &&
            (!streams->sampler || tl_list_capture(diag, recording, &streams->samples_entry));
@@ -116,16 +118,16 @@ bool tl_take_names(tl_diag *diag, tl_streams *streams) {
     tl_session_config config = {&nothing, 1, TRACE_BUFFER_MB, TL_RUNDOWN_ALL};
     tl_recording *recording = streams->recording;
     tl_session_plan plan = {TL_STORE_WHOLE, tl_recording_path(recording->arena, recording, TL_RUNDOWN_FILE),
-                            SESSION_WORK};
+                            .work = SESSION_WORK};
     tl_capture_entry entry = {
-        .file = TL_RUNDOWN_FILE, .kind = "rundown", .start_clock_ns = tl_monotonic_ns(), .complete = true};
+        .file = TL_RUNDOWN_FILE, .kind = "rundown", .start_clock_ns = tl_os_monotonic_ns(), .complete = true};
     tl_session *session = plan.path ? tl_start_session(diag, streams->target, &config, plan) : NULL;
     if (!session) return false;
     bool ok = tl_stop_session(diag, session) && note_modules(recording, session, &(size_t){0});
     tl_session_progress progress = tl_session_peek(session);
     if (!tl_close_session(diag, session, ok) || !ok) return false;
     streams->names_size = (int64_t)progress.bytes;
-    entry.end_clock_ns = tl_monotonic_ns();
+    entry.end_clock_ns = tl_os_monotonic_ns();
     entry.lost_events = progress.lost_events;
     return tl_list_capture(diag, recording, &entry);
 }
@@ -145,10 +147,10 @@ bool tl_stop_streams(tl_streams *streams, tl_record_status *status) {
     bool has_samples = stop_kernel_sampler(streams, status); // First, or it would sample the rundown.
     if (!streams->trace) return true;
     tl_diag *diag = streams->recording->arena->diag, stopping = {0};
-    streams->entry.end_clock_ns = tl_monotonic_ns();
+    streams->entry.end_clock_ns = tl_os_monotonic_ns();
     streams->entry.complete = tl_stop_session(&stopping, streams->trace);
     if (!streams->entry.complete && stopping.error != TL_ERROR_PROCESS_NOT_FOUND)
-        tl_warn(diag, "TRACE_NOT_ENDED", "the trace has no ending: %s", stopping.message);
+        TL_WARN(diag, trace_not_ended, stopping.message);
     tl_poll_streams(streams, status);
     streams->entry.lost_events = status->lost_events;
     bool ok = tl_close_session(diag, streams->trace, true);

@@ -1,3 +1,4 @@
+#include "base/os/strings.h"
 #include "base/units.h"
 #include "cli/recording/options.h"
 #include "cli/recording/summary.h"
@@ -5,11 +6,11 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
-#include <strings.h>
 #endif
 
 enum {
-    SHORTEST_INTERVAL_MS = 100
+    SHORTEST_INTERVAL_MS = 100,
+    SHORTEST_START_SECONDS = 5
 };
 
 static const tl_option options[] = {
@@ -31,7 +32,7 @@ static const tl_option options[] = {
 // Samples of two samplers in one recording would make it unreadable.
 static bool follow_sampler_provider(tl_cli *cli, tl_record_options *record) {
     TL_EACH(const tl_provider_config, provider, &record->providers) {
-        if (strcasecmp(provider->name, TL_SAMPLER_PROVIDER) != 0) continue;
+        if (tl_compare_any_case(provider->name, TL_SAMPLER_PROVIDER) != 0) continue;
         if (record->sampler == TL_SAMPLER_KERNEL || tl_flag(cli, "rate"))
             return tl_fail(cli->diag, TL_ERROR_USAGE,
                            "%s is the runtime's sampler, and a recording has only one. Leave it out of "
@@ -40,6 +41,13 @@ static bool follow_sampler_provider(tl_cli *cli, tl_record_options *record) {
         record->sampler = TL_SAMPLER_RUNTIME;
     }
     return true;
+}
+
+// The duration counts from the program's start. It bounds the wait for that too, but a start takes a while.
+static int64_t start_timeout(tl_cli *cli, const tl_recorder_request *request) {
+    if (tl_flag(cli, "timeout")) return request->timeout;
+    int64_t duration = tl_arg_duration(cli, "duration", 0);
+    return duration ? TL_MAX(duration, (int64_t)SHORTEST_START_SECONDS * TL_NS_PER_SECOND) : 0;
 }
 
 static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_options *record) {
@@ -54,10 +62,11 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .rate = (unsigned)tl_arg_count(cli, "rate", TL_USUAL_SAMPLE_RATE, TL_HIGHEST_SAMPLE_RATE),
         .alloc = tl_flag(cli, "alloc"),
         .heap_every = tl_arg_duration(cli, "heap-every", 0),
-        .heap_buffer_size = request->buffer_size,
+        .snapshot = request->snapshot,
         .duration = tl_arg_duration(cli, "duration", 0),
         .max_size = tl_arg_size(cli, "max-size", 0),
         .timeout = request->timeout,
+        .start_timeout = start_timeout(cli, request),
         .recording = request->recording,
     };
     tl_string_array lists = tl_arg_list(cli, "providers");

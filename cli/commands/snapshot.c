@@ -42,7 +42,7 @@ static bool add_snapshot(tl_cli *cli) {
     tl_taken_snapshot snapshot;
     bool ok = tl_open_recording(cli->arena, &request.recording, true, &recording) &&
               tl_begin_recording(&recording, &target) &&
-              tl_take_snapshot(cli->arena, &target, &recording, request.buffer_size, &snapshot) &&
+              tl_take_snapshot(cli->arena, &target, &recording, request.snapshot, &snapshot) &&
               tl_copy_program_files(&recording);
     tl_close_recording(&recording);
     if (ok)

@@ -1,11 +1,12 @@
 #include "cli/recording/live.h"
 
+#include "base/os/file.h"
+#include "base/os/process.h"
 #include "base/units.h"
 #include "cli/console.h"
 #include "writers/heap/wording.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     MOST_SUSPECTS = 3,
@@ -16,7 +17,7 @@ enum {
 tl_live_view tl_live_view_new(tl_cli *cli, const tl_record_options *options) {
     return (tl_live_view){.cli = cli,
                           .options = options,
-                          .shares_terminal = !options->process && isatty(STDOUT_FILENO),
+                          .shares_terminal = !options->process && tl_os_is_terminal(TL_STANDARD_OUTPUT),
                           .next_line = (int64_t)FIRST_LINE_SECONDS * TL_NS_PER_SECOND};
 }
 
@@ -32,7 +33,7 @@ static void show_status(tl_live_view *view, const tl_record_status *status) {
              seconds % 60, tl_show_bytes(status->bytes).text,
              status->heap_bytes ? tl_show_bytes((int64_t)status->heap_bytes).text : "?",
              tl_show_count((int64_t)status->lost_events).text);
-    size_t width = tl_terminal_of(STDERR_FILENO).width;
+    size_t width = tl_terminal_of(TL_STANDARD_ERROR).width;
     if (!view->shares_terminal) {
         if (width && width < sizeof line) line[width - 2] = '\0'; // A line that wraps cannot be drawn over.
         tl_progress(view->cli->diag, line, 0, 0);

@@ -1,10 +1,10 @@
 #include "cli/recording/options.h"
 
+#include "base/os/file.h"
 #include "base/units.h"
 #include "cli/inputs.h"
 
 #include <limits.h>
-#include <unistd.h>
 
 #define DEFAULT_TIMEOUT (10 * (int64_t)TL_NS_PER_SECOND)
 
@@ -14,6 +14,9 @@ const tl_option tl_recorder_options[] = {
     {"output", 'o', "DIR", "The recording's folder"},
     {"buffer-size", 0, "SIZE",
      "The memory that a heap snapshot may take in the process (default: what can be spared)"},
+    {"force", 0, NULL,
+     "Take heap snapshots even of a program that keeps unloading assemblies, which may crash it"},
+    {"no-gcdump", 0, NULL, "Write no .gcdump beside each heap snapshot; only other tools need it"},
     {"no-sources", 0, NULL, "Do not copy the program's source files into the recording"},
     TL_SYMBOL_OPTIONS,
     {"timeout", 0, "TIME", "How long to wait for a process that does not answer (default 10s)"},
@@ -25,7 +28,7 @@ const tl_option tl_recorder_options[] = {
 static bool read_folders(tl_cli *cli, const char *option, tl_string_array *folders) {
     *folders = tl_arg_list(cli, option);
     TL_EACH(const char *const, folder, folders) {
-        if (access(*folder, R_OK) != 0) return tl_fail_errno(cli->diag, "read", *folder);
+        if (!tl_os_can_read(*folder)) return tl_fail_errno(cli->diag, "read", *folder);
     }
     return tl_ok(cli->diag);
 }
@@ -35,15 +38,15 @@ bool tl_read_recorder_options(tl_cli *cli, bool has_command, tl_recorder_request
         .pid = (int)tl_arg_count(cli, "pid", 0, INT_MAX),
         .name = tl_arg(cli, "name"),
         .timeout = tl_arg_duration(cli, "timeout", DEFAULT_TIMEOUT),
-        .buffer_size = tl_arg_size(cli, "buffer-size", 0),
+        .snapshot = {tl_arg_size(cli, "buffer-size", 0), tl_flag(cli, "force")},
         .recording = {.folder = tl_arg(cli, "output"), .no_sources = tl_flag(cli, "no-sources")},
     };
     const char *command = cli->command->name, *folder = request->recording.folder,
                *runtime = tl_arg(cli, "runtime");
     if (tl_flag(cli, "pid") && !request->pid) return tl_bad_value(cli, "pid", "a process id");
     if (request->timeout <= 0) return tl_bad_value(cli, "timeout", "a time above 0");
-    if (tl_flag(cli, "buffer-size") &&
-        (request->buffer_size < 1 << 20 || request->buffer_size > (int64_t)TL_LARGEST_BUFFER_MB << 20))
+    if (tl_flag(cli, "buffer-size") && (request->snapshot.buffer_size < 1 << 20 ||
+                                        request->snapshot.buffer_size > (int64_t)TL_LARGEST_BUFFER_MB << 20))
         return tl_bad_value(cli, "buffer-size", "a size from 1M to 4095M");
     if (cli->operands_before_dashes)
         return tl_fail(cli->diag, TL_ERROR_USAGE, "%s does not expect \"%s\": tracelift %s %s", command,

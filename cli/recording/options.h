@@ -2,15 +2,15 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "recorder/recording/recording.h"
+#include "recorder/snapshot.h"
 
-// -p, -n, -o, --buffer-size, --no-sources, --symbols, --source, --timeout, --runtime and --json.
 extern const tl_option tl_recorder_options[];
 
 typedef struct {
     int pid;          // 0 when not given.
     const char *name; // NULL when not given.
-    int64_t timeout, buffer_size;
+    int64_t timeout;
+    tl_snapshot_limits snapshot;
     tl_recording_options recording;
 } tl_recorder_request;
 

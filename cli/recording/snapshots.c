@@ -25,34 +25,37 @@ static void watch_heap(tl_leak_watch *watch, const tl_heap *heap) {
         watch->leaks = (tl_leak_report){0};
 }
 
-static bool digest_heap(const digestion *work, const tl_heap *heap) {
+static bool write_gcdump(const digestion *work, const tl_heap *heap) {
     tl_output *out = tl_output_to_file(work->scratch, work->gcdump, 0600);
-    if (!out) return false;
-    tl_write_gcdump(out, heap);
-    if (!tl_output_close(out)) return false;
+    if (out) tl_write_gcdump(out, heap);
+    return out && tl_output_close(out);
+}
+
+static bool digest_heap(const digestion *work, const tl_heap *heap) {
+    if (work->gcdump && !write_gcdump(work, heap)) return false;
     if (work->watch && tl_ok(&work->watch->diag)) watch_heap(work->watch, heap);
     return true;
 }
 
 const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *watch) {
+    bool writes_gcdump = !tl_flag(cli, "no-gcdump");
+    if (!writes_gcdump && !watch) return NULL;
     // While recording, the terminal's last line shows the recording's own progress.
     tl_diag diag = {.on_progress = watch ? NULL : cli->diag->on_progress,
                     .progress_context = cli->diag->progress_context};
     tl_arena scratch = tl_arena_new(&diag);
     int stem = (int)(strlen(path) - strlen(".nettrace.zst"));
-    digestion work = {&scratch, tl_format(cli->arena, "%.*s.gcdump", stem, path), watch};
+    digestion work = {&scratch, writes_gcdump ? tl_format(cli->arena, "%.*s.gcdump", stem, path) : NULL,
+                      watch};
     tl_open_options options = tl_read_open_options(cli, TL_NEED_ONE_GRAPH | TL_NEED_ADDRESSES, 0);
     options.paths = (tl_string_array){&path, 1, 1};
-    tl_catalogue *walk = work.gcdump ? tl_open_catalogue(&diag, &options) : NULL;
+    tl_catalogue *walk = tl_ok(cli->diag) ? tl_open_catalogue(&diag, &options) : NULL;
     const tl_heap *heap = walk ? tl_query_chosen_heap(walk, 0) : NULL;
     bool ok = heap && digest_heap(&work, heap);
     tl_close_catalogue(walk);
-    if (!ok)
-        tl_warn(cli->diag, "GCDUMP_NOT_WRITTEN", "%s is whole, but has no .gcdump beside it: %s", path,
-                diag.message);
-    if (watch && !tl_ok(&watch->diag))
-        tl_warn(cli->diag, "LEAKS_NOT_RANKED", "leaks were not ranked while recording: %s",
-                watch->diag.message);
+    if (!ok && writes_gcdump) TL_WARN(cli->diag, gcdump_not_written, path, diag.message);
+    if (!ok && !writes_gcdump) TL_WARN(cli->diag, leaks_not_ranked, diag.message);
+    if (watch && !tl_ok(&watch->diag)) TL_WARN(cli->diag, leaks_not_ranked, watch->diag.message);
     tl_arena_free(&scratch);
     tl_diag_free(&diag);
     return ok ? work.gcdump : NULL;

@@ -18,6 +18,7 @@ typedef struct {
     tl_leak_report leaks;
 } tl_leak_watch;
 
-// Writes the .gcdump beside the walk at `path`, and returns its path or NULL. `watch` may be NULL.
+// Writes the .gcdump beside the walk at `path`, unless --no-gcdump, and returns its path or NULL. `watch` may
+// be NULL.
 const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *watch);
 void tl_leak_watch_free(tl_leak_watch *watch);

@@ -1,14 +1,12 @@
 #include "cli/recording/summary.h"
 
 #include "analyzer/profile/totals.h"
+#include "base/os/file.h"
 #include "cli/console.h"
 #include "cli/output/results.h"
 #include "cli/recording/options.h"
 #include "library/profiles.h"
 #include "writers/heap/wording.h"
-
-#include <signal.h>
-#include <unistd.h>
 
 #define NO_SUMMARY "NO_SUMMARY"
 
@@ -59,8 +57,7 @@ static tl_table hot_functions(const tl_live_view *view, const tl_record_status *
         tl_add_number(&table, tl_share(&profile, row->self, totals.whole));
         tl_add_text(&table, tl_copy_string(view->cli->arena, names[row->id]));
     }
-    if (!tl_ok(&diag))
-        tl_warn(view->cli->diag, NO_SUMMARY, "the hottest functions are not shown: %s", diag.message);
+    if (!tl_ok(&diag)) TL_WARN(view->cli->diag, no_summary, diag.message);
     tl_arena_free(&scratch);
     tl_diag_free(&diag);
     return table;
@@ -117,7 +114,7 @@ static const char *how_it_ended(tl_arena *arena, const tl_record_status *status)
         text = tl_format(arena, "%s The program exited with status %d.", limit, status->exit_code);
     else if (status->exit_signal >= 0)
         text = tl_format(arena, "%s The program was ended by signal %d (%s).", limit, status->exit_signal,
-                         strsignal(status->exit_signal));
+                         status->exit_signal_name);
     else if (status->stop == TL_STOP_EXIT)
         text = " The program has exited.";
     return text ? text : "";
@@ -161,30 +158,12 @@ static void print_text(tl_cli *cli, const tl_live_view *view, const tl_record_st
 bool tl_print_record_summary(tl_live_view *view, const tl_record_status *status) {
     tl_cli *cli = view->cli;
     tl_clear_progress(cli->diag);
-    if (status->left_running)
-        tl_warn(cli->diag, "STILL_RUNNING", "%s did not end when it was told to, and is still running.",
-                view->options->command.items[0]);
     if (!tl_ok(cli->diag)) {
         if (view->started && (status->snapshots || view->options->cpu))
             tl_say(NULL, NULL, "What was recorded so far is in %s.%s", view->options->recording.folder,
                    how_it_ended(cli->arena, status));
         return false;
     }
-    if (status->lost_events)
-        tl_warn(cli->diag, "LOST_EVENTS",
-                "the runtime dropped %s events that came faster than they could be stored. Ask for fewer "
-                "providers, or use a faster disk.",
-                tl_show_count((int64_t)status->lost_events).text);
-    if (view->options->heap_every && !status->snapshot_attempts)
-        tl_warn(cli->diag, "NO_SNAPSHOTS",
-                "the recording ended after %s, without a heap snapshot. Record for longer, or give a shorter "
-                "--heap-every.",
-                tl_show_duration(status->elapsed).text);
-    if (status->lost_samples)
-        tl_warn(
-            cli->diag, "LOST_SAMPLES",
-            "the kernel dropped %s samples that came faster than they could be stored. Use a lower --rate.",
-            tl_show_count((int64_t)status->lost_samples).text);
     tl_table functions = hot_functions(view, status);
     tl_clear_progress(cli->diag);
     if (tl_flag(cli, "json")) {
@@ -194,8 +173,9 @@ bool tl_print_record_summary(tl_live_view *view, const tl_record_status *status)
     // A launched program keeps standard output to itself.
     tl_cli shown = *cli;
     if (!view->options->process) {
-        shown.terminal = tl_terminal_of(STDERR_FILENO);
-        if (!(shown.out = tl_output_to_descriptor(cli->arena, STDERR_FILENO, "standard error"))) return false;
+        shown.terminal = tl_terminal_of(TL_STANDARD_ERROR);
+        if (!(shown.out = tl_output_to_descriptor(cli->arena, TL_STANDARD_ERROR, "standard error")))
+            return false;
     }
     if (tl_ok(cli->diag)) print_text(&shown, view, status, &functions);
     tl_output_flush(shown.out);

@@ -76,6 +76,17 @@ static void read_process(const json_t *manifest, tl_recording_notes *notes) {
     notes->start_unix_ns = integer_at(clock, "start_unix_ns");
 }
 
+// A code of a later version is passed over.
+static void read_warnings(tl_arena *arena, const json_t *warnings, tl_recording_notes *notes) {
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *code = json_string_value(json_object_get(json_array_get(warnings, i), "code"));
+        const char *message = json_string_value(json_object_get(json_array_get(warnings, i), "message"));
+        tl_kept_warning kind = code && message ? tl_kept_warning_of(code) : TL_KEPT_WARNING_COUNT;
+        if (kind != TL_KEPT_WARNING_COUNT && !notes->warnings[kind])
+            notes->warnings[kind] = tl_copy_string(arena, message);
+    }
+}
+
 static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifest) {
     const json_t *end = json_object_get(manifest, "end"), *settings = json_object_get(manifest, "settings");
     const json_t *code = json_object_get(end, "exit_code"), *signal = json_object_get(end, "exit_signal");
@@ -90,6 +101,7 @@ static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifes
     const char *reason = json_string_value(json_object_get(end, "reason"));
     notes->ran_to_exit = notes->has_exit_code && !notes->exit_value && reason && strcmp(reason, "exit") == 0;
     read_process(manifest, notes);
+    read_warnings(arena, json_object_get(manifest, "warnings"), notes);
     const json_t *captures = json_object_get(manifest, "captures");
     for (size_t i = 0; i < json_array_size(captures); i++)
         if (!add_capture(arena, json_array_get(captures, i), notes)) return NULL;

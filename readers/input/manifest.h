@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "model/kept_warnings.h"
 #include "readers/input/stream.h"
 
 #define TL_MANIFEST_NAME "manifest.json"
@@ -36,6 +37,9 @@ typedef struct {
     uint32_t pid, inner_pid; // Outside and inside its container; 0 when not known.
     uint64_t start_ticks;
     int64_t start_clock_ns, start_unix_ns; // One moment on both clocks.
+
+    const char
+        *warnings[TL_KEPT_WARNING_COUNT]; // As `record` worded them; NULL for those that it did not give.
 
     bool has_cpu, has_allocations;
     bool has_whole_trace; // It ends with the list of methods.

@@ -147,17 +147,24 @@ static inline uint32_t numbers_skipped(uint32_t last, uint32_t reached) {
     return reached - last <= INT32_MAX ? reached - last : 0;
 }
 
-static uint32_t *last_sequence_number(tl_block_reader *reader, uint64_t capture_thread_id) {
+// A reading without an end cannot remember every thread. One that it may have forgotten has lost nothing.
+static uint32_t *last_sequence_number(tl_block_reader *reader, uint64_t capture_thread_id, uint32_t reached) {
+    const size_t most_threads = 4096;
+    if (reader->readers->is_endless && reader->last_sequence_numbers.count > most_threads) {
+        tl_map_release(&reader->scratch, &reader->last_sequence_numbers);
+        reader->has_forgotten_threads = true;
+    }
     size_t known = reader->last_sequence_numbers.count;
     uint32_t *last = tl_map_at(&reader->scratch, &reader->last_sequence_numbers, capture_thread_id);
-    if (last && reader->last_sequence_numbers.count != known) *last = 0;
+    if (last && reader->last_sequence_numbers.count != known)
+        *last = reader->has_forgotten_threads ? reached : 0;
     return last;
 }
 
 static bool deliver(tl_block_reader *reader, const tl_event_series *series, size_t count) {
     tl_event_route *route = series->route;
     const tl_event *events = reader->batch.items + series->first;
-    uint32_t *last = last_sequence_number(reader, series->counter);
+    uint32_t *last = last_sequence_number(reader, series->counter, events->sequence_number - 1);
     if (!last) return false;
     reader->capture->lost_events += numbers_skipped(*last, events->sequence_number - 1);
     *last = events[count - 1].sequence_number;
@@ -247,7 +254,7 @@ tl_block_result tl_read_sequence_point(tl_block_reader *reader, tl_cursor block,
 }
 
 bool tl_reach_sequence_number(tl_block_reader *reader, uint64_t counter, uint32_t number) {
-    uint32_t *last = last_sequence_number(reader, counter);
+    uint32_t *last = last_sequence_number(reader, counter, number);
     if (!last) return false;
     uint32_t skipped = numbers_skipped(*last, number);
     reader->capture->lost_events += skipped;

@@ -35,7 +35,8 @@ typedef struct {
     uint64_t skipped_stack_ids, looks_ahead; // What damage has cost so far, which is bounded.
     tl_u32_array stacks;                     // By stack id, since the last sequence point.
     tl_map last_sequence_numbers;            // By capture thread.
-    TL_ARRAY(tl_event) batch;                // One block's events.
+    bool has_forgotten_threads;
+    TL_ARRAY(tl_event) batch; // One block's events.
     TL_ARRAY(tl_event_series) series;
 } tl_block_reader;
 

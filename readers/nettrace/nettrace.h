@@ -51,6 +51,7 @@ typedef struct {
     // of `process_id` alone. If that is 0 they get all but those of a second .NET runtime, unless they ask.
     uint32_t process_id;
     bool every_runtime;
+    bool is_endless; // A live session: memory must not grow, even if some lost events then go uncounted.
 } tl_nettrace_readers;
 
 // Fills `capture` (from `arena`) as it goes. A stream that is cut off or damaged after its header is read as

@@ -33,7 +33,7 @@ static bool on_sample(void *context, const tl_event *event) {
     process->samples++;
     tl_kernel_sample sample = {event->time, (uint32_t)event->thread_id, event->stack,
                                periods && periods <= MOST_PERIODS ? (uint32_t)periods : 1};
-    return TL_PUSH(reader->scratch, &reader->samples, (tl_process_sample){event->process_id, sample});
+    return TL_PUSH(reader->scratch, &reader->samples, (tl_sample_in_process){event->process_id, sample});
 }
 
 static bool on_process(void *context, const tl_event *event) {
@@ -140,7 +140,7 @@ static bool keep_code(const tl_universal_reader *reader, uint32_t process_id, tl
 
 static bool keep_samples(const tl_universal_reader *reader, uint32_t process_id, tl_kernel_samples *kept) {
     bool is_sorted = true;
-    TL_EACH(const tl_process_sample, each, &reader->samples) {
+    TL_EACH(const tl_sample_in_process, each, &reader->samples) {
         if (each->process_id != process_id) continue;
         is_sorted &= !kept->samples.count || TL_LAST(&kept->samples).time <= each->sample.time;
         if (!TL_PUSH(reader->arena, &kept->samples, each->sample)) return false;

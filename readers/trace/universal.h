@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     uint32_t process_id;
     tl_kernel_sample sample;
-} tl_process_sample;
+} tl_sample_in_process;
 
 typedef struct {
     uint32_t process_id;
@@ -26,7 +26,7 @@ typedef struct {
     tl_arena *arena, *scratch;
     tl_map process_by_id;
     TL_ARRAY(tl_sampled_process) processes;
-    TL_ARRAY(tl_process_sample) samples;
+    TL_ARRAY(tl_sample_in_process) samples;
     TL_ARRAY(tl_process_code) mappings, symbols;
 } tl_universal_reader;
 

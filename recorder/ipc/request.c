@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -22,8 +23,7 @@ bool tl_add_provider(tl_arena *arena, tl_provider_array *providers, tl_provider_
     TL_EACH(tl_provider_config, known, providers) {
         if (strcasecmp(known->name, provider.name) != 0) continue;
         if (known->arguments && provider.arguments)
-            return tl_fail(arena->diag, TL_ERROR_USAGE,
-                           "--providers gives %s arguments twice. Join them with \";\".", provider.name);
+            return TL_FAIL(arena->diag, provider_arguments_twice, provider.name);
         known->keywords |= provider.keywords;
         known->level = known->level && provider.level ? TL_MAX(known->level, provider.level) : 0; // 0 is all.
         known->unwanted = NULL;
@@ -52,6 +52,46 @@ static bool parse_level(const char *text, uint32_t *level) {
     return !text[strspn(text, "0123456789")];
 }
 
+// Steps over up to `most` digits. TL_NONE if there are fewer than `least`.
+static uint32_t read_digits(const char **text, int base, size_t least, size_t most) {
+    char digits[8] = {0};
+    size_t count = strspn(*text, base == 8 ? "01234567" : "0123456789abcdefABCDEF");
+    count = TL_MIN(count, most);
+    memcpy(digits, *text, count);
+    *text += count;
+    return count < least ? TL_NONE : (uint32_t)strtoul(digits, NULL, base);
+}
+
+// What follows a backslash, as .NET's Regex.Unescape() reads it. TL_NONE if it is no escape.
+static uint32_t read_escape(const char **text) {
+    static const char letters[] = "abefnrtv", controls[] = "\a\b\x1b\f\n\r\t\v";
+    char first = **text;
+    if (!first) return TL_NONE;
+    if (first >= '0' && first <= '7') return read_digits(text, 8, 1, 3) & UINT8_MAX;
+    uint32_t character = tl_utf8_next(text);
+    if (first == 'x') return read_digits(text, 16, 2, 2);
+    if (first == 'u') return read_digits(text, 16, 4, 4);
+    if (first == 'c') return isalpha((unsigned char)**text) ? *(*text)++ & 0x1f : TL_NONE;
+    if (strchr(letters, first)) return (uint32_t)controls[strchr(letters, first) - letters];
+    return isalnum((unsigned char)first) || first == '_' ? TL_NONE : character;
+}
+
+// In place, since no escape is shorter than what it stands for. A zero would end the text.
+static bool unescape(char *text) {
+    char *to = text;
+    for (const char *at = text; *at;) {
+        if ((*to = *at++) != '\\') {
+            to++;
+            continue;
+        }
+        uint32_t character = read_escape(&at);
+        if (!character || character == TL_NONE) return false;
+        to += tl_utf8_put(to, character == 0xfffd ? '?' : character);
+    }
+    *to = '\0';
+    return true;
+}
+
 static bool parse_provider(tl_arena *arena, char *text, tl_provider_array *providers) {
     const char *fields[FIELDS_BEFORE_ARGUMENTS];
     text += strspn(text, " ");
@@ -65,13 +105,12 @@ static bool parse_provider(tl_arena *arena, char *text, tl_provider_array *provi
         problem = "keywords are a 64-bit hexadecimal number";
     else if (!parse_level(fields[2], &provider.level))
         problem = "a level is 0 to 5, or a name such as Verbose";
+    else if (provider.arguments && !unescape(text))
+        problem = "a backslash starts an escape such as \\n, so write \\\\ for one";
     else if (provider.arguments && !strchr(provider.arguments, '='))
         problem = "arguments are key=value pairs";
     if (!problem) return tl_add_provider(arena, providers, provider);
-    return tl_fail(arena->diag, TL_ERROR_USAGE,
-                   "--providers is wrong at \"%s\": %s. Write Name[:Keywords[:Level[:key=value;...]]], with "
-                   "commas between providers.",
-                   provider.name, problem);
+    return TL_FAIL(arena->diag, provider_malformed, provider.name, problem);
 }
 
 bool tl_parse_providers(tl_arena *arena, const char *text, tl_provider_array *providers) {
@@ -153,10 +192,7 @@ bool tl_encode_session_request(tl_arena *arena, const tl_session_config *config,
     for (size_t i = 0; i < config->provider_count; i++)
         put_provider(out, &config->providers[i], command == COLLECT_TRACING_5);
     if (!tl_output_close(out)) return false;
-    if (bytes.count > UINT16_MAX)
-        return tl_fail(arena->diag, TL_ERROR_USAGE,
-                       "--providers is too long: the runtime takes 64 KB, and this needs %zu bytes.",
-                       bytes.count);
+    if (bytes.count > UINT16_MAX) return TL_FAIL(arena->diag, providers_too_long, bytes.count);
     tl_put_ipc_header(bytes.items, (tl_ipc_command)command, (uint16_t)bytes.count);
     *request = (tl_bytes){bytes.items, bytes.count};
     return true;

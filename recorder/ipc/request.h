@@ -11,6 +11,7 @@ enum {
     TL_IPC_HEADER_SIZE = 20,
     TL_LEVEL_INFORMATIONAL = 4,
     TL_LEVEL_VERBOSE = 5,
+    TL_SMALL_BUFFER_MB = 16,
     TL_LARGEST_BUFFER_MB = 4095 // The runtime counts a session's buffer in 32 bits.
 };
 
@@ -27,6 +28,8 @@ enum {
     TL_KEYWORD_HEAP_COLLECT = 0x800000,
     TL_KEYWORD_TYPE_NAMES = 0x1000000,
 };
+
+#define TL_KEYWORD_ALLOCATION_SAMPLES UINT64_C(0x80000000000) // From .NET 10.
 
 typedef enum {
     TL_COMMAND_STOP_TRACING = 0x0201,
@@ -60,7 +63,7 @@ typedef struct {
 
 // Adds a provider, or widens the one of that name.
 bool tl_add_provider(tl_arena *arena, tl_provider_array *providers, tl_provider_config provider);
-// Adds "Name[:Keywords[:Level[:key=value;...]]],...", which is dotnet-trace's syntax.
+// Adds "Name[:Keywords[:Level[:key=value;...]]],...", which is dotnet-trace's syntax, with its escapes.
 bool tl_parse_providers(tl_arena *arena, const char *text, tl_provider_array *providers);
 
 // Writes the first TL_IPC_HEADER_SIZE bytes of a message of `size` bytes.

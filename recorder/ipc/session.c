@@ -1,7 +1,9 @@
 #include "recorder/ipc/session.h"
 
 #include "base/compress.h"
+#include "dotnet/events.h"
 #include "readers/nettrace/module_events.h"
+#include "recorder/ipc/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +15,9 @@
 #include <unistd.h>
 
 enum {
-    HEAP_STATS_EVENT = 4,
-    BULK_NODE_EVENT = 18,
+    ASSEMBLY_UNLOAD_EVENT = 155,
+    ASSEMBLY_END_EVENT = 156,
+    COLLECTIBLE_ASSEMBLY = 8,
     FIRST_GENERATIONS = 4,
     PRIVATE_FILE = 0600
 };
@@ -26,6 +29,8 @@ struct tl_session {
     int connection, file, ended_event;
     pthread_t thread;
     bool running;
+    tl_relay relay;
+    int64_t start_work, stop_work;
 
     // The thread's own while it runs. Reading has a diag apart, because bytes that we cannot read are
     // still stored.
@@ -34,6 +39,7 @@ struct tl_session {
     tl_output *out;
     tl_capture capture;
     tl_session_progress latest;
+    int64_t end_time;
 
     pthread_mutex_t lock; // Guards these two.
     tl_session_progress published;
@@ -60,8 +66,17 @@ static size_t receive_and_store(tl_stream *stream, uint8_t *buffer, size_t capac
     if (size <= 0) return 0;
     session->latest.bytes += (uint64_t)size;
     if (session->out) tl_write(session->out, buffer, (size_t)size);
-    if (session->plan.storage == TL_STORE_GROWING) tl_output_flush(session->out);
     return (size_t)size;
+}
+
+static size_t receive_relayed(tl_stream *stream, uint8_t *buffer, size_t capacity) {
+    tl_session *session = stream->source;
+    publish(session);
+    size_t size = tl_read_relayed(&session->relay, buffer, capacity);
+    session->latest.bytes += size;
+    if (!size && (errno = session->relay.write_error))
+        tl_fail_errno(&session->diag, "write", session->plan.path);
+    return size;
 }
 
 static bool on_module(void *context, const tl_event *event) {
@@ -99,17 +114,36 @@ static bool on_nodes(void *context, const tl_event *event) {
     return true;
 }
 
+static bool on_listed_assembly(void *context, const tl_event *event) {
+    tl_cursor cursor = tl_payload(event);
+    tl_take(&cursor, 3 * sizeof(uint64_t)); // Its id, its domain's and its binding's.
+    ((tl_session *)context)->latest.collectible_assemblies += !!(tl_read_u32(&cursor) & COLLECTIBLE_ASSEMBLY);
+    return true;
+}
+
+static bool on_unloaded_assembly(void *context, const tl_event *event) {
+    (void)event;
+    ((tl_session *)context)->latest.unloaded_assemblies++;
+    return true;
+}
+
 static tl_event_handler select_handler(void *context, const tl_event_type *type) {
     (void)context;
     if (tl_is_module_event(type)) return on_module;
+    if (type->provider == TL_PROVIDER_RUNDOWN && type->id == ASSEMBLY_END_EVENT) return on_listed_assembly;
     if (type->provider != TL_PROVIDER_RUNTIME) return NULL;
-    return type->id == HEAP_STATS_EVENT ? on_heap_stats : type->id == BULK_NODE_EVENT ? on_nodes : NULL;
+    if (type->id == ASSEMBLY_UNLOAD_EVENT) return on_unloaded_assembly;
+    return type->id == TL_EVENT_GC_HEAP_STATS ? on_heap_stats
+           : type->id == TL_EVENT_BULK_NODES  ? on_nodes
+                                              : NULL;
 }
 
 static void *drain(void *context) {
     tl_session *session = context;
-    tl_stream *stream = tl_stream_new(&session->reading_arena, "the stream", receive_and_store, session);
-    tl_nettrace_readers readers = {.consumers = {{.context = session, .select = select_handler}}};
+    tl_stream *stream = tl_stream_new(&session->reading_arena, "the stream",
+                                      session->file >= 0 ? receive_relayed : receive_and_store, session);
+    tl_nettrace_readers readers = {.consumers = {{.context = session, .select = select_handler}},
+                                   .is_endless = session->file >= 0};
     bool whole = stream && tl_read_nettrace(&session->reading_arena, stream, &readers, &session->capture);
     if (stream)
         tl_stream_read(stream, NULL, UINT64_MAX);
@@ -117,6 +151,7 @@ static void *drain(void *context) {
         tl_out_of_memory(&session->diag);
     session->latest.complete = whole && tl_capture_is_complete(&session->capture);
     session->latest.ended = true;
+    session->end_time = tl_os_monotonic_ns();
     publish(session);
     eventfd_write(session->ended_event, 1);
     return NULL;
@@ -126,31 +161,73 @@ static bool open_storage(tl_session *session) {
     tl_session_plan plan = session->plan;
     if (plan.storage == TL_STORE_NOWHERE) return true;
     if (plan.storage == TL_STORE_GROWING) {
-        session->file = open(plan.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
-        if (session->file < 0) return tl_fail_errno(&session->diag, "write", plan.path);
-        session->out = tl_output_to_descriptor(&session->arena, session->file, plan.path);
-    } else {
-        session->out = tl_output_to_file(&session->arena, plan.path, PRIVATE_FILE);
+        session->file = open(plan.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+        return session->file >= 0 || tl_fail_errno(&session->diag, "write", plan.path);
     }
+    session->out = tl_output_to_file(&session->arena, plan.path, PRIVATE_FILE);
     if (plan.storage == TL_STORE_COMPRESSED)
         session->out = tl_output_compressed(session->out, TL_COMPRESSION_ZSTD_RECORDS);
     return session->out;
 }
 
-static bool begin(tl_session *session, const tl_session_config *config) {
+static bool fail_to_relay(tl_session *session) {
+    return tl_fail_errno(&session->diag, "start", "a helper process");
+}
+
+// A growing file is written by the relay, from the first byte after the answer.
+static bool request_start(tl_session *session, tl_bytes request) {
     const tl_target *target = session->target;
-    tl_bytes request;
     tl_cursor reply = {0};
-    if (!tl_encode_session_request(&session->arena, config, target->major, &request) ||
-        !open_storage(session) ||
-        (session->connection = tl_send_request(&session->diag, target, request)) < 0 ||
-        !tl_receive_reply(&session->arena, target, session->connection, session->plan.work, &reply))
+    bool grows = session->file >= 0;
+
+    if ((session->connection = tl_send_request(&session->diag, target, request)) < 0) return false;
+    if (!grows && !tl_start_watching_relay(session->connection, target->process.pid, &session->relay))
+        return fail_to_relay(session);
+    if (!tl_receive_reply(&session->arena, target, session->connection, session->plan.work, &reply))
         return false;
+
     session->id = tl_read_u64(&reply);
+    return !grows || tl_start_copying_relay(session->connection, session->file, &session->relay) ||
+           fail_to_relay(session);
+}
+
+static int send_stop(tl_diag *diag, const tl_target *target, uint64_t id) {
+    uint8_t request[TL_IPC_HEADER_SIZE + sizeof id];
+    tl_put_ipc_header(request, TL_COMMAND_STOP_TRACING, sizeof request);
+    memcpy(request + TL_IPC_HEADER_SIZE, &id, sizeof id);
+    return tl_send_request(diag, target, (tl_bytes){request, sizeof request});
+}
+
+// Only the time of the answer matters. Whatever goes wrong here shows in the stream too.
+static void await_answer(const tl_session *session, int connection) {
+    tl_diag ignored = {0};
+    tl_arena scratch = tl_arena_new(&ignored);
+    tl_receive_reply(&scratch, session->target, connection, session->plan.work, &(tl_cursor){0});
+    tl_arena_free(&scratch);
+}
+
+// The runtime serves one request at a time, and stopping no session does nothing.
+static void await_collection(const tl_session *session) {
+    int connection = send_stop(&(tl_diag){0}, session->target, 0);
+    if (connection < 0) return;
+    await_answer(session, connection);
+    close(connection);
+}
+
+static bool begin(tl_session *session, const tl_session_config *config) {
+    tl_bytes request;
+    unsigned major = session->target->major;
+    if (!tl_encode_session_request(&session->arena, config, major, &request) || !open_storage(session))
+        return false;
+    int64_t asked = tl_os_monotonic_ns();
+    if (!request_start(session, request)) return false;
     session->running = (session->ended_event = eventfd(0, EFD_CLOEXEC)) >= 0 &&
                        fcntl(session->connection, F_SETFL, 0) == 0 &&
                        (errno = pthread_create(&session->thread, NULL, drain, session)) == 0;
-    return session->running || tl_fail_errno(&session->diag, "start", "a thread");
+    if (!session->running) return tl_fail_errno(&session->diag, "start", "a thread");
+    if (session->plan.collects && tl_collects_after_answer(major)) await_collection(session);
+    session->start_work = tl_os_monotonic_ns() - asked;
+    return true;
 }
 
 tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_session_config *config,
@@ -178,6 +255,8 @@ tl_session_progress tl_session_peek(tl_session *session) {
     pthread_mutex_lock(&session->lock);
     tl_session_progress progress = session->published;
     pthread_mutex_unlock(&session->lock);
+    progress.start_work = session->start_work;
+    progress.stop_work = session->stop_work;
     return progress;
 }
 
@@ -205,17 +284,19 @@ static bool await_end(tl_diag *diag, tl_session *session) {
 // The request can fail because the program is exiting, which ends the stream just as well: the stream
 // decides.
 bool tl_stop_session(tl_diag *diag, tl_session *session) {
-    uint8_t request[TL_IPC_HEADER_SIZE + sizeof session->id];
-    tl_put_ipc_header(request, TL_COMMAND_STOP_TRACING, sizeof request);
-    memcpy(request + TL_IPC_HEADER_SIZE, &session->id, sizeof session->id);
     tl_diag asking = {0};
     bool ended = tl_session_peek(session).ended;
-    int connection =
-        ended ? -1 : tl_send_request(&asking, session->target, (tl_bytes){request, sizeof request});
+    int connection = ended ? -1 : send_stop(&asking, session->target, session->id);
     if (!ended && connection < 0) shutdown(session->connection, SHUT_RD);
     ended = await_end(diag, session);
+    tl_session_progress progress = tl_session_peek(session);
+    bool collects = session->plan.collects && tl_collects_at_stop(session->target->major);
+    if (progress.complete && collects && connection >= 0) {
+        await_answer(session, connection);
+        session->stop_work = tl_os_monotonic_ns() - session->end_time;
+    }
     if (connection >= 0) close(connection);
-    if (!ended || tl_session_peek(session).complete) return ended;
+    if (!ended || progress.complete || progress.failed) return ended; // Closing reports a failure to store.
     if (!tl_ok(&asking)) return tl_fail(diag, asking.error, "%s", asking.message);
     return tl_fail_disconnected(diag, session->target);
 }
@@ -225,6 +306,7 @@ bool tl_close_session(tl_diag *diag, tl_session *session, bool keep) {
         shutdown(session->connection, SHUT_RDWR);
         pthread_join(session->thread, NULL);
     }
+    tl_end_relay(&session->relay);
     bool discard = !keep && tl_ok(&session->diag);
     if (discard) tl_fail(&session->diag, TL_ERROR_OTHER, "discarded.");
     if (session->out) tl_output_close(session->out);

@@ -1,4 +1,4 @@
-// An EventPipe session. A thread of its own stores the runtime's bytes as they come, and reads along to check
+// An EventPipe session. The runtime's bytes are stored as they come, and a thread reads along to check
 // them, so the caller is free to run other sessions meanwhile.
 #pragma once
 
@@ -18,7 +18,8 @@ typedef enum {
 typedef struct {
     tl_storage storage;
     const char *path;
-    int64_t work; // How long the runtime may need to start or to stop it, in nanoseconds.
+    int64_t work;  // How long the runtime may need to start or to stop it, in nanoseconds.
+    bool collects; // It sets off collections, which starting and stopping wait for.
 } tl_session_plan;
 
 // What has arrived so far.
@@ -27,7 +28,10 @@ typedef struct {
     uint64_t heap_bytes;                   // After the latest collection; 0 before the first.
     uint64_t walks, objects, object_bytes; // Of all heap walks together.
     size_t modules;
+    uint64_t collectible_assemblies, unloaded_assemblies; // In the rundown; and while the session ran.
     int64_t start_clock_ns;
+    // With `collects`, how long those took: at the start, and after the stream's end.
+    int64_t start_work, stop_work;
     bool ended, complete;
     bool failed; // It can no longer be stored. Closing says why.
 } tl_session_progress;

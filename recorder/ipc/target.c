@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <time.h>
+
 #include <unistd.h>
 
 enum {
@@ -21,12 +21,6 @@ enum {
 };
 
 #define UNKNOWN_COMMAND 0x80131385U
-
-int64_t tl_monotonic_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec;
-}
 
 // A process closes its sockets a little before it is gone.
 static bool is_ending(const tl_process *process) {
@@ -49,21 +43,12 @@ bool tl_keep_waiting(tl_diag *diag, const tl_target *target, int64_t work, int64
     int pid = target->process.pid;
     if (!state) return tl_fail_process_ended(diag, &target->process);
     if (waited < target->timeout) return true;
-    if (state == 'T' || state == 't')
-        return tl_fail(diag, TL_ERROR_ATTACH_FAILED,
-                       "timed out after %s: process %d is stopped. Continue it with `kill -CONT %d`.",
-                       tl_show_duration(waited).text, pid, pid);
-    return waited - work < target->timeout ||
-           tl_fail(diag, TL_ERROR_ATTACH_FAILED,
-                   "timed out after %s: process %d does not answer. If it is only slow, raise --timeout.",
-                   tl_show_duration(waited).text, pid);
+    if (tl_is_stopped_state(state)) return TL_FAIL(diag, process_stopped, waited, pid);
+    return waited - work < target->timeout || TL_FAIL(diag, process_silent, waited, pid);
 }
 
 static bool fail_to_connect(tl_diag *diag, const tl_process *process, int reason) {
-    if (reason == EACCES || reason == EPERM)
-        return tl_fail(diag, TL_ERROR_PERMISSION_DENIED,
-                       "process %d belongs to another user. Run tracelift as that user, or as root.",
-                       process->pid);
+    if (reason == EACCES || reason == EPERM) return TL_FAIL(diag, process_of_other_user, process->pid);
     if (is_ending(process)) return tl_fail_process_ended(diag, process);
     return tl_fail(
         diag, TL_ERROR_ATTACH_FAILED,

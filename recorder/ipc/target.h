@@ -1,6 +1,8 @@
 // A live .NET process that answers on its diagnostics socket. No call waits for ever.
 #pragma once
 
+#include "base/os/time.h"
+#include "dotnet/versions.h"
 #include "recorder/ipc/request.h"
 #include "recorder/process/process.h"
 
@@ -30,6 +32,3 @@ bool tl_receive_reply(tl_arena *arena, const tl_target *target, int connection, 
 bool tl_keep_waiting(tl_diag *diag, const tl_target *target, int64_t work, int64_t *slices);
 // The error for a connection that closed early: the process has ended, or else it broke off. Returns false.
 bool tl_fail_disconnected(tl_diag *diag, const tl_target *target);
-
-// The clock of the runtime's timestamps, in nanoseconds.
-int64_t tl_monotonic_ns(void);

@@ -45,9 +45,9 @@ static int open_timer(const tl_rings *rings, int tid, unsigned cpu) {
         .sample_period = (uint64_t)rings->period,
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN |
                        PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-        .read_format = rings->is_old_kernel ? 0 : READ_LOST,
+        .read_format = rings->counts_losses ? READ_LOST : 0,
         .inherit = 1,
-        .inherit_thread = !rings->is_old_kernel, // Child processes are left alone.
+        .inherit_thread = rings->spares_children,
         .exclude_kernel = 1,
         .exclude_hv = 1,
         .exclude_callchain_kernel = 1,
@@ -64,6 +64,15 @@ static int open_timer(const tl_rings *rings, int tid, unsigned cpu) {
     return (int)syscall(SYS_perf_event_open, &attributes, tid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+// A kernel does not say which feature it lacks, so they are given up from the newest. False when none is
+// left.
+static bool give_up_feature(tl_rings *rings, int error) {
+    bool *feature = rings->counts_losses ? &rings->counts_losses : &rings->spares_children;
+    if (error != EINVAL || !*feature) return false;
+    *feature = false;
+    return true;
+}
+
 static bool explain_refusal(const tl_rings *rings, int error) {
     tl_diag *diag = rings->arena->diag;
     int64_t paranoia = setting(rings->arena, "paranoid", 0);
@@ -73,10 +82,7 @@ static bool explain_refusal(const tl_rings *rings, int error) {
             diag, TL_ERROR_PERMISSION_DENIED,
             "kernel.perf_event_paranoid is %d; `sudo sysctl kernel.perf_event_paranoid=2` allows it.",
             (int)paranoia);
-    if (is_denied)
-        return tl_fail(diag, TL_ERROR_PERMISSION_DENIED,
-                       "perf_event_open is denied; run as the program's user, and give a container "
-                       "`--cap-add PERFMON`.");
+    if (is_denied) return TL_FAIL(diag, sampler_denied);
     if (error == EMFILE)
         return tl_fail(diag, TL_ERROR_LIMIT_EXCEEDED,
                        "it takes a file descriptor for each thread and CPU; raise `ulimit -Hn`.");
@@ -131,10 +137,8 @@ static bool watch_thread(tl_rings *rings, int tid) {
         tl_ring *ring = &rings->rings[cpu];
         if (!is_first && !ring->memory) continue;
         int timer = open_timer(rings, tid, cpu);
-        if (timer < 0 && errno == EINVAL && !rings->timers.count && !rings->is_old_kernel) {
-            rings->is_old_kernel = true;
+        while (timer < 0 && !rings->timers.count && give_up_feature(rings, errno))
             timer = open_timer(rings, tid, cpu);
-        }
         if (timer < 0 && errno == ESRCH && !(is_first && rings->timers.count)) return true;
         if (timer < 0 && errno == ENODEV) continue;
         if (timer < 0) return explain_refusal(rings, errno);
@@ -174,6 +178,8 @@ static bool open_rings(tl_arena *arena, int pid, int64_t period, int64_t full_co
     *rings = (tl_rings){.arena = arena,
                         .pid = pid,
                         .period = period,
+                        .counts_losses = true,
+                        .spares_children = true,
                         .cpu_count = (unsigned)TL_MAX(cpu_count, 1),
                         .deepest_chain = (unsigned)setting(arena, "max_stack", USUAL_DEEPEST_CHAIN),
                         .stack_copy_size = (size_t)TL_MAX(copy_size, SMALLEST_STACK_COPY) & ~(size_t)7,

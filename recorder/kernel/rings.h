@@ -44,7 +44,7 @@ typedef struct {
     tl_arena *arena;
     int pid;
     int64_t period;
-    bool is_old_kernel;
+    bool counts_losses, spares_children; // From Linux 6.0, and from 5.13.
     unsigned cpu_count, deepest_chain;
     size_t ring_size, stack_copy_size;
     tl_ring *rings;
@@ -60,7 +60,7 @@ bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings);
 void tl_close_rings(tl_rings *rings);
 
 typedef struct {
-    int64_t running; // In nanoseconds, the time in the kernel included.
+    int64_t running; // In nanoseconds, with the time in the kernel. Unless `spares_children`, theirs too.
     uint64_t lost;   // 0 if the kernel is too old to tell.
 } tl_timer_totals;
 

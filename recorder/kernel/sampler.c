@@ -1,6 +1,7 @@
 #include "recorder/kernel/sampler.h"
 
 #include "base/units.h"
+#include "model/frame_marks.h"
 #include "recorder/ipc/target.h"
 #include "recorder/kernel/rings.h"
 #include "recorder/kernel/sample_file.h"
@@ -22,12 +23,11 @@
 
 enum {
     NAME_SIZE = 16,
+    MOST_ENDED_THREADS = 1024,
     FLUSH_EVERY = 100 * TL_NS_PER_MS,
     // The runtime uses the memory of collected methods again, and does not say so.
     RULES_LAST = 2 * TL_NS_PER_SECOND,
 };
-
-#define TRACER_THREAD ".NET EventPipe"
 
 typedef enum {
     NAMED, // By the program, or it was there before us.
@@ -38,7 +38,7 @@ typedef enum {
 
 typedef struct {
     uint32_t index; // In the file; 0 until it has a sample under this name.
-    uint32_t inner_id;
+    uint32_t id, inner_id;
     thread_naming naming;
     bool has_ended;
     char name[NAME_SIZE];
@@ -60,6 +60,8 @@ struct tl_sampler {
     tl_sample_file file;
     tl_map thread_by_id, timer_by_thread_and_cpu, written; // The last holds mappings and their symbols.
     TL_ARRAY(sampled_thread) threads;
+    size_t ended_threads;
+    int64_t first_cpu_time, last_cpu_time; // Only where the timers count child processes too.
     tl_map facts_by_address;
     TL_ARRAY(tl_code_facts) facts;
     tl_unwound_stack stack;
@@ -133,7 +135,7 @@ static const char *read_thread_file(const tl_sampler *sampler, tl_arena *scratch
 // Without a name, it has the one that it has now. NULL when there is no memory.
 static sampled_thread *add_thread(tl_sampler *sampler, uint32_t id, const char *name) {
     tl_arena scratch = tl_arena_new(&sampler->diag);
-    sampled_thread thread = {.inner_id = id};
+    sampled_thread thread = {.id = id, .inner_id = id};
     if (!name) name = read_thread_file(sampler, &scratch, id, "comm");
     set_name(&thread, name ? name : "", NAMED);
     if (sampler->is_in_container) // The runtime's events use the ids of the inside.
@@ -163,9 +165,9 @@ static bool is_own_timer(tl_sampler *sampler, const sampled_thread *thread, cons
 // The runtime does not name the thread that sends a session's events, but its diagnostics thread starts it.
 static void start_thread(tl_sampler *sampler, const tl_kernel_record *record) {
     const sampled_thread *parent = known_thread(sampler, record->parent);
-    bool is_sender = parent && strcmp(parent->name, TRACER_THREAD) == 0;
+    bool is_sender = parent && strcmp(parent->name, TL_TRACER_THREAD) == 0;
     sampled_thread *thread =
-        add_thread(sampler, record->tid, is_sender ? TRACER_THREAD : sampler->program_name);
+        add_thread(sampler, record->tid, is_sender ? TL_TRACER_THREAD : sampler->program_name);
     if (thread) thread->naming = is_sender ? TAKEN_FOR_SENDER : UNNAMED;
 }
 
@@ -175,7 +177,7 @@ static void review_name(tl_sampler *sampler, sampled_thread *thread) {
     if (thread->naming == UNNAMED && sampler->is_starting_up) {
         const sampled_thread *first = sampler->threads.items;
         while (first->naming == NAMED) first++;
-        if (first == thread) set_name(thread, TRACER_THREAD, TAKEN_FOR_SENDER);
+        if (first == thread) set_name(thread, TL_TRACER_THREAD, TAKEN_FOR_SENDER);
     }
     if (thread->naming == TAKEN_FOR_SENDER && sampler->stack.has_managed)
         set_name(thread, sampler->program_name, RUNS_MANAGED_CODE);
@@ -193,6 +195,33 @@ static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     review_name(sampler, thread);
     if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
     tl_write_sample(&sampler->file, thread->index, record->cpu, &sampler->stack);
+}
+
+// A thread that was sampled while it started may never be sampled again, and must still get its name.
+static void rename_thread(tl_sampler *sampler, sampled_thread *thread, const char *name) {
+    bool is_in_file = thread->index;
+    set_name(thread, name, NAMED);
+    if (is_in_file) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
+}
+
+// A program may start millions of threads in a long recording.
+static void forget_ended_threads(tl_sampler *sampler) {
+    tl_map_release(&sampler->arena, &sampler->thread_by_id);
+    tl_map_release(&sampler->arena, &sampler->timer_by_thread_and_cpu);
+    uint32_t kept = 0;
+    TL_EACH(const sampled_thread, thread, &sampler->threads) {
+        if (!thread->has_ended && tl_map_put(&sampler->arena, &sampler->thread_by_id, thread->id, kept))
+            sampler->threads.items[kept++] = *thread;
+    }
+    sampler->threads.count = kept;
+    sampler->ended_threads = 0;
+    sampler->is_starting_up = false;
+}
+
+static void end_thread(tl_sampler *sampler, sampled_thread *thread) {
+    thread->has_ended = true;
+    if (++sampler->ended_threads > MOST_ENDED_THREADS + sampler->threads.count / 2)
+        forget_ended_threads(sampler);
 }
 
 static void note_loss(tl_sampler *sampler, uint64_t count) {
@@ -217,10 +246,10 @@ static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
         if (!thread || thread->has_ended) start_thread(sampler, record);
         break;
     case TL_KERNEL_THREAD_NAME:
-        if (thread) set_name(thread, record->name, NAMED);
+        if (thread) rename_thread(sampler, thread, record->name);
         break;
     case TL_KERNEL_THREAD_EXIT:
-        if (thread) thread->has_ended = true;
+        if (thread && !thread->has_ended) end_thread(sampler, thread);
         break;
     case TL_KERNEL_LOSS:
         note_loss(sampler, record->lost);
@@ -239,16 +268,23 @@ static void drain(tl_sampler *sampler) {
     tl_forget_live_stacks(&sampler->space.live_stacks);
 }
 
-static void *run(void *context) {
+static void note_cpu_time(tl_sampler *sampler) {
+    tl_proc_stat stat;
+    if (!sampler->rings.spares_children && tl_read_proc_stat(sampler->rings.pid, &stat))
+        sampler->last_cpu_time = stat.user_ns + stat.system_ns;
+}
+
+static void *keep_draining(void *context) {
     tl_sampler *sampler = context;
     struct pollfd stop = {sampler->stop_signal, POLLIN, 0};
     const struct timespec patience = {.tv_nsec = tl_rings_patience(&sampler->rings)};
-    int64_t flushed = tl_monotonic_ns(), learnt = flushed;
+    int64_t flushed = tl_os_monotonic_ns(), learnt = flushed;
     while (tl_ok(&sampler->diag) && ppoll(&stop, 1, &patience, NULL) <= 0) {
         drain(sampler);
-        int64_t now = tl_monotonic_ns();
+        int64_t now = tl_os_monotonic_ns();
         if (now - flushed >= FLUSH_EVERY) {
             tl_flush_sample_file(&sampler->file);
+            note_cpu_time(sampler);
             flushed = now;
         }
         if (now - learnt >= RULES_LAST) {
@@ -268,10 +304,12 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
     tl_sample_file_header header = {.process_id = (uint32_t)process->inner_pid,
                                     .process_name = process->name,
                                     .period = TL_NS_PER_SECOND / plan->rate,
-                                    .start = tl_monotonic_ns()};
+                                    .start = tl_os_monotonic_ns()};
     if (!tl_open_rings(arena, process->pid, header.period, &sampler->rings) ||
         !tl_read_code_mappings(&sampler->space))
         return false;
+    note_cpu_time(sampler);
+    sampler->first_cpu_time = sampler->last_cpu_time;
     TL_EACH(const uint32_t, id, &sampler->rings.first_threads) {
         if (!add_thread(sampler, *id, NULL)) return false;
     }
@@ -284,7 +322,7 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
     header.cpu_count = sampler->rings.cpu_count;
     if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
     return tl_ok(&sampler->diag) &&
-           (pthread_create(&sampler->thread, NULL, run, sampler) == 0 ||
+           (pthread_create(&sampler->thread, NULL, keep_draining, sampler) == 0 ||
             tl_fail(&sampler->diag, TL_ERROR_LIMIT_EXCEEDED, "no thread could be started."));
 }
 
@@ -327,14 +365,9 @@ tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
 static void warn_of_gaps(tl_diag *diag, const tl_sampler *sampler, int64_t running) {
     int64_t unseen = running - (int64_t)(sampler->samples + sampler->lost) * sampler->rings.period;
     if (sampler->was_throttled)
-        tl_warn(diag, "SAMPLER_THROTTLED",
-                "the kernel held the sampler back, so CPU times are too low. Record with a lower --rate.");
+        TL_WARN(diag, sampler_throttled);
     else if (unseen > TL_NS_PER_SECOND && unseen > running / 3)
-        tl_warn(diag, "SYSTEM_TIME",
-                "the profile lacks %s of the %s that the program ran: it was spent in system calls and page "
-                "faults, or in "
-                "threads too short to be sampled. `--sampler runtime` with `--metric wall` shows the calls.",
-                tl_show_duration(unseen).text, tl_show_duration(running).text);
+        TL_WARN(diag, system_time_unseen, unseen, running);
 }
 
 bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress) {
@@ -344,9 +377,11 @@ bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *pr
     drain(sampler);
     // A ring tells of a loss only before its next record.
     if (totals.lost > sampler->lost) note_loss(sampler, totals.lost - sampler->lost);
-    tl_end_sample_file(&sampler->file, tl_monotonic_ns());
+    tl_end_sample_file(&sampler->file, tl_os_monotonic_ns());
     tl_output_close(sampler->file.out);
-    warn_of_gaps(diag, sampler, totals.running);
+    warn_of_gaps(diag, sampler,
+                 sampler->rings.spares_children ? totals.running
+                                                : sampler->last_cpu_time - sampler->first_cpu_time);
     *progress = tl_sampler_peek(sampler);
     return finish(diag, sampler);
 }

@@ -1,11 +1,15 @@
 #include "recorder/launch/keeper.h"
 
 #include "base/map.h"
+#include "base/os/time.h"
+#include "base/units.h"
 #include "recorder/ipc/request.h"
+#include "recorder/process/helper.h"
 #include "recorder/process/process.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -18,45 +22,62 @@ enum {
     // A runtime greets with a magic word, a cookie of its own, its process id and two spare bytes.
     GREETING_SIZE = 34,
     COOKIE_OFFSET = 8,
-    CANNOT_RUN_STATUS = 127
+    CANNOT_RUN_STATUS = 127,
+    // How often to look for a runtime that cannot see the port: until the first has come, and after that.
+    EAGER_SEARCH_MS = 200,
+    SEARCH_MS = 2000
 };
 
-// The first of the watched descriptors; the rest are connections from runtimes.
+// The first of the watched descriptors. The rest are listeners, and connections from runtimes.
 enum {
     CHANNEL,
-    LISTENER,
     CHILDREN,
     FIXED_COUNT
 };
 
 typedef struct {
-    tl_arena arena;
-    const tl_port *port;
+    int pid, connection;
+} held_runtime;
+
+typedef struct {
+    tl_arena *arena;
+    tl_port *port;
     TL_ARRAY(struct pollfd) watched;
-    tl_map greeted;    // By cookie.
-    int command;       // 0 once it has exited.
-    tl_process chosen; // The runtime offered to the recorder.
-    int held;          // Its connection, while it waits for the recorder.
+    tl_map greeted;              // By cookie.
+    TL_ARRAY(held_runtime) held; // They wait for the recorder.
+    tl_map stuck;                // By process id.
+    int command;                 // 0 once it has exited.
+    tl_process chosen;           // The runtime offered to the recorder.
+    int64_t searched;
 } keeper_state;
 
-void tl_send_note(int channel, tl_note_kind kind, int value) {
-    if (channel >= 0) send(channel, &(tl_note){kind, value}, sizeof(tl_note), MSG_NOSIGNAL);
+bool tl_send_note(int channel, tl_note note) {
+    return channel >= 0 && send(channel, &note, sizeof note, MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
 }
 
-void tl_remove_port(const tl_port *port) {
-    if (port->path) unlink(port->path);
-    if (port->folder) rmdir(port->folder);
+static int channel_of(const keeper_state *keeper) {
+    return keeper->watched.items[CHANNEL].fd;
 }
 
-static void tell(const keeper_state *keeper, tl_note_kind kind, int value) {
-    tl_send_note(keeper->watched.items[CHANNEL].fd, kind, value);
+static bool tell(const keeper_state *keeper, tl_note_kind kind, int value) {
+    return tl_send_note(channel_of(keeper), (tl_note){.kind = kind, .value = value});
+}
+
+static bool tell_of_runtime(const keeper_state *keeper, tl_note_kind kind, int value, int pid) {
+    tl_arena scratch = tl_arena_new(keeper->arena->diag);
+    tl_string_array arguments = tl_read_proc_arguments(&scratch, pid);
+    const char *name = tl_name_of_process(&scratch, &arguments);
+    tl_note note = {kind, value, {.pid = pid}};
+    snprintf(note.runtime.name, sizeof note.runtime.name, "%s", name ? name : "");
+    tl_arena_free(&scratch);
+    return tl_send_note(channel_of(keeper), note);
 }
 
 static void become_command(keeper_state *keeper, const tl_launch_plan *plan) {
     const char *others = getenv("DOTNET_DiagnosticPorts");
-    const char *ports = tl_format(&keeper->arena, "%s%s%s,connect,suspend", others ? others : "",
+    const char *ports = tl_format(keeper->arena, "%s%s%s,connect,suspend", others ? others : "",
                                   others && *others ? ";" : "", keeper->port->path);
-    char **words = TL_NEW(&keeper->arena, char *, plan->command.count + 1);
+    char **words = TL_NEW(keeper->arena, char *, plan->command.count + 1);
     bool ready = ports && words && setenv("DOTNET_DiagnosticPorts", ports, true) == 0;
     if (ready && plan->exact_frames)
         ready = setenv("DOTNET_TieredPGO", "0", true) == 0 && setenv("DOTNET_ReadyToRun", "0", true) == 0;
@@ -103,18 +124,33 @@ static void resume(int connection) {
     send(connection, request, sizeof request, MSG_NOSIGNAL);
 }
 
-static bool offer(keeper_state *keeper, int connection) {
+// True if the runtime is to wait for the recorder.
+static bool offer(keeper_state *keeper, int pid) {
+    tl_proc_stat stat;
+    if (channel_of(keeper) < 0 || !is_descendant(pid) || !tl_read_proc_stat(pid, &stat)) return false;
+    if (is_build_tool(keeper->arena->diag, pid)) {
+        if (!keeper->chosen.pid) tell(keeper, TL_NOTE_BUILDING, 0);
+        return false;
+    }
+    if (keeper->chosen.pid) {
+        tell_of_runtime(keeper, TL_NOTE_OTHER_RUNTIME, 0, pid);
+        return false;
+    }
+    keeper->chosen = (tl_process){.pid = pid, .start_ticks = stat.start_ticks};
+    return tell(keeper, TL_NOTE_RUNTIME, pid);
+}
+
+static void hold_or_resume(keeper_state *keeper, int connection) {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    tl_proc_stat stat;
-    if (keeper->chosen.pid || keeper->watched.items[CHANNEL].fd < 0 ||
-        getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !is_descendant(peer.pid) ||
-        is_build_tool(keeper->arena.diag, peer.pid) || !tl_read_proc_stat(peer.pid, &stat))
-        return false;
-    keeper->chosen = (tl_process){.pid = peer.pid, .start_ticks = stat.start_ticks};
-    keeper->held = connection;
-    tell(keeper, TL_NOTE_RUNTIME, peer.pid);
-    return true;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !offer(keeper, peer.pid) ||
+        !TL_PUSH(keeper->arena, &keeper->held, (held_runtime){peer.pid, connection}))
+        resume(connection);
+}
+
+static void release(keeper_state *keeper, held_runtime *runtime) {
+    resume(runtime->connection);
+    *runtime = keeper->held.items[--keeper->held.count];
 }
 
 // A runtime connects again after each command. That connection is left open, or it would keep trying.
@@ -127,8 +163,8 @@ static bool serve(keeper_state *keeper, int connection) {
     uint64_t cookie =
         tl_load_u64(greeting + COOKIE_OFFSET) ^ tl_load_u64(greeting + COOKIE_OFFSET + sizeof cookie);
     if (tl_map_get(&keeper->greeted, cookie) != TL_NONE) return true;
-    tl_map_put(&keeper->arena, &keeper->greeted, cookie, 0);
-    if (!offer(keeper, connection)) resume(connection);
+    tl_map_put(keeper->arena, &keeper->greeted, cookie, 0);
+    hold_or_resume(keeper, connection);
     return true;
 }
 
@@ -137,23 +173,25 @@ static void pass_on(const keeper_state *keeper, int signal_number) {
     sigemptyset(&one);
     sigaddset(&one, signal_number);
     if (sigtimedwait(&one, NULL, &(struct timespec){0}) == signal_number) return; // The whole group got it.
-    if (keeper->chosen.pid && tl_process_state(&keeper->chosen)) kill(keeper->chosen.pid, signal_number);
+    // A stuck runtime has run none of the program, and as the first process of a container it ignores the
+    // rest.
+    bool is_stuck = tl_map_get(&keeper->stuck, (uint64_t)keeper->chosen.pid) != TL_NONE;
+    if (keeper->chosen.pid && tl_process_state(&keeper->chosen))
+        kill(keeper->chosen.pid, is_stuck ? SIGKILL : signal_number);
     if (keeper->command && keeper->command != keeper->chosen.pid) kill(keeper->command, signal_number);
 }
 
 static void hear_recorder(keeper_state *keeper) {
-    int *channel = &keeper->watched.items[CHANNEL].fd;
-    tl_note note = {TL_NOTE_RESUME, 0};
-    if (recv(*channel, &note, sizeof note, 0) <= 0) {
-        close(*channel);
-        *channel = -1;
+    tl_note note = {0};
+    bool has_gone = recv(channel_of(keeper), &note, sizeof note, 0) <= 0;
+    if (has_gone) {
+        close(channel_of(keeper));
+        keeper->watched.items[CHANNEL].fd = -1;
     }
-    if (note.kind == TL_NOTE_SIGNAL) {
-        pass_on(keeper, note.value);
-    } else if (keeper->held >= 0) {
-        resume(keeper->held);
-        keeper->held = -1;
-    }
+    if (note.kind == TL_NOTE_SIGNAL) pass_on(keeper, note.value);
+    for (size_t i = keeper->held.count; i-- > 0;)
+        if (has_gone || (note.kind == TL_NOTE_RESUME && note.value == keeper->held.items[i].pid))
+            release(keeper, &keeper->held.items[i]);
 }
 
 // False when no descendant is left.
@@ -173,43 +211,89 @@ static bool reap(keeper_state *keeper) {
 
 static bool watch(keeper_state *keeper, int descriptor) {
     return descriptor >= 0 &&
-           TL_PUSH(&keeper->arena, &keeper->watched, (struct pollfd){descriptor, POLLIN, 0});
+           TL_PUSH(keeper->arena, &keeper->watched, (struct pollfd){descriptor, POLLIN, 0});
+}
+
+// A runtime keeps trying to connect. If it is the first and cannot be reached, the recorder gives up and has
+// it ended.
+static void reach(keeper_state *keeper, int pid) {
+    tl_proc_stat stat;
+    if (tl_extend_port(keeper->arena, keeper->port, pid)) {
+        watch(keeper, TL_LAST(&keeper->port->files).listener);
+    } else if (tl_map_get(&keeper->stuck, (uint64_t)pid) == TL_NONE) {
+        tell_of_runtime(keeper, TL_NOTE_STUCK_RUNTIME, errno, pid);
+        tl_map_put(keeper->arena, &keeper->stuck, (uint64_t)pid, 0);
+        if (!keeper->chosen.pid && tl_read_proc_stat(pid, &stat))
+            keeper->chosen = (tl_process){.pid = pid, .start_ticks = stat.start_ticks};
+    }
+}
+
+// A descendant may have a /tmp of its own, as under bwrap or unshare.
+static void search_descendants(keeper_state *keeper) {
+    tl_arena scratch = tl_arena_new(keeper->arena->diag);
+    tl_u32_array pids = {0};
+    tl_add_child_processes(&scratch, getpid(), &pids);
+    for (size_t i = 0; i < pids.count && tl_add_child_processes(&scratch, (int)pids.items[i], &pids); i++)
+        if (tl_misses_port(scratch.diag, keeper->port, (int)pids.items[i])) reach(keeper, (int)pids.items[i]);
+    tl_arena_free(&scratch);
+}
+
+static bool is_listener(const keeper_state *keeper, int descriptor) {
+    TL_EACH(const tl_port_file, file, &keeper->port->files) {
+        if (file->listener == descriptor) return true;
+    }
+    return false;
+}
+
+static void hear_socket(keeper_state *keeper, size_t index) {
+    int descriptor = keeper->watched.items[index].fd;
+    if (is_listener(keeper, descriptor)) {
+        watch(keeper, accept4(descriptor, NULL, NULL, SOCK_NONBLOCK));
+        return;
+    }
+    if (serve(keeper, descriptor)) return;
+    for (size_t i = keeper->held.count; i-- > 0;)
+        if (keeper->held.items[i].connection == descriptor) release(keeper, &keeper->held.items[i]);
+    close(descriptor);
+    keeper->watched.items[index] = keeper->watched.items[--keeper->watched.count];
 }
 
 static bool step(keeper_state *keeper) {
-    if (poll(keeper->watched.items, keeper->watched.count, -1) < 0) return errno == EINTR;
-    for (size_t i = keeper->watched.count; i-- > FIXED_COUNT;) {
-        struct pollfd *connection = &keeper->watched.items[i];
-        if (!connection->revents || serve(keeper, connection->fd)) continue;
-        if (connection->fd == keeper->held) keeper->held = -1;
-        close(connection->fd);
-        *connection = keeper->watched.items[--keeper->watched.count];
-    }
+    int interval_ms = keeper->chosen.pid ? SEARCH_MS : EAGER_SEARCH_MS;
+    if (poll(keeper->watched.items, keeper->watched.count, interval_ms) < 0) return errno == EINTR;
+    for (size_t i = keeper->watched.count; i-- > FIXED_COUNT;)
+        if (keeper->watched.items[i].revents) hear_socket(keeper, i);
     if (keeper->watched.items[CHANNEL].revents) hear_recorder(keeper);
-    if (keeper->watched.items[LISTENER].revents)
-        watch(keeper, accept4(keeper->port->listener, NULL, NULL, SOCK_NONBLOCK));
+    if (tl_os_monotonic_ns() - keeper->searched >= (int64_t)interval_ms * TL_NS_PER_MS) {
+        search_descendants(keeper);
+        keeper->searched = tl_os_monotonic_ns();
+    }
     return !keeper->watched.items[CHILDREN].revents || reap(keeper);
 }
 
-void tl_run_keeper(const tl_launch_plan *plan, const tl_port *port, int channel) {
-    tl_diag diag = {0};
-    keeper_state keeper = {.arena = tl_arena_new(&diag), .port = port, .held = -1};
+static int watch_children(void) {
     sigset_t signals;
-    sigfillset(&signals);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1); // Orphans become our children, so that we know when the last has gone.
-    prctl(PR_SET_NAME, "dotnet-keeper");
-    bool running = watch(&keeper, channel) && watch(&keeper, port->listener) &&
-                   watch(&keeper, signalfd(-1, &signals, SFD_CLOEXEC)) && (keeper.command = fork()) >= 0;
-    if (running && !keeper.command) become_command(&keeper, plan);
-    if (!running) tl_send_note(channel, TL_NOTE_START_FAILED, errno);
-    // Whoever reads the command's output must not wait for us.
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (descriptor != channel && descriptor != port->listener) close(descriptor);
+    return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+void tl_run_keeper(const tl_launch_plan *plan, tl_arena *arena, tl_port *port, int channel) {
+    keeper_state keeper = {.arena = arena, .port = port, .searched = tl_os_monotonic_ns()};
+    tl_become_helper("dotnet-keeper");
+    struct sigaction on_child;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
+    const int kept[] = {channel, watch_children(), port->files.items[0].listener,
+                        port->files.items[0].parent};
+    bool running = watch(&keeper, kept[0]) && watch(&keeper, kept[1]) && watch(&keeper, kept[2]) &&
+                   (keeper.command = fork()) >= 0;
+    if (running && !keeper.command) {
+        sigaction(SIGCHLD, &on_child, NULL);
+        become_command(&keeper, plan);
+    }
+    if (!running) tl_send_note(channel, (tl_note){.kind = TL_NOTE_START_FAILED, .value = errno});
+    tl_close_descriptors_except(kept, TL_COUNT_OF(kept));
     while (running) running = step(&keeper);
     tl_remove_port(port);
-    tl_arena_free(&keeper.arena);
 }

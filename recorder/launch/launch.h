@@ -10,9 +10,21 @@
 #include <signal.h>
 
 typedef struct {
+    int pid;
+    char name[64];
+} tl_launched_runtime;
+
+typedef struct {
+    tl_arena *arena;
     int channel; // To the keeper; readable when tl_poll_launch() has news.
     int keeper;
-    int runtime; // The id of the .NET process to record; 0 until there is one.
+    const char *port_folder;
+    bool is_building;                     // The SDK is at work, so the program may be long in coming.
+    int runtime;                          // The id of the .NET process to record; 0 until there is one.
+    TL_ARRAY(tl_launched_runtime) others; // Those that came after it.
+    tl_launched_runtime stuck;            // One that cannot reach the keeper, and so never begins.
+    int stuck_error;
+    bool keeper_has_ended;
     bool exited; // The command has.
     int status;  // Then as from waitpid(), or -1 if it is not known.
     int start_error;
@@ -28,7 +40,8 @@ typedef struct {
 bool tl_start_launch(tl_arena *arena, const tl_launch_plan *plan, tl_launch *launch);
 // Takes in what has happened, without waiting.
 void tl_poll_launch(tl_launch *launch);
-void tl_resume_launch(const tl_launch *launch);
+// Any thread may call this one.
+void tl_resume_runtime(const tl_launch *launch, int pid);
 // Passes a signal on, unless it went to our whole process group (as Ctrl-C does) and so has arrived already.
 void tl_signal_launch(const tl_launch *launch, int signal_number);
 // The command is left to run, if it still does.

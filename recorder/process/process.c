@@ -60,7 +60,7 @@ const char *tl_hosted_assembly(const tl_string_array *arguments) {
     for (size_t i = 1; i < arguments->count; i++) {
         const char *word = arguments->items[i];
         if (tl_ends_with_any_case(word, ".dll") || tl_ends_with_any_case(word, ".exe")) return word;
-        if (tl_starts_with(word, "--") && strcmp(word, "--diagnostics") != 0)
+        if (tl_starts_with(word, "--") && strcmp(word + strlen("--"), "diagnostics") != 0)
             i++; // The host's options take a value.
         else if (word[0] != '-' && strcmp(word, "exec") != 0)
             break;
@@ -68,7 +68,7 @@ const char *tl_hosted_assembly(const tl_string_array *arguments) {
     return NULL;
 }
 
-static const char *program_name(tl_arena *arena, const tl_string_array *arguments) {
+const char *tl_name_of_process(tl_arena *arena, const tl_string_array *arguments) {
     const char *name = arguments->count ? tl_base_name(arguments->items[0]) : "";
     const char *assembly = strcmp(name, "dotnet") == 0 ? tl_hosted_assembly(arguments) : NULL;
     if (!assembly) return name;
@@ -99,7 +99,7 @@ static bool describe(tl_arena *arena, int pid, tl_process *process) {
     process->socket = find_socket(arena, &scratch, process);
     if (process->socket) {
         process->arguments = tl_read_proc_arguments(arena, pid);
-        process->name = program_name(arena, &process->arguments);
+        process->name = tl_name_of_process(arena, &process->arguments);
         process->version = shared_runtime_version(
             arena, tl_read_kernel_file(&scratch, tl_proc_file(pid, "maps").text, NULL));
     }
@@ -134,28 +134,24 @@ int64_t tl_process_age_ms(const tl_process *process) {
            (int64_t)process->start_ticks * 1000 / sysconf(_SC_CLK_TCK);
 }
 
+bool tl_maps_show_dotnet(const char *maps) {
+    return maps && (strstr(maps, "/libcoreclr.so") || strstr(maps, "/libhostfxr.so") ||
+                    strstr(maps, "/memfd:doublemapper"));
+}
+
 // Says why a process has no socket, unless it is so young that one may yet come.
 static bool may_be_starting(tl_diag *diag, const tl_process *process, int64_t waited_ms) {
     tl_arena scratch = tl_arena_new(diag);
     const char *maps = tl_read_kernel_file(&scratch, tl_proc_file(process->pid, "maps").text, NULL);
     bool denied = !maps && errno == EACCES;
-    bool is_dotnet = maps && (strstr(maps, "/libcoreclr.so") || strstr(maps, "/libhostfxr.so") ||
-                              strstr(maps, "/memfd:doublemapper"));
+    bool is_dotnet = tl_maps_show_dotnet(maps);
     tl_arena_free(&scratch);
     if (TL_MAX(tl_process_age_ms(process), waited_ms) <
         (is_dotnet ? STARTUP_ALLOWANCE_MS : EXEC_ALLOWANCE_MS))
         return true;
-    if (denied)
-        return tl_fail(diag, TL_ERROR_PERMISSION_DENIED,
-                       "process %d belongs to another user. Run tracelift as that user, or as root.",
-                       process->pid);
-    if (is_dotnet)
-        return tl_fail(diag, TL_ERROR_ATTACH_FAILED,
-                       "process %d runs .NET but has no diagnostics socket. Start it without "
-                       "DOTNET_EnableDiagnostics=0, and with a TMPDIR that it can write to.",
-                       process->pid);
-    return tl_fail(diag, TL_ERROR_UNSUPPORTED_RUNTIME,
-                   "process %d is not a .NET program. `tracelift ps` lists those that are.", process->pid);
+    if (denied) return TL_FAIL(diag, process_of_other_user, process->pid);
+    if (is_dotnet) return TL_FAIL(diag, no_diagnostics_socket, process->pid);
+    return TL_FAIL(diag, not_dotnet, process->pid);
 }
 
 bool tl_find_process(tl_arena *arena, int pid, tl_process *process) {
@@ -164,9 +160,7 @@ bool tl_find_process(tl_arena *arena, int pid, tl_process *process) {
         if (!may_be_starting(arena->diag, process, waited_ms)) return false;
         poll(NULL, 0, STARTUP_POLL_MS);
     }
-    return tl_fail(arena->diag, TL_ERROR_PROCESS_NOT_FOUND,
-                   "there is no process %d; it may have exited. `tracelift ps` lists the .NET processes.",
-                   pid);
+    return TL_FAIL(arena->diag, process_not_found, pid);
 }
 
 bool tl_process_has_name(const tl_process *process, const char *name) {
@@ -189,14 +183,9 @@ bool tl_find_process_named(tl_arena *arena, const char *name, tl_process *proces
             matches++ ? tl_format(arena, "%s, %d", ids, process->pid) : tl_format(arena, "%d", process->pid);
         if (!ids) return false;
     }
-    if (matches > 1)
-        return tl_fail(arena->diag, TL_ERROR_USAGE, "%zu processes are named \"%s\": %s. Choose one with -p.",
-                       matches, name, ids);
-    if (!matches && nearest.best)
-        return tl_fail(arena->diag, TL_ERROR_PROCESS_NOT_FOUND,
-                       "no .NET process is named \"%s\". Did you mean %s?", name, nearest.best);
-    return matches || tl_fail(arena->diag, TL_ERROR_PROCESS_NOT_FOUND,
-                              "no .NET process is named \"%s\". `tracelift ps` lists them.", name);
+    if (matches > 1) return TL_FAIL(arena->diag, process_name_ambiguous, matches, name, ids);
+    if (!matches && nearest.best) return TL_FAIL(arena->diag, no_process_but_similar, name, nearest.best);
+    return matches || TL_FAIL(arena->diag, no_process_named, name);
 }
 
 char tl_process_state(const tl_process *process) {
@@ -206,9 +195,7 @@ char tl_process_state(const tl_process *process) {
 }
 
 bool tl_fail_process_ended(tl_diag *diag, const tl_process *process) {
-    return tl_fail(diag, TL_ERROR_PROCESS_NOT_FOUND,
-                   "process %d (%s) has exited. `tracelift ps` lists the .NET processes.", process->pid,
-                   process->name);
+    return TL_FAIL(diag, process_exited, process->pid, process->name);
 }
 
 int tl_open_process_root(const tl_process *process) {

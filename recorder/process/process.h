@@ -24,6 +24,10 @@ bool tl_process_has_name(const tl_process *process, const char *name);
 
 // The assembly that a `dotnet` command line runs; NULL for an SDK command such as `dotnet build`.
 const char *tl_hosted_assembly(const tl_string_array *arguments);
+// A process's `name`. NULL when there is no memory.
+const char *tl_name_of_process(tl_arena *arena, const tl_string_array *arguments);
+// `maps` is the text of /proc/PID/maps, or NULL.
+bool tl_maps_show_dotnet(const char *maps);
 
 // '\0' once the process has ended, else its state as in tl_proc_stat.
 char tl_process_state(const tl_process *process);

@@ -1,6 +1,9 @@
 #include "recorder/process/procfs.h"
 
+#include "base/units.h"
+
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -13,8 +16,11 @@ enum {
     // Fields of /proc/PID/stat, as proc(5) numbers them.
     STATE_FIELD = 3,
     PARENT_FIELD = 4,
+    USER_FIELD = 14,
+    SYSTEM_FIELD = 15,
     THREADS_FIELD = 20,
-    START_FIELD = 22
+    START_FIELD = 22,
+    EXIT_FIELD = 52
 };
 
 tl_proc_path tl_proc_file(int pid, const char *name) {
@@ -23,23 +29,48 @@ tl_proc_path tl_proc_file(int pid, const char *name) {
     return path;
 }
 
-bool tl_read_proc_stat(int pid, tl_proc_stat *stat) {
-    char text[1024];
+static void read_stat_field(int field, const char *text, tl_proc_stat *stat) {
+    int64_t number = strtoll(text, NULL, 10), tick = TL_NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    if (field == STATE_FIELD) stat->state = *text;
+    if (field == PARENT_FIELD) stat->parent = (int)number;
+    if (field == USER_FIELD) stat->user_ns = number * tick;
+    if (field == SYSTEM_FIELD) stat->system_ns = number * tick;
+    if (field == THREADS_FIELD) stat->threads = (int)number;
+    if (field == START_FIELD) stat->start_ticks = (uint64_t)number;
+    if (field == EXIT_FIELD) stat->exit_status = (int)number;
+}
+
+bool tl_read_last_proc_stat(int pid, tl_proc_stat *stat) {
+    char text[1280];
     int descriptor = open(tl_proc_file(pid, "stat").text, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return false;
     ssize_t size = read(descriptor, text, sizeof text - 1);
     close(descriptor);
     text[size > 0 ? size : 0] = '\0';
     const char *at = strrchr(text, ')'); // The name before it may hold anything.
-    *stat = (tl_proc_stat){0};
-    for (int field = STATE_FIELD; at && field <= START_FIELD && (at = strchr(at, ' ')); field++) {
-        at++;
-        if (field == STATE_FIELD) stat->state = *at;
-        if (field == PARENT_FIELD) stat->parent = (int)strtol(at, NULL, 10);
-        if (field == THREADS_FIELD) stat->threads = (int)strtol(at, NULL, 10);
-        if (field == START_FIELD) stat->start_ticks = strtoull(at, NULL, 10);
+    *stat = (tl_proc_stat){.exit_status = -1};
+    int field = STATE_FIELD;
+    while (at && (at = strchr(at, ' '))) read_stat_field(field++, ++at, stat);
+    return field > START_FIELD;
+}
+
+bool tl_read_proc_stat(int pid, tl_proc_stat *stat) {
+    return tl_read_last_proc_stat(pid, stat) && !tl_is_ended_state(stat->state);
+}
+
+// Each thread lists the children that it started.
+bool tl_add_child_processes(tl_arena *arena, int pid, tl_u32_array *pids) {
+    DIR *threads = opendir(tl_proc_file(pid, "task").text);
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        tl_arena scratch = tl_arena_new(arena->diag);
+        char *at = tl_read_kernel_file_in(
+            &scratch, tl_format(&scratch, "/proc/%d/task/%s", pid, entry->d_name), "children");
+        for (uint32_t child; at && (child = (uint32_t)strtoul(at, &at, 10));)
+            (void)TL_PUSH(arena, pids, child);
+        tl_arena_free(&scratch);
     }
-    return at && stat->state != 'Z' && stat->state != 'X';
+    if (threads) closedir(threads);
+    return tl_ok(arena->diag);
 }
 
 char *tl_read_kernel_file(tl_arena *arena, const char *path, size_t *size) {
@@ -59,6 +90,11 @@ char *tl_read_kernel_file(tl_arena *arena, const char *path, size_t *size) {
     text.items[text.count] = '\0';
     if (size) *size = text.count;
     return text.items;
+}
+
+char *tl_read_kernel_file_in(tl_arena *arena, const char *folder, const char *name) {
+    const char *path = folder ? tl_format(arena, "%s/%s", folder, name) : NULL;
+    return path ? tl_read_kernel_file(arena, path, NULL) : NULL;
 }
 
 int64_t tl_keyed_number(const char *text, const char *key, int64_t fallback) {

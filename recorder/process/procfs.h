@@ -4,9 +4,11 @@
 #include "base/text.h"
 
 typedef struct {
-    char state; // 'T' is stopped, 'Z' has ended.
+    char state;
     int parent, threads;
     uint64_t start_ticks; // Since boot. With the id, it identifies the process.
+    int64_t user_ns, system_ns;
+    int exit_status; // As from waitpid(), once it has ended.
 } tl_proc_stat;
 
 typedef struct {
@@ -16,8 +18,23 @@ typedef struct {
 tl_proc_path tl_proc_file(int pid, const char *name);
 // False when there is no such process, or only its exit status is left.
 bool tl_read_proc_stat(int pid, tl_proc_stat *stat);
+// The same, but true while the exit status is left.
+bool tl_read_last_proc_stat(int pid, tl_proc_stat *stat);
+
+static inline bool tl_is_stopped_state(char state) {
+    return state == 'T' || state == 't';
+}
+
+static inline bool tl_is_ended_state(char state) {
+    return state == 'Z' || state == 'X';
+}
+
+// Adds the ids of the process's children. False when there is no memory.
+bool tl_add_child_processes(tl_arena *arena, int pid, tl_u32_array *pids);
 // The whole file with a terminator after it, or NULL with errno set. `size` may be NULL.
 char *tl_read_kernel_file(tl_arena *arena, const char *path, size_t *size);
+// `folder` may be NULL, as after a failed allocation.
+char *tl_read_kernel_file_in(tl_arena *arena, const char *folder, const char *name);
 // The last number on the line that begins with `key`, as in "VmSwap:  12 kB". `text` may be NULL.
 int64_t tl_keyed_number(const char *text, const char *key, int64_t fallback);
 // The program's words. The array is empty when they cannot be read.

@@ -31,9 +31,7 @@ static bool begin_edit(tl_diag *diag, const tl_recording *recording, manifest_ed
     tl_stream *stream = tl_stream_of_descriptor(&edit->scratch, edit->path, descriptor);
     bool ok = stream && tl_peek_manifest(diag, stream, &edit->manifest);
     close(descriptor);
-    return ok && (edit->manifest ||
-                  tl_fail(diag, TL_ERROR_USAGE, "%s is not a recording's manifest. Give -o another folder.",
-                          edit->path));
+    return ok && (edit->manifest || TL_FAIL(diag, foreign_manifest, edit->path));
 }
 
 static int write_text(const char *text, size_t size, void *out) {
@@ -83,7 +81,7 @@ static json_t *new_manifest(tl_arena *arena, const tl_target *target) {
                      "start_ticks", (json_int_t)process->start_ticks, "name", json_text(arena, process->name),
                      "command_line", words, "runtime", "name", "dotnet", "version", process->version,
                      "architecture", target->architecture, "clock", "source", "CLOCK_MONOTONIC",
-                     "start_clock_ns", (json_int_t)tl_monotonic_ns(), "start_unix_ns",
+                     "start_clock_ns", (json_int_t)tl_os_monotonic_ns(), "start_unix_ns",
                      (json_int_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec, "captures");
 }
 
@@ -98,10 +96,7 @@ bool tl_write_first_manifest(tl_recording *recording, const tl_target *target) {
     json_int_t pid = 0, start_ticks = 0;
     json_unpack(edit.manifest, "{s{sI sI}}", "process", "pid", &pid, "start_ticks", &start_ticks);
     if (pid != target->process.pid || (uint64_t)start_ticks != target->process.start_ticks)
-        tl_fail(edit.scratch.diag, TL_ERROR_USAGE,
-                "%s is a recording of another process (%lld), and snapshots of two would not compare. Give "
-                "-o a new folder.",
-                recording->options.folder, pid);
+        TL_FAIL(edit.scratch.diag, recording_of_other_process, recording->options.folder, pid);
     return end_edit(&edit, false);
 }
 
@@ -113,6 +108,11 @@ static json_t *json_entry(const tl_capture_entry *entry) {
     if (entry->objects) {
         json_object_set_new(json, "objects", json_integer((json_int_t)entry->objects));
         json_object_set_new(json, "object_bytes", json_integer((json_int_t)entry->object_bytes));
+    }
+    if (entry->session_end_clock_ns) {
+        json_object_set_new(json, "session_start_clock_ns", json_integer(entry->session_start_clock_ns));
+        json_object_set_new(json, "session_end_clock_ns", json_integer(entry->session_end_clock_ns));
+        json_object_set_new(json, "pause_ns", json_integer(entry->pause_ns));
     }
     return json;
 }
@@ -141,4 +141,29 @@ bool tl_set_in_manifest(const tl_recording *recording, const char *key, const ch
         succeeded(&edit, json_object_set_new(edit.manifest, key, json_vpack_ex(NULL, 0, format, arguments)));
     va_end(arguments);
     return end_edit(&edit, changed);
+}
+
+// One of each code is enough for a later reader.
+static int put_warning(manifest_edit *edit, const tl_warning *warning) {
+    if (!json_object_get(edit->manifest, "warnings"))
+        json_object_set_new(edit->manifest, "warnings", json_array());
+    json_t *warnings = json_object_get(edit->manifest, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *code = json_string_value(json_object_get(json_array_get(warnings, i), "code"));
+        if (code && strcmp(code, warning->code) == 0) return 0;
+    }
+    return json_array_append_new(warnings, json_pack("{ss so}", "code", warning->code, "message",
+                                                     json_text(&edit->scratch, warning->message)));
+}
+
+bool tl_store_warnings(tl_recording *recording) {
+    tl_diag *diag = recording->arena->diag;
+    while (tl_ok(diag) && recording->warnings_seen < diag->warning_count) {
+        tl_warning warning = diag->warnings[recording->warnings_seen++];
+        if (tl_kept_warning_of(warning.code) == TL_KEPT_WARNING_COUNT) continue;
+        manifest_edit edit;
+        bool changed = begin_edit(diag, recording, &edit) && succeeded(&edit, put_warning(&edit, &warning));
+        end_edit(&edit, changed);
+    }
+    return tl_ok(diag);
 }

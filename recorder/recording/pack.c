@@ -31,9 +31,7 @@ static bool list_folder(tl_arena *arena, const char *folder, const char *inner, 
             continue;
         const char *member = tl_format(arena, "%s%s%s", inner, name, S_ISDIR(status.st_mode) ? "/" : "");
         tl_string_array *list = S_ISDIR(status.st_mode) ? folders : S_ISREG(status.st_mode) ? files : NULL;
-        if (!list)
-            tl_warn(arena->diag, "FILE_SKIPPED", "%s%s is a link or a special file, and is left out.", path,
-                    name);
+        if (!list) TL_WARN(arena->diag, special_file_not_packed, path, name);
         if (list && member) (void)TL_PUSH(arena, list, member);
     }
     closedir(directory);
@@ -58,8 +56,7 @@ static bool accept_any(void *context, const tl_input *input) {
 bool tl_list_recording(tl_arena *arena, const char *folder, tl_string_array *files) {
     struct stat status;
     if (stat(folder, &status) != 0) return tl_fail_errno(arena->diag, "read", folder);
-    if (!S_ISDIR(status.st_mode))
-        return tl_fail(arena->diag, TL_ERROR_USAGE, "%s is a file. pack takes a recording's folder.", folder);
+    if (!S_ISDIR(status.st_mode)) return TL_FAIL(arena->diag, pack_needs_folder, folder);
     tl_string_array folders = {0};
     if (!tl_visit_inputs(arena->diag, folder, accept_any, NULL) || !TL_PUSH(arena, &folders, ""))
         return false;

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "dotnet/ownership.h"
+#include "model/process_samples.h"
 #include "readers/input/manifest.h"
 #include "readers/symbols/program_files.h"
 
@@ -17,7 +18,7 @@
 
 typedef struct {
     size_t entries; // Hidden ones not counted.
-    bool has_manifest;
+    bool has_manifest, has_process_samples;
     int64_t bytes;
     unsigned long last_snapshot;
 } folder_survey;
@@ -30,6 +31,7 @@ static folder_survey survey(const char *folder) {
         if (entry->d_name[0] == '.') continue;
         found.entries++;
         found.has_manifest |= strcmp(entry->d_name, TL_MANIFEST_NAME) == 0;
+        found.has_process_samples |= strcmp(entry->d_name, TL_PROCESS_SAMPLES_FILE) == 0;
         if (fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
             found.bytes += status.st_size;
         if (!tl_starts_with(entry->d_name, SNAPSHOT_PREFIX)) continue;
@@ -60,15 +62,12 @@ bool tl_open_recording(tl_arena *arena, const tl_recording_options *options, boo
     if (!recording->made_folder && errno != EEXIST)
         return tl_fail_errno(arena->diag, "make the folder", folder);
     recording->descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (recording->descriptor < 0 && errno == ENOTDIR)
-        return tl_fail(arena->diag, TL_ERROR_USAGE,
-                       "%s exists and is a file, but a recording is a folder. Give -o a new name.", folder);
+    if (recording->descriptor < 0 && errno == ENOTDIR) return TL_FAIL(arena->diag, output_is_a_file, folder);
     if (recording->descriptor < 0) return tl_fail_errno(arena->diag, "open", folder);
     folder_survey found = survey(folder);
     if (!found.entries || (found.has_manifest && may_exist)) return true;
-    return tl_fail(arena->diag, TL_ERROR_USAGE, "%s %s. Give -o a new folder.", folder,
-                   found.has_manifest ? "already holds a recording, which is never overwritten"
-                                      : "already exists and is not empty");
+    return found.has_manifest ? TL_FAIL(arena->diag, output_is_a_recording, folder)
+                              : TL_FAIL(arena->diag, output_not_empty, folder);
 }
 
 bool tl_begin_recording(tl_recording *recording, const tl_target *target) {
@@ -78,8 +77,11 @@ bool tl_begin_recording(tl_recording *recording, const tl_target *target) {
 }
 
 void tl_close_recording(tl_recording *recording) {
-    if (recording->made_manifest && survey(recording->options.folder).entries == 1)
+    folder_survey found = recording->made_manifest ? survey(recording->options.folder) : (folder_survey){0};
+    if (found.entries == 1U + found.has_process_samples) {
         unlinkat(recording->descriptor, TL_MANIFEST_NAME, 0);
+        unlinkat(recording->descriptor, TL_PROCESS_SAMPLES_FILE, 0);
+    }
     if (recording->made_folder) rmdir(recording->options.folder);
     if (recording->descriptor >= 0) close(recording->descriptor);
     if (recording->root >= 0) close(recording->root);
@@ -146,6 +148,17 @@ static const char *without_root(char *message, const char *root) {
     return message;
 }
 
+static void pass_warning_on(tl_diag *diag, const tl_warning *warning, const char *root) {
+    tl_message message = tl_warning_data(warning);
+    char texts[TL_MOST_ARGUMENTS][TL_MESSAGE_SIZE];
+    for (size_t i = 0; i < message.count; i++) {
+        if (message.arguments[i].type != TL_ARGUMENT_TEXT) continue;
+        snprintf(texts[i], sizeof texts[i], "%s", message.arguments[i].text);
+        message.arguments[i].text = without_root(texts[i], root);
+    }
+    tl_add_warning(diag, &message);
+}
+
 bool tl_copy_program_files(tl_recording *recording) {
     if (recording->modules_copied == recording->modules.count) return true;
     recording->modules_copied = recording->modules.count;
@@ -160,8 +173,7 @@ bool tl_copy_program_files(tl_recording *recording) {
         ok = copy_file(&buffers, recording, &files.items[i]);
         tl_arena_free(&buffers);
     }
-    for (size_t i = 0; i < copying.warning_count; i++)
-        tl_warn(diag, copying.warnings[i].code, "%s", without_root(copying.warnings[i].message, root));
+    for (size_t i = 0; i < copying.warning_count; i++) pass_warning_on(diag, &copying.warnings[i], root);
     if (!tl_ok(&copying)) ok = tl_fail(diag, copying.error, "%s", without_root(copying.message, root));
     tl_arena_free(&scratch);
     tl_diag_free(&copying);

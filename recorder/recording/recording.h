@@ -24,6 +24,7 @@ typedef struct {
     tl_module_array modules;
     size_t modules_copied;
     int64_t copied_bytes;
+    size_t warnings_seen;
 } tl_recording;
 
 typedef struct {
@@ -32,6 +33,9 @@ typedef struct {
     int64_t start_clock_ns, end_clock_ns; // The end is 0 while the file grows.
     bool complete;
     uint64_t lost_events, objects, object_bytes;
+    // Of a snapshot: around every session and collection that it took, and how long those stopped the
+    // program.
+    int64_t session_start_clock_ns, session_end_clock_ns, pause_ns;
 } tl_capture_entry;
 
 // Makes the folder, or takes an empty one; with `may_exist`, a recording too. Close it even if this fails.
@@ -46,6 +50,8 @@ void tl_close_recording(tl_recording *recording);
 bool tl_list_capture(tl_diag *diag, const tl_recording *recording, const tl_capture_entry *entry);
 // Sets a member of the manifest to the value that json_pack() makes of the remaining arguments.
 bool tl_set_in_manifest(const tl_recording *recording, const char *key, const char *format, ...);
+// Stores the new warnings of the arena's diag that a later reader must see.
+bool tl_store_warnings(tl_recording *recording);
 
 // NULL when there is no memory.
 const char *tl_recording_path(tl_arena *arena, const tl_recording *recording, const char *file);

@@ -112,7 +112,7 @@ def test_launch_records_from_the_first_instruction(tracelift, puppet, folder):
 
 
 def test_alloc_providers_exact_frames_and_no_sources(tracelift, puppet, folder):
-    commands = ("alloc 20000", "event 5", "env DOTNET_TieredPGO", "env DOTNET_ReadyToRun")
+    commands = ("alloc 1000000", "event 5", "env DOTNET_TieredPGO", "env DOTNET_ReadyToRun")
     flags = ("--alloc", "--exact-frames", "--no-sources", "--providers", "Puppet-Évents::Verbose")
     result = tracelift("record", "-o", folder, *flags, "--", *puppet.command(*commands))
     assert result.stdout.split()[-2:] == ["0", "0"]
@@ -120,7 +120,7 @@ def test_alloc_providers_exact_frames_and_no_sources(tracelift, puppet, folder):
     assert tracelift.json("info", folder)["events_by_provider"]["Puppet-Évents"] >= 5
     top = tracelift.json("top", folder, "--metric", "alloc")["functions"][0]
     assert top["name"] == "Puppet.Allocate"
-    assert top["self"] == pytest.approx(20000 * 1024, rel=0.05)
+    assert top["self"] == pytest.approx(1000000 * 1024, rel=0.05)  # Five standard errors.
     assert (folder / "symbols/puppet.pdb").read_bytes() == puppet.pdb.read_bytes()
     assert not (folder / "sources").exists()
 

@@ -205,8 +205,7 @@ def test_gc_tells_a_snapshots_collection_from_the_programs(tracelift, puppet, tm
         run.signal(signal.SIGINT)
         run.finish()
     result = tracelift.json("gc", folder)
-    assert result["count"] >= 3
-    assert any("caused 1 of these" in warning["message"] for warning in result["warnings"])
+    assert (result["count"], len(result["snapshot_collections"])) == (2, 1)
 
 
 def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):

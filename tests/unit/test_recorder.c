@@ -22,9 +22,14 @@ static void providers_follow_dotnet_traces_syntax(void) {
 }
 
 static void bad_providers_are_usage_errors(void) {
-    static const char *const bad[] = {
-        "",        ":1",    "A,",      "A:-1",           "A:0x1g", "A:11112222333344445",
-        "A::loud", "A::-1", "A:::key", "A:::k=1,A:::j=2"};
+    static const char *const bad[] = {"",           ":1",
+                                      "A,",         "A:-1",
+                                      "A:0x1g",     "A:11112222333344445",
+                                      "A::loud",    "A::-1",
+                                      "A:::key",    "A:::k=1,A:::j=2",
+                                      "A:::k=\\",   "A:::k=\\q",
+                                      "A:::k=\\x4", "A:::k=\\0",
+                                      "A:::k=\\c"};
     for (size_t i = 0; i < TL_COUNT_OF(bad); i++) {
         test_arena()->diag->error = TL_OK;
         CU_ASSERT_FALSE(tl_parse_providers(test_arena(), bad[i], &(tl_provider_array){0}));
@@ -104,28 +109,84 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+static tl_memory measure(const char *root) {
+    return tl_measure_memory(test_arena()->diag, (tl_kernel_folders){root, root}, 7);
+}
+
 static void free_memory_is_the_tightest_limit(void) {
     char root[] = "/tmp/tracelift-test-XXXXXX";
     CU_ASSERT_FATAL(mkdtemp(root) != NULL);
-    tl_diag *diag = test_arena()->diag;
     put_file(root, "meminfo", "MemFree: 1 kB\nMemAvailable:   9000 kB\n");
     put_file(root, "7/status", "VmRSS:\t 900 kB\nRssAnon:\t 300 kB\nVmSwap:\t 20 kB\n");
     put_file(root, "7/cgroup", "0::/pod/app\n");
     put_file(root, "pod/app/memory.max", "max\n");
-    tl_memory memory = tl_measure_memory(diag, root, root, 7);
-    CU_ASSERT(memory.used == 320 << 10 && memory.free == 9000 << 10 && !memory.by_cgroup);
+    tl_memory memory = measure(root);
+    CU_ASSERT(memory.used == 320 << 10 && memory.free == 9000 << 10 &&
+              memory.limiter == TL_LIMITED_BY_MACHINE);
 
     put_file(root, "pod/memory.max", "5000\n");
     put_file(root, "pod/memory.current", "4500\n");
     put_file(root, "pod/memory.stat", "active_file 7\ninactive_file 1000\n");
-    memory = tl_measure_memory(diag, root, root, 7);
-    CU_ASSERT(memory.free == 1500 && memory.by_cgroup);
+    memory = measure(root);
+    CU_ASSERT(memory.free == 1500 && memory.limiter == TL_LIMITED_BY_CGROUP);
 
-    put_file(root, "7/cgroup", "5:cpu:/pod\n4:memory:/seen/from/outside\n");
+    put_file(root, "7/cgroup", "5:cpu:/pod\n4:memory:/seen/from/outside\n0::/\n");
+    put_file(root, "self/cgroup", "4:memory:/seen/from/outside\n");
     put_file(root, "memory/memory.limit_in_bytes", "800\n");
     put_file(root, "memory/memory.usage_in_bytes", "900\n");
-    CU_ASSERT(tl_measure_memory(diag, root, root, 7).free == 0);
+    CU_ASSERT(measure(root).free == 0);
     nftw(root, remove_entry, 8, FTW_DEPTH);
+}
+
+static void a_sidecar_never_takes_its_own_limit_for_the_targets(void) {
+    char root[] = "/tmp/tracelift-test-XXXXXX";
+    CU_ASSERT_FATAL(mkdtemp(root) != NULL);
+    put_file(root, "7/status", "RssAnon:\t 614400 kB\n");
+    put_file(root, "7/cgroup", "0::/../app\n");
+    put_file(root, "self/cgroup", "0::/\n");
+    put_file(root, "memory.max", "58000000000\n");
+    tl_memory memory = measure(root);
+    CU_ASSERT(memory.free == 100 << 20 && memory.limiter == TL_LIMITED_BY_CAUTION);
+
+    put_file(root, "7/root/sys/fs/cgroup/memory.max", "700\n");
+    put_file(root, "7/root/sys/fs/cgroup/memory.current", "600\n");
+    put_file(root, "7/root/sys/fs/cgroup/cgroup.procs", "17\n77\n");
+    CU_ASSERT(measure(root).limiter == TL_LIMITED_BY_CAUTION);
+    put_file(root, "7/root/sys/fs/cgroup/cgroup.procs", "17\n7\n");
+    memory = measure(root);
+    CU_ASSERT(memory.free == 100 && memory.limiter == TL_LIMITED_BY_CGROUP);
+    nftw(root, remove_entry, 8, FTW_DEPTH);
+}
+
+static tl_cpu_limit cpu_limit(const char *root) {
+    tl_cgroup group = tl_find_cgroup(test_arena(), (tl_kernel_folders){root, root}, 7, "cpu");
+    return tl_read_cpu_limit(test_arena(), &group);
+}
+
+static void the_cpu_limit_is_the_smallest_quota(void) {
+    char root[] = "/tmp/tracelift-test-XXXXXX";
+    CU_ASSERT_FATAL(mkdtemp(root) != NULL);
+    put_file(root, "7/cgroup", "0::/pod/app\n");
+    put_file(root, "pod/app/cpu.max", "max 100000\n");
+    CU_ASSERT(cpu_limit(root).millicores == -1 && cpu_limit(root).throttled_ns == -1);
+    put_file(root, "pod/cpu.max", "50000 100000\n");
+    put_file(root, "pod/cpu.stat", "nr_throttled 3\nthrottled_usec 12\n");
+    CU_ASSERT(cpu_limit(root).millicores == 500 && cpu_limit(root).throttled_ns == 12000);
+
+    put_file(root, "7/cgroup", "4:cpuset:/\n3:cpuacct,cpu:/app\n");
+    put_file(root, "cpu/cpu.cfs_quota_us", "-1\n");
+    put_file(root, "cpu/app/cpu.cfs_quota_us", "150000\n");
+    put_file(root, "cpu/app/cpu.cfs_period_us", "100000\n");
+    put_file(root, "cpu/app/cpu.stat", "throttled_time 12\n");
+    CU_ASSERT(cpu_limit(root).millicores == 1500 && cpu_limit(root).throttled_ns == 12);
+    nftw(root, remove_entry, 8, FTW_DEPTH);
+}
+
+static void provider_arguments_are_unescaped(void) {
+    tl_provider_array list = {0};
+    CU_ASSERT_FATAL(
+        tl_parse_providers(test_arena(), "A:::k=\\\"a\\r\\nb\\\\n\\t\\x41\\u00e9\\101\\cA\\.\\\"", &list));
+    CU_ASSERT_STRING_EQUAL(list.items[0].arguments, "k=\"a\r\nb\\n\tAéA\1.\"");
 }
 
 SUITE(recorder) {
@@ -135,4 +196,7 @@ SUITE(recorder) {
     RUN(a_request_that_would_crash_the_runtime_is_never_built);
     RUN(the_hosted_assembly_is_told_from_sdk_commands);
     RUN(free_memory_is_the_tightest_limit);
+    RUN(a_sidecar_never_takes_its_own_limit_for_the_targets);
+    RUN(the_cpu_limit_is_the_smallest_quota);
+    RUN(provider_arguments_are_unescaped);
 }

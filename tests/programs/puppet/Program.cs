@@ -34,11 +34,15 @@ static class Puppet
             case "grow": for (int i = 0; i < number; i++) chain = new Link { Next = chain }; break;
             case "late": AddLatecomers(number); break;
             case "alloc": Allocate(number); break;
-            case "churn": new Thread(Churn) { IsBackground = true }.Start(); break;
+            case "churn": new Thread(() => { for (; ; ) garbage = new byte[1000]; }) { IsBackground = true }.Start(); break;
             case "throw": for (int i = 0; i < number; i++) Fail(); break;
             case "lock": WaitForLock(); break;
             case "event": for (int i = 0; i < number; i++) PuppetEvents.Log.Tug(i); break;
-            case "child": return RunChild();
+            case "threads": for (int i = 0; i < number; i++) RunThread(); break;
+            case "burn": Burn(number); break;
+            case "stride": Stride(number); break;
+            case "activity": new ActivitySource(words[1]).StartActivity("Tug")?.Stop(); break;
+            case "child": return RunChild(string.Join(' ', words[1..]));
             case "interrupts": return CountInterrupts();
             case "exit": Environment.Exit(number); break;
         }
@@ -67,14 +71,29 @@ static class Puppet
         GC.Collect();
     }
 
-    // It rests between collections. Walk after walk would leave the runtime no time to end a session.
-    static void Churn()
+    // Spins for that much CPU time, however busy the machine is.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Burn(int milliseconds)
     {
-        while (true)
+        static double Used() => Process.GetCurrentProcess().TotalProcessorTime.TotalMilliseconds;
+        for (double end = Used() + milliseconds; Used() < end;) Spin(20);
+    }
+
+    // With their headers, the arrays take 768 and 256 bytes.
+    static void Stride(int rounds)
+    {
+        for (int i = 0; i < rounds; i++)
         {
-            for (int i = 0; i < 300; i++) garbage = new byte[1000];
-            Thread.Sleep(20);
+            garbage = new byte[744];
+            garbage = new long[29];
         }
+    }
+
+    static void RunThread()
+    {
+        var thread = new Thread(() => { });
+        thread.Start();
+        thread.Join();
     }
 
     static void Fail()
@@ -95,10 +114,11 @@ static class Puppet
         waiter.Join();
     }
 
-    static string RunChild()
+    static string RunChild(string command)
     {
         var start = new ProcessStartInfo(Environment.ProcessPath) { RedirectStandardOutput = true };
         start.ArgumentList.Add(typeof(Puppet).Assembly.Location);
+        start.ArgumentList.Add(command);
         start.ArgumentList.Add("exit 7");
         using var child = Process.Start(start);
         child.WaitForExit();

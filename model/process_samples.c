@@ -1,0 +1,14 @@
+#include "model/process_samples.h"
+
+bool tl_usage_of_process(const tl_process_samples *samples, tl_process_usage *usage) {
+    const tl_process_sample *first = NULL, *last = NULL;
+    TL_EACH(const tl_process_sample, sample, samples) {
+        if (sample->user_ns < 0 || sample->system_ns < 0) continue;
+        if (!first) first = sample;
+        last = sample;
+    }
+    if (!first || last->clock_ns == first->clock_ns) return false;
+    *usage = (tl_process_usage){last->clock_ns - first->clock_ns, TL_MAX(last->user_ns - first->user_ns, 0),
+                                TL_MAX(last->system_ns - first->system_ns, 0)};
+    return true;
+}

@@ -1,0 +1,35 @@
+// The state of one recording, shared by the files that drive it.
+#pragma once
+
+#include "recorder/launch/launch.h"
+#include "recorder/process/exit_watch.h"
+#include "recorder/process/monitor.h"
+#include "recorder/streams.h"
+
+#define TL_NEVER INT64_MAX
+
+typedef struct {
+    tl_arena *arena;
+    const tl_record_options *options;
+    tl_record_status *status;
+    tl_recording recording;
+    tl_streams streams;
+    tl_launch launch;
+    tl_monitor *monitor;
+    tl_exit_watch exit;
+    int signals, lock;
+    int signal_number; // One that has come and has not been passed on; else 0.
+
+    int64_t start; // The times below count from here.
+    int64_t names_due, snapshot_due, copy_due;
+    int64_t snapshot_size;
+    char death_in_snapshot[TL_MESSAGE_SIZE]; // The snapshot's error, if the process did not survive one.
+} tl_recorder;
+
+static inline void tl_report_phase(const tl_recorder *recorder, tl_record_phase phase) {
+    const tl_record_observer *observer = &recorder->options->observer;
+    observer->on_status(observer->context, phase, recorder->status);
+}
+
+// Takes in signals, and what the keeper and the target have done. Waits for a tenth of a second at most.
+void tl_wait_for_news(tl_recorder *recorder, int64_t ns);
