@@ -5,6 +5,7 @@
 #include "library/catalogue.h"
 #include "library/traces.h"
 #include "model/heap_results.h"
+#include "model/process_samples.h"
 #include "readers/heap/scan.h"
 
 // Needs that only the library has.
@@ -28,6 +29,7 @@ typedef enum {
 typedef struct {
     const tl_recording_notes *notes; // From its manifest; NULL without one.
     bool is_named_in_part;           // Only some of its files are inputs; the manifest just identifies them.
+    tl_process_samples process_samples; // In the catalogue's arena.
 } tl_recording_folder;
 
 typedef struct tl_catalogue_file tl_catalogue_file;

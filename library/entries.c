@@ -2,6 +2,7 @@
 
 #include "library/plan.h"
 #include "library/pprof.h"
+#include "readers/input/process_samples.h"
 #include "readers/trace/trace_reader.h"
 
 static const char *base_name_of(const char *name, const char *member) {
@@ -112,8 +113,19 @@ static bool list_snapshots(tl_arena *arena, tl_catalogue_entry *entry) {
 static bool keep_notes(const tl_file_reader *reader, const tl_input *input) {
     uint32_t recording = tl_recording_of(reader->catalogue, input->stream->name, input->member);
     if (recording == TL_NONE) return false;
-    reader->catalogue->recordings.items[recording] = (tl_recording_folder){.notes = input->notes};
+    tl_recording_folder *folder = &reader->catalogue->recordings.items[recording];
+    folder->notes = input->notes;
+    folder->is_named_in_part = false;
     return TL_PUSH(&reader->file->arena, &reader->file->manifests, recording);
+}
+
+static bool keep_process_samples(const tl_file_reader *reader, const tl_input *input) {
+    tl_catalogue *catalogue = reader->catalogue;
+    uint32_t recording = tl_recording_of(catalogue, input->stream->name, input->member);
+    if (recording == TL_NONE) return false;
+    tl_process_samples *samples = &catalogue->recordings.items[recording].process_samples;
+    samples->count = 0;
+    return tl_read_process_samples(&catalogue->arena, input->stream, samples);
 }
 
 // One unreadable file does not make the rest of a recording useless.
@@ -129,6 +141,9 @@ bool tl_read_entry(void *context, const tl_input *input) {
     const tl_file_reader *reader = context;
     tl_catalogue_file *file = reader->file;
     if (input->notes) return keep_notes(reader, input);
+    if (input->kind == TL_INPUT_OTHER && input->member &&
+        strcmp(base_name_of(input->stream->name, input->member), TL_PROCESS_SAMPLES_FILE) == 0)
+        return keep_process_samples(reader, input);
     if (input->kind == TL_INPUT_OTHER)
         return file->has_given_symbols || tl_symbol_store_add_member(reader->catalogue->symbols, input);
     tl_catalogue_entry *entry = new_entry(reader, input->stream->name, input->member);

@@ -4,6 +4,7 @@
 #include "analyzer/profile/totals.h"
 #include "library/catalogue_state.h"
 #include "library/heaps.h"
+#include "library/process_samples.h"
 #include "library/profiles.h"
 #include "library/symbols.h"
 
@@ -79,6 +80,8 @@ bool tl_query_overview(tl_catalogue *catalogue, tl_arena *arena, tl_overview *ov
     if (overview->is_pprof) return add_up_pprofs(arena->diag, overview);
     if (!set->traces.count && !tl_require_snapshots(catalogue)) return false;
     add_up_traces(overview);
+    overview->process_samples = tl_only_process_samples(catalogue);
+    tl_total_process_usage(catalogue, &overview->usage);
     if (catalogue->options.paths.count == 1) copy_notes(&set->notes, overview);
     return tl_count_providers(arena, &set->traces, &overview->providers) &&
            survey_snapshots(catalogue, arena, overview) &&

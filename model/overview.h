@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/heap_results.h"
+#include "model/process_samples.h"
 #include "model/symbols.h"
 #include "model/totals.h"
 #include "model/trace.h"
@@ -46,6 +47,8 @@ typedef struct {
     // What the recorder noted, if the input is one recording.
     bool exact_frames, has_exit_code, has_exit_signal;
     int64_t exit_value;
+    tl_process_samples process_samples;
+    tl_process_usage usage; // Over all the recordings; its duration is 0 if it is not known.
 
     tl_heap_history snapshots; // Only the `snapshot` of each is filled in.
     size_t last_whole_snapshot;

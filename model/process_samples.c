@@ -9,6 +9,9 @@ bool tl_usage_of_process(const tl_process_samples *samples, tl_process_usage *us
     }
     if (!first || last->clock_ns == first->clock_ns) return false;
     *usage = (tl_process_usage){last->clock_ns - first->clock_ns, TL_MAX(last->user_ns - first->user_ns, 0),
-                                TL_MAX(last->system_ns - first->system_ns, 0)};
+                                TL_MAX(last->system_ns - first->system_ns, 0),
+                                first->throttled_ns < 0 || last->throttled_ns < 0
+                                    ? -1
+                                    : TL_MAX(last->throttled_ns - first->throttled_ns, 0)};
     return true;
 }

@@ -32,6 +32,7 @@ typedef TL_ARRAY(tl_process_sample) tl_process_samples; // In time order.
 // What the process used between its first and last samples.
 typedef struct {
     int64_t duration_ns, user_ns, system_ns;
+    int64_t throttled_ns; // -1 without a CPU limit.
 } tl_process_usage;
 
 // False unless two samples have CPU times.
