@@ -125,6 +125,19 @@ bool tl_is_hardware_exception(const char *type_name) {
            strcmp(type_name, "System.DivideByZeroException") == 0;
 }
 
+bool tl_is_jit_helper(const char *function_name) {
+    static const char *const helpers[] = {"System.Runtime.*",
+                                          "System.SpanHelpers.*",
+                                          "System.Buffer.*",
+                                          "System.Threading.Thread.*",
+                                          "System.Threading.Monitor.*",
+                                          "Internal.Runtime.*",
+                                          "System.RuntimeTypeHandle.*",
+                                          "dynamicClass.*",
+                                          NULL};
+    return tl_is_listed(helpers, function_name) || tl_ends_with(function_name, "..cctor");
+}
+
 bool tl_is_session_callback(const char *function_name) {
     return strcmp(function_name, "System.Diagnostics.Tracing.EventPipeEventProvider.Callback") == 0 ||
            strcmp(function_name, "System.Diagnostics.Tracing.EventProvider.EtwEnableCallBack") == 0;

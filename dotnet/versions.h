@@ -45,6 +45,11 @@ static inline bool tl_can_sample_allocations(uint32_t runtime_major) {
     return runtime_major >= 10;
 }
 
+// Whether an inline tree says where in its caller each method was called. .NET 10 leaves that field unset.
+static inline bool tl_reports_inline_offsets(uint32_t runtime_major) {
+    return runtime_major && runtime_major != 10;
+}
+
 // The bits of a stack's addresses that are not part of the address. 32-bit ARM marks Thumb code in the
 // lowest.
 uint64_t tl_address_tag_bits(const char *architecture);

@@ -90,21 +90,25 @@ void tl_profile_count_objects(tl_profile *profile, bool part_counts_objects, boo
     profile->counts_objects = counts_objects;
 }
 
-// The runtime writes a signature as "return-type  (parameters)".
-static const char *parameters_of(const tl_function *function) {
-    const char *gap = strstr(function->signature, "  (");
-    return gap ? gap + 2 : function->signature;
+// The runtime writes a signature as "return-type  (parameters)". A display name has the type arguments that
+// may stand before the parameters.
+static const char *parameters_of(const tl_function *function, bool with_arguments) {
+    const char *arguments = strstr(function->signature, "  <"), *gap = strstr(function->signature, "  (");
+    if (!arguments) return gap ? gap + 2 : function->signature;
+    const char *parameters = strstr(arguments, ">(");
+    return with_arguments ? arguments + 2 : parameters ? parameters + 1 : "";
 }
 
-static const char *longer_name(tl_arena *arena, const tl_function *function, int detail) {
-    if (detail == 0) return tl_format(arena, "%s%s", function->name, parameters_of(function));
-    if (detail == 1)
-        return tl_format(arena, "%s%s [%s]", function->name, parameters_of(function), function->module);
+static const char *longer_name(tl_arena *arena, const tl_function *function, bool for_people, int detail) {
+    const char *name = for_people ? function->display : function->name;
+    const char *parameters = parameters_of(function, !for_people);
+    if (detail == 0) return tl_format(arena, "%s%s", name, parameters);
+    if (detail == 1) return tl_format(arena, "%s%s [%s]", name, parameters, function->module);
     return tl_format(arena, "%s [%s] %s", function->name, function->module, function->signature);
 }
 
 static bool lengthen_shared_names(tl_arena *arena, tl_arena *scratch, const tl_profile *profile,
-                                  const char **names, int detail) {
+                                  const char **names, bool for_people, int detail) {
     size_t count = profile->functions.count;
     tl_intern_table seen = {0};
     uint32_t *ids = TL_NEW(scratch, uint32_t, count), *uses = TL_NEW(scratch, uint32_t, count);
@@ -114,19 +118,29 @@ static bool lengthen_shared_names(tl_arena *arena, tl_arena *scratch, const tl_p
         uses[ids[i]]++;
     }
     for (size_t i = 0; i < count; i++)
-        if (uses[ids[i]] > 1 && !(names[i] = longer_name(arena, &profile->functions.items[i], detail)))
+        if (uses[ids[i]] > 1 &&
+            !(names[i] = longer_name(arena, &profile->functions.items[i], for_people, detail)))
             return false;
     return true;
 }
 
-const char **tl_profile_distinct_names(tl_arena *arena, const tl_profile *profile) {
+static const char **distinct_names(tl_arena *arena, const tl_profile *profile, bool for_people) {
     const char **names = TL_NEW(arena, const char *, profile->functions.count);
     if (!names) return NULL;
-    for (size_t i = 0; i < profile->functions.count; i++) names[i] = profile->functions.items[i].name;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        names[i] = for_people ? profile->functions.items[i].display : profile->functions.items[i].name;
     tl_arena scratch = tl_arena_new(arena->diag);
     bool ok = true;
     for (int detail = 0; ok && detail < 3; detail++)
-        ok = lengthen_shared_names(arena, &scratch, profile, names, detail);
+        ok = lengthen_shared_names(arena, &scratch, profile, names, for_people, detail);
     tl_arena_free(&scratch);
     return ok ? names : NULL;
+}
+
+const char **tl_profile_distinct_names(tl_arena *arena, const tl_profile *profile) {
+    return distinct_names(arena, profile, false);
+}
+
+const char **tl_profile_display_names(tl_arena *arena, const tl_profile *profile) {
+    return distinct_names(arena, profile, true);
 }

@@ -225,3 +225,5 @@ static inline uint32_t tl_sample_label(const tl_profile *profile, const tl_sampl
 // A name for each function that no other has: its own, with the parameters and then the module added only
 // where overloads need them. NULL when there is no memory.
 const char **tl_profile_distinct_names(tl_arena *arena, const tl_profile *profile);
+// The same, made from `display`.
+const char **tl_profile_display_names(tl_arena *arena, const tl_profile *profile);

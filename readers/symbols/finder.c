@@ -17,13 +17,6 @@ static tl_stored_module *with_metadata(tl_symbol_store *store, const tl_module *
     return stored;
 }
 
-static bool read_il(void *context, const tl_module *module, uint32_t method, tl_method_il *il) {
-    tl_symbol_store *store = context;
-    const tl_stored_module *stored = with_metadata(store, module);
-    if (stored) tl_read_method_il(store->arena, &stored->image, stored->metadata, method, il);
-    return tl_ok(store->arena->diag);
-}
-
 static bool read_inlined_names(tl_symbol_store *store) {
     if (store->sought_inlined_names) return true;
     store->sought_inlined_names = true;
@@ -37,14 +30,31 @@ static bool read_inlined_names(tl_symbol_store *store) {
     return true;
 }
 
+// A recording's list comes first, so that the answer is the same on every machine.
+static bool find_listed(tl_symbol_store *store, const tl_module *module, uint32_t method,
+                        tl_listed_method *found) {
+    return read_inlined_names(store) &&
+           tl_find_listed_method(store->arena, &store->inlined_names, module, method, found);
+}
+
 static bool name_method(void *context, const tl_module *module, uint32_t method, tl_member_name *name) {
     tl_symbol_store *store = context;
-    if (!read_inlined_names(store)) return false;
-    const tl_member_name *listed =
-        tl_listed_name(&store->inlined_names, module, TL_TOKEN_METHOD + method + 1);
-    const tl_stored_module *stored = listed ? NULL : with_metadata(store, module);
-    if (listed) *name = *listed;
+    tl_listed_method listed;
+    if (!find_listed(store, module, method, &listed)) return false;
+    *name = listed.name;
+    const tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
     if (stored) tl_name_method(store->arena, stored->metadata, method, name);
+    return tl_ok(store->arena->diag);
+}
+
+static bool read_il(void *context, const tl_module *module, uint32_t method, tl_method_il *il) {
+    tl_symbol_store *store = context;
+    const tl_symbols *symbols = tl_find_symbols(store, module);
+    tl_listed_method listed = {0};
+    if (!symbols || (!symbols->is_own && !find_listed(store, module, method, &listed))) return false;
+    *il = listed.il;
+    const tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
+    if (stored) tl_read_method_il(store->arena, &stored->image, stored->metadata, method, il);
     return tl_ok(store->arena->diag);
 }
 

@@ -12,21 +12,24 @@ enum {
 
 // The runtime describes a method again wherever it is inlined. After an unload, its id may mean another.
 static bool is_known(const tl_inlining *inlining, const tl_runtime_method *method) {
-    uint32_t index = tl_map_get(&inlining->method_by_id, method->id);
-    const tl_runtime_method *known = index == TL_NONE ? NULL : &inlining->methods.items[index];
+    const tl_runtime_method *known =
+        method->previous == TL_NONE ? NULL : &inlining->methods.items[method->previous];
     return known && known->module_id == method->module_id && known->token == method->token &&
            known->type_id == method->type_id;
 }
 
-static bool read_method(tl_inlining_reader *reader, tl_cursor cursor) {
+static bool read_method(tl_inlining_reader *reader, const tl_event *event) {
+    tl_cursor cursor = tl_payload(event);
     tl_inlining *inlining = reader->inlining;
     tl_runtime_method method = {.id = tl_read_u64(&cursor),
+                                .time = event->time,
                                 .first_argument = (uint32_t)inlining->argument_ids.count};
     method.type_id = tl_read_u64(&cursor);
     method.token = tl_read_u32(&cursor);
     method.argument_count = tl_read_u32(&cursor);
     method.module_id = tl_read_u64(&cursor);
     tl_cursor arguments = tl_take_cursor(&cursor, (uint64_t)method.argument_count * sizeof(uint64_t));
+    method.previous = tl_map_get(&inlining->method_by_id, method.id);
     if (cursor.failed || is_known(inlining, &method)) return true;
     while (tl_left(&arguments))
         if (!TL_PUSH(reader->arena, &inlining->argument_ids, tl_read_u64(&arguments))) return false;
@@ -36,13 +39,11 @@ static bool read_method(tl_inlining_reader *reader, tl_cursor cursor) {
 }
 
 // The event links a node to its first child and its next sibling. Siblings come in either order.
-static void read_nodes(const tl_inlining *inlining, const uint8_t *records, tl_inline_node *nodes,
-                       uint32_t count) {
+static void read_nodes(const uint8_t *records, tl_inline_node *nodes, uint32_t count) {
     const size_t offset_field = 8, child_field = 12, sibling_field = 16;
     for (uint32_t i = 0; i < count; i++) {
         const uint8_t *record = records + (size_t)i * NODE_SIZE;
-        nodes[i] = (tl_inline_node){tl_map_get(&inlining->method_by_id, tl_load_u64(record)), TL_NONE,
-                                    tl_load_u32(record + offset_field)};
+        nodes[i] = (tl_inline_node){tl_load_u64(record), TL_NONE, tl_load_u32(record + offset_field)};
     }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t child = tl_load_u32(records + (size_t)i * NODE_SIZE + child_field);
@@ -79,7 +80,7 @@ static bool add_tree(tl_inlining_reader *reader, tl_inline_tree empty, tl_cursor
     tl_inline_node *nodes = TL_NEW(reader->arena, tl_inline_node, tree.node_count);
     tl_inline_mapping *mappings = TL_NEW(reader->arena, tl_inline_mapping, tree.mapping_count);
     if (!nodes || !mappings) return false;
-    read_nodes(reader->inlining, node_records, nodes, tree.node_count);
+    read_nodes(node_records, nodes, tree.node_count);
     tree.nodes = nodes;
     tree.mappings = mappings;
     return !read_mappings(mapping_records, &tree, mappings) ||
@@ -121,6 +122,6 @@ bool tl_is_inlining_event(const tl_event_type *type) {
 }
 
 bool tl_read_inlining_event(tl_inlining_reader *reader, const tl_event *event) {
-    return event->type->id == TL_EVENT_METHOD_DETAILS ? read_method(reader, tl_payload(event))
+    return event->type->id == TL_EVENT_METHOD_DETAILS ? read_method(reader, event)
                                                       : read_chunk(reader, event);
 }

@@ -1,6 +1,5 @@
-// The file in which a recording keeps the names of inlined methods whose assemblies it does not copy.
-// It is text. A line "module", PDB id, name opens a module; each line after it is a token in hexadecimal, a
-// type and a method. Fields are separated by tabs.
+// The file in which a recording keeps the names of inlined methods whose assemblies it does not copy, and the
+// names of what those call. docs/recording-format.md describes it.
 #pragma once
 
 #include "base/intern.h"
@@ -11,14 +10,21 @@
 
 // A zeroed one is empty.
 typedef struct {
-    tl_intern_table keys; // A PDB id and a token.
-    TL_ARRAY(tl_member_name) names;
+    tl_intern_table keys;     // A PDB id and a token.
+    TL_ARRAY(tl_bytes) lines; // What follows the token.
 } tl_inlined_names;
 
-// Adds a file's names, and passes over lines that make no sense. False when there is no memory.
-bool tl_read_inlined_names(tl_arena *arena, tl_bytes file, tl_inlined_names *list);
-// NULL when it is not listed.
-const tl_member_name *tl_listed_name(const tl_inlined_names *list, const tl_module *module, uint32_t token);
+typedef struct {
+    tl_member_name name;
+    tl_method_il il; // Its calls have only their offsets, names, and `is_virtual` and `is_last`.
+} tl_listed_method;
 
+// Adds a file, whose bytes are borrowed. Lines that make no sense are passed over.
+bool tl_read_inlined_names(tl_arena *arena, tl_bytes file, tl_inlined_names *list);
+// Leaves `found` zeroed if the method is not listed.
+bool tl_find_listed_method(tl_arena *arena, const tl_inlined_names *list, const tl_module *module,
+                           uint32_t method, tl_listed_method *found);
+
+// These append to a file. A module's methods follow it.
 bool tl_list_module(tl_arena *arena, tl_text *file, const tl_module *module);
-bool tl_list_name(tl_arena *arena, tl_text *file, uint32_t token, tl_member_name name);
+bool tl_list_method(tl_arena *arena, tl_text *file, uint32_t method, const tl_listed_method *listed);
