@@ -5,12 +5,16 @@
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
 #include "analyzer/profile/unplaced.h"
+#include "base/saturate.h"
 #include "library/pprof.h"
+#include "library/process_samples.h"
 #include "library/report_heap.h"
 #include "library/snapshots.h"
 #include "library/symbols.h"
 #include "writers/html/sections/sections.h"
 #include "writers/profile/export.h"
+
+#include <stdlib.h>
 
 typedef struct {
     tl_catalogue *catalogue;
@@ -104,22 +108,40 @@ static bool add_profiles(report *self) {
     return ok;
 }
 
-// When the log begins. 0 if it joins the logs of several traces end to end, since it then follows no clock.
-static int64_t start_of(const tl_gc_log *log, const tl_trace_array *traces) {
-    TL_EACH(tl_trace *const, trace, traces) {
-        if ((*trace)->gc.recorded && (*trace)->gc.duration == log->duration)
-            return (*trace)->capture.start_unix_ns;
-    }
-    return 0;
-}
-
 static bool add_collections(report *self) {
-    const tl_trace_array *traces = &self->activity.traces;
+    tl_trace_array logged = {0};
+    TL_EACH(tl_trace *const, trace, &self->activity.traces) {
+        bool has_log = (*trace)->gc.recorded && !(*trace)->is_snapshot;
+        if (has_log && !TL_PUSH(self->arena, &logged, *trace)) return false;
+    }
     tl_gc_log log;
     tl_gc_summary summary;
-    if (!tl_merge_gc_logs(self->arena, traces, &log)) return false;
-    return !log.recorded || (tl_summarize_gc(self->arena, &log, &summary) &&
-                             tl_page_add_gc(&self->page, &log, &summary, start_of(&log, traces)));
+    return !logged.count ||
+           (tl_merge_gc_logs(self->arena, &logged, &log) && tl_summarize_gc(self->arena, &log, &summary) &&
+            tl_page_add_gc(&self->page, &log, &summary, &logged));
+}
+
+// The capture that began nearest to that instant links the two clocks. 0 without one.
+static int64_t unix_time_of(const report *self, int64_t clock_ns) {
+    const tl_capture *nearest = NULL;
+    TL_EACH(tl_trace *const, trace, &self->set.traces) {
+        const tl_capture *capture = &(*trace)->capture;
+        if (capture->start_clock_ns <= 0 || capture->start_unix_ns <= 0) continue;
+        if (!nearest || llabs(capture->start_clock_ns - clock_ns) < llabs(nearest->start_clock_ns - clock_ns))
+            nearest = capture;
+    }
+    return nearest ? tl_add_saturating(nearest->start_unix_ns, clock_ns - nearest->start_clock_ns) : 0;
+}
+
+// Of several recordings, the page follows the process of the one whose heap it shows.
+static bool add_process(report *self) {
+    tl_process_samples samples = tl_only_process_samples(self->catalogue);
+    if (tl_snapshot_count(self->catalogue)) {
+        const tl_snapshot *shown = tl_snapshot_at(self->catalogue, tl_last_whole_snapshot(self->catalogue));
+        samples = tl_process_samples_of(self->catalogue, shown->recording);
+    }
+    return samples.count < 2 || tl_page_add_process(&self->page, &samples,
+                                                    unix_time_of(self, TL_MAX(samples.items[0].clock_ns, 0)));
 }
 
 static const tl_source *find_source(void *symbols, const char *path) {
@@ -155,7 +177,7 @@ static bool write_page(report *self, tl_output *out) {
                                              .first_metric = self->request.profile.metric};
     return tl_add_heap_to_page(self->catalogue, &self->page) && add_profiles(self) &&
            tl_page_add_recording(&self->page, &self->recording) && add_collections(self) &&
-           add_sources(self) && tl_page_end(&self->page);
+           add_process(self) && add_sources(self) && tl_page_end(&self->page);
 }
 
 bool tl_write_report(tl_catalogue *catalogue, const tl_report_request *request, tl_output *out) {

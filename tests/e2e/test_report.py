@@ -85,6 +85,19 @@ def test_a_crowded_heap_timeline_keeps_the_full_collections(report, tmp_path):
     assert [each["time"] for each in gc["collections"] if each["generation"]] == [1e9, 2e9]
 
 
+def test_the_process_is_drawn_as_the_recorder_saw_it(report, tmp_path):
+    Script().ticks(9, "Main").save(tmp_path / "trace.nettrace")
+    sizes = [10**8 + step * 1000 + (step == 777) * 10**9 for step in range(1200)]
+    lines = [f"{10**9 + step * 10**7},{size},8,{2**30}" for step, size in enumerate(sizes)]
+    columns = "clock_ns,resident_bytes,threads,memory_limit"
+    (tmp_path / "process.csv").write_text("\n".join([columns, *lines, ""]))
+    process = report(tmp_path)["process"]
+    assert (process["threads"], process["memory_limit"]) == (8, 2**30)
+    assert len(process["points"]) == 400
+    assert {"time": 777 * 10**7, "bytes": sizes[777]} in process["points"]
+    assert process["points"][-1] == {"time": 1199 * 10**7, "bytes": sizes[-1]}
+
+
 def test_the_last_whole_snapshot_is_the_one_explained(report, tmp_path):
     script = Script()
     for index, lose in enumerate([None, None, (18, 1)], 1):

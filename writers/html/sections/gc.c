@@ -21,31 +21,49 @@ static const tl_collection *most_notable(const tl_collection *first, size_t coun
     return best;
 }
 
-bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary, int64_t unix_ns) {
-    tl_json *json = &page->json;
-    size_t count = log->collections.count, stride = (count + MOST_COLLECTIONS - 1) / MOST_COLLECTIONS;
-    tl_json_begin_object(json, "gc");
-    tl_json_milliseconds(json, "unix_ms", unix_ns);
-    tl_json_integer(json, "duration", log->duration);
-    tl_json_unsigned(json, "count", count);
-    tl_json_integer(json, "total_pause", summary->total_pause);
-    tl_json_number(json, "pause_share", summary->pause_share);
-    tl_json_integer(json, "longest_pause", summary->longest_pause);
-    write_measured(json, "peak_bytes", summary->peak_bytes);
-    tl_json_number(json, "allocation_rate", summary->allocation_rate);
+static void write_collection(tl_json *json, const tl_collection *collection) {
+    tl_json_begin_object(json, NULL);
+    tl_json_integer(json, "time", collection->start);
+    tl_json_integer(json, "generation", collection->generation);
+    tl_json_string(json, "reason", tl_gc_reason_name(collection->reason));
+    write_measured(json, "pause", collection->pause);
+    write_measured(json, "before", collection->bytes_before);
+    write_measured(json, "after", collection->bytes_after);
+    tl_json_end_object(json);
+}
+
+static void write_collections(tl_json *json, const tl_collection_array *all) {
+    size_t stride = (all->count + MOST_COLLECTIONS - 1) / MOST_COLLECTIONS;
     tl_json_begin_array(json, "collections");
-    for (size_t i = 0; i < count; i += stride) {
-        const tl_collection *collection = most_notable(&log->collections.items[i], TL_MIN(stride, count - i));
+    for (size_t i = 0; i < all->count; i += stride)
+        write_collection(json, most_notable(&all->items[i], TL_MIN(stride, all->count - i)));
+    tl_json_end_array(json);
+}
+
+// Only the traces of one process belong on one clock.
+static void write_parts(tl_json *json, const tl_trace_array *traces) {
+    tl_json_begin_array(json, "parts");
+    TL_EACH(tl_trace *const, trace, traces) {
+        const tl_capture *capture = &(*trace)->capture, *first = &traces->items[0]->capture;
+        bool has_clock = capture == first || tl_same_process(capture, first);
         tl_json_begin_object(json, NULL);
-        tl_json_integer(json, "time", collection->start);
-        tl_json_integer(json, "generation", collection->generation);
-        tl_json_string(json, "reason", tl_gc_reason_name(collection->reason));
-        write_measured(json, "pause", collection->pause);
-        write_measured(json, "before", collection->bytes_before);
-        write_measured(json, "after", collection->bytes_after);
+        tl_json_milliseconds(json, "unix_ms", has_clock ? capture->start_unix_ns : 0);
+        tl_json_integer(json, "duration", (*trace)->gc.duration);
         tl_json_end_object(json);
     }
     tl_json_end_array(json);
+}
+
+bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary,
+                    const tl_trace_array *traces) {
+    tl_json *json = &page->json;
+    tl_json_begin_object(json, "gc");
+    tl_json_unsigned(json, "count", log->collections.count);
+    tl_json_integer(json, "total_pause", summary->total_pause);
+    tl_json_number(json, "pause_share", summary->pause_share);
+    tl_json_integer(json, "longest_pause", summary->longest_pause);
+    write_parts(json, traces);
+    write_collections(json, &log->collections);
     tl_json_end_object(json);
     return tl_ok(page->arena->diag);
 }

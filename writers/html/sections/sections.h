@@ -4,6 +4,7 @@
 #include "model/gc.h"
 #include "model/heap_results.h"
 #include "model/lines.h"
+#include "model/process_samples.h"
 #include "model/source.h"
 #include "model/trace.h"
 #include "writers/html/page.h"
@@ -30,8 +31,12 @@ typedef struct {
 // A member named after the metric.
 bool tl_page_add_profile(tl_page *page, const tl_profile_section *section);
 
-// `unix_ns` is when the log begins; 0 when it has no one clock.
-bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary, int64_t unix_ns);
+// `traces` are those whose logs were joined into `log`, in that order.
+bool tl_page_add_gc(tl_page *page, const tl_gc_log *log, const tl_gc_summary *summary,
+                    const tl_trace_array *traces);
+
+// There must be a sample. `unix_ns` is when the first was taken; 0 when that is not known.
+bool tl_page_add_process(tl_page *page, const tl_process_samples *samples, int64_t unix_ns);
 
 // `shown` is the summary whose types and paths are listed. It needs retained bytes.
 bool tl_page_add_heap(tl_page *page, const tl_heap_history *history, const tl_heap_summary *shown,

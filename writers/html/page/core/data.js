@@ -74,15 +74,21 @@
 
 /**
  * @typedef {object} GcLog
- * @property {number} unix_ms
- * @property {number} duration
+ * @property {{unix_ms: number, duration: number}[]} parts The traces. A collection's time counts them end to end.
  * @property {number} count More than there are `collections` when those were thinned.
  * @property {number} total_pause
  * @property {number} pause_share
  * @property {number} longest_pause
- * @property {number | null} peak_bytes
- * @property {number | null} allocation_rate Bytes a second.
  * @property {Collection[]} collections
+ */
+
+/**
+ * @typedef {object} Process
+ * @property {number} unix_ms
+ * @property {{time: number, bytes: number}[]} points Its resident size.
+ * @property {number} [threads] At the end.
+ * @property {number} [memory_limit] Of its control group.
+ * @property {number} [throttled] How long that group's CPU limit held it back.
  */
 
 /** @typedef {{name: string, unix_ms: number, objects: number, bytes: number, complete: boolean}} Snapshot */
@@ -201,6 +207,7 @@
  * @property {Capture[]} captures
  * @property {Source[]} sources
  * @property {GcLog} [gc]
+ * @property {Process} [process]
  * @property {Heap} [heap]
  */
 

@@ -3,21 +3,25 @@ import {rootBranch} from '../core/branch.js';
 import {CallTree, samplesIn, wholeScope} from '../core/call_tree.js';
 import {h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent} from '../core/format.js';
+import {memorySeries} from '../core/memory_series.js';
 import {SNAPSHOT_COMMAND} from '../core/metrics.js';
 import {frameLegend} from '../widgets/categories.js';
 import {FLAME_HELP, FlameGraph} from '../widgets/flame.js';
 import {omissions, profilePainter} from '../widgets/frames.js';
-import {heapChart, heapSeries} from '../widgets/heap_chart.js';
-import {caption, card, legend, missing} from '../widgets/parts.js';
+import {heapChart} from '../widgets/heap_chart.js';
+import {caption, card, footnote, legend, missing} from '../widgets/parts.js';
 import {HolderPanel} from './memory_holders.js';
 import {allocationsCard} from './memory_tables.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
 /** @typedef {import('../core/data.js').Heap} Heap */
+/** @typedef {import('../core/memory_series.js').MemorySeries} MemorySeries */
 
-/** @param {Report} report */
-function heapTimelineCard({gc, heap}) {
-  const series = heapSeries(gc, heap?.snapshots ?? []);
+/**
+ * @param {Report} report
+ * @param {MemorySeries[]} series
+ */
+function heapTimelineCard({gc, heap}, series) {
   const pauses = gc && caption(counted(gc.count, 'collection'),
     gc.count > 0 && ` paused the program for ${showDuration(gc.total_pause)} (${showPercent(gc.pause_share)})`);
   if (!series.length && heap) {
@@ -35,6 +39,21 @@ function heapTimelineCard({gc, heap}) {
   return card('heap-timeline', 'Heap', [pauses, h('span.spacer'), legend(keys)], series.map(heapChart),
     gc && gc.count > gc.collections.length && h('p.notice', null, `To keep the page small, ${showCount(gc.collections.length)} ` +
       'of the collections are drawn, the older generations first. The totals cover all.'));
+}
+
+/**
+ * @param {Report} report
+ * @param {MemorySeries} series
+ */
+function processCard({process, heap}, series) {
+  const sizes = series.resident.map((point) => point.bytes);
+  const {threads, memory_limit: limit, throttled} = process ?? {};
+  const facts = [
+    `${showBytes(Math.max(...sizes))} at most`, limit && `limited to ${showBytes(limit)}`, threads && counted(threads, 'thread'),
+    throttled && `held back by its CPU limit for ${showDuration(throttled)}`,
+  ];
+  return card('process', 'Process', caption(h('b', null, showBytes(sizes[sizes.length - 1])), ` resident at the end, ${facts.filter(Boolean).join(', ')}`),
+    heapChart(series), footnote('This includes the managed heap, native memory and code.', heap && ' Each snapshot adds a buffer for a while.'));
 }
 
 /** @param {Heap} heap */
@@ -69,13 +88,15 @@ function retainedPanel(report, profile) {
  */
 export function memoryView(report) {
   const {heap, retained} = report;
+  const series = memorySeries(report);
   const holders = heap && new HolderPanel(heap);
   const flame = retained && retainedPanel(report, retained);
   const noSnapshots = () => card('leaks', 'Leaks', null, missing('No heap snapshots',
     'One snapshot shows what fills the heap and what holds it. Two or more show what leaks.', SNAPSHOT_COMMAND));
   return {
     element: h('div.stack', {'id': 'memory', 'data-snapshots': heap?.snapshots.length ?? 0},
-      heap && snapshotNotice(heap), heapTimelineCard(report), holders?.element ?? noSnapshots(), allocationsCard(report), flame?.element),
+      heap && snapshotNotice(heap), heapTimelineCard(report, series.heap), holders?.element ?? noSnapshots(),
+      series.process && processCard(report, series.process), allocationsCard(report), flame?.element),
     update(state) {
       holders?.update(state);
       flame?.update();

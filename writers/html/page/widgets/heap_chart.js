@@ -1,6 +1,6 @@
-// The heap's size over time: a line through the collections, and a diamond for each snapshot.
+// Memory over time: a line through the collections and a diamond for each snapshot, or the process's size.
 import {fill, h, onWidth, svg} from '../core/dom.js';
-import {roundStep, showBytes, showCount, showDuration, showInstant} from '../core/format.js';
+import {roundStep, showBytes, showInstant} from '../core/format.js';
 import {timeTicks} from './timeline.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
 
@@ -9,43 +9,7 @@ const LABEL_WIDTH = 64;
 // With more collections than this, only those of generation 2 get a dot.
 const MOST_DOTS = 150;
 
-/** @typedef {{time: number, bytes: number, title: string, figures: [string, string][]}} HeapPoint */
-
-/**
- * @param {import('../core/data.js').GcLog | undefined} log
- * @param {import('../core/data.js').Snapshot[]} snapshots Spaced evenly unless all have a time.
- */
-function onOneAxis(log, snapshots) {
-  const timed = snapshots.every((snapshot) => snapshot.unix_ms);
-  const origin = Math.min(log?.unix_ms ?? Infinity, ...snapshots.map((snapshot) => snapshot.unix_ms));
-  const offset = log ? (log.unix_ms - origin) * 1e6 : 0;
-  const collections = (log?.collections ?? []).flatMap(({time, generation, reason, pause, before, after}) => after === null ? [] : {
-    time: offset + time, bytes: after, before, generation, title: `Generation ${generation} collection`,
-    figures: /** @type {[string, string][]} */ ([
-      ['At', showDuration(offset + time)], ['Reason', reason], ['Pause', pause === null ? 'not known' : showDuration(pause)],
-      ['Heap', `${before === null ? '' : `${showBytes(before)} → `}${showBytes(after)}`]]),
-  });
-  const marks = snapshots.map(({name, unix_ms: unixMs, objects, bytes, complete}, index) => ({
-    time: timed ? (unixMs - origin) * 1e6 : index, bytes, complete, title: name + (complete ? '' : ' (incomplete)'),
-    figures: /** @type {[string, string][]} */ ([['Live bytes', showBytes(bytes)], ['Objects', showCount(objects)]]),
-  }));
-  const end = Math.max(log ? offset + log.duration : 0, ...marks.map((mark) => mark.time)) || 1;
-  return {collections, marks, end, hasClock: timed};
-}
-
-/**
- * The collections and the snapshots share a chart if they are from about the same time. Otherwise each gets its own.
- * @param {import('../core/data.js').GcLog | undefined} log
- * @param {import('../core/data.js').Snapshot[]} snapshots
- */
-export function heapSeries(log, snapshots) {
-  const isNear = (/** @type {{unix_ms: number}} */ {unix_ms: time}) =>
-    log?.unix_ms && time && Math.abs(time - log.unix_ms) * 1e6 < 10 * log.duration;
-  const series = snapshots.every(isNear) ? [onOneAxis(log, snapshots)] : [onOneAxis(log, []), onOneAxis(undefined, snapshots)];
-  return series.filter((part) => part.collections.length || part.marks.length > 1);
-}
-
-/** @typedef {ReturnType<typeof onOneAxis>} HeapSeries */
+/** @typedef {import('../core/memory_series.js').MemorySeries} HeapSeries */
 /** @typedef {ReturnType<typeof heapScales>} HeapScales */
 
 /**
@@ -53,9 +17,10 @@ export function heapSeries(log, snapshots) {
  * @param {HeapSeries} series
  * @param {number} pixels
  */
-function heapScales({collections, marks, end}, pixels) {
+function heapScales({collections, marks, resident, end}, pixels) {
   const {height, top, bottom, left, inset} = HEAP_CHART;
-  const largest = Math.max(1024, ...collections.map((point) => Math.max(point.bytes, point.before ?? 0)), ...marks.map((mark) => mark.bytes));
+  const largest = Math.max(1024, ...collections.map((point) => Math.max(point.bytes, point.before ?? 0)),
+    ...[...marks, ...resident].map((point) => point.bytes));
   const unit = 1024 ** Math.floor(Math.log2(largest) / 10);
   const step = roundStep(largest / unit / 4) * unit;
   const levels = Array.from({length: Math.ceil(largest / step) + 1}, (_, index) => index * step);
@@ -109,6 +74,14 @@ function snapshotShapes({marks}, {x, y}) {
 }
 
 /**
+ * @param {HeapSeries} series
+ * @param {HeapScales} scales
+ */
+function residentShapes({resident}, {x, y}) {
+  return [svg('polyline.resident', {points: resident.map((point) => `${x(point.time)},${y(point.bytes)}`).join(' ')})];
+}
+
+/**
  * The snapshots' sizes, where there is room for them.
  * @param {HeapSeries} series
  * @param {HeapScales} scales
@@ -133,20 +106,21 @@ function snapshotLabels({collections, marks}, {x, y, pixels}) {
 function describeNearestPoint(event, series, chart) {
   const box = chart.getBoundingClientRect();
   const {x, y} = heapScales(series, box.width);
-  const distance = (/** @type {HeapPoint} */ point) =>
+  const distance = (/** @type {import('../core/memory_series.js').MemoryPoint} */ point) =>
     Math.hypot(x(point.time) + box.left - event.clientX, (y(point.bytes) + box.top - event.clientY) / 3);
-  const nearest = [...series.marks, ...series.collections].reduce((best, point) => distance(point) < distance(best) ? point : best);
+  const nearest = [...series.marks, ...series.collections, ...series.resident]
+    .reduce((best, point) => distance(point) < distance(best) ? point : best);
   showTooltip(event, nearest.title, nearest.figures);
 }
 
 /** @param {HeapSeries} series */
 export function heapChart(series) {
   const sizes = series.marks.map((mark) => `${mark.title}: ${showBytes(mark.bytes)}.`);
-  const chart = svg('svg', {'height': HEAP_CHART.height, 'role': 'img', 'aria-label': `Heap size. ${sizes.join(' ')}`});
+  const chart = svg('svg', {'height': HEAP_CHART.height, 'role': 'img', 'aria-label': `Size over time. ${sizes.join(' ')}`});
   const element = h('div.heap-chart', {mousemove: (event) => describeNearestPoint(event, series, chart), mouseleave: hideTooltip}, chart);
   onWidth(element, (pixels) => {
     const scales = heapScales(series, pixels);
-    fill(chart, [heapAxes, collectionShapes, snapshotShapes, snapshotLabels].flatMap((shapes) => shapes(series, scales)));
+    fill(chart, [heapAxes, residentShapes, collectionShapes, snapshotShapes, snapshotLabels].flatMap((shapes) => shapes(series, scales)));
   });
   return element;
 }
