@@ -1,6 +1,7 @@
 #include "cli/output/results.h"
 #include "cli/recording/options.h"
 #include "writers/results/processes.h"
+#include "writers/text/shell.h"
 
 #include <stdlib.h>
 

@@ -2,29 +2,20 @@
 #include "cli/output/results.h"
 #include "cli/recording/options.h"
 #include "cli/recording/snapshots.h"
+#include "writers/results/recording.h"
 
 static void print_result(tl_cli *cli, const tl_target *target, const char *folder,
                          const tl_taken_snapshot *snapshot, const char *gcdump) {
-    if (tl_flag(cli, "json")) {
-        tl_json json = tl_begin_json(cli);
-        tl_json_string(&json, "recording", folder);
-        tl_json_string(&json, "file", snapshot->path);
-        tl_json_string(&json, "gcdump", gcdump);
-        tl_json_integer(&json, "pid", target->process.pid);
-        tl_json_unsigned(&json, "objects", snapshot->objects);
-        tl_json_unsigned(&json, "bytes", snapshot->bytes);
-        tl_json_milliseconds(&json, "pause_ms", snapshot->pause);
-        tl_end_json(cli, &json);
-        return;
-    }
-    tl_print_note(cli, "Wrote %s: %s objects, %s. %s stood still for %s.", snapshot->path,
-                  tl_show_count((int64_t)snapshot->objects).text,
-                  tl_show_bytes((int64_t)snapshot->bytes).text, target->process.name,
-                  tl_show_duration(snapshot->pause).text);
-    bool is_first = strstr(tl_base_name(snapshot->path), "-001.");
-    tl_print_note(cli, "Next: tracelift %s %s%s", is_first ? "heap" : "leaks",
-                  tl_shell_word(cli->arena, folder),
-                  is_first ? ", or take another snapshot later to see what grows" : "");
+    tl_snapshot_receipt receipt = {.folder = folder,
+                                   .path = snapshot->path,
+                                   .program = target->process.name,
+                                   .gcdump = gcdump,
+                                   .pid = target->process.pid,
+                                   .pause = snapshot->pause,
+                                   .objects = snapshot->objects,
+                                   .bytes = snapshot->bytes};
+    tl_printer printer = tl_status_printer_of(cli);
+    tl_write_snapshot_receipt(&printer, &receipt);
 }
 
 static bool add_snapshot(tl_cli *cli) {

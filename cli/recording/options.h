@@ -19,5 +19,3 @@ bool tl_read_recorder_options(tl_cli *cli, bool has_command, tl_recorder_request
 bool tl_find_requested_process(tl_cli *cli, const tl_recorder_request *request, tl_process *process);
 // Scripts know six codes of the recorder's, beside USAGE: any further one becomes OTHER. Returns `ok`.
 bool tl_recorder_outcome(tl_diag *diag, bool ok);
-// The path as one word of a shell command, for suggestions that can be pasted.
-const char *tl_shell_word(tl_arena *arena, const char *text);

@@ -19,9 +19,9 @@ static void watch_heap(tl_leak_watch *watch, const tl_heap *heap) {
     tl_arena_free(arena);
     tl_arena_free(&watch->report_arena);
     *arena = watch->report_arena = tl_arena_new(&watch->diag);
-    tl_heap_timeline timeline = {watch->summaries, count, count};
+    tl_heap_history history = {watch->summaries, count, count};
     if (!tl_summarize_heap(arena, heap, TL_SUMMARY_PATHS, &watch->summaries[count - 1]) ||
-        !tl_find_leaks(&watch->report_arena, &timeline, TL_DEFAULT_MIN_GROWTH, &watch->leaks))
+        !tl_find_leaks(&watch->report_arena, &history, TL_DEFAULT_MIN_GROWTH, &watch->leaks))
         watch->leaks = (tl_leak_report){0};
 }
 

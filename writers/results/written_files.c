@@ -1,6 +1,6 @@
 #include "writers/results/written_files.h"
 
-#include "base/os/strings.h"
+#include "writers/text/shell.h"
 
 static void json_profile(tl_json *json, const tl_export *export) {
     const tl_metric_info *metric = tl_metric_describe(export->profile->metric);
@@ -36,18 +36,6 @@ static void describe_profile(tl_output *out, const tl_export *export) {
     tl_write_char(out, '\n');
 }
 
-// So that the line can be pasted into a shell.
-static void write_quoted_path(const tl_printer *printer, const char *path) {
-    bool needs_quotes = path[strcspn(path, " \t\n!\"#$&'()*;<>?[\\]^`{|}~")];
-    char *rest = tl_copy_string(printer->arena, path);
-    if (needs_quotes) tl_write_char(printer->out, '\'');
-    while (rest) {
-        tl_write_plain(printer->out, tl_cut_field(&rest, "'"));
-        if (rest) tl_write_string(printer->out, "'\\''");
-    }
-    if (needs_quotes) tl_write_char(printer->out, '\'');
-}
-
 static void describe_file(const tl_printer *printer, const tl_written_file *file) {
     tl_output *out = printer->out;
     tl_shown size = tl_show_bytes((int64_t)file->size);
@@ -58,7 +46,7 @@ static void describe_file(const tl_printer *printer, const tl_written_file *file
         return;
     }
     tl_print(out, " (%s, %s)\n  To open it: %s", file->format->name, size.text, file->format->before_path);
-    write_quoted_path(printer, file->path);
+    tl_write_plain(out, tl_shell_word(printer->arena, file->path));
     tl_print(out, "%s\n", file->format->after_path);
 }
 

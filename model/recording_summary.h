@@ -1,0 +1,33 @@
+// What `record` and `snapshot` have to say when they are done. Times are in nanoseconds.
+#pragma once
+
+#include "model/heap_results.h"
+
+typedef struct {
+    const char *name;
+    int64_t self;
+    double share;
+} tl_hot_function;
+
+typedef struct {
+    const char *folder, *runtime_version;
+    int64_t pid, duration, bytes;
+    uint64_t lost_events, lost_samples;
+    size_t snapshots;
+    bool has_cpu, has_allocations, has_exact_frames, used_kernel_sampler;
+
+    const char *stop_reason;    // As in the manifest: "exit", "duration", "max_size" and so on.
+    int exit_code, exit_signal; // Negative when not known.
+    const char *exit_signal_name;
+
+    TL_ARRAY(tl_hot_function) functions; // The hottest first.
+    bool has_profile;                    // It could be read, so no functions means that no thread was busy.
+    const tl_leak_report *leaks;
+} tl_recording_summary;
+
+typedef struct {
+    const char *folder, *path, *program;
+    const char *gcdump; // NULL when none was written.
+    int64_t pid, pause;
+    uint64_t objects, bytes;
+} tl_snapshot_receipt;
