@@ -2,11 +2,11 @@
 
 #include "base/units.h"
 #include "readers/heap/scan.h"
+#include "recorder/collecting.h"
 #include "recorder/ipc/session.h"
 #include "recorder/process/exit_watch.h"
 #include "recorder/process/memory.h"
 #include "recorder/process/monitor.h"
-#include "recorder/unloading.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -25,6 +25,8 @@ enum {
     // Far slower than any walk, so that only a runtime that is stuck runs out of time.
     WORK_NS_PER_HEAP_BYTE = 200,
     ATTEMPTS = 3,
+    CROWDED_ATTEMPTS = 10,
+    CROWDED_INTERVAL = 5 * TL_NS_PER_MS, // Between the program's own collections.
     RETRY_MS = 300
 };
 
@@ -34,7 +36,8 @@ typedef struct {
     tl_recording *recording;
     tl_snapshot_limits options;
     int64_t work;
-    int64_t pause; // Of all collections so far.
+    int64_t pause;   // Of all collections so far.
+    bool is_crowded; // The program collects so often that our collection may have to wait for its turn.
 } heap_walker;
 
 typedef struct {
@@ -49,40 +52,49 @@ static bool is_whole(const tl_session_progress *progress) {
 // A short session of the runtime's provider without the type keyword does three things. The first one makes
 // the tracer create its own few thousand objects, which would otherwise show as growth between two snapshots.
 // It makes the runtime forget which types it has named, which it otherwise remembers beside a CPU session.
-// And its rundown tells whether the program has code that can be unloaded.
+// And it tells whether the program has code that can be unloaded, and how often it collects.
 static bool prepare(heap_walker *walker) {
-    tl_provider_config provider = {
-        .name = TL_RUNTIME_PROVIDER, .keywords = TL_KEYWORD_LOADER, .level = TL_LEVEL_INFORMATIONAL};
+    tl_provider_config provider = {.name = TL_RUNTIME_PROVIDER,
+                                   .keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER,
+                                   .level = TL_LEVEL_INFORMATIONAL};
     tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, TL_RUNDOWN_MODULES};
+    int64_t start = tl_os_monotonic_ns();
     tl_session *session =
         tl_start_session(walker->diag, walker->target, &config, (tl_session_plan){.work = walker->work});
     if (!session) return false;
     bool ok = tl_stop_session(walker->diag, session);
     tl_session_progress seen = tl_session_peek(session);
     if (!tl_close_session(walker->diag, session, true) || !ok) return false;
+    walker->is_crowded |= (int64_t)seen.collections * CROWDED_INTERVAL > tl_os_monotonic_ns() - start;
     return (!seen.collectible_assemblies && !seen.unloaded_assemblies) ||
            tl_finish_unloading(walker->diag, walker->target, walker->work, walker->options.insist,
                                &walker->pause);
 }
 
-// The whole walk is in the target's buffer by the time the session has started. A NULL path only measures.
+// Until our collection has its turn, the runtime walks the heap after each of the program's own, and answers
+// no request. So for a crowded program the walk has a session apart, which can be broken off. Before .NET 10
+// that would not stop the walks. A NULL path only measures.
 static bool walk(heap_walker *walker, int64_t buffer_mb, const char *path, walk_result *result) {
-    uint64_t keywords = TL_KEYWORD_GC | TL_KEYWORD_HEAP_DUMP | TL_KEYWORD_HEAP_COLLECT | TL_KEYWORD_TYPE |
-                        TL_KEYWORD_TYPE_NAMES;
-    tl_provider_config provider = {
-        .name = TL_RUNTIME_PROVIDER, .keywords = keywords, .level = TL_LEVEL_VERBOSE};
+    if (!prepare(walker)) return false;
+    bool is_apart = walker->is_crowded && !tl_collects_at_stop(walker->target->major);
+    uint64_t keywords = TL_KEYWORD_GC | TL_KEYWORD_HEAP_DUMP | TL_KEYWORD_TYPE | TL_KEYWORD_TYPE_NAMES;
+    tl_provider_config provider = {TL_RUNTIME_PROVIDER,
+                                   is_apart ? keywords : keywords | TL_KEYWORD_HEAP_COLLECT,
+                                   .level = TL_LEVEL_VERBOSE};
     tl_session_config config = {&provider, 1, (uint32_t)buffer_mb,
                                 path ? TL_RUNDOWN_MODULES : TL_RUNDOWN_NONE};
     tl_session_plan plan = {path ? TL_STORE_COMPRESSED : TL_STORE_NOWHERE, path, walker->work,
-                            .collects = true};
-    if (!prepare(walker)) return false;
+                            .collects = !is_apart, .ends_repeated_walks = is_apart};
     result->start = tl_os_monotonic_ns();
     tl_session *session = tl_start_session(walker->diag, walker->target, &config, plan);
     if (!session) return false;
+    tl_session_progress apart = {0};
+    bool ok = !is_apart || tl_collect(walker->diag, walker->target, walker->work, 0, &apart);
     result->end = tl_os_monotonic_ns();
-    bool ok = tl_stop_session(walker->diag, session);
+    ok = ok && tl_stop_session(walker->diag, session);
     result->progress = tl_session_peek(session);
-    walker->pause += result->progress.start_work + result->progress.stop_work;
+    int64_t work = apart.start_work + result->progress.start_work + result->progress.stop_work;
+    walker->pause += result->progress.broken_off_after ? result->progress.broken_off_after : work;
     for (size_t i = 0; ok && i < result->progress.modules; i++)
         ok = tl_note_module(walker->recording, tl_session_module(session, i));
     return tl_close_session(walker->diag, session, ok && is_whole(&result->progress)) && ok;
@@ -126,15 +138,19 @@ static bool take_whole(heap_walker *walker, const char *path, walk_result *resul
     int64_t buffer_mb = (walker->options.buffer_size + MB - 1) / MB;
     if (!buffer_mb && !choose_buffer(walker, memory, &buffer_mb)) return false;
     // A runtime that is still starting up does not walk its heap.
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < (result->progress.broken_off_after ? CROWDED_ATTEMPTS : ATTEMPTS);
+         attempt++) {
         if (attempt) poll(NULL, 0, RETRY_MS);
         if (!walk(walker, buffer_mb, path, result)) return false;
         if (is_whole(&result->progress)) return true;
+        if (result->progress.broken_off_after) continue;
         bool filled_buffer = (int64_t)result->progress.bytes > buffer_mb * MB / 2;
         if (result->progress.lost_events && filled_buffer)
             return refuse(walker, TL_MAX(needed_mb(&result->progress), buffer_mb + 1),
                           "events were lost from one of", buffer_mb * MB);
     }
+    if (result->progress.broken_off_after)
+        return TL_FAIL(walker->diag, collects_too_often, walker->target->process.pid);
     if (result->progress.lost_events)
         return tl_fail(walker->diag, TL_ERROR_ATTACH_FAILED,
                        "process %d lost events in %d heap walks although the buffer had room, so none was "

@@ -1,6 +1,7 @@
 #include "recorder/ipc/session.h"
 
 #include "base/compress.h"
+#include "base/units.h"
 #include "dotnet/events.h"
 #include "readers/nettrace/module_events.h"
 #include "recorder/ipc/relay.h"
@@ -19,6 +20,8 @@ enum {
     ASSEMBLY_END_EVENT = 156,
     COLLECTIBLE_ASSEMBLY = 8,
     FIRST_GENERATIONS = 4,
+    MOST_WALKS = 4,
+    LONGEST_WALKING = 500 * TL_NS_PER_MS,
     PRIVATE_FILE = 0600
 };
 
@@ -39,7 +42,7 @@ struct tl_session {
     tl_output *out;
     tl_capture capture;
     tl_session_progress latest;
-    int64_t end_time;
+    int64_t first_walk_time, end_time;
 
     pthread_mutex_t lock; // Guards these two.
     tl_session_progress published;
@@ -96,14 +99,26 @@ static bool on_heap_stats(void *context, const tl_event *event) {
         tl_read_u64(&cursor);
     }
     tl_take(&cursor, 2 * sizeof(uint64_t) + 3 * sizeof(uint32_t) + sizeof(uint16_t));
+    ((tl_session *)context)->latest.collections++;
     ((tl_session *)context)->latest.heap_bytes = bytes + tl_read_u64(&cursor);
     return true;
+}
+
+// The runtime ends a session that it cannot write to.
+static void count_walk(tl_session *session) {
+    int64_t now = tl_os_monotonic_ns();
+    if (!session->latest.walks++) session->first_walk_time = now;
+    if (!session->plan.ends_repeated_walks || session->latest.walks <= MOST_WALKS ||
+        now - session->first_walk_time < LONGEST_WALKING)
+        return;
+    session->latest.broken_off_after = now - session->first_walk_time;
+    shutdown(session->connection, SHUT_RDWR);
 }
 
 static bool on_nodes(void *context, const tl_event *event) {
     tl_session *session = context;
     tl_cursor cursor = tl_payload(event);
-    session->latest.walks += tl_read_u32(&cursor) == 0; // The event's index.
+    if (tl_read_u32(&cursor) == 0) count_walk(session); // The event's index.
     uint32_t count = tl_read_u32(&cursor);
     tl_read_u16(&cursor);
     for (; count && !cursor.failed; count--, session->latest.objects++) {
@@ -296,7 +311,8 @@ bool tl_stop_session(tl_diag *diag, tl_session *session) {
         session->stop_work = tl_os_monotonic_ns() - session->end_time;
     }
     if (connection >= 0) close(connection);
-    if (!ended || progress.complete || progress.failed) return ended; // Closing reports a failure to store.
+    if (!ended || progress.complete || progress.broken_off_after) return ended;
+    if (progress.failed) return true; // Closing reports that.
     if (!tl_ok(&asking)) return tl_fail(diag, asking.error, "%s", asking.message);
     return tl_fail_disconnected(diag, session->target);
 }

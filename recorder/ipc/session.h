@@ -18,13 +18,15 @@ typedef enum {
 typedef struct {
     tl_storage storage;
     const char *path;
-    int64_t work;  // How long the runtime may need to start or to stop it, in nanoseconds.
-    bool collects; // It sets off collections, which starting and stopping wait for.
+    int64_t work;             // How long the runtime may need to start or to stop it, in nanoseconds.
+    bool collects;            // It sets off collections, which starting and stopping wait for.
+    bool ends_repeated_walks; // Break it off once the program has done little but walk its heap for a while.
 } tl_session_plan;
 
 // What has arrived so far.
 typedef struct {
     uint64_t bytes, lost_events;
+    uint64_t collections;
     uint64_t heap_bytes;                   // After the latest collection; 0 before the first.
     uint64_t walks, objects, object_bytes; // Of all heap walks together.
     size_t modules;
@@ -33,7 +35,8 @@ typedef struct {
     // With `collects`, how long those took: at the start, and after the stream's end.
     int64_t start_work, stop_work;
     bool ended, complete;
-    bool failed; // It can no longer be stored. Closing says why.
+    int64_t broken_off_after; // How long it had been walking; 0 if it was not broken off.
+    bool failed;              // It can no longer be stored. Closing says why.
 } tl_session_progress;
 
 // NULL on failure. The target must outlive the session.

@@ -1,5 +1,7 @@
 """Heap snapshots of live programs, and the whole way to a packed recording that was moved."""
 
+import json
+import os
 import shutil
 import signal
 import struct
@@ -224,3 +226,17 @@ def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):
     clock = struct.pack("<q", START_TICKS)
     file.write_bytes(file.read_bytes().replace(clock, struct.pack("<q", START_TICKS + 1), 1))
     assert tracelift.json("top", tmp_path)["total"] == 100
+
+
+@pytest.mark.release
+def test_a_program_that_keeps_collecting_is_never_walked_for_long(tracelift, puppet, tmp_path):
+    # On one CPU the snapshot's own collection waits longest for its turn.
+    with puppet.start("grow 100000", "churn", env={"DOTNET_GCgen0size": "40000"}) as target:
+        assert (target.read_line(), target.read_line()) == ("done", "done")
+        for thread in os.listdir(f"/proc/{target.pid}/task"):
+            os.sched_setaffinity(int(thread), {min(os.sched_getaffinity(0))})
+        file = tracelift.json("snapshot", "-p", target.pid, "-o", tmp_path)["file"]
+    assert type_counts(tracelift, file)["Link"] == 100000
+    lines = tracelift("events", file, "--filter", "GCBulkRootStaticVar", "--json").stdout.splitlines()
+    walks = [json.loads(line)["time_ms"] for line in lines]
+    assert walks[-1] - walks[0] < 3000

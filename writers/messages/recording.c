@@ -134,6 +134,9 @@ TL_ERROR(snapshot_does_not_fit, LIMIT_EXCEEDED,
 TL_WARNING(memory_limit_unknown, MEMORY_LIMIT_UNKNOWN,
            "the memory limit of process {pid} cannot be read from this container, since its control group is "
            "not visible, so a snapshot may use only a small buffer in it. --buffer-size sets the size.");
+TL_ERROR(collects_too_often, ATTACH_FAILED,
+         "process {pid} collects so often that the collection of a heap snapshot never got its turn. Try "
+         "again, or start it with a larger DOTNET_GCgen0size.");
 TL_ERROR(keeps_unloading, ATTACH_FAILED,
          "process {pid} keeps unloading collectible assemblies, and a fault in .NET can crash it if one goes "
          "during a heap snapshot, so none was taken. Try again while it is not unloading, or take the risk "

@@ -1,4 +1,4 @@
-#include "recorder/unloading.h"
+#include "recorder/collecting.h"
 
 #include <poll.h>
 
@@ -16,22 +16,27 @@ typedef struct {
     int64_t work, *pause;
 } collector;
 
-// Sets off a full collection. True if no assembly is unloaded then or in the time after it.
-static bool collects_quietly(const collector *self, int watch_ms) {
+bool tl_collect(tl_diag *diag, const tl_target *target, int64_t work, int watch_ms,
+                tl_session_progress *progress) {
     tl_provider_config provider = {.name = TL_RUNTIME_PROVIDER,
                                    .keywords = TL_KEYWORD_HEAP_COLLECT | TL_KEYWORD_LOADER,
                                    .level = TL_LEVEL_INFORMATIONAL};
     tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, TL_RUNDOWN_NONE};
-    tl_session_plan plan = {.work = self->work, .collects = true};
-    tl_session *session =
-        tl_ok(self->diag) ? tl_start_session(self->diag, self->target, &config, plan) : NULL;
+    tl_session_plan plan = {.work = work, .collects = true};
+    *progress = (tl_session_progress){0};
+    tl_session *session = tl_ok(diag) ? tl_start_session(diag, target, &config, plan) : NULL;
     if (!session) return false;
     poll(NULL, 0, watch_ms);
-    bool ok = tl_stop_session(self->diag, session);
-    tl_session_progress progress = tl_session_peek(session);
+    bool ok = tl_stop_session(diag, session);
+    *progress = tl_session_peek(session);
+    return tl_close_session(diag, session, true) && ok;
+}
+
+static bool collects_quietly(const collector *self, int watch_ms) {
+    tl_session_progress progress;
+    bool ok = tl_collect(self->diag, self->target, self->work, watch_ms, &progress);
     *self->pause += progress.start_work + progress.stop_work;
-    return tl_close_session(self->diag, session, true) && ok && !progress.unloaded_assemblies &&
-           !progress.lost_events;
+    return ok && !progress.unloaded_assemblies && !progress.lost_events;
 }
 
 bool tl_finish_unloading(tl_diag *diag, const tl_target *target, int64_t work, bool insist, int64_t *pause) {
