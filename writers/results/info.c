@@ -2,6 +2,7 @@
 
 #include "base/os/time.h"
 #include "base/units.h"
+#include "writers/results/process_samples.h"
 #include "writers/results/snapshots.h"
 #include "writers/text/facts.h"
 
@@ -129,6 +130,7 @@ static tl_facts gather_facts(tl_arena *arena, const tl_overview *overview) {
         add_sample_facts(&facts, overview);
     }
     if (overview->snapshots.count) add_heap_facts(&facts, overview);
+    if (overview->main_trace) tl_add_usage_facts(&facts, &overview->usage, &overview->process_samples);
     return facts;
 }
 
@@ -204,6 +206,8 @@ static void json_contents(tl_arena *arena, tl_json *json, const tl_overview *ove
     tl_json_table(json, "captures", &captures);
     tl_json_table(json, "snapshots", &snapshots);
     tl_json_table(json, "modules", &modules);
+    tl_table process = tl_process_sample_table(arena, &overview->process_samples);
+    tl_json_table(json, "process", &process);
 }
 
 static void write_providers(const tl_printer *printer, const tl_provider_counts *providers) {
