@@ -7,7 +7,8 @@ import pytest
 from support.recording import start_recording, warning_codes
 from support.trace_writer import TraceWriter
 
-HEADER = "clock_ns,later_column,resident_bytes,user_ns,system_ns,threads,cpu_limit_millicores,throttled_ns\n"
+HEADER = "clock_ns,later,resident_bytes,user_ns,system_ns,threads,"
+HEADER += "cpu_limit_millicores,throttled_ns\n"
 ROWS = [
     "1000000000,x,4096,500000000,100000000,3,1500,70000000\n",
     "3000000000,y,8192,3000000000,600000000,5,1500,320000000\n",

@@ -237,6 +237,8 @@ def test_a_program_that_keeps_collecting_is_never_walked_for_long(tracelift, pup
             os.sched_setaffinity(int(thread), {min(os.sched_getaffinity(0))})
         file = tracelift.json("snapshot", "-p", target.pid, "-o", tmp_path)["file"]
     assert type_counts(tracelift, file)["Link"] == 100000
-    lines = tracelift("events", file, "--filter", "GCBulkRootStaticVar", "--json").stdout.splitlines()
+    lines = tracelift(
+        "events", file, "--filter", "GCBulkRootStaticVar", "--json"
+    ).stdout.splitlines()
     walks = [json.loads(line)["time_ms"] for line in lines]
     assert walks[-1] - walks[0] < 3000
