@@ -64,7 +64,8 @@ static bool read_criteria(tl_cli *cli, tl_criteria *criteria) {
 }
 
 static const char *given_profile_option(const tl_cli *cli) {
-    static const char *const names[] = {"metric", "focus", "ignore", "hide", "thread", "pid", "from", "to"};
+    static const char *const names[] = {"metric", "focus", "ignore", "hide", "own-code",
+                                        "thread", "pid",   "from",   "to"};
     for (size_t i = 0; i < TL_COUNT_OF(names); i++)
         if (tl_flag(cli, names[i])) return names[i];
     return NULL;

@@ -11,10 +11,12 @@ const tl_option tl_snapshot_options[] = {
 
 const tl_option tl_profile_options[] = {
     {"metric", 'm', TL_METRIC_CHOICES,
-     "What to measure: time running (the default), all time, bytes allocated, throws, or waits for a lock"},
+     "What to measure: time running (the default), all time, bytes allocated, throws, waits for a lock, or "
+     "compiling"},
     {"focus", 0, "PATTERN", "Keep only stacks with a function that matches (PCRE2)"},
     {"ignore", 0, "PATTERN", "Drop stacks with a function that matches"},
     {"hide", 0, "PATTERN", "Take matching functions out of the stacks; their time goes to the caller"},
+    {"own-code", 0, NULL, "Charge all other code to the nearest function of yours that calls it"},
     {"thread", 0, "ID|PATTERN", "Keep only these threads; may be repeated"},
     PROCESS_OPTION,
     {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
@@ -40,6 +42,7 @@ bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request) {
     filter->focus = tl_joined_patterns(cli, "focus");
     filter->ignore = tl_joined_patterns(cli, "ignore");
     filter->hide = tl_joined_patterns(cli, "hide");
+    filter->own_code = tl_flag(cli, "own-code");
     filter->threads = tl_arg_list(cli, "thread");
     filter->from = tl_arg_duration(cli, "from", 0);
     filter->to = tl_arg_duration(cli, "to", INT64_MAX);

@@ -138,9 +138,21 @@ bool tl_is_jit_helper(const char *function_name) {
     return tl_is_listed(helpers, function_name) || tl_ends_with(function_name, "..cctor");
 }
 
-bool tl_is_session_callback(const char *function_name) {
-    return strcmp(function_name, "System.Diagnostics.Tracing.EventPipeEventProvider.Callback") == 0 ||
-           strcmp(function_name, "System.Diagnostics.Tracing.EventProvider.EtwEnableCallBack") == 0;
+static bool is_tracing_function(tl_name_list names, const char *function_name) {
+    static const char space[] = "System.Diagnostics.Tracing.";
+    return tl_starts_with(function_name, space) && tl_is_listed(names, function_name + strlen(space));
+}
+
+bool tl_serves_tracing(const char *function_name) {
+    static const char *const names[] = {"EventPipeEventProvider.Callback", "EventProvider.EtwEnableCallBack",
+                                        "EventSource.DoCommand", NULL};
+    return is_tracing_function(names, function_name);
+}
+
+bool tl_serves_listener(const char *function_name) {
+    static const char *const names[] = {"EventListener.EnableEvents", "EventListener.DisableEvents",
+                                        "EventListener.Dispose", NULL};
+    return is_tracing_function(names, function_name);
 }
 
 const char *tl_thread_role_of(const char *function_name) {

@@ -30,8 +30,10 @@ bool tl_is_hardware_exception(const char *type_name);
 // Whether the JIT calls the function where the IL has no call, as for a cast or a copy.
 bool tl_is_jit_helper(const char *function_name);
 
-// Whether the runtime calls the function when a tracing session starts or ends.
-bool tl_is_session_callback(const char *function_name);
+// Whether the function carries out a command to an EventSource, as when a tracing session starts or ends.
+bool tl_serves_tracing(const char *function_name);
+// Whether it gives such a command on behalf of the program's own EventListener.
+bool tl_serves_listener(const char *function_name);
 
 // "thread pool" or "finalizer", if the function is the loop of one of the runtime's threads; else NULL.
 const char *tl_thread_role_of(const char *function_name);

@@ -105,10 +105,11 @@ static bool has_symbols_of_package(const tl_symbols *symbols, const tl_symbols *
            !have_same_bytes(symbols->source_link, program->source_link);
 }
 
-// "Shop.Web" and "Shop.Domain" do.
-static bool share_first_word(const char *a, const char *b) {
-    size_t length = strcspn(a, ".");
-    return length == strcspn(b, ".") && strncmp(a, b, length) == 0;
+// "Shop.Web" and "Shop.Domain" are of one product. "Microsoft" is no product's name, so the next word counts.
+static bool are_of_one_product(const char *a, const char *b) {
+    size_t vendor = tl_starts_with(a, "Microsoft.") ? strlen("Microsoft.") : 0;
+    size_t length = vendor + strcspn(a + vendor, ".");
+    return strncmp(a, b, length) == 0 && (!b[length] || b[length] == '.');
 }
 
 // How much of the path is the folder of the project that built the PDB, with its last separator.
@@ -137,7 +138,7 @@ static bool were_built_together(const tl_module *module, const tl_module *progra
 // A build copies the PDBs of its projects, but not those of its packages. Yet a user may have no PDBs at
 // hand, so the name and the place of the build have a say too.
 static bool is_package_without_symbols(const tl_module *module, const tl_module *program) {
-    if (program && (share_first_word(module->name, program->name) || were_built_together(module, program)))
+    if (program && (are_of_one_product(module->name, program->name) || were_built_together(module, program)))
         return false;
     return (program && *module->pdb_path) || is_in_family(package_families, module->name);
 }

@@ -25,7 +25,7 @@ const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *s
     for (size_t i = 0; names && i < tl_symbol_store_count(store); i++) {
         tl_module_symbols entry = tl_symbol_store_module(store, i);
         if (!entry.symbols || entry.symbols->status == TL_SYMBOLS_LOADED ||
-            tl_is_framework_module(entry.module))
+            entry.symbols->owner != TL_CATEGORY_OWN)
             continue;
         if (count++ < MOST_MODULES_NAMED)
             names = tl_format(arena, "%s%s%s", names, count > 1 ? ", " : "", entry.module->name);
@@ -38,7 +38,7 @@ const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *s
 static int compare_modules(const void *left, const void *right) {
     const tl_module_symbols *a = left, *b = right;
     int order = TL_COMPARE(b->symbols->is_own, a->symbols->is_own);
-    if (!order) order = TL_COMPARE(tl_is_framework_module(a->module), tl_is_framework_module(b->module));
+    if (!order) order = TL_COMPARE(a->symbols->owner, b->symbols->owner);
     if (!order) order = strcmp(a->module->name, b->module->name);
     return order ? order : memcmp(a->module->pdb_guid, b->module->pdb_guid, sizeof a->module->pdb_guid);
 }

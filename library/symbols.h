@@ -7,7 +7,7 @@
 
 // Reads the symbols and assemblies of all the user's own modules that the store knows of.
 bool tl_load_own_program(tl_arena *arena, tl_symbol_store *store, tl_own_program *program);
-// "Shop, Dapper and 3 more": the modules outside the framework whose symbols were wanted in vain. NULL if
+// "Shop, Dapper and 3 more": the user's modules whose symbols were wanted in vain. NULL if
 // none.
 const char *tl_modules_without_symbols(tl_arena *arena, const tl_symbol_store *store);
 // Looks for every module's symbols. The user's own modules come first, and the framework's last.

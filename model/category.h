@@ -36,3 +36,8 @@ static inline bool tl_category_is_managed(tl_category category) {
 static inline bool tl_category_is_job(tl_category category) {
     return category >= TL_CATEGORY_GC && category <= TL_CATEGORY_EXCEPTIONS;
 }
+
+static inline const char *tl_job_frame_name(tl_category job) {
+    static const char *const names[] = {"[GC]", "[allocation]", "[JIT]", "[loader]", "[exceptions]"};
+    return names[job - TL_CATEGORY_GC];
+}

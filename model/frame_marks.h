@@ -12,7 +12,10 @@
 // The frames beyond were found by frame pointers alone. Not a frame itself.
 #define TL_FRAME_POINTER_MARK "[by frame pointer]"
 
+// The module of a runtime that has no library of its own, as in a single-file app.
+#define TL_RUNTIME_MODULE ".NET runtime"
+
 // The recorder's names for the functions of a stripped runtime that it knows by their code.
 #define TL_ALLOCATOR_SYMBOL "[allocation helper]"
 #define TL_METHOD_STUB_SYMBOL "[loader stub]"
-#define TL_JIT_PROBE_SYMBOL "[JIT profiling]"
+#define TL_JIT_PROBE_SYMBOL "[profiling probe]"

@@ -48,7 +48,9 @@ typedef struct {
     X(EXCEPTIONS, exceptions, "Exceptions", TL_IN_NUMBERS, "throw", "samples", "exceptions", TL_IN_ANY_STATE, \
       .is_occasional = true, .has_types = true, .events = "exceptions", .keywords = 0x28018) \
     X(CONTENTION, contention, "Lock waits", TL_IN_TIME, "wait", "contentions", "delay", TL_IN_ANY_STATE, \
-      .is_occasional = true, .events = "waits for a lock", .keywords = 0x24018)
+      .is_occasional = true, .events = "waits for a lock", .keywords = 0x24018) \
+    X(JIT, jit, "Compile time", TL_IN_TIME, "compilation", "compilations", "jit", TL_IN_ANY_STATE, \
+      .is_occasional = true, .events = "compilations", .keywords = 0x20018)
 // clang-format on
 
 #define TL_METRIC_ENUMERATOR(id, ...) TL_METRIC_##id,

@@ -17,6 +17,7 @@
 #define TL_CUT_FRAME "[stack cut]"
 #define TL_NO_STACK_FRAME "[no stack]"
 #define TL_HIDDEN_FRAME "[hidden]"
+#define TL_OUTSIDE_FRAME "[outside your code]"
 
 // The name, module and signature identify a function; its recompilations are one function.
 typedef struct {

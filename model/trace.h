@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "model/capture.h"
+#include "model/category.h"
 #include "model/gc.h"
 #include "model/inlining.h"
 #include "model/module.h"
@@ -98,6 +99,13 @@ typedef struct {
     int64_t start, end;
 } tl_time_span;
 
+// When a thread did one of the runtime's jobs.
+typedef struct {
+    int64_t start, end;
+    uint32_t thread_id;
+    tl_category job;
+} tl_job_span;
+
 // What is read only on request, so that a CPU profile does not pay for it. These are bits.
 enum {
     TL_READ_ALLOCATIONS = 1,
@@ -105,7 +113,8 @@ enum {
     TL_READ_GC = 4,
     TL_READ_TIMELINE = 8,     // Compilations, and exceptions with their messages.
     TL_READ_LEAVES_ONLY = 16, // Just enough of each stack for self times.
-    TL_READ_NO_CODE = 32,     // Leaves out the methods and their IL maps.
+    TL_READ_COMPILATIONS = 256,
+    TL_READ_NO_CODE = 32, // Leaves out the methods and their IL maps.
 };
 
 typedef struct {
@@ -138,7 +147,13 @@ typedef struct {
 
     TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
 
-    // Empty unless they were asked for.
+    // For naming the kernel's samples, so they are incomplete in a trace with samples of its own.
+    TL_ARRAY(tl_job_span) jobs; // Collections and the dispatch of exceptions, in no order.
+    tl_map throw_sites;         // Its keys are the innermost return addresses in the stacks of throws.
+    uint64_t rundown_thread_id; // The thread that listed the methods at the end; 0 if none did.
+    int64_t rundown_start;
+
+    // Empty unless they were asked for. A trace without samples always has its compilations.
     tl_intern_table labels;
     tl_incident_array allocations, exceptions; // In no order.
     TL_ARRAY(tl_compilation) compilations;

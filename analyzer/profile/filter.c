@@ -18,8 +18,8 @@ typedef struct {
 } filtering;
 
 bool tl_filter_is_set(const tl_filter *filter) {
-    return filter->focus || filter->ignore || filter->hide || filter->threads.count || filter->from ||
-           filter->to != INT64_MAX;
+    return filter->focus || filter->ignore || filter->hide || filter->own_code || filter->threads.count ||
+           filter->from || filter->to != INT64_MAX;
 }
 
 static void check_pattern(tl_arena *scratch, const char *role, const char *text) {
@@ -82,6 +82,14 @@ static bool keep_threads(filtering *state, const char *text) {
     return tl_ok(state->scratch->diag);
 }
 
+// Above the user's frames, a cut stays in view: their callers may be the user's too.
+static bool is_shown(const filtering *state, uint32_t function, uint32_t shown_so_far) {
+    const tl_function *described = &state->profile->functions.items[function];
+    if (state->hidden && state->hidden[function]) return false;
+    if (!state->filter->own_code || described->category == TL_CATEGORY_OWN) return true;
+    return shown_so_far && !described->category && strcmp(described->name, TL_CUT_FRAME) == 0;
+}
+
 // TL_NONE when there is no memory.
 static uint32_t filter_stack(filtering *state, uint32_t index) {
     tl_profile *profile = state->profile;
@@ -93,11 +101,12 @@ static uint32_t filter_stack(filtering *state, uint32_t index) {
         uint32_t function = profile->frames.items[stack.frames[i]].function;
         if (state->ignored && state->ignored[function]) return DROPPED;
         in_focus = in_focus || state->focused[function];
-        if (!state->hidden || !state->hidden[function]) frames[depth++] = stack.frames[i];
+        if (is_shown(state, function, depth)) frames[depth++] = stack.frames[i];
     }
     if (!in_focus) return DROPPED;
     if (depth == stack.depth) return index;
-    if (!depth && (frames[depth++] = tl_profile_add_named_frame(profile, TL_HIDDEN_FRAME)) == TL_NONE)
+    const char *stand_in = state->filter->own_code ? TL_OUTSIDE_FRAME : TL_HIDDEN_FRAME;
+    if (!depth && (frames[depth++] = tl_profile_add_named_frame(profile, stand_in)) == TL_NONE)
         return TL_NONE;
     return tl_profile_add_stack(profile, frames, depth);
 }

@@ -1,6 +1,7 @@
 #include "analyzer/profile/kernel_time.h"
 
-#include "base/saturate.h"
+#include "analyzer/profile/thread_jobs.h"
+#include "dotnet/jobs.h"
 #include "model/frame_marks.h"
 
 enum {
@@ -11,6 +12,7 @@ typedef struct {
     tl_part_builder *builder;
     const tl_kernel_samples *kernel;
     tl_map name_by_thread, rooted_stacks;
+    tl_thread_jobs jobs;
     tl_u32_array frames;
     size_t snapshots_passed;
 } time_adder;
@@ -62,23 +64,31 @@ static bool is_during_snapshot(time_adder *adder, int64_t time) {
     return adder->snapshots_passed < count && spans[adder->snapshots_passed].start <= time;
 }
 
-// What the runtime does only because it is recorded: it sends events, lists its methods and walks the heap.
-static bool is_tracers_work(time_adder *adder, const char *thread_name, const tl_resolved_stack *stack,
-                            int64_t time) {
-    return (thread_name && strcmp(thread_name, TL_TRACER_THREAD) == 0) ||
+// What the runtime does only because it is recorded: it sets up its EventSources, sends events, lists its
+// methods and walks the heap.
+static bool is_tracers_work(time_adder *adder, uint32_t thread_id, const char *thread_name,
+                            const tl_resolved_stack *stack, int64_t time) {
+    const tl_trace *trace = adder->builder->trace;
+    return stack->is_tracers || (thread_id == trace->rundown_thread_id && time >= trace->rundown_start) ||
+           (thread_name && strcmp(thread_name, TL_TRACER_THREAD) == 0) ||
            (!stack->has_managed && is_during_snapshot(adder, time));
+}
+
+static tl_category job_of_thread(time_adder *adder, uint32_t thread_id, const char *name, int64_t time) {
+    tl_category job = tl_job_at(&adder->jobs, thread_id, time);
+    return job || !name ? job : tl_job_of_thread(name);
 }
 
 static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
     tl_part_builder *builder = adder->builder;
     int64_t time = sampled->time + tl_kernel_clock_shift(builder->trace);
     int64_t weight = adder->kernel->period * sampled->periods;
-    const tl_resolved_stack *stack = tl_resolve_stack(&builder->resolver, sampled->stack, time);
-    if (!stack) return false;
     const char *name = given_name_of(adder, sampled->thread_id);
-    if (!builder->options->raw_frames && is_tracers_work(adder, name, stack, time)) {
-        builder->quality->tracer_samples++;
-        builder->quality->tracer_ns = tl_add_saturating(builder->quality->tracer_ns, weight);
+    tl_category job = job_of_thread(adder, sampled->thread_id, name, time);
+    const tl_resolved_stack *stack = tl_resolve_stack_in_job(&builder->resolver, sampled->stack, time, job);
+    if (!stack) return false;
+    if (!builder->options->raw_frames && is_tracers_work(adder, sampled->thread_id, name, stack, time)) {
+        tl_note_tracers_work(builder, 1, weight);
         return true;
     }
     tl_note_stack_quality(builder, sampled->stack, stack, 1);
@@ -97,7 +107,8 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
 bool tl_add_kernel_time(tl_part_builder *builder) {
     const tl_kernel_samples *kernel = builder->trace->kernel;
     time_adder adder = {.builder = builder, .kernel = kernel};
-    if (!index_thread_names(&adder) || !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
+    if (!index_thread_names(&adder) || !tl_thread_jobs_begin(builder->scratch, builder->trace, &adder.jobs) ||
+        !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
         return false;
     if (!builder->profile->period) builder->profile->period = kernel->period;
     for (size_t i = 0; i < kernel->samples.count; i++) {

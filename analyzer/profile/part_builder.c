@@ -1,5 +1,7 @@
 #include "analyzer/profile/part_builder.h"
 
+#include "base/saturate.h"
+
 bool tl_begin_resolving(tl_part_builder *builder, tl_stack_origin origin, tl_name_list raisers) {
     tl_resolver_options options = {.origin = origin,
                                    .symbols = builder->options->symbols,
@@ -15,6 +17,11 @@ void tl_note_stack_quality(tl_part_builder *builder, uint32_t raw_stack, const t
     builder->quality->frames += occurrences * frames;
     builder->quality->unknown_frames += (uint64_t)occurrences * resolved->unknown_frames;
     if (resolved->is_cut) builder->quality->cut_samples += occurrences;
+}
+
+void tl_note_tracers_work(tl_part_builder *builder, uint32_t occurrences, int64_t weight) {
+    builder->quality->tracer_samples += occurrences;
+    builder->quality->tracer_ns = tl_add_saturating(builder->quality->tracer_ns, weight);
 }
 
 uint32_t tl_part_thread(tl_part_builder *builder, uint64_t id, const char *name) {

@@ -29,5 +29,7 @@ bool tl_begin_resolving(tl_part_builder *builder, tl_stack_origin origin, tl_nam
 // Counts `occurrences` of a resolved stack towards the profile's quality.
 void tl_note_stack_quality(tl_part_builder *builder, uint32_t raw_stack, const tl_resolved_stack *resolved,
                            uint32_t occurrences);
+// For samples that are left out as the cost of recording.
+void tl_note_tracers_work(tl_part_builder *builder, uint32_t occurrences, int64_t weight);
 // The profile's thread for an id, added if it is new. `name` is the system's, or NULL. TL_NONE on failure.
 uint32_t tl_part_thread(tl_part_builder *builder, uint64_t id, const char *name);

@@ -51,13 +51,6 @@ static bool add_ticks(tl_profile *profile, const tl_trace *trace, tl_profile_qua
     return true;
 }
 
-// Each snapshot's sessions make the runtime run its tracer's managed code, on a thread of its own.
-static bool serves_snapshot(const tl_part_builder *builder, uint32_t stack) {
-    if (!builder->trace->paused_ticks.count) return false;
-    tl_stack frames = tl_profile_stack(builder->profile, stack);
-    return tl_is_session_callback(tl_function_of(builder->profile, frames.frames[frames.depth - 1])->name);
-}
-
 typedef struct {
     tl_part_builder *builder;
     tl_state_judge judge;
@@ -80,10 +73,15 @@ static bool add_resolved(sample_adder *adder, const tl_tick_sample *sampled, con
     tl_profile *profile = adder->builder->profile;
     tl_note_stack_quality(adder->builder, sampled->stack, stack, sampled->count);
     tl_sample_state state = tl_state_of(&adder->judge, sampled, stack->activity);
-    if (state == TL_STATE_RUNNING && serves_snapshot(adder->builder, stack->stack)) state = TL_STATE_BLOCKED;
-    return TL_PUSH(profile->arena, &profile->all_samples,
-                   tl_sample_of(TL_LAST(&profile->parts).first_moment + sampled->first, sampled->count,
-                                stack->stack, adder->first_context + sampled->thread, state));
+    tl_sample sample = tl_sample_of(TL_LAST(&profile->parts).first_moment + sampled->first, sampled->count,
+                                    stack->stack, adder->first_context + sampled->thread, state);
+    // Wall time keeps the tracer's work, because the thread really was held up by it.
+    if (stack->is_tracers && state == TL_STATE_RUNNING && profile->states == TL_WHILE_RUNNING &&
+        !adder->builder->options->raw_frames) {
+        tl_note_tracers_work(adder->builder, sample.count, tl_sample_weight(profile, &sample));
+        return true;
+    }
+    return TL_PUSH(profile->arena, &profile->all_samples, sample);
 }
 
 // Other code may take over an address in the middle of a sample, which then becomes two.

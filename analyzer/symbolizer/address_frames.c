@@ -9,6 +9,9 @@ static bool from_method_events(tl_address_frames *addresses, tl_lookup *lookup) 
     if (tl_tier_of(lookup->code) == TL_TIER_OSR) lookup->traits |= TL_TRAIT_OSR;
     if (lookup->code->returns_task) lookup->traits |= TL_TRAIT_RETURNS_TASK;
     if (lookup->code->is_async_variant) lookup->traits |= TL_TRAIT_ASYNC_VARIANT;
+    if (addresses->native && lookup->is_return &&
+        tl_map_get(addresses->throw_sites, lookup->instruction + 1) != TL_NONE)
+        lookup->traits |= TL_TRAIT_THROW_SITE;
     return tl_method_frames(&addresses->methods, lookup);
 }
 
@@ -35,6 +38,7 @@ bool tl_address_frames_begin(tl_arena *scratch, const tl_trace *trace, const tl_
     *addresses = (tl_address_frames){.scratch = scratch,
                                      .profile = profile,
                                      .stacks = stacks,
+                                     .throw_sites = &trace->throw_sites,
                                      .tag_bits = tl_address_tag_bits(trace->architecture),
                                      .spans = TL_NEW(scratch, tl_frame_span, 2 * stacks->addresses.count)};
     if (kernel && !(addresses->native = tl_native_namer_new(scratch, trace, profile))) return false;
@@ -46,11 +50,23 @@ uint64_t tl_instruction_at(const tl_address_frames *addresses, uint32_t address,
     return (addresses->stacks->addresses.items[address] & ~addresses->tag_bits) - is_return;
 }
 
+static tl_stack_frame judge_function(const tl_function *function) {
+    tl_activity activity = tl_activity_of(function->name);
+    tl_stack_frame judged = {.activity = (uint8_t)activity};
+    if (activity == TL_ACTIVITY_UNKNOWN) judged.traits |= TL_TRAIT_UNKNOWN;
+    if (activity == TL_ACTIVITY_SUSPENDING) judged.traits |= TL_TRAIT_SUSPENSION;
+    if (function->category == TL_CATEGORY_RUNTIME) judged.traits |= TL_TRAIT_RUNTIME;
+    if (tl_dispatches_exceptions(function->name)) judged.traits |= TL_TRAIT_DISPATCHER;
+    if (tl_serves_tracing(function->name)) judged.traits |= TL_TRAIT_TRACING;
+    if (tl_serves_listener(function->name)) judged.traits |= TL_TRAIT_LISTENER;
+    return judged;
+}
+
 static bool judge_new_functions(tl_address_frames *addresses) {
     const tl_profile *profile = addresses->profile;
-    for (size_t i = addresses->activities.count; i < profile->functions.count; i++)
-        if (!TL_PUSH(addresses->scratch, &addresses->activities,
-                     (uint8_t)tl_activity_of(profile->functions.items[i].name)))
+    for (size_t i = addresses->by_function.count; i < profile->functions.count; i++)
+        if (!TL_PUSH(addresses->scratch, &addresses->by_function,
+                     judge_function(&profile->functions.items[i])))
             return false;
     return true;
 }
@@ -58,11 +74,11 @@ static bool judge_new_functions(tl_address_frames *addresses) {
 bool tl_push_stack_frame(tl_address_frames *addresses, tl_stack_frames *to, uint32_t frame, unsigned traits) {
     if (frame == TL_NONE || !judge_new_functions(addresses)) return false;
     const tl_frame *described = &addresses->profile->frames.items[frame];
-    uint8_t activity = addresses->activities.items[described->function];
-    if (described->inlined) traits |= TL_TRAIT_INLINED;
-    if (activity == TL_ACTIVITY_UNKNOWN) traits |= TL_TRAIT_UNKNOWN;
-    if (activity == TL_ACTIVITY_SUSPENDING) traits |= TL_TRAIT_SUSPENSION;
-    return TL_PUSH(addresses->scratch, to, (tl_stack_frame){frame, TL_NONE, (uint16_t)traits, activity});
+    tl_stack_frame pushed = addresses->by_function.items[described->function];
+    pushed.frame = frame;
+    pushed.call_site = TL_NONE;
+    pushed.traits |= (traits | (described->inlined ? TL_TRAIT_INLINED : 0)) & TL_ALL_TRAITS;
+    return TL_PUSH(addresses->scratch, to, pushed);
 }
 
 static bool keep_span(tl_address_frames *addresses, const tl_lookup *lookup, tl_frame_span *span) {

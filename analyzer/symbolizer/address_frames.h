@@ -9,8 +9,8 @@
 typedef struct {
     uint32_t frame;
     uint32_t call_site; // With TL_TRAIT_CALL_SITE.
-    uint16_t traits;
-    uint8_t activity; // A tl_activity.
+    uint32_t traits : 24;
+    uint32_t activity : 8; // A tl_activity.
 } tl_stack_frame;
 
 typedef TL_ARRAY(tl_stack_frame) tl_stack_frames;
@@ -24,13 +24,14 @@ typedef struct {
     tl_arena *scratch;
     tl_profile *profile;
     const tl_raw_stacks *stacks;
+    const tl_map *throw_sites;
     uint64_t tag_bits;
     tl_symbolizer methods;
     tl_native_namer *native; // NULL unless the kernel took the stacks.
     tl_frame_span *spans;    // Two per address: as the current instruction, and as a return address.
     tl_stack_frames frames;
     tl_u32_array found;
-    tl_byte_array activities; // By function.
+    tl_stack_frames by_function; // Only the traits and the activity that its name gives.
 } tl_address_frames;
 
 // `kernel` is the trace's, for the addresses of the kernel's samples; NULL for those of the trace's own

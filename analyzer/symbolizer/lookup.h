@@ -17,6 +17,12 @@ enum {
     TL_TRAIT_CALL_SITE = 1 << 9,  // Its line depends on its callee.
     TL_TRAIT_RETURNS_TASK = 1 << 10,
     TL_TRAIT_ASYNC_VARIANT = 1 << 11, // Of a method that returns a task.
+    TL_TRAIT_RUNTIME = 1 << 12,       // The runtime's native code.
+    TL_TRAIT_DISPATCHER = 1 << 13,    // The runtime's managed code that dispatches an exception.
+    TL_TRAIT_TRACING = 1 << 14,       // See tl_serves_tracing().
+    TL_TRAIT_LISTENER = 1 << 16,      // See tl_serves_listener().
+    TL_TRAIT_THROW_SITE = 1 << 17,    // An exception was thrown by the call there, or close below it.
+    TL_ALL_TRAITS = (1 << 24) - 1
 };
 
 typedef struct {

@@ -2,21 +2,30 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "dotnet/jobs.h"
 #include "dotnet/ownership.h"
 #include "model/frame_marks.h"
 
 #define STUB_FRAME "[stub]"
-#define RUNTIME_MODULE ".NET runtime"
+#define RUNTIME_LIBRARY "libcoreclr.so"
 
 struct tl_native_namer {
     tl_arena *scratch;
     tl_profile *profile;
     const tl_kernel_samples *kernel;
-    int64_t shift;           // From the samples' clock to the trace's.
-    bool knows_all_methods;  // So compiled code that is in none is a stub.
+    int64_t shift;          // From the samples' clock to the trace's.
+    bool knows_all_methods; // So compiled code that is in none is a stub.
+    bool has_runtime_library;
     const char *single_file; // The executable's path, if the runtime is part of it.
     tl_code_map mappings, symbols;
 };
+
+static bool has_runtime_library(const tl_kernel_samples *kernel) {
+    TL_EACH(const tl_code_range, mapping, &kernel->mappings) {
+        if (tl_starts_with(tl_base_name(mapping->name), RUNTIME_LIBRARY)) return true;
+    }
+    return false;
+}
 
 // A self-contained single file has the runtime linked in, and the name of the program's own assembly.
 static const char *find_single_file(tl_arena *scratch, const tl_trace *trace) {
@@ -28,7 +37,6 @@ static const char *find_single_file(tl_arena *scratch, const tl_trace *trace) {
     const char *found = NULL;
     TL_EACH(const tl_code_range, mapping, &trace->kernel->mappings) {
         const char *file = tl_base_name(mapping->name);
-        if (tl_starts_with(file, "libcoreclr.so")) return NULL;
         if (*file && tl_intern_string(scratch, &names, file) < module_names) found = mapping->name;
     }
     return found;
@@ -44,7 +52,8 @@ tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, t
                                .kernel = kernel,
                                .shift = tl_kernel_clock_shift(trace),
                                .knows_all_methods = trace->has_whole_rundown,
-                               .single_file = find_single_file(scratch, trace)};
+                               .has_runtime_library = has_runtime_library(kernel)};
+    if (!namer->has_runtime_library) namer->single_file = find_single_file(scratch, trace);
     bool ok =
         tl_code_map_build(scratch, kernel->capture->name, &kernel->mappings, &no_modules, &namer->mappings) &&
         tl_code_map_build(scratch, kernel->capture->name, &kernel->symbols, &no_modules, &namer->symbols);
@@ -91,7 +100,8 @@ static void split_parameters(tl_arena *scratch, tl_function *function) {
 }
 
 static const char *module_of(const tl_native_namer *namer, const char *path) {
-    return namer->single_file && strcmp(path, namer->single_file) == 0 ? RUNTIME_MODULE : tl_base_name(path);
+    return namer->single_file && strcmp(path, namer->single_file) == 0 ? TL_RUNTIME_MODULE
+                                                                       : tl_base_name(path);
 }
 
 // Returns the frame's traits.
@@ -122,9 +132,18 @@ static unsigned describe_mapping(const tl_native_namer *namer, const char *path,
     return stub_traits;
 }
 
+// As collect-linux names it.
+static bool is_kernel_image(const char *module) {
+    return tl_starts_with(module, "vmlinux") || tl_starts_with(module, "[kernel");
+}
+
 // A stub or a mark has none: it is part of the call that leads through it.
 static tl_category category_of(const tl_function *function, unsigned traits) {
+    if (strcmp(function->name, "[kernel]") == 0) return TL_CATEGORY_KERNEL;
     if (!*function->module) return TL_CATEGORY_NONE;
+    if (tl_is_runtime_library(function->module)) return TL_CATEGORY_RUNTIME;
+    if (is_kernel_image(function->module)) return TL_CATEGORY_KERNEL;
+    if (!traits && function->name[0] == '[') return TL_CATEGORY_NONE;
     if (traits & TL_TRAIT_MANAGED) return tl_owner_of_type(function->name, function->module);
     return TL_CATEGORY_NATIVE;
 }
@@ -154,4 +173,8 @@ bool tl_native_frames(tl_native_namer *namer, tl_lookup *lookup) {
     function.category = category_of(&function, lookup->traits);
     tl_frame frame = {.function = tl_profile_add_function(namer->profile, function)};
     return tl_add_found_frame(namer->scratch, lookup, tl_profile_add_frame(namer->profile, frame));
+}
+
+const char *tl_runtime_module(const tl_native_namer *namer) {
+    return namer && namer->has_runtime_library ? RUNTIME_LIBRARY : TL_RUNTIME_MODULE;
 }

@@ -1,12 +1,13 @@
 #include "analyzer/symbolizer/stack_passes.h"
 
+#include "analyzer/symbolizer/runtime_jobs.h"
 #include "model/frame_marks.h"
 
 static uint32_t function_of(const tl_stack_resolver *resolver, const tl_stack_frame *frame) {
     return resolver->profile->frames.items[frame->frame].function;
 }
 
-static void take_spare_frames(tl_stack_resolver *resolver) {
+void tl_take_spare_frames(tl_stack_resolver *resolver) {
     tl_stack_frames rewritten = resolver->spare;
     resolver->spare = resolver->frames;
     resolver->spare.count = 0;
@@ -38,7 +39,7 @@ static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
         // The better frames replace the address's whole span.
         while (better.depth && i + 1 < frames->count && frames->items[i].traits & TL_TRAIT_INLINED) i++;
     }
-    take_spare_frames(resolver);
+    tl_take_spare_frames(resolver);
     return true;
 }
 
@@ -83,7 +84,7 @@ static bool mend_frame_pointer_chain(tl_stack_resolver *resolver) {
         if (!ok) return false;
         callee = frame;
     }
-    take_spare_frames(resolver);
+    tl_take_spare_frames(resolver);
     return true;
 }
 
@@ -139,6 +140,8 @@ static const struct {
     {merge_nameless_frames, TL_TRAIT_FILE_ONLY, true},
     {drop_async_thunks, TL_TRAIT_ASYNC_VARIANT, true},
     {drop_event_raisers, TL_TRAIT_MANAGED, true},
+    {tl_name_runtime_jobs, TL_TRAIT_RUNTIME, true},
+    {tl_name_exception_dispatch, TL_TRAIT_DISPATCHER, true},
 };
 
 bool tl_run_stack_passes(tl_stack_resolver *resolver) {

@@ -6,3 +6,5 @@
 
 // Rewrites the resolver's `frames`, and may leave none.
 bool tl_run_stack_passes(tl_stack_resolver *resolver);
+// For a pass that has written the new stack to the resolver's `spare`.
+void tl_take_spare_frames(tl_stack_resolver *resolver);

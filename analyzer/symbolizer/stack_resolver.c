@@ -56,11 +56,14 @@ static size_t count_frames_with(const tl_stack_resolver *resolver, unsigned trai
 static void describe_stack(const tl_stack_resolver *resolver, tl_resolved_stack *resolved) {
     size_t unknown = count_frames_with(resolver, TL_TRAIT_UNKNOWN);
     size_t marks = count_frames_with(resolver, TL_TRAIT_MARK);
-    resolved->unknown_frames = (uint16_t)TL_MIN(unknown, UINT16_MAX);
+    resolved->unknown_frames = TL_MIN(unknown, 0xfff) & 0xfff;
+    resolved->thread_job = resolver->thread_job & 0xf;
     resolved->marks = (uint8_t)TL_MIN(marks, UINT8_MAX);
     resolved->activity = leaf_activity(&resolver->frames) & 7;
     resolved->is_cut = resolver->traits & TL_TRAIT_CUT;
     resolved->has_managed = resolver->traits & TL_TRAIT_MANAGED;
+    resolved->has_runtime = resolver->traits & TL_TRAIT_RUNTIME;
+    resolved->is_tracers = resolver->traits & TL_TRAIT_TRACING && !(resolver->traits & TL_TRAIT_LISTENER);
 }
 
 // The recorder marks its own cuts. The runtime's show only by their depth.
@@ -96,12 +99,19 @@ static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, tl_stack ra
     return resolved->stack == TL_NONE ? NULL : resolved;
 }
 
-const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
+const tl_resolved_stack *tl_resolve_stack_in_job(tl_stack_resolver *resolver, uint32_t raw_stack,
+                                                 int64_t time, tl_category job) {
     const tl_raw_stacks *stacks = resolver->addresses.stacks;
     tl_resolved_stack *resolved = &resolver->resolved[TL_MIN(raw_stack, stacks->ends.count)];
-    if (tl_is_valid(resolved->validity, time)) return resolved;
+    if (tl_is_valid(resolved->validity, time) && (resolved->thread_job == job || !resolved->has_runtime))
+        return resolved;
+    resolver->thread_job = job;
     uint32_t current = resolver->options.origin == TL_STACKS_OF_EVENTS ? TL_NONE : 0;
     return resolve(resolver, tl_raw_stack(stacks, raw_stack), current, time, resolved);
+}
+
+const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
+    return tl_resolve_stack_in_job(resolver, raw_stack, time, TL_CATEGORY_NONE);
 }
 
 // The method that was compiled there, not one inlined into it. TL_NONE on failure.

@@ -22,11 +22,14 @@ typedef struct {
 typedef struct {
     tl_validity validity; // Zeroed: never resolved.
     uint32_t stack;
-    uint16_t unknown_frames;
-    uint8_t marks;        // How many of the raw stack's addresses are no code.
-    uint8_t activity : 3; // The tl_activity of its leaf.
+    uint16_t unknown_frames : 12;
+    uint16_t thread_job : 4; // The tl_category that it was resolved for.
+    uint8_t marks;           // How many of the raw stack's addresses are no code.
+    uint8_t activity : 3;    // The tl_activity of its leaf.
     bool is_cut : 1;
     bool has_managed : 1;
+    bool has_runtime : 1;
+    bool is_tracers : 1; // The program runs it only because it is being traced.
 } tl_resolved_stack;
 
 typedef struct {
@@ -40,6 +43,7 @@ typedef struct {
     // The stack in hand, leaf first.
     tl_stack_frames frames, spare;
     unsigned traits; // Those that any of its frames had before the passes.
+    tl_category thread_job;
     tl_u32_array finished;
 } tl_stack_resolver;
 
@@ -47,6 +51,9 @@ bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profil
                              tl_resolver_options options, tl_stack_resolver *resolver);
 // `raw_stack` may be TL_NONE, and `time` is on the trace's clock. NULL on failure.
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
+// The same for a thread that is known to be in one of the runtime's jobs. `job` may be TL_CATEGORY_NONE.
+const tl_resolved_stack *tl_resolve_stack_in_job(tl_stack_resolver *resolver, uint32_t raw_stack,
+                                                 int64_t time, tl_category job);
 // The same for an exception that the processor may have raised. Then the thrower's address is that of the
 // faulting instruction, and the byte before it may belong to the line before.
 const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);

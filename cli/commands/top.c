@@ -9,8 +9,8 @@ enum {
 };
 
 static const tl_option options[] = {
-    {"by", 0, "function|module|namespace|thread|type",
-     "What a row is; a type is what was allocated or thrown"},
+    {"by", 0, "function|module|namespace|thread|type|category",
+     "What a row is; a type is what was allocated or thrown, and a category whose code ran"},
     {"sort", 0, "self|total", "Rank by a row's own time (the default), or with its callees"},
     {0},
 };
@@ -41,6 +41,8 @@ const tl_command tl_command_top = {
     .details = "Self is the time in the function itself, and total includes what it calls.",
     .examples = "tracelift top app.nettrace\n"
                 "tracelift top app.nettrace --focus 'Checkout\\.' --hide '^System\\.' --sort total\n"
+                "tracelift top app.trace --by category\n"
+                "tracelift top app.trace --own-code\n"
                 "tracelift top app.nettrace --metric wall --by thread --from 2s --to 5s\n"
                 "tracelift top app.nettrace --metric alloc --by type",
     .options = {options, tl_row_options, tl_profile_options, tl_format_options, tl_common_options},

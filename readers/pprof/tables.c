@@ -1,5 +1,6 @@
 #include "readers/pprof/tables.h"
 
+#include "dotnet/jobs.h"
 #include "dotnet/ownership.h"
 
 // clang-format off
@@ -10,7 +11,7 @@ enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
 enum { LOCATION_APPROXIMATE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE };
-enum { FUNCTION_PLAIN_NAME, FUNCTION_SIGNATURE, FUNCTION_TYPE_LENGTH, FUNCTION_IN_LIBRARY };
+enum { FUNCTION_PLAIN_NAME, FUNCTION_SIGNATURE, FUNCTION_TYPE_LENGTH, FUNCTION_IN_LIBRARY, FUNCTION_CATEGORY };
 // clang-format on
 
 enum {
@@ -98,7 +99,12 @@ static uint32_t line_number(uint64_t value) {
     return value < TL_NONE ? (uint32_t)value : 0;
 }
 
-static tl_category category_of(const tl_function *function) {
+// Files of earlier releases and of other tools do not state it.
+static tl_category category_of(const tl_function *function, const char *stated) {
+    for (tl_category category = TL_CATEGORY_OWN; category < TL_CATEGORY_COUNT; category++)
+        if (strcmp(stated, tl_category_name(category)) == 0) return category;
+    if (!function->type_length && function->module && *function->module)
+        return tl_is_runtime_library(function->module) ? TL_CATEGORY_RUNTIME : TL_CATEGORY_NATIVE;
     if (!function->type_length) return TL_CATEGORY_NONE;
     if (function->file && !function->in_library) return TL_CATEGORY_OWN;
     tl_category owner = tl_owner_of_type(function->name, function->module ? function->module : "");
@@ -118,7 +124,7 @@ static uint32_t add_frame(tl_pprof_file *file, const tl_pprof_integers *stored, 
                             .in_library = stored->own[FUNCTION_IN_LIBRARY]};
     if (!*function.name) function.name = TL_UNKNOWN_FRAME;
     function.type_length = (uint32_t)TL_MIN(stored->own[FUNCTION_TYPE_LENGTH], strlen(function.name));
-    function.category = category_of(&function);
+    function.category = category_of(&function, tl_pprof_string(file, stored->own[FUNCTION_CATEGORY]));
     frame.function = tl_profile_add_function(file->profile, function);
     frame.file = frame.line ? function.file : NULL;
     return tl_profile_add_frame(file->profile, frame);

@@ -7,7 +7,7 @@
 enum {
     TL_PPROF_OWN = 1001, // The first of the fields that tracelift adds to a message.
     TL_PPROF_STANDARD_FIELDS = 16,
-    TL_PPROF_OWN_FIELDS = 4
+    TL_PPROF_OWN_FIELDS = 5
 };
 
 // A message's integer fields, by number; 0 when absent.

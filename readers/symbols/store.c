@@ -61,15 +61,31 @@ static tl_stored_module *stored_module(tl_symbol_store *store, const tl_module *
     return ok ? stored : NULL;
 }
 
+// Steps over a word of a command line, and gives it without its quotes.
+static tl_bytes take_word(const char **text) {
+    const char *word = *text + strspn(*text, " ");
+    bool quoted = *word == '"';
+    word += quoted;
+    size_t length = strcspn(word, quoted ? "\"" : " ");
+    *text = word + length + (word[length] == '"');
+    return (tl_bytes){(const uint8_t *)word, length};
+}
+
+static bool add_program(tl_symbol_store *store, tl_bytes path) {
+    return tl_add_string_once(store->arena, &store->programs, (const char *)path.data, path.size);
+}
+
 bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *modules,
                                  const char *command_line) {
     TL_EACH(const tl_module, module, modules) {
         if (!stored_module(store, module)) return false;
     }
     if (!command_line || !*command_line) return true;
-    bool quoted = command_line[0] == '"';
-    const char *program = command_line + quoted;
-    return tl_add_string_once(store->arena, &store->programs, program, strcspn(program, quoted ? "\"" : " "));
+    tl_bytes program = take_word(&command_line), argument = take_word(&command_line);
+    const size_t ending = strlen(".dll");
+    bool is_hosted =
+        argument.size > ending && memcmp(argument.data + argument.size - ending, ".dll", ending) == 0;
+    return add_program(store, program) && (!is_hosted || add_program(store, argument));
 }
 
 // Everywhere that a file of this name may be, the most trusted place first.
@@ -99,7 +115,7 @@ static bool list_bundles(tl_symbol_store *store, const tl_module *module, tl_can
     }
     TL_EACH(const char *const, program, &store->programs) {
         const char *name = tl_base_name(*program);
-        if (strcmp(name, "dotnet") == 0) continue;
+        if (strcmp(name, "dotnet") == 0 || tl_ends_with(name, ".dll")) continue;
         if (!list_candidates(store, module, name, found) ||
             !tl_candidate_as_recorded(places, *program, name, found))
             return false;

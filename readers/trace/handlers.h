@@ -34,6 +34,7 @@ typedef struct {
     int64_t last_sample_time;
 
     tl_map open_lock_waits; // By thread.
+    tl_map open_jobs;       // By thread and job.
 
     tl_allocation_series ticks, sampled;
     tl_map open_compilations; // Indices of `compilation_starts`.
@@ -49,11 +50,15 @@ tl_event_handler tl_select_code_handler(const tl_event_type *type, unsigned deta
 tl_event_handler tl_select_process_handler(const tl_event_type *type);
 tl_event_handler tl_select_lock_handler(const tl_event_type *type);
 tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned details);
+tl_event_handler tl_select_job_handler(const tl_event_type *type);
 
 // For each code range, just before it is added to the trace.
 bool tl_end_compilation(tl_trace_reader *reader, uint64_t thread_id, const tl_code_range *range);
 
 bool tl_join_async_variants(tl_arena *scratch, tl_trace *trace);
+// For the handler that reads a throw as an incident.
+bool tl_begin_dispatch(void *context, const tl_event *event);
+
 void tl_finish_samples(tl_trace_reader *reader);
 void tl_finish_lock_waits(tl_trace *trace);
 void tl_finish_allocations(tl_trace_reader *reader);

@@ -30,7 +30,8 @@ static bool on_exception(void *context, const tl_event *event) {
     tl_incident incident = {event->time, event->thread_id, event->stack,
                             add_label(reader, tl_read_utf16z(&cursor)), .message = TL_NONE};
     if (reader->details & TL_READ_TIMELINE) incident.message = add_label(reader, tl_read_utf16z(&cursor));
-    return tl_ok(reader->arena->diag) && TL_PUSH(reader->arena, &reader->trace->exceptions, incident);
+    return tl_ok(reader->arena->diag) && TL_PUSH(reader->arena, &reader->trace->exceptions, incident) &&
+           tl_begin_dispatch(reader, event);
 }
 
 // Compiling one method can run code that has to be compiled too, so a thread may have several under way.
@@ -40,6 +41,7 @@ static uint64_t compilation_key(uint64_t thread_id, uint64_t method_id) {
 
 static bool on_jitting_started(void *context, const tl_event *event) {
     tl_trace_reader *reader = context;
+    if (reader->trace->samples && !(reader->details & (TL_READ_TIMELINE | TL_READ_COMPILATIONS))) return true;
     tl_cursor cursor = tl_payload(event);
     uint64_t key = compilation_key(event->thread_id, tl_read_u64(&cursor));
     return tl_map_put(&reader->scratch, &reader->open_compilations, key,
@@ -61,7 +63,7 @@ tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned 
     if (type->provider != TL_PROVIDER_RUNTIME) return NULL;
     if (type->id == TL_EVENT_EXCEPTION_THROWN)
         return details & (TL_READ_EXCEPTIONS | TL_READ_TIMELINE) ? on_exception : NULL;
-    if (type->id == TL_EVENT_JITTING_STARTED) return details & TL_READ_TIMELINE ? on_jitting_started : NULL;
+    if (type->id == TL_EVENT_JITTING_STARTED) return on_jitting_started;
     return details & TL_READ_ALLOCATIONS && tl_allocation_source_of(type) != TL_ALLOCATION_UNKNOWN
                ? on_allocation
                : NULL;

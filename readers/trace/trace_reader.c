@@ -7,6 +7,7 @@ static tl_event_handler select_handler(void *context, const tl_event_type *type)
     if (!handler) handler = tl_select_process_handler(type);
     if (!handler) handler = tl_select_lock_handler(type);
     if (!handler) handler = tl_select_incident_handler(type, reader->details);
+    if (!handler) handler = tl_select_job_handler(type);
     if (!handler) handler = tl_select_universal_handler(type);
     return handler;
 }

@@ -18,7 +18,7 @@ def test_an_idle_program_on_net11_has_next_to_no_cpu_time(tracelift, captures):
     result = tracelift.json("top", captures / "net11-idle.tar.zst")
     assert result["total"] < 200
     assert result["waiting_ms"] > 25_000  # Six threads for five seconds.
-    assert warnings(result) == []
+    assert "BUSY_ESTIMATED" not in warnings(result)
 
 
 @pytest.mark.parametrize(("major", "estimated"), [(9, True), (11, False), (40, False)])

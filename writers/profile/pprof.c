@@ -77,6 +77,7 @@ static uint64_t function_id(writer *self, uint32_t number, const tl_frame *frame
     if (strcmp(original->name, known->name) != 0) function.plain_name = string_index(self, original->name);
     function.signature = string_index(self, original->signature);
     function.type_length = original->type_length;
+    if (original->category) function.category = string_index(self, tl_category_name(original->category));
     function.in_library = original->in_library;
     tl_write_message_field(self->out, FIELD_FUNCTION, &function.base);
     return function.id;

@@ -170,6 +170,7 @@ static const char *describe_symbols(const tl_symbols *symbols) {
         [TL_SYMBOLS_WINDOWS_PDB] = "refused: a Windows PDB",
         [TL_SYMBOLS_DAMAGED] = "refused: damaged",
     };
+    if (symbols->owner == TL_CATEGORY_PACKAGE && symbols->status != TL_SYMBOLS_LOADED) return "package";
     return symbols->is_own ? "loaded" : descriptions[symbols->status];
 }
 
@@ -178,7 +179,7 @@ static tl_table module_table(tl_arena *arena, const tl_module_list *modules, boo
         {"name", "Module", .kind = TL_CELL_NAME},       {"path", NULL, .kind = TL_CELL_NAME},
         {"symbols", NULL, .kind = TL_CELL_TEXT},        {NULL, "Symbols", .kind = TL_CELL_TEXT},
         {"symbols_file", "File", .kind = TL_CELL_NAME}, {"embedded", NULL, .kind = TL_CELL_FLAG},
-        {"own_code", NULL, .kind = TL_CELL_FLAG},
+        {"own_code", NULL, .kind = TL_CELL_FLAG},       {"category", NULL, .kind = TL_CELL_TEXT},
     };
     tl_table table = TL_TABLE(arena, columns);
     TL_EACH(const tl_module_symbols, entry, modules) {
@@ -190,6 +191,7 @@ static tl_table module_table(tl_arena *arena, const tl_module_list *modules, boo
         tl_add_text(&table, entry->symbols->origin);
         tl_add_integer(&table, entry->symbols->is_embedded);
         tl_add_integer(&table, entry->symbols->is_own);
+        tl_add_text(&table, tl_category_name(entry->symbols->owner));
     }
     return table;
 }

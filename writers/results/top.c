@@ -9,17 +9,14 @@ enum {
 
 static const struct {
     const char *key, *title;
-} groupings[] = {{"functions", "Function"},
-                 {"modules", "Module"},
-                 {"namespaces", "Namespace"},
-                 {"threads", "Thread"},
-                 {"types", "Type"}};
+} groupings[] = {{"functions", "Function"}, {"modules", "Module"}, {"namespaces", "Namespace"},
+                 {"threads", "Thread"},     {"types", "Type"},     {"categories", "Category"}};
 
 static tl_table make_table(const tl_printer *printer, const tl_top_result *top, size_t rows) {
     const tl_profile *profile = &top->profile;
     tl_cell_kind weight = tl_metric_describe(profile->metric)->kind;
     bool functions = top->grouping == TL_BY_FUNCTION, threads = top->grouping == TL_BY_THREAD;
-    bool types = top->grouping == TL_BY_LABEL, flat = threads || types;
+    bool types = top->grouping == TL_BY_LABEL, flat = threads || types || top->grouping == TL_BY_CATEGORY;
     // The runtime may not give the size of an allocated object, and then their number is not known.
     bool counts_known = profile->counts_objects || profile->metric != TL_METRIC_ALLOC;
     const tl_column columns[] = {
@@ -27,6 +24,7 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
         {threads ? "id" : NULL, NULL, .kind = TL_CELL_ID},
         {functions ? "module" : NULL, NULL, .kind = TL_CELL_NAME},
         {functions ? "signature" : NULL, NULL, .kind = TL_CELL_NAME},
+        {functions ? "category" : NULL, NULL, .kind = TL_CELL_TEXT},
         {"self", flat ? "Total" : "Self", .kind = weight},
         {"self_share", "Share", .kind = TL_CELL_HEAT},
         {"total", flat ? NULL : "Total", .kind = weight},
@@ -48,6 +46,7 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
         tl_add_integer(&table, threads ? (int64_t)profile->threads.items[row->id].id : 0);
         tl_add_text(&table, function.module);
         tl_add_text(&table, function.signature);
+        tl_add_text(&table, function.category ? tl_category_name(function.category) : NULL);
         tl_add_integer(&table, row->self.weight);
         tl_add_number(&table, tl_share(profile, row->self, top->totals.whole));
         tl_add_integer(&table, row->total.weight);

@@ -1,0 +1,123 @@
+#include "analyzer/symbolizer/runtime_jobs.h"
+
+#include "analyzer/symbolizer/stack_passes.h"
+#include "dotnet/jobs.h"
+
+#define JIT_PROFILING_FRAME "[JIT profiling]"
+
+// Consecutive frames of native code. Positions count from the leaf.
+typedef struct {
+    size_t first, end;
+    size_t entry;     // The outermost frame of the runtime's; SIZE_MAX if there is none.
+    bool has_caller;  // The frame at `end` is managed.
+    bool is_stripped; // Some of the runtime's frames lack their real names.
+} native_calls;
+
+static const tl_function *function_at(const tl_stack_resolver *resolver, size_t position) {
+    return tl_function_of(resolver->profile, resolver->frames.items[position].frame);
+}
+
+static native_calls find_native_calls(const tl_stack_resolver *resolver, size_t first) {
+    native_calls calls = {.first = first, .end = first, .entry = SIZE_MAX};
+    for (; calls.end < resolver->frames.count; calls.end++) {
+        unsigned traits = resolver->frames.items[calls.end].traits;
+        calls.has_caller = traits & TL_TRAIT_MANAGED;
+        if (calls.has_caller || traits & TL_TRAIT_CUT) break;
+        if (!(traits & TL_TRAIT_RUNTIME)) continue;
+        calls.entry = calls.end;
+        calls.is_stripped |= function_at(resolver, calls.end)->name[0] == '[';
+    }
+    return calls;
+}
+
+// One job may run inside another, as a collection inside an allocation. Then the inner one counts.
+static tl_category stronger(tl_category a, tl_category b) {
+    static const int strengths[TL_CATEGORY_COUNT] = {[TL_CATEGORY_GC] = 5,
+                                                     [TL_CATEGORY_JIT] = 4,
+                                                     [TL_CATEGORY_ALLOCATION] = 3,
+                                                     [TL_CATEGORY_LOADER] = 2,
+                                                     [TL_CATEGORY_EXCEPTIONS] = 1};
+    return strengths[b] > strengths[a] ? b : a;
+}
+
+static tl_category job_of(const tl_stack_resolver *resolver, native_calls calls) {
+    tl_category job = calls.first == 0 ? resolver->thread_job : TL_CATEGORY_NONE;
+    for (size_t i = calls.first; i <= calls.entry; i++) {
+        const tl_function *function = function_at(resolver, i);
+        job = stronger(job, tl_job_of_library(function->module));
+        job = stronger(job, tl_job_of_native_function(function->name));
+    }
+    if (!calls.has_caller) return job;
+    job = stronger(job, tl_job_of_entry(function_at(resolver, calls.entry)->name));
+    if (!job) job = tl_job_of_caller(function_at(resolver, calls.end)->name);
+    if (!job && resolver->frames.items[calls.end].traits & TL_TRAIT_THROW_SITE) job = TL_CATEGORY_EXCEPTIONS;
+    return job;
+}
+
+static bool add_job_frame(tl_stack_resolver *resolver, const char *name, tl_category job) {
+    tl_function function = {
+        .name = name, .module = tl_runtime_module(resolver->addresses.native), .category = job};
+    tl_frame frame = {.function = tl_profile_add_function(resolver->profile, function)};
+    return tl_push_stack_frame(&resolver->addresses, &resolver->spare,
+                               tl_profile_add_frame(resolver->profile, frame), 0);
+}
+
+static bool keep_frames(tl_stack_resolver *resolver, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++)
+        if (!TL_PUSH(resolver->scratch, &resolver->spare, resolver->frames.items[i])) return false;
+    return true;
+}
+
+// Counting for the JIT costs time in every call of instrumented code, so it is shown apart from compiling.
+static const char *name_of_job(const tl_stack_resolver *resolver, native_calls calls, tl_category job) {
+    bool is_probe = calls.has_caller && tl_is_jit_probe(function_at(resolver, calls.entry)->name);
+    return job == TL_CATEGORY_JIT && is_probe ? JIT_PROFILING_FRAME : tl_job_frame_name(job);
+}
+
+// Whoever has the runtime's symbols gets to see its functions under the job. A native library that calls the
+// runtime stays above it, but the frames that start a thread do not.
+static bool rewrite(tl_stack_resolver *resolver, native_calls calls) {
+    tl_category job = calls.entry == SIZE_MAX ? TL_CATEGORY_NONE : job_of(resolver, calls);
+    if (!job) return keep_frames(resolver, calls.first, calls.end);
+    bool lacks_callee = resolver->frames.items[calls.first].traits & TL_TRAIT_MARK && calls.first > 0;
+    size_t kept_end = calls.is_stripped ? calls.first + lacks_callee : calls.entry + 1;
+    return keep_frames(resolver, calls.first, kept_end) &&
+           add_job_frame(resolver, name_of_job(resolver, calls, job), job) &&
+           (!calls.has_caller || keep_frames(resolver, calls.entry + 1, calls.end));
+}
+
+bool tl_name_runtime_jobs(tl_stack_resolver *resolver) {
+    for (size_t first = 0; first < resolver->frames.count;) {
+        native_calls calls = find_native_calls(resolver, first);
+        first = TL_MIN(calls.end + 1, resolver->frames.count);
+        if (!rewrite(resolver, calls) || !keep_frames(resolver, calls.end, first)) return false;
+    }
+    tl_take_spare_frames(resolver);
+    return true;
+}
+
+// Where the frames of a dispatch in progress end; 0 if there is none. A handler runs on top of those frames,
+// and is no part of the dispatch. Neither is compiling or collecting.
+static size_t end_of_dispatch(const tl_stack_resolver *resolver) {
+    size_t end = 0;
+    for (size_t i = 0; i < resolver->frames.count; i++) {
+        unsigned traits = resolver->frames.items[i].traits;
+        tl_category category = function_at(resolver, i)->category;
+        if (traits & TL_TRAIT_DISPATCHER || (end && !(traits & (TL_TRAIT_MANAGED | TL_TRAIT_CUT))))
+            end = i + 1;
+        else if (end || category == TL_CATEGORY_OWN || category == TL_CATEGORY_PACKAGE ||
+                 category == TL_CATEGORY_GC || category == TL_CATEGORY_JIT)
+            break;
+    }
+    return end;
+}
+
+bool tl_name_exception_dispatch(tl_stack_resolver *resolver) {
+    size_t end = resolver->options.origin == TL_STACKS_OF_EVENTS ? 0 : end_of_dispatch(resolver);
+    if (!end) return true;
+    if (!add_job_frame(resolver, tl_job_frame_name(TL_CATEGORY_EXCEPTIONS), TL_CATEGORY_EXCEPTIONS) ||
+        !keep_frames(resolver, end, resolver->frames.count))
+        return false;
+    tl_take_spare_frames(resolver);
+    return true;
+}
