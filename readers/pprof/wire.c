@@ -46,7 +46,8 @@ static bool is_table_entry(uint64_t table, tl_cursor entry) {
 bool tl_looks_like_pprof(tl_bytes start) {
     tl_cursor file = tl_cursor_of(start.data, start.size);
     size_t entries = 0;
-    for (tl_wire_field field = {0}; tl_left(&file);) {
+    // A last byte by itself says nothing, and may be half of a tag.
+    for (tl_wire_field field = {0}; tl_left(&file) > 1;) {
         bool is_whole = tl_next_field(&file, &field);
         if (!field.number || (field.number > LAST_FIELD && field.number != OWN_FIELD && tl_left(&file)))
             return false;
