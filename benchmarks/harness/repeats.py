@@ -1,4 +1,4 @@
-"""Many short recordings of the calibration workload, made once and then kept."""
+"""Many short recordings of a program's variants, made in turns and then kept."""
 
 import os
 import random
@@ -6,16 +6,13 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from devkit import dotnet
-from devkit.cache import CACHE, cached_directory
-
-# The workload's argument: how much work the slowed function does, in percent.
-VARIANTS = {"base": 100, "same": 100, "slow": 120}
+from devkit.cache import cached_directory
 
 # Bursts of random length disturb runs unequally, which a steady load would not.
 RIVAL = """
@@ -47,15 +44,15 @@ def _other_cpu_seconds() -> float:
 
 
 def _record(
-    program: dotnet.Program, recorder: Sequence[object], percent: int, folder: Path
+    sdk: dotnet.Runtime, recorder: Sequence[object], command: Sequence[str], folder: Path
 ) -> Recording:
     trace, note = folder / "trace", folder / "cores"
 
     def collect(_: Path) -> None:
         start, others = time.perf_counter(), _other_cpu_seconds()
         subprocess.run(
-            [*map(str, recorder), "--output", str(trace), "--", *program.command(percent)],
-            env={**os.environ, **program.sdk.env},
+            [*map(str, recorder), "--output", str(trace), "--", *command],
+            env={**os.environ, **sdk.env},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=True,
@@ -68,9 +65,10 @@ def _record(
 
 
 @contextmanager
-def competing_load() -> Iterator[None]:
-    """One process a core that computes and streams through memory, about 60% of the time."""
-    rivals = [subprocess.Popen([sys.executable, "-c", RIVAL]) for _ in range(os.cpu_count() or 1)]
+def machine(load: str) -> Iterator[None]:
+    """If "loaded", a process a core computes and streams through memory 60% of the time."""
+    count = (os.cpu_count() or 1) if load == "loaded" else 0
+    rivals = [subprocess.Popen([sys.executable, "-c", RIVAL]) for _ in range(count)]
     try:
         yield
     finally:
@@ -80,11 +78,14 @@ def competing_load() -> Iterator[None]:
 
 
 def record_round(
-    program: dotnet.Program, recorder: Sequence[object], pool: str, number: int
+    sdk: dotnet.Runtime,
+    recorder: Sequence[object],
+    commands: Mapping[str, Sequence[str]],
+    pool: Path,
+    number: int,
 ) -> dict[str, Recording]:
-    """One new process for each variant, in an order that differs from round to round."""
-    folder = CACHE / "benchmarks" / program.output.parent.name / pool
+    """One new process for each variant's command, in an order that differs from round to round."""
     return {
-        name: _record(program, recorder, VARIANTS[name], folder / f"{name}-{number}")
-        for name in random.Random(number).sample(list(VARIANTS), len(VARIANTS))
+        name: _record(sdk, recorder, commands[name], pool / f"{name}-{number}")
+        for name in random.Random(number).sample(list(commands), len(commands))
     }

@@ -1,0 +1,67 @@
+"""The programs on which comparisons are calibrated, and the regressions planted in them."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from devkit import dotnet
+from devkit.cache import CACHE, cached_file
+
+
+@dataclass(frozen=True)
+class Workload:
+    """In benchmarks/workloads/PROJECT. The method was not adjusted on those held out."""
+
+    name: str
+    project: str
+    rounds: int
+    held_out: bool
+
+
+WORKLOADS = [
+    Workload("catalog", "libraries-cs", 800, held_out=False),  # HtmlAgilityPack, Scriban
+    Workload("rules", "libraries-cs", 900, held_out=False),  # Jint, Markdig
+    Workload("formulas", "libraries-fs", 1700, held_out=False),  # FParsec, Math.NET
+    Workload("settings", "libraries-cs", 1400, held_out=True),  # YamlDotNet, Json.NET
+    Workload("crawler", "libraries-cs", 1400, held_out=True),  # AngleSharp, SharpZipLib
+    Workload("orders", "libraries-fs", 4000, held_out=True),  # FSharp.Data, Noda Time
+]
+
+# Each kind of regression, with a dose large enough for a pilot run to time.
+PILOT_DOSES = {"hot": 32, "twice": 1, "spread": 2, "alloc": 8, "lock": 16}
+REGRESSIONS = list(PILOT_DOSES)
+# The function in which each is planted, as a pattern for `--focus`.
+PLANTED_IN = {
+    "hot": r"(?i)\.checksum$",
+    "twice": r"(Catalog|Rules|Settings|Crawler|IWorkload)\.Read$",
+    "spread": r"(Catalog|Rules|Settings|Crawler|IWorkload)\.Write$",
+    "alloc": r"(?i)\.remember$",
+    "lock": r"(?i)\.visit$",
+}
+HARMLESS = ["same", "renamed", "extracted"]
+
+
+def pool_folder(program: dotnet.Program) -> Path:
+    """Where a build's recordings are kept."""
+    return CACHE / "benchmarks" / program.output.parent.name
+
+
+def _cost_of_a_dose(program: dotnet.Program, workload: Workload, variant: str) -> float:
+    """As a part of the workload's own time. The program times that itself, with no recorder."""
+
+    def pilot(path: Path) -> None:
+        words = program.command(workload.name, workload.rounds, variant, -PILOT_DOSES[variant])
+        env = {**os.environ, **program.sdk.env}
+        plain, dosed, _ = subprocess.check_output(words, env=env).split()
+        path.write_text(json.dumps((float(dosed) / float(plain) - 1) / PILOT_DOSES[variant]))
+
+    path = pool_folder(program) / f"{workload.name}-{variant}.json"
+    return float(cached_file(path, pilot).read_text())
+
+
+def command(program: dotnet.Program, workload: Workload, variant: str, size: float) -> list[str]:
+    """Runs a variant. A regression adds `size` of the workload's time."""
+    dose = size / _cost_of_a_dose(program, workload, variant) if variant in REGRESSIONS else 0
+    return program.command(workload.name, workload.rounds, variant, f"{dose:.4f}")
