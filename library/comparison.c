@@ -1,17 +1,36 @@
 #include "library/comparison.h"
 
+#include "analyzer/compare/fairness.h"
 #include "analyzer/compare/heaps.h"
+#include "analyzer/compare/inference/verdict.h"
 #include "analyzer/compare/profiles.h"
 #include "analyzer/heap/summary.h"
 #include "base/text.h"
+#include "library/catalogue_state.h"
 #include "library/heaps.h"
 #include "library/siblings.h"
+
+// Of the error rate, where totals besides the metric's count too.
+static const double FURTHER_TOTALS_SHARE = 0.2;
 
 typedef struct {
     tl_arena *arena;
     const tl_comparison_request *request;
     tl_catalogue *sides[TL_SIDES];
+    bool ran_to_exit[TL_SIDES]; // Every recording is of a program from its start to its exit.
 } comparer;
+
+static bool has_further_totals(const tl_comparison_request *request) {
+    return request->criteria.design == TL_DESIGN_PAIRS && request->criteria.normalization == TL_PER_RECORDING;
+}
+
+static bool did_all_run_to_exit(const tl_catalogue *side) {
+    TL_EACH(tl_catalogue_entry *const, entry, &side->entries) {
+        const tl_recording_notes *notes = tl_notes_of(side, *entry);
+        if (!notes || !notes->ran_to_exit) return false;
+    }
+    return true;
+}
 
 static int64_t unnamed_bytes(const tl_heap *heap) {
     int64_t bytes = 0;
@@ -56,7 +75,13 @@ static bool open_side(comparer *self, int side, unsigned needs) {
     tl_open_options options = self->request->sides[side];
     options.needs = needs;
     options.details = tl_details_for_request(&self->request->profile);
-    return (self->sides[side] = tl_open_catalogue(self->arena->diag, &options)) != NULL;
+    if (has_further_totals(self->request)) {
+        options.details |= tl_details_for(TL_METRIC_CPU) | tl_details_for(TL_METRIC_ALLOC);
+        options.is_long_lived = true;
+    }
+    if (!(self->sides[side] = tl_open_catalogue(self->arena->diag, &options))) return false;
+    self->ran_to_exit[side] = did_all_run_to_exit(self->sides[side]);
+    return true;
 }
 
 static bool summarize_side(comparer *self, int side, tl_heap_history *summaries) {
@@ -112,6 +137,64 @@ static bool fail_for_want_of_data(const comparer *self) {
                    : TL_FAIL(self->arena->diag, nothing_to_compare, path);
 }
 
+static bool judge_profiles(const comparer *self, const tl_profile profiles[TL_SIDES],
+                           tl_comparison *comparison) {
+    const tl_filter *filter = &self->request->profile.filter;
+    tl_criteria criteria = self->request->criteria;
+    bool is_all_the_work = self->ran_to_exit[TL_BASE] && self->ran_to_exit[TL_NEW_SIDE] && !filter->from &&
+                           filter->to == INT64_MAX;
+    if (criteria.design == TL_DESIGN_UNKNOWN && is_all_the_work && tl_took_turns(profiles))
+        criteria.design = TL_DESIGN_TURNS;
+    return tl_compare_profiles(self->arena, profiles, self->request->by, &criteria, comparison);
+}
+
+// Adds its total, unless some recording lacks the metric. Its warnings would only repeat the first metric's.
+static bool add_total_of(const comparer *self, tl_arena *scratch, tl_metric metric, tl_criteria criteria,
+                         tl_comparison *comparison, tl_culprit *culprit) {
+    tl_profile_request request = self->request->profile;
+    tl_profile profiles[TL_SIDES];
+    tl_comparison other;
+    size_t warnings = scratch->diag->warning_count;
+    bool is_recorded = true;
+    request.metric = metric;
+    for (int side = 0; side < TL_SIDES; side++) {
+        if (!tl_query_profile(self->sides[side], scratch, &request, &profiles[side])) return false;
+        is_recorded &= profiles[side].parts.count == comparison->sides[side].recordings;
+    }
+    criteria.error_rate *= 2; // Half goes to its parts, which only serve to name a culprit.
+    if (is_recorded) {
+        if (!tl_compare_profiles(self->arena, profiles, TL_COMPARE_FUNCTIONS, &criteria, &other) ||
+            !TL_PUSH(self->arena, &comparison->totals,
+                     (tl_further_total){TL_TOTAL_OF_METRIC, metric, other.whole}))
+            return false;
+        if (tl_is_change(other.whole.verdict)) *culprit = other.culprit;
+        culprit->function = TL_NONE;
+    }
+    scratch->diag->warning_count = warnings;
+    return true;
+}
+
+// Both commands did the same work, so CPU time, allocated bytes and wall time all count.
+static bool judge_pairs(const comparer *self, tl_arena *scratch, const tl_profile profiles[TL_SIDES],
+                        tl_comparison *comparison) {
+    tl_criteria first = self->request->criteria, further = first;
+    tl_metric other = profiles->metric == TL_METRIC_ALLOC ? TL_METRIC_CPU : TL_METRIC_ALLOC;
+    tl_further_total elapsed = {.kind = TL_TOTAL_ELAPSED, .metric = TL_METRIC_WALL};
+    tl_culprit culprit = {0};
+    first.error_rate *= 1 - FURTHER_TOTALS_SHARE;
+    further.error_rate *= FURTHER_TOTALS_SHARE / 2;
+    if (!tl_compare_profiles(self->arena, profiles, self->request->by, &first, comparison) ||
+        !add_total_of(self, scratch, other, further, comparison, &culprit))
+        return false;
+    // A filter cannot narrow the wall time.
+    if (!tl_filter_is_set(&self->request->profile.filter) &&
+        (!tl_compare_durations(scratch, profiles, &further, &elapsed.change) ||
+         !TL_PUSH(self->arena, &comparison->totals, elapsed)))
+        return false;
+    tl_weigh_further_totals(comparison, &culprit);
+    return true;
+}
+
 static bool compare_profiles(comparer *self, tl_arena *scratch, tl_comparison *comparison) {
     const tl_comparison_request *request = self->request;
     tl_profile_request base = request->profile;
@@ -127,7 +210,8 @@ static bool compare_profiles(comparer *self, tl_arena *scratch, tl_comparison *c
     return open_side(self, TL_NEW_SIDE, TL_NEED_TRACES) &&
            tl_query_profile(self->sides[TL_NEW_SIDE], scratch, &request->profile, &profiles[TL_NEW_SIDE]) &&
            check_profiles(self, profiles) &&
-           tl_compare_profiles(self->arena, profiles, request->by, &request->criteria, comparison);
+           (has_further_totals(request) ? judge_pairs(self, scratch, profiles, comparison)
+                                        : judge_profiles(self, profiles, comparison));
 }
 
 bool tl_query_comparison(tl_arena *arena, const tl_comparison_request *request, tl_comparison *comparison) {

@@ -1,9 +1,8 @@
 #include "analyzer/compare/heaps.h"
 
 #include "analyzer/compare/fairness.h"
+#include "analyzer/compare/inference/verdict.h"
 #include "analyzer/leaks/tracer.h"
-
-#include <math.h>
 
 // Two runs of one program differ by about this in the runtime's own objects, however small their heaps.
 static const double LEAST_BYTES = 8 << 10;
@@ -47,7 +46,7 @@ static holding holding_of(const tl_heap_summary *summary, const tl_heap_path *pa
     return held;
 }
 
-static bool list_holdings(tl_arena *scratch, const tl_heap_timeline *snapshots, tl_compared by,
+static bool list_holdings(tl_arena *scratch, const tl_heap_history *snapshots, tl_compared by,
                           heap_side *side) {
     double bytes = 1;
     TL_EACH(const tl_heap_summary, summary, snapshots) bytes += (double)summary->snapshot.bytes;
@@ -66,61 +65,58 @@ static bool list_holdings(tl_arena *scratch, const tl_heap_timeline *snapshots, 
 }
 
 // What a first tracing session leaves behind would look like a leak on the side that has it.
-static bool differ_by_tracer(tl_diag *diag, const tl_heap_timeline sides[TL_SIDES]) {
+static bool differ_by_tracer(tl_diag *diag, const tl_heap_history sides[TL_SIDES]) {
     const tl_heap_summary *first = sides[TL_BASE].items;
     for (int side = 0; side < TL_SIDES; side++) {
         TL_EACH(const tl_heap_summary, other, &sides[side]) {
             if (!tl_is_tracer_step(first, other) && !tl_is_tracer_step(other, first)) continue;
-            tl_warn(diag, "TRACER_OBJECTS",
-                    "only some snapshots hold what a first tracing session leaves behind, so the runtime's "
-                    "reflection and tracing objects are left out of all.");
+            TL_WARN(diag, tracer_objects_left_out);
             return true;
         }
     }
     return false;
 }
 
-static void measure(const heap_side *found, int side, const uint32_t *rows, tl_measurements *table,
-                    tl_comparison *comparison) {
-    tl_measured_side *measured = &table->sides[side];
-    TL_EACH(const holding, held, &found->holdings) {
-        uint32_t index = rows[held->item];
-        if (index == TL_NONE) continue;
-        tl_comparison_row *row = &comparison->rows.items[index];
-        tl_row_amounts(measured, index)[held->snapshot] += (double)held->bytes;
-        row->counts[side] += held->count;
-        if (*held->module) row->module = held->module;
-        if (!held->file) continue;
-        row->file = held->file;
-        row->line = held->line;
-    }
-    comparison->sides[side].recordings = measured->units;
-    for (size_t row = 0; row < table->rows; row++) {
-        measured->samples[row] = INFINITY;
-        comparison->sides[side].count += comparison->rows.items[row].counts[side] /= (int64_t)measured->units;
-    }
+static void describe_row(tl_comparison_row *row, const holding *held, int side) {
+    row->counts[side] += held->count;
+    if (*held->module) row->module = held->module;
+    if (!held->file) return;
+    row->file = held->file;
+    row->line = held->line;
 }
 
-static void check_snapshots(tl_diag *diag, const tl_heap_timeline sides[TL_SIDES]) {
+static bool observe(tl_arena *scratch, const heap_side *found, int side, const uint32_t *rows,
+                    tl_measurements *measurements, tl_comparison *comparison) {
+    uint32_t first = (uint32_t)tl_first_recording(&measurements->design, side);
+    TL_EACH(const holding, held, &found->holdings) {
+        tl_observation seen = {
+            .recording = first + held->snapshot, .row = rows[held->item], .amount = (double)held->bytes};
+        if (seen.row == TL_NONE) continue;
+        describe_row(&comparison->rows.items[seen.row], held, side);
+        if (!TL_PUSH(scratch, &measurements->observations, seen)) return false;
+    }
+    size_t snapshots = comparison->sides[side].recordings = measurements->design.recordings[side];
+    TL_EACH(tl_comparison_row, row, &comparison->rows)
+        comparison->sides[side].count += row->counts[side] /= (int64_t)snapshots;
+    return true;
+}
+
+static void check_snapshots(tl_diag *diag, const tl_heap_history sides[TL_SIDES]) {
     const tl_snapshot *first = &sides[TL_BASE].items[0].snapshot;
     for (int side = 0; side < TL_SIDES; side++) {
         TL_EACH(const tl_heap_summary, summary, &sides[side]) {
             const tl_snapshot *snapshot = &summary->snapshot;
             if (strcmp(snapshot->format, first->format) != 0 && !tl_has_warning(diag, "FORMAT_DIFFERS"))
-                tl_warn(diag, "FORMAT_DIFFERS",
-                        "%s is a %s and %s a %s. They spell some types differently, and namesakes may "
-                        "look removed and added.",
-                        first->name, first->format, snapshot->name, snapshot->format);
+                TL_WARN(diag, heap_formats_differ, first->name, first->format, snapshot->name,
+                        snapshot->format);
             if (snapshot->pointer_size != first->pointer_size && !tl_has_warning(diag, "RUNTIME_DIFFERS"))
-                tl_warn(diag, "RUNTIME_DIFFERS",
-                        "%s and %s have pointers of different sizes, and so do their objects.", first->name,
-                        snapshot->name);
+                TL_WARN(diag, pointer_sizes_differ, first->name, snapshot->name);
         }
     }
 }
 
-static bool compare(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline sides[TL_SIDES],
-                    tl_compared by, const tl_criteria *criteria, tl_comparison *comparison) {
+static bool compare(tl_arena *arena, tl_arena *scratch, const tl_heap_history sides[TL_SIDES], tl_compared by,
+                    const tl_criteria *criteria, tl_comparison *comparison) {
     heap_side found[TL_SIDES] = {0};
     tl_named_list lists[TL_SIDES];
     uint32_t *rows[TL_SIDES];
@@ -130,18 +126,17 @@ static bool compare(tl_arena *arena, tl_arena *scratch, const tl_heap_timeline s
         lists[side] = (tl_named_list){found[side].items.items, found[side].items.count};
     }
     if (!tl_add_matched_rows(arena, scratch, lists, comparison, rows)) return false;
-    tl_measurements table = {.rows = comparison->rows.count};
-    for (int side = 0; side < TL_SIDES; side++) {
-        if (!tl_begin_measured_side(scratch, &table, side, sides[side].count, sides[side].count == 1))
-            return false;
-        measure(&found[side], side, rows[side], &table, comparison);
-    }
-    tl_warn_of_single_runs(arena->diag, comparison, "snapshot");
+    tl_measurements measurements = {.sampling = TL_EXACT, .rows_decide = true, .least_amount = LEAST_BYTES};
+    size_t snapshots[] = {sides[TL_BASE].count, sides[TL_NEW_SIDE].count};
+    if (!tl_begin_measurements(scratch, snapshots, criteria, &measurements)) return false;
+    for (int side = 0; side < TL_SIDES; side++)
+        if (!observe(scratch, &found[side], side, rows[side], &measurements, comparison)) return false;
+    tl_warn_of_single_recordings(arena->diag, comparison);
     check_snapshots(arena->diag, sides);
-    return tl_judge(arena, &table, criteria, (tl_metric_noise){.least_amount = LEAST_BYTES}, comparison);
+    return tl_judge(arena, scratch, &measurements, criteria, comparison);
 }
 
-bool tl_compare_heaps(tl_arena *arena, const tl_heap_timeline sides[TL_SIDES], tl_compared by,
+bool tl_compare_heaps(tl_arena *arena, const tl_heap_history sides[TL_SIDES], tl_compared by,
                       const tl_criteria *criteria, tl_comparison *comparison) {
     *comparison = (tl_comparison){.metric = "heap",
                                   .title = "Heap",

@@ -1,6 +1,7 @@
 #include "analyzer/compare/merge.h"
 
 #include "analyzer/compare/names.h"
+#include "analyzer/profile/categories.h"
 #include "base/hash.h"
 
 enum {
@@ -13,12 +14,19 @@ typedef struct {
     tl_traits *traits; // Only where a rebuild can change the name.
 } function_notes;
 
+static bool is_jit_or_loader(const tl_profile *profile, uint32_t stack) {
+    tl_category category = tl_stack_category(profile, tl_profile_stack(profile, stack));
+    return category == TL_CATEGORY_JIT || category == TL_CATEGORY_LOADER;
+}
+
 static bool weigh_stacks(tl_arena *scratch, tl_merged_side *side) {
     if (!(side->stack_weights = TL_NEW(scratch, double, tl_profile_stack_count(side->profile)))) return false;
     TL_EACH_SAMPLE(sample, side->profile) {
-        double weight = (double)tl_sample_weight(side->profile, sample);
-        side->stack_weights[sample->stack] += weight;
-        side->total += weight;
+        side->stack_weights[sample->stack] += (double)tl_sample_weight(side->profile, sample);
+    }
+    for (uint32_t id = 0; id < tl_profile_stack_count(side->profile); id++) {
+        if (side->without_jit && is_jit_or_loader(side->profile, id)) side->stack_weights[id] = 0;
+        side->total += side->stack_weights[id];
     }
     return true;
 }

@@ -9,9 +9,10 @@
 
 typedef struct {
     const tl_profile *profile;
-    double *stack_weights, total;
-    tl_profile_copier copier; // Its `stacks` and `functions` lead to the merged profile.
+    bool without_jit;             // Leaves out the stacks of the JIT and the loader.
+    double *stack_weights, total; // Of the stacks that are kept.
+    tl_profile_copier copier;     // Its `stacks` and `functions` lead to the merged profile.
 } tl_merged_side;
 
-// Set each side's `profile`. The sides' arrays live in `scratch`.
+// Set each side's first two fields. The sides' arrays live in `scratch`.
 bool tl_merge_sides(tl_arena *scratch, tl_merged_side sides[TL_SIDES], tl_profile *merged);

@@ -1,6 +1,6 @@
 #include "analyzer/compare/rows.h"
 
-#include "analyzer/compare/align.h"
+#include "analyzer/compare/lines.h"
 
 typedef struct {
     tl_arena *arena, *scratch;
@@ -119,136 +119,86 @@ static bool make_label_rows(const row_maker *self) {
     return tl_add_matched_rows(self->arena, self->scratch, lists, self->comparison, self->index->rows);
 }
 
-// A line on one side.
-typedef struct {
-    uint32_t function; // In the merged profile.
-    uint32_t line, offset;
-    const char *file;
-    double share;
-    uint32_t id, row;
-} place;
-
-typedef TL_ARRAY(place) place_array;
-
-static int compare_places(const void *left, const void *right) {
-    const place *a = left, *b = right;
-    int order = TL_COMPARE(a->function, b->function);
-    return order ? order : TL_COMPARE(a->line, b->line);
-}
-
 // A sample counts on its innermost line of the user's code, so that a line includes the library code that it
 // calls.
-static place place_of_stack(const tl_merged_side *side, uint32_t id) {
+static tl_line line_of_stack(const tl_merged_side *side, uint32_t id, bool *is_approximate) {
     const tl_profile *profile = side->profile;
     tl_stack stack = tl_profile_stack(profile, id);
     for (uint32_t level = 0; level < stack.depth; level++) {
         const tl_frame *frame = &profile->frames.items[stack.frames[level]];
-        if (tl_frame_is_own(profile, frame))
-            return (place){.function = side->copier.functions[frame->function],
-                           .line = frame->line,
-                           .offset = frame->line - profile->functions.items[frame->function].line,
-                           .file = frame->file};
+        if (!tl_frame_is_own(profile, frame)) continue;
+        *is_approximate = frame->approximate;
+        return (tl_line){.function = side->copier.functions[frame->function],
+                         .number = frame->line,
+                         .offset = frame->line - profile->functions.items[frame->function].line + 1,
+                         .file = frame->file};
     }
-    return (place){.function = TL_NONE};
+    return (tl_line){.function = TL_NONE};
 }
 
-// Leaves each stack's place id in the index.
-static bool list_places(const row_maker *self, int side, place_array *places) {
+// Leaves each stack's line in the index. Adds to each function's share whose line is approximate.
+static bool list_lines(const row_maker *self, int side, tl_line_list *list, double *approximate_shares) {
     const tl_merged_side *merged = &self->sides[side];
-    tl_map ids = {0};
+    bool has_lines = false;
     for (uint32_t stack = 0; stack < tl_profile_stack_count(merged->profile); stack++) {
         if (merged->stack_weights[stack] <= 0) continue;
-        place found = place_of_stack(merged, stack);
-        uint32_t *id = tl_map_at(self->scratch, &ids, tl_pair(found.function, found.line));
-        if (!id) return false;
-        if (*id == TL_NONE) {
-            found.id = *id = (uint32_t)places->count;
-            if (!TL_PUSH(self->scratch, places, found)) return false;
-        }
-        places->items[*id].share += merged->stack_weights[stack] / merged->total;
-        self->index->rows[side][stack] = *id;
+        bool is_approximate = false;
+        double share = merged->stack_weights[stack] / merged->total;
+        tl_line line = line_of_stack(merged, stack, &is_approximate);
+        if ((self->index->rows[side][stack] = tl_add_line(self->scratch, list, line, share)) == TL_NONE)
+            return false;
+        if (is_approximate) approximate_shares[line.function] += share;
+        has_lines |= line.file != NULL;
     }
-    TL_SORT(places, compare_places);
-    if (merged->total == 0 || (places->count && places->items[0].file)) return true;
-    return tl_fail(
-        self->arena->diag, TL_ERROR_NO_DATA,
-        "the %s side has no line numbers. Give its build's PDB files with --symbols DIR, or compare "
-        "by function.",
-        tl_side_name(side));
+    return has_lines || merged->total == 0 ||
+           TL_FAIL(self->arena->diag, side_has_no_lines, tl_side_name(side));
 }
 
-static double likeness_of_lines(const void *context, size_t base, size_t new) {
-    const place *const *lines = context, *a = &lines[TL_BASE][base], *b = &lines[TL_NEW_SIDE][new];
-    return 1 + 2 * tl_closeness(a->share, b->share) + (a->offset == b->offset) + 0.5 * (a->line == b->line);
-}
-
-static uint32_t add_line_row(const row_maker *self, const place *at, const char *mark) {
-    tl_comparison_row row = {.name = "[no line]", .function = TL_NONE, .line = at->line};
-    if (at->file) {
-        row.name = tl_format(self->arena, "%s:%u%s in %s", tl_base_name(at->file), at->line, mark,
-                             self->names[at->function]);
-        row.module = known(self->comparison->merged->functions.items[at->function].module);
-        row.file = tl_copy_string(self->arena, at->file);
+static uint32_t add_line_row(const row_maker *self, const tl_line *line, const char *mark,
+                             const double *approximate_shares) {
+    tl_comparison_row row = {.name = "[no line]", .function = TL_NONE, .line = line->number};
+    if (line->file) {
+        row.name = tl_format(self->arena, "%s:%u%s in %s", tl_base_name(line->file), line->number, mark,
+                             self->names[line->function]);
+        row.module = known(self->comparison->merged->functions.items[line->function].module);
+        row.file = tl_copy_string(self->arena, line->file);
+        // An approximate sample may belong to any line of its function.
+        row.is_unreliable = approximate_shares[line->function] > self->comparison->min_cost;
     }
     return add_row(self->arena, self->comparison, row);
 }
 
-// The lines of one function.
-static bool match_lines(const row_maker *self, place *lines[TL_SIDES], const size_t counts[TL_SIDES]) {
-    bool fits = counts[TL_BASE] * counts[TL_NEW_SIDE] <= TL_MOST_ALIGNED_PAIRS;
-    uint32_t *partners =
-        fits ? tl_align(self->scratch, counts[TL_BASE], counts[TL_NEW_SIDE], likeness_of_lines, lines)
-             : tl_new_indices(self->scratch, counts[TL_NEW_SIDE]);
-    if (!partners) return false;
-    for (size_t i = 0; i < counts[TL_BASE]; i++) lines[TL_BASE][i].row = TL_NONE;
-    for (size_t i = 0, base = 0; i < counts[TL_NEW_SIDE]; i++) {
-        place *line = &lines[TL_NEW_SIDE][i];
-        for (; !fits && base < counts[TL_BASE] && lines[TL_BASE][base].offset <= line->offset; base++)
-            if (lines[TL_BASE][base].offset == line->offset) partners[i] = (uint32_t)base;
-        line->row = add_line_row(self, line, "");
-        if (partners[i] != TL_NONE) lines[TL_BASE][partners[i]].row = line->row;
-    }
-    for (place *line = lines[TL_BASE]; line != lines[TL_BASE] + counts[TL_BASE]; line++)
-        if (line->row == TL_NONE) line->row = add_line_row(self, line, TL_BASE_MARK);
-    tl_block_free(self->scratch, partners);
-    return tl_ok(self->arena->diag);
-}
-
-static bool point_stacks_at_rows(const row_maker *self, int side, const place_array *places) {
-    uint32_t *row_of_id = TL_NEW(self->scratch, uint32_t, places->count), *rows = self->index->rows[side];
-    if (!row_of_id) return false;
-    TL_EACH(const place, at, places) row_of_id[at->id] = at->row;
-    for (size_t stack = 0; stack < tl_profile_stack_count(self->sides[side].profile); stack++)
-        if (rows[stack] != TL_NONE) rows[stack] = row_of_id[rows[stack]];
-    return true;
-}
-
 static bool make_line_rows(const row_maker *self) {
-    place_array places[TL_SIDES] = {0};
-    for (int side = 0; side < TL_SIDES; side++)
-        if (!TL_RESERVE(self->scratch, &places[side], 1) || !list_places(self, side, &places[side]))
-            return false;
-    place *next[TL_SIDES] = {places[TL_BASE].items, places[TL_NEW_SIDE].items};
-    for (size_t id = 0, functions = self->comparison->merged->functions.count; id <= functions; id++) {
-        size_t counts[TL_SIDES] = {0};
-        for (int side = 0; side < TL_SIDES; side++)
-            while (next[side] + counts[side] != places[side].items + places[side].count &&
-                   TL_MIN(next[side][counts[side]].function, functions) == id)
-                counts[side]++;
-        if (counts[TL_BASE] + counts[TL_NEW_SIDE] && !match_lines(self, next, counts)) return false;
-        for (int side = 0; side < TL_SIDES; side++) next[side] += counts[side];
+    tl_line_list lists[TL_SIDES] = {0};
+    uint32_t *rows[TL_SIDES];
+    double *approximate = TL_NEW(self->scratch, double, self->comparison->merged->functions.count);
+    if (!approximate || !list_lines(self, TL_BASE, &lists[TL_BASE], approximate) ||
+        !list_lines(self, TL_NEW_SIDE, &lists[TL_NEW_SIDE], approximate) ||
+        !tl_match_lines(self->scratch, lists))
+        return false;
+    for (int side = TL_SIDES; side-- > 0;) {
+        if (!(rows[side] = TL_NEW(self->scratch, uint32_t, lists[side].lines.count))) return false;
+        for (size_t i = 0; i < lists[side].lines.count; i++) {
+            const tl_line *line = &lists[side].lines.items[i];
+            rows[side][i] = side == TL_NEW_SIDE        ? add_line_row(self, line, "", approximate)
+                            : line->partner == TL_NONE ? add_line_row(self, line, TL_BASE_MARK, approximate)
+                                                       : rows[TL_NEW_SIDE][line->partner];
+        }
+        uint32_t *of_stack = self->index->rows[side];
+        for (size_t stack = 0; stack < tl_profile_stack_count(self->sides[side].profile); stack++)
+            if (of_stack[stack] != TL_NONE) of_stack[stack] = rows[side][of_stack[stack]];
     }
-    return point_stacks_at_rows(self, TL_BASE, &places[TL_BASE]) &&
-           point_stacks_at_rows(self, TL_NEW_SIDE, &places[TL_NEW_SIDE]);
+    return tl_ok(self->arena->diag);
 }
 
 bool tl_make_rows(tl_arena *arena, tl_arena *scratch, const tl_merged_side sides[TL_SIDES], tl_compared by,
                   tl_comparison *comparison, tl_row_index *index) {
     tl_metric metric = comparison->merged->metric;
-    row_maker self = {arena, scratch, sides, comparison, tl_profile_distinct_names(arena, comparison->merged),
-                      index};
-    index->by_label = by == TL_COMPARE_TYPES && (metric == TL_METRIC_ALLOC || metric == TL_METRIC_EXCEPTIONS);
-    if (!self.names) return false;
+    comparison->names = tl_profile_distinct_names(arena, comparison->merged);
+    comparison->display_names = tl_profile_display_names(arena, comparison->merged);
+    row_maker self = {arena, scratch, sides, comparison, comparison->names, index};
+    index->by_label = by == TL_COMPARE_TYPES && tl_metric_describe(metric)->has_types;
+    if (!tl_ok(arena->diag)) return false;
     if (index->by_label) return make_label_rows(&self);
     for (int side = 0; side < TL_SIDES; side++)
         if (!(index->rows[side] = tl_new_indices(scratch, tl_profile_stack_count(sides[side].profile))))

@@ -58,12 +58,47 @@ def test_amounts_changes_and_costs(tracelift, base, slow):
     result = tracelift.json("diff", base, slow)
     assert (result["base"]["recordings"], result["new"]["recordings"]) == (3, 3)
     assert column(result, "base") == pytest.approx({"Heavy": 600, "Medium": 300, "Light": 100})
-    # Three short runs cannot rule out a change of 5% of the total in the largest function.
-    expected = {"Medium": "regressed", "Heavy": "inconclusive", "Light": "unchanged"}
+    # Three short runs cannot rule out a change of 5% in the others.
+    expected = {"Medium": "regressed", "Heavy": "inconclusive", "Light": "inconclusive"}
     assert verdicts(result) == expected
     medium = result["functions"][0]
     assert (medium["new"], medium["change"], medium["cost"]) == pytest.approx((450, 0.5, 150))
     assert (result["total"]["change"], result["drift"]) == pytest.approx((0.15, 0))
+    culprit = result["culprit"]
+    assert (culprit["name"], culprit["kind"], culprit["line"]) == ("App.T.Medium", "function", None)
+    assert culprit["change"] == pytest.approx(0.5)
+
+
+def test_figures_add_up_when_the_machine_was_slower_too(tracelift, base, record):
+    result = tracelift.json("diff", base, record(SLOW, tick=1.4))
+    medium = result["functions"][0]
+    assert (medium["base"], medium["new"], medium["new_recorded"]) == pytest.approx((300, 450, 630))
+    for row in result["functions"]:
+        assert row["new"] == pytest.approx(row["base"] + row["cost"])
+        assert row["new"] == pytest.approx(row["base"] * (1 + row["change"]))
+
+
+def spread(render, samples):
+    """Two calls, each over thirty library functions of under 2% of the time."""
+    return {f"Main {render} Lib.Html.Part{i}": samples for i in range(30)} | {
+        f"Main Store Lib.Json.Part{i}": 30 for i in range(30)
+    }
+
+
+def test_a_call_is_blamed_for_what_it_spreads_over_small_functions(tracelift, record):
+    sides = record(spread("Render", 30)), record(spread("Render", 40))
+    result = tracelift.json("diff", *sides, "--fail-on", "regression", status=1)
+    assert (result["culprit"]["name"], result["culprit"]["kind"]) == ("App.T.Render", "call")
+    assert verdicts(result, "calls") == {"Render": "regressed"}
+    assert "improved" not in verdicts(result).values()
+    text = tracelift("diff", *sides[::-1]).stdout
+    assert text.startswith("Improved: App.T.Render is down 25.0%, with all that it calls.")
+
+
+def test_a_renamed_call_is_no_regression(tracelift, record):
+    result = tracelift.json("diff", record(spread("Render", 30)), record(spread("Draw", 31)))
+    assert (result["verdict"], result["culprit"]) == ("inconclusive", None)
+    assert "renamed" in result["advice"]
 
 
 @pytest.mark.parametrize(
@@ -111,8 +146,8 @@ def test_a_function_that_only_stood_still_is_no_improvement(tracelift, record):
         return [record({k: int(n * size) for k, n in samples.items()}, 1) for size in sizes]
 
     result = tracelift.json("diff", *side(1), "--vs", *side(1.4))
-    assert (verdicts(result)["Still"], result["total"]["verdict"]) == ("improved", "inconclusive")
-    assert result["verdict"] == "inconclusive"
+    assert (result["verdict"], result["total"]["verdict"]) == ("inconclusive", "inconclusive")
+    assert "improved" not in verdicts(result).values()
 
 
 def test_gates_and_thresholds(tracelift, base, slow):
@@ -183,9 +218,9 @@ def test_a_doubled_allocation_rate_is_not_a_doubled_duration(tracelift, tmp_path
 def test_formats(tracelift, base, slow):
     assert tracelift("diff", base, slow).stdout.startswith("Regressed: App.T.Medium is up 50.0%")
     one = [base / "run-0.nettrace", slow / "run-0.nettrace"]
-    markdown = tracelift("diff", *one, "--format", "markdown").stdout
+    markdown = tracelift("diff", base, slow, "--format", "markdown").stdout
     assert "| regressed | `App.T.Medium` |" in markdown
-    assert "run-to-run noise is unmeasured" in markdown
+    assert "run-to-run noise is unmeasured" in tracelift("diff", *one, "--format", "md").stdout
     rows = csv.DictReader(io.StringIO(tracelift("diff", base, slow, "--format", "csv").stdout))
     assert next(rows)["change"] == "0.5"
 
@@ -347,8 +382,7 @@ def test_a_type_survives_another_number_or_spelling(tracelift, tmp_path, before,
     assert (first["name"], first["base_name"], first["change"]) == (after, before, 0.5)
 
 
-def test_a_rest_that_regressed_is_not_said_to_have_stood_still(tracelift, record):
+def test_a_function_that_is_nearly_all_is_judged_by_its_amount(tracelift, record):
     sides = [record({"Main Heavy": heavy, "Main Light": 18}) for heavy in (1000, 1300)]
     text = tracelift("diff", *sides, "--normalize", "none").stdout
     assert text.startswith("Regressed: App.T.Heavy is up 30.0%.")
-    assert "own amount against the rest of the program.\n" in text

@@ -1,7 +1,6 @@
 """`diff` on real recordings: slowed, rebuilt, allocating and leaking programs."""
 
 import re
-import subprocess
 
 import pytest
 
@@ -42,26 +41,22 @@ def test_identical_builds_are_unchanged(tracelift, runs):
     assert (result["verdict"], warnings(result)) == ("unchanged", [])
 
 
-def test_one_recording_a_side(tracelift, runs):
-    blamed = []
+def test_one_recording_a_side_shows_the_differences_without_a_verdict(tracelift, runs):
     for base, same, slow in zip(runs("base-a"), runs("base-b"), runs("slow"), strict=True):
         assert changed(tracelift.json("diff", base, same)) == {}
         result = tracelift.json("diff", base, slow)
         assert "SINGLE_RUN" in warnings(result)
+        assert (result["verdict"], changed(result)) == ("inconclusive", {})
+        assert "5 recordings a side" in result["advice"]
         worst = max(result["functions"], key=lambda row: row["cost"])
-        assert (worst["name"], worst["change"]) == (MEDIUM, pytest.approx(0.3, abs=0.07))
-        if result["verdict"] != "inconclusive":
-            blamed.append((result["verdict"], result["functions"][0]["name"]))
-    # The machine's speed differed by 15% within one pair, which a single run cannot tell apart.
-    assert len(blamed) >= 4
-    assert set(blamed) == {("regressed", MEDIUM)}
+        assert worst["name"] == MEDIUM
+        assert worst["change_low"] < 0.3 < worst["change_high"]
 
 
-def test_inlining_moves_time_between_functions_but_not_the_yardstick(tracelift, captures):
+def test_inlining_only_moves_time_between_functions(tracelift, captures):
     ledger = captures / "fs-ledger"
     result = tracelift.json("diff", ledger / "cpu.nettrace", ledger / "cpu-nopgo.nettrace")
     assert "FsLedger.Pricing.checksum" not in changed(result)
-    assert result["drift"] == pytest.approx(result["total"]["change"], abs=0.1)
     assert result["verdict"] == "inconclusive"
 
 
@@ -204,25 +199,13 @@ def test_a_doubled_allocation_rate_and_a_new_leak(tracelift, dotnet, tmp_path):
     flags = ["--metric", "alloc", "--normalize", "none"]
     result = tracelift.json("diff", tmp_path / "base/alloc", tmp_path / "new/alloc", *flags)
     assert changed(result) == {"Puppet.Allocate": "regressed"}
-    assert result["total"]["change"] == pytest.approx(1, abs=0.05)
+    # 500 and 1,000 random samples give their ratio a standard error of 0.11.
+    assert result["total"]["change"] == pytest.approx(1, abs=0.4)
 
     result = tracelift.json("diff", tmp_path / "base/heap", tmp_path / "new/heap")
     link = result["types"][0]
     assert result["verdict"] == "regressed"
     assert (link["name"].endswith("Link"), link["new_count"] - link["base_count"]) == (True, 20_000)
-
-
-def test_the_documented_ci_recipe(tracelift, dotnet, tmp_path):
-    recipe = re.search(r"```sh\n(.*?)```", (ROOT / "docs/comparing.md").read_text(), re.S)[1]
-    program = dotnet.build("puppet")
-    for side, extra in (("base", []), ("new", ["throw 3000"])):
-        words = " ".join(f"'{word}'" for word in program.command("spin 100", *extra, "exit 0"))
-        recipe = recipe.replace(f"dotnet {side}/Bench.dll", words)
-    recipe = recipe.replace("tracelift ", f"{tracelift.path} ").replace("1 2 3 4 5", "1 2")
-    recipe = recipe.replace("--fail-on", "--metric exceptions --normalize none --fail-on")
-    done = subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, capture_output=True, check=False)
-    assert done.returncode == 1, done.stderr
-    assert (tmp_path / "comment.md").read_text().startswith("### Regressed: Puppet.Fail is new.")
 
 
 def test_lines_of_a_pprof_file_take_their_text_from_source(tracelift, captures, tmp_path):

@@ -27,7 +27,7 @@ class Example:
 
     @property
     def records(self):
-        return self.command.split()[1] in ("record", "snapshot")
+        return self.command.split()[1] in ("record", "snapshot", "compare")
 
 
 def examples_in(page):
@@ -125,6 +125,11 @@ def test_an_example_that_records(tracelift, dotnet, app, example, tmp_path):
     command = re.sub(r"dotnet \S+\.dll", f"{dotnet.sdk.host} {app}", command)
     for side in ("base", "new"):
         (tmp_path / "runs" / side).mkdir(parents=True)
+    if command.startswith("tracelift compare"):
+        command = command.replace(" --budget 2m", "").replace(" compare ", " compare --budget 1ms ")
+        run_example(tracelift, command, tmp_path, env=dotnet.sdk.env)
+        assert len(list(tmp_path.rglob("manifest.json"))) == 2
+        return
     if " -- " in command:
         run_example(tracelift, command, tmp_path, env=dotnet.sdk.env)
     else:

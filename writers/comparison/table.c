@@ -48,8 +48,12 @@ const char *tl_amount_basis(const tl_comparison *comparison) {
                : bases[comparison->normalization];
 }
 
-static double in_unit(const tl_comparison *comparison, double amount) {
+double tl_in_json_unit(const tl_comparison *comparison, double amount) {
     return kind_shown(comparison) == TL_CELL_DURATION ? amount / TL_NS_PER_MS : amount;
+}
+
+const char *tl_display_name_of(const tl_comparison *comparison, const tl_comparison_row *row) {
+    return row->function == TL_NONE ? row->name : comparison->display_names[row->function];
 }
 
 static void add_finite(tl_table *table, double number) {
@@ -60,7 +64,7 @@ static void add_row(tl_table *table, const tl_comparison *comparison, const tl_c
     const tl_change *own = &row->own;
     tl_add_text(table, row->name);
     for (int side = 0; side < TL_SIDES; side++) {
-        tl_add_number(table, in_unit(comparison, own->amounts[side]));
+        tl_add_number(table, tl_in_json_unit(comparison, own->amounts[side]));
         tl_add_cell(table, cell_shown(comparison, own->amounts[side]));
     }
     add_finite(table, own->change);
@@ -68,21 +72,22 @@ static void add_row(tl_table *table, const tl_comparison *comparison, const tl_c
     add_finite(table, own->high);
     const char *interval = isinf(own->change) ? "new" : own->amounts[TL_NEW_SIDE] <= 0 ? "gone" : NULL;
     tl_add_text(table, interval ? interval : tl_copy_string(table->arena, tl_show_interval(own).text));
-    tl_add_number(table, in_unit(comparison, own->cost));
+    tl_add_number(table, tl_in_json_unit(comparison, own->cost));
     tl_add_cell(table, cell_shown(comparison, own->cost));
     tl_add_text(table, tl_verdict_name(own->verdict));
-    tl_add_text(table, row->name);
+    tl_add_text(table, tl_display_name_of(comparison, row));
     tl_add_integer(table, own->is_relative);
     for (int side = 0; side < TL_SIDES; side++) tl_add_integer(table, row->counts[side]);
     tl_add_text(table, row->base_name);
     tl_add_text(table, row->module);
     tl_add_location(table, row->file, row->line);
+    tl_add_number(table, tl_in_json_unit(comparison, own->recorded_new));
+    tl_add_text(table, tl_display_name_of(comparison, row));
 }
 
-tl_table tl_comparison_table(tl_arena *arena, const tl_comparison *comparison, size_t limit) {
+tl_table tl_comparison_table(tl_arena *arena, const tl_comparison *comparison, const tl_comparison_rows *rows,
+                             const char *name_title, size_t limit) {
     tl_cell_kind amount = kind_shown(comparison);
-    char *noun = tl_copy_string(arena, comparison->row_noun);
-    if (noun) noun[0] = (char)(noun[0] - 'a' + 'A');
     const tl_column columns[] = {
         {"name", NULL, .kind = TL_CELL_NAME},
         {"base", NULL, .kind = TL_CELL_NUMBER},
@@ -96,7 +101,7 @@ tl_table tl_comparison_table(tl_arena *arena, const tl_comparison *comparison, s
         {"cost", NULL, .kind = TL_CELL_NUMBER},
         {NULL, "Cost", .kind = amount, .show_sign = true, .optional = true},
         {"verdict", "Verdict", .kind = TL_CELL_TEXT},
-        {NULL, noun, .kind = TL_CELL_NAME},
+        {NULL, name_title, .kind = TL_CELL_NAME},
         {"against_rest", NULL, .kind = TL_CELL_FLAG},
         {"base_count", NULL, .kind = TL_CELL_COUNT},
         {"new_count", NULL, .kind = TL_CELL_COUNT},
@@ -104,49 +109,11 @@ tl_table tl_comparison_table(tl_arena *arena, const tl_comparison *comparison, s
         {"module", NULL, .kind = TL_CELL_NAME},
         {"file", NULL, .kind = TL_CELL_NAME},
         {"line", NULL, .kind = TL_CELL_ID},
+        {"new_recorded", NULL, .kind = TL_CELL_NUMBER},
+        {"display", NULL, .kind = TL_CELL_NAME},
     };
     tl_table table = tl_table_copying(arena, columns, TL_COUNT_OF(columns));
-    for (size_t i = 0; i < TL_MIN(limit, comparison->rows.count) && tl_ok(arena->diag); i++)
-        add_row(&table, comparison, &comparison->rows.items[i]);
+    for (size_t i = 0; i < TL_MIN(limit, rows->count) && tl_ok(arena->diag); i++)
+        add_row(&table, comparison, &rows->items[i]);
     return table;
-}
-
-static void json_whole(tl_json *json, const tl_comparison *comparison) {
-    const tl_change *whole = &comparison->whole;
-    tl_json_begin_object(json, "total");
-    for (int side = 0; side < TL_SIDES; side++)
-        tl_json_number(json, tl_side_name(side), in_unit(comparison, whole->amounts[side]));
-    tl_json_number(json, "change", whole->change);
-    tl_json_number(json, "change_low", whole->low);
-    tl_json_number(json, "change_high", whole->high);
-    tl_json_string(json, "verdict", tl_verdict_name(whole->verdict));
-    tl_json_end_object(json);
-}
-
-void tl_json_comparison(tl_arena *arena, tl_json *json, const tl_comparison *comparison, size_t limit) {
-    static const char *const normalizations[] = {"none", "time", "share", "work"};
-    tl_table table = tl_comparison_table(arena, comparison, limit);
-    const char *key = tl_format(arena, "%ss", comparison->row_noun);
-    if (!tl_ok(arena->diag)) return;
-    tl_json_string(json, "verdict", tl_verdict_name(comparison->verdict));
-    tl_json_string(json, "summary", comparison->summary);
-    tl_json_string(json, "advice", comparison->advice);
-    tl_json_string(json, "metric", comparison->metric);
-    tl_json_string(json, "unit", comparison->normalization == TL_PER_TOTAL ? "share" : comparison->unit);
-    tl_json_string(json, "by", comparison->row_noun);
-    tl_json_string(json, "normalize", normalizations[comparison->normalization]);
-    tl_json_number(json, "threshold", comparison->threshold);
-    tl_json_number(json, "min_cost", comparison->min_cost);
-    tl_json_number(json, "confidence", comparison->confidence);
-    for (int side = 0; side < TL_SIDES; side++) {
-        tl_json_begin_object(json, tl_side_name(side));
-        tl_json_unsigned(json, "recordings", comparison->sides[side].recordings);
-        tl_json_milliseconds(json, "duration_ms", comparison->sides[side].duration);
-        tl_json_integer(json, "count", comparison->sides[side].count);
-        tl_json_end_object(json);
-    }
-    json_whole(json, comparison);
-    tl_json_number(json, "drift", comparison->drift);
-    tl_json_table(json, key, &table);
-    tl_json_unsigned(json, "rows_left_out", comparison->rows.count - tl_row_count(&table));
 }

@@ -5,11 +5,12 @@
 #include "model/comparison.h"
 #include "writers/text/json.h"
 
-// The first `limit` rows. A failure sticks in the arena's diag.
-tl_table tl_comparison_table(tl_arena *arena, const tl_comparison *comparison, size_t limit);
-// Every member of the JSON result but the warnings.
-void tl_json_comparison(tl_arena *arena, tl_json *json, const tl_comparison *comparison, size_t limit);
+// The first `limit` of the comparison's rows or calls. A failure sticks in the arena's diag.
+tl_table tl_comparison_table(tl_arena *arena, const tl_comparison *comparison, const tl_comparison_rows *rows,
+                             const char *name_title, size_t limit);
 
+const char *tl_display_name_of(const tl_comparison *comparison, const tl_comparison_row *row);
+double tl_in_json_unit(const tl_comparison *comparison, double amount);
 // "+30.2%", "-4.0%" or "new".
 tl_shown tl_show_change(double change);
 // "+21% to +40%"; empty when there is no interval.

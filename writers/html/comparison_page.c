@@ -1,6 +1,7 @@
 #include "writers/html/comparison_page.h"
 
 #include "writers/comparison/table.h"
+#include "writers/comparison/wording.h"
 #include "writers/html/page_tree.h"
 
 #include <math.h>
@@ -113,8 +114,8 @@ static bool write_page(tl_arena *arena, tl_output *out, const tl_comparison *com
     tl_json_number(json, "confidence", comparison->confidence);
     tl_json_number(json, "drift", comparison->drift);
     tl_json_string(json, "verdict", tl_verdict_name(comparison->verdict));
-    tl_json_string(json, "summary", comparison->summary);
-    tl_json_string(json, "advice", comparison->advice);
+    tl_json_string(json, "summary", tl_comparison_summary(arena, comparison));
+    tl_json_string(json, "advice", tl_comparison_advice(arena, comparison));
     write_sides(json, comparison, names);
     tl_json_begin_object(json, "whole");
     write_change(json, &comparison->whole);
