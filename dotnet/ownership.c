@@ -84,6 +84,9 @@ bool tl_is_framework_module(const tl_module *module) {
 }
 
 tl_category tl_owner_of_type(const char *type_name, const char *module_name) {
+    // The runtime puts its stubs and generated methods in whichever module they serve.
+    if (tl_starts_with(type_name, "dynamicClass.") || tl_starts_with(type_name, "ILStubClass."))
+        return TL_CATEGORY_FRAMEWORK;
     const char *name = *module_name ? module_name : type_name;
     if (is_framework_name(name) || (!*module_name && is_in_family(framework_namespaces, name)))
         return TL_CATEGORY_FRAMEWORK;

@@ -14,7 +14,7 @@ typedef struct tl_cached_profile {
 
 static bool give_same_profile(const tl_profile_request *a, const tl_profile_request *b) {
     return a->metric == b->metric && a->metric_is_optional == b->metric_is_optional &&
-           a->without_lines == b->without_lines && a->build.raw_frames == b->build.raw_frames;
+           a->build.raw_frames == b->build.raw_frames;
 }
 
 static void free_cached(tl_cached_profile *cached) {

@@ -6,6 +6,15 @@
 #include "analyzer/profile/totals.h"
 #include "library/symbols.h"
 
+static bool jobs_stand_out(const tl_top_result *result) {
+    if (result->grouping != TL_BY_FUNCTION) return false;
+    int64_t weight = 0;
+    TL_EACH(const tl_total, row, &result->totals.rows) {
+        if (tl_category_is_job(result->profile.functions.items[row->id].category)) weight += row->self.weight;
+    }
+    return weight > result->totals.whole.weight / 5;
+}
+
 bool tl_query_top(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *profile,
                   tl_top_request request, tl_top_result *result) {
     *result = (tl_top_result){.grouping = request.grouping};
@@ -15,7 +24,8 @@ bool tl_query_top(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_req
         !tl_profile_totals(arena, &waiting, TL_BY_FUNCTION, &result->waiting))
         return false;
     if (request.by_total) tl_sort_by_total(&result->totals);
-    return true;
+    return !jobs_stand_out(result) ||
+           tl_split_by_category(arena->diag, &result->profile, &result->categories);
 }
 
 bool tl_query_tree(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *profile,

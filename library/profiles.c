@@ -35,7 +35,7 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
                             tl_profile *profile, tl_profile_quality *quality) {
     tl_profile_quality found = {0};
     tl_build_options build = request->build;
-    build.symbols = tl_symbol_finder_of(request->without_lines ? NULL : set->symbols);
+    build.symbols = tl_symbol_finder_of(set->symbols);
     *profile = tl_profile_new(arena, tl_metric_of_inputs(set, request));
     for (size_t i = 0; i < set->traces.count; i++) {
         const tl_trace *trace = set->traces.items[i];

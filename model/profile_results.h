@@ -9,7 +9,8 @@ typedef struct {
     tl_profile profile;
     tl_grouping grouping;
     tl_totals totals;
-    tl_totals waiting; // What the metric leaves out, by function.
+    tl_totals waiting;            // What the metric leaves out, by function.
+    tl_category_split categories; // Only for functions, where the runtime's jobs take much of the time.
 } tl_top_result;
 
 typedef struct {

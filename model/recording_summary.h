@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/heap_results.h"
+#include "model/totals.h"
 
 typedef struct {
     const char *name;
@@ -21,7 +22,8 @@ typedef struct {
     const char *exit_signal_name;
 
     TL_ARRAY(tl_hot_function) functions; // The hottest first.
-    bool has_profile;                    // It could be read, so no functions means that no thread was busy.
+    tl_category_split categories;
+    bool has_profile; // It could be read, so no functions means that no thread was busy.
     const tl_leak_report *leaks;
 } tl_recording_summary;
 

@@ -51,6 +51,18 @@ typedef struct {
     TL_ARRAY(tl_total) rows;
 } tl_totals;
 
+typedef struct {
+    tl_category category;
+    int64_t weight;
+    double share;
+} tl_category_share;
+
+// The categories that have samples, heaviest first.
+typedef struct {
+    tl_category_share items[TL_CATEGORY_COUNT];
+    size_t count;
+} tl_category_split;
+
 // Parents come before their children, and siblings in order of weight.
 typedef struct {
     uint32_t function, parent, depth; // A root's parent is TL_NONE.

@@ -162,6 +162,20 @@ bool tl_profile_totals(tl_arena *arena, const tl_profile *profile, tl_grouping g
     return true;
 }
 
+bool tl_split_by_category(tl_diag *diag, const tl_profile *profile, tl_category_split *split) {
+    tl_arena scratch = tl_arena_new(diag);
+    tl_totals totals;
+    bool ok = tl_profile_totals(&scratch, profile, TL_BY_CATEGORY, &totals);
+    split->count = ok ? totals.rows.count : 0;
+    for (size_t i = 0; i < split->count; i++) {
+        const tl_total *row = &totals.rows.items[i];
+        split->items[i] = (tl_category_share){(tl_category)row->id, row->self.weight,
+                                              tl_share(profile, row->self, totals.whole)};
+    }
+    tl_arena_free(&scratch);
+    return ok;
+}
+
 void tl_sort_by_total(tl_totals *totals) {
     TL_SORT(&totals->rows, compare_by_total);
 }

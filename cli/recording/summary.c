@@ -7,13 +7,15 @@
 #include "library/profiles.h"
 #include "writers/results/recording.h"
 
-// It takes whole stacks to tell the program's work from what it did to serve a snapshot.
-static bool load_profile(tl_arena *arena, const char *folder, bool has_snapshots, tl_profile *profile) {
-    tl_open_options options = {.paths = {&folder, 1, 1},
-                               .needs = TL_NEED_TRACES,
-                               .details = has_snapshots ? 0 : TL_READ_LEAVES_ONLY};
+// It takes whole stacks to tell what the runtime's native code was doing, or that the program was serving a
+// snapshot. Otherwise the leaves will do, in a fraction of the memory.
+static bool load_profile(tl_arena *arena, const tl_recording_summary *summary, tl_profile *profile) {
+    const char *folder = summary->folder;
+    bool needs_stacks = summary->used_kernel_sampler || summary->snapshots;
+    tl_open_options options = {
+        .paths = {&folder, 1, 1}, .needs = TL_NEED_TRACES, .details = needs_stacks ? 0 : TL_READ_LEAVES_ONLY};
     tl_catalogue *recording = tl_open_catalogue(arena->diag, &options);
-    tl_profile_request request = {.filter = TL_NO_FILTER, .without_lines = !has_snapshots};
+    tl_profile_request request = {.filter = TL_NO_FILTER};
     bool ok = recording && tl_query_profile(recording, arena, &request, profile);
     tl_close_catalogue(recording);
     return ok;
@@ -22,7 +24,8 @@ static bool load_profile(tl_arena *arena, const char *folder, bool has_snapshots
 static bool list_hot_functions(tl_arena *arena, tl_arena *scratch, tl_recording_summary *summary) {
     tl_profile profile;
     tl_totals totals;
-    if (!load_profile(scratch, summary->folder, summary->snapshots, &profile) ||
+    if (!load_profile(scratch, summary, &profile) ||
+        !tl_split_by_category(scratch->diag, &profile, &summary->categories) ||
         !tl_profile_totals(scratch, &profile, TL_BY_FUNCTION, &totals))
         return false;
     const char **names = tl_profile_distinct_names(scratch, &profile);

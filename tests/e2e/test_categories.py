@@ -159,6 +159,13 @@ def test_compiling_is_timed_by_its_events(tracelift, recording):
     assert (result["unit"], column(result, "self")) == ("ms", {"T.Fresh": 2.5})
 
 
+def test_top_points_out_when_the_runtime_takes_much_of_the_time(tracelift, recording):
+    recording.sample("Main", "Main jit", "Main jit", "Main jit")
+    assert "By category: jit 75.0%, own 25.0%." in tracelift("top", recording.save()).stdout
+    assert "By category" not in tracelift("top", recording.folder, "--own-code").stdout
+    assert "Compiling" in tracelift("top", recording.folder, "--by", "category").stdout
+
+
 def test_raw_frames_show_the_libraries(tracelift, recording):
     shown = stacks(tracelift, recording.sample("Main clr jit"), "--raw-frames")
     assert shown == ["Main [libcoreclr.so] [libclrjit.so]"]
@@ -218,7 +225,8 @@ def test_a_stripped_runtimes_jobs_get_their_names(
 ):
     puppet = dotnet.build("puppet", properties=FOR_EVERY_RUNTIME)
     words = [each_runtime.host, puppet.dll, command, "exit 0"]
-    tracelift("record", "--sampler", "kernel", "-o", tmp_path / "t", "--", *words)
+    printed = tracelift("record", "--sampler", "kernel", "-o", tmp_path / "t", "--", *words)
+    assert f"By category: {next(iter(categories(tracelift, tmp_path / 't')))} " in printed.stdout
     found = categories(tracelift, tmp_path / "t", "--focus", rf"Puppet\.{caller}")
     assert sum(found.get(name, 0) for name in expected) > 0.6 * sum(found.values())
     assert found.get("runtime", 0) < 0.1 * sum(found.values())

@@ -30,6 +30,7 @@ static void names_alone_tell_the_framework_and_common_packages(void) {
     CU_ASSERT_EQUAL(tl_owner_of_type("Microsoft.FSharp.Collections.FSharpList`1", ""), TL_CATEGORY_FRAMEWORK);
     CU_ASSERT_EQUAL(tl_owner_of_type("Interop+Sys", "System.Private.CoreLib"), TL_CATEGORY_FRAMEWORK);
     CU_ASSERT_EQUAL(tl_owner_of_type("Newtonsoft.Json.JsonReader", ""), TL_CATEGORY_PACKAGE);
+    CU_ASSERT_EQUAL(tl_owner_of_type("dynamicClass.IL_STUB_PInvoke", "Shop"), TL_CATEGORY_FRAMEWORK);
     CU_ASSERT_EQUAL(tl_owner_of_type("Systematic.Order", "Systematic"), TL_CATEGORY_OWN);
 }
 

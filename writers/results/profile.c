@@ -51,3 +51,34 @@ void tl_write_profile_heading(const tl_printer *printer, const tl_profile *profi
             tl_metric_describe(profile->metric)->sample_noun, tl_plural((uint64_t)samples), merged, basis);
     note_overload(printer, profile, whole);
 }
+
+// The user's own code is named however small it is, since its size is the news.
+const char *tl_show_categories(tl_arena *arena, const tl_category_split *split) {
+    const double least_share = 0.01;
+    const char *text = "";
+    for (size_t i = 0; text && i < split->count; i++) {
+        const tl_category_share *part = &split->items[i];
+        if (part->share >= least_share || part->category == TL_CATEGORY_OWN)
+            text = tl_format(arena, "%s%s%s %s", text, *text ? ", " : "", tl_category_name(part->category),
+                             tl_show_percent(part->share).text);
+    }
+    return text;
+}
+
+const char *tl_explain_category(tl_category category) {
+    static const char *const meanings[TL_CATEGORY_COUNT] = {
+        [TL_CATEGORY_NONE] = "Stacks without any named frame",
+        [TL_CATEGORY_OWN] = "Your code",
+        [TL_CATEGORY_PACKAGE] = "NuGet packages",
+        [TL_CATEGORY_FRAMEWORK] = "The libraries of .NET and F#",
+        [TL_CATEGORY_GC] = "Collecting garbage",
+        [TL_CATEGORY_ALLOCATION] = "Making new objects",
+        [TL_CATEGORY_JIT] = "Compiling, and counting what to recompile",
+        [TL_CATEGORY_LOADER] = "Starting up, and loading assemblies and types",
+        [TL_CATEGORY_EXCEPTIONS] = "Throwing and catching",
+        [TL_CATEGORY_RUNTIME] = "The rest of the runtime",
+        [TL_CATEGORY_NATIVE] = "Other native libraries",
+        [TL_CATEGORY_KERNEL] = "System calls and page faults",
+    };
+    return meanings[category];
+}

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "writers/heap/wording.h"
+#include "writers/results/profile.h"
 #include "writers/text/shell.h"
 
 static tl_table function_table(tl_arena *arena, const tl_recording_summary *summary) {
@@ -15,6 +16,21 @@ static tl_table function_table(tl_arena *arena, const tl_recording_summary *summ
         tl_add_integer(&table, function->self);
         tl_add_number(&table, function->share);
         tl_add_text(&table, function->name);
+    }
+    return table;
+}
+
+static tl_table category_table(tl_arena *arena, const tl_category_split *split) {
+    static const tl_column columns[] = {
+        {"name", NULL, .kind = TL_CELL_TEXT},
+        {"self", NULL, .kind = TL_CELL_DURATION},
+        {"self_share", NULL, .kind = TL_CELL_SHARE},
+    };
+    tl_table table = TL_TABLE(arena, columns);
+    for (size_t i = 0; i < split->count; i++) {
+        tl_add_text(&table, tl_category_name(split->items[i].category));
+        tl_add_integer(&table, split->items[i].weight);
+        tl_add_number(&table, split->items[i].share);
     }
     return table;
 }
@@ -45,6 +61,7 @@ static void json_if_known(tl_json *json, const char *key, int value) {
 static void write_json(const tl_printer *printer, const tl_recording_summary *summary) {
     tl_table functions = function_table(printer->arena, summary),
              leaks = leak_table(printer->arena, summary->leaks);
+    tl_table categories = category_table(printer->arena, &summary->categories);
     if (!tl_ok(printer->arena->diag)) return;
     const char *sampler = summary->used_kernel_sampler ? "kernel" : "runtime";
     tl_json json = tl_begin_result(printer);
@@ -61,6 +78,7 @@ static void write_json(const tl_printer *printer, const tl_recording_summary *su
     json_if_known(&json, "exit_code", summary->exit_code);
     json_if_known(&json, "exit_signal", summary->exit_signal);
     tl_json_table(&json, "functions", &functions);
+    tl_json_table(&json, "categories", &categories);
     tl_json_table(&json, "leaks", &leaks);
     tl_end_result(printer, &json);
 }
@@ -98,6 +116,8 @@ static void write_heading(const tl_printer *printer, const tl_recording_summary 
 static void write_functions(const tl_printer *printer, const tl_recording_summary *summary) {
     tl_table functions = function_table(printer->arena, summary);
     tl_write_table(printer, &functions);
+    const char *split = tl_show_categories(printer->arena, &summary->categories);
+    if (split && *split) tl_write_note(printer, "By category: %s.", split);
     if (summary->has_profile && !summary->functions.count)
         tl_write_note(printer, "No thread was busy. %s shows where they waited.",
                       summary->used_kernel_sampler ? "A recording with `--sampler runtime`"

@@ -16,7 +16,8 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
     const tl_profile *profile = &top->profile;
     tl_cell_kind weight = tl_metric_describe(profile->metric)->kind;
     bool functions = top->grouping == TL_BY_FUNCTION, threads = top->grouping == TL_BY_THREAD;
-    bool types = top->grouping == TL_BY_LABEL, flat = threads || types || top->grouping == TL_BY_CATEGORY;
+    bool categories = top->grouping == TL_BY_CATEGORY;
+    bool types = top->grouping == TL_BY_LABEL, flat = threads || types || categories;
     // The runtime may not give the size of an allocated object, and then their number is not known.
     bool counts_known = profile->counts_objects || profile->metric != TL_METRIC_ALLOC;
     const tl_column columns[] = {
@@ -34,6 +35,7 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
         {types ? "count" : NULL, types && profile->counts_objects ? "Objects" : NULL, .kind = TL_CELL_COUNT},
         {NULL, groupings[top->grouping].title, .kind = TL_CELL_NAME},
         {NULL, "Module", .kind = TL_CELL_NAME, .optional = true},
+        {NULL, categories ? "Meaning" : NULL, .kind = TL_CELL_TEXT, .optional = true},
         {functions ? "file" : NULL, NULL, .kind = TL_CELL_NAME},
         {functions ? "line" : NULL, NULL, .kind = TL_CELL_ID},
     };
@@ -56,6 +58,7 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
         tl_add_cell(&table, (tl_cell){.missing = !counts_known, .integer = row->total.samples});
         tl_add_text(&table, names ? names[row->id] : row->name);
         tl_add_text(&table, function.module);
+        tl_add_text(&table, categories ? tl_explain_category((tl_category)row->id) : NULL);
         tl_add_location(&table, function.file, function.line);
     }
     return table;
@@ -106,5 +109,14 @@ void tl_write_top(const tl_printer *printer, const tl_top_result *top, size_t ro
     tl_write_table(printer, &table);
     if (rows < top->totals.rows.count)
         tl_write_note(printer, "%zu more; -n 0 shows all.", top->totals.rows.count - rows);
+    const char *split = tl_show_categories(printer->arena, &top->categories);
+    if (split && *split)
+        tl_write_note(printer,
+                      "By category: %s. --own-code charges it all to the functions of yours that cause it.",
+                      split);
+    if (top->grouping == TL_BY_CATEGORY && top->profile.has_ticks)
+        tl_write_note(
+            printer,
+            "The runtime's sampler cannot see the collector, the JIT or the loader; the kernel's can.");
     write_waiting(printer, &top->waiting);
 }
