@@ -226,7 +226,7 @@ def test_a_stripped_runtimes_jobs_get_their_names(
     puppet = dotnet.build("puppet", properties=FOR_EVERY_RUNTIME)
     words = [each_runtime.host, puppet.dll, command, "exit 0"]
     printed = tracelift("record", "--sampler", "kernel", "-o", tmp_path / "t", "--", *words)
-    assert f"By category: {next(iter(categories(tracelift, tmp_path / 't')))} " in printed.stdout
+    assert f"By category: {next(iter(categories(tracelift, tmp_path / 't')))} " in printed.stderr
     found = categories(tracelift, tmp_path / "t", "--focus", rf"Puppet\.{caller}")
     assert sum(found.get(name, 0) for name in expected) > 0.6 * sum(found.values())
     assert found.get("runtime", 0) < 0.1 * sum(found.values())
