@@ -42,9 +42,12 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
         if (profile->metric == TL_METRIC_WALL && trace->kernel && !trace->ticks.count &&
             !request->metric_is_optional)
             return TL_FAIL(arena->diag, no_wall_time, trace->capture.name);
-        if (tl_trace_is_part(&set->traces, i, profile->metric) &&
-            !tl_profile_add_trace(profile, trace, &build, &found))
-            return false;
+        if (!tl_trace_is_part(&set->traces, i, profile->metric)) continue;
+        if (!tl_profile_add_trace(profile, trace, &build, &found)) return false;
+        if (profile->metric == TL_METRIC_ALLOC && trace->gc.allocation_source == TL_ALLOCATION_TICKS) {
+            TL_LAST(&profile->parts).from_allocation_ticks = true;
+            TL_WARN(arena->diag, allocation_ticks);
+        }
     }
     warn_of_quality(arena->diag, profile, &found);
     if (quality) *quality = found;

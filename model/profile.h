@@ -78,6 +78,8 @@ typedef struct {
     uint32_t first_moment;
     uint64_t lost_events;
     bool complete;
+    bool from_allocation_ticks; // Their fixed stride can lock onto a loop, so its types and stacks may
+                                // mislead.
 } tl_part;
 
 typedef struct {

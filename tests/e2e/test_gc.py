@@ -223,7 +223,8 @@ def test_growth_that_no_allocation_event_reports(tracelift, tmp_path, silent_rou
         trace.end(10 * number + 3, number, 0)
     path = trace.save(tmp_path / "silent.nettrace")
     for command in (["gc"], ["top", "-m", "alloc"]):
-        warnings = tracelift.json(*command, path)["warnings"]
+        given = tracelift.json(*command, path)["warnings"]
+        warnings = [warning for warning in given if warning["code"] != "ALLOCATION_TICKS"]
         assert [warning["code"] for warning in warnings] == codes
         assert all("8.0 MB" in warning["message"] for warning in warnings)
 

@@ -251,6 +251,14 @@ def test_allocations_in_a_regular_loop_are_sampled_fairly(tracelift, puppet, fol
     # A round's 1,024 bytes divide the stride of ticks. The margin is 5 standard errors.
     assert shares["System.Int64[]"] == pytest.approx(0.25, abs=0.04)
     assert shares["System.Byte[]"] == pytest.approx(0.75, abs=0.04)
+    assert "ALLOCATION_TICKS" not in warning_codes(result)
+
+
+def test_results_from_ticks_say_so(tracelift, puppet, older_runtime, folder):
+    command = puppet.command("stride 3000", "exit 0", runtime=older_runtime)
+    tracelift("record", "-o", folder, "--alloc", "--", *command)
+    assert "ALLOCATION_TICKS" in warning_codes(tracelift.json("top", folder, "--metric", "alloc"))
+    assert "ALLOCATION_TICKS" not in warning_codes(tracelift.json("top", folder))
 
 
 def test_a_lost_exception_is_not_blamed_on_the_way_of_recording(tracelift, puppet, tmp_path):

@@ -95,6 +95,11 @@ TL_WARNING(leaks_not_ranked, LEAKS_NOT_RANKED, "leaks were not ranked while reco
 TL_WARNING(no_summary, NO_SUMMARY, "the hottest functions are not shown: {reason}");
 
 // Samples and events.
+TL_WARNING(
+    allocation_ticks, ALLOCATION_TICKS,
+    "these allocations come from ticks, whose fixed stride can lock onto a regular loop. The total is right, "
+    "but the split between types and functions may be far off. On .NET 10 or later, `tracelift record "
+    "--alloc` takes random samples instead.");
 TL_WARNING(none_recorded, NO_SAMPLES, "{file} has no {events}: the program had none while it was recorded.");
 TL_WARNING(none_before_cut, NO_SAMPLES,
            "{file} has no {events}, but the last tenth of a second or so before the program died is missing. "
