@@ -152,8 +152,8 @@ def attached_with_the_runtimes_sampler(stage):
 def under_snapshots(stage):
     """One snapshot is taken alone, and two beside a recording."""
     program = stage.start()
-    # tracelift may refuse to walk the heap of a host that is unloading a plugin.
-    status = (0, REFUSED) if "plugins" in stage.command else 0
+    # A host that keeps unloading plugins survives a walk only by luck, so it must be refused.
+    status = REFUSED if "plugins" in stage.command else 0
 
     def snapshot(folder):
         program.round()
