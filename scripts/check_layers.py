@@ -23,7 +23,8 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "writers": SHARED | {"proto"},
     "library": SHARED | STAGES,
     "recorder": SHARED | {"readers"},
-    "cli": SHARED | STAGES | {"library", "recorder"},
+    "lsp": SHARED | STAGES | {"library"},
+    "cli": SHARED | STAGES | {"library", "recorder", "lsp"},
 }
 PROJECT_FOLDERS = {*MAY_INCLUDE, "proto", "tests", "benchmarks"}
 MAY_USE_POSIX = ("base/os/", "recorder/")

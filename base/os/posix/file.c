@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,10 @@ int64_t tl_os_read(int descriptor, void *buffer, size_t size) {
     do count = read(descriptor, buffer, size);
     while (count < 0 && errno == EINTR);
     return count;
+}
+
+bool tl_os_wait_for_input(int descriptor, int milliseconds) {
+    return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, milliseconds) > 0;
 }
 
 bool tl_os_write_all(int descriptor, const void *bytes, size_t size) {
