@@ -51,6 +51,8 @@ enum {
     TL_RUNDOWN_EVENT_MODULE_END = 154,
 };
 
+#define TL_PRIVATE_PROVIDER "Microsoft-Windows-DotNETRuntimePrivate"
+
 enum {
     TL_PRIVATE_EVENT_RICH_DEBUG_INFO = 189, // Microsoft-Windows-DotNETRuntimePrivate
     TL_SAMPLER_EVENT_THREAD_SAMPLE = 0,     // Microsoft-DotNETCore-SampleProfiler

@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "recorder/command.h"
+#include "recorder/recording/inlined_names.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>
@@ -222,8 +223,9 @@ static bool record_with(tl_recorder *recorder, const sigset_t *original_mask) {
     tl_record_status *status = recorder->status;
     if (connect_target(recorder, original_mask) && begin(recorder)) status->stop = follow(recorder);
     tl_stop_monitor(recorder->monitor);
-    if (tl_stop_streams(&recorder->streams, status) && tl_ok(diag))
-        tl_copy_program_files(&recorder->recording);
+    if (tl_stop_streams(&recorder->streams, status) && tl_ok(diag) &&
+        tl_copy_program_files(&recorder->recording) && !recorder->options->process)
+        tl_store_inlined_names(&recorder->recording);
     if (!tl_ok(diag)) status->stop = TL_STOP_ERROR;
     if (recorder->launch.keeper > 0) tl_await_command(recorder);
     if (!tl_ok(diag) || !note_end(recorder)) return false;

@@ -7,6 +7,7 @@
 
 enum {
     TRACE_BUFFER_MB = 256,
+    PRIVATE_KEYWORD_RICH_DEBUG_INFO = 0x40000,
     NEWEST_WITH_UNNAMED_SENDER = 10
 };
 
@@ -29,15 +30,17 @@ static tl_provider_config runtime_provider(const tl_record_options *options, uns
     static const uint32_t unwanted[] = {TL_EVENT_ALLOCATION_TICK, TL_EVENT_FINALIZE_OBJECT,
                                         TL_EVENT_PIN_OBJECT, TL_EVENT_GC_JOIN, 0};
     uint64_t keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER | TL_KEYWORD_JIT | TL_KEYWORD_IL_MAP |
-                        TL_KEYWORD_EXCEPTION | TL_KEYWORD_CONTENTION;
+                        TL_KEYWORD_EXCEPTION | TL_KEYWORD_CONTENTION | TL_KEYWORD_METHOD_DETAILS;
     if (options->alloc && tl_can_sample_allocations(major)) keywords |= TL_KEYWORD_ALLOCATION_SAMPLES;
     return (tl_provider_config){TL_RUNTIME_PROVIDER, keywords, TL_LEVEL_VERBOSE, .unwanted = unwanted};
 }
 
 static bool list_providers(tl_arena *arena, tl_streams *streams, unsigned major) {
     const tl_record_options *options = streams->options;
+    tl_provider_config inline_trees = {.name = TL_PRIVATE_PROVIDER, .keywords = PRIVATE_KEYWORD_RICH_DEBUG_INFO, .level = TL_LEVEL_INFORMATIONAL};
     streams->providers.count = 0;
     if (!tl_add_provider(arena, &streams->providers, runtime_provider(options, major)) ||
+        !tl_add_provider(arena, &streams->providers, inline_trees) ||
         (options->cpu && options->sampler == TL_SAMPLER_RUNTIME && !add_runtime_sampler(arena, streams)))
         return false;
     TL_EACH(const tl_provider_config, provider, &options->providers) {

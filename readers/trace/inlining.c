@@ -2,7 +2,6 @@
 
 #include "dotnet/events.h"
 
-#define PRIVATE_PROVIDER "Microsoft-Windows-DotNETRuntimePrivate"
 #define LAST_CHUNK 0x80000000U
 
 enum {
@@ -118,7 +117,7 @@ static bool read_chunk(tl_inlining_reader *reader, const tl_event *event) {
 
 bool tl_is_inlining_event(const tl_event_type *type) {
     if (type->provider == TL_PROVIDER_RUNTIME) return type->id == TL_EVENT_METHOD_DETAILS;
-    return type->id == TL_PRIVATE_EVENT_RICH_DEBUG_INFO && strcmp(type->provider_name, PRIVATE_PROVIDER) == 0;
+    return type->id == TL_PRIVATE_EVENT_RICH_DEBUG_INFO && strcmp(type->provider_name, TL_PRIVATE_PROVIDER) == 0;
 }
 
 bool tl_read_inlining_event(tl_inlining_reader *reader, const tl_event *event) {

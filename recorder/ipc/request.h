@@ -5,6 +5,7 @@
 
 #define TL_RUNTIME_PROVIDER "Microsoft-Windows-DotNETRuntime"
 #define TL_SAMPLER_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
+#define TL_KEYWORD_METHOD_DETAILS UINT64_C(0x4000000000)
 #define TL_IPC_MAGIC "DOTNET_IPC_V1"
 
 enum {

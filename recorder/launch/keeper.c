@@ -81,6 +81,10 @@ static void become_command(keeper_state *keeper, const tl_launch_plan *plan) {
     bool ready = ports && words && setenv("DOTNET_DiagnosticPorts", ports, true) == 0;
     if (ready && plan->exact_frames)
         ready = setenv("DOTNET_TieredPGO", "0", true) == 0 && setenv("DOTNET_ReadyToRun", "0", true) == 0;
+    // The runtime reads these only as it starts. A value of the user's is kept, so that 0 turns either off.
+    if (ready && plan->reports_inlining)
+        ready = setenv("DOTNET_RichDebugInfo", "1", false) == 0 &&
+                setenv("DOTNET_TrackDynamicMethodDebugInfo", "1", false) == 0;
     if (ready) {
         memcpy(words, plan->command.items, plan->command.count * sizeof *words);
         sigprocmask(SIG_SETMASK, &plan->signal_mask, NULL);

@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     tl_string_array command;
-    bool exact_frames;
+    bool exact_frames, reports_inlining;
     sigset_t signal_mask; // The command's.
 } tl_launch_plan;
 

@@ -4,6 +4,7 @@
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
 #include "readers/symbols/formats/calls.h"
+#include "readers/symbols/formats/inlined_names.h"
 #include "readers/symbols/formats/members.h"
 #include "readers/symbols/formats/pdb.h"
 #include "readers/symbols/formats/ready_to_run.h"
@@ -114,6 +115,18 @@ static const uint8_t *read_pe(tl_arena *arena, tl_bytes file) {
     if (tl_read_assembly(arena, &pe, true, &assembly))
         find_anchors(arena, &(tl_own_module){"app", &symbols, &assembly});
     return id;
+}
+
+bool prepare_inlined_names(tl_arena *arena, tl_bytes input) {
+    tl_inlined_names names = {0};
+    tl_read_inlined_names(arena, input, &names);
+    TL_EACH(const tl_interned, key, &names.keys.entries) {
+        tl_module module;
+        memcpy(module.pdb_guid, key->bytes, sizeof module.pdb_guid);
+        uint32_t token = __builtin_bswap32(tl_load_u32((const uint8_t *)key->bytes + sizeof module.pdb_guid));
+        tl_find_listed_method(arena, &names, &module, tl_token_index(token, TL_TOKEN_METHOD), &(tl_listed_method){0});
+    }
+    return false;
 }
 
 bool prepare_pdb(tl_arena *arena, tl_bytes input) {

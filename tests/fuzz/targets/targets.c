@@ -142,6 +142,7 @@ static const fuzz_target targets[] = {
     {"archive", prepare_file, COMMANDS(archive_commands)},
     {"pe", prepare_pe, COMMANDS(symbol_commands)},
     {"pdb", prepare_pdb, COMMANDS(symbol_commands)},
+    {"inlined-names", prepare_inlined_names, NULL, 1},
     {"bundle", prepare_bundle, COMMANDS(symbol_commands)},
 };
 

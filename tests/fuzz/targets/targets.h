@@ -18,5 +18,6 @@ const fuzz_target *fuzz_find_target(const char *name);
 void fuzz_run(const fuzz_target *target, tl_bytes input, size_t choice);
 
 bool prepare_pe(tl_arena *arena, tl_bytes input);
+bool prepare_inlined_names(tl_arena *arena, tl_bytes input);
 bool prepare_pdb(tl_arena *arena, tl_bytes input);
 bool prepare_bundle(tl_arena *arena, tl_bytes input);
