@@ -1,5 +1,6 @@
 #include "analyzer/profile/builder.h"
 
+#include "analyzer/profile/computations.h"
 #include "analyzer/profile/part_builder.h"
 #include "analyzer/profile/thread_names.h"
 #include "model/kernel_samples.h"
@@ -89,6 +90,7 @@ bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_b
     uint32_t first_thread = (uint32_t)profile->threads.count;
     size_t first_sample = profile->all_samples.count;
     bool ok = add_part(profile, trace) && sources[profile->metric]->add_samples(&builder) &&
+              (options->raw_frames || tl_charge_async_machinery(&scratch, profile, first_sample)) &&
               tl_name_threads(&scratch, profile, first_thread, first_sample);
     tl_arena_free(&scratch);
     return ok;

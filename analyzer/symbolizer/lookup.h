@@ -11,6 +11,7 @@ enum {
     TL_TRAIT_MARK = 1 << 3,      // No code: one of model/frame_marks.h.
     TL_TRAIT_CUT = 1 << 4,
     TL_TRAIT_BY_FRAME_POINTER = 1 << 5,
+    TL_TRAIT_FSHARP = 1 << 15, // It, or another frame of its address, has lines in F#.
     TL_TRAIT_OSR = 1 << 6,
     TL_TRAIT_INLINED = 1 << 7,
     TL_TRAIT_SUSPENSION = 1 << 8, // How the runtime stopped the thread.

@@ -43,6 +43,10 @@ static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
     return true;
 }
 
+static bool move_to_pipeline_stages(tl_stack_resolver *resolver) {
+    return tl_move_to_stages(&resolver->addresses.methods.bodies.methods, &resolver->pipelines, &resolver->frames);
+}
+
 // The native frames that start a thread or the runtime are the same in every stack, and tell nothing.
 static bool drop_native_roots(tl_stack_resolver *resolver) {
     tl_stack_frames *frames = &resolver->frames;
@@ -134,6 +138,7 @@ static const struct {
     bool hides_frames; // So it is skipped when raw frames are asked for.
 } passes[] = {
     {choose_lines_by_callee, TL_TRAIT_CALL_SITE, false},
+    {move_to_pipeline_stages, TL_TRAIT_FSHARP, false},
     {drop_native_roots, TL_TRAIT_MANAGED, true},
     {drop_suspension, TL_TRAIT_SUSPENSION, true},
     {mend_frame_pointer_chain, TL_TRAIT_BY_FRAME_POINTER, true},

@@ -10,6 +10,7 @@ bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profil
     const tl_kernel_samples *kernel = options.origin == TL_STACKS_OF_KERNEL_SAMPLES ? trace->kernel : NULL;
     if (!tl_address_frames_begin(scratch, trace, kernel, profile, options.symbols, &resolver->addresses))
         return false;
+    resolver->addresses.methods.bodies.methods.is_raw = options.raw_frames;
     resolver->resolved = TL_NEW(scratch, tl_resolved_stack, resolver->addresses.stacks->ends.count + 1);
     return resolver->resolved != NULL;
 }
@@ -41,6 +42,8 @@ static tl_activity leaf_activity(const tl_stack_frames *frames) {
     size_t leaf = 0;
     while (leaf < frames->count && frames->items[leaf].traits & TL_TRAIT_SUSPENSION) leaf++;
     if (leaf == frames->count) return TL_ACTIVITY_UNKNOWN;
+    // A wait may have been inlined, or have had its helpers inlined into it.
+    while (leaf + 1 < frames->count && frames->items[leaf].traits & TL_TRAIT_INLINED && frames->items[leaf].activity != TL_ACTIVITY_WAITING && frames->items[leaf].activity != TL_ACTIVITY_COMPUTING) leaf++;
     tl_activity activity = frames->items[leaf].activity;
     bool called_by_wait = leaf + 1 < frames->count && frames->items[leaf + 1].activity == TL_ACTIVITY_WAITING;
     return activity == TL_ACTIVITY_UNKNOWN && called_by_wait ? TL_ACTIVITY_WAITING : activity;

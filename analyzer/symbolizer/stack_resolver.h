@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analyzer/symbolizer/address_frames.h"
+#include "analyzer/symbolizer/pipelines.h"
 #include "dotnet/functions.h"
 
 typedef enum {
@@ -38,6 +39,7 @@ typedef struct {
     const tl_trace *trace;
     tl_resolver_options options;
     tl_address_frames addresses;
+    tl_pipelines pipelines;
     tl_resolved_stack *resolved, *faults; // By raw stack, and one more for "no stack".
 
     // The stack in hand, leaf first.

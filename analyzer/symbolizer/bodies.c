@@ -1,0 +1,69 @@
+#include "analyzer/symbolizer/bodies.h"
+
+#include "analyzer/symbolizer/inline_frames.h"
+#include "model/frame_marks.h"
+
+enum {
+    SMALLEST_PAGE = 4096
+};
+
+// No event says where an image lies, but any method with an entry in it does. 0 if there is none.
+static uint64_t find_image_base(const tl_methods *methods, const tl_module *module) {
+    const tl_symbol_finder *finder = &methods->finder;
+    TL_EACH(const tl_code_range, code, &methods->trace->code) {
+        uint32_t row = tl_token_index(code->token, TL_TOKEN_METHOD);
+        if (code->module_id != module->id || tl_is_jitted(code) || row == TL_NONE ||
+            tl_module_of(methods->code, code) != module)
+            continue;
+        uint32_t entry = finder->precompiled_entry(finder->context, module, row);
+        uint64_t base = (code->start & ~UINT64_C(1)) - entry;
+        // Otherwise the file was compiled from the same IL, but is not the image that ran.
+        if (entry != TL_NONE) return base % SMALLEST_PAGE == 0 ? base : 0;
+    }
+    return 0;
+}
+
+static bool read_precompiled_map(tl_bodies *bodies, tl_body *body) {
+    const tl_methods *methods = &bodies->methods;
+    const tl_module *module = body->method->module;
+    uint32_t *image = tl_map_at(methods->scratch, &bodies->image_by_module, (uint64_t)(module - methods->trace->modules.items));
+    if (!image) return false;
+    if (*image == TL_NONE) {
+        if (!TL_PUSH(methods->scratch, &bodies->image_bases, find_image_base(methods, module))) return false;
+        *image = (uint32_t)bodies->image_bases.count - 1;
+    }
+    uint64_t base = bodies->image_bases.items[*image], address = (body->code->start & ~UINT64_C(1)) - base;
+    tl_il_map map = {0};
+    if (!base || address >= TL_NONE) return tl_ok(methods->scratch->diag);
+    return methods->finder.read_precompiled_map(methods->finder.context, module, (uint32_t)address, &map) &&
+           tl_sort_il_map(methods->scratch, &map, body->code, &body->map);
+}
+
+static bool find_map(tl_bodies *bodies, tl_body *body) {
+    if (!body->method->first_point) return true;
+    return tl_is_jitted(body->code) ? tl_native_map_of(&bodies->maps, body->code, &body->map)
+                                    : read_precompiled_map(bodies, body);
+}
+
+tl_body *tl_body_of(tl_bodies *bodies, const tl_code_range *code) {
+    tl_methods *methods = &bodies->methods;
+    tl_body **known = &bodies->by_code[code - methods->trace->code.items];
+    tl_body *body = *known ? NULL : TL_NEW(methods->scratch, tl_body, 1);
+    if (!body) return *known;
+    *body = (tl_body){.code = code, .method = tl_method_of_code(methods, code)};
+    bool ok = body->method && find_map(bodies, body) && tl_inline_tree_of(&bodies->maps, code, &body->tree) &&
+              tl_describe_inlinees(methods, body);
+    return *known = ok ? body : NULL;
+}
+
+uint32_t tl_frame_of_place(tl_methods *methods, const tl_place *place) {
+    tl_frame frame = {.approximate = place->point && place->approximate, .inlined = place->inlined};
+    frame.function = place->method
+                         ? place->method->function
+                         : tl_profile_add_function(methods->profile, (tl_function){.name = TL_MISSING_FRAME});
+    if (place->point) {
+        frame.file = place->method->symbols->documents.items[place->point->document].path;
+        frame.line = place->point->line;
+    }
+    return tl_profile_add_frame(methods->profile, frame);
+}

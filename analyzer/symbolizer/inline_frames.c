@@ -1,0 +1,221 @@
+#include "analyzer/symbolizer/inline_frames.h"
+
+#include "analyzer/symbolizer/call_paths.h"
+#include "dotnet/versions.h"
+
+static tl_method *method_of(tl_methods *methods, const tl_body *body, uint32_t node) {
+    uint32_t described = tl_runtime_method_at(&methods->trace->inlining, body->tree->nodes[node].method_id, body->tree->time);
+    tl_method *method = node ? tl_method_of_inlinee(methods, described) : body->method;
+    if (method) method->is_in_tree = true;
+    return method;
+}
+
+static bool calls_at(tl_methods *methods, tl_method *caller, uint32_t il_offset, const tl_method *callee) {
+    if (!caller || !callee) return false;
+    TL_EACH(const tl_call, call, &tl_il_of(methods, caller)->calls) {
+        if (call->il_offset == il_offset) return tl_match_call(call, tl_function_of_method(methods, callee)) != TL_MATCH_NONE;
+    }
+    return false;
+}
+
+// .NET 8 loses the links to many nodes. The JIT inlines depth first, so the parent is the node before or one
+// of its ancestors, and its IL has the call.
+static uint32_t find_lost_parent(tl_methods *methods, const tl_inlinee *inlinees, uint32_t node) {
+    uint32_t candidate = node - 1;
+    for (int tries = 0; candidate != TL_NONE && tries < TL_MOST_PLACES; tries++) {
+        if (calls_at(methods, inlinees[candidate].method, inlinees[node].call_offset, inlinees[node].method)) return candidate;
+        candidate = candidate && inlinees[candidate].parent == TL_NONE ? candidate - 1 : inlinees[candidate].parent;
+    }
+    return TL_NONE;
+}
+
+bool tl_describe_inlinees(tl_methods *methods, tl_body *body) {
+    const tl_inline_tree *tree = body->tree;
+    if (!tree || !tree->node_count) return true;
+    tl_inlinee *inlinees = body->inlinees = TL_NEW(methods->scratch, tl_inlinee, tree->node_count);
+    if (!inlinees) return false;
+    bool has_offsets = tl_reports_inline_offsets(methods->trace->runtime_major);
+    for (uint32_t i = 0; i < tree->node_count; i++) {
+        inlinees[i] = (tl_inlinee){.method = method_of(methods, body, i),
+                                   .parent = tree->nodes[i].parent,
+                                   .call_offset = has_offsets ? tree->nodes[i].call_offset : TL_NONE};
+        if (i && inlinees[i].parent == TL_NONE) inlinees[i].parent = find_lost_parent(methods, inlinees, i);
+    }
+    for (uint32_t i = tree->node_count; i-- > 1;) {
+        if (inlinees[i].parent == TL_NONE) continue;
+        inlinees[i].next_sibling = inlinees[inlinees[i].parent].first_child;
+        inlinees[inlinees[i].parent].first_child = i;
+    }
+    for (uint32_t i = 0; i < tree->mapping_count; i++) inlinees[tree->mappings[i].node].has_code = true;
+    return tl_ok(methods->scratch->diag);
+}
+
+// The calls in a method's IL that may have been the one inlined.
+typedef struct {
+    const tl_call_array *calls;
+    const tl_function *callee;
+    tl_call_match match; // The best that any call has. With none, the callee is a delegate's.
+} call_candidates;
+
+static bool is_candidate(const call_candidates *candidates, const tl_call *call) {
+    if (candidates->match != TL_MATCH_NONE) return tl_match_call(call, candidates->callee) == candidates->match;
+    return call->is_virtual && strcmp(call->name, "Invoke") == 0;
+}
+
+static call_candidates find_candidates(tl_methods *methods, tl_method *caller, const tl_method *callee) {
+    call_candidates candidates = {&tl_il_of(methods, caller)->calls, tl_function_of_method(methods, callee), TL_MATCH_NONE};
+    TL_EACH(const tl_call, call, candidates.calls) {
+        candidates.match = TL_MAX(candidates.match, tl_match_call(call, candidates.callee));
+    }
+    return candidates;
+}
+
+// The first candidate in the place's range, or NULL. `*count` is how many there are.
+static const tl_call *first_candidate(const call_candidates *candidates, tl_il_range range, size_t *count) {
+    const tl_call *first = NULL;
+    *count = 0;
+    TL_EACH(const tl_call, call, candidates->calls) {
+        if (tl_range_holds(range, call) && is_candidate(candidates, call) && !(*count)++) first = call;
+    }
+    return first;
+}
+
+// If every candidate was inlined, they were inlined in their order. NULL if some were not.
+static const tl_call *candidate_by_order(const call_candidates *candidates, const tl_inlinee *inlinees, uint32_t node) {
+    size_t before = 0, twins = 0, count = 0;
+    for (uint32_t i = inlinees[inlinees[node].parent].first_child; i; i = inlinees[i].next_sibling) {
+        if (inlinees[i].method != inlinees[node].method) continue;
+        twins++;
+        before += i < node;
+    }
+    const tl_call *found = NULL;
+    TL_EACH(const tl_call, call, candidates->calls) {
+        if (is_candidate(candidates, call) && count++ == before) found = call;
+    }
+    return count == twins ? found : NULL;
+}
+
+static bool is_on_one_line(const call_candidates *candidates, const tl_place *place, tl_il_range range) {
+    TL_EACH(const tl_call, call, candidates->calls) {
+        if (place->point && tl_range_holds(range, call) && is_candidate(candidates, call) &&
+            tl_point_at(place->method->points, call->il_offset)->line != place->point->line)
+            return false;
+    }
+    return true;
+}
+
+tl_place tl_place_calling(tl_methods *methods, const tl_body *body, tl_place caller, uint32_t node) {
+    const tl_inlinee *inlinee = &body->inlinees[node];
+    if (!caller.method || !inlinee->method) return caller;
+    call_candidates candidates = find_candidates(methods, caller.method, inlinee->method);
+    size_t count = 0;
+    const tl_call *call = first_candidate(&candidates, (tl_il_range){inlinee->call_offset, inlinee->call_offset + 1}, &count);
+    if (call) return tl_place_of_call(caller, call);
+    tl_il_range range = first_candidate(&candidates, caller.range, &count) ? caller.range : TL_WHOLE_METHOD;
+    if (!(call = first_candidate(&candidates, range, &count))) return caller;
+    const tl_call *in_order = count > 1 ? candidate_by_order(&candidates, body->inlinees, node) : NULL;
+    if (in_order && tl_range_holds(range, in_order)) return tl_place_of_call(caller, in_order);
+    caller = tl_place_of_call(caller, call);
+    caller.approximate = !is_on_one_line(&candidates, &caller, range);
+    return caller;
+}
+
+static bool has_several_lines(const tl_method *method) {
+    TL_EACH(const tl_sequence_point, point, &method->points) {
+        if (point->line && point->line != method->first_point->line) return true;
+    }
+    return false;
+}
+
+tl_place tl_place_of_inlinee(const tl_body *body, uint32_t node) {
+    tl_method *method = body->inlinees[node].method;
+    return (tl_place){method, node, TL_WHOLE_METHOD, method ? method->first_point : NULL,
+                      .approximate = method && has_several_lines(method), .inlined = true};
+}
+
+// NULL in the prolog.
+static const tl_inline_mapping *mapping_at(const tl_inline_tree *tree, uint32_t native_offset) {
+    size_t low = 0;
+    for (size_t high = tree->mapping_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (tree->mappings[middle].native_offset <= native_offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &tree->mappings[low - 1] : NULL;
+}
+
+// A statement lasts up to the next one of its method that is mapped.
+static tl_place place_of_statement(const tl_body *body, const tl_inline_mapping *mapping) {
+    tl_place place = tl_place_of_inlinee(body, mapping->node);
+    if (!place.method || mapping->il_offset > INT32_MAX) return place;
+    place.range.start = mapping->il_offset;
+    for (uint32_t i = 0; i < body->tree->mapping_count; i++) {
+        const tl_inline_mapping *other = &body->tree->mappings[i];
+        if (other->node == mapping->node && other->il_offset > mapping->il_offset)
+            place.range.end = TL_MIN(place.range.end, other->il_offset);
+    }
+    place.point = tl_point_at(place.method->points, mapping->il_offset);
+    place.approximate = false;
+    return place;
+}
+
+void tl_find_inlined_places(tl_methods *methods, const tl_body *body, uint32_t native_offset, tl_place outermost,
+                            tl_places_at *places) {
+    const tl_inline_mapping *mapping = body->inlinees ? mapping_at(body->tree, native_offset) : NULL;
+    uint32_t node = mapping ? mapping->node : 0;
+    tl_place place = node ? place_of_statement(body, mapping) : outermost;
+    places->count = 0;
+    while (node && places->count + 2 < TL_MOST_PLACES) {
+        if (place.method) places->items[places->count++] = place;
+        uint32_t parent = body->inlinees[node].parent;
+        if (parent == TL_NONE) break;
+        place = tl_place_calling(methods, body, parent ? tl_place_of_inlinee(body, parent) : outermost, node);
+        node = parent;
+    }
+    if (node && places->count) places->items[places->count++] = (tl_place){.node = TL_NONE, .inlined = true};
+    places->items[places->count++] = node ? outermost : place;
+}
+
+// The IL of the statement that the place begins with. It is empty if the place is in hidden code.
+static tl_il_range statement_of(const tl_place *place, const tl_method_il *il) {
+    if (place->range.end == TL_NONE) return (tl_il_range){place->range.start, il->size};
+    const tl_method_points *points = &place->method->points;
+    uint32_t end = place->point + 1 < points->items + points->count ? place->point[1].il_offset : il->size;
+    return (tl_il_range){place->range.start, TL_MAX(end, place->range.start)};
+}
+
+static const tl_call *only_work_of(tl_methods *methods, const tl_place *place) {
+    const tl_method_il *il = tl_il_of(methods, place->method);
+    tl_il_range statement = statement_of(place, il);
+    TL_EACH(const tl_call, call, &il->calls) {
+        if (call->name && tl_range_holds(statement, call) && call->idle_from <= statement.start &&
+            call->idle_until >= statement.end)
+            return call;
+    }
+    return NULL;
+}
+
+// 0 if there is none.
+static uint32_t folded_callee_of(tl_methods *methods, const tl_body *body, const tl_place *place) {
+    const tl_call *call = place->point ? only_work_of(methods, place) : NULL;
+    for (uint32_t i = call ? body->inlinees[place->node].first_child : 0; i; i = body->inlinees[i].next_sibling) {
+        const tl_inlinee *child = &body->inlinees[i];
+        // A constructor's statement also allocates the object.
+        if (child->has_code || !child->method || strcmp(call->name, ".ctor") == 0 ||
+            tl_match_call(call, tl_function_of_method(methods, child->method)) != TL_MATCH_EXACT)
+            continue;
+        return i;
+    }
+    return 0;
+}
+
+void tl_add_folded_callees(tl_methods *methods, const tl_body *body, tl_places_at *places) {
+    while (body->inlinees && places->count < TL_MOST_PLACES) {
+        uint32_t node = folded_callee_of(methods, body, &places->items[0]);
+        if (!node) return;
+        memmove(places->items + 1, places->items, places->count++ * sizeof *places->items);
+        places->items[0] = tl_place_of_inlinee(body, node);
+    }
+}

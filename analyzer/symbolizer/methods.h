@@ -1,0 +1,51 @@
+// Managed methods as the profile's functions, each with its lines and its IL. A method is known through a
+// compiled body, an inline tree, or a call in another method's IL.
+#pragma once
+
+#include "analyzer/symbolizer/code_map.h"
+#include "model/profile.h"
+
+typedef struct {
+    uint32_t function;
+    const tl_module *module; // NULL when the capture does not describe it.
+    uint32_t row;            // In its module, from 0. TL_NONE for a generated method.
+    const tl_symbols *symbols;
+    tl_method_points points;
+    const tl_sequence_point *first_point; // NULL when the method has no lines.
+    bool is_fsharp;
+    bool is_in_tree; // Of some body that has inlined calls.
+    const tl_method_il *il; // Read it with tl_il_of().
+} tl_method;
+
+// Set the first group of fields and zero the rest.
+typedef struct {
+    tl_arena *scratch;
+    tl_profile *profile;
+    const tl_trace *trace;
+    const tl_code_map *code;
+    tl_symbol_finder finder;
+    bool is_raw; // Merge no functions, and bring back no frames.
+
+    TL_ARRAY(tl_method *) all;
+    tl_map by_function, by_runtime_method, by_row;
+    // Made when first needed: the trace's code by method and by token, and a runtime method of each type.
+    bool is_indexed;
+    tl_map code_by_method, code_by_token, member_by_type;
+    uint64_t shared_type; // The id of __Canon, which stands for any class; 0 when not known.
+    tl_map type_numbers;  // Of the type arguments whose names are not known.
+} tl_methods;
+
+// These give NULL on failure, and the last two also when the method's name is not known.
+tl_method *tl_method_of_code(tl_methods *methods, const tl_code_range *code);
+tl_method *tl_method_of_inlinee(tl_methods *methods, uint32_t runtime_method);
+tl_method *tl_method_in_module(tl_methods *methods, const tl_module *module, uint32_t row);
+// NULL if none of those has made the function.
+tl_method *tl_method_of_function(const tl_methods *methods, uint32_t function);
+
+// Empty unless the method has lines or is in an inline tree: a recording keeps no other. A failure leaves it
+// empty too, with the error in the diag.
+const tl_method_il *tl_il_of(tl_methods *methods, tl_method *method);
+
+static inline const tl_function *tl_function_of_method(const tl_methods *methods, const tl_method *method) {
+    return &methods->profile->functions.items[method->function];
+}

@@ -1,0 +1,160 @@
+#include "analyzer/symbolizer/pipelines.h"
+
+#include "analyzer/symbolizer/call_paths.h"
+#include "dotnet/fsharp.h"
+
+enum {
+    NO_PIPELINE = TL_NONE - 1,
+    MOST_STAGES = 64,
+    FARTHEST_EVIDENCE = 64 // Frames.
+};
+
+typedef struct {
+    const tl_call *call;
+    uint32_t line, end_line; // 0 when not known.
+    bool approximate;
+} stage;
+
+struct tl_pipeline {
+    TL_ARRAY(stage) stages; // In the order of their calls.
+    bool calls_other_libraries;
+};
+
+static uint32_t last_line_of(const tl_method *method, const tl_closure *closure, uint32_t line) {
+    for (uint32_t row = closure->first_method; row < closure->end_method; row++) {
+        tl_method_points points = tl_points_of(method->symbols, row);
+        TL_EACH(const tl_sequence_point, point, &points) line = TL_MAX(line, point->end_line);
+    }
+    return line;
+}
+
+// Its lines stay 0 unless it takes a closure that is written in the statement.
+static stage stage_of(const tl_method *method, const tl_sequence_point *statement, const tl_call *call) {
+    const char *name = call->closure.name;
+    uint32_t line = name ? tl_line_in_closure_name(name, strlen(name)) : 0;
+    if (line < statement->line || line > statement->end_line) return (stage){.call = call};
+    return (stage){.call = call, .line = line, .end_line = TL_MIN(last_line_of(method, &call->closure, line), statement->end_line)};
+}
+
+// Stages without a closure are taken to have a line each, after line `before` and up to `last`.
+static void count_lines(stage *stages, size_t count, uint32_t before, uint32_t last) {
+    if (last < before || count > last - before) return;
+    for (size_t i = 0; i < count; i++) {
+        stages[i].line = stages[i].end_line = before + 1 + (uint32_t)i;
+        stages[i].approximate = count < last - before;
+    }
+}
+
+static void place_remaining_stages(tl_pipeline *pipeline, const tl_sequence_point *statement) {
+    stage *stages = pipeline->stages.items;
+    uint32_t before = statement->line;
+    for (size_t first = 0, next = 0; first < pipeline->stages.count; first = ++next) {
+        while (next < pipeline->stages.count && !stages[next].line) next++;
+        bool is_end = next == pipeline->stages.count;
+        uint32_t last = is_end ? statement->end_line : stages[next].line - 1;
+        // With no closure before them to count from, only an exact fit shows that there is a pipeline.
+        if (first || next - first == last - before) count_lines(stages + first, next - first, before, last);
+        if (!is_end) before = stages[next].end_line;
+    }
+}
+
+static bool add_stages(tl_methods *methods, tl_method *method, const tl_sequence_point *statement, tl_pipeline *pipeline) {
+    TL_EACH(const tl_call, call, &tl_il_of(methods, method)->calls) {
+        if (!call->name || tl_point_at(method->points, call->il_offset) != statement) continue;
+        stage found = call->is_virtual ? (stage){0} : stage_of(method, statement, call);
+        bool is_stage = strcmp(call->name, ".ctor") != 0 && (found.line || tl_is_collection_module(call->type));
+        pipeline->calls_other_libraries |= !is_stage && call->method == TL_NONE;
+        if (is_stage && pipeline->stages.count < MOST_STAGES && !TL_PUSH(methods->scratch, &pipeline->stages, found))
+            return false;
+    }
+    place_remaining_stages(pipeline, statement);
+    return tl_ok(methods->scratch->diag);
+}
+
+// NULL unless the frame is on the first line of an F# statement of several.
+static const tl_sequence_point *long_statement_at(const tl_method *method, const tl_frame *frame) {
+    if (!method || !method->is_fsharp) return NULL;
+    TL_EACH(const tl_sequence_point, point, &method->points) {
+        if (point->line == frame->line && point->end_line > point->line) return point;
+    }
+    return NULL;
+}
+
+// An index of `all`, or NO_PIPELINE. TL_NONE on failure.
+static uint32_t read_pipeline(tl_methods *methods, tl_pipelines *pipelines, const tl_frame *frame) {
+    tl_method *method = tl_method_of_function(methods, frame->function);
+    const tl_sequence_point *statement = long_statement_at(method, frame);
+    tl_pipeline pipeline = {0};
+    if (statement && !add_stages(methods, method, statement, &pipeline)) return TL_NONE;
+    if (!pipeline.stages.count) return NO_PIPELINE;
+    return TL_PUSH(methods->scratch, &pipelines->all, pipeline) ? (uint32_t)pipelines->all.count - 1 : TL_NONE;
+}
+
+static uint32_t pipeline_at(tl_methods *methods, tl_pipelines *pipelines, uint32_t frame) {
+    while (pipelines->by_frame.count <= frame)
+        if (!TL_PUSH(methods->scratch, &pipelines->by_frame, TL_NONE)) return TL_NONE;
+    if (pipelines->by_frame.items[frame] == TL_NONE)
+        pipelines->by_frame.items[frame] = read_pipeline(methods, pipelines, &methods->profile->frames.items[frame]);
+    return pipelines->by_frame.items[frame];
+}
+
+static bool is_closure_of(const stage *candidate, const tl_function *function) {
+    const char *closure = candidate->call->closure.name, *at = closure ? strstr(function->name, closure) : NULL;
+    return at && at > function->name && at[-1] == '+' && strchr(".[", at[strlen(closure)]);
+}
+
+// The first stage that the function may belong to, or NULL. `*is_sure` says whether it is the only one.
+static const stage *stage_running(const tl_pipeline *pipeline, const tl_function *function, bool *is_sure) {
+    const stage *found = NULL;
+    size_t count = 0;
+    TL_EACH(const stage, candidate, &pipeline->stages) {
+        if ((is_closure_of(candidate, function) || tl_match_call(candidate->call, function) != TL_MATCH_NONE) && !count++)
+            found = candidate;
+    }
+    if (found) *is_sure = count == 1;
+    return found;
+}
+
+// What a library does unseen is most likely for the one stage that has a closure.
+static const stage *only_stage_with_closure(const tl_pipeline *pipeline) {
+    const stage *found = NULL;
+    size_t count = 0;
+    TL_EACH(const stage, candidate, &pipeline->stages) {
+        if (candidate->call->closure.name && !count++) found = candidate;
+    }
+    return count == 1 && !pipeline->calls_other_libraries ? found : NULL;
+}
+
+// The outermost frame that belongs to a stage decides, since stages use each other's functions. But a lazy stage
+// calls the one before it, and a closure leaves no doubt. The search ends at the user's next frame.
+static const stage *find_stage(const tl_profile *profile, const tl_pipeline *pipeline, const tl_stack_frame *frames,
+                               size_t position, bool *is_sure) {
+    const stage *found = NULL;
+    bool calls_library = false;
+    for (size_t i = position; i-- > 0 && position - i <= FARTHEST_EVIDENCE;) {
+        const tl_function *function = tl_function_of(profile, frames[i].frame);
+        bool is_own = function->file != NULL;
+        const stage *running = !found || is_own || tl_steps_sequence(function) ? stage_running(pipeline, function, is_sure) : NULL;
+        if (running) found = running;
+        if (is_own) break;
+        calls_library |= tl_category_is_managed(function->category);
+    }
+    if (!found) *is_sure = false;
+    return found || !calls_library ? found : only_stage_with_closure(pipeline);
+}
+
+bool tl_move_to_stages(tl_methods *methods, tl_pipelines *pipelines, tl_stack_frames *stack) {
+    for (size_t i = stack->count; i-- > 1;) {
+        uint32_t *frame = &stack->items[i].frame, pipeline = pipeline_at(methods, pipelines, *frame);
+        if (pipeline == TL_NONE) return false;
+        if (pipeline == NO_PIPELINE) continue;
+        bool is_sure = false;
+        const stage *found = find_stage(methods->profile, &pipelines->all.items[pipeline], stack->items, i, &is_sure);
+        if (!found || !found->line) continue;
+        tl_frame moved = methods->profile->frames.items[*frame];
+        moved.line = found->line;
+        moved.approximate |= found->approximate || !is_sure;
+        if ((*frame = tl_profile_add_frame(methods->profile, moved)) == TL_NONE) return false;
+    }
+    return true;
+}
