@@ -67,10 +67,17 @@ static void put_text(name_writer *out, const char *text) {
     put(out, span_of(text));
 }
 
+// Where the "`1" of "List`1" starts; the end if there is none.
+static const char *arity_mark_of(span name) {
+    const char *at = name.end;
+    while (at > name.at && strchr(DIGITS, at[-1])) at--;
+    return at > name.at && at < name.end && at[-1] == '`' ? at - 1 : name.end;
+}
+
 // Without its namespace, enclosing types and arity. Code that all classes share has T for them.
 static void put_simple_name(name_writer *out, span name) {
     for (const char *dot; (dot = find_outside(name, ".+")) < name.end;) name.at = dot + 1;
-    name.end = find(name, "`");
+    name.end = arity_mark_of(name);
     put(out, equals(name, "__Canon") ? span_of("T") : name);
 }
 
@@ -99,10 +106,10 @@ static void put_in_brackets(name_writer *out, span list) {
 
 // "List`1" takes one of the type's arguments.
 static void put_type_part(name_writer *out, span part) {
-    const char *tick = find(part, "`");
+    const char *tick = arity_mark_of(part);
     put(out, (span){part.at, tick});
     size_t arity = 0;
-    for (const char *at = tick + (tick < part.end); at < part.end && strchr(DIGITS, *at); at++)
+    for (const char *at = tick + (tick < part.end); at < part.end; at++)
         arity = TL_MIN(arity * 10 + (size_t)(*at - '0'), UINT8_MAX);
     span taken = {out->arguments.at, out->arguments.at};
     for (; arity && !is_empty(out->arguments); arity--) taken.end = take_part(&out->arguments, ",").end;
@@ -217,7 +224,8 @@ bool tl_set_display_name(tl_arena *arena, tl_function *function) {
                             : name;
     if (!function->signature) function->signature = "";
     bool has_type = function->type_length && function->type_length < strlen(name);
-    if (!has_type || (!strpbrk(name, "<`[") && !arguments_in(function->signature).at)) return true;
+    bool is_plain = !strchr(name, '`') && !strstr(name, ".<") && !strstr(name, "+<") && !strstr(name, "].");
+    if (!has_type || (is_plain && !arguments_in(function->signature).at)) return true;
     name_writer out = {.arena = arena};
     put_function(&out, function);
     function->display = tl_copy(arena, out.text.items, out.text.count);

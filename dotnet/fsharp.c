@@ -55,6 +55,10 @@ bool tl_is_collection_module(const char *simple_type_name) {
     return tl_is_listed(modules, simple_type_name);
 }
 
+bool tl_is_lazy_module(const char *simple_type_name) {
+    return strcmp(simple_type_name, "SeqModule") == 0;
+}
+
 bool tl_steps_sequence(const tl_function *function) {
     static const char *const steps[] = {"MoveNext", "DoMoveNext", "GenerateNext",
                                         "System.Collections.IEnumerator.MoveNext", NULL};

@@ -16,6 +16,8 @@ tl_bytes tl_binding_of(const tl_function *function);
 
 // Whether the type is one of FSharp.Core's modules, such as ListModule.
 bool tl_is_collection_module(const char *simple_type_name);
+// Whether its functions leave the work until the elements are asked for.
+bool tl_is_lazy_module(const char *simple_type_name);
 // Whether the function does the work of a collection module's function, which often leaves no frame of its
 // own: List.mapToFreshConsTail and IEnumerator+map@99.DoMoveNext both do Map's.
 bool tl_does_work_of(const tl_function *function, const char *module_function);

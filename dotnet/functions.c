@@ -125,6 +125,10 @@ bool tl_is_hardware_exception(const char *type_name) {
            strcmp(type_name, "System.DivideByZeroException") == 0;
 }
 
+bool tl_calls_endpoints(const char *function_name) {
+    return tl_starts_with(function_name, "Microsoft.AspNetCore.");
+}
+
 bool tl_is_jit_helper(const char *function_name) {
     static const char *const helpers[] = {"System.Runtime.*",
                                           "System.SpanHelpers.*",

@@ -27,6 +27,8 @@ bool tl_dispatches_exceptions(const char *function_name);
 // Whether the processor, and not only a `throw`, raises exceptions of this type.
 bool tl_is_hardware_exception(const char *type_name);
 
+// Whether it is the part of ASP.NET Core that calls the code for a request.
+bool tl_calls_endpoints(const char *function_name);
 // Whether the JIT calls the function where the IL has no call, as for a cast or a copy.
 bool tl_is_jit_helper(const char *function_name);
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/pattern.h"
 #include "analyzer/profile/call_tree.h"
+#include "analyzer/profile/inlined.h"
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
 #include "library/symbols.h"
@@ -22,6 +23,9 @@ bool tl_query_top(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_req
     const tl_profile waiting = tl_profile_left_out(&result->profile);
     if (!tl_profile_totals(arena, &result->profile, request.grouping, &result->totals) ||
         !tl_profile_totals(arena, &waiting, TL_BY_FUNCTION, &result->waiting))
+        return false;
+    if (request.grouping == TL_BY_FUNCTION &&
+        !(result->inlined = tl_mostly_inlined_functions(arena, &result->profile)))
         return false;
     if (request.by_total) tl_sort_by_total(&result->totals);
     return !jobs_stand_out(result) ||

@@ -196,6 +196,7 @@ static bool survey_paths(survey *self) {
         ok = tl_search_path(catalogue->arena.diag, catalogue->options.paths.items[self->argument],
                             survey_file, self);
     drop_vanished(self);
+    if (self->changed) tl_symbol_store_retry_missing(catalogue->symbols);
     ok = ok && read_postponed(self);
     return tl_index_entries(catalogue) && ok;
 }

@@ -6,6 +6,9 @@
 // too.
 #define TL_TRACER_THREAD ".NET EventPipe"
 
+// Follows the name of an inlined function wherever a format has no field to say so.
+#define TL_INLINED_MARK " [inlined]"
+
 #define TL_MARKS_MODULE "[tracelift]"
 // One or more callers are missing here.
 #define TL_MISSING_FRAME "[missing frame]"

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t line;
     uint32_t function; // Of those with code on the line, the one with the most time there.
     bool approximate;  // Some of its time may belong to the lines after it.
+    bool inlined;      // Most of that function's time there was inlined.
     tl_amount self;    // Includes the library code that it calls.
     tl_amount total;   // Includes all that it calls.
 } tl_line_total;

@@ -80,6 +80,9 @@ typedef struct {
     bool complete;
     bool from_allocation_ticks; // Their fixed stride can lock onto a loop, so its types and stacks may
                                 // mislead.
+    // Whether code was sampled that the JIT may have inlined into, though the capture does not say what: the
+    // user's own, and methods made from expression trees.
+    bool hides_inlined_code, hides_inlined_handlers;
 } tl_part;
 
 typedef struct {

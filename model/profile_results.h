@@ -11,6 +11,7 @@ typedef struct {
     tl_totals totals;
     tl_totals waiting;            // What the metric leaves out, by function.
     tl_category_split categories; // Only for functions, where the runtime's jobs take much of the time.
+    const bool *inlined;          // By function, when the rows are functions: whether it mostly was.
 } tl_top_result;
 
 typedef struct {

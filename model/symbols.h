@@ -93,14 +93,18 @@ typedef struct {
 
 // How an analysis asks about a module at the moment it needs to. A zeroed one finds nothing. Methods count
 // from 0. What is not at hand stays empty, and the result is false or NULL only when the diag holds an error.
+// Answers live in `arena`, or in the files that the finder keeps open.
 typedef struct {
     const tl_symbols *(*find)(void *context, const tl_module *module);
-    bool (*read_il)(void *context, const tl_module *module, uint32_t method, tl_method_il *il);
-    bool (*name_method)(void *context, const tl_module *module, uint32_t method, tl_member_name *name);
+    bool (*read_il)(void *context, tl_arena *arena, const tl_module *module, uint32_t method,
+                    tl_method_il *il);
+    bool (*name_method)(void *context, tl_arena *arena, const tl_module *module, uint32_t method,
+                        tl_member_name *name);
     // These two are for precompiled code, whose addresses are relative to its image. The first gives TL_NONE
     // for a method without such code.
     uint32_t (*precompiled_entry)(void *context, const tl_module *module, uint32_t method);
-    bool (*read_precompiled_map)(void *context, const tl_module *module, uint32_t address, tl_il_map *map);
+    bool (*read_precompiled_map)(void *context, tl_arena *arena, const tl_module *module, uint32_t address,
+                                 tl_il_map *map);
     void *context;
 } tl_symbol_finder;
 

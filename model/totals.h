@@ -68,6 +68,7 @@ typedef struct {
     uint32_t function, parent, depth; // A root's parent is TL_NONE.
     bool is_last_child;
     tl_amount self, total;
+    int64_t inlined_weight; // The part of `total` in which the function was inlined.
 } tl_tree_node;
 
 typedef struct {

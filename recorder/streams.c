@@ -37,7 +37,9 @@ static tl_provider_config runtime_provider(const tl_record_options *options, uns
 
 static bool list_providers(tl_arena *arena, tl_streams *streams, unsigned major) {
     const tl_record_options *options = streams->options;
-    tl_provider_config inline_trees = {.name = TL_PRIVATE_PROVIDER, .keywords = PRIVATE_KEYWORD_RICH_DEBUG_INFO, .level = TL_LEVEL_INFORMATIONAL};
+    tl_provider_config inline_trees = {.name = TL_PRIVATE_PROVIDER,
+                                       .keywords = PRIVATE_KEYWORD_RICH_DEBUG_INFO,
+                                       .level = TL_LEVEL_INFORMATIONAL};
     streams->providers.count = 0;
     if (!tl_add_provider(arena, &streams->providers, runtime_provider(options, major)) ||
         !tl_add_provider(arena, &streams->providers, inline_trees) ||

@@ -74,6 +74,7 @@ static bool add_up_children(tree_builder *builder, const branch *parent, uint32_
         const tl_sample *sample = &profile->all_samples.items[at->sample];
         int64_t weight = tl_sample_weight(profile, sample), samples = tl_sample_occurrences(profile, sample);
         tl_amount_add(&child->node.total, sample, weight, samples);
+        if (profile->frames.items[*at->frame].inlined) child->node.inlined_weight += weight;
         if (builder->options->callers_of ? at->is_leaf && depth == 0 : at->frames_left == 1)
             tl_amount_add(&child->node.self, sample, weight, samples);
         child->count += at->frames_left > 1;

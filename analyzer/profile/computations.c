@@ -69,7 +69,8 @@ static uint32_t binding_of(async_charger *charger, uint32_t frame) {
     if (!binding || *binding != TL_NONE) return binding ? *binding : TL_NONE;
     const tl_function *function = &charger->profile->functions.items[index];
     tl_bytes name = tl_binding_of(function);
-    const char *key = tl_format(charger->scratch, "%.*s %s", (int)name.size, name.data, function->file ? function->file : "");
+    const char *key = tl_format(charger->scratch, "%.*s %s", (int)name.size, name.data,
+                                function->file ? function->file : "");
     return *binding = key ? tl_intern_string(charger->scratch, &charger->bindings, key) : TL_NONE;
 }
 
@@ -90,7 +91,8 @@ static bool note_step(async_charger *charger, const tl_sample *sample) {
         if (known->machinery != TL_NONE && !note_binding(charger, stack, known->step)) return false;
     }
     if (known->machinery == TL_NONE || known->step == TL_NONE) return true;
-    step_seen seen = {tl_sample_thread(profile, sample), stack.frames[known->step], profile->times.items[sample->first]};
+    step_seen seen = {tl_sample_thread(profile, sample), stack.frames[known->step],
+                      profile->times.items[sample->first]};
     return TL_PUSH(charger->scratch, &charger->steps, seen);
 }
 
@@ -116,7 +118,9 @@ static const step_seen *nearest_step(const async_charger *charger, step_seen fro
         else
             high = middle;
     }
-    if (low == charger->steps.count || (low && distance(&steps[low - 1], from) <= distance(&steps[low], from))) low--;
+    if (low == charger->steps.count ||
+        (low && distance(&steps[low - 1], from) <= distance(&steps[low], from)))
+        low--;
     return distance(&steps[low], from) <= FARTHEST_STEP_NS ? &steps[low] : NULL;
 }
 
@@ -124,9 +128,11 @@ static const step_seen *nearest_step(const async_charger *charger, step_seen fro
 static uint32_t binder_nearby(async_charger *charger, const step_seen *around, uint32_t frame) {
     uint32_t binding = binding_of(charger, frame);
     size_t middle = (size_t)(around - charger->steps.items);
-    for (size_t i = middle - TL_MIN(middle, NEARBY_STEPS); i <= middle + NEARBY_STEPS && i < charger->steps.count; i++) {
+    for (size_t i = middle - TL_MIN(middle, NEARBY_STEPS);
+         i <= middle + NEARBY_STEPS && i < charger->steps.count; i++) {
         const step_seen *other = &charger->steps.items[i];
-        if (distance(other, *around) <= FARTHEST_STEP_NS && tl_map_get(&charger->bound_by, tl_pair(other->frame, binding)) != TL_NONE)
+        if (distance(other, *around) <= FARTHEST_STEP_NS &&
+            tl_map_get(&charger->bound_by, tl_pair(other->frame, binding)) != TL_NONE)
             return other->frame;
     }
     return frame;
@@ -138,12 +144,16 @@ static uint32_t machinery_frame_for(async_charger *charger, uint32_t step) {
     tl_function function = charger->profile->functions.items[frame.function];
     tl_bytes binding = tl_binding_of(&function);
     int length = (int)((const char *)binding.data + binding.size - function.name);
-    function.name = function.display = tl_format(charger->scratch, "[async machinery of %.*s]", length, function.name);
+    function.name = function.display =
+        tl_format(charger->scratch, "[async machinery of %.*s]", length, function.name);
     function.signature = "";
     function.type_length = 0;
     if (!function.name) return TL_NONE;
-    return tl_profile_add_frame(charger->profile, (tl_frame){.function = tl_profile_add_function(charger->profile, function),
-                                                             .line = frame.line, .file = frame.file, .approximate = true});
+    return tl_profile_add_frame(charger->profile,
+                                (tl_frame){.function = tl_profile_add_function(charger->profile, function),
+                                           .line = frame.line,
+                                           .file = frame.file,
+                                           .approximate = true});
 }
 
 static uint32_t stack_under(async_charger *charger, uint32_t original, uint32_t step) {
@@ -161,8 +171,9 @@ static bool charge(async_charger *charger, tl_sample *sample) {
     const tl_profile *profile = charger->profile;
     const async_stack *known = &charger->stacks[sample->stack];
     if (known->machinery == TL_NONE || known->step != TL_NONE) return true;
-    const step_seen *nearest = nearest_step(
-        charger, (step_seen){.thread = tl_sample_thread(profile, sample), .time = profile->times.items[sample->first]});
+    const step_seen *nearest =
+        nearest_step(charger, (step_seen){.thread = tl_sample_thread(profile, sample),
+                                          .time = profile->times.items[sample->first]});
     if (!nearest) return true;
     uint32_t step = nearest->frame;
     for (int depth = 0; depth < DEEPEST_BINDING; depth++) step = binder_nearby(charger, nearest, step);
@@ -186,7 +197,8 @@ static bool assign_roles(async_charger *charger) {
 }
 
 bool tl_charge_async_machinery(tl_arena *scratch, tl_profile *profile, size_t first_sample) {
-    async_charger charger = {.scratch = scratch, .profile = profile, .roles = TL_NEW(scratch, uint8_t, profile->functions.count)};
+    async_charger charger = {
+        .scratch = scratch, .profile = profile, .roles = TL_NEW(scratch, uint8_t, profile->functions.count)};
     if (!charger.roles || !assign_roles(&charger)) return charger.roles != NULL;
     if (!(charger.stacks = TL_NEW(scratch, async_stack, tl_profile_stack_count(profile)))) return false;
     tl_sample *samples = profile->all_samples.items;

@@ -50,12 +50,17 @@ static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const cha
         TL_WARN(diag, no_function_matches, role, text);
 }
 
+static bool matches_function(tl_pattern *pattern, const tl_function *function) {
+    return tl_pattern_matches(pattern, function->name) ||
+           (function->display != function->name && tl_pattern_matches(pattern, function->display));
+}
+
 static void mark_matches(tl_arena *arena, const tl_profile *profile, const char *role, const char *text,
                          bool *matches) {
     bool any = false;
     tl_pattern *pattern = tl_pattern_new(arena, role, text);
     for (size_t i = 0; pattern && i < profile->functions.count; i++)
-        if (tl_pattern_matches(pattern, profile->functions.items[i].name)) any = matches[i] = true;
+        if (matches_function(pattern, &profile->functions.items[i])) any = matches[i] = true;
     tl_pattern_free(pattern);
     if (!any && profile->functions.count && tl_ok(arena->diag))
         warn_of_no_match(arena->diag, profile, role, text);

@@ -54,6 +54,7 @@ static bool describe_lines(const line_groups *groups, tl_line_totals *totals) {
         row->file = frame->file;
         row->line = frame->line;
         row->function = frame->function;
+        row->inlined = frame->inlined;
     }
     return true;
 }

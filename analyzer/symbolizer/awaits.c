@@ -41,7 +41,8 @@ uint32_t tl_go_back_to_await(tl_methods *methods, const tl_body *body, uint32_t 
         !is_hidden(method->points, il_offset))
         return il_offset;
     const tl_call_array *calls = &tl_il_of(methods, method)->calls;
-    size_t first = calls_before(calls, il_offset), end = calls_before(calls, tl_next_il_offset(&body->map, il_offset));
+    size_t first = calls_before(calls, il_offset),
+           end = calls_before(calls, tl_next_il_offset(&body->map, il_offset));
     while (end > first && !suspends_task(&calls->items[end - 1])) end--;
     const tl_call *test = end > first ? test_of_suspension(calls, end - 1) : NULL;
     return test ? test->il_offset : il_offset;

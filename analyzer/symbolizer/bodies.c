@@ -1,6 +1,7 @@
 #include "analyzer/symbolizer/bodies.h"
 
 #include "analyzer/symbolizer/inline_frames.h"
+#include "dotnet/display_names.h"
 #include "model/frame_marks.h"
 
 enum {
@@ -26,7 +27,8 @@ static uint64_t find_image_base(const tl_methods *methods, const tl_module *modu
 static bool read_precompiled_map(tl_bodies *bodies, tl_body *body) {
     const tl_methods *methods = &bodies->methods;
     const tl_module *module = body->method->module;
-    uint32_t *image = tl_map_at(methods->scratch, &bodies->image_by_module, (uint64_t)(module - methods->trace->modules.items));
+    uint32_t *image = tl_map_at(methods->scratch, &bodies->image_by_module,
+                                (uint64_t)(module - methods->trace->modules.items));
     if (!image) return false;
     if (*image == TL_NONE) {
         if (!TL_PUSH(methods->scratch, &bodies->image_bases, find_image_base(methods, module))) return false;
@@ -35,7 +37,8 @@ static bool read_precompiled_map(tl_bodies *bodies, tl_body *body) {
     uint64_t base = bodies->image_bases.items[*image], address = (body->code->start & ~UINT64_C(1)) - base;
     tl_il_map map = {0};
     if (!base || address >= TL_NONE) return tl_ok(methods->scratch->diag);
-    return methods->finder.read_precompiled_map(methods->finder.context, module, (uint32_t)address, &map) &&
+    return methods->finder.read_precompiled_map(methods->finder.context, methods->scratch, module,
+                                                (uint32_t)address, &map) &&
            tl_sort_il_map(methods->scratch, &map, body->code, &body->map);
 }
 
@@ -43,6 +46,16 @@ static bool find_map(tl_bodies *bodies, tl_body *body) {
     if (!body->method->first_point) return true;
     return tl_is_jitted(body->code) ? tl_native_map_of(&bodies->maps, body->code, &body->map)
                                     : read_precompiled_map(bodies, body);
+}
+
+static void note_unknown_inlining(const tl_methods *methods, const tl_body *body) {
+    if (body->tree || tl_is_unoptimised(body->code) || !tl_is_jitted(body->code) ||
+        !methods->profile->parts.count)
+        return;
+    const tl_function *function = tl_function_of_method(methods, body->method);
+    tl_part *part = &TL_LAST(&methods->profile->parts);
+    part->hides_inlined_code |= function->file && !function->in_library;
+    part->hides_inlined_handlers |= tl_is_compiled_expression(function->name);
 }
 
 tl_body *tl_body_of(tl_bodies *bodies, const tl_code_range *code) {
@@ -53,6 +66,7 @@ tl_body *tl_body_of(tl_bodies *bodies, const tl_code_range *code) {
     *body = (tl_body){.code = code, .method = tl_method_of_code(methods, code)};
     bool ok = body->method && find_map(bodies, body) && tl_inline_tree_of(&bodies->maps, code, &body->tree) &&
               tl_describe_inlinees(methods, body);
+    if (ok) note_unknown_inlining(methods, body);
     return *known = ok ? body : NULL;
 }
 

@@ -16,11 +16,11 @@ static inline bool tl_range_holds(tl_il_range range, const tl_call *call) {
 
 // A node of a body's inline tree.
 typedef struct {
-    tl_method *method;                   // NULL when its name is not known.
-    uint32_t parent;                     // TL_NONE for node 0, and where the link is lost.
-    uint32_t first_child, next_sibling;  // In the order of inlining; 0 for none.
-    uint32_t call_offset;                // In the parent's IL; TL_NONE when not known.
-    bool has_code;                       // Some statement of its own is mapped.
+    tl_method *method;                  // NULL when its name is not known.
+    uint32_t parent;                    // TL_NONE for node 0, and where the link is lost.
+    uint32_t first_child, next_sibling; // In the order of inlining; 0 for none.
+    uint32_t call_offset;               // In the parent's IL; TL_NONE when not known.
+    bool has_code;                      // Some statement of its own is mapped.
 } tl_inlinee;
 
 typedef struct {
@@ -64,7 +64,8 @@ tl_body *tl_body_of(tl_bodies *bodies, const tl_code_range *code);
 
 static inline bool tl_is_unoptimised(const tl_code_range *code) {
     tl_tier tier = tl_tier_of(code);
-    return tl_is_jitted(code) && (tier == TL_TIER_MINIMAL || tier == TL_TIER_0 || tier == TL_TIER_0_INSTRUMENTED);
+    return tl_is_jitted(code) &&
+           (tier == TL_TIER_MINIMAL || tier == TL_TIER_0 || tier == TL_TIER_0_INSTRUMENTED);
 }
 
 static inline tl_place tl_place_of_call(tl_place place, const tl_call *call) {

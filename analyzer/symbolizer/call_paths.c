@@ -20,14 +20,16 @@ static bool is_of_type(const tl_function *function, const char *simple_name) {
 // An explicit implementation has its interface's name before its own.
 static bool has_name(const tl_function *function, const char *name) {
     size_t length = strlen(function->name), name_length = strlen(name);
-    return length > name_length && function->name[length - name_length - 1] == '.' && tl_ends_with(function->name, name);
+    return length > name_length && function->name[length - name_length - 1] == '.' &&
+           tl_ends_with(function->name, name);
 }
 
 tl_call_match tl_match_call(const tl_call *call, const tl_function *function) {
     if (!call->name) return TL_MATCH_NONE;
     bool is_named = has_name(function, call->name);
     if (is_named && is_of_type(function, call->type)) return TL_MATCH_EXACT;
-    if (tl_is_collection_module(call->type)) return tl_does_work_of(function, call->name) ? TL_MATCH_NAME : TL_MATCH_NONE;
+    if (tl_is_collection_module(call->type))
+        return tl_does_work_of(function, call->name) ? TL_MATCH_NAME : TL_MATCH_NONE;
     return is_named && strcmp(call->name, ".ctor") != 0 ? TL_MATCH_NAME : TL_MATCH_NONE;
 }
 
@@ -74,7 +76,8 @@ static uint32_t line_of(const tl_place *place, const tl_call *call) {
     return point ? point->line : 0;
 }
 
-static void offer_end(const path_search *search, path_end *end, size_t step, const tl_call *call, tl_call_match match) {
+static void offer_end(const path_search *search, path_end *end, size_t step, const tl_call *call,
+                      tl_call_match match) {
     const tl_place *place = &search->steps[step].place;
     if (match == TL_MATCH_NONE || match < end->match) return;
     if (match > end->match)
@@ -116,7 +119,8 @@ static void add_inlined_children(path_search *search, size_t index) {
 static bool is_on_the_way(const path_search *search, size_t from, const tl_method *method) {
     for (size_t i = 0; i < search->count; i++) {
         const tl_method *other = search->steps[i].place.method;
-        if ((!i || search->steps[i].previous == from || i == from) && other->row == method->row && other->module == method->module)
+        if ((!i || search->steps[i].previous == from || i == from) && other->row == method->row &&
+            other->module == method->module)
             return true;
     }
     return false;
@@ -151,11 +155,11 @@ static void add_called_methods(path_search *search, size_t index) {
 // If just one call leads into code whose IL is not at hand, whatever ran from there on came through it.
 static void look_for_only_way_out(path_search *search, path_end *end) {
     const tl_function *callee = &search->methods->profile->functions.items[search->callee];
-    if (search->is_incomplete || callee->file || tl_is_jit_helper(callee->name))
-        return;
+    if (search->is_incomplete || callee->file || tl_is_jit_helper(callee->name)) return;
     for (size_t i = 0; i < search->count; i++) {
         TL_EACH(const tl_call, call, calls_of(search, i)) {
-            if (leads_on(&search->steps[i], call) && (own_callee(search->steps[i].place.method, call) == TL_NONE || call->is_virtual))
+            if (leads_on(&search->steps[i], call) &&
+                (own_callee(search->steps[i].place.method, call) == TL_NONE || call->is_virtual))
                 offer_end(search, end, i, call, TL_MATCH_NAME);
         }
     }
@@ -177,18 +181,21 @@ static path_end search_levels(path_search *search, int levels) {
 }
 
 // Appends nothing unless there is exactly one way.
-static void find_path(tl_methods *methods, const tl_body *body, tl_place from, uint32_t callee, int levels, tl_call_match least,
-                      tl_places_at *path) {
-    path_search search = {.methods = methods, .body = body, .callee = callee, .steps = {{.place = from}}, .count = 1};
+static void find_path(tl_methods *methods, const tl_body *body, tl_place from, uint32_t callee, int levels,
+                      tl_call_match least, tl_places_at *path) {
+    path_search search = {
+        .methods = methods, .body = body, .callee = callee, .steps = {{.place = from}}, .count = 1};
     path_end end = search_levels(&search, levels);
     if (!end.call || end.has_other_steps || end.match < least) return;
     const path_step *step = &search.steps[end.step];
     tl_place *innermost = &path->items[path->count++];
     *innermost = tl_place_of_call(step->place, end.call);
     innermost->approximate = end.has_other_lines;
-    // The JIT inlines no method that asks for a tail call, and one that may have left either way is not marked.
+    // The JIT inlines no method that asks for a tail call, and one that may have left either way is not
+    // marked.
     if (end.step && innermost->node == TL_NONE && end.call->is_last) innermost->inlined = false;
-    for (; step != search.steps; step = &search.steps[step->previous]) path->items[path->count++] = step->caller;
+    for (; step != search.steps; step = &search.steps[step->previous])
+        path->items[path->count++] = step->caller;
 }
 
 // Any call may lead to any function, by way of inlined methods and tail calls.
@@ -215,13 +222,16 @@ static bool calls_nothing(tl_methods *methods, const tl_place *place) {
 
 // Whether the place cannot have reached the callee unseen, so that a call which the JIT has moved is the best
 // explanation. Library code does not call the user's by name.
-static bool may_be_moved_call(tl_methods *methods, const tl_body *body, const tl_place *place, const tl_function *callee) {
+static bool may_be_moved_call(tl_methods *methods, const tl_body *body, const tl_place *place,
+                              const tl_function *callee) {
     return !tl_is_unoptimised(body->code) && (body->tree || callee->file || !may_hide_calls(methods, place));
 }
 
-// The JIT moves a call into the later statement that uses its result. And a call whose argument was inlined has
-// no entry in the map, so it seems to be made by that inlined method. So the search widens, and then goes outwards.
-size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_places_at *places, uint32_t callee, tl_places_at *path) {
+// The JIT moves a call into the later statement that uses its result. And a call whose argument was inlined
+// has no entry in the map, so it seems to be made by that inlined method. So the search widens, and then goes
+// outwards.
+size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_places_at *places,
+                         uint32_t callee, tl_places_at *path) {
     const tl_function function = methods->profile->functions.items[callee];
     int levels = methods->is_raw ? 1 : MOST_LEVELS;
     path->count = 0;
@@ -232,7 +242,8 @@ size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_plac
         if (!place.method) continue;
         if (i && place.range.end - place.range.start == 1) place.range = rest_of_statement(&place);
         find_path(methods, body, place, callee, levels, TL_MATCH_NAME, path);
-        if (!path->count && !is_helper && place.range.start && may_be_moved_call(methods, body, &place, &function)) {
+        if (!path->count && !is_helper && place.range.start &&
+            may_be_moved_call(methods, body, &place, &function)) {
             place.range = (tl_il_range){0, place.range.start};
             find_path(methods, body, place, callee, levels, TL_MATCH_EXACT, path);
         }
@@ -246,11 +257,15 @@ size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_plac
 bool tl_has_call_paths(tl_methods *methods, const tl_body *body, const tl_place *place) {
     if (body->inlinees) return true;
     const tl_method_il *il = tl_il_of(methods, place->method);
-    if (il->calls.count && il->calls.items[0].il_offset < place->range.start && !tl_is_unoptimised(body->code)) return true;
+    if (il->calls.count && il->calls.items[0].il_offset < place->range.start &&
+        !tl_is_unoptimised(body->code))
+        return true;
     TL_EACH(const tl_call, call, &il->calls) {
         if (!call->name || !tl_range_holds(place->range, call)) continue;
         if (place->approximate || (place->point && line_of(place, call) != place->point->line)) return true;
-        tl_method *method = own_callee(place->method, call) == TL_NONE ? NULL : tl_method_in_module(methods, place->method->module, call->method);
+        tl_method *method = own_callee(place->method, call) == TL_NONE
+                                ? NULL
+                                : tl_method_in_module(methods, place->method->module, call->method);
         const tl_method_il *called = method ? tl_il_of(methods, method) : NULL;
         if (called && (may_be_inlined(body, called) || ends_with_call(called))) return true;
     }

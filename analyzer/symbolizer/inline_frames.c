@@ -4,7 +4,8 @@
 #include "dotnet/versions.h"
 
 static tl_method *method_of(tl_methods *methods, const tl_body *body, uint32_t node) {
-    uint32_t described = tl_runtime_method_at(&methods->trace->inlining, body->tree->nodes[node].method_id, body->tree->time);
+    uint32_t described =
+        tl_runtime_method_at(&methods->trace->inlining, body->tree->nodes[node].method_id, body->tree->time);
     tl_method *method = node ? tl_method_of_inlinee(methods, described) : body->method;
     if (method) method->is_in_tree = true;
     return method;
@@ -13,7 +14,8 @@ static tl_method *method_of(tl_methods *methods, const tl_body *body, uint32_t n
 static bool calls_at(tl_methods *methods, tl_method *caller, uint32_t il_offset, const tl_method *callee) {
     if (!caller || !callee) return false;
     TL_EACH(const tl_call, call, &tl_il_of(methods, caller)->calls) {
-        if (call->il_offset == il_offset) return tl_match_call(call, tl_function_of_method(methods, callee)) != TL_MATCH_NONE;
+        if (call->il_offset == il_offset)
+            return tl_match_call(call, tl_function_of_method(methods, callee)) != TL_MATCH_NONE;
     }
     return false;
 }
@@ -23,8 +25,10 @@ static bool calls_at(tl_methods *methods, tl_method *caller, uint32_t il_offset,
 static uint32_t find_lost_parent(tl_methods *methods, const tl_inlinee *inlinees, uint32_t node) {
     uint32_t candidate = node - 1;
     for (int tries = 0; candidate != TL_NONE && tries < TL_MOST_PLACES; tries++) {
-        if (calls_at(methods, inlinees[candidate].method, inlinees[node].call_offset, inlinees[node].method)) return candidate;
-        candidate = candidate && inlinees[candidate].parent == TL_NONE ? candidate - 1 : inlinees[candidate].parent;
+        if (calls_at(methods, inlinees[candidate].method, inlinees[node].call_offset, inlinees[node].method))
+            return candidate;
+        candidate =
+            candidate && inlinees[candidate].parent == TL_NONE ? candidate - 1 : inlinees[candidate].parent;
     }
     return TL_NONE;
 }
@@ -58,12 +62,14 @@ typedef struct {
 } call_candidates;
 
 static bool is_candidate(const call_candidates *candidates, const tl_call *call) {
-    if (candidates->match != TL_MATCH_NONE) return tl_match_call(call, candidates->callee) == candidates->match;
+    if (candidates->match != TL_MATCH_NONE)
+        return tl_match_call(call, candidates->callee) == candidates->match;
     return call->is_virtual && strcmp(call->name, "Invoke") == 0;
 }
 
 static call_candidates find_candidates(tl_methods *methods, tl_method *caller, const tl_method *callee) {
-    call_candidates candidates = {&tl_il_of(methods, caller)->calls, tl_function_of_method(methods, callee), TL_MATCH_NONE};
+    call_candidates candidates = {&tl_il_of(methods, caller)->calls, tl_function_of_method(methods, callee),
+                                  TL_MATCH_NONE};
     TL_EACH(const tl_call, call, candidates.calls) {
         candidates.match = TL_MAX(candidates.match, tl_match_call(call, candidates.callee));
     }
@@ -81,7 +87,8 @@ static const tl_call *first_candidate(const call_candidates *candidates, tl_il_r
 }
 
 // If every candidate was inlined, they were inlined in their order. NULL if some were not.
-static const tl_call *candidate_by_order(const call_candidates *candidates, const tl_inlinee *inlinees, uint32_t node) {
+static const tl_call *candidate_by_order(const call_candidates *candidates, const tl_inlinee *inlinees,
+                                         uint32_t node) {
     size_t before = 0, twins = 0, count = 0;
     for (uint32_t i = inlinees[inlinees[node].parent].first_child; i; i = inlinees[i].next_sibling) {
         if (inlinees[i].method != inlinees[node].method) continue;
@@ -109,7 +116,8 @@ tl_place tl_place_calling(tl_methods *methods, const tl_body *body, tl_place cal
     if (!caller.method || !inlinee->method) return caller;
     call_candidates candidates = find_candidates(methods, caller.method, inlinee->method);
     size_t count = 0;
-    const tl_call *call = first_candidate(&candidates, (tl_il_range){inlinee->call_offset, inlinee->call_offset + 1}, &count);
+    const tl_call *call =
+        first_candidate(&candidates, (tl_il_range){inlinee->call_offset, inlinee->call_offset + 1}, &count);
     if (call) return tl_place_of_call(caller, call);
     tl_il_range range = first_candidate(&candidates, caller.range, &count) ? caller.range : TL_WHOLE_METHOD;
     if (!(call = first_candidate(&candidates, range, &count))) return caller;
@@ -129,8 +137,12 @@ static bool has_several_lines(const tl_method *method) {
 
 tl_place tl_place_of_inlinee(const tl_body *body, uint32_t node) {
     tl_method *method = body->inlinees[node].method;
-    return (tl_place){method, node, TL_WHOLE_METHOD, method ? method->first_point : NULL,
-                      .approximate = method && has_several_lines(method), .inlined = true};
+    return (tl_place){method,
+                      node,
+                      TL_WHOLE_METHOD,
+                      method ? method->first_point : NULL,
+                      .approximate = method && has_several_lines(method),
+                      .inlined = true};
 }
 
 // NULL in the prolog.
@@ -161,8 +173,8 @@ static tl_place place_of_statement(const tl_body *body, const tl_inline_mapping 
     return place;
 }
 
-void tl_find_inlined_places(tl_methods *methods, const tl_body *body, uint32_t native_offset, tl_place outermost,
-                            tl_places_at *places) {
+void tl_find_inlined_places(tl_methods *methods, const tl_body *body, uint32_t native_offset,
+                            tl_place outermost, tl_places_at *places) {
     const tl_inline_mapping *mapping = body->inlinees ? mapping_at(body->tree, native_offset) : NULL;
     uint32_t node = mapping ? mapping->node : 0;
     tl_place place = node ? place_of_statement(body, mapping) : outermost;
@@ -200,7 +212,8 @@ static const tl_call *only_work_of(tl_methods *methods, const tl_place *place) {
 // 0 if there is none.
 static uint32_t folded_callee_of(tl_methods *methods, const tl_body *body, const tl_place *place) {
     const tl_call *call = place->point ? only_work_of(methods, place) : NULL;
-    for (uint32_t i = call ? body->inlinees[place->node].first_child : 0; i; i = body->inlinees[i].next_sibling) {
+    for (uint32_t i = call ? body->inlinees[place->node].first_child : 0; i;
+         i = body->inlinees[i].next_sibling) {
         const tl_inlinee *child = &body->inlinees[i];
         // A constructor's statement also allocates the object.
         if (child->has_code || !child->method || strcmp(call->name, ".ctor") == 0 ||

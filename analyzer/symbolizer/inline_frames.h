@@ -7,8 +7,8 @@
 // Fills in the body's `inlinees` from its tree. False on failure.
 bool tl_describe_inlinees(tl_methods *methods, tl_body *body);
 // `outermost` is the compiled method's own place at that offset.
-void tl_find_inlined_places(tl_methods *methods, const tl_body *body, uint32_t native_offset, tl_place outermost,
-                            tl_places_at *places);
+void tl_find_inlined_places(tl_methods *methods, const tl_body *body, uint32_t native_offset,
+                            tl_place outermost, tl_places_at *places);
 // The JIT maps only statements, so a callee that is one expression owns no code. If the innermost statement
 // does nothing but call such a callee, all its code is the callee's, and this puts the callee in front.
 void tl_add_folded_callees(tl_methods *methods, const tl_body *body, tl_places_at *places);

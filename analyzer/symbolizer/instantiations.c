@@ -12,7 +12,8 @@ const tl_runtime_method *tl_runtime_method_of(const tl_trace *trace, const tl_co
 }
 
 const tl_module *tl_module_of_runtime_method(const tl_methods *methods, const tl_runtime_method *method) {
-    return tl_module_of(methods->code, &(tl_code_range){.module_id = method->module_id, .time = method->time});
+    return tl_module_of(methods->code,
+                        &(tl_code_range){.module_id = method->module_id, .time = method->time});
 }
 
 // Two modules' keys can be equal, so what it finds is checked.
@@ -24,7 +25,8 @@ static uint64_t token_key(uint64_t module_id, uint32_t token) {
 // before any of those, and so gives it the lowest id.
 static void look_for_shared_type(tl_methods *methods, const tl_code_range *code) {
     const tl_runtime_method *method = tl_runtime_method_of(methods->trace, code);
-    if (!method || method->argument_count != 1 || !tl_is_shared_generic(code) || strstr(code->name, SHARED_TYPE))
+    if (!method || method->argument_count != 1 || !tl_is_shared_generic(code) ||
+        strstr(code->name, SHARED_TYPE))
         return;
     uint64_t id = methods->trace->inlining.argument_ids.items[method->first_argument];
     if (!methods->shared_type || id < methods->shared_type) methods->shared_type = id;
@@ -37,13 +39,15 @@ static bool index_code(tl_methods *methods) {
         if (!code->name) continue;
         look_for_shared_type(methods, code);
         if (!tl_map_put(methods->scratch, &methods->code_by_method, code->method_id, i) ||
-            !tl_map_put(methods->scratch, &methods->code_by_token, token_key(code->module_id, code->token), i))
+            !tl_map_put(methods->scratch, &methods->code_by_token, token_key(code->module_id, code->token),
+                        i))
             return false;
     }
     return true;
 }
 
-static const tl_code_range *checked(const tl_methods *methods, uint32_t index, const tl_runtime_method *method) {
+static const tl_code_range *checked(const tl_methods *methods, uint32_t index,
+                                    const tl_runtime_method *method) {
     const tl_code_range *code = index == TL_NONE ? NULL : &methods->trace->code.items[index];
     return code && code->token == method->token && code->module_id == method->module_id ? code : NULL;
 }
@@ -54,7 +58,8 @@ static const tl_code_range *code_of(const tl_methods *methods, const tl_runtime_
 
 // Of any instantiation.
 static const tl_code_range *code_of_token(const tl_methods *methods, const tl_runtime_method *method) {
-    return checked(methods, tl_map_get(&methods->code_by_token, token_key(method->module_id, method->token)), method);
+    return checked(methods, tl_map_get(&methods->code_by_token, token_key(method->module_id, method->token)),
+                   method);
 }
 
 // A compiled member is the better witness, since its event spells the type with its arguments.
@@ -82,9 +87,11 @@ static bool name_by_token(tl_methods *methods, const tl_runtime_method *method, 
     uint32_t row = tl_token_index(method->token, TL_TOKEN_METHOD);
     *name = (tl_member_name){0};
     if (!other || !other->type_length)
-        return !module || !finder->find || row == TL_NONE || finder->name_method(finder->context, module, row, name);
+        return !module || !finder->find || row == TL_NONE ||
+               finder->name_method(finder->context, methods->scratch, module, row, name);
     name->method = other->name + other->type_length + 1;
-    name->type = tl_copy(methods->scratch, other->name, TL_MIN(strcspn(other->name, "["), other->type_length));
+    name->type =
+        tl_copy(methods->scratch, other->name, TL_MIN(strcspn(other->name, "["), other->type_length));
     return name->type != NULL;
 }
 
@@ -123,7 +130,8 @@ static const char *name_of_type(tl_methods *methods, uint64_t type_id) {
     if (type_id == methods->shared_type) return SHARED_TYPE;
     const tl_runtime_method *member = member_of(methods, type_id);
     tl_member_name name = {.type = spelling_of_type(methods, type_id)};
-    if (member && !name.type && !name_by_token(methods, member, tl_module_of_runtime_method(methods, member), &name))
+    if (member && !name.type &&
+        !name_by_token(methods, member, tl_module_of_runtime_method(methods, member), &name))
         return NULL;
     if (name.type) return name.type;
     uint32_t *number = tl_map_at(methods->scratch, &methods->type_numbers, type_id);

@@ -15,7 +15,7 @@ static const tl_method_il no_il = {0};
 static const tl_method_il *read_il(tl_methods *methods, const tl_method *method, uint32_t row) {
     const tl_symbol_finder *finder = &methods->finder;
     tl_method_il *il = method->symbols ? TL_NEW(methods->scratch, tl_method_il, 1) : NULL;
-    return il && finder->read_il(finder->context, method->module, row, il) ? il : &no_il;
+    return il && finder->read_il(finder->context, methods->scratch, method->module, row, il) ? il : &no_il;
 }
 
 const tl_method_il *tl_il_of(tl_methods *methods, tl_method *method) {
@@ -75,31 +75,36 @@ tl_method *tl_method_of_function(const tl_methods *methods, uint32_t function) {
 }
 
 // `function` has its name and signature. The method becomes the last of `all`.
-static tl_method *add_method(tl_methods *methods, const tl_module *module, uint32_t token, tl_function function) {
+static tl_method *add_method(tl_methods *methods, const tl_module *module, uint32_t token,
+                             tl_function function) {
     tl_method *method = TL_NEW(methods->scratch, tl_method, 1);
     if (!method) return NULL;
     *method = (tl_method){.module = module, .row = tl_token_index(token, TL_TOKEN_METHOD)};
     function.module = module ? module->name : "";
     if (!methods->is_raw) tl_merge_generated_method(&function);
-    if (!find_lines(methods, method, &function) || !tl_set_display_name(methods->scratch, &function)) return NULL;
+    if (!find_lines(methods, method, &function) || !tl_set_display_name(methods->scratch, &function))
+        return NULL;
     function.category = owner_of(method, &function);
     method->function = tl_profile_add_function(methods->profile, function);
-    bool ok = method->function != TL_NONE &&
-              tl_map_put(methods->scratch, &methods->by_function, method->function, (uint32_t)methods->all.count) &&
-              TL_PUSH(methods->scratch, &methods->all, method);
+    bool ok =
+        method->function != TL_NONE &&
+        tl_map_put(methods->scratch, &methods->by_function, method->function, (uint32_t)methods->all.count) &&
+        TL_PUSH(methods->scratch, &methods->all, method);
     return ok ? method : NULL;
 }
 
 tl_method *tl_method_of_code(tl_methods *methods, const tl_code_range *code) {
-    tl_function function = {.name = code->name, .signature = code->signature, .type_length = code->type_length};
+    tl_function function = {
+        .name = code->name, .signature = code->signature, .type_length = code->type_length};
     // A runtime that is recorded below the verbose level gives no names.
-    if (!code->name && !(function.name = tl_format(methods->scratch, "[method 0x%08x]", code->token))) return NULL;
+    if (!code->name && !(function.name = tl_format(methods->scratch, "[method 0x%08x]", code->token)))
+        return NULL;
     if (!tl_add_type_arguments(methods, tl_runtime_method_of(methods->trace, code), &function)) return NULL;
     return add_method(methods, tl_module_of(methods->code, code), code->token, function);
 }
 
-static tl_method *find_or_add(tl_methods *methods, tl_map *known, uint64_t key, const tl_runtime_method *described,
-                              const tl_module *module) {
+static tl_method *find_or_add(tl_methods *methods, tl_map *known, uint64_t key,
+                              const tl_runtime_method *described, const tl_module *module) {
     uint32_t index = tl_map_get(known, key);
     if (index != TL_NONE) return index == NAMELESS ? NULL : methods->all.items[index];
     tl_function function;
@@ -107,7 +112,9 @@ static tl_method *find_or_add(tl_methods *methods, tl_map *known, uint64_t key, 
     tl_method *method = function.name && tl_add_type_arguments(methods, described, &function)
                             ? add_method(methods, module, described->token, function)
                             : NULL;
-    return tl_map_put(methods->scratch, known, key, method ? (uint32_t)methods->all.count - 1 : NAMELESS) ? method : NULL;
+    return tl_map_put(methods->scratch, known, key, method ? (uint32_t)methods->all.count - 1 : NAMELESS)
+               ? method
+               : NULL;
 }
 
 tl_method *tl_method_of_inlinee(tl_methods *methods, uint32_t runtime_method) {

@@ -13,7 +13,7 @@ typedef struct {
     tl_method_points points;
     const tl_sequence_point *first_point; // NULL when the method has no lines.
     bool is_fsharp;
-    bool is_in_tree; // Of some body that has inlined calls.
+    bool is_in_tree;        // Of some body that has inlined calls.
     const tl_method_il *il; // Read it with tl_il_of().
 } tl_method;
 

@@ -33,7 +33,9 @@ static stage stage_of(const tl_method *method, const tl_sequence_point *statemen
     const char *name = call->closure.name;
     uint32_t line = name ? tl_line_in_closure_name(name, strlen(name)) : 0;
     if (line < statement->line || line > statement->end_line) return (stage){.call = call};
-    return (stage){.call = call, .line = line, .end_line = TL_MIN(last_line_of(method, &call->closure, line), statement->end_line)};
+    return (stage){.call = call,
+                   .line = line,
+                   .end_line = TL_MIN(last_line_of(method, &call->closure, line), statement->end_line)};
 }
 
 // Stages without a closure are taken to have a line each, after line `before` and up to `last`.
@@ -58,13 +60,16 @@ static void place_remaining_stages(tl_pipeline *pipeline, const tl_sequence_poin
     }
 }
 
-static bool add_stages(tl_methods *methods, tl_method *method, const tl_sequence_point *statement, tl_pipeline *pipeline) {
+static bool add_stages(tl_methods *methods, tl_method *method, const tl_sequence_point *statement,
+                       tl_pipeline *pipeline) {
     TL_EACH(const tl_call, call, &tl_il_of(methods, method)->calls) {
         if (!call->name || tl_point_at(method->points, call->il_offset) != statement) continue;
         stage found = call->is_virtual ? (stage){0} : stage_of(method, statement, call);
-        bool is_stage = strcmp(call->name, ".ctor") != 0 && (found.line || tl_is_collection_module(call->type));
+        bool is_stage =
+            strcmp(call->name, ".ctor") != 0 && (found.line || tl_is_collection_module(call->type));
         pipeline->calls_other_libraries |= !is_stage && call->method == TL_NONE;
-        if (is_stage && pipeline->stages.count < MOST_STAGES && !TL_PUSH(methods->scratch, &pipeline->stages, found))
+        if (is_stage && pipeline->stages.count < MOST_STAGES &&
+            !TL_PUSH(methods->scratch, &pipeline->stages, found))
             return false;
     }
     place_remaining_stages(pipeline, statement);
@@ -87,19 +92,22 @@ static uint32_t read_pipeline(tl_methods *methods, tl_pipelines *pipelines, cons
     tl_pipeline pipeline = {0};
     if (statement && !add_stages(methods, method, statement, &pipeline)) return TL_NONE;
     if (!pipeline.stages.count) return NO_PIPELINE;
-    return TL_PUSH(methods->scratch, &pipelines->all, pipeline) ? (uint32_t)pipelines->all.count - 1 : TL_NONE;
+    return TL_PUSH(methods->scratch, &pipelines->all, pipeline) ? (uint32_t)pipelines->all.count - 1
+                                                                : TL_NONE;
 }
 
 static uint32_t pipeline_at(tl_methods *methods, tl_pipelines *pipelines, uint32_t frame) {
     while (pipelines->by_frame.count <= frame)
         if (!TL_PUSH(methods->scratch, &pipelines->by_frame, TL_NONE)) return TL_NONE;
     if (pipelines->by_frame.items[frame] == TL_NONE)
-        pipelines->by_frame.items[frame] = read_pipeline(methods, pipelines, &methods->profile->frames.items[frame]);
+        pipelines->by_frame.items[frame] =
+            read_pipeline(methods, pipelines, &methods->profile->frames.items[frame]);
     return pipelines->by_frame.items[frame];
 }
 
 static bool is_closure_of(const stage *candidate, const tl_function *function) {
-    const char *closure = candidate->call->closure.name, *at = closure ? strstr(function->name, closure) : NULL;
+    const char *closure = candidate->call->closure.name,
+               *at = closure ? strstr(function->name, closure) : NULL;
     return at && at > function->name && at[-1] == '+' && strchr(".[", at[strlen(closure)]);
 }
 
@@ -108,14 +116,16 @@ static const stage *stage_running(const tl_pipeline *pipeline, const tl_function
     const stage *found = NULL;
     size_t count = 0;
     TL_EACH(const stage, candidate, &pipeline->stages) {
-        if ((is_closure_of(candidate, function) || tl_match_call(candidate->call, function) != TL_MATCH_NONE) && !count++)
+        if ((is_closure_of(candidate, function) ||
+             tl_match_call(candidate->call, function) != TL_MATCH_NONE) &&
+            !count++)
             found = candidate;
     }
     if (found) *is_sure = count == 1;
     return found;
 }
 
-// What a library does unseen is most likely for the one stage that has a closure.
+// Work that no frame explains is most likely for the one stage that has a closure.
 static const stage *only_stage_with_closure(const tl_pipeline *pipeline) {
     const stage *found = NULL;
     size_t count = 0;
@@ -125,35 +135,39 @@ static const stage *only_stage_with_closure(const tl_pipeline *pipeline) {
     return count == 1 && !pipeline->calls_other_libraries ? found : NULL;
 }
 
-// The outermost frame that belongs to a stage decides, since stages use each other's functions. But a lazy stage
-// calls the one before it, and a closure leaves no doubt. The search ends at the user's next frame.
-static const stage *find_stage(const tl_profile *profile, const tl_pipeline *pipeline, const tl_stack_frame *frames,
-                               size_t position, bool *is_sure) {
+// The outermost frame that belongs to a stage decides, since stages use each other's functions. But a lazy
+// stage calls the one before it, and a closure leaves no doubt. The search ends at the user's next frame.
+static const stage *find_stage(const tl_profile *profile, const tl_pipeline *pipeline,
+                               const tl_stack_frame *frames, size_t position, bool *is_sure) {
     const stage *found = NULL;
-    bool calls_library = false;
     for (size_t i = position; i-- > 0 && position - i <= FARTHEST_EVIDENCE;) {
         const tl_function *function = tl_function_of(profile, frames[i].frame);
         bool is_own = function->file != NULL;
-        const stage *running = !found || is_own || tl_steps_sequence(function) ? stage_running(pipeline, function, is_sure) : NULL;
+        const stage *running = !found || is_own || tl_steps_sequence(function)
+                                   ? stage_running(pipeline, function, is_sure)
+                                   : NULL;
         if (running) found = running;
+        if (is_own && i + 1 == position && !found) return NULL;
         if (is_own) break;
-        calls_library |= tl_category_is_managed(function->category);
     }
     if (!found) *is_sure = false;
-    return found || !calls_library ? found : only_stage_with_closure(pipeline);
+    return found ? found : only_stage_with_closure(pipeline);
 }
 
 bool tl_move_to_stages(tl_methods *methods, tl_pipelines *pipelines, tl_stack_frames *stack) {
-    for (size_t i = stack->count; i-- > 1;) {
+    for (size_t i = 0; i < stack->count; i++) {
         uint32_t *frame = &stack->items[i].frame, pipeline = pipeline_at(methods, pipelines, *frame);
         if (pipeline == TL_NONE) return false;
         if (pipeline == NO_PIPELINE) continue;
         bool is_sure = false;
-        const stage *found = find_stage(methods->profile, &pipelines->all.items[pipeline], stack->items, i, &is_sure);
+        const stage *found =
+            find_stage(methods->profile, &pipelines->all.items[pipeline], stack->items, i, &is_sure);
         if (!found || !found->line) continue;
         tl_frame moved = methods->profile->frames.items[*frame];
         moved.line = found->line;
-        moved.approximate |= found->approximate || !is_sure;
+        // Unless the capture says what was inlined, the stages before a lazy one may be running inside it.
+        bool may_hide_stages = tl_is_lazy_module(found->call->type) && !methods->trace->inlining.trees.count;
+        moved.approximate |= found->approximate || !is_sure || may_hide_stages;
         if ((*frame = tl_profile_add_frame(methods->profile, moved)) == TL_NONE) return false;
     }
     return true;

@@ -1,5 +1,6 @@
 // An optimised F# build makes one statement of a whole pipeline, so all its time would be on its first line.
-// The closure that a stage is given names the stage's line, and the frames above tell which stage was running.
+// The closure that a stage is given names the stage's line, and the frames above tell which stage was
+// running.
 #pragma once
 
 #include "analyzer/symbolizer/address_frames.h"

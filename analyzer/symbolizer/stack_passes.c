@@ -44,7 +44,8 @@ static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
 }
 
 static bool move_to_pipeline_stages(tl_stack_resolver *resolver) {
-    return tl_move_to_stages(&resolver->addresses.methods.bodies.methods, &resolver->pipelines, &resolver->frames);
+    return tl_move_to_stages(&resolver->addresses.methods.bodies.methods, &resolver->pipelines,
+                             &resolver->frames);
 }
 
 // The native frames that start a thread or the runtime are the same in every stack, and tell nothing.

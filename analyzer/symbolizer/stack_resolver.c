@@ -43,7 +43,10 @@ static tl_activity leaf_activity(const tl_stack_frames *frames) {
     while (leaf < frames->count && frames->items[leaf].traits & TL_TRAIT_SUSPENSION) leaf++;
     if (leaf == frames->count) return TL_ACTIVITY_UNKNOWN;
     // A wait may have been inlined, or have had its helpers inlined into it.
-    while (leaf + 1 < frames->count && frames->items[leaf].traits & TL_TRAIT_INLINED && frames->items[leaf].activity != TL_ACTIVITY_WAITING && frames->items[leaf].activity != TL_ACTIVITY_COMPUTING) leaf++;
+    while (leaf + 1 < frames->count && frames->items[leaf].traits & TL_TRAIT_INLINED &&
+           frames->items[leaf].activity != TL_ACTIVITY_WAITING &&
+           frames->items[leaf].activity != TL_ACTIVITY_COMPUTING)
+        leaf++;
     tl_activity activity = frames->items[leaf].activity;
     bool called_by_wait = leaf + 1 < frames->count && frames->items[leaf + 1].activity == TL_ACTIVITY_WAITING;
     return activity == TL_ACTIVITY_UNKNOWN && called_by_wait ? TL_ACTIVITY_WAITING : activity;

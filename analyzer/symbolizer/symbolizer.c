@@ -13,10 +13,13 @@ struct tl_call_site {
 bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
                          tl_symbol_finder finder, tl_symbolizer *symbolizer) {
     *symbolizer = (tl_symbolizer){.scratch = scratch};
-    symbolizer->bodies = (tl_bodies){
-        .methods = {.scratch = scratch, .profile = profile, .trace = trace, .code = &symbolizer->code, .finder = finder},
-        .maps = {.arena = scratch, .trace = trace},
-        .by_code = TL_NEW(scratch, tl_body *, trace->code.count)};
+    symbolizer->bodies = (tl_bodies){.methods = {.scratch = scratch,
+                                                 .profile = profile,
+                                                 .trace = trace,
+                                                 .code = &symbolizer->code,
+                                                 .finder = finder},
+                                     .maps = {.arena = scratch, .trace = trace},
+                                     .by_code = TL_NEW(scratch, tl_body *, trace->code.count)};
     return symbolizer->bodies.by_code &&
            tl_code_map_build(scratch, trace->capture.name, &trace->code, &trace->modules, &symbolizer->code);
 }
@@ -25,15 +28,16 @@ static bool calls_on_other_lines(tl_methods *methods, const tl_place *place) {
     tl_method_points points = place->method->points;
     if (tl_point_at(points, place->range.end - 1) == place->point) return false;
     TL_EACH(const tl_call, call, &tl_il_of(methods, place->method)->calls) {
-        if (tl_range_holds(place->range, call) && tl_point_at(points, call->il_offset)->line != place->point->line)
+        if (tl_range_holds(place->range, call) &&
+            tl_point_at(points, call->il_offset)->line != place->point->line)
             return true;
     }
     return false;
 }
 
 // The JIT marks a statement only if no value is pending when it begins, and compilers do leave a variable
-// pending across statements. Such statements share one entry of the map. Optimised code also lacks entries for
-// statements that simply left no code, which is no reason for doubt.
+// pending across statements. Such statements share one entry of the map. Optimised code also lacks entries
+// for statements that simply left no code, which is no reason for doubt.
 static tl_place place_in_body(tl_methods *methods, const tl_body *body, uint32_t native_offset) {
     tl_place place = {body->method, 0, TL_WHOLE_METHOD, body->method->first_point, .approximate = true};
     uint32_t il_offset = tl_il_offset_at(&body->map, native_offset);
@@ -50,7 +54,8 @@ static void find_places(tl_methods *methods, tl_call_site site, tl_places_at *pl
                            place_in_body(methods, site.body, site.native_offset), places);
 }
 
-static bool add_frames(tl_symbolizer *symbolizer, const tl_place *places, size_t count, tl_u32_array *frames) {
+static bool add_frames(tl_symbolizer *symbolizer, const tl_place *places, size_t count,
+                       tl_u32_array *frames) {
     for (size_t i = 0; i < count; i++) {
         uint32_t frame = tl_frame_of_place(&symbolizer->bodies.methods, &places[i]);
         if (frame == TL_NONE || !TL_PUSH(symbolizer->scratch, frames, frame)) return false;
@@ -60,7 +65,8 @@ static bool add_frames(tl_symbolizer *symbolizer, const tl_place *places, size_t
 
 bool tl_method_frames(tl_symbolizer *symbolizer, tl_lookup *lookup) {
     tl_methods *methods = &symbolizer->bodies.methods;
-    tl_call_site site = {tl_body_of(&symbolizer->bodies, lookup->code), (uint32_t)(lookup->instruction - lookup->code->start)};
+    tl_call_site site = {tl_body_of(&symbolizer->bodies, lookup->code),
+                         (uint32_t)(lookup->instruction - lookup->code->start)};
     if (!site.body) return false;
     tl_places_at places;
     find_places(methods, site, &places);
@@ -78,7 +84,8 @@ uint32_t tl_frame_of_method(tl_symbolizer *symbolizer, const tl_code_range *code
     tl_methods *methods = &symbolizer->bodies.methods;
     const tl_body *known = symbolizer->bodies.by_code[code - methods->trace->code.items];
     tl_method *method = known ? known->method : tl_method_of_code(methods, code);
-    return method ? tl_frame_of_place(methods, &(tl_place){.method = method, .point = method->first_point}) : TL_NONE;
+    return method ? tl_frame_of_place(methods, &(tl_place){.method = method, .point = method->first_point})
+                  : TL_NONE;
 }
 
 // Appends a span to `spans`.

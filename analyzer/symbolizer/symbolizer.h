@@ -11,8 +11,8 @@ typedef struct {
     tl_code_map code;
     tl_bodies bodies;
     TL_ARRAY(tl_call_site) call_sites;
-    tl_map answers;      // By call site and callee: where they start in `spans`.
-    tl_u32_array spans;  // Each is a depth, and then that many frames.
+    tl_map answers;     // By call site and callee: where they start in `spans`.
+    tl_u32_array spans; // Each is a depth, and then that many frames.
 } tl_symbolizer;
 
 bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,

@@ -1,5 +1,6 @@
 #include "readers/pprof/tables.h"
 
+#include "dotnet/display_names.h"
 #include "dotnet/jobs.h"
 #include "dotnet/ownership.h"
 
@@ -10,6 +11,7 @@ enum { MAPPING_FILE = 5 };
 enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
 enum { LOCATION_APPROXIMATE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { LINE_APPROXIMATE, LINE_MODULE };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE };
 enum { FUNCTION_PLAIN_NAME, FUNCTION_SIGNATURE, FUNCTION_TYPE_LENGTH, FUNCTION_IN_LIBRARY, FUNCTION_CATEGORY };
 // clang-format on
@@ -125,9 +127,16 @@ static uint32_t add_frame(tl_pprof_file *file, const tl_pprof_integers *stored, 
     if (!*function.name) function.name = TL_UNKNOWN_FRAME;
     function.type_length = (uint32_t)TL_MIN(stored->own[FUNCTION_TYPE_LENGTH], strlen(function.name));
     function.category = category_of(&function, tl_pprof_string(file, stored->own[FUNCTION_CATEGORY]));
+    if (!tl_set_display_name(file->scratch, &function)) return TL_NONE;
     frame.function = tl_profile_add_function(file->profile, function);
     frame.file = frame.line ? function.file : NULL;
     return tl_profile_add_frame(file->profile, frame);
+}
+
+static bool has_another_line(tl_cursor location) {
+    for (tl_wire_field field; tl_next_field(&location, &field);)
+        if (field.number == LOCATION_LINE) return true;
+    return false;
 }
 
 static bool add_location(tl_pprof_file *file, tl_cursor message, const tl_map *mappings,
@@ -139,10 +148,16 @@ static bool add_location(tl_pprof_file *file, tl_cursor message, const tl_map *m
         if (field.number != LOCATION_LINE) continue;
         tl_pprof_integers line = tl_pprof_integers_of(file, field.bytes);
         tl_pprof_integers function = entry_of(file, &file->functions, functions, line.at[LINE_FUNCTION]);
+        bool inlined = has_another_line(message);
+        const char *own_module =
+            inlined && line.own[LINE_MODULE] ? tl_pprof_string(file, line.own[LINE_MODULE]) : module;
+        if (inlined && *tl_pprof_string(file, function.at[FUNCTION_NAME]) == '[') own_module = ""; // A mark.
         tl_frame frame = {.line = line_number(line.at[LINE_NUMBER]),
-                          .approximate = location.own[LOCATION_APPROXIMATE]};
+                          .approximate =
+                              inlined ? line.own[LINE_APPROXIMATE] : location.own[LOCATION_APPROXIMATE],
+                          .inlined = inlined};
         if (!tl_pprof_spend(file, strlen(module)) ||
-            !TL_PUSH(file->scratch, &file->frames, add_frame(file, &function, module, frame)))
+            !TL_PUSH(file->scratch, &file->frames, add_frame(file, &function, own_module, frame)))
             return false;
     }
     if (file->frames.count == TL_LAST(&file->frame_starts) &&

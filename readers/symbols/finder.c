@@ -31,31 +31,33 @@ static bool read_inlined_names(tl_symbol_store *store) {
 }
 
 // A recording's list comes first, so that the answer is the same on every machine.
-static bool find_listed(tl_symbol_store *store, const tl_module *module, uint32_t method,
+static bool find_listed(tl_symbol_store *store, tl_arena *arena, const tl_module *module, uint32_t method,
                         tl_listed_method *found) {
     return read_inlined_names(store) &&
-           tl_find_listed_method(store->arena, &store->inlined_names, module, method, found);
+           tl_find_listed_method(arena, &store->inlined_names, module, method, found);
 }
 
-static bool name_method(void *context, const tl_module *module, uint32_t method, tl_member_name *name) {
+static bool name_method(void *context, tl_arena *arena, const tl_module *module, uint32_t method,
+                        tl_member_name *name) {
     tl_symbol_store *store = context;
     tl_listed_method listed;
-    if (!find_listed(store, module, method, &listed)) return false;
+    if (!find_listed(store, arena, module, method, &listed)) return false;
     *name = listed.name;
     const tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
-    if (stored) tl_name_method(store->arena, stored->metadata, method, name);
-    return tl_ok(store->arena->diag);
+    if (stored) tl_name_method(arena, stored->metadata, method, name);
+    return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 
-static bool read_il(void *context, const tl_module *module, uint32_t method, tl_method_il *il) {
+static bool read_il(void *context, tl_arena *arena, const tl_module *module, uint32_t method,
+                    tl_method_il *il) {
     tl_symbol_store *store = context;
     const tl_symbols *symbols = tl_find_symbols(store, module);
     tl_listed_method listed = {0};
-    if (!symbols || (!symbols->is_own && !find_listed(store, module, method, &listed))) return false;
+    if (!symbols || (!symbols->is_own && !find_listed(store, arena, module, method, &listed))) return false;
     *il = listed.il;
     const tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
-    if (stored) tl_read_method_il(store->arena, &stored->image, stored->metadata, method, il);
-    return tl_ok(store->arena->diag);
+    if (stored) tl_read_method_il(arena, &stored->image, stored->metadata, method, il);
+    return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 
 static bool open_precompiled(tl_symbol_store *store, const tl_module *module, tl_ready_to_run *image) {
@@ -68,11 +70,12 @@ static uint32_t precompiled_entry(void *store, const tl_module *module, uint32_t
     return open_precompiled(store, module, &image) ? tl_precompiled_entry(&image, method) : TL_NONE;
 }
 
-static bool read_precompiled_map(void *context, const tl_module *module, uint32_t address, tl_il_map *map) {
+static bool read_precompiled_map(void *context, tl_arena *arena, const tl_module *module, uint32_t address,
+                                 tl_il_map *map) {
     tl_symbol_store *store = context;
     tl_ready_to_run image;
-    if (open_precompiled(store, module, &image)) tl_read_precompiled_map(store->arena, &image, address, map);
-    return tl_ok(store->arena->diag);
+    if (open_precompiled(store, module, &image)) tl_read_precompiled_map(arena, &image, address, map);
+    return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 
 tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {

@@ -35,8 +35,8 @@ static bool add_method(tl_arena *arena, tl_symbol_store *store, const tl_module 
     const tl_symbols *symbols = tl_find_symbols(store, module);
     tl_listed_method listed = {0};
     if (!symbols || symbols->is_own) return symbols != NULL;
-    if (!finder.name_method(store, module, row, &listed.name) ||
-        !finder.read_il(store, module, row, &listed.il))
+    if (!finder.name_method(store, arena, module, row, &listed.name) ||
+        !finder.read_il(store, arena, module, row, &listed.il))
         return false;
     if (!listed.name.type) return true;
     if (*current != module && !tl_list_module(arena, file, module)) return false;

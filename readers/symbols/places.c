@@ -4,7 +4,10 @@
 #include "base/os/strings.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 enum {
+    LONGEST_PATH = 4096,
     LARGEST_FILE = INT32_MAX,
     LARGEST_COPIED_FILE = 256 << 10, // Of a larger one, most is never looked at.
     MOST_MEMBER_BYTES = 1 << 30,
@@ -19,6 +22,20 @@ bool tl_places_add_capture(tl_places *places, const char *path) {
     while (length && path[length - 1] == '/') length--;
     return is_folder || slash ? tl_add_string_once(places->arena, &places->capture_folders, path, length)
                               : tl_add_string_once(places->arena, &places->capture_folders, ".", 1);
+}
+
+bool tl_places_have_changed(tl_places *places) {
+    static const char *const names[] = {"symbols", "sources"};
+    uint64_t before = places->folders_stamp;
+    places->folders_stamp = 0;
+    TL_EACH(const char *const, folder, &places->capture_folders) {
+        for (size_t i = 0; i < TL_COUNT_OF(names); i++) {
+            char path[LONGEST_PATH];
+            snprintf(path, sizeof path, "%s/%s", *folder, names[i]);
+            places->folders_stamp += (uint64_t)tl_os_path_info(path).modified_ns;
+        }
+    }
+    return places->folders_stamp != before;
 }
 
 static bool is_program_file(const char *path) {
@@ -176,8 +193,9 @@ bool tl_open_candidate(tl_places *places, tl_candidate *candidate) {
     if (!TL_RESERVE(places->arena, &places->opened, 1)) return false;
     uint32_t index = tl_intern_string(places->arena, &places->opened_paths, candidate->path);
     if (index == TL_NONE) return false;
-    if (index == places->opened.count)
-        places->opened.items[places->opened.count++] = read_file(places, candidate->path);
+    if (index == places->opened.count) places->opened.items[places->opened.count++] = (tl_bytes){0};
+    // A file that was missing may have come since.
+    if (!places->opened.items[index].size) places->opened.items[index] = read_file(places, candidate->path);
     candidate->bytes = places->opened.items[index];
     return candidate->bytes.size > 0;
 }

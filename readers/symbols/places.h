@@ -32,11 +32,15 @@ typedef struct {
 
     tl_intern_table opened_paths;
     TL_ARRAY(tl_bytes) opened;
+    uint64_t folders_stamp;
 } tl_places;
 
 // All of these return false only when the diag holds an error.
 bool tl_places_add_capture(tl_places *places, const char *path);
 bool tl_places_add_member(tl_places *places, const tl_input *input);
+
+// Whether a recording's symbols/ or sources/ has changed since the last call.
+bool tl_places_have_changed(tl_places *places);
 
 // These append candidates: the files of this name in any case, or one path, which need not exist.
 bool tl_candidates_in_archives(tl_places *places, const char *name, tl_candidate_array *candidates);

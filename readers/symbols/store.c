@@ -302,6 +302,20 @@ const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *mod
     return stored->assembly = assembly;
 }
 
+void tl_symbol_store_retry_missing(tl_symbol_store *store) {
+    if (!tl_places_have_changed(&store->places)) return;
+    store->sought_inlined_names = false;
+    TL_EACH(tl_stored_module *const, item, &store->modules) {
+        tl_stored_module *stored = *item;
+        if (!stored->image_origin) stored->sought_image = stored->sought_assembly = false;
+        if (stored->symbols.status == TL_SYMBOLS_MISSING)
+            stored->sought_symbols = stored->judged = stored->sought_assembly = false;
+    }
+    TL_EACH(tl_stored_document, stored, &store->documents) {
+        if (stored->source && stored->source->status == TL_SOURCE_MISSING) stored->source = NULL;
+    }
+}
+
 size_t tl_symbol_store_count(const tl_symbol_store *store) {
     return store->modules.count;
 }

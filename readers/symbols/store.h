@@ -25,6 +25,10 @@ void tl_symbol_store_set_root(tl_symbol_store *store, const char *root);
 bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *modules,
                                  const char *command_line);
 
+// Has the store look again for what it did not find, if a recording has gained files since. Results that
+// depend on the earlier answers must be dropped.
+void tl_symbol_store_retry_missing(tl_symbol_store *store);
+
 // The result's status tells whether there are any. A refused PDB is a warning. NULL when the diag holds an
 // error.
 const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *module);

@@ -117,7 +117,8 @@ static bool read_chunk(tl_inlining_reader *reader, const tl_event *event) {
 
 bool tl_is_inlining_event(const tl_event_type *type) {
     if (type->provider == TL_PROVIDER_RUNTIME) return type->id == TL_EVENT_METHOD_DETAILS;
-    return type->id == TL_PRIVATE_EVENT_RICH_DEBUG_INFO && strcmp(type->provider_name, TL_PRIVATE_PROVIDER) == 0;
+    return type->id == TL_PRIVATE_EVENT_RICH_DEBUG_INFO &&
+           strcmp(type->provider_name, TL_PRIVATE_PROVIDER) == 0;
 }
 
 bool tl_read_inlining_event(tl_inlining_reader *reader, const tl_event *event) {

@@ -30,7 +30,8 @@ static bool store_names_of(void *context, const tl_input *input) {
     if (!store || !root) return false;
     tl_symbol_store_set_root(store, root);
     return tl_symbol_store_add_modules(store, &trace->modules, job->recording->executable) &&
-           tl_collect_inlined_names(job->arena, store, trace, &files) && (!files.count || write_list(job, files.items));
+           tl_collect_inlined_names(job->arena, store, trace, &files) &&
+           (!files.count || write_list(job, files.items));
 }
 
 void tl_store_inlined_names(tl_recording *recording) {

@@ -79,9 +79,10 @@ def test_self_samples_equal_an_independent_count(tracelift, cs):
 
 
 def test_library_time_goes_to_the_nearest_own_line(tracelift, fs):
-    # The JIT inlined the pipeline's stage into FSharp.Core's fold.
+    # The JIT inlined the pipeline's stage into fold, which `settle` reached by a tail call.
     rows = by_place(tracelift.json("lines", fs / "cpu.nettrace", "-n", 0))
-    assert rows["Pricing.fs:51"]["self_share"] > 0.15
+    assert rows["Pricing.fs:42"]["self_share"] > 0.15 and rows["Pricing.fs:42"]["approximate"]
+    assert rows["Pricing.fs:51"]["self_share"] < 0.01 < 0.15 < rows["Pricing.fs:51"]["share"]
     assert all(row["file"].startswith("/src/fs-ledger/") for row in rows.values())
 
 

@@ -127,7 +127,7 @@ def test_csv_and_markdown_come_from_the_same_table(tracelift, shop, command):
         for line in tracelift(command, shop, "--format", "markdown").stdout.splitlines()
         if line.startswith("|")
     ]
-    assert [line.split("`")[1] for line in table[2:]] == [row["name"] for row in rows]
+    assert [line.split("`")[1] for line in table[2:]] == [row["display"] for row in rows]
 
 
 def test_info_in_every_format(tracelift, shop):

@@ -31,3 +31,8 @@ TL_WARNING(assembly_missing, ASSEMBLY_MISSING,
            "with --symbols.");
 TL_WARNING(assembly_damaged, SYMBOLS_DAMAGED,
            "{file} is damaged, so its types have no full names or lines. Copy it again.");
+TL_WARNING(handlers_inlined, INLINED_HANDLERS,
+           "{share:percent} of {file} is in request handlers that the JIT inlined into generated methods "
+           "(lambda_method), so it has no function or line of yours. Start the program with `tracelift "
+           "record -- COMMAND`, which records what is inlined, or mark the handlers "
+           "[MethodImpl(MethodImplOptions.NoInlining)].");

@@ -2,6 +2,7 @@
 
 #include "base/os/strings.h"
 #include "base/text.h"
+#include "model/frame_marks.h"
 
 // Cuts the next word, which may be in quotes, off a command line. Returns it without its folder.
 static char *take_file_name(tl_arena *arena, const char **line) {
@@ -98,15 +99,20 @@ static bool survey_samples(tl_arena *arena, tl_export *export) {
     return true;
 }
 
+// A function, and whether it is inlined.
+static size_t variant_of(const tl_frame *frame) {
+    return 2 * (size_t)frame->function + frame->inlined;
+}
+
 typedef struct {
     const char *name;
-    uint32_t function;
+    size_t variant;
 } named_function;
 
 static int compare_names(const void *left, const void *right) {
     const named_function *a = left, *b = right;
     int order = strcmp(a->name, b->name);
-    return order ? order : TL_COMPARE(a->function, b->function);
+    return order ? order : TL_COMPARE(a->variant, b->variant);
 }
 
 // Leaves 0 in `function_of_frame` for each frame in use.
@@ -121,31 +127,34 @@ static void mark_used_frames(tl_export *export) {
 static bool number_functions(tl_arena *arena, tl_export *export) {
     const tl_profile *profile = export->profile;
     const char **names = tl_profile_distinct_names(arena, profile);
-    uint32_t *numbers = tl_new_indices(arena, profile->functions.count);
+    uint32_t *numbers = tl_new_indices(arena, 2 * profile->functions.count);
     if (!names || !numbers || !(export->function_of_frame = tl_new_indices(arena, profile->frames.count)))
         return false;
     mark_used_frames(export);
     TL_ARRAY(named_function) used = {0};
     for (size_t i = 0; i < profile->frames.count; i++) {
-        uint32_t function = profile->frames.items[i].function;
-        if (export->function_of_frame[i] == TL_NONE || numbers[function] != TL_NONE) continue;
-        numbers[function] = 0;
-        if (!TL_PUSH(arena, &used, (named_function){names[function], function})) return false;
+        size_t variant = variant_of(&profile->frames.items[i]);
+        if (export->function_of_frame[i] == TL_NONE || numbers[variant] != TL_NONE) continue;
+        numbers[variant] = 0;
+        if (!TL_PUSH(arena, &used, (named_function){names[variant / 2], variant})) return false;
     }
     TL_SORT(&used, compare_names);
     TL_EACH(const named_function, named, &used) {
-        const tl_function *function = &profile->functions.items[named->function];
-        numbers[named->function] = (uint32_t) export->functions.count;
-        if (!TL_PUSH(arena, &export->functions,
-                     (tl_export_function){named->name, function->module, function->file, function->line}))
+        const tl_function *function = &profile->functions.items[named->variant / 2];
+        const char *marked =
+            named->variant % 2 ? tl_format(arena, "%s" TL_INLINED_MARK, named->name) : named->name;
+        numbers[named->variant] = (uint32_t) export->functions.count;
+        if (!marked || !TL_PUSH(arena, &export->functions,
+                                (tl_export_function){marked, function->module, function->file, function->line,
+                                                     named->name}))
             return false;
     }
     for (size_t i = 0; i < profile->frames.count; i++) {
         const tl_frame *frame = &profile->frames.items[i];
         if (export->function_of_frame[i] == TL_NONE) continue;
-        export->function_of_frame[i] = numbers[frame->function];
+        export->function_of_frame[i] = numbers[variant_of(frame)];
         // A function that has no place of its own gets that of its first frame.
-        tl_export_function *function = &export->functions.items[numbers[frame->function]];
+        tl_export_function *function = &export->functions.items[numbers[variant_of(frame)]];
         if (profile->functions.items[frame->function].file || !frame->file) continue;
         if (function->file && function->line <= frame->line) continue;
         function->file = frame->file;

@@ -12,6 +12,8 @@ typedef struct {
     const char *module;
     const char *file; // NULL when not known.
     uint32_t line;    // 0 when not known.
+    const char
+        *unmarked_name; // Where a function is inlined, it is listed again with TL_INLINED_MARK in `name`.
 } tl_export_function;
 
 typedef struct {

@@ -32,6 +32,8 @@ typedef struct {
     tl_intern_table strings;
     tl_map mappings, functions; // To their ids.
     uint32_t *location_of_frame;
+    uint32_t single_locations;       // Those of one frame each come first.
+    tl_intern_table spans;           // The frames of the other locations.
     TL_ARRAY(Pprof__Label *) labels; // Of the next sample.
     tl_u64_array locations;          // Of the next sample.
     tl_u32_array unit_starts;
@@ -69,12 +71,14 @@ static uint64_t function_id(writer *self, uint32_t number, const tl_frame *frame
     const tl_export_function *known = &self->export->functions.items[number];
     Pprof__Function function = PPROF__FUNCTION__INIT;
     function.filename = string_index(self, file ? file : known->file);
-    uint32_t *id = tl_map_at(self->arena, &self->functions, tl_pair(number, (uint32_t)function.filename));
+    uint32_t *id =
+        tl_map_at(self->arena, &self->functions, tl_pair(frame->function, (uint32_t)function.filename));
     if (!id || *id != TL_NONE) return id ? *id : 0;
     function.id = *id = (uint32_t)self->functions.count;
-    function.name = string_index(self, known->name);
+    function.name = string_index(self, known->unmarked_name);
     if (function.filename == string_index(self, known->file)) function.start_line = known->line;
-    if (strcmp(original->name, known->name) != 0) function.plain_name = string_index(self, original->name);
+    if (strcmp(original->name, known->unmarked_name) != 0)
+        function.plain_name = string_index(self, original->name);
     function.signature = string_index(self, original->signature);
     function.type_length = original->type_length;
     if (original->category) function.category = string_index(self, tl_category_name(original->category));
@@ -83,28 +87,60 @@ static uint64_t function_id(writer *self, uint32_t number, const tl_frame *frame
     return function.id;
 }
 
+static const char *module_of(const writer *self, uint32_t frame) {
+    return self->export->functions.items[self->export->function_of_frame[frame]].module;
+}
+
+// pprof takes all of a location's lines but the last to be inlined.
+static bool write_location(writer *self, uint32_t id, tl_stack span) {
+    const tl_profile *profile = self->export->profile;
+    Pprof__Line *lines = TL_NEW(self->arena, Pprof__Line, span.depth),
+                **list = TL_NEW(self->arena, Pprof__Line *, span.depth);
+    if (!lines || !list) return false;
+    for (uint32_t i = 0; i < span.depth; i++) {
+        const tl_frame *frame = &profile->frames.items[span.frames[i]];
+        pprof__line__init(list[i] = &lines[i]);
+        lines[i].function_id = function_id(self, self->export->function_of_frame[span.frames[i]], frame);
+        lines[i].line = frame->line;
+        if (i + 1 == span.depth) break;
+        lines[i].approximate = frame->approximate;
+        lines[i].module = string_index(self, module_of(self, span.frames[i]));
+    }
+    uint32_t outermost = span.frames[span.depth - 1];
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = id;
+    location.mapping_id = mapping_id(self, module_of(self, outermost));
+    location.approximate = profile->frames.items[outermost].approximate;
+    location.n_line = span.depth;
+    location.line = list;
+    tl_write_message_field(self->out, FIELD_LOCATION, &location.base);
+    return tl_ok(self->arena->diag);
+}
+
 static bool write_locations(writer *self) {
     const tl_export *export = self->export;
     if (!(self->location_of_frame = TL_NEW(self->arena, uint32_t, export->profile->frames.count)))
         return false;
     mapping_id(self, export->program); // pprof takes the first for the program.
-    uint32_t count = 0;
-    for (size_t i = 0; i < export->profile->frames.count; i++) {
-        const tl_frame *frame = &export->profile->frames.items[i];
-        uint32_t function = export->function_of_frame[i];
-        if (function == TL_NONE) continue;
-        Pprof__Line line = PPROF__LINE__INIT, *lines[] = {&line};
-        line.function_id = function_id(self, function, frame);
-        line.line = frame->line;
-        Pprof__Location location = PPROF__LOCATION__INIT;
-        location.id = self->location_of_frame[i] = ++count;
-        location.mapping_id = mapping_id(self, export->functions.items[function].module);
-        location.approximate = frame->approximate;
-        location.n_line = 1;
-        location.line = lines;
-        tl_write_message_field(self->out, FIELD_LOCATION, &location.base);
+    for (uint32_t i = 0; i < export->profile->frames.count; i++) {
+        if (export->function_of_frame[i] == TL_NONE || export->profile->frames.items[i].inlined) continue;
+        if (!write_location(self, self->location_of_frame[i] = ++self->single_locations, (tl_stack){&i, 1}))
+            return false;
     }
     return tl_ok(self->arena->diag);
+}
+
+// Takes a frame and those inlined into it off the leaf end of the stack. 0 on failure.
+static uint32_t take_location(writer *self, tl_stack *stack) {
+    const tl_frame *frames = self->export->profile->frames.items;
+    tl_stack span = {stack->frames, 1};
+    while (span.depth < stack->depth && frames[span.frames[span.depth - 1]].inlined) span.depth++;
+    *stack = (tl_stack){stack->frames + span.depth, stack->depth - span.depth};
+    if (!frames[span.frames[0]].inlined) return self->location_of_frame[span.frames[0]];
+    size_t known = self->spans.entries.count;
+    uint32_t index = tl_intern(self->arena, &self->spans, span.frames, span.depth * sizeof *span.frames);
+    uint32_t id = self->single_locations + index + 1;
+    return index != TL_NONE && (index < known || write_location(self, id, span)) ? id : 0;
 }
 
 // A label has a text or a number. pprof ignores one that has neither.
@@ -168,12 +204,13 @@ static bool write_sample(writer *self, const sample_row *row) {
     tl_stack stack = tl_profile_stack(profile, row->stack);
     if (!TL_RESERVE(self->arena, &self->locations, stack.depth) || !TL_RESERVE(self->arena, &self->labels, 1))
         return false;
-    for (uint32_t i = 0; i < stack.depth; i++)
-        self->locations.items[i] = self->location_of_frame[stack.frames[i]];
+    size_t depth = 0;
+    while (stack.depth)
+        if (!(self->locations.items[depth++] = take_location(self, &stack))) return false;
     int64_t values[2] = {0};
     if (!list_pieces(self, row, values)) return false;
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
-    sample.n_location_id = stack.depth;
+    sample.n_location_id = depth;
     sample.location_id = self->locations.items;
     sample.n_value = TL_COUNT_OF(values);
     sample.value = values;

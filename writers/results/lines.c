@@ -36,6 +36,8 @@ static tl_table make_table(const tl_printer *printer, const tl_lines_result *res
         {"module", NULL, .kind = TL_CELL_NAME},
         {NULL, "Line", .kind = TL_CELL_NAME},
         {NULL, "Function", .kind = TL_CELL_NAME},
+        {"display", NULL, .kind = TL_CELL_NAME},
+        {"inlined", NULL, .kind = TL_CELL_FLAG},
     };
     tl_table table = tl_table_copying(printer->arena, columns, TL_COUNT_OF(columns));
     for (size_t i = 0; i < result->rows; i++) {
@@ -54,7 +56,9 @@ static tl_table make_table(const tl_printer *printer, const tl_lines_result *res
         tl_add_text(&table, function->module);
         tl_add_text(&table, tl_format(printer->arena, "%s:%u%s", short_path(result, row->file), row->line,
                                       row->approximate ? " ~" : ""));
-        tl_add_text(&table, function->name);
+        tl_add_text(&table, tl_function_label(printer->arena, function->display, row->inlined));
+        tl_add_text(&table, function->display);
+        tl_add_integer(&table, row->inlined);
     }
     return table;
 }
@@ -95,7 +99,8 @@ static void write_quickfix(const tl_printer *printer, const tl_lines_result *res
             printer->arena, "%s %s, heat %d (%s, self %s) in %s%s", tl_show_percent(share).text,
             tl_metric_describe(profile->metric)->name, tl_heat_level(share),
             tl_show_weight(profile, row->total.weight).text, tl_show_weight(profile, row->self.weight).text,
-            profile->functions.items[row->function].name, row->approximate ? " (approximate line)" : "");
+            tl_function_label(printer->arena, profile->functions.items[row->function].display, row->inlined),
+            row->approximate ? " (approximate line)" : "");
         if (source && message) tl_write_quickfix(printer->out, source, row->file, row->line, message);
     }
 }
@@ -149,8 +154,9 @@ static void write_text(const tl_printer *printer, const tl_lines_result *result,
     bool any_approximate = false;
     for (size_t i = 0; i < result->rows; i++) any_approximate |= totals->rows.items[i].approximate;
     if (any_approximate)
-        tl_write_note(printer, "~ marks a line that may hold time of the lines after it: the code was "
-                               "precompiled, or the runtime did not say where its statements begin.");
+        tl_write_note(printer,
+                      "~ marks an estimate: some of that line's time may belong to the lines near it.");
+    tl_note_unknown_inlining(printer, &result->profile);
     if (totals->placed_weight && totals->placed_weight < totals->whole.weight)
         tl_write_note(printer, "%s is under no line of your own code; `tracelift top` shows where it goes.",
                       tl_show_weight(&result->profile, totals->whole.weight - totals->placed_weight).text);

@@ -1,8 +1,28 @@
 #include "writers/results/profile.h"
 
+#include "model/frame_marks.h"
+
 tl_shown tl_show_weight(const tl_profile *profile, int64_t weight) {
     return tl_show_cell(&(tl_column){.kind = tl_metric_describe(profile->metric)->kind},
                         &(tl_cell){.integer = weight});
+}
+
+const char *tl_function_label(tl_arena *arena, const char *display, bool inlined) {
+    const char *marked = inlined ? tl_format(arena, "%s" TL_INLINED_MARK, display) : NULL;
+    return marked ? marked : display;
+}
+
+static bool hides_inlined_code(const tl_profile *profile) {
+    TL_EACH(const tl_part, part, &profile->parts) {
+        if (part->hides_inlined_code) return true;
+    }
+    return false;
+}
+
+void tl_note_unknown_inlining(const tl_printer *printer, const tl_profile *profile) {
+    if (hides_inlined_code(profile))
+        tl_write_note(printer, "Inlined functions count as their callers here. To see them, start the "
+                               "program with `tracelift record -- COMMAND`.");
 }
 
 void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount whole) {
@@ -13,6 +33,7 @@ void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount w
     tl_json_integer(json, "samples", tl_sample_count(profile, whole));
     tl_json_integer(json, "busy_ticks", profile->has_ticks ? whole.ticks : 0);
     tl_json_string(json, "share_basis", profile->has_ticks ? "ticks" : "weight");
+    tl_json_bool(json, "hides_inlined_code", hides_inlined_code(profile));
     tl_json_integer(json, "captures", (int64_t)profile->parts.count);
 }
 

@@ -14,3 +14,7 @@ void tl_write_profile_heading(const tl_printer *printer, const tl_profile *profi
 const char *tl_show_categories(tl_arena *arena, const tl_category_split *split);
 // A few words for someone who has not read the manual.
 const char *tl_explain_category(tl_category category);
+// A function's name as a row shows it.
+const char *tl_function_label(tl_arena *arena, const char *display, bool inlined);
+// Says so if the captures do not tell what the JIT inlined into the user's code.
+void tl_note_unknown_inlining(const tl_printer *printer, const tl_profile *profile);

@@ -38,9 +38,11 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
         {NULL, categories ? "Meaning" : NULL, .kind = TL_CELL_TEXT, .optional = true},
         {functions ? "file" : NULL, NULL, .kind = TL_CELL_NAME},
         {functions ? "line" : NULL, NULL, .kind = TL_CELL_ID},
+        {functions ? "display" : NULL, NULL, .kind = TL_CELL_NAME},
+        {functions ? "inlined" : NULL, NULL, .kind = TL_CELL_FLAG},
     };
     tl_table table = tl_table_copying(printer->arena, columns, TL_COUNT_OF(columns));
-    const char **names = functions ? tl_profile_distinct_names(printer->arena, profile) : NULL;
+    const char **names = functions ? tl_profile_display_names(printer->arena, profile) : NULL;
     for (size_t i = 0; i < rows && tl_ok(printer->arena->diag); i++) {
         const tl_total *row = &top->totals.rows.items[i];
         tl_function function = functions ? profile->functions.items[row->id] : (tl_function){0};
@@ -56,10 +58,13 @@ static tl_table make_table(const tl_printer *printer, const tl_top_result *top, 
         tl_add_integer(&table, tl_sample_count(profile, row->self));
         tl_add_integer(&table, tl_sample_count(profile, row->total));
         tl_add_cell(&table, (tl_cell){.missing = !counts_known, .integer = row->total.samples});
-        tl_add_text(&table, names ? names[row->id] : row->name);
+        tl_add_text(&table, names ? tl_function_label(printer->arena, names[row->id], top->inlined[row->id])
+                                  : row->name);
         tl_add_text(&table, function.module);
         tl_add_text(&table, categories ? tl_explain_category((tl_category)row->id) : NULL);
         tl_add_location(&table, function.file, function.line);
+        tl_add_text(&table, function.display);
+        tl_add_integer(&table, functions && top->inlined[row->id]);
     }
     return table;
 }
@@ -119,4 +124,5 @@ void tl_write_top(const tl_printer *printer, const tl_top_result *top, size_t ro
             printer,
             "The runtime's sampler cannot see the collector, the JIT or the loader; the kernel's can.");
     write_waiting(printer, &top->waiting);
+    if (top->grouping == TL_BY_FUNCTION) tl_note_unknown_inlining(printer, &top->profile);
 }

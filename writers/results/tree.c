@@ -10,6 +10,10 @@ typedef struct {
 } tree_row;
 
 // A stray sample that stops part of the way down does not break the row.
+static bool is_mostly_inlined(const tl_tree_node *node) {
+    return node->inlined_weight > node->total.weight / 2;
+}
+
 static bool continues_recursion(const tl_call_tree *tree, size_t first, size_t index) {
     const double least_share_of_first = 0.95;
     const tl_tree_node *top = &tree->nodes.items[first], *node = &tree->nodes.items[index];
@@ -51,6 +55,8 @@ static tl_table empty_table(tl_arena *arena, const tl_profile *profile) {
         {NULL, "Function", .kind = TL_CELL_NAME},
         {"file", NULL, .kind = TL_CELL_NAME},
         {"line", NULL, .kind = TL_CELL_ID},
+        {"display", NULL, .kind = TL_CELL_NAME},
+        {"inlined", NULL, .kind = TL_CELL_FLAG},
     };
     return tl_table_copying(arena, columns, TL_COUNT_OF(columns));
 }
@@ -74,6 +80,8 @@ static void add_row(tl_table *table, const tl_tree_result *result, tree_row row,
     tl_add_integer(table, tl_sample_count(profile, node->self));
     tl_add_cell(table, label);
     tl_add_location(table, function->file, function->line);
+    tl_add_text(table, function->display);
+    tl_add_integer(table, is_mostly_inlined(node));
 }
 
 // Returns how many nodes the rows cover.
@@ -81,12 +89,13 @@ static size_t fill_table(const tl_printer *printer, const tl_tree_result *result
                          tl_table *table) {
     tl_arena *arena = printer->arena;
     const tl_call_tree *tree = &result->tree;
-    const char **names = tl_profile_distinct_names(arena, &result->profile);
+    const char **names = tl_profile_display_names(arena, &result->profile);
     const char **below = TL_NEW(arena, const char *, tree->nodes.count);
     size_t next = 0;
     for (size_t rows = 0; rows < row_limit && next < tree->nodes.count && tl_ok(arena->diag); rows++) {
         tree_row row = row_at(tree, next, printer->format == TL_FORMAT_TEXT);
-        const char *name = names[tree->nodes.items[next].function];
+        const char *name = tl_function_label(arena, names[tree->nodes.items[next].function],
+                                             is_mostly_inlined(&tree->nodes.items[next]));
         if (row.count > 1) name = tl_format(arena, "%s ×%zu", name, row.count);
         add_row(table, result, row,
                 (tl_cell){.prefix = draw_lines(arena, tree, row, below), .text = name ? name : ""});

@@ -124,7 +124,8 @@ bool prepare_inlined_names(tl_arena *arena, tl_bytes input) {
         tl_module module;
         memcpy(module.pdb_guid, key->bytes, sizeof module.pdb_guid);
         uint32_t token = __builtin_bswap32(tl_load_u32((const uint8_t *)key->bytes + sizeof module.pdb_guid));
-        tl_find_listed_method(arena, &names, &module, tl_token_index(token, TL_TOKEN_METHOD), &(tl_listed_method){0});
+        tl_find_listed_method(arena, &names, &module, tl_token_index(token, TL_TOKEN_METHOD),
+                              &(tl_listed_method){0});
     }
     return false;
 }
