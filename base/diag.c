@@ -88,8 +88,7 @@ static void add_warning(tl_diag *diag, tl_warning *warning) {
     for (size_t i = 0; i < diag->warning_count; i++) {
         const tl_warning *known = &diag->warnings[i];
         if (strcmp(known->message, warning->message) == 0) return;
-        if (known->stored.kind == warning->stored.kind && strcmp(known->code, warning->code) == 0)
-            is_new_kind = false;
+        if (known->stored.kind == warning->stored.kind) is_new_kind = false;
     }
     // A flood of one kind must not hide another.
     if (diag->warning_count >= MAX_WARNINGS && !is_new_kind) {
@@ -122,15 +121,6 @@ const tl_warning *tl_last_warning(const tl_diag *diag) {
     for (size_t i = diag->warning_count; i-- > 0;)
         if (strcmp(diag->warnings[i].code, TOO_MANY_WARNINGS) != 0) return &diag->warnings[i];
     return NULL;
-}
-
-void tl_warn(tl_diag *diag, const char *code, const char *format, ...) {
-    tl_warning warning = {.code = code};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
-    va_end(arguments);
-    add_warning(diag, &warning);
 }
 
 bool tl_has_warning(const tl_diag *diag, const char *code) {

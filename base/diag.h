@@ -62,8 +62,6 @@ bool tl_fail(tl_diag *diag, tl_error_code code, const char *format, ...) TL_PRIN
 bool tl_fail_errno(tl_diag *diag, const char *action, const char *path);
 // Returns false.
 bool tl_out_of_memory(tl_diag *diag);
-// Use TL_WARN instead.
-void tl_warn(tl_diag *diag, const char *code, const char *format, ...) TL_PRINTF(3, 4);
 
 // Adds a warning that another diag, or an earlier call, had.
 void tl_repeat_warning(tl_diag *diag, const tl_warning *warning);
