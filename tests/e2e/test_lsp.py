@@ -10,7 +10,8 @@ import pytest
 
 from devkit.cache import CACHE
 from devkit.dotnet import marked_line
-from support.editor import WHOLE_FILE, Editor, framed
+from devkit.language_client import WHOLE_FILE, framed
+from support.editor import Editor
 from support.paths import CORPUS
 from support.storefront import STOREFRONT, unpack
 from support.tools import run_tool
