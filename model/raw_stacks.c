@@ -50,7 +50,8 @@ static bool append(tl_raw_stacks *stacks, tl_bytes bytes, uint32_t pointer_size)
 }
 
 uint32_t tl_raw_stacks_add(tl_raw_stacks *stacks, tl_bytes bytes, uint32_t pointer_size) {
-    if (stacks->most_frames) bytes.size = TL_MIN(bytes.size, (size_t)stacks->most_frames * pointer_size);
+    if (stacks->most_frames && stacks->ends.count >= stacks->whole_stacks)
+        bytes.size = TL_MIN(bytes.size, (size_t)stacks->most_frames * pointer_size);
     if (stacks->ends.count * 2 >= stacks->slot_count && !grow_slots(stacks)) return TL_NONE;
     XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.size);
     tl_raw_stack_slot *slot = probe(stacks->slots, stacks->slot_count, hash.low64, (uint32_t)hash.high64);

@@ -17,7 +17,9 @@ typedef struct {
     tl_u32_array frames; // Indices of addresses, leaf first, stack after stack.
     tl_u32_array ends;   // Where each stack ends in `frames`.
     uint32_t deepest;
-    uint32_t most_frames; // When not 0, only so many are kept, from the leaf end.
+    // When not 0, only so many are kept, from the leaf end, of each stack after the first `whole_stacks`.
+    uint32_t most_frames;
+    uint32_t whole_stacks;
 
     tl_map address_numbers;
     tl_raw_stack_slot *slots;

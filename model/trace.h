@@ -148,12 +148,12 @@ typedef struct {
     TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
 
     // For naming the kernel's samples, so they are incomplete in a trace with samples of its own.
-    TL_ARRAY(tl_job_span) jobs; // Collections and the dispatch of exceptions, in no order.
+    TL_ARRAY(tl_job_span) jobs; // Collections, compilations and the dispatch of exceptions, by start.
     tl_map throw_sites;         // Its keys are the innermost return addresses in the stacks of throws.
     uint64_t rundown_thread_id; // The thread that listed the methods at the end; 0 if none did.
     int64_t rundown_start;
 
-    // Empty unless they were asked for. A trace without samples always has its compilations.
+    // Empty unless they were asked for.
     tl_intern_table labels;
     tl_incident_array allocations, exceptions; // In no order.
     TL_ARRAY(tl_compilation) compilations;

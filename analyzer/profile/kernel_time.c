@@ -106,9 +106,9 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
 
 bool tl_add_kernel_time(tl_part_builder *builder) {
     const tl_kernel_samples *kernel = builder->trace->kernel;
-    time_adder adder = {.builder = builder, .kernel = kernel};
-    if (!index_thread_names(&adder) || !tl_thread_jobs_begin(builder->scratch, builder->trace, &adder.jobs) ||
-        !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
+    time_adder adder = {
+        .builder = builder, .kernel = kernel, .jobs = {.scratch = builder->scratch, .trace = builder->trace}};
+    if (!index_thread_names(&adder) || !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
         return false;
     if (!builder->profile->period) builder->profile->period = kernel->period;
     for (size_t i = 0; i < kernel->samples.count; i++) {

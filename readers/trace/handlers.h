@@ -60,5 +60,6 @@ bool tl_join_async_variants(tl_arena *scratch, tl_trace *trace);
 bool tl_begin_dispatch(void *context, const tl_event *event);
 
 void tl_finish_samples(tl_trace_reader *reader);
+void tl_finish_jobs(tl_trace *trace);
 void tl_finish_lock_waits(tl_trace *trace);
 void tl_finish_allocations(tl_trace_reader *reader);

@@ -39,9 +39,13 @@ static uint64_t compilation_key(uint64_t thread_id, uint64_t method_id) {
     return method_id ^ thread_id * 0x9e3779b97f4a7c15U;
 }
 
+static bool wants_compilations(const tl_trace_reader *reader) {
+    return reader->details & (TL_READ_TIMELINE | TL_READ_COMPILATIONS);
+}
+
 static bool on_jitting_started(void *context, const tl_event *event) {
     tl_trace_reader *reader = context;
-    if (reader->trace->samples && !(reader->details & (TL_READ_TIMELINE | TL_READ_COMPILATIONS))) return true;
+    if (reader->trace->samples && !wants_compilations(reader)) return true;
     tl_cursor cursor = tl_payload(event);
     uint64_t key = compilation_key(event->thread_id, tl_read_u64(&cursor));
     return tl_map_put(&reader->scratch, &reader->open_compilations, key,
@@ -54,9 +58,12 @@ bool tl_end_compilation(tl_trace_reader *reader, uint64_t thread_id, const tl_co
     uint32_t open = tl_map_get(&reader->open_compilations, key);
     if (open == TL_NONE || range->change != TL_CODE_LOADED) return true;
     int64_t start = TL_MIN(reader->compilation_starts.items[open], range->time);
+    tl_trace *trace = reader->trace;
+    tl_job_span span = {start, range->time, (uint32_t)thread_id, TL_CATEGORY_JIT};
+    tl_compilation compilation = {thread_id, start, (uint32_t)trace->code.count};
     return tl_map_put(&reader->scratch, &reader->open_compilations, key, TL_NONE) &&
-           TL_PUSH(reader->arena, &reader->trace->compilations,
-                   (tl_compilation){thread_id, start, (uint32_t)reader->trace->code.count});
+           (trace->samples || TL_PUSH(reader->arena, &trace->jobs, span)) &&
+           (!wants_compilations(reader) || TL_PUSH(reader->arena, &trace->compilations, compilation));
 }
 
 tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned details) {

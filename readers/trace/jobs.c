@@ -78,3 +78,12 @@ tl_event_handler tl_select_job_handler(const tl_event_type *type) {
     default: return NULL;
     }
 }
+
+static int compare_spans(const void *left, const void *right) {
+    const tl_job_span *a = left, *b = right;
+    return TL_COMPARE(a->start, b->start); // The order of spans that begin together has no effect.
+}
+
+void tl_finish_jobs(tl_trace *trace) {
+    TL_SORT(&trace->jobs, compare_spans);
+}

@@ -12,15 +12,20 @@ static tl_event_handler select_handler(void *context, const tl_event_type *type)
     return handler;
 }
 
+// A leaf may lie under a few frames that are how the thread was stopped. The first stacks stay whole, since
+// only their callers tell the program's work from that of setting up the session.
+static void keep_only_leaves(tl_raw_stacks *stacks) {
+    stacks->most_frames = 6;
+    stacks->whole_stacks = 2048;
+}
+
 tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
                         const tl_nettrace_readers *others) {
     tl_trace *trace = TL_NEW(arena, tl_trace, 1);
     if (!trace) return NULL;
     *trace = (tl_trace){
         .command_line = "", .operating_system = "", .architecture = "", .runtime = "", .stacks.arena = arena};
-    // A leaf may lie under a few frames that are how the thread was stopped.
-    const uint32_t frames_for_a_leaf = 6;
-    if (details & TL_READ_LEAVES_ONLY) trace->stacks.most_frames = frames_for_a_leaf;
+    if (details & TL_READ_LEAVES_ONLY) keep_only_leaves(&trace->stacks);
     tl_trace_reader reader = {
         .arena = arena, .scratch = tl_arena_new(arena->diag), .trace = trace, .details = details};
     tl_nettrace_readers readers = {.consumers = {{.context = &reader,
@@ -42,6 +47,7 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     ok = ok && tl_join_async_variants(&reader.scratch, trace);
     trace->samples_in_capture = trace->samples;
     tl_finish_lock_waits(trace);
+    tl_finish_jobs(trace);
     tl_finish_allocations(&reader);
     tl_arena_free(&reader.scratch);
     return ok ? trace : NULL;
