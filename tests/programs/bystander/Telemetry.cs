@@ -11,6 +11,10 @@ static class Telemetry
     static MeterListener meterListener;
     static int measured;
 
+    // .NET sends event counters to every listener, so the exporter's would reach those below after ten seconds.
+    static Telemetry() =>
+        Prometheus.Metrics.SuppressDefaultMetrics(new Prometheus.SuppressDefaultMetricOptions { SuppressEventCounters = true });
+
     [EventSource(Name = "Bystander")]
     sealed class Shop : EventSource
     {
