@@ -10,6 +10,16 @@ static tl_code_change change_of(const tl_event_type *type) {
                                                                                         : TL_CODE_UNLOADED;
 }
 
+// Keeps the reader's text. A method that is compiled during the trace is named again for each tier and in the
+// rundown, while the others are named once. NULL when there is no memory.
+static const char *keep_name(tl_trace_reader *reader, tl_code_change change) {
+    const tl_text *text = &reader->text;
+    tl_intern_table *names = &reader->loaded_names;
+    uint32_t known = change == TL_CODE_LOADED ? tl_intern(reader->arena, names, text->items, text->count)
+                                              : tl_intern_find(names, text->items, text->count);
+    return known == TL_NONE ? tl_copy(reader->arena, text->items, text->count) : tl_interned_string(names, known);
+}
+
 static bool name_code(tl_trace_reader *reader, tl_code_range *range, tl_bytes type, tl_bytes method,
                       tl_bytes signature) {
     tl_arena *scratch = &reader->scratch;
@@ -22,7 +32,7 @@ static bool name_code(tl_trace_reader *reader, tl_code_range *range, tl_bytes ty
         return false;
     size_t name_size = text->count;
     if (!tl_text_add_utf16(scratch, text, signature) ||
-        !(range->name = tl_copy(reader->arena, text->items, text->count)))
+        !(range->name = keep_name(reader, range->change)))
         return false;
     range->signature = range->name + name_size;
     return true;

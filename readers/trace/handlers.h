@@ -24,6 +24,7 @@ typedef struct {
     tl_arena scratch;
     tl_trace *trace;
     tl_text text;
+    tl_intern_table loaded_names; // In `arena`, since the trace keeps the names.
     unsigned details;
 
     tl_map thread_numbers;

@@ -49,6 +49,8 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     tl_finish_lock_waits(trace);
     tl_finish_jobs(trace);
     tl_finish_allocations(&reader);
+    TL_RELEASE(arena, &reader.loaded_names.entries);
+    tl_map_release(arena, &reader.loaded_names.by_hash);
     tl_arena_free(&reader.scratch);
     return ok ? trace : NULL;
 }
