@@ -77,6 +77,7 @@ typedef struct {
     int64_t start, duration; // On the profile's time line.
     uint32_t first_moment;
     uint64_t lost_events;
+    int64_t tracer_ns; // The work of being recorded, which is in no sample.
     bool complete;
     bool from_allocation_ticks; // Their fixed stride can lock onto a loop, so its types and stacks may
                                 // mislead.

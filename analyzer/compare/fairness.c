@@ -80,6 +80,15 @@ void tl_warn_of_single_recordings(tl_diag *diag, const tl_comparison *comparison
         TL_WARN(diag, side_of_one_recording, tl_side_name(new), noun);
 }
 
+bool tl_has_allocation_ticks(const tl_profile profiles[TL_SIDES]) {
+    for (int side = 0; side < TL_SIDES; side++) {
+        TL_EACH(const tl_part, part, &profiles[side].parts) {
+            if (part->from_allocation_ticks) return true;
+        }
+    }
+    return false;
+}
+
 bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], const tl_criteria *criteria,
                        const tl_comparison *comparison) {
     tl_diag *diag = scratch->diag;

@@ -12,3 +12,4 @@ bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], c
                        const tl_comparison *comparison);
 // For a comparison of any kind that has its sides.
 void tl_warn_of_single_recordings(tl_diag *diag, const tl_comparison *comparison);
+bool tl_has_allocation_ticks(const tl_profile profiles[TL_SIDES]);

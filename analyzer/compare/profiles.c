@@ -35,7 +35,8 @@ static bool begin_measurements(tl_arena *arena, const tl_profile profiles[TL_SID
         .sampling = profiles->metric == TL_METRIC_RETAINED ? TL_EXACT
                     : metric->has_sampler                  ? TL_TIMED_SAMPLES
                                                            : TL_RANDOM_SAMPLES,
-        .follows_machine = profiles->metric == TL_METRIC_CPU};
+        .follows_machine = profiles->metric == TL_METRIC_CPU,
+        .has_stride = tl_has_allocation_ticks(profiles)};
     if (!tl_begin_measurements(arena, recordings, criteria, measurements)) return false;
     for (int side = 0; side < TL_SIDES; side++) {
         double *seconds = measurements->seconds + tl_first_recording(&measurements->design, side);
@@ -98,9 +99,12 @@ static bool observe_side(comparer *self, int side) {
 static void describe_side(const comparer *self, int side) {
     const tl_profile *profile = self->sides[side].profile;
     tl_comparison_side *described = &self->comparison->sides[side];
+    double *tracer =
+        self->apart[TL_TOTAL_TRACER - TL_TOTAL_JIT] + tl_first_recording(&self->measurements.design, side);
     described->recordings = TL_MAX(profile->parts.count, 1);
     TL_EACH(const tl_part, part, &profile->parts) {
         described->duration += part->duration;
+        *tracer++ = (double)part->tracer_ns;
     }
     described->duration /= (int64_t)described->recordings;
 }

@@ -22,6 +22,8 @@ void tl_note_stack_quality(tl_part_builder *builder, uint32_t raw_stack, const t
 void tl_note_tracers_work(tl_part_builder *builder, uint32_t occurrences, int64_t weight) {
     builder->quality->tracer_samples += occurrences;
     builder->quality->tracer_ns = tl_add_saturating(builder->quality->tracer_ns, weight);
+    tl_part *part = &TL_LAST(&builder->profile->parts);
+    part->tracer_ns = tl_add_saturating(part->tracer_ns, weight);
 }
 
 uint32_t tl_part_thread(tl_part_builder *builder, uint64_t id, const char *name) {

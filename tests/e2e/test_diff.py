@@ -215,6 +215,27 @@ def test_a_doubled_allocation_rate_is_not_a_doubled_duration(tracelift, tmp_path
     assert result["total"]["change"] == pytest.approx(0)
 
 
+def test_types_from_allocation_ticks_decide_nothing(tracelift, tmp_path):
+    def side(name, strings):
+        paths = []
+        for run in range(3):
+            script = Allocations(process_id=strings + run)
+            for index in range(800):
+                site, kind = ("Copy", "System.String") if index < strings else ("Parse", "Token")
+                stack = script.addresses(f"Main {site}")
+                GcWriter.tick(script, index + 1, 100_000, kind, 50, stack=stack)
+            paths.append(script.save(tmp_path / f"{name}-{run}.nettrace"))
+        return paths
+
+    # The same bytes, with a stride that fell on another type.
+    sides = [*side("base", 100), "--vs", *side("new", 400), "-m", "alloc"]
+    for by in ("type", "function"):
+        result = tracelift.json("diff", *sides, "--by", by)
+        assert set(verdicts(result, f"{by}s").values()) == {"inconclusive"}
+        assert (result["verdict"], result["culprit"]) == ("inconclusive", None)
+        assert "ALLOCATION_TICKS" in warnings(result)
+
+
 def test_formats(tracelift, base, slow):
     assert tracelift("diff", base, slow).stdout.startswith("Regressed: App.T.Medium is up 50.0%")
     one = [base / "run-0.nettrace", slow / "run-0.nettrace"]

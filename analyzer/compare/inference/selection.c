@@ -92,13 +92,22 @@ static bool find_clearest(const tl_study *study, const candidate_array *candidat
     return any;
 }
 
-// The part that seems to have moved furthest the other way.
+static double weight_in_reference(const tl_study *study, const tl_sums *sums) {
+    const tl_design *design = &study->measurements->design;
+    return tl_side_sum(design, sums->in_reference, TL_BASE) +
+           tl_side_sum(design, sums->in_reference, TL_NEW_SIDE);
+}
+
+// The part that seems to have moved furthest the other way, of those that are most of the chosen one's rest.
+// A smaller one could not have made it stand out.
 static bool find_rival(const tl_study *study, const candidate_array *candidates, const finding *chosen,
                        finding *rival) {
     bool any = false;
+    double rest = weight_in_reference(study, &study->whole) - weight_in_reference(study, &chosen->sums);
     TL_EACH(const candidate, one, candidates) {
         finding found;
-        if (!examine(study, one->part, TL_ERROR_RATE, &found) ||
+        if (weight_in_reference(study, tl_sums_of(study, one->part)) < rest / 2 ||
+            !examine(study, one->part, TL_ERROR_RATE, &found) ||
             tl_cost_of(&found.estimate) * tl_cost_of(&chosen->estimate) > 0)
             continue;
         if (!any || size_of_change(&found) > size_of_change(rival)) *rival = found;
@@ -132,11 +141,12 @@ static bool settle_direction(const tl_study *study, const candidate_array *candi
     double decisive = tl_square(tl_t_critical(DIRECTION_ALPHA, INFINITY));
     double own = relative_evidence(study, chosen, &rival), other = relative_evidence(study, &rival, chosen);
     if (fmin(own, other) > decisive) return true; // Both changed.
-    double lead = own - other;
+    bool is_clear = fmax(own, other) > decisive;
     // Amounts mislead where the recordings have a fixed length, so they only break a tie.
-    if (fabs(lead) <= decisive) lead += absolute_evidence(study, chosen) - absolute_evidence(study, &rival);
+    double lead =
+        own - other + (is_clear ? 0 : absolute_evidence(study, chosen) - absolute_evidence(study, &rival));
     if (lead < 0) *chosen = rival;
-    return fabs(lead) > decisive;
+    return is_clear || fabs(lead) > decisive;
 }
 
 // Time that moved may have landed where it is less clear. So a function that halved or doubled is marked too,

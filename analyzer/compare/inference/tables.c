@@ -43,7 +43,10 @@ static bool list_changed_calls(tl_arena *arena, const tl_study *study, bool adju
             .function = id,
             .counts = {llround(sums->samples[TL_BASE]), llround(sums->samples[TL_NEW_SIDE])},
             .own = tl_change_of_part(study, sums, adjusts, study->criteria->error_rate * size / sizes)};
-        if (tl_is_change(call.own.verdict) && can_be_judged(study, &call.own) &&
+        const tl_culprit *culprit = &comparison->culprit;
+        bool is_culprit = culprit->name && culprit->kind == TL_PART_CALL && culprit->function == id;
+        if (is_culprit) call.own = culprit->change;
+        if ((is_culprit || (tl_is_change(call.own.verdict) && can_be_judged(study, &call.own))) &&
             !TL_PUSH(arena, &comparison->calls, call))
             return false;
     }

@@ -149,8 +149,8 @@ static bool describe_parts(judgement *self) {
         merged && tl_is_change(comparison->verdict) && tl_find_culprit(study, self->cost, &part);
     if (has_culprit) tl_mark_part(study, part);
     bool adjusts = measure_drift(self);
-    return tl_fill_tables(self->arena, study, adjusts, comparison) &&
-           (!has_culprit || describe_culprit(self, part, adjusts));
+    return (!has_culprit || describe_culprit(self, part, adjusts)) &&
+           tl_fill_tables(self->arena, study, adjusts, comparison);
 }
 
 // How many times its margin would have to shrink for the estimate to rule out a change of the threshold.
