@@ -11,10 +11,27 @@ typedef struct {
     uint32_t periods;
 } tl_kernel_sample;
 
+// Why a thread was not on a processor. The numbers are those in the sample file.
+typedef enum {
+    TL_OFF_CPU_BLOCKED,
+    TL_OFF_CPU_READY,
+    TL_OFF_CPU_UNWATCHED, // It may have been doing anything: the recorder had paused to spare the program.
+    TL_OFF_CPU_KINDS
+} tl_off_cpu_kind;
+
+// A thread ran between two of these.
+typedef struct {
+    int64_t start, end;
+    uint32_t thread_id;
+    uint32_t stack; // Among the samples' stacks; may be TL_NONE.
+    tl_off_cpu_kind kind;
+} tl_off_cpu_span;
+
 struct tl_kernel_samples {
     const tl_capture *capture; // The one that held them. Times here count from its start.
     int64_t period;
     TL_ARRAY(tl_kernel_sample) samples; // In time order.
+    TL_ARRAY(tl_off_cpu_span) off_cpu;  // Ordered by thread, then time. Empty unless switches were recorded.
     tl_raw_stacks stacks;
     // A mapping's name is its path. A symbol's `module_id` is the index of its mapping.
     tl_code_array mappings, symbols;
