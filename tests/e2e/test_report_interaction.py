@@ -3,6 +3,7 @@
 import collections
 import json
 import random
+import re
 
 import pytest
 from pytest import approx
@@ -106,7 +107,7 @@ def test_own_code_stays_exact_in_a_pruned_profile(tracelift, show, tangled):
         "T.Outer": ("0 ms", "800.0 ms"),
         "T.Main": ("0 ms", "1.60 s"),
     }
-    hidden = tracelift.json("top", tangled, "--metric", "wall", "--hide", "System")
+    hidden = tracelift.json("top", tangled, "--metric", "wall", "--own-code")
     assert column(hidden, "self") == approx({"Hot": 1200, "Warm": 400})
 
 
@@ -137,6 +138,38 @@ def test_allocation_sites_without_a_line_are_listed(tracelift, show, captures):
     sites = rows(show(trace, "#view=memory", "--hide", "^(?!System)"), "allocations")
     assert {site["place"] for site in sites} == {"none of yours"}
     assert sum(figure(site["bytes"]) for site in sites) == approx(top["total"], rel=0.02)
+
+
+def test_frames_are_told_apart_by_whose_code_they_are(tracelift, show, tmp_path):
+    script = Script()
+    framework = with_framework(script, "Sort")["Sort"]
+    script.module(0, "/root/.nuget/packages/dapper/2.1.0/lib/Dapper.dll", 3)
+    script.method(0, 0x8000, 0x100, "Dapper.SqlMapper.Query", module=3)
+    for ms, leaf in enumerate([[]] * 50 + [[0x8010]] * 30 + [[framework]] * 20, 1):
+        script.sample(ms, leaf + script.addresses("Main"))
+    page = show(script.save(tmp_path / "t.nettrace"))
+    kinds = {"T.Main": "own", "SqlMapper.Query": "package", "Lib.Sort": "framework"}
+    assert {name: frame(page, name).getAttribute("class").split()[1] for name in kinds} == kinds
+    assert page.locator("#categories .legend > span").allTextContents() == [
+        "Your code 50.0%",
+        "Packages 30.0%",
+        "Framework 20.0%",
+    ]
+
+
+def test_inlined_frames_are_marked_and_have_readable_names(tracelift, show, captures):
+    trace = captures / "inline/inline-net10.tar.zst"
+    page = show(trace)
+    marked = set(page.locator(".frame.inlined > span").allTextContents())
+    assert {"Work.Middle", "Work.Leaf"} <= marked
+    assert "Work.Loops" in set(frames(page)) - marked
+    page.getByLabel("Search functions").fill("Main (lambda")
+    assert rows(page, "functions")[0]["name"].startswith("Program.Main (lambda at line 77)")
+    page.getByText("Inverted").click()
+    frame(page, "Work.Leaf").hover()
+    assert "Inlined" in page.locator(".tooltip").innerText()
+    picture = tracelift("convert", trace, "--format", "svg", "-o", "-").stdout
+    assert re.search(r"<title>Work.Leaf \([^)]*, inlined\)", picture)
 
 
 def test_a_range_becomes_the_buckets_that_cover_it(show, tmp_path):
@@ -276,6 +309,30 @@ def test_the_keyboard_chooses_a_comparisons_rows(tracelift, browser, tmp_path):
     second = rows(page, "changes")[1]["name"].split()[0]
     assert page.locator("#changes tr[aria-current]").innerText().startswith(second)
     assert page.locator(".frame.chosen > span").innerText().endswith(second)
+
+
+def test_a_comparison_names_its_culprit_in_figures_that_add_up(tracelift, browser, tmp_path):
+    def run(name, renders, slowdown):
+        """Render spreads its time over twenty small functions. Six others stay as they are."""
+        script, start = Script(), 1
+        steps = [(f"Main Render Part{n}", renders) for n in range(20)]
+        for stack, ms in steps + [(f"Main Other{n}", 200) for n in range(6)]:
+            script.ticks(round(ms * slowdown), stack, start=start)
+            start += round(ms * slowdown)
+        return script.save(tmp_path / name)
+
+    base = [run(f"base-{n}", 20, 1 + n / 200) for n in range(4)]
+    new = [run(f"new-{n}", 40, 1.2 + n / 200) for n in range(4)]
+    tracelift("diff", *base, "--vs", *new, "-o", tmp_path / "diff.html")
+    page = browser.open(tmp_path / "diff.html")
+    assert "with all that it calls\nApp.T.Render" in page.locator("#culprit").innerText()
+    assert frame(page, "T.Render").getAttribute("class").endswith("chosen")
+    assert figure(rows(page, "calls")[0]["change"]) == approx(1, abs=0.05)
+    for row in rows(page, "calls") + rows(page, "changes"):
+        before, after = figure(row["base"]), figure(row["new"])
+        assert abs(after / before - 1) == approx(figure(row["change"]), abs=0.01)
+        assert abs(after - before) == approx(figure(row["cost"]), rel=0.02, abs=0.2)
+    assert_quiet(page)
 
 
 def in_editor(page):

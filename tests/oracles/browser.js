@@ -16,10 +16,13 @@ async function open(browser, url, options) {
     seen.requests.push(route.request().url());
     return route.abort();
   });
-  await context.routeWebSocket(isForeign, (socket) => {
-    seen.requests.push(socket.url());
-    return socket.close();
-  });
+  // Routing would slow down a server's own socket. The browser can look up no other host.
+  if (own.protocol === 'file:') {
+    await context.routeWebSocket(/./, (socket) => {
+      seen.requests.push(socket.url());
+      return socket.close();
+    });
+  }
   page.on('pageerror', (error) => seen.errors.push(error.message));
   page.on('console', (line) => line.type() === 'error' && seen.errors.push(line.text()));
   page.on('dialog', (dialog) => {

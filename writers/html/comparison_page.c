@@ -26,25 +26,74 @@ static void write_change(tl_json *json, const tl_change *change) {
     tl_json_string(json, "verdict", tl_verdict_name(change->verdict));
 }
 
-static void write_rows(tl_page *page, const tl_comparison *comparison) {
-    tl_json *json = &page->json;
+static void write_function(tl_page *page, const tl_comparison *comparison, uint32_t function) {
     const tl_profile *merged = comparison->merged;
-    tl_json_unsigned(json, "row_count", comparison->rows.count);
-    tl_json_begin_array(json, "rows");
-    for (size_t i = 0; i < TL_MIN(comparison->rows.count, MOST_ROWS); i++) {
-        const tl_comparison_row *row = &comparison->rows.items[i];
-        tl_json_begin_object(json, NULL);
+    if (merged && function != TL_NONE)
+        tl_json_integer(&page->json, "func",
+                        tl_page_function(page, merged, &merged->functions.items[function]));
+}
+
+static void write_row(tl_page *page, const tl_comparison *comparison, const tl_comparison_row *row) {
+    tl_json *json = &page->json;
+    tl_json_begin_object(json, NULL);
+    if (strcmp(comparison->row_noun, "type") == 0)
+        tl_page_type_name(page, row->name);
+    else
         tl_json_string(json, "name", row->name);
-        tl_json_string(json, "base_name", row->base_name);
-        if (merged && row->function != TL_NONE)
-            tl_json_integer(json, "func",
-                            tl_page_function(page, merged, &merged->functions.items[row->function]));
-        tl_json_bool(json, "small", row->is_small);
-        tl_page_place(page, row->file, row->line);
-        write_change(json, &row->own);
+    tl_json_string(json, "base_name", row->base_name);
+    write_function(page, comparison, row->function);
+    tl_json_bool(json, "small", row->is_small);
+    tl_page_place(page, row->file, row->line);
+    write_change(json, &row->own);
+    tl_json_end_object(json);
+}
+
+static void write_rows(tl_page *page, const char *key, const tl_comparison *comparison,
+                       const tl_comparison_rows *rows) {
+    tl_json_begin_array(&page->json, key);
+    for (size_t i = 0; i < TL_MIN(rows->count, MOST_ROWS); i++) write_row(page, comparison, &rows->items[i]);
+    tl_json_end_array(&page->json);
+}
+
+static void write_culprit(tl_page *page, const tl_comparison *comparison) {
+    const tl_culprit *culprit = &comparison->culprit;
+    const tl_metric_info *metric = tl_metric_describe(culprit->metric);
+    tl_json *json = &page->json;
+    tl_json_begin_object(json, "culprit");
+    tl_json_string(json, "name", culprit->display);
+    tl_json_string(json, "kind", tl_part_kind_name(culprit->kind));
+    tl_json_string(json, "title", metric->title);
+    tl_page_unit(page, metric->kind);
+    write_function(page, comparison, culprit->function);
+    tl_page_place(page, culprit->file, culprit->line);
+    write_change(json, &culprit->change);
+    tl_json_end_object(json);
+}
+
+static void write_totals(tl_page *page, const char *key, const tl_further_totals *totals) {
+    tl_json *json = &page->json;
+    tl_json_begin_array(json, key);
+    TL_EACH(const tl_further_total, total, totals) {
+        tl_json_begin_object(json, NULL);
+        tl_json_string(json, "name", tl_total_title(total));
+        tl_page_unit(page, tl_metric_describe(total->metric)->kind);
+        write_change(json, &total->change);
         tl_json_end_object(json);
     }
     tl_json_end_array(json);
+}
+
+static void write_changes(tl_page *page, const tl_comparison *comparison) {
+    tl_json *json = &page->json;
+    tl_json_begin_object(json, "whole");
+    write_change(json, &comparison->whole);
+    tl_json_end_object(json);
+    if (comparison->culprit.name) write_culprit(page, comparison);
+    write_totals(page, "totals", &comparison->totals);
+    write_totals(page, "apart", &comparison->apart);
+    write_rows(page, "calls", comparison, &comparison->calls);
+    write_rows(page, "rows", comparison, &comparison->rows);
+    tl_json_unsigned(json, "row_count", comparison->rows.count);
 }
 
 static void write_sides(tl_json *json, const tl_comparison *comparison, const char *const names[TL_SIDES]) {
@@ -117,10 +166,7 @@ static bool write_page(tl_arena *arena, tl_output *out, const tl_comparison *com
     tl_json_string(json, "summary", tl_comparison_summary(arena, comparison));
     tl_json_string(json, "advice", tl_comparison_advice(arena, comparison));
     write_sides(json, comparison, names);
-    tl_json_begin_object(json, "whole");
-    write_change(json, &comparison->whole);
-    tl_json_end_object(json);
-    write_rows(&page, comparison);
+    write_changes(&page, comparison);
     if (comparison->merged && !write_flame(&page, comparison)) return false;
     tl_json_end_object(json);
     return tl_page_end(&page);

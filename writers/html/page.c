@@ -1,5 +1,6 @@
 #include "writers/html/page.h"
 
+#include "base/text.h"
 #include "model/heap.h"
 #include "tracelift_version.h"
 #include "writers/html/assets.h"
@@ -67,23 +68,35 @@ void tl_page_unit(tl_page *page, tl_cell_kind kind) {
                                             : "count");
 }
 
-static void write_functions(tl_page *page) {
+// Only then does JavaScript count its length as C does.
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text < 0x80) text++;
+    return !*text;
+}
+
+// Functions are most of a page, so members that say nothing are left out, and a short name that ends the
+// display name is given by its length.
+static void write_function(tl_page *page, const tl_function *function, const tl_page_function_style *style) {
     tl_json *json = &page->json;
-    tl_json_begin_array(json, "functions");
-    for (size_t i = 0; i < page->styles.count; i++) {
-        const tl_function *function = &page->functions.functions.items[i];
-        tl_json_begin_object(json, NULL);
-        tl_json_string(json, "name", function->name);
-        if (strcmp(function->display, function->name) != 0)
-            tl_json_string(json, "display", function->display);
-        tl_json_string(json, "short_name", page->styles.items[i].short_name);
-        tl_json_string(json, "module", function->module);
-        tl_json_string(json, "signature", function->signature);
-        tl_page_place(page, function->file, function->line);
-        tl_json_string(json, "category", tl_category_name(page->styles.items[i].category));
-        tl_json_end_object(json);
-    }
-    tl_json_end_array(json);
+    tl_json_begin_object(json, NULL);
+    tl_json_string(json, "name", function->name);
+    if (strcmp(function->display, function->name) != 0) tl_json_string(json, "display", function->display);
+    if (is_ascii(style->short_name) && tl_ends_with(function->display, style->short_name))
+        tl_json_unsigned(json, "short_name", strlen(style->short_name));
+    else
+        tl_json_string(json, "short_name", style->short_name);
+    if (*function->module) tl_json_string(json, "module", function->module);
+    if (*function->signature) tl_json_string(json, "signature", function->signature);
+    if (function->file) tl_page_place(page, function->file, function->line);
+    tl_json_string(json, "category", tl_category_name(style->category));
+    tl_json_end_object(json);
+}
+
+static void write_functions(tl_page *page) {
+    tl_json_begin_array(&page->json, "functions");
+    for (size_t i = 0; i < page->styles.count; i++)
+        write_function(page, &page->functions.functions.items[i], &page->styles.items[i]);
+    tl_json_end_array(&page->json);
 }
 
 bool tl_page_end(tl_page *page) {

@@ -1,6 +1,6 @@
 // Starts the page. The build joins all modules into one script with this one last, so top-level names are
 // unique across modules, and no other module does work while it loads.
-import {readReport} from './core/data.js';
+import {parseReport} from './core/data.js';
 import {assign, fill, h, keepingFocus, svg} from './core/dom.js';
 import {host, listenToHost, revealInEditor} from './core/host.js';
 import {amend, currentState, fragment, indexSetting, navigate, onStateChange} from './core/state.js';
@@ -69,6 +69,15 @@ function renumberSettings(before, after) {
   for (const key of ['function', 'zoom']) amend({[key]: currentState().get(key)?.split('_').map(renumber).join('_') ?? null});
 }
 
+/**
+ * Waits while the mouse button is down, so that a click or a drag does not lose its element.
+ * @param {() => void} act
+ */
+function afterClick(act) {
+  if (document.body.matches(':active')) addEventListener('pointerup', () => setTimeout(act), {once: true});
+  else act();
+}
+
 /** The tabs, and the view that the settings choose. */
 class Page {
   /** @type {Map<Tab, View>} */
@@ -132,7 +141,7 @@ class Page {
 }
 
 function start() {
-  const page = new Page(readReport());
+  const page = new Page(parseReport(document.getElementById('data')?.textContent ?? ''));
   if (host()) {
     followEditorTheme();
     addEventListener('click', followLinkInEditor, {capture: true});
@@ -141,7 +150,7 @@ function start() {
   addEventListener('keydown', focusSearchOnSlash);
   page.show();
   listenToHost((message) => {
-    if (message.type === 'data') page.replaceReport(JSON.parse(message.json));
+    if (message.type === 'data') afterClick(() => page.replaceReport(parseReport(message.json)));
     if (message.type === 'show') navigate(fragment(message.settings));
   });
 }

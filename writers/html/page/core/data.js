@@ -169,9 +169,12 @@
  * @property {string} shown_change
  * @property {string} shown_interval
  * @property {number} cost
- * @property {boolean} relative Measured against the rest of the program.
+ * @property {boolean} relative The change of the rest of the program has been taken out of `new`.
  * @property {'regressed' | 'improved' | 'unchanged' | 'inconclusive'} verdict
  */
+
+/** @typedef {{name: string, short_name?: string, base_name: string | null, func?: number, small: boolean} & Place & Change} ChangedRow */
+/** @typedef {{name: string, unit: Unit} & Change} FurtherTotal */
 
 /**
  * @typedef {object} Comparison
@@ -187,7 +190,11 @@
  * @property {string | null} advice
  * @property {{name: string, recordings: number}[]} sides
  * @property {Change} whole
- * @property {({name: string, base_name: string | null, func?: number, small: boolean} & Place & Change)[]} rows
+ * @property {{name: string, kind: 'function' | 'call' | 'module', title: string, unit: Unit, func?: number} & Place & Change} [culprit]
+ * @property {FurtherTotal[]} totals They count towards the verdict.
+ * @property {FurtherTotal[]} apart They do not.
+ * @property {ChangedRow[]} calls Functions with all that they call.
+ * @property {ChangedRow[]} rows
  * @property {number} row_count
  * @property {{tree: StoredTree, base: number[], new: number[], pruned_share: number}} [flame] Self amounts per node.
  */
@@ -235,9 +242,23 @@ export function wholeSnapshots(heap) {
   return heap.snapshots.filter((snapshot) => snapshot.complete).length;
 }
 
-/** @returns {Report} */
-export function readReport() {
-  return JSON.parse(document.getElementById('data')?.textContent ?? '');
+/**
+ * The page leaves out a function's empty members, and may give its short name as the length of its name's end.
+ * @param {Omit<Func, 'short_name'> & {short_name: string | number}} stored
+ * @returns {Func}
+ */
+function wholeFunction({name, display, short_name: short, module = '', signature = '', file = null, line = null, category}) {
+  const full = display ?? name;
+  return {name, display, short_name: typeof short === 'number' ? full.slice(full.length - short) : short, module, signature, file, line, category};
+}
+
+/**
+ * @param {string} json
+ * @returns {Report}
+ */
+export function parseReport(json) {
+  const report = JSON.parse(json);
+  return {...report, functions: report.functions.map(wholeFunction)};
 }
 
 /**

@@ -1,5 +1,6 @@
 // What the page calls each metric, and how to record one that is missing.
 import {profileOf} from './data.js';
+import {host} from './host.js';
 
 /** @typedef {import('./data.js').Report} Report */
 /** @typedef {{label: string, noun: string, none: string, how: string, command: string}} MetricText */
@@ -16,7 +17,10 @@ export const METRICS = {
     label: 'CPU', noun: 'CPU samples', none: 'No CPU samples', command: RECORD_COMMAND,
     how: 'Record the program while it is working. Threads that only wait appear under wall time.',
   },
-  wall: {label: 'Wall time', noun: 'thread samples', none: 'No thread samples', how: 'Record without --no-cpu.', command: RECORD_COMMAND},
+  wall: {
+    label: 'Wall time', noun: 'thread samples', none: 'No thread samples', how: 'Only the runtime’s sampler sees threads that wait.',
+    command: 'tracelift record --sampler runtime -p PID -o app.trace',
+  },
   alloc: {
     label: 'Allocations', noun: 'allocations', none: 'No allocations were recorded', how: 'Allocation stacks are recorded on request.',
     command: 'tracelift record --alloc -p PID -o app.trace',
@@ -30,6 +34,16 @@ export const METRICS = {
     how: 'Either no thread waited for a lock, or the recording left the waits out. This records them:',
   },
 };
+
+/**
+ * In an editor, the command of its own that records the same.
+ * @param {string} command
+ */
+export function commandToOffer(command) {
+  /** @type {Record<string, string>} */
+  const inEditor = {[RECORD_COMMAND]: 'Profile CPU', [SNAPSHOT_COMMAND]: 'Track Memory', [METRICS.alloc.command]: 'Track Memory'};
+  return host() && inEditor[command] ? `tracelift: ${inEditor[command]}` : command;
+}
 
 /** @param {Report} report */
 export function metricNames(report) {

@@ -100,7 +100,7 @@ export class HolderPanel {
   #leaksCard() {
     const {heap} = this;
     if (heap.leaks.length) return card('leaks', 'Leaks', caption('Each by the object that holds it'), this.tables.leaks.element);
-    if (wholeSnapshots(heap) > 1) return card('leaks', 'Leaks', null, missing('No leak in the managed heap', heap.verdict));
+    if (wholeSnapshots(heap) > 1) return card('leaks', 'Leaks', null, h('p.verdict-line', null, heap.verdict));
     return card('leaks', 'Leaks', null, missing('Growth needs two whole snapshots', 'This takes them on a timer:', SNAPSHOT_COMMAND));
   }
 

@@ -2,7 +2,7 @@
 import {isOwn, linesBySelf, profileOf, wholeSnapshots} from '../core/data.js';
 import {h} from '../core/dom.js';
 import {counted, showBytes, showCount, showDuration, showPercent, showWeight} from '../core/format.js';
-import {METRICS, SNAPSHOT_COMMAND, isFilteredOut, metricLabel, profilesOf} from '../core/metrics.js';
+import {METRICS, SNAPSHOT_COMMAND, commandToOffer, isFilteredOut, metricLabel, profilesOf} from '../core/metrics.js';
 import {fragment} from '../core/state.js';
 import {omissions} from '../widgets/frames.js';
 import {caption, card, placeLink, tile, warningList} from '../widgets/parts.js';
@@ -178,7 +178,7 @@ function trustCard(report) {
 function gapsCard(report) {
   /** @type {[string, Child[]][]} */
   const gaps = [];
-  const recordWith = (/** @type {string} */ topic, /** @type {string | undefined} */ command) => gaps.push([topic, [h('code', null, command)]]);
+  const recordWith = (/** @type {string} */ topic, /** @type {string} */ command) => gaps.push([topic, [h('code', null, commandToOffer(command))]]);
   const isUnrecorded = (/** @type {'cpu' | 'wall' | 'alloc'} */ metric) => !report[metric] && !isFilteredOut(report, metric);
   if (isUnrecorded('cpu') && isUnrecorded('wall')) recordWith('CPU samples', METRICS.cpu.command);
   if (isUnrecorded('alloc')) recordWith('Allocations', METRICS.alloc.command);

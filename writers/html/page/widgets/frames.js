@@ -18,7 +18,7 @@ const SPECIAL_FRAMES = {
   [PRUNED_FRAME]: 'Frames left out to keep the page small. The innermost function is kept, and so is the innermost of yours.',
   '[stack cut]': 'The runtime recorded only the innermost frames of this stack.',
   '[unknown]': 'The recording has no name for this code.',
-  '[not your code]': 'Stacks without a frame of your own code.',
+  '[outside your code]': 'Stacks without a frame of your own code.',
 };
 
 /**
@@ -29,7 +29,7 @@ const SPECIAL_FRAMES = {
  * @returns {Func}
  */
 export function functionAt(report, func, threads = []) {
-  const name = func === HIDDEN_STACK ? '[not your code]' : threads[~func];
+  const name = func === HIDDEN_STACK ? '[outside your code]' : threads[~func];
   return report.functions[func] ?? {name, short_name: name, module: '', signature: '', file: null, line: null, category: 'unknown'};
 }
 

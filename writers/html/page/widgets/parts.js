@@ -1,7 +1,7 @@
 // Small pieces that several views use.
 import {h} from '../core/dom.js';
 import {baseName, showPercent} from '../core/format.js';
-import {METRICS, isFilteredOut} from '../core/metrics.js';
+import {METRICS, commandToOffer, isFilteredOut} from '../core/metrics.js';
 import {change, fragment} from '../core/state.js';
 
 /** @typedef {import('../core/dom.js').Child} Child */
@@ -36,7 +36,7 @@ export function footnote(...text) {
  * @param {string} [command]
  */
 export function missing(what, how, command) {
-  return h('div.missing', null, h('strong', null, what), h('p', null, how), command && h('code', null, command));
+  return h('div.missing', null, h('strong', null, what), h('p', null, how), command && h('code', null, commandToOffer(command)));
 }
 
 /**

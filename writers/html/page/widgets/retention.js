@@ -11,12 +11,20 @@ const MINOR_PATH = 0.05;
 /** @typedef {import('../core/paths.js').Step} Step */
 
 /**
+ * Lets a long name wrap between its words.
+ * @param {string} name
+ */
+function breakable(name) {
+  return name.split(/(?<=[a-z])(?=[A-Z])|(?<=[<+._])/).flatMap((word) => [word, h('wbr')]);
+}
+
+/**
  * @param {string} kind
  * @param {{name: string, short_name: string}} type
  * @param {(string | false)[]} remarks
  */
 function holderBox(kind, {name, short_name: shortName}, ...remarks) {
-  return h(`div.holder.${kind}`, {title: name, role: 'listitem'}, h('b', null, shortName), remarks.map((text) => text && h('small', null, text)));
+  return h(`div.holder.${kind}`, {title: name, role: 'listitem'}, h('b', null, breakable(shortName)), remarks.map((text) => text && h('small', null, text)));
 }
 
 /** @param {string | null} [field] */
@@ -53,13 +61,14 @@ function amountHeld({objects, bytes}) {
 /**
  * @param {Heap} heap
  * @param {RootPath} path
+ * @param {boolean} isFirst The others have no room to explain their roots.
  * @param {string} [holder]
  */
-function lane(heap, path, holder) {
+function lane(heap, path, isFirst, holder) {
   const groups = foldSteps(stepsOf(heap, path).slice(0, -1), holder);
-  const root = {name: path.root, short_name: path.root};
+  const root = {name: `${path.root}. ${rootMeaning(path.root)}`, short_name: path.root};
   return h(path.grew ? 'div.lane.grew' : 'div.lane', {'role': 'list', 'aria-label': path.root},
-    holderBox(path.grew ? 'origin.grew' : 'origin', root, (path.grew ? 'growing: ' : '') + amountHeld(path), rootMeaning(path.root)), arrow(),
+    holderBox(path.grew ? 'origin.grew' : 'origin', root, (path.grew ? 'growing: ' : '') + amountHeld(path), isFirst && rootMeaning(path.root)), arrow(),
     groups.flatMap((group) => group.length > 1 ? foldedSteps(group) : stepElements(group[0], holder)));
 }
 
@@ -97,7 +106,7 @@ export function retentionGraph(heap, type, holder) {
   const isDrawn = (/** @type {RootPath} */ path) => path.grew || path.bytes >= MINOR_PATH * largest;
   return [
     h('div.retention', null,
-      h('div.lanes', null, type.paths.filter(isDrawn).map((path) => lane(heap, path, holder))),
+      h('div.lanes', null, type.paths.filter(isDrawn).map((path, index) => lane(heap, path, index === 0, holder))),
       h('div', {role: 'list'}, holderBox('target', type, `${counted(type.count, 'instance')}, ${showBytes(type.bytes)}`)),
       type.paths.filter((path) => !isDrawn(path)).map((path) => minorPath(heap, path))),
     coverageNote(heap, type),
