@@ -52,7 +52,7 @@ tl_bytes tl_binding_of(const tl_function *function) {
 bool tl_is_collection_module(const char *simple_type_name) {
     static const char *const modules[] = {"ListModule", "ArrayModule",  "SeqModule",     "MapModule",
                                           "SetModule",  "StringModule", "Array2DModule", NULL};
-    return tl_is_listed(modules, simple_type_name);
+    return tl_ends_with(simple_type_name, "Module") && tl_is_listed(modules, simple_type_name);
 }
 
 bool tl_is_lazy_module(const char *simple_type_name) {
@@ -65,11 +65,13 @@ bool tl_steps_sequence(const tl_function *function) {
     return tl_is_listed(steps, method_name_of(function));
 }
 
+bool tl_helps_collections(const char *function_name) {
+    return tl_starts_with(function_name, "Microsoft.FSharp.Primitives.Basics.") ||
+           tl_starts_with(function_name, "Microsoft.FSharp.Collections.");
+}
+
 bool tl_does_work_of(const tl_function *function, const char *module_function) {
-    static const char *const helpers[] = {"Microsoft.FSharp.Primitives.Basics.*",
-                                          "Microsoft.FSharp.Collections.*", NULL};
     static const char *const endings[] = {"", "ToFreshConsTail", "AllAcc", "Aux", "Impl", NULL};
-    if (!tl_is_listed(helpers, function->name)) return false;
     tl_bytes binding = tl_binding_of(function);
     char name[64] = "";
     memcpy(name, binding.data, TL_MIN(binding.size, sizeof name - 1));

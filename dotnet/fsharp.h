@@ -18,7 +18,9 @@ tl_bytes tl_binding_of(const tl_function *function);
 bool tl_is_collection_module(const char *simple_type_name);
 // Whether its functions leave the work until the elements are asked for.
 bool tl_is_lazy_module(const char *simple_type_name);
-// Whether the function does the work of a collection module's function, which often leaves no frame of its
+// Whether the function is one of those that implement the collection modules.
+bool tl_helps_collections(const char *function_name);
+// Whether such a function does the work of a collection module's function, which often leaves no frame of its
 // own: List.mapToFreshConsTail and IEnumerator+map@99.DoMoveNext both do Map's.
 bool tl_does_work_of(const tl_function *function, const char *module_function);
 // Whether it runs a step of a lazy sequence, and so calls the stage before it.

@@ -4,15 +4,18 @@
 #include "analyzer/symbolizer/il_maps.h"
 #include "analyzer/symbolizer/methods.h"
 
-typedef struct {
-    uint32_t start, end;
-} tl_il_range;
-
-#define TL_WHOLE_METHOD ((tl_il_range){0, TL_NONE})
-
 static inline bool tl_range_holds(tl_il_range range, const tl_call *call) {
     return call->il_offset >= range.start && call->il_offset < range.end;
 }
+
+// Where an inlined method is called, going by its caller's whole IL.
+typedef struct {
+    bool is_known;       // It is looked for when first needed.
+    bool is_sure;        // No other call could be the one.
+    bool is_on_one_line; // The others are on the same line, or are inlined as other nodes.
+    tl_call_match match; // The best that any call has. With none, the method is a delegate's.
+    const tl_call *call; // NULL when there is none.
+} tl_inlined_call;
 
 // A node of a body's inline tree.
 typedef struct {
@@ -21,6 +24,7 @@ typedef struct {
     uint32_t first_child, next_sibling; // In the order of inlining; 0 for none.
     uint32_t call_offset;               // In the parent's IL; TL_NONE when not known.
     bool has_code;                      // Some statement of its own is mapped.
+    tl_inlined_call call;
 } tl_inlinee;
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "analyzer/symbolizer/call_paths.h"
 
 #include "analyzer/symbolizer/inline_frames.h"
-#include "base/text.h"
 #include "dotnet/fsharp.h"
 #include "dotnet/functions.h"
 
@@ -10,28 +9,6 @@ enum {
     MOST_LEVELS = 8,
     LARGEST_INLINEE = 128 // Bytes of IL. The JIT takes larger ones only on request or from a profile.
 };
-
-static bool is_of_type(const tl_function *function, const char *simple_name) {
-    size_t end = TL_MIN(strcspn(function->name, "["), function->type_length), length = strlen(simple_name);
-    return length && length <= end && memcmp(function->name + end - length, simple_name, length) == 0 &&
-           (length == end || strchr(".+", function->name[end - length - 1]));
-}
-
-// An explicit implementation has its interface's name before its own.
-static bool has_name(const tl_function *function, const char *name) {
-    size_t length = strlen(function->name), name_length = strlen(name);
-    return length > name_length && function->name[length - name_length - 1] == '.' &&
-           tl_ends_with(function->name, name);
-}
-
-tl_call_match tl_match_call(const tl_call *call, const tl_function *function) {
-    if (!call->name) return TL_MATCH_NONE;
-    bool is_named = has_name(function, call->name);
-    if (is_named && is_of_type(function, call->type)) return TL_MATCH_EXACT;
-    if (tl_is_collection_module(call->type))
-        return tl_does_work_of(function, call->name) ? TL_MATCH_NAME : TL_MATCH_NONE;
-    return is_named && strcmp(call->name, ".ctor") != 0 ? TL_MATCH_NAME : TL_MATCH_NONE;
-}
 
 // The callee's row, if it is the user's own. A library's IL is not followed further than its inline trees.
 static uint32_t own_callee(const tl_method *caller, const tl_call *call) {
@@ -49,8 +26,8 @@ typedef struct {
 typedef struct {
     tl_methods *methods;
     const tl_body *body;
-    uint32_t callee;
-    path_step steps[MOST_STEPS];
+    const tl_callee *callee;
+    path_step *steps; // Room for MOST_STEPS.
     size_t count;
     bool is_incomplete;
 } path_search;
@@ -64,11 +41,11 @@ typedef struct {
 } path_end;
 
 static bool leads_on(const path_step *step, const tl_call *call) {
-    return call->name && tl_range_holds(step->place.range, call) && (!step->has_returned || call->is_last);
+    return call->name && (!step->has_returned || call->is_last);
 }
 
-static const tl_call_array *calls_of(path_search *search, size_t step) {
-    return &tl_il_of(search->methods, search->steps[step].place.method)->calls;
+static tl_call_span calls_in(tl_methods *methods, const tl_place *place) {
+    return tl_calls_within(tl_il_of(methods, place->method), place->range);
 }
 
 static uint32_t line_of(const tl_place *place, const tl_call *call) {
@@ -91,10 +68,12 @@ static void offer_end(const path_search *search, path_end *end, size_t step, con
 // A method that is only supposed to have been on the way needs better evidence than a common name.
 static void look_for_callee(path_search *search, size_t step, path_end *end) {
     bool is_known = !step || search->steps[step].place.node != TL_NONE;
-    TL_EACH(const tl_call, call, calls_of(search, step)) {
+    tl_call_span calls = calls_in(search->methods, &search->steps[step].place);
+    TL_EACH(const tl_call, call, &calls) {
         if (!leads_on(&search->steps[step], call)) continue;
-        tl_call_match match = tl_match_call(call, &search->methods->profile->functions.items[search->callee]);
-        if (is_known || match == TL_MATCH_EXACT || tl_is_collection_module(call->type))
+        tl_call_match match = tl_match_call(call, search->callee);
+        if (match != TL_MATCH_NONE &&
+            (is_known || match == TL_MATCH_EXACT || tl_is_collection_module(call->type)))
             offer_end(search, end, step, call, match);
     }
 }
@@ -109,7 +88,8 @@ static void add_inlined_children(path_search *search, size_t index) {
     const tl_place place = search->steps[index].place;
     if (!inlinees || place.node == TL_NONE) return;
     for (uint32_t i = inlinees[place.node].first_child; i; i = inlinees[i].next_sibling) {
-        if (!inlinees[i].method || !tl_il_of(search->methods, inlinees[i].method)->size) continue;
+        if (!inlinees[i].method || !tl_il_of(search->methods, inlinees[i].method)->calls.count) continue;
+        if (search->is_incomplete) return;
         tl_place caller = tl_place_calling(search->methods, search->body, place, i);
         if (caller.range.start >= place.range.start && caller.range.start < place.range.end)
             add_step(search, (path_step){tl_place_of_inlinee(search->body, i), caller, index, false});
@@ -140,7 +120,8 @@ static bool may_be_inlined(const tl_body *body, const tl_method_il *il) {
 
 static void add_called_methods(path_search *search, size_t index) {
     const path_step step = search->steps[index];
-    TL_EACH(const tl_call, call, calls_of(search, index)) {
+    tl_call_span calls = calls_in(search->methods, &search->steps[index].place);
+    TL_EACH(const tl_call, call, &calls) {
         if (own_callee(step.place.method, call) == TL_NONE || !leads_on(&step, call)) continue;
         tl_method *method = tl_method_in_module(search->methods, step.place.method->module, call->method);
         if (!method || is_on_the_way(search, index, method)) continue;
@@ -154,10 +135,11 @@ static void add_called_methods(path_search *search, size_t index) {
 
 // If just one call leads into code whose IL is not at hand, whatever ran from there on came through it.
 static void look_for_only_way_out(path_search *search, path_end *end) {
-    const tl_function *callee = &search->methods->profile->functions.items[search->callee];
+    const tl_function *callee = &search->callee->function;
     if (search->is_incomplete || callee->file || tl_is_jit_helper(callee->name)) return;
-    for (size_t i = 0; i < search->count; i++) {
-        TL_EACH(const tl_call, call, calls_of(search, i)) {
+    for (size_t i = 0; i < search->count && !end->has_other_steps; i++) {
+        tl_call_span calls = calls_in(search->methods, &search->steps[i].place);
+        TL_EACH(const tl_call, call, &calls) {
             if (leads_on(&search->steps[i], call) &&
                 (own_callee(search->steps[i].place.method, call) == TL_NONE || call->is_virtual))
                 offer_end(search, end, i, call, TL_MATCH_NAME);
@@ -181,10 +163,11 @@ static path_end search_levels(path_search *search, int levels) {
 }
 
 // Appends nothing unless there is exactly one way.
-static void find_path(tl_methods *methods, const tl_body *body, tl_place from, uint32_t callee, int levels,
-                      tl_call_match least, tl_places_at *path) {
-    path_search search = {
-        .methods = methods, .body = body, .callee = callee, .steps = {{.place = from}}, .count = 1};
+static void find_path(tl_methods *methods, const tl_body *body, tl_place from, const tl_callee *callee,
+                      int levels, tl_call_match least, tl_places_at *path) {
+    path_step steps[MOST_STEPS];
+    steps[0] = (path_step){.place = from};
+    path_search search = {.methods = methods, .body = body, .callee = callee, .steps = steps, .count = 1};
     path_end end = search_levels(&search, levels);
     if (!end.call || end.has_other_steps || end.match < least) return;
     const path_step *step = &search.steps[end.step];
@@ -200,8 +183,9 @@ static void find_path(tl_methods *methods, const tl_body *body, tl_place from, u
 
 // Any call may lead to any function, by way of inlined methods and tail calls.
 static bool may_hide_calls(tl_methods *methods, const tl_place *place) {
-    TL_EACH(const tl_call, call, &tl_il_of(methods, place->method)->calls) {
-        if (call->name && tl_range_holds(place->range, call)) return true;
+    tl_call_span calls = calls_in(methods, place);
+    TL_EACH(const tl_call, call, &calls) {
+        if (call->name) return true;
     }
     return false;
 }
@@ -233,6 +217,7 @@ static bool may_be_moved_call(tl_methods *methods, const tl_body *body, const tl
 size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_places_at *places,
                          uint32_t callee, tl_places_at *path) {
     const tl_function function = methods->profile->functions.items[callee];
+    const tl_callee named = tl_callee_of(&function);
     int levels = methods->is_raw ? 1 : MOST_LEVELS;
     path->count = 0;
     if (!tl_category_is_managed(function.category)) return 0;
@@ -241,11 +226,11 @@ size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_plac
         tl_place place = places->items[i];
         if (!place.method) continue;
         if (i && place.range.end - place.range.start == 1) place.range = rest_of_statement(&place);
-        find_path(methods, body, place, callee, levels, TL_MATCH_NAME, path);
+        find_path(methods, body, place, &named, levels, TL_MATCH_NAME, path);
         if (!path->count && !is_helper && place.range.start &&
             may_be_moved_call(methods, body, &place, &function)) {
             place.range = (tl_il_range){0, place.range.start};
-            find_path(methods, body, place, callee, levels, TL_MATCH_EXACT, path);
+            find_path(methods, body, place, &named, levels, TL_MATCH_EXACT, path);
         }
         if (path->count) return i + 1;
     }
@@ -260,8 +245,9 @@ bool tl_has_call_paths(tl_methods *methods, const tl_body *body, const tl_place 
     if (il->calls.count && il->calls.items[0].il_offset < place->range.start &&
         !tl_is_unoptimised(body->code))
         return true;
-    TL_EACH(const tl_call, call, &il->calls) {
-        if (!call->name || !tl_range_holds(place->range, call)) continue;
+    tl_call_span calls = calls_in(methods, place);
+    TL_EACH(const tl_call, call, &calls) {
+        if (!call->name) continue;
         if (place->approximate || (place->point && line_of(place, call) != place->point->line)) return true;
         tl_method *method = own_callee(place->method, call) == TL_NONE
                                 ? NULL

@@ -5,15 +5,6 @@
 
 #include "analyzer/symbolizer/bodies.h"
 
-// How surely a call in IL is a call of some function.
-typedef enum {
-    TL_MATCH_NONE,
-    TL_MATCH_NAME, // It may override or implement what is called, or do its work.
-    TL_MATCH_EXACT,
-} tl_call_match;
-
-tl_call_match tl_match_call(const tl_call *call, const tl_function *function);
-
 // Whether tl_find_call_path() can tell anything about this place.
 bool tl_has_call_paths(tl_methods *methods, const tl_body *body, const tl_place *place);
 // Finds the places from the one that calls `callee`, a function of the profile, out to one of an address's

@@ -1,6 +1,5 @@
 #include "analyzer/symbolizer/inline_frames.h"
 
-#include "analyzer/symbolizer/call_paths.h"
 #include "dotnet/versions.h"
 
 static tl_method *method_of(tl_methods *methods, const tl_body *body, uint32_t node) {
@@ -11,13 +10,14 @@ static tl_method *method_of(tl_methods *methods, const tl_body *body, uint32_t n
     return method;
 }
 
-static bool calls_at(tl_methods *methods, tl_method *caller, uint32_t il_offset, const tl_method *callee) {
-    if (!caller || !callee) return false;
-    TL_EACH(const tl_call, call, &tl_il_of(methods, caller)->calls) {
-        if (call->il_offset == il_offset)
-            return tl_match_call(call, tl_function_of_method(methods, callee)) != TL_MATCH_NONE;
-    }
-    return false;
+static tl_call_span calls_at(tl_methods *methods, tl_method *caller, uint32_t il_offset) {
+    return tl_calls_within(tl_il_of(methods, caller), (tl_il_range){il_offset, il_offset + 1});
+}
+
+static bool is_called_by(tl_methods *methods, const tl_inlinee *inlinee, tl_method *caller) {
+    if (!caller || !inlinee->method) return false;
+    tl_call_span calls = calls_at(methods, caller, inlinee->call_offset);
+    return calls.count && tl_match_call(calls.items, &inlinee->method->as_callee) != TL_MATCH_NONE;
 }
 
 // .NET 8 loses the links to many nodes. The JIT inlines depth first, so the parent is the node before or one
@@ -25,8 +25,7 @@ static bool calls_at(tl_methods *methods, tl_method *caller, uint32_t il_offset,
 static uint32_t find_lost_parent(tl_methods *methods, const tl_inlinee *inlinees, uint32_t node) {
     uint32_t candidate = node - 1;
     for (int tries = 0; candidate != TL_NONE && tries < TL_MOST_PLACES; tries++) {
-        if (calls_at(methods, inlinees[candidate].method, inlinees[node].call_offset, inlinees[node].method))
-            return candidate;
+        if (is_called_by(methods, &inlinees[node], inlinees[candidate].method)) return candidate;
         candidate =
             candidate && inlinees[candidate].parent == TL_NONE ? candidate - 1 : inlinees[candidate].parent;
     }
@@ -54,77 +53,78 @@ bool tl_describe_inlinees(tl_methods *methods, tl_body *body) {
     return tl_ok(methods->scratch->diag);
 }
 
-// The calls in a method's IL that may have been the one inlined.
-typedef struct {
-    const tl_call_array *calls;
-    const tl_function *callee;
-    tl_call_match match; // The best that any call has. With none, the callee is a delegate's.
-} call_candidates;
-
-static bool is_candidate(const call_candidates *candidates, const tl_call *call) {
-    if (candidates->match != TL_MATCH_NONE)
-        return tl_match_call(call, candidates->callee) == candidates->match;
+static bool is_candidate(const tl_inlinee *inlinee, const tl_call *call) {
+    if (inlinee->call.match != TL_MATCH_NONE)
+        return tl_match_call(call, &inlinee->method->as_callee) == inlinee->call.match;
     return call->is_virtual && strcmp(call->name, "Invoke") == 0;
 }
 
-static call_candidates find_candidates(tl_methods *methods, tl_method *caller, const tl_method *callee) {
-    call_candidates candidates = {&tl_il_of(methods, caller)->calls, tl_function_of_method(methods, callee),
-                                  TL_MATCH_NONE};
-    TL_EACH(const tl_call, call, candidates.calls) {
-        candidates.match = TL_MAX(candidates.match, tl_match_call(call, candidates.callee));
+typedef struct {
+    const tl_call *first, *wanted;
+    size_t count;
+    bool is_on_one_line;
+} call_candidates;
+
+// `wanted` is the one at that position.
+static call_candidates find_candidates(const tl_inlinee *inlinee, const tl_method *caller, tl_call_span calls,
+                                       size_t position) {
+    call_candidates found = {.is_on_one_line = true};
+    TL_EACH(const tl_call, call, &calls) {
+        if (!is_candidate(inlinee, call)) continue;
+        if (!found.first) found.first = call;
+        if (found.count++ == position) found.wanted = call;
+        if (caller->first_point)
+            found.is_on_one_line &= tl_point_at(caller->points, call->il_offset)->line ==
+                                    tl_point_at(caller->points, found.first->il_offset)->line;
     }
-    return candidates;
+    return found;
 }
 
-// The first candidate in the place's range, or NULL. `*count` is how many there are.
-static const tl_call *first_candidate(const call_candidates *candidates, tl_il_range range, size_t *count) {
-    const tl_call *first = NULL;
-    *count = 0;
-    TL_EACH(const tl_call, call, candidates->calls) {
-        if (tl_range_holds(range, call) && is_candidate(candidates, call) && !(*count)++) first = call;
-    }
-    return first;
-}
-
-// If every candidate was inlined, they were inlined in their order. NULL if some were not.
-static const tl_call *candidate_by_order(const call_candidates *candidates, const tl_inlinee *inlinees,
-                                         uint32_t node) {
-    size_t before = 0, twins = 0, count = 0;
+// How many nodes of the same method its parent has, and how many of them come before it.
+static size_t count_twins(const tl_inlinee *inlinees, uint32_t node, size_t *before) {
+    size_t twins = *before = 0;
     for (uint32_t i = inlinees[inlinees[node].parent].first_child; i; i = inlinees[i].next_sibling) {
         if (inlinees[i].method != inlinees[node].method) continue;
         twins++;
-        before += i < node;
+        *before += i < node;
     }
-    const tl_call *found = NULL;
-    TL_EACH(const tl_call, call, candidates->calls) {
-        if (is_candidate(candidates, call) && count++ == before) found = call;
-    }
-    return count == twins ? found : NULL;
+    return twins;
 }
 
-static bool is_on_one_line(const call_candidates *candidates, const tl_place *place, tl_il_range range) {
-    TL_EACH(const tl_call, call, candidates->calls) {
-        if (place->point && tl_range_holds(range, call) && is_candidate(candidates, call) &&
-            tl_point_at(place->method->points, call->il_offset)->line != place->point->line)
-            return false;
+// If every candidate was inlined, they were inlined in their order.
+static void locate_call(tl_methods *methods, tl_inlinee *inlinees, uint32_t node, tl_method *caller) {
+    tl_inlinee *inlinee = &inlinees[node];
+    tl_call_span all = tl_calls_within(tl_il_of(methods, caller), TL_WHOLE_METHOD);
+    TL_EACH(const tl_call, call, &all) {
+        tl_call_match match = tl_match_call(call, &inlinee->method->as_callee);
+        inlinee->call.match = TL_MAX(inlinee->call.match, match);
     }
-    return true;
+    call_candidates found =
+        find_candidates(inlinee, caller, calls_at(methods, caller, inlinee->call_offset), 0);
+    size_t before = 0, twins = found.count ? 1 : count_twins(inlinees, node, &before);
+    if (!found.count) found = find_candidates(inlinee, caller, all, before);
+    bool is_in_order = found.count == twins;
+    inlinee->call = (tl_inlined_call){.is_known = true,
+                                      .is_sure = found.count <= 1,
+                                      .is_on_one_line = is_in_order || found.is_on_one_line,
+                                      .match = inlinee->call.match,
+                                      .call = is_in_order ? found.wanted : found.first};
 }
 
 tl_place tl_place_calling(tl_methods *methods, const tl_body *body, tl_place caller, uint32_t node) {
     const tl_inlinee *inlinee = &body->inlinees[node];
     if (!caller.method || !inlinee->method) return caller;
-    call_candidates candidates = find_candidates(methods, caller.method, inlinee->method);
-    size_t count = 0;
-    const tl_call *call =
-        first_candidate(&candidates, (tl_il_range){inlinee->call_offset, inlinee->call_offset + 1}, &count);
-    if (call) return tl_place_of_call(caller, call);
-    tl_il_range range = first_candidate(&candidates, caller.range, &count) ? caller.range : TL_WHOLE_METHOD;
-    if (!(call = first_candidate(&candidates, range, &count))) return caller;
-    const tl_call *in_order = count > 1 ? candidate_by_order(&candidates, body->inlinees, node) : NULL;
-    if (in_order && tl_range_holds(range, in_order)) return tl_place_of_call(caller, in_order);
-    caller = tl_place_of_call(caller, call);
-    caller.approximate = !is_on_one_line(&candidates, &caller, range);
+    if (!inlinee->call.is_known) locate_call(methods, body->inlinees, node, caller.method);
+    if (!inlinee->call.call) return caller;
+    // The IL that is running decides among several calls.
+    call_candidates near = {0};
+    if (!inlinee->call.is_sure &&
+        !(inlinee->call.is_on_one_line && tl_range_holds(caller.range, inlinee->call.call)) &&
+        (caller.range.start || caller.range.end != TL_NONE))
+        near = find_candidates(inlinee, caller.method,
+                               tl_calls_within(tl_il_of(methods, caller.method), caller.range), 0);
+    caller = tl_place_of_call(caller, near.count ? near.first : inlinee->call.call);
+    caller.approximate = !(near.count ? near.is_on_one_line : inlinee->call.is_on_one_line);
     return caller;
 }
 
@@ -201,9 +201,9 @@ static tl_il_range statement_of(const tl_place *place, const tl_method_il *il) {
 static const tl_call *only_work_of(tl_methods *methods, const tl_place *place) {
     const tl_method_il *il = tl_il_of(methods, place->method);
     tl_il_range statement = statement_of(place, il);
-    TL_EACH(const tl_call, call, &il->calls) {
-        if (call->name && tl_range_holds(statement, call) && call->idle_from <= statement.start &&
-            call->idle_until >= statement.end)
+    tl_call_span calls = tl_calls_within(il, statement);
+    TL_EACH(const tl_call, call, &calls) {
+        if (call->name && call->idle_from <= statement.start && call->idle_until >= statement.end)
             return call;
     }
     return NULL;
@@ -217,7 +217,7 @@ static uint32_t folded_callee_of(tl_methods *methods, const tl_body *body, const
         const tl_inlinee *child = &body->inlinees[i];
         // A constructor's statement also allocates the object.
         if (child->has_code || !child->method || strcmp(call->name, ".ctor") == 0 ||
-            tl_match_call(call, tl_function_of_method(methods, child->method)) != TL_MATCH_EXACT)
+            tl_match_call(call, &child->method->as_callee) != TL_MATCH_EXACT)
             continue;
         return i;
     }

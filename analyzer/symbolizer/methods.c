@@ -90,6 +90,7 @@ static tl_method *add_method(tl_methods *methods, const tl_module *module, uint3
         method->function != TL_NONE &&
         tl_map_put(methods->scratch, &methods->by_function, method->function, (uint32_t)methods->all.count) &&
         TL_PUSH(methods->scratch, &methods->all, method);
+    if (ok) method->as_callee = tl_callee_of(tl_function_of_method(methods, method));
     return ok ? method : NULL;
 }
 

@@ -2,11 +2,13 @@
 // compiled body, an inline tree, or a call in another method's IL.
 #pragma once
 
+#include "analyzer/symbolizer/call_matches.h"
 #include "analyzer/symbolizer/code_map.h"
 #include "model/profile.h"
 
 typedef struct {
     uint32_t function;
+    tl_callee as_callee;
     const tl_module *module; // NULL when the capture does not describe it.
     uint32_t row;            // In its module, from 0. TL_NONE for a generated method.
     const tl_symbols *symbols;

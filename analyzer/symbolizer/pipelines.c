@@ -1,6 +1,6 @@
 #include "analyzer/symbolizer/pipelines.h"
 
-#include "analyzer/symbolizer/call_paths.h"
+#include "analyzer/symbolizer/call_matches.h"
 #include "dotnet/fsharp.h"
 
 enum {
@@ -115,9 +115,10 @@ static bool is_closure_of(const stage *candidate, const tl_function *function) {
 static const stage *stage_running(const tl_pipeline *pipeline, const tl_function *function, bool *is_sure) {
     const stage *found = NULL;
     size_t count = 0;
+    tl_callee callee = tl_callee_of(function);
     TL_EACH(const stage, candidate, &pipeline->stages) {
         if ((is_closure_of(candidate, function) ||
-             tl_match_call(candidate->call, function) != TL_MATCH_NONE) &&
+             tl_match_call(candidate->call, &callee) != TL_MATCH_NONE) &&
             !count++)
             found = candidate;
     }
