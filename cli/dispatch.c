@@ -126,6 +126,13 @@ static bool write_result(void *context, const uint8_t *bytes, size_t size) {
     return !out->stopped;
 }
 
+// That a program had children is worth knowing, and nothing is wrong with it.
+static void say_warning(const tl_warning *warning) {
+    bool is_note =
+        strcmp(warning->code, "OTHER_PROCESSES") == 0 || strcmp(warning->code, "CHILD_PROCESSES") == 0;
+    tl_say(is_note ? "note" : "warning", is_note ? TL_DIM : TL_YELLOW, "%s", warning->message);
+}
+
 int tl_main(int argc, char **argv) {
     tl_os_survive_failed_writes();
     tl_diag diag = {0};
@@ -144,8 +151,7 @@ int tl_main(int argc, char **argv) {
 
     tl_clear_progress(&diag);
     for (size_t i = 0; i < diag.warning_count; i++)
-        if (strcmp(diag.warnings[i].message, diag.message) != 0)
-            tl_say("warning", TL_YELLOW, "%s", diag.warnings[i].message);
+        if (strcmp(diag.warnings[i].message, diag.message) != 0) say_warning(&diag.warnings[i]);
     int status = cli.gate_tripped ? EXIT_GATE_TRIPPED : EXIT_DONE;
     if (!tl_ok(&diag)) {
         status = diag.error == TL_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;

@@ -7,6 +7,7 @@
 #include "analyzer/heap/summary.h"
 #include "base/text.h"
 #include "library/catalogue_state.h"
+#include "library/children.h"
 #include "library/heaps.h"
 #include "library/siblings.h"
 
@@ -158,7 +159,7 @@ static bool add_total_of(const comparer *self, tl_arena *scratch, tl_metric metr
     bool is_recorded = true;
     request.metric = metric;
     for (int side = 0; side < TL_SIDES; side++) {
-        if (!tl_query_profile(self->sides[side], scratch, &request, &profiles[side])) return false;
+        if (!tl_query_profile_by_run(self->sides[side], scratch, &request, &profiles[side])) return false;
         is_recorded &= profiles[side].parts.count == comparison->sides[side].recordings;
     }
     criteria.error_rate *= 2; // Half goes to its parts, which only serve to name a culprit.
@@ -202,13 +203,14 @@ static bool compare_profiles(comparer *self, tl_arena *scratch, tl_comparison *c
     base.heap_will_do = true;
     unsigned fallback = base.metric_is_given ? 0 : TL_NEED_LAST_GRAPHS | TL_NEED_HEAP_OR_SAMPLES;
     if (!open_side(self, TL_BASE, TL_NEED_TRACES | fallback) ||
-        !tl_query_profile(self->sides[TL_BASE], scratch, &base, &profiles[TL_BASE]))
+        !tl_query_profile_by_run(self->sides[TL_BASE], scratch, &base, &profiles[TL_BASE]))
         return false;
     if (tl_has_heap_instead(self->sides[TL_BASE], &base, &profiles[TL_BASE]))
         return compare_heaps(self, comparison);
     if (!profiles[TL_BASE].parts.count && !base.metric_is_given) return fail_for_want_of_data(self);
     return open_side(self, TL_NEW_SIDE, TL_NEED_TRACES) &&
-           tl_query_profile(self->sides[TL_NEW_SIDE], scratch, &request->profile, &profiles[TL_NEW_SIDE]) &&
+           tl_query_profile_by_run(self->sides[TL_NEW_SIDE], scratch, &request->profile,
+                                   &profiles[TL_NEW_SIDE]) &&
            check_profiles(self, profiles) &&
            (has_further_totals(request) ? judge_pairs(self, scratch, profiles, comparison)
                                         : judge_profiles(self, profiles, comparison));

@@ -8,6 +8,8 @@
 #include "library/profiles.h"
 #include "library/symbols.h"
 
+#include <math.h>
+
 static void add_up_traces(tl_overview *overview) {
     TL_EACH(tl_trace *const, trace, &overview->traces) {
         if (!overview->main_trace || (*trace)->samples > overview->main_trace->samples)
@@ -25,6 +27,22 @@ static void add_up_traces(tl_overview *overview) {
         if ((*trace)->samples || !overview->main_trace->samples) duration += (double)capture->duration_ns;
     }
     overview->duration_ns = (int64_t)TL_MIN(duration, 0x1p62);
+}
+
+// A recording with children is described by its first process, and their times overlap.
+static void describe_parent(const tl_recording_notes *notes, tl_overview *overview) {
+    const tl_trace *parent = NULL;
+    double start = INFINITY, end = -INFINITY;
+    TL_EACH(tl_trace *const, trace, &overview->traces) {
+        const tl_capture *capture = &(*trace)->capture;
+        if (capture->process_id == notes->inner_pid && (!parent || (*trace)->samples > parent->samples))
+            parent = *trace;
+        start = fmin(start, (double)capture->start_clock_ns);
+        end = fmax(end, (double)capture->start_clock_ns + (double)capture->duration_ns);
+    }
+    if (!parent) return;
+    overview->main_trace = parent;
+    overview->duration_ns = (int64_t)fmin(end - start, 0x1p62);
 }
 
 static bool add_up_pprofs(tl_diag *diag, tl_overview *overview) {
@@ -80,6 +98,8 @@ bool tl_query_overview(tl_catalogue *catalogue, tl_arena *arena, tl_overview *ov
     if (overview->is_pprof) return add_up_pprofs(arena->diag, overview);
     if (!set->traces.count && !tl_require_snapshots(catalogue)) return false;
     add_up_traces(overview);
+    if (set->notes.has_children && catalogue->options.paths.count == 1)
+        describe_parent(&set->notes, overview);
     overview->process_samples = tl_only_process_samples(catalogue);
     tl_total_process_usage(catalogue, &overview->usage);
     if (catalogue->options.paths.count == 1) copy_notes(&set->notes, overview);

@@ -50,11 +50,26 @@ static bool report_damage_beside_walks(const tl_catalogue *catalogue) {
     return tl_ok(diag);
 }
 
+static bool is_of_child(const tl_catalogue *catalogue, const tl_catalogue_entry *entry) {
+    const tl_recording_notes *notes = tl_notes_of(catalogue, entry);
+    return notes && notes->is_child;
+}
+
+// The heaps of several processes are no series, so those of children count only when there are no others.
+static bool has_snapshot_of_parent(const tl_catalogue *catalogue) {
+    TL_EACH(tl_catalogue_entry *const, entry, &catalogue->entries) {
+        if ((*entry)->heaps.snapshots.count && !is_of_child(catalogue, *entry)) return true;
+    }
+    return false;
+}
+
 static bool gather_snapshots(tl_catalogue *catalogue) {
     tl_arena *arena = &catalogue->derived.arena;
     tl_snapshot_list *list = TL_NEW(arena, tl_snapshot_list, 1);
     if (!list) return false;
+    bool skips_children = has_snapshot_of_parent(catalogue);
     TL_EACH(tl_catalogue_entry *const, entry, &catalogue->entries) {
+        if (skips_children && is_of_child(catalogue, *entry)) continue;
         for (size_t i = 0; i < (*entry)->heaps.snapshots.count; i++) {
             tl_listed_snapshot *listed = &(*entry)->snapshots[i];
             listed->found->snapshot.recording = (*entry)->recording;

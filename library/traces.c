@@ -64,7 +64,8 @@ static bool keep_chosen_process(set_builder *builder) {
 
 static void add_notes(const tl_catalogue *catalogue, tl_trace_set *set) {
     TL_EACH(const tl_recording_folder, recording, &catalogue->recordings) {
-        if (recording->notes && !recording->is_named_in_part) set->notes = *recording->notes;
+        if (!recording->notes || recording->is_named_in_part) continue;
+        if (!recording->notes->is_child || !set->notes.pid) set->notes = *recording->notes;
     }
 }
 

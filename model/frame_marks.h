@@ -14,6 +14,10 @@
 #define TL_MISSING_FRAME "[missing frame]"
 // The frames beyond were found by frame pointers alone. Not a frame itself.
 #define TL_FRAME_POINTER_MARK "[by frame pointer]"
+// The leaf of a sample that was taken during a system call or a page fault.
+#define TL_KERNEL_FRAME "[kernel]"
+// The whole stack of the CPU time that a launched program took to find and load the runtime.
+#define TL_HOST_FRAME "[host start-up]"
 
 // The module of a runtime that has no library of its own, as in a single-file app.
 #define TL_RUNTIME_MODULE ".NET runtime"

@@ -58,7 +58,7 @@ static bool await_runtime(tl_recorder *recorder) {
 bool tl_launch_command(tl_recorder *recorder, const sigset_t *signal_mask, tl_process *process) {
     const tl_record_options *options = recorder->options;
     tl_launch_plan plan = {options->command, options->exact_frames, options->cpu || options->alloc,
-                           *signal_mask};
+                           options->children, *signal_mask};
     return tl_start_launch(recorder->arena, &plan, &recorder->launch) && await_runtime(recorder) &&
            tl_find_process(recorder->arena, recorder->launch.runtime, process);
 }

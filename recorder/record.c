@@ -30,9 +30,13 @@ void tl_wait_for_news(tl_recorder *recorder, int64_t ns) {
     poll(watched, TL_COUNT_OF(watched),
          (int)(TL_MIN(TL_MAX(ns, 0), MILLISECONDS(TICK_MS)) + TL_NS_PER_MS - 1) / TL_NS_PER_MS);
     struct signalfd_siginfo info;
-    if (read(recorder->signals, &info, sizeof info) == sizeof info)
-        recorder->signal_number = (int)info.ssi_signo;
+    ssize_t size = read(recorder->signals, &info, sizeof info);
+    if (size == sizeof info) recorder->signal_number = (int)info.ssi_signo;
+    if (size == 0 && tl_process_state(&recorder->status->target.process)) recorder->signal_number = SIGTERM;
     tl_poll_launch(&recorder->launch);
+    // Children follow the first process's choice of sampler, so they wait until that has been made.
+    if (!recorder->is_child && (recorder->start || recorder->status->stop))
+        tl_poll_children(&recorder->children);
 }
 
 static bool lock_cpu(tl_recorder *recorder, const tl_process *process) {
@@ -56,19 +60,22 @@ static bool connect_target(tl_recorder *recorder, const sigset_t *original_mask)
 static bool begin(tl_recorder *recorder) {
     const tl_record_options *options = recorder->options;
     const tl_target *target = &recorder->status->target;
-    bool launched = !options->process;
+    bool launched = recorder->streams.is_launched = recorder->holder;
     if (!tl_begin_recording(&recorder->recording, target) ||
-        !tl_set_in_manifest(&recorder->recording, "settings", "{sb sb sb sb sb sI}", "launched", launched,
-                            "cpu", options->cpu, "alloc", options->alloc, "exact_frames",
+        !tl_set_in_manifest(&recorder->recording, "settings", "{sb sb sb sb sb sb sb sI}", "launched",
+                            launched, "children", options->children && !recorder->is_child, "child",
+                            recorder->is_child, "cpu", options->cpu, "alloc", options->alloc, "exact_frames",
                             options->exact_frames, "sources", !options->recording.no_sources, "heap_every_ms",
                             (long long)(options->heap_every / TL_NS_PER_MS)) ||
-        !tl_start_streams(&recorder->streams, target, &recorder->recording))
+        !tl_start_streams(&recorder->streams, target, &recorder->recording) ||
+        (!recorder->is_child && !tl_open_children(&recorder->children)))
         return false;
+    recorder->status->uses_kernel_sampler = recorder->streams.sampler;
     recorder->monitor = tl_start_monitor(&target->process, recorder->recording.descriptor);
     recorder->names_due = launched ? MILLISECONDS(FIRST_NAMES_MS) : 0;
     recorder->snapshot_due = !options->heap_every ? TL_NEVER : launched ? options->heap_every : 0;
     if (launched) tl_report_phase(recorder, TL_RECORD_STARTED);
-    tl_resume_runtime(&recorder->launch, target->process.pid);
+    if (launched) tl_resume_runtime(recorder->holder, target->process.pid);
     recorder->start = tl_os_monotonic_ns();
     return true;
 }
@@ -90,7 +97,7 @@ static void take_names(tl_recorder *recorder) {
     tl_diag_free(&step);
     int64_t now = tl_os_monotonic_ns() - recorder->start,
             age = MILLISECONDS(tl_process_age_ms(&recorder->status->target.process));
-    bool began_young = !recorder->options->process || age - now < MILLISECONDS(YOUNG_MS);
+    bool began_young = recorder->holder || age - now < MILLISECONDS(YOUNG_MS);
     recorder->names_due =
         began_young ? now + TL_MAX(age * NAMES_BACKOFF, MILLISECONDS(FIRST_NAMES_MS)) : TL_NEVER;
     recorder->copy_due = 0;
@@ -131,10 +138,18 @@ static void take_snapshot(tl_recorder *recorder) {
     tl_diag_free(&step);
 }
 
+static int64_t total_size(const tl_recorder *recorder) {
+    return tl_recording_size(&recorder->recording) + tl_size_of_children(&recorder->children);
+}
+
+static void measure(tl_recorder *recorder) {
+    recorder->status->elapsed = tl_os_monotonic_ns() - recorder->start;
+    recorder->status->bytes = total_size(recorder);
+}
+
 static tl_stop_reason find_reason_to_stop(tl_recorder *recorder) {
     tl_record_status *status = recorder->status;
-    status->elapsed = tl_os_monotonic_ns() - recorder->start;
-    status->bytes = tl_recording_size(&recorder->recording);
+    measure(recorder);
     bool flowing = tl_poll_streams(&recorder->streams, status);
     int64_t coming = recorder->streams.names_size +
                      (status->elapsed >= recorder->snapshot_due ? recorder->snapshot_size : 0);
@@ -150,7 +165,7 @@ static tl_stop_reason follow(tl_recorder *recorder) {
     tl_recording *recording = &recorder->recording;
     int64_t end = recorder->options->duration ? recorder->options->duration : TL_NEVER;
     // "Started" promises that a kill would leave a readable recording.
-    if (recorder->options->process) {
+    if (!recorder->holder) {
         take_names(recorder);
         if (tl_ok(recorder->arena->diag) && tl_copy_program_files(recording))
             tl_report_phase(recorder, TL_RECORD_STARTED);
@@ -173,6 +188,20 @@ static tl_stop_reason follow(tl_recorder *recorder) {
         tl_wait_for_news(recorder, next - now);
     }
     return reason;
+}
+
+// A script may go on to further programs after the first.
+static tl_stop_reason follow_children(tl_recorder *recorder) {
+    const tl_record_options *options = recorder->options;
+    const tl_record_status *status = recorder->status;
+    for (; !recorder->launch.exited; tl_wait_for_news(recorder, TL_NEVER)) {
+        measure(recorder);
+        if (recorder->signal_number) return TL_STOP_SIGNAL;
+        if (options->duration && status->elapsed >= options->duration) return TL_STOP_DURATION;
+        if (options->max_size && status->bytes >= options->max_size) return TL_STOP_MAX_SIZE;
+        tl_report_phase(recorder, TL_RECORD_RUNNING);
+    }
+    return TL_STOP_EXIT;
 }
 
 static bool note_end(tl_recorder *recorder) {
@@ -204,6 +233,7 @@ static void warn_of_gaps(tl_recorder *recorder) {
     tl_diag *diag = recorder->arena->diag;
     const tl_record_status *status = recorder->status;
     warn_of_death(recorder);
+    tl_report_children(&recorder->children);
     if (status->lost_events) TL_WARN(diag, runtime_dropped_events, status->lost_events);
     if (recorder->options->heap_every && !status->snapshot_attempts)
         TL_WARN(diag, no_snapshot_was_due, status->elapsed);
@@ -224,15 +254,18 @@ static bool record_with(tl_recorder *recorder, const sigset_t *original_mask) {
     if (connect_target(recorder, original_mask) && begin(recorder)) status->stop = follow(recorder);
     tl_stop_monitor(recorder->monitor);
     if (tl_stop_streams(&recorder->streams, status) && tl_ok(diag) &&
-        tl_copy_program_files(&recorder->recording) && !recorder->options->process)
+        tl_copy_program_files(&recorder->recording) && recorder->holder)
         tl_store_inlined_names(&recorder->recording);
     if (!tl_ok(diag)) status->stop = TL_STOP_ERROR;
+    if (status->stop == TL_STOP_EXIT && recorder->children.is_open && recorder->launch.keeper > 0)
+        status->stop = follow_children(recorder);
+    tl_close_children(&recorder->children);
     if (recorder->launch.keeper > 0) tl_await_command(recorder);
     if (!tl_ok(diag) || !note_end(recorder)) return false;
     if (!recorder->streams.providers.count && !status->snapshots) return fail_without_captures(recorder);
     warn_of_gaps(recorder);
     tl_store_warnings(&recorder->recording);
-    status->bytes = tl_recording_size(&recorder->recording);
+    status->bytes = total_size(recorder);
     return tl_ok(diag);
 }
 
@@ -250,25 +283,48 @@ static int take_signals(sigset_t *original_mask) {
     return signals;
 }
 
-bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status) {
+static bool prepare(tl_arena *arena, const tl_record_options *options, tl_record_status *status,
+                    tl_recorder *recorder) {
     *status = (tl_record_status){.exit_code = -1, .exit_signal = -1};
-    tl_recorder recorder = {.arena = arena,
-                            .options = options,
-                            .status = status,
-                            .recording = {.descriptor = -1, .root = -1},
-                            .launch = {.channel = -1, .status = -1},
-                            .exit = {.descriptor = -1},
-                            .lock = -1};
+    *recorder =
+        (tl_recorder){.arena = arena,
+                      .options = options,
+                      .status = status,
+                      .recording = {.descriptor = -1, .root = -1},
+                      .launch = {.channel = -1, .status = -1},
+                      .holder = options->process ? NULL : &recorder->launch,
+                      .children = {arena, options, status, &recorder->recording, .launch = &recorder->launch},
+                      .exit = {.descriptor = -1},
+                      .lock = -1};
+    return tl_plan_streams(arena, options, &recorder->streams);
+}
+
+static void release(tl_recorder *recorder) {
+    tl_close_recording(&recorder->recording);
+    tl_end_exit_watch(&recorder->exit);
+    if (recorder->lock >= 0) close(recorder->lock);
+}
+
+bool tl_record_child(tl_arena *arena, const tl_record_options *options, const tl_launch *holder,
+                     int stop_signal, tl_record_status *status) {
+    tl_recorder recorder;
+    if (!prepare(arena, options, status, &recorder)) return false;
+    recorder.is_child = true;
+    recorder.holder = holder;
+    recorder.signals = stop_signal;
+    bool ok = record_with(&recorder, NULL);
+    release(&recorder);
+    return ok;
+}
+
+bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status) {
+    tl_recorder recorder;
     sigset_t original_mask;
-    if (!tl_plan_streams(arena, options, &recorder.streams)) return false;
+    if (!prepare(arena, options, status, &recorder)) return false;
     if ((recorder.signals = take_signals(&original_mask)) < 0)
         return tl_fail_errno(arena->diag, "watch for", "signals");
-
     bool ok = record_with(&recorder, &original_mask);
-
-    tl_close_recording(&recorder.recording);
-    tl_end_exit_watch(&recorder.exit);
-    if (recorder.lock >= 0) close(recorder.lock);
+    release(&recorder);
     tl_wait_for_news(&recorder, 0); // A signal that came while we were stopping has had its effect.
     tl_end_launch(&recorder.launch);
     close(recorder.signals);

@@ -54,7 +54,8 @@ typedef struct {
     const tl_process *process; // NULL launches the command.
     tl_string_array command;
     bool exact_frames;
-    bool wait; // Let the command finish when a limit ends the recording, instead of sending it SIGTERM.
+    bool children; // Also record the further .NET processes under it.
+    bool wait;     // Let the command finish when a limit ends the recording, instead of sending it SIGTERM.
 
     bool cpu, alloc;
     tl_sampler_choice sampler;

@@ -1,7 +1,7 @@
 // The state of one recording, shared by the files that drive it.
 #pragma once
 
-#include "recorder/launch/launch.h"
+#include "recorder/children.h"
 #include "recorder/process/exit_watch.h"
 #include "recorder/process/monitor.h"
 #include "recorder/streams.h"
@@ -15,6 +15,9 @@ typedef struct {
     tl_recording recording;
     tl_streams streams;
     tl_launch launch;
+    const tl_launch *holder; // The launch that keeps the target waiting for us; NULL if we attach.
+    bool is_child;
+    tl_children children;
     tl_monitor *monitor;
     tl_exit_watch exit;
     int signals, lock;
@@ -33,3 +36,6 @@ static inline void tl_report_phase(const tl_recorder *recorder, tl_record_phase 
 
 // Takes in signals, and what the keeper and the target have done. Waits for a tenth of a second at most.
 void tl_wait_for_news(tl_recorder *recorder, int64_t ns);
+// Records `options->process` on the caller's thread, until it ends or `stop_signal` is closed at its far end.
+bool tl_record_child(tl_arena *arena, const tl_record_options *options, const tl_launch *holder,
+                     int stop_signal, tl_record_status *status);

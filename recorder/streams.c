@@ -64,8 +64,8 @@ static bool start_kernel_sampler(tl_streams *streams) {
     tl_arena *arena = streams->recording->arena;
     tl_diag refusal = {0};
     tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE), options->rate,
-                            options->recording.symbol_folders,
-                            !options->process && streams->target->major <= NEWEST_WITH_UNNAMED_SENDER};
+                            options->recording.symbol_folders, streams->is_launched,
+                            streams->is_launched && streams->target->major <= NEWEST_WITH_UNNAMED_SENDER};
     if (!plan.path) return false;
     streams->samples_entry = (tl_capture_entry){
         .file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_os_monotonic_ns()};
@@ -141,7 +141,7 @@ bool tl_poll_streams(tl_streams *streams, tl_record_status *status) {
     if (!streams->trace) return true;
     tl_session_progress progress = tl_session_peek(streams->trace);
     status->lost_events = progress.lost_events;
-    status->uses_kernel_sampler |= streams->sampler != NULL;
+
     if (streams->sampler && tl_sampler_peek(streams->sampler).failed) return false;
     if (progress.heap_bytes) status->heap_bytes = progress.heap_bytes;
     return note_modules(streams->recording, streams->trace, &streams->modules_noted) && !progress.ended &&

@@ -10,6 +10,7 @@ typedef struct {
     const tl_target *target;
     tl_recording *recording;
     tl_provider_array providers;
+    bool is_launched; // The target waits for us, before its runtime begins.
 
     tl_session *trace; // NULL when only snapshots are wanted.
     tl_capture_entry entry;

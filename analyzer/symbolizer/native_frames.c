@@ -139,7 +139,8 @@ static bool is_kernel_image(const char *module) {
 
 // A stub or a mark has none: it is part of the call that leads through it.
 static tl_category category_of(const tl_function *function, unsigned traits) {
-    if (strcmp(function->name, "[kernel]") == 0) return TL_CATEGORY_KERNEL;
+    if (strcmp(function->name, TL_KERNEL_FRAME) == 0) return TL_CATEGORY_KERNEL;
+    if (strcmp(function->name, TL_HOST_FRAME) == 0) return TL_CATEGORY_LOADER;
     if (!*function->module) return TL_CATEGORY_NONE;
     if (tl_is_runtime_library(function->module)) return TL_CATEGORY_RUNTIME;
     if (is_kernel_image(function->module)) return TL_CATEGORY_KERNEL;

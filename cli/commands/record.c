@@ -25,6 +25,7 @@ static const tl_option options[] = {
     {"providers", 0, "LIST", "Further providers, as Name[:Keywords[:Level[:key=value;...]]],..."},
     {"exact-frames", 0, NULL,
      "Launch without profile-guided inlining and precompiled code, which hide frames and lines"},
+    {"children", 0, NULL, "Also record the .NET processes that it starts, such as benchmarks and test hosts"},
     {"wait", 0, NULL, "Let a launched program run on after --duration or --max-size, instead of ending it"},
     {0},
 };
@@ -56,6 +57,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
     *record = (tl_record_options){
         .command = cli->operands,
         .exact_frames = tl_flag(cli, "exact-frames"),
+        .children = tl_flag(cli, "children"),
         .wait = tl_flag(cli, "wait"),
         .cpu = !tl_flag(cli, "no-cpu"),
         .sampler = (tl_sampler_choice)tl_arg_choice(cli, "sampler", TL_SAMPLER_AUTO),

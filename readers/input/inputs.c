@@ -172,16 +172,36 @@ static bool offer_files(path_search *self, const tl_input_files *files) {
     return true;
 }
 
+static bool offer_children(path_search *self, const char *path) {
+    tl_input_files ignored = {0}, recordings = {0};
+    if (!list_folder(&self->scratch, path, &ignored, &recordings)) return false;
+    TL_EACH(const tl_input_file, recording, &recordings) {
+        tl_input_files files = {0};
+        if (!list_folder(&self->scratch, recording->path, &files, &ignored) || !offer_files(self, &files))
+            return false;
+    }
+    return true;
+}
+
+// Offers a folder's files, and if it is a recording, those of its child processes.
+static bool offer_recording(path_search *self, const char *path, tl_input_files *subfolders) {
+    tl_input_files files = {0};
+    if (!list_folder(&self->scratch, path, &files, subfolders) || !offer_files(self, &files)) return false;
+    if (!files.count || !is_manifest(files.items[0].path)) return true;
+    TL_EACH(const tl_input_file, subfolder, subfolders) {
+        if (strcmp(tl_base_name(subfolder->path), TL_CHILDREN_FOLDER) == 0)
+            return offer_children(self, subfolder->path);
+    }
+    return true;
+}
+
 // A folder without captures of its own may be a folder of recordings.
 static bool offer_folder(path_search *self, const char *path) {
-    tl_input_files files = {0}, subfolders = {0};
-    if (!list_folder(&self->scratch, path, &files, &subfolders) || !offer_files(self, &files)) return false;
+    tl_input_files subfolders = {0};
+    if (!offer_recording(self, path, &subfolders)) return false;
     if (self->search.raw_captures) return true;
     TL_EACH(const tl_input_file, subfolder, &subfolders) {
-        tl_input_files inner_files = {0}, deeper = {0};
-        if (!tl_os_can_read(subfolder->path)) continue;
-        if (!list_folder(&self->scratch, subfolder->path, &inner_files, &deeper) ||
-            !offer_files(self, &inner_files))
+        if (tl_os_can_read(subfolder->path) && !offer_recording(self, subfolder->path, &(tl_input_files){0}))
             return false;
     }
     return true;

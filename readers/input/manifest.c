@@ -93,6 +93,8 @@ static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifes
     tl_recording_notes *notes = TL_NEW(arena, tl_recording_notes, 1);
     if (!notes) return NULL;
     *notes = (tl_recording_notes){.exact_frames = is_true_at(settings, "exact_frames"),
+                                  .has_children = is_true_at(settings, "children"),
+                                  .is_child = is_true_at(settings, "child"),
                                   .has_cpu = is_true_at(settings, "cpu"),
                                   .has_allocations = is_true_at(settings, "alloc"),
                                   .has_exit_code = json_is_integer(code),

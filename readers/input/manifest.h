@@ -6,6 +6,7 @@
 #include "readers/input/stream.h"
 
 #define TL_MANIFEST_NAME "manifest.json"
+#define TL_CHILDREN_FOLDER "children" // It holds a recording of each further process.
 #define TL_TRACE_FILE "trace.nettrace"
 #define TL_SAMPLES_FILE "samples.nettrace"
 #define TL_RECORDING_FORMAT "tracelift-recording"
@@ -30,6 +31,8 @@ typedef struct {
 // What a manifest says that the captures cannot.
 typedef struct {
     bool exact_frames;
+    bool has_children;
+    bool is_child;                       // Of the recording two folders up.
     bool has_exit_code, has_exit_signal; // Of a launched program.
     int64_t exit_value;
     bool ran_to_exit; // It was launched, recorded until it exited, and exited with 0.

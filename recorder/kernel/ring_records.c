@@ -31,14 +31,17 @@ static const char *read_name(tl_cursor *cursor) {
 }
 
 // False for a record that is of no use.
-static bool read_record(const tl_rings *rings, uint32_t type, tl_cursor cursor, tl_kernel_record *record) {
+static bool read_record(const tl_rings *rings, struct perf_event_header header, tl_cursor cursor,
+                        tl_kernel_record *record) {
     if (tl_left(&cursor) < TRAILER_SIZE) return false;
     record->time = tl_load_i64(cursor.end - 2 * WORD);
     record->pid = tl_read_u32(&cursor);
     record->tid = tl_read_u32(&cursor);
-    switch (type) {
+    switch (header.type) {
     case PERF_RECORD_SAMPLE:
         record->kind = TL_KERNEL_SAMPLE;
+        record->sample.is_in_kernel =
+            (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
         return read_sample(rings, &cursor, record) && !cursor.failed;
     case PERF_RECORD_MMAP2:
         record->kind = TL_KERNEL_MAPPING;
@@ -56,13 +59,13 @@ static bool read_record(const tl_rings *rings, uint32_t type, tl_cursor cursor, 
         return true;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        record->kind = type == PERF_RECORD_FORK ? TL_KERNEL_THREAD_START : TL_KERNEL_THREAD_EXIT;
+        record->kind = header.type == PERF_RECORD_FORK ? TL_KERNEL_THREAD_START : TL_KERNEL_THREAD_EXIT;
         record->tid = tl_read_u32(&cursor); // It follows the parent process's id.
         record->parent = tl_read_u32(&cursor);
         return true;
     case PERF_RECORD_LOST:
     case PERF_RECORD_THROTTLE:
-        record->kind = type == PERF_RECORD_LOST ? TL_KERNEL_LOSS : TL_KERNEL_THROTTLING;
+        record->kind = header.type == PERF_RECORD_LOST ? TL_KERNEL_LOSS : TL_KERNEL_THROTTLING;
         record->pid = (uint32_t)rings->pid;
         record->lost = tl_read_u64(&cursor);
         return true;
@@ -91,7 +94,7 @@ static bool read_ring(tl_rings *rings, unsigned cpu) {
         }
         tl_kernel_record record = {.cpu = cpu, .order = rings->records.count};
         tl_cursor contents = tl_cursor_of(bytes + sizeof header, header.size - sizeof header);
-        if (read_record(rings, header.type, contents, &record) && record.pid == (uint32_t)rings->pid &&
+        if (read_record(rings, header, contents, &record) && record.pid == (uint32_t)rings->pid &&
             !TL_PUSH(rings->arena, &rings->records, record))
             return false;
     }

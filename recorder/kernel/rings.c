@@ -48,7 +48,7 @@ static int open_timer(const tl_rings *rings, int tid, unsigned cpu) {
         .read_format = rings->counts_losses ? READ_LOST : 0,
         .inherit = 1,
         .inherit_thread = rings->spares_children,
-        .exclude_kernel = 1,
+        .exclude_kernel = !rings->samples_kernel,
         .exclude_hv = 1,
         .exclude_callchain_kernel = 1,
         .mmap = 1,
@@ -68,7 +68,11 @@ static int open_timer(const tl_rings *rings, int tid, unsigned cpu) {
 // left.
 static bool give_up_feature(tl_rings *rings, int error) {
     bool *feature = rings->counts_losses ? &rings->counts_losses : &rings->spares_children;
-    if (error != EINVAL || !*feature) return false;
+    if (error == EACCES || error == EPERM)
+        feature = &rings->samples_kernel;
+    else if (error != EINVAL)
+        return false;
+    if (!*feature) return false;
     *feature = false;
     return true;
 }
@@ -180,6 +184,7 @@ static bool open_rings(tl_arena *arena, int pid, int64_t period, int64_t full_co
                         .period = period,
                         .counts_losses = true,
                         .spares_children = true,
+                        .samples_kernel = true,
                         .cpu_count = (unsigned)TL_MAX(cpu_count, 1),
                         .deepest_chain = (unsigned)setting(arena, "max_stack", USUAL_DEEPEST_CHAIN),
                         .stack_copy_size = (size_t)TL_MAX(copy_size, SMALLEST_STACK_COPY) & ~(size_t)7,

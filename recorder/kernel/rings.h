@@ -30,6 +30,7 @@ typedef struct {
     union {
         struct {
             uint64_t timer;
+            bool is_in_kernel; // Then the state is that in which the thread entered it.
             tl_thread_state state;
         } sample;
         struct {
@@ -45,6 +46,7 @@ typedef struct {
     int pid;
     int64_t period;
     bool counts_losses, spares_children; // From Linux 6.0, and from 5.13.
+    bool samples_kernel;                 // It takes more rights than sampling the program's own code.
     unsigned cpu_count, deepest_chain;
     size_t ring_size, stack_copy_size;
     tl_ring *rings;

@@ -169,15 +169,16 @@ static void add_system_event(tl_sample_file *file, metadata_id type) {
     add_event(file, type, RECORDER_THREAD, 0, 0);
 }
 
-static void write_marks(tl_sample_file *file) {
-    static const char *const names[] = {TL_CUT_FRAME, TL_MISSING_FRAME, TL_FRAME_POINTER_MARK};
+static void write_marks(tl_sample_file *file, bool samples_kernel) {
+    static const char *const names[] = {TL_CUT_FRAME, TL_MISSING_FRAME, TL_FRAME_POINTER_MARK, TL_HOST_FRAME,
+                                        TL_KERNEL_FRAME};
     uint64_t start = TL_CUT_MARK - TL_MARK_SIZE / 2;
     tl_code_mapping mapping = {.start = start,
                                .end = start + TL_COUNT_OF(names) * TL_MARK_SIZE,
                                .id = MARKS_MAPPING,
                                .path = TL_MARKS_MODULE};
     tl_write_mapping(file, &mapping, NULL);
-    for (size_t i = 0; i < TL_COUNT_OF(names); i++)
+    for (size_t i = 0; i < TL_COUNT_OF(names) - !samples_kernel; i++)
         tl_write_symbol(file, MARKS_MAPPING, start + i * TL_MARK_SIZE, TL_MARK_SIZE, names[i]);
 }
 
@@ -198,7 +199,7 @@ void tl_begin_sample_file(tl_arena *arena, tl_output *out, tl_sample_file_header
     put_text_field(file, header.process_name);
     put_text_field(file, "");
     add_system_event(file, PROCESS_ID);
-    write_marks(file);
+    write_marks(file, header.samples_kernel);
     tl_flush_sample_file(file);
 }
 

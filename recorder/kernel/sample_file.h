@@ -11,6 +11,7 @@ typedef struct {
     const char *process_name;
     const char *thread_name; // The main thread's, which the others have until they are given their own.
     int64_t period, start;
+    bool samples_kernel; // A reader can tell by the presence of its mark.
 } tl_sample_file_header;
 
 typedef struct {

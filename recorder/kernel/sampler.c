@@ -25,6 +25,7 @@ enum {
     NAME_SIZE = 16,
     MOST_ENDED_THREADS = 1024,
     FLUSH_EVERY = 100 * TL_NS_PER_MS,
+    LONGEST_HOST_START = 500 * TL_NS_PER_MS,
     // The runtime uses the memory of collected methods again, and does not say so.
     RULES_LAST = 2 * TL_NS_PER_SECOND,
 };
@@ -183,6 +184,14 @@ static void review_name(tl_sampler *sampler, sampled_thread *thread) {
         set_name(thread, sampler->program_name, RUNS_MANAGED_CODE);
 }
 
+// The leaf becomes a caller, and a reader looks a caller up one byte earlier.
+static void add_kernel_frame(tl_unwound_stack *stack) {
+    stack->depth = TL_MIN(stack->depth + 1, TL_DEEPEST_UNWOUND);
+    stack->frames[0]++;
+    memmove(stack->frames + 1, stack->frames, (stack->depth - 1) * sizeof *stack->frames);
+    stack->frames[0] = TL_KERNEL_MARK;
+}
+
 static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     sampled_thread *thread = known_thread(sampler, record->tid);
     if (!thread) thread = add_thread(sampler, record->tid, NULL);
@@ -192,6 +201,7 @@ static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     tl_advance_sample_file(&sampler->file, record->time);
     tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler, read_live_stack},
               &sampler->stack);
+    if (record->sample.is_in_kernel) add_kernel_frame(&sampler->stack);
     review_name(sampler, thread);
     if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
     tl_write_sample(&sampler->file, thread->index, record->cpu, &sampler->stack);
@@ -296,6 +306,21 @@ static void *keep_draining(void *context) {
     return NULL;
 }
 
+// A launched program cannot be sampled before its runtime connects, but the kernel has counted that time.
+static void add_host_samples(tl_sampler *sampler) {
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    sampled_thread *first = known_thread(sampler, (uint32_t)sampler->rings.pid);
+    if (!first || clock_getcpuclockid(sampler->rings.pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return;
+    int64_t time = used.tv_sec * TL_NS_PER_SECOND + used.tv_nsec;
+    if (time > LONGEST_HOST_START) return; // The process did something else before it ran the program.
+    first->index = tl_write_thread(&sampler->file, first->inner_id, first->name);
+    sampler->stack = (tl_unwound_stack){.depth = 1, .frames = {TL_HOST_MARK}};
+    for (; time >= sampler->rings.period; time -= sampler->rings.period)
+        tl_write_sample(&sampler->file, first->index, 0, &sampler->stack);
+}
+
 static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampler_plan *plan) {
     tl_arena *arena = &sampler->arena;
     const char *path = plan->path;
@@ -320,7 +345,9 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
     tl_output *out = name ? tl_output_to_descriptor(arena, sampler->descriptor, name) : NULL;
     header.thread_name = memcpy(sampler->program_name, sampler->threads.items[0].name, NAME_SIZE);
     header.cpu_count = sampler->rings.cpu_count;
+    header.samples_kernel = sampler->rings.samples_kernel;
     if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
+    if (out && plan->is_launched) add_host_samples(sampler);
     return tl_ok(&sampler->diag) &&
            (pthread_create(&sampler->thread, NULL, keep_draining, sampler) == 0 ||
             tl_fail(&sampler->diag, TL_ERROR_LIMIT_EXCEEDED, "no thread could be started."));
@@ -364,9 +391,12 @@ tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
 
 static void warn_of_gaps(tl_diag *diag, const tl_sampler *sampler, int64_t running) {
     int64_t unseen = running - (int64_t)(sampler->samples + sampler->lost) * sampler->rings.period;
+    bool lacks_much = unseen > TL_NS_PER_SECOND && unseen > running / 3;
     if (sampler->was_throttled)
         TL_WARN(diag, sampler_throttled);
-    else if (unseen > TL_NS_PER_SECOND && unseen > running / 3)
+    else if (lacks_much && sampler->rings.samples_kernel)
+        TL_WARN(diag, short_threads_unseen, unseen, running);
+    else if (lacks_much)
         TL_WARN(diag, system_time_unseen, unseen, running);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const char *path;
     unsigned rate; // Samples per second that a thread runs.
     tl_string_array symbol_folders;
+    bool is_launched;    // It waits for us, before its runtime begins.
     bool is_starting_up; // The runtime has not begun, and is of a version whose first threads we know.
 } tl_sampler_plan;
 

@@ -25,7 +25,8 @@ enum {
     CANNOT_RUN_STATUS = 127,
     // How often to look for a runtime that cannot see the port: until the first has come, and after that.
     EAGER_SEARCH_MS = 200,
-    SEARCH_MS = 2000
+    SEARCH_MS = 2000,
+    LONGEST_HOLD_SECONDS = 10 // For a further runtime, if the recorder is stopped or busy.
 };
 
 // The first of the watched descriptors. The rest are listeners, and connections from runtimes.
@@ -37,11 +38,14 @@ enum {
 
 typedef struct {
     int pid, connection;
+    int64_t deadline;
 } held_runtime;
 
 typedef struct {
     tl_arena *arena;
+    const tl_launch_plan *plan;
     tl_port *port;
+    bool has_met_runtime, offers_build_tools;
     TL_ARRAY(struct pollfd) watched;
     tl_map greeted;              // By cookie.
     TL_ARRAY(held_runtime) held; // They wait for the recorder.
@@ -122,6 +126,26 @@ static bool is_build_tool(tl_diag *diag, int pid) {
     return is_tool;
 }
 
+// Such as `dotnet build`, which runs no program of the user's.
+static bool is_build_command(tl_diag *diag, int pid) {
+    static const char *const commands[] = {"build", "msbuild", "publish", "pack", "restore", "format"};
+    tl_arena scratch = tl_arena_new(diag);
+    tl_string_array arguments = tl_read_proc_arguments(&scratch, pid);
+    bool found = false;
+    for (size_t i = 0; arguments.count > 1 && i < TL_COUNT_OF(commands); i++)
+        found |= strcmp(arguments.items[1], commands[i]) == 0;
+    tl_arena_free(&scratch);
+    return found;
+}
+
+static bool is_passed_over(keeper_state *keeper, int pid) {
+    tl_diag *diag = keeper->arena->diag;
+    if (!keeper->has_met_runtime)
+        keeper->offers_build_tools = keeper->plan->holds_others && is_build_command(diag, pid);
+    keeper->has_met_runtime = true;
+    return !keeper->offers_build_tools && is_build_tool(diag, pid);
+}
+
 static void resume(int connection) {
     uint8_t request[TL_IPC_HEADER_SIZE];
     tl_put_ipc_header(request, TL_COMMAND_RESUME, sizeof request);
@@ -132,14 +156,12 @@ static void resume(int connection) {
 static bool offer(keeper_state *keeper, int pid) {
     tl_proc_stat stat;
     if (channel_of(keeper) < 0 || !is_descendant(pid) || !tl_read_proc_stat(pid, &stat)) return false;
-    if (is_build_tool(keeper->arena->diag, pid)) {
+    if (is_passed_over(keeper, pid)) {
         if (!keeper->chosen.pid) tell(keeper, TL_NOTE_BUILDING, 0);
         return false;
     }
-    if (keeper->chosen.pid) {
-        tell_of_runtime(keeper, TL_NOTE_OTHER_RUNTIME, 0, pid);
-        return false;
-    }
+    if (keeper->chosen.pid)
+        return tell_of_runtime(keeper, TL_NOTE_OTHER_RUNTIME, 0, pid) && keeper->plan->holds_others;
     keeper->chosen = (tl_process){.pid = pid, .start_ticks = stat.start_ticks};
     return tell(keeper, TL_NOTE_RUNTIME, pid);
 }
@@ -147,8 +169,11 @@ static bool offer(keeper_state *keeper, int pid) {
 static void hold_or_resume(keeper_state *keeper, int connection) {
     struct ucred peer;
     socklen_t size = sizeof peer;
+    int64_t deadline = keeper->chosen.pid
+                           ? tl_os_monotonic_ns() + (int64_t)LONGEST_HOLD_SECONDS * TL_NS_PER_SECOND
+                           : INT64_MAX;
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !offer(keeper, peer.pid) ||
-        !TL_PUSH(keeper->arena, &keeper->held, (held_runtime){peer.pid, connection}))
+        !TL_PUSH(keeper->arena, &keeper->held, (held_runtime){peer.pid, connection, deadline}))
         resume(connection);
 }
 
@@ -235,10 +260,10 @@ static void reach(keeper_state *keeper, int pid) {
 // A descendant may have a /tmp of its own, as under bwrap or unshare.
 static void search_descendants(keeper_state *keeper) {
     tl_arena scratch = tl_arena_new(keeper->arena->diag);
-    tl_u32_array pids = {0};
-    tl_add_child_processes(&scratch, getpid(), &pids);
-    for (size_t i = 0; i < pids.count && tl_add_child_processes(&scratch, (int)pids.items[i], &pids); i++)
-        if (tl_misses_port(scratch.diag, keeper->port, (int)pids.items[i])) reach(keeper, (int)pids.items[i]);
+    tl_u32_array pids = tl_list_descendants(&scratch, getpid());
+    TL_EACH(const uint32_t, pid, &pids) {
+        if (tl_misses_port(scratch.diag, keeper->port, (int)*pid)) reach(keeper, (int)*pid);
+    }
     tl_arena_free(&scratch);
 }
 
@@ -268,6 +293,8 @@ static bool step(keeper_state *keeper) {
     for (size_t i = keeper->watched.count; i-- > FIXED_COUNT;)
         if (keeper->watched.items[i].revents) hear_socket(keeper, i);
     if (keeper->watched.items[CHANNEL].revents) hear_recorder(keeper);
+    for (size_t i = keeper->held.count; i-- > 0;)
+        if (tl_os_monotonic_ns() > keeper->held.items[i].deadline) release(keeper, &keeper->held.items[i]);
     if (tl_os_monotonic_ns() - keeper->searched >= (int64_t)interval_ms * TL_NS_PER_MS) {
         search_descendants(keeper);
         keeper->searched = tl_os_monotonic_ns();
@@ -284,7 +311,7 @@ static int watch_children(void) {
 }
 
 void tl_run_keeper(const tl_launch_plan *plan, tl_arena *arena, tl_port *port, int channel) {
-    keeper_state keeper = {.arena = arena, .port = port, .searched = tl_os_monotonic_ns()};
+    keeper_state keeper = {.arena = arena, .plan = plan, .port = port, .searched = tl_os_monotonic_ns()};
     tl_become_helper("dotnet-keeper");
     struct sigaction on_child;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);

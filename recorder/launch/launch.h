@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     tl_string_array command;
     bool exact_frames, reports_inlining;
+    bool holds_others;    // The runtimes after the first wait for us too.
     sigset_t signal_mask; // The command's.
 } tl_launch_plan;
 

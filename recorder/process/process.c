@@ -107,6 +107,13 @@ static bool describe(tl_arena *arena, int pid, tl_process *process) {
     return !is_thread && tl_ok(arena->diag);
 }
 
+// The diagnostics server is a thread of its own.
+bool tl_is_dotnet_process(tl_arena *arena, int pid, tl_process *process) {
+    tl_proc_stat stat;
+    return tl_read_proc_stat(pid, &stat) && stat.threads > 1 && describe(arena, pid, process) &&
+           process->socket;
+}
+
 static int compare_processes(const void *a, const void *b) {
     return TL_COMPARE(((const tl_process *)a)->pid, ((const tl_process *)b)->pid);
 }
@@ -116,11 +123,8 @@ bool tl_list_processes(tl_arena *arena, tl_process_array *processes) {
     if (!proc) return tl_fail_errno(arena->diag, "read", "/proc");
     for (const struct dirent *entry; tl_ok(arena->diag) && (entry = readdir(proc));) {
         int pid = (int)strtol(entry->d_name, NULL, 10);
-        tl_proc_stat stat;
         tl_process process;
-        // The diagnostics server is a thread of its own.
-        if (pid <= 0 || !tl_read_proc_stat(pid, &stat) || stat.threads < 2) continue;
-        if (describe(arena, pid, &process) && process.socket) (void)TL_PUSH(arena, processes, process);
+        if (pid > 0 && tl_is_dotnet_process(arena, pid, &process)) (void)TL_PUSH(arena, processes, process);
     }
     closedir(proc);
     TL_SORT(processes, compare_processes);

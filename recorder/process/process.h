@@ -15,6 +15,8 @@ typedef struct {
 
 typedef TL_ARRAY(tl_process) tl_process_array;
 
+// Whether it can be recorded now. False is no error.
+bool tl_is_dotnet_process(tl_arena *arena, int pid, tl_process *process);
 // In order of id.
 bool tl_list_processes(tl_arena *arena, tl_process_array *processes);
 // These fail with the code that says why the process cannot be recorded.

@@ -59,7 +59,7 @@ bool tl_read_proc_stat(int pid, tl_proc_stat *stat) {
 }
 
 // Each thread lists the children that it started.
-bool tl_add_child_processes(tl_arena *arena, int pid, tl_u32_array *pids) {
+static bool add_children(tl_arena *arena, int pid, tl_u32_array *pids) {
     DIR *threads = opendir(tl_proc_file(pid, "task").text);
     for (const struct dirent *entry; threads && (entry = readdir(threads));) {
         tl_arena scratch = tl_arena_new(arena->diag);
@@ -71,6 +71,13 @@ bool tl_add_child_processes(tl_arena *arena, int pid, tl_u32_array *pids) {
     }
     if (threads) closedir(threads);
     return tl_ok(arena->diag);
+}
+
+tl_u32_array tl_list_descendants(tl_arena *arena, int pid) {
+    tl_u32_array pids = {0};
+    for (size_t next = 0; add_children(arena, pid, &pids) && next < pids.count;)
+        pid = (int)pids.items[next++];
+    return pids;
 }
 
 char *tl_read_kernel_file(tl_arena *arena, const char *path, size_t *size) {

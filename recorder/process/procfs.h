@@ -29,8 +29,8 @@ static inline bool tl_is_ended_state(char state) {
     return state == 'Z' || state == 'X';
 }
 
-// Adds the ids of the process's children. False when there is no memory.
-bool tl_add_child_processes(tl_arena *arena, int pid, tl_u32_array *pids);
+// The ids of its children, of theirs, and so on.
+tl_u32_array tl_list_descendants(tl_arena *arena, int pid);
 // The whole file with a terminator after it, or NULL with errno set. `size` may be NULL.
 char *tl_read_kernel_file(tl_arena *arena, const char *path, size_t *size);
 // `folder` may be NULL, as after a failed allocation.

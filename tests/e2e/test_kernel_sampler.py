@@ -1,5 +1,6 @@
 """The kernel's sampler, on a program that times its own work with its threads' CPU clocks."""
 
+import csv
 import itertools
 import json
 import os
@@ -13,7 +14,15 @@ from pathlib import Path
 import pytest
 
 from devkit.process import RunningProgram
-from support.recording import error, manifest, start_recording, unshare, wait_until, warning_codes
+from support.recording import (
+    error,
+    manifest,
+    self_time,
+    start_recording,
+    unshare,
+    wait_until,
+    warning_codes,
+)
 from support.tools import run_tool
 
 PHASES = ("TightLoop", "SmallCalls", "Copying", "Allocating")
@@ -224,10 +233,46 @@ def test_stripped_symbols_are_matched_by_build_id(tracelift, program, tmp_path):
             )
 
 
-def test_time_in_system_calls_is_reported_as_missing(tracelift, program, tmp_path):
+def may_sample_the_kernel():
+    paranoia = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    status = Path("/proc/self/status").read_text()
+    capabilities = int(status.split("CapEff:")[1].split()[0], 16)
+    return paranoia <= 1 or capabilities & (1 << 21 | 1 << 38)  # CAP_SYS_ADMIN and CAP_PERFMON
+
+
+def test_time_in_system_calls_is_sampled_under_its_caller(tracelift, program, tmp_path):
+    if not may_sample_the_kernel():
+        pytest.skip("needs the right to sample the kernel")
+    folder = tmp_path / "app.trace"
     with program.start() as target:
-        _, result = record(tracelift, target, tmp_path / "app.trace", "system 1400")
-    assert "SYSTEM_TIME" in warning_codes(result)
+        _, result = record(tracelift, target, folder, "system 1400")
+    assert "SYSTEM_TIME" not in warning_codes(result)
+    categories = tracelift.json("top", folder, "--by", "category")["categories"]
+    assert categories[0]["name"] == "kernel"
+    system_ms = tracelift.json("info", folder)["system_ms"]
+    assert categories[0]["self"] == pytest.approx(system_ms, rel=0.25)
+    assert tracelift.json("lines", folder)["lines"][0]["self"] > 0.8 * categories[0]["self"]
+
+
+def test_time_in_system_calls_is_otherwise_reported_as_missing(tracelift, program, tmp_path):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) < 2:
+        pytest.skip("needs kernel.perf_event_paranoid of 2")
+    folder = tmp_path / "app.trace"
+    with RunningProgram([*UNPRIVILEGED, *program.command()]) as target:
+        target.read_line()
+        run = start_recording(tracelift, folder, "-p", target.pid, "--json", wrapper=UNPRIVILEGED)
+        target.ask("system 1400")
+    assert "SYSTEM_TIME" in warning_codes(run.finish().json())
+    assert "SYSTEM_TIME" in warning_codes(tracelift.json("top", folder))
+
+
+def test_a_launch_counts_the_time_before_the_runtime_began(tracelift, puppet, tmp_path):
+    tracelift("record", "-o", tmp_path, "--sampler", "kernel", "--", *puppet.command("exit 0"))
+    first = next(csv.DictReader((tmp_path / "process.csv").read_text().splitlines()))
+    before = (int(first["user_ns"]) + int(first["system_ns"])) / 1e6
+    # Each of the two is rounded down to 10 ms.
+    assert before - 5 <= self_time(tracelift, tmp_path, "[host start-up]") <= before + 21
+    assert self_time(tracelift, tmp_path, "[host start-up]") > 0
 
 
 def test_new_threads_and_the_runtimes_own_have_their_names(tracelift, scenarios, phases):

@@ -66,6 +66,17 @@ TL_WARNING(other_runtime_cannot_connect, PROCESS_STUCK,
 TL_WARNING(command_still_running, STILL_RUNNING,
            "{command} did not end when it was told to, and is still running.");
 
+// Further processes.
+
+TL_WARNING(children_ignored, OTHER_PROCESSES,
+           "other .NET processes ran under this one, and were not recorded ({count}: {names}). `record "
+           "--children` records them too.");
+TL_WARNING(children_recorded, CHILD_PROCESSES,
+           "other .NET processes were recorded too ({count}: {names}). Profiles add them all up, and --pid "
+           "picks one. For a child's heap, give its folder under children/.");
+TL_WARNING(children_failed, CHILD_NOT_RECORDED,
+           "some .NET processes could not be recorded ({count}: {names}): {reason}");
+
 // The recording's folder.
 
 TL_ERROR(output_is_a_file, USAGE,
@@ -113,8 +124,12 @@ TL_WARNING(sampler_throttled, SAMPLER_THROTTLED,
            "the kernel held the sampler back, so CPU times are too low. Record with a lower --rate.");
 TL_WARNING(system_time_unseen, SYSTEM_TIME,
            "the profile lacks {unseen:duration} of the {total:duration} that the program ran: it was spent "
-           "in system calls and page faults, or in threads too short to be sampled. `--sampler runtime` with "
-           "`--metric wall` shows the calls.");
+           "in system calls and page faults, or in threads too short to be sampled. Record as root, or with "
+           "kernel.perf_event_paranoid=1, to sample the kernel too; `--sampler runtime` with `--metric wall` "
+           "also shows the calls.");
+TL_WARNING(short_threads_unseen, SYSTEM_TIME,
+           "the profile lacks {unseen:duration} of the {total:duration} that the program ran: it was spent "
+           "in threads too short to be sampled. A higher --rate sees more of them.");
 TL_WARNING(kernel_dropped_samples, LOST_SAMPLES,
            "the kernel dropped {samples:count} samples that came faster than they could be stored. Use a "
            "lower --rate.");
