@@ -101,6 +101,7 @@ struct tl_catalogue {
     tl_shared_names type_names;
     tl_graph_store graphs;
     tl_summary_pool summary_pool;
+    struct tl_runtime_types *runtime_types;
 
     TL_ARRAY(tl_catalogue_file *) files; // In the order of the paths.
     tl_entry_array entries;              // Those of all files, in order.

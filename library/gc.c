@@ -2,7 +2,13 @@
 
 #include "analyzer/gc/merge.h"
 #include "analyzer/gc/summary.h"
+#include "analyzer/leaks/unmanaged.h"
+#include "library/process_samples.h"
 #include "library/traces.h"
+
+enum {
+    MOST_MOMENTS = 6 // Further apart, steps rise above the noise of the youngest generation.
+};
 
 static void warn_of_gaps(tl_diag *diag, const char *name, const tl_gc_result *gc) {
     const tl_collection_totals *snapshots = &gc->summary.snapshots;
@@ -22,6 +28,24 @@ static bool list_longest(tl_arena *arena, size_t count, tl_gc_result *gc) {
     return chosen != NULL;
 }
 
+// Snapshots are the better moments, because the process is sampled just before each.
+static bool add_process(const tl_catalogue *catalogue, tl_arena *arena, tl_gc_result *gc) {
+    bool by_snapshots = gc->log.snapshot_collections.count > 1;
+    const tl_collection_array *collections =
+        by_snapshots ? &gc->log.snapshot_collections : &gc->log.collections;
+    size_t count = by_snapshots ? collections->count : TL_MIN(collections->count, MOST_MOMENTS);
+    tl_heap_moment *moments = TL_NEW(arena, tl_heap_moment, count);
+    for (size_t i = 0; moments && i < count; i++) {
+        const tl_collection *collection =
+            &collections->items[i * (collections->count - 1) / TL_MAX(count - 1, 1)];
+        tl_heap_space space = {collection->bytes_before != TL_NOT_MEASURED, 0, collection->bytes_before,
+                               collection->committed_before};
+        moments[i] = (tl_heap_moment){collection->clock_ns, space, by_snapshots};
+    }
+    tl_process_samples samples = tl_only_process_samples(catalogue);
+    return moments && tl_measure_process_memory(arena, &samples, moments, count, &gc->process);
+}
+
 bool tl_query_gc(tl_catalogue *catalogue, tl_arena *arena, size_t longest, tl_gc_result *result) {
     *result = (tl_gc_result){0};
     const tl_trace_set *set = tl_query_traces(catalogue, TL_READ_GC);
@@ -35,5 +59,5 @@ bool tl_query_gc(tl_catalogue *catalogue, tl_arena *arena, size_t longest, tl_gc
         return false;
     tl_divide_gc_log(&result->log, result->periods, TL_GC_PERIODS);
     warn_of_gaps(arena->diag, name, result);
-    return list_longest(arena, longest, result);
+    return list_longest(arena, longest, result) && add_process(catalogue, arena, result);
 }

@@ -1,10 +1,16 @@
 #include "library/heaps.h"
 
 #include "analyzer/heap/summary.h"
+#include "analyzer/heap/true_roots.h"
 #include "analyzer/heap/types.h"
 #include "base/text.h"
 #include "library/catalogue_state.h"
+#include "library/field_names.h"
 #include "library/type_symbols.h"
+
+enum {
+    HISTORY_PARTS = TL_SUMMARY_PATHS | TL_SUMMARY_OWNERSHIP
+};
 
 typedef struct {
     tl_listed_snapshot *wanted;
@@ -66,6 +72,7 @@ static bool name_graph(tl_catalogue *catalogue, tl_listed_snapshot *listed) {
     listed->naming_warnings.count = 0;
     graph->is_named = (!names || describe_types(catalogue, names, &graph->heap)) &&
                       tl_add_type_symbols(catalogue, &graph->heap) && tl_name_heap_types(&graph->heap) &&
+                      tl_drop_unloading_statics(&graph->heap) &&
                       tl_keep_warnings(listed->entry->heaps.arena, first_warning, &listed->naming_warnings);
     if (!graph->is_named) tl_drop_graph(&catalogue->graphs, graph);
     return graph->is_named;
@@ -90,9 +97,14 @@ const tl_heap *tl_query_chosen_heap(tl_catalogue *catalogue, size_t number) {
     return tl_query_heap(catalogue, index);
 }
 
+bool tl_name_fields_of(tl_catalogue *catalogue, const tl_heap *heap, bool with_references) {
+    tl_listed_snapshot *listed = catalogue->derived.snapshots->items[heap->number - 1];
+    return tl_add_field_names(catalogue, &listed->found->graph.heap, with_references);
+}
+
 static bool summarize(tl_catalogue *catalogue, tl_listed_snapshot *listed, unsigned parts) {
-    const tl_heap *heap = load_graph(catalogue, listed);
-    if (!heap || !name_graph(catalogue, listed)) return false;
+    tl_heap *heap = load_graph(catalogue, listed);
+    if (!heap || !name_graph(catalogue, listed) || !tl_add_field_names(catalogue, heap, true)) return false;
     tl_arena scratch = tl_arena_new(tl_catalogue_diag(catalogue));
     tl_heap_summary full;
     tl_arena_free(&listed->summary_arena);
@@ -135,13 +147,13 @@ bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_pa
     size_t last = tl_last_whole_snapshot(catalogue);
     for (size_t i = 0; i < count; i++) {
         const tl_heap_summary *summary =
-            packed_summary(catalogue, i, TL_SUMMARY_PATHS | (i == last ? last_parts : 0));
+            packed_summary(catalogue, i, HISTORY_PARTS | (i == last ? last_parts : 0));
         if (!summary || !TL_PUSH(arena, history, *summary)) return false;
         if (i != last) free_graph(catalogue, catalogue->derived.snapshots->items[i]);
     }
     // A .gcdump may have turned out to be cut, which makes an earlier snapshot the last whole one.
     last = tl_last_whole_snapshot(catalogue);
-    const tl_heap_summary *summary = packed_summary(catalogue, last, TL_SUMMARY_PATHS | last_parts);
+    const tl_heap_summary *summary = packed_summary(catalogue, last, HISTORY_PARTS | last_parts);
     return summary && tl_unpack_summary(arena, summary, TL_UNPACK_ALL, &history->items[last]);
 }
 
@@ -158,7 +170,7 @@ bool tl_retire_graph(tl_catalogue *catalogue) {
     tl_listed_snapshot *listed = snapshot_in_memory(catalogue);
     const tl_type_names *names = listed ? listed->entry->heaps.names : NULL;
     if (!names || !tl_names_every_type(names, &listed->found->graph.heap)) return true;
-    if (!ensure_summary(catalogue, listed, TL_SUMMARY_PATHS)) return false;
+    if (!ensure_summary(catalogue, listed, HISTORY_PARTS)) return false;
     free_graph(catalogue, listed);
     return true;
 }

@@ -13,9 +13,12 @@ const tl_heap *tl_query_bare_heap(tl_catalogue *catalogue, size_t index);
 // Lists the snapshots, and gives the graph for a number as tl_choose_snapshot() takes it.
 const tl_heap *tl_query_chosen_heap(tl_catalogue *catalogue, size_t number);
 
-// A summary with paths for every snapshot, packed (see analyzer/heap/packing.h). Only the last whole one is
-// not, and it also has the TL_SUMMARY_ parts `last_parts`. The result is in `arena`, and points into the
-// catalogue.
+// Names the statics of a graph that one of those gave, and if asked its other references too.
+bool tl_name_fields_of(tl_catalogue *catalogue, const tl_heap *heap, bool with_references);
+
+// A summary with paths and ownership for every snapshot, packed (see analyzer/heap/packing.h). Only the last
+// whole one is not, and it also has the TL_SUMMARY_ parts `last_parts`. The result is in `arena`, and points
+// into the catalogue.
 bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_parts,
                       tl_heap_history *history);
 

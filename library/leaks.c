@@ -2,8 +2,10 @@
 
 #include "analyzer/heap/summary.h"
 #include "analyzer/leaks/leaks.h"
+#include "analyzer/leaks/unmanaged.h"
 #include "library/heaps.h"
-#include "library/type_symbols.h"
+#include "library/leak_lines.h"
+#include "library/process_samples.h"
 
 enum {
     SNAPSHOTS_FOR_HIGH = 4
@@ -28,6 +30,18 @@ static void warn_of_repeats(tl_diag *diag, const tl_heap_history *history) {
     }
 }
 
+// Snapshots of another recording than the last one's are passed over.
+bool tl_add_process_memory(tl_arena *arena, const tl_process_samples *samples, const tl_heap_history *history,
+                           tl_leak_report *report) {
+    tl_heap_moment *moments = TL_NEW(arena, tl_heap_moment, history->count);
+    for (size_t i = 0; moments && i < history->count; i++) {
+        const tl_snapshot *snapshot = &history->items[i].snapshot;
+        if (snapshot->recording == TL_LAST(history).snapshot.recording)
+            moments[i] = (tl_heap_moment){snapshot->clock_ns, snapshot->space, true};
+    }
+    return moments && tl_measure_process_memory(arena, samples, moments, history->count, &report->process);
+}
+
 bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_request *request,
                     tl_leak_result *result) {
     if (!tl_require_snapshots(catalogue)) return false;
@@ -35,8 +49,11 @@ bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_requ
     unsigned last_parts = request->last_parts | (count_whole(catalogue) == 1 ? TL_SUMMARY_HOLDERS : 0);
     if (!tl_query_history(catalogue, arena, last_parts, &result->history)) return false;
     warn_of_repeats(tl_catalogue_diag(catalogue), &result->history);
+    tl_process_samples samples =
+        tl_process_samples_of(catalogue, TL_LAST(&result->history).snapshot.recording);
     return tl_find_leaks(arena, &result->history, request->min_growth, &result->report) &&
-           tl_add_allocation_sites(catalogue, arena, &result->report);
+           tl_locate_leaks(catalogue, arena, &result->report) &&
+           tl_add_process_memory(arena, &samples, &result->history, &result->report);
 }
 
 bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence,

@@ -20,3 +20,6 @@ bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_requ
 // Sets `tripped` if a suspect has at least this confidence. Fails if the snapshots could not have shown one.
 bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence,
                         bool *tripped);
+// Sets the report's `process`, as tl_query_leaks() does.
+bool tl_add_process_memory(tl_arena *arena, const tl_process_samples *samples, const tl_heap_history *history,
+                           tl_leak_report *report);

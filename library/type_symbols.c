@@ -1,15 +1,14 @@
 #include "library/type_symbols.h"
 
-#include "analyzer/anchors/allocations.h"
-#include "analyzer/anchors/sites.h"
 #include "dotnet/ownership.h"
 #include "library/links.h"
 #include "library/profiles.h"
 #include "library/symbols.h"
+#include "readers/symbols/type_tables.h"
 #include "readers/trace/allocation_events.h"
 
 typedef struct tl_type_symbols {
-    const tl_catalogue *catalogue;
+    tl_catalogue *catalogue;
     tl_arena *arena;
     tl_symbol_store *store;
 
@@ -17,6 +16,7 @@ typedef struct tl_type_symbols {
     size_t modules_in_program; // How many the store had then.
     tl_own_program program;
     tl_allocation_index *allocations;
+    tl_warning_array warnings; // That reading those gave.
 } tl_type_symbols;
 
 static tl_type_symbols *symbols_of(tl_catalogue *catalogue) {
@@ -48,12 +48,17 @@ static bool link_allocating_traces(const tl_catalogue *catalogue, tl_arena *aren
         has_allocations |= tl_samples_allocations((*entry)->capture);
         if (!TL_PUSH(arena, &entries, *entry)) return false;
     }
-    return !has_allocations || tl_link_traces(arena, catalogue, &entries, traces);
+    if (has_allocations && !tl_link_traces(arena, catalogue, &entries, traces)) return false;
+    // A GC log would add warnings about the allocations' totals, which do not matter here.
+    TL_EACH(tl_trace *const, trace, traces) (*trace)->gc = (tl_gc_log){0};
+    return true;
 }
 
 // Empty if no capture has allocation samples. NULL on failure.
 static const tl_allocation_index *recorded_allocations(tl_type_symbols *symbols) {
-    if (symbols->allocations) return symbols->allocations;
+    if (symbols->allocations)
+        return tl_replay_warnings(symbols->catalogue, &symbols->warnings) ? symbols->allocations : NULL;
+    size_t first_warning = symbols->arena->diag->warning_count;
     tl_arena *arena = symbols->arena, scratch = tl_arena_new(arena->diag);
     tl_profile *profile = TL_NEW(arena, tl_profile, 1);
     tl_allocation_index *index = TL_NEW(arena, tl_allocation_index, 1);
@@ -61,18 +66,25 @@ static const tl_allocation_index *recorded_allocations(tl_type_symbols *symbols)
     tl_profile_request request = {.metric = TL_METRIC_ALLOC, .filter = TL_NO_FILTER};
     bool ok = profile && index && link_allocating_traces(symbols->catalogue, &scratch, &set.traces) &&
               tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
-              tl_index_allocations(arena, profile, index);
+              tl_index_allocations(arena, profile, index) &&
+              tl_keep_warnings(arena, first_warning, &symbols->warnings);
     tl_arena_free(&scratch);
     return symbols->allocations = ok ? index : NULL;
 }
 
-static bool find_where_built(tl_type_symbols *symbols, tl_arena *arena, const tl_own_module *module,
-                             uint32_t index, const tl_reported_type *type, tl_source_line *anchor) {
+// NULL on failure.
+static const tl_own_program *own_program(tl_type_symbols *symbols) {
     size_t known = tl_symbol_store_count(symbols->store);
     if (symbols->modules_in_program != known &&
         !tl_load_own_program(symbols->arena, symbols->store, &symbols->program))
-        return false;
+        return NULL;
     symbols->modules_in_program = known;
+    return &symbols->program;
+}
+
+static bool find_where_built(tl_type_symbols *symbols, tl_arena *arena, const tl_own_module *module,
+                             uint32_t index, const tl_reported_type *type, tl_source_line *anchor) {
+    if (!own_program(symbols)) return false;
     tl_source_line_array lines;
     if (!tl_lines_that_build(arena, &symbols->program.sites, module, index, &lines)) return false;
     if (lines.count) *anchor = lines.items[0];
@@ -108,26 +120,36 @@ static bool add_anchor(tl_type_symbols *symbols, tl_arena *arena, const tl_own_m
     return true;
 }
 
-// Whether the reported name, up to its type arguments, ends with the definition's.
-static bool is_named(const char *reported, const tl_type_definition *definition) {
-    size_t length = strlen(definition->name), end = strcspn(reported, "[");
-    if (strchr(definition->name, '[')) return strstr(reported, definition->name) != NULL;
-    return length <= end && memcmp(reported + end - length, definition->name, length) == 0;
+// Whether the reported name, up to its type arguments, ends with the definition's own.
+static bool is_named(const char *reported, const char *name) {
+    size_t length = strlen(name), end = strcspn(reported, "[");
+    if (strchr(name, '[')) return strstr(reported, name) != NULL;
+    return length <= end && memcmp(reported + end - length, name, length) == 0;
+}
+
+// A name with a namespace is not nested, so most of the framework's tables are not needed for this.
+static bool describe_library_type(tl_type_symbols *symbols, tl_heap *heap, tl_reported_type *type) {
+    if (memchr(type->name, '.', strcspn(type->name, "["))) return true;
+    const tl_type_table *table = tl_find_type_table(symbols->store, &heap->modules.items[type->module]);
+    uint32_t index = tl_token_index(type->token, TL_TOKEN_TYPE);
+    if (!table || index >= table->definition_count) return tl_ok(heap->arena->diag);
+    const char *name = table->types.items[index].name, *last = strrchr(name, '+');
+    if (!last || !is_named(type->name, last + 1)) return true;
+    return (type->enclosing = tl_copy(heap->arena, name, (size_t)(last - name))) != NULL;
 }
 
 static bool describe_type(tl_type_symbols *symbols, tl_heap *heap, tl_reported_type *type) {
     const tl_module *module = &heap->modules.items[type->module];
-    // A name with a namespace is not nested, so most of the framework's assemblies are never opened.
-    if (tl_is_framework_module(module) && memchr(type->name, '.', strcspn(type->name, "["))) return true;
-    tl_own_module own = {module->name, tl_find_symbols(symbols->store, module),
-                         tl_find_assembly(symbols->store, module)};
+    if (tl_is_framework_module(module)) return describe_library_type(symbols, heap, type);
+    tl_own_module own = {module->name, tl_find_symbols(symbols->store, module), NULL};
     if (!own.symbols) return false;
     type->has_owner = true;
     type->owner = own.symbols->owner;
+    own.assembly = type->owner == TL_CATEGORY_OWN ? tl_find_assembly(symbols->store, module) : NULL;
+    if (!own.assembly) return tl_ok(heap->arena->diag) && describe_library_type(symbols, heap, type);
     uint32_t index = tl_token_index(type->token, TL_TOKEN_TYPE);
-    if (!own.assembly || index >= own.assembly->types.count ||
-        !is_named(type->name, &own.assembly->types.items[index]))
-        return tl_ok(heap->arena->diag);
+    if (index >= own.assembly->types.count || !is_named(type->name, own.assembly->types.items[index].name))
+        return true;
     uint32_t enclosing = own.assembly->types.items[index].enclosing;
     if (enclosing != TL_NONE && !(type->enclosing = tl_full_type_name(heap->arena, own.assembly, enclosing)))
         return false;
@@ -136,7 +158,7 @@ static bool describe_type(tl_type_symbols *symbols, tl_heap *heap, tl_reported_t
 }
 
 bool tl_add_type_symbols(tl_catalogue *catalogue, tl_heap *heap) {
-    if (strcmp(heap->snapshot.format, "nettrace") != 0) return true; // A .gcdump has no tokens.
+    if (!tl_has_type_tokens(heap)) return true;
     tl_type_symbols *symbols = symbols_of(catalogue);
     if (!symbols || !tl_symbol_store_add_modules(symbols->store, &heap->modules, NULL)) return false;
     TL_EACH(tl_reported_type, type, &heap->reported) {
@@ -146,12 +168,12 @@ bool tl_add_type_symbols(tl_catalogue *catalogue, tl_heap *heap) {
     return true;
 }
 
-bool tl_add_allocation_sites(tl_catalogue *catalogue, tl_arena *arena, tl_leak_report *report) {
+const tl_allocation_index *tl_recorded_allocations(tl_catalogue *catalogue) {
     tl_type_symbols *symbols = symbols_of(catalogue);
-    if (!symbols) return false;
-    TL_EACH(tl_suspect, suspect, &report->suspects) {
-        const tl_allocation_index *allocations = recorded_allocations(symbols);
-        if (!allocations || !tl_find_allocation_sites(arena, allocations, suspect)) return false;
-    }
-    return true;
+    return symbols ? recorded_allocations(symbols) : NULL;
+}
+
+const tl_own_program *tl_own_program_of(tl_catalogue *catalogue) {
+    tl_type_symbols *symbols = symbols_of(catalogue);
+    return symbols ? own_program(symbols) : NULL;
 }

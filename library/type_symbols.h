@@ -1,10 +1,14 @@
 // What the program's symbols and allocation samples add to heap snapshots.
 #pragma once
 
+#include "analyzer/anchors/allocations.h"
 #include "library/catalogue.h"
 #include "model/heap_results.h"
 
 // Gives the reported types their enclosing types and their anchors.
 bool tl_add_type_symbols(tl_catalogue *catalogue, tl_heap *heap);
-// Gives the suspects the stacks that allocate them, in `arena`, if a capture has allocation samples.
-bool tl_add_allocation_sites(tl_catalogue *catalogue, tl_arena *arena, tl_leak_report *report);
+
+// These last until the catalogue reads a file again, and are NULL on failure.
+// Empty if no capture has allocation samples.
+const tl_allocation_index *tl_recorded_allocations(tl_catalogue *catalogue);
+const tl_own_program *tl_own_program_of(tl_catalogue *catalogue);

@@ -28,6 +28,16 @@ typedef struct {
     const char *new_case; // What follows "New"; NULL for a `newobj`.
 } tl_construction;
 
+// An instruction that reads or writes some field.
+typedef struct {
+    uint32_t method, il_offset;
+    uint32_t
+        adding_offset; // Of the method's next call of Add, Enqueue or the like; TL_NONE if there is none.
+    bool stores;
+} tl_field_use;
+
+typedef TL_ARRAY(tl_field_use) tl_field_uses;
+
 // Types and methods are numbered as in the metadata, but from 0.
 typedef struct {
     const char *origin;

@@ -1,7 +1,7 @@
 // What the garbage collector did during one capture. Times are nanoseconds since the capture's start.
 #pragma once
 
-#include "base/array.h"
+#include "model/process_memory.h"
 
 enum {
     TL_GENERATIONS = 3, // Those that can be collected: 0, 1 and 2.
@@ -27,6 +27,7 @@ typedef struct {
     tl_gc_kind kind;
     bool finished; // Otherwise `end` is the capture's.
     int64_t start, end;
+    int64_t clock_ns;   // Of its start. Only in a merged log.
     uint64_t requester; // The thread that set it off; 0 when not known.
 
     // Each of these may be TL_NOT_MEASURED. Sizes include the gaps between objects.
@@ -83,8 +84,9 @@ typedef struct {
     double pause_share; // Of the capture's duration.
     // By nearest rank, over the log's pauses; 0 when there are none.
     int64_t median_pause, p90_pause, p95_pause, p99_pause, longest_pause;
-    int64_t peak_bytes;     // TL_NOT_MEASURED when no collection has sizes.
-    double allocation_rate; // Bytes a second; NaN when not known.
+    int64_t peak_bytes;                  // TL_NOT_MEASURED when no collection has sizes.
+    int64_t last_bytes, last_free_bytes; // After the last collection that gives both; else TL_NOT_MEASURED.
+    double allocation_rate;              // Bytes a second; NaN when not known.
 } tl_gc_summary;
 
 // A period of the capture, and the collections that ended in it.
@@ -99,6 +101,7 @@ typedef struct {
     tl_gc_summary summary;
     tl_gc_period periods[TL_GC_PERIODS];
     tl_collection_array longest; // As many of the log's collections as were asked for, by start.
+    tl_process_memory process;
 } tl_gc_result;
 
 // Warns if the allocation events missed enough to matter. `name` is the capture's.

@@ -6,17 +6,26 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
-const char *tl_static_label(tl_arena *arena, const char *field, bool per_thread) {
-    static const char backing[] = ">k__BackingField";
-    size_t length = strlen(field);
-    const char *mark = strrchr(field, '@');
-    if (field[0] == '<' && length > sizeof backing && tl_ends_with(field, backing)) {
-        field++;
-        length -= sizeof backing;
-    } else if (mark && mark != field && !mark[1 + strspn(mark + 1, "0123456789-")]) {
-        length = (size_t)(mark - field);
+const tl_field *tl_copy_field(tl_arena *arena, const tl_field *field) {
+    tl_field *copy = TL_NEW(arena, tl_field, 1);
+    if (!copy) return NULL;
+    *copy = *field;
+    copy->name = tl_copy_string(arena, field->name);
+    if (field->member) {
+        copy->member = tl_copy_string(arena, field->member);
+        copy->declared_by = tl_copy_string(arena, field->declared_by);
     }
-    return tl_format(arena, "%sstatic %.*s", per_thread ? "thread " : "", (int)length, field);
+    return tl_ok(arena->diag) ? copy : NULL;
+}
+
+uint32_t tl_find_heap_type(const tl_heap *heap, const char *name) {
+    for (uint32_t i = 0; i < heap->types.count; i++)
+        if (strcmp(heap->types.items[i].name, name) == 0) return i;
+    return TL_NONE;
+}
+
+bool tl_has_type_tokens(const tl_heap *heap) {
+    return strcmp(heap->snapshot.format, "nettrace") == 0;
 }
 
 size_t tl_namespace_length(const char *name) {

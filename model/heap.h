@@ -4,6 +4,14 @@
 #include "model/category.h"
 #include "model/module.h"
 
+// The room that the heap took, as the walk's collection reported it.
+typedef struct {
+    bool is_known;
+    int64_t free_bytes;       // Between the objects, afterwards.
+    int64_t bytes_before;     // With garbage and free space.
+    int64_t committed_before; // All that the collector had taken from the system; 0 before .NET 8.
+} tl_heap_space;
+
 // What is known of a snapshot without its graph.
 typedef struct {
     const char *name;   // For messages: the file, and which walk when it holds several.
@@ -19,6 +27,8 @@ typedef struct {
     bool complete;    // Otherwise totals are too low, and paths and retained sizes mean little.
     const char *loss; // What an incomplete one lacks, to follow "is incomplete: ".
     bool estimated;   // Sampled: each object stands for several.
+    int64_t clock_ns; // A walk's time on the clock of its capture.
+    tl_heap_space space;
     // A .gcdump's own tables, with pseudo-nodes and unused types. `reached_pseudo_nodes` includes the root.
     uint64_t stored_nodes, stored_types, stored_edges, reached_pseudo_nodes;
 } tl_snapshot;
@@ -62,7 +72,7 @@ typedef struct {
     const char *module; // Empty when not known.
     const char *file;   // The anchor; NULL when there is none.
     uint32_t line, token;
-    bool is_array, is_unnamed, never_suspect;
+    bool is_array, is_delegate, is_unnamed, never_suspect;
     tl_category owner;  // See dotnet/ownership.h. An array has its element's.
     uint64_t key;       // The same in every snapshot of one build, if they have the same format.
     uint64_t loose_key; // Of what is left of the name in any format.
@@ -91,12 +101,35 @@ typedef enum {
     TL_ROOT_KIND_COUNT
 } tl_root_kind;
 
+typedef enum {
+    TL_FIELD_UNKNOWN,
+    TL_FIELD_AMBIGUOUS, // Several fit, and the name lists them: "first|second".
+    TL_FIELD_PROBABLE,  // A static that the runtime does not name, found by its type alone.
+    TL_FIELD_CERTAIN,
+} tl_field_certainty;
+
+// A field that holds a reference. Names are as in the source.
+typedef struct {
+    const char *name; // With the struct fields that lead to it: "range.Start".
+    tl_field_certainty certainty;
+    // One part of that name, the user's if there is one, and its type in full. NULL if ambiguous.
+    const char *member, *declared_by;
+    bool is_own;
+} tl_field;
+
+typedef TL_ARRAY(tl_field) tl_field_array;
+
+// With its strings. NULL when there is no memory.
+const tl_field *tl_copy_field(tl_arena *arena, const tl_field *field);
+
 // A strong reference from outside the heap.
 typedef struct {
     const char *label; // "static sessions", "stack", "strong handle"
     const char *field; // A static's name as compiled ("sessions@6"); otherwise NULL.
     tl_root_kind kind;
     uint32_t object;
+    const tl_field *declaration; // A static's, once it is found.
+    uint8_t namesake;            // Tells statics of one name apart.
 } tl_heap_root;
 
 typedef struct {
@@ -112,11 +145,17 @@ typedef struct {
     uint64_t *addresses;    // NULL unless asked for.
     tl_u64_array huge_sizes;
     TL_ARRAY(tl_heap_root) roots;
+    tl_u64_array dependents; // Those edges again, as sorted pairs of key and value. They end the key's edges.
 
     tl_module_array modules; // Those of a .gcdump have only a path and a name.
     TL_ARRAY(tl_reported_type) reported;
     tl_u32_array arguments;   // In `reported`.
     tl_heap_type_array types; // Those with instances, once named.
+
+    // See analyzer/fields. An edge's number is 0, or counts from 1 in the `fields` of its holder's type.
+    bool has_named_statics;
+    uint8_t *edge_fields;   // Beside the edges; NULL unless they were named.
+    tl_field_array *fields; // Beside the types.
 } tl_heap;
 
 // An entry of `sizes` from this value up is an index of `huge_sizes`, plus this value.
@@ -132,6 +171,15 @@ static inline uint64_t tl_object_size(const tl_heap *heap, uint32_t object) {
 // In `types`.
 static inline uint32_t tl_object_type(const tl_heap *heap, uint32_t object) {
     return heap->reported.items[heap->object_types[object]].type;
+}
+
+static inline uint8_t tl_field_number(const tl_heap *heap, uint32_t edge) {
+    return heap->edge_fields ? heap->edge_fields[edge] : 0;
+}
+
+// NULL for the number 0.
+static inline const tl_field *tl_field_of(const tl_heap *heap, uint32_t type, uint8_t number) {
+    return number ? &heap->fields[type].items[number - 1] : NULL;
 }
 
 // How many objects this one stands for: 1, unless the snapshot is sampled.
@@ -158,8 +206,10 @@ static inline bool tl_set_object_size(tl_heap *heap, uint32_t *entry, uint64_t s
     return TL_PUSH(heap->arena, &heap->huge_sizes, size);
 }
 
-// The label of a static field's root: "static sessions" for `sessions@6`. NULL when there is no memory.
-const char *tl_static_label(tl_arena *arena, const char *field, bool per_thread);
+// In `types`; TL_NONE if there is none of that full name.
+uint32_t tl_find_heap_type(const tl_heap *heap, const char *name);
+// A walk has them, and a .gcdump has not.
+bool tl_has_type_tokens(const tl_heap *heap);
 // A name without namespaces, in C# style: Dictionary<Int32, Session>. NULL when there is no memory.
 const char *tl_short_type_name(tl_arena *arena, const char *name);
 // How much of a type's name is its namespace.

@@ -7,6 +7,7 @@
 #include "recorder/process/exit_watch.h"
 #include "recorder/process/memory.h"
 #include "recorder/process/monitor.h"
+#include "recorder/recording/type_tables.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -97,6 +98,8 @@ static bool walk(heap_walker *walker, int64_t buffer_mb, const char *path, walk_
     walker->pause += result->progress.broken_off_after ? result->progress.broken_off_after : work;
     for (size_t i = 0; ok && i < result->progress.modules; i++)
         ok = tl_note_module(walker->recording, tl_session_module(session, i));
+    for (size_t i = 0; ok && path && is_whole(&result->progress) && i < result->progress.modules; i++)
+        tl_store_type_table(walker->recording, tl_session_module(session, i));
     return tl_close_session(walker->diag, session, ok && is_whole(&result->progress)) && ok;
 }
 

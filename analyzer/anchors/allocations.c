@@ -1,5 +1,13 @@
 #include "analyzer/anchors/allocations.h"
 
+#include "base/hash.h"
+
+#include <math.h>
+
+enum {
+    SIZE_CLASSES_PER_DOUBLING = 4
+};
+
 typedef struct {
     const tl_own_module *module;
     uint32_t type;
@@ -130,6 +138,13 @@ static const char *as_reported(tl_arena *arena, const char *name, bool keeps_enc
     return spelled;
 }
 
+static uint64_t key_of_sample(const tl_profile *allocations, const tl_sample *sample, uint32_t type) {
+    int64_t objects = tl_sample_occurrences(allocations, sample);
+    double size = objects > 0 ? (double)tl_sample_weight(allocations, sample) / (double)objects : 0;
+    uint32_t key[] = {type, sample->stack, (uint32_t)(SIZE_CLASSES_PER_DOUBLING * log2(1 + fmax(size, 0)))};
+    return XXH3_64bits(key, sizeof key);
+}
+
 bool tl_index_allocations(tl_arena *arena, const tl_profile *allocations, tl_allocation_index *index) {
     size_t label_count = allocations->labels.entries.count;
     *index = (tl_allocation_index){allocations, .stacks = TL_NEW(arena, tl_allocating_stacks, label_count)};
@@ -144,13 +159,15 @@ bool tl_index_allocations(tl_arena *arena, const tl_profile *allocations, tl_all
         uint32_t label = tl_sample_label(allocations, sample);
         if (label == TL_NONE) continue;
         tl_allocating_stacks *stacks = &index->stacks[types[label]];
-        uint32_t *position = tl_map_at(arena, &positions, tl_pair(types[label], sample->stack));
+        uint32_t *position = tl_map_at(arena, &positions, key_of_sample(allocations, sample, types[label]));
         if (!position) return false;
         if (*position == TL_NONE) {
             *position = (uint32_t)stacks->count;
-            if (!TL_PUSH(arena, stacks, (tl_allocating_stack){sample->stack, 0})) return false;
+            if (!TL_PUSH(arena, stacks, (tl_allocating_stack){.stack = sample->stack})) return false;
         }
         stacks->items[*position].bytes += tl_sample_weight(allocations, sample);
+        stacks->items[*position].objects += tl_sample_occurrences(allocations, sample);
+        stacks->items[*position].samples++;
     }
     tl_map_release(arena, &positions);
     return true;

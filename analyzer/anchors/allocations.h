@@ -10,9 +10,11 @@ const tl_frame *tl_innermost_own_frame(const tl_profile *profile, uint32_t index
 // Gives the user's nested types their full names, telling namesakes apart by the line that allocates them.
 bool tl_name_allocated_types(tl_profile *allocations, const tl_own_program *program);
 
+// The samples of one type from one stack, with objects of about one size.
 typedef struct {
     uint32_t stack;
-    int64_t bytes;
+    int64_t bytes, samples;
+    int64_t objects; // 0 when the runtime does not give their sizes.
 } tl_allocating_stack;
 
 typedef TL_ARRAY(tl_allocating_stack) tl_allocating_stacks;

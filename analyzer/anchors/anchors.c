@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-static tl_source_line line_of(const tl_symbols *symbols, const tl_sequence_point *point) {
+tl_source_line tl_line_of_point(const tl_symbols *symbols, const tl_sequence_point *point) {
     return point
                ? (tl_source_line){symbols->documents.items[point->document].path, point->line, point->column}
                : (tl_source_line){0};
@@ -32,7 +32,7 @@ bool tl_add_building_sites(tl_arena *arena, const tl_own_module *module, tl_buil
         if (type == TL_NONE ||
             (type == sites->first_sites.count && !TL_PUSH(arena, &sites->first_sites, TL_NONE)))
             return false;
-        tl_building_site site = {line_of(module->symbols, point), built->new_case,
+        tl_building_site site = {tl_line_of_point(module->symbols, point), built->new_case,
                                  sites->first_sites.items[type]};
         if (!TL_PUSH(arena, &sites->sites, site)) return false;
         sites->first_sites.items[type] = (uint32_t)sites->sites.count - 1;
@@ -157,7 +157,7 @@ tl_anchor_kind tl_anchor_of(const tl_own_module *module, uint32_t type, tl_sourc
     }
     const tl_sequence_point *first = first_point_in(module, definition, ANY_METHOD), *member = NULL;
     if (!first && !(first = first_point_in_state_machines(module, type))) return TL_ANCHOR_WHERE_BUILT;
-    *line = line_of(module->symbols, first);
+    *line = tl_line_of_point(module->symbols, first);
     tl_language language = module->symbols->documents.items[first->document].language;
     if (language != TL_LANGUAGE_FSHARP)
         return language == TL_LANGUAGE_CSHARP ? TL_ANCHOR_ABOVE : TL_ANCHOR_AT_MEMBER;
@@ -165,7 +165,7 @@ tl_anchor_kind tl_anchor_of(const tl_own_module *module, uint32_t type, tl_sourc
     if (written) member = first_point_in(module, definition, INVOKE_ONLY);
     if (!member) member = first_point_in(module, definition, MEMBERS_ONLY);
     if (!member) return TL_ANCHOR_WHERE_BUILT;
-    *line = line_of(module->symbols, member);
+    *line = tl_line_of_point(module->symbols, member);
     if (written)
         line->line = TL_MIN(line->line, written); // Its first statement may be some lines further on.
     return TL_ANCHOR_AT_MEMBER;

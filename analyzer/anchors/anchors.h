@@ -37,6 +37,9 @@ typedef struct {
     tl_building_sites sites;
 } tl_own_program;
 
+// `point` may be NULL.
+tl_source_line tl_line_of_point(const tl_symbols *symbols, const tl_sequence_point *point);
+
 // NULL when there is none of the name.
 const tl_own_module *tl_find_own_module(const tl_own_program *program, const char *name);
 

@@ -47,7 +47,7 @@ static int compare_sites(const void *left, const void *right) {
 }
 
 static bool describe(tl_arena *arena, const tl_profile *profile, const site_total *total, double all,
-                     tl_suspect *suspect) {
+                     tl_allocation_site_array *sites) {
     tl_allocation_site site = {total->bytes, (double)total->bytes / all, {0}};
     for (uint32_t i = 0; i < total->depth; i++) {
         const tl_frame *frame = &profile->frames.items[total->frames[i]];
@@ -56,20 +56,55 @@ static bool describe(tl_arena *arena, const tl_profile *profile, const site_tota
                                          is_own ? frame->file : NULL, is_own ? frame->line : 0};
         if (!TL_PUSH(arena, &site.frames, described)) return false;
     }
-    return TL_PUSH(arena, &suspect->allocated_at, site);
+    return TL_PUSH(arena, sites, site);
 }
 
-bool tl_find_allocation_sites(tl_arena *arena, const tl_allocation_index *index, tl_suspect *suspect) {
+// A sample stands for a whole number of objects, so its size is known only to within one of them.
+static bool has_size_within(const tl_allocating_stack *stack, tl_site_clues clues) {
+    const double margin = 0.05, alignment = 8;
+    if (!stack->objects || !clues.largest) return true;
+    double bytes = (double)stack->bytes, objects = (double)stack->objects, samples = (double)stack->samples;
+    return objects + samples > bytes / (clues.largest + alignment) * (1 - margin) &&
+           objects - samples < bytes / TL_MAX(clues.smallest, 1) * (1 + margin);
+}
+
+static bool passes_through(const tl_profile *profile, uint32_t index, tl_source_line line) {
+    tl_stack stack = tl_profile_stack(profile, index);
+    for (uint32_t i = 0; line.file && i < stack.depth; i++) {
+        const tl_frame *frame = &profile->frames.items[stack.frames[i]];
+        if (frame->line == line.line && frame->file && strcmp(frame->file, line.file) == 0) return true;
+    }
+    return false;
+}
+
+// Only arrays and strings differ in size. The line counts if any stack has it, since the JIT may have inlined
+// it.
+static bool keep_fitting(tl_arena *scratch, const tl_profile *profile, const tl_heap_type *type,
+                         tl_site_clues clues, tl_allocating_stacks *stacks) {
+    bool differs_in_size = type->is_array || strcmp(type->name, "System.String") == 0;
+    tl_allocating_stacks sized = {0}, on_line = {0};
+    TL_EACH(const tl_allocating_stack, stack, stacks) {
+        if (differs_in_size && !has_size_within(stack, clues)) continue;
+        if (!TL_PUSH(scratch, &sized, *stack) ||
+            (passes_through(profile, stack->stack, clues.line) && !TL_PUSH(scratch, &on_line, *stack)))
+            return false;
+    }
+    *stacks = on_line.count ? on_line : sized;
+    return true;
+}
+
+bool tl_find_allocation_sites(tl_arena *arena, const tl_allocation_index *index, const tl_heap_type *type,
+                              tl_site_clues clues, tl_allocation_site_array *sites) {
     tl_arena scratch = tl_arena_new(arena->diag);
-    site_totals sites = {0};
-    tl_allocating_stacks stacks =
-        tl_stacks_allocating(&scratch, index, suspect->type.name, suspect->type.file != NULL);
-    bool ok = tl_ok(arena->diag) && add_up(&scratch, index->profile, stacks, &sites);
-    TL_SORT(&sites, compare_sites);
+    tl_allocating_stacks stacks = tl_stacks_allocating(&scratch, index, type->name, type->file != NULL);
+    site_totals totals = {0};
     double all = 0;
-    TL_EACH(const site_total, site, &sites) all += (double)site->bytes;
-    for (size_t i = 0; ok && i < TL_MIN(sites.count, MOST_SITES) && sites.items[i].bytes; i++)
-        ok = describe(arena, index->profile, &sites.items[i], all, suspect);
+    TL_EACH(const tl_allocating_stack, stack, &stacks) all += (double)stack->bytes;
+    bool ok = tl_ok(arena->diag) && keep_fitting(&scratch, index->profile, type, clues, &stacks) &&
+              add_up(&scratch, index->profile, stacks, &totals);
+    TL_SORT(&totals, compare_sites);
+    for (size_t i = 0; ok && i < TL_MIN(totals.count, MOST_SITES) && totals.items[i].bytes; i++)
+        ok = describe(arena, index->profile, &totals.items[i], all, sites);
     tl_arena_free(&scratch);
     return ok;
 }

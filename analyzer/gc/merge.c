@@ -10,6 +10,7 @@ static const uint32_t *append_collections(tl_arena *arena, tl_arena *scratch, tl
     uint32_t *indices = is_snapshots ? tl_new_indices(scratch, trace->gc.collections.count) : NULL;
     for (size_t i = 0; indices && i < trace->gc.collections.count; i++) {
         tl_collection collection = trace->gc.collections.items[i];
+        collection.clock_ns = (int64_t)((uint64_t)trace->capture.start_clock_ns + (uint64_t)collection.start);
         collection.start += merged->duration;
         collection.end += merged->duration;
         tl_collection_array *list = is_snapshots[i] ? &merged->snapshot_collections : &merged->collections;

@@ -30,6 +30,22 @@ static void add_to_totals(tl_collection_totals *totals, const tl_collection *col
     totals->longest_pause = TL_MAX(totals->longest_pause, collection->pause);
 }
 
+static void find_last_sizes(const tl_gc_log *log, tl_gc_summary *summary) {
+    const tl_collection_array *lists[] = {&log->collections, &log->snapshot_collections};
+    int64_t latest = INT64_MIN;
+    summary->last_bytes = summary->last_free_bytes = TL_NOT_MEASURED;
+    for (size_t i = 0; i < TL_COUNT_OF(lists); i++) {
+        TL_EACH(const tl_collection, collection, lists[i]) {
+            if (collection->end < latest || collection->bytes_after == TL_NOT_MEASURED ||
+                collection->free_bytes == TL_NOT_MEASURED)
+                continue;
+            latest = collection->end;
+            summary->last_bytes = collection->bytes_after;
+            summary->last_free_bytes = collection->free_bytes;
+        }
+    }
+}
+
 bool tl_summarize_gc(tl_arena *arena, const tl_gc_log *log, tl_gc_summary *summary) {
     *summary = (tl_gc_summary){.peak_bytes = TL_NOT_MEASURED, .allocation_rate = NAN};
     TL_EACH(const tl_collection, collection, &log->collections) {
@@ -46,6 +62,7 @@ bool tl_summarize_gc(tl_arena *arena, const tl_gc_log *log, tl_gc_summary *summa
     if (log->allocation_source != TL_ALLOCATION_UNKNOWN && log->allocation_span > 0)
         summary->allocation_rate =
             (double)log->allocated_bytes * TL_NS_PER_SECOND / (double)log->allocation_span;
+    find_last_sizes(log, summary);
     return summarize_pauses(arena, log, summary);
 }
 

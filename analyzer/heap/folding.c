@@ -46,8 +46,17 @@ static uint32_t repeated_step(const tl_heap_path *paths, uint32_t parent, uint32
     return TL_NONE;
 }
 
-uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type) {
-    if (parent == TL_NONE) return TL_NONE;
+static const tl_field *copy_of_field(tl_path_folder *folder, const tl_field *field) {
+    uint32_t *index = tl_map_at(&folder->scratch, &folder->copies_by_field, (uintptr_t)field);
+    if (!index) return NULL;
+    if (*index != TL_NONE) return folder->copies.items[*index];
+    const tl_field *copy = tl_copy_field(folder->arena, field);
+    if (TL_PUSH(&folder->scratch, &folder->copies, copy)) *index = (uint32_t)folder->copies.count - 1;
+    return copy;
+}
+
+uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type, uint8_t number,
+                          const tl_field *field) {
     tl_heap_path *paths = folder->tree->paths.items;
     bool over_budget =
         folder->steps.count > LEAST_STEP_BUDGET + folder->heap->object_count / OBJECTS_PER_FURTHER_STEP;
@@ -55,20 +64,31 @@ uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type
     if (path != TL_NONE) {
         paths[path].repeats = true;
         if (over_budget) return path;
-        return tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, type), path) ? path : TL_NONE;
+        return tl_map_put(&folder->scratch, &folder->steps, tl_step_key(parent, type, number), path)
+                   ? path
+                   : TL_NONE;
     }
     bool elided = paths[parent].depth >= (over_budget ? KEPT_STEPS + 1 : DEEPEST);
     while (elided && paths[parent].depth > KEPT_STEPS) parent = paths[parent].parent;
     uint32_t *known =
-        tl_map_at(&folder->scratch, &folder->steps, tl_pair(parent, elided ? type | ELIDED_KEY : type));
-    if (!known) return TL_NONE;
+        tl_map_at(&folder->scratch, &folder->steps,
+                  elided ? tl_pair(parent, type | ELIDED_KEY) : tl_step_key(parent, type, number));
+    if (!known || *known != TL_NONE) return known ? *known : TL_NONE;
     tl_heap_path step = {.root = paths[parent].root,
                          .parent = parent,
                          .type = type,
                          .depth = paths[parent].depth + 1,
-                         .elided = elided};
-    if (*known == TL_NONE) *known = add_path(folder, step);
-    return *known;
+                         .elided = elided,
+                         .field = field && !elided ? copy_of_field(folder, field) : NULL};
+    return *known = add_path(folder, step);
+}
+
+uint32_t tl_place_root(tl_path_folder *folder, const tl_heap_root *root) {
+    uint32_t label = tl_path_of_root(folder, root->label), type = tl_object_type(folder->heap, root->object);
+    uint8_t number = root->declaration ? (uint8_t)(root->namesake % UINT8_MAX + 1) : 0;
+    if (label == TL_NONE) return TL_NONE;
+    return tl_count_object(folder, tl_new_path_step(folder, label, type, number, root->declaration),
+                           root->object);
 }
 
 typedef struct {

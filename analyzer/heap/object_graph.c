@@ -78,6 +78,15 @@ static uint32_t add_node(graph_draft *draft, tl_map *index, uint32_t key, draft_
                : TL_NONE;
 }
 
+// The first of the holder's fields that refers to the object; NULL if that is not known.
+static const tl_field *field_between(const tl_heap *heap, uint32_t holder, uint32_t object) {
+    if (holder == TL_NONE || !heap->edge_fields) return NULL;
+    for (uint32_t edge = heap->edge_starts[holder]; edge < heap->edge_starts[holder + 1]; edge++)
+        if (heap->edges[edge] == object)
+            return tl_field_of(heap, tl_object_type(heap, holder), tl_field_number(heap, edge));
+    return NULL;
+}
+
 static uint32_t add_object(graph_draft *draft, uint32_t object, uint32_t parent, uint32_t skipped) {
     const tl_heap *heap = draft->basis->heap;
     const tl_heap_type *type = &draft->basis->types.items[tl_object_type(heap, object)];
@@ -86,6 +95,7 @@ static uint32_t add_object(graph_draft *draft, uint32_t object, uint32_t parent,
                               .line = type->line,
                               .parent = parent,
                               .skipped = skipped,
+                              .field = field_between(heap, draft->nodes.items[parent].object, object),
                               .is_instance = is_instance(draft, object),
                               .address = heap->addresses ? heap->addresses[object] : 0,
                               .bytes = (int64_t)tl_object_size(heap, object)};
@@ -189,7 +199,7 @@ static bool publish_edges(graph_draft *draft) {
         const draft_node *node = &draft->nodes.items[i];
         if (node->object == TL_NONE) continue;
         const draft_node *parent = &draft->nodes.items[node->node.parent];
-        tl_retention_edge from_root = {parent->final_index, node->final_index, node->node.skipped};
+        tl_retention_edge from_root = {parent->final_index, node->final_index, NULL, node->node.skipped};
         if (parent->object == TL_NONE && !TL_PUSH(draft->arena, &retention->edges, from_root)) return false;
         for (uint32_t edge = heap->edge_starts[node->object]; edge < heap->edge_starts[node->object + 1];
              edge++) {
@@ -198,7 +208,9 @@ static bool publish_edges(graph_draft *draft) {
                                 : TL_NONE;
             if (held == TL_NONE || last_holder[held] == i) continue;
             last_holder[held] = (uint32_t)i;
-            tl_retention_edge reference = {node->final_index, draft->nodes.items[held].final_index, 0};
+            tl_retention_edge reference = {
+                node->final_index, draft->nodes.items[held].final_index,
+                tl_field_of(heap, tl_object_type(heap, node->object), tl_field_number(heap, edge)), 0};
             if (!TL_PUSH(draft->arena, &retention->edges, reference)) return false;
         }
     }

@@ -75,6 +75,47 @@ static bool read_types(tl_arena *arena, const tl_summary_pool *pool, tl_cursor *
     return true;
 }
 
+static uint64_t identity_of_field(const tl_field *field) {
+    uint64_t identity =
+        XXH3_64bits_withSeed(field->name, strlen(field->name), tl_pair(field->certainty, field->is_own));
+    return field->member ? XXH3_64bits_withSeed(field->declared_by, strlen(field->declared_by), identity)
+                         : identity;
+}
+
+// 0 stands for NULL.
+static uint32_t pooled_field(tl_summary_pool *pool, const tl_field *field) {
+    uint32_t *number =
+        field ? tl_map_at(pool->arena, &pool->fields_by_identity, identity_of_field(field)) : NULL;
+    if (!number || *number != TL_NONE) return number ? *number : 0;
+    const tl_field *copy = tl_copy_field(pool->arena, field);
+    if (!copy || !TL_PUSH(pool->arena, &pool->fields, copy)) return 0;
+    return *number = (uint32_t)pool->fields.count;
+}
+
+static void put_details(packer *self, const tl_path_tree *tree) {
+    put(self, tree->details != NULL);
+    for (size_t i = 0; tree->details && i < tree->paths.count; i++) {
+        const tl_ownership_detail *detail = &tree->details[i];
+        put(self, detail->smallest);
+        put(self, detail->largest - detail->smallest);
+        put(self, detail->outside_references);
+        put(self, detail->sharer + 1);
+    }
+}
+
+static bool read_details(tl_arena *arena, tl_cursor *cursor, tl_path_tree *tree) {
+    if (!tl_read_varint(cursor)) return true;
+    tree->details = TL_NEW(arena, tl_ownership_detail, tree->paths.count);
+    for (size_t i = 0; tree->details && i < tree->paths.count; i++) {
+        tl_ownership_detail *detail = &tree->details[i];
+        detail->smallest = (uint32_t)tl_read_varint(cursor);
+        detail->largest = detail->smallest + (uint32_t)tl_read_varint(cursor);
+        detail->outside_references = (uint32_t)tl_read_varint(cursor);
+        detail->sharer = (uint32_t)tl_read_varint(cursor) - 1;
+    }
+    return tree->details != NULL;
+}
+
 static void put_tree(packer *self, const tl_path_tree *tree) {
     put(self, tree->paths.count);
     uint32_t previous_parent = 0;
@@ -86,14 +127,18 @@ static void put_tree(packer *self, const tl_path_tree *tree) {
         }
         put(self, path->parent - previous_parent);
         put(self, (path->repeats ? PATH_REPEATS : 0) | (path->elided ? PATH_ELIDED : 0));
+        put(self, pooled_field(self->pool, path->field));
         put(self, (uint64_t)path->count);
         put(self, (uint64_t)path->bytes);
         previous_parent = path->parent;
     }
+    put_details(self, tree);
 }
 
-static void read_step(tl_cursor *cursor, const tl_heap_path *parent, tl_heap_path *path) {
-    uint64_t flags = tl_read_varint(cursor);
+static void read_step(const tl_summary_pool *pool, tl_cursor *cursor, const tl_heap_path *parent,
+                      tl_heap_path *path) {
+    uint64_t flags = tl_read_varint(cursor), field = tl_read_varint(cursor);
+    path->field = field ? pool->fields.items[field - 1] : NULL;
     path->root = parent->root;
     path->depth = parent->depth + 1;
     path->repeats = flags & PATH_REPEATS;
@@ -113,7 +158,7 @@ static bool read_tree(tl_arena *arena, const tl_summary_pool *pool, tl_cursor *c
             continue;
         }
         path->parent = parent += (uint32_t)tl_read_varint(cursor);
-        read_step(cursor, &tree->paths.items[parent], path);
+        read_step(pool, cursor, &tree->paths.items[parent], path);
     }
     tl_total_paths(tree);
     return true;
@@ -132,8 +177,11 @@ bool tl_pack_summary(tl_arena *arena, tl_summary_pool *pool, const tl_heap_summa
     put_types(&self, &full->types);
     bool ok = flush(arena, &self, &packed->packed.types);
     put_tree(&self, &full->paths);
+    ok = ok && flush(arena, &self, &packed->packed.paths);
     put_tree(&self, &full->holders);
-    ok = ok && flush(arena, &self, &packed->packed.trees);
+    ok = ok && flush(arena, &self, &packed->packed.holders);
+    put_tree(&self, &full->ownership);
+    ok = ok && flush(arena, &self, &packed->packed.ownership);
     tl_arena_free(&self.scratch);
     return ok;
 }
@@ -145,20 +193,32 @@ static bool open_part(tl_arena *scratch, tl_bytes part, tl_cursor *cursor) {
     return true;
 }
 
-static bool unpack(tl_arena *arena, tl_arena *scratch, const tl_packed_summary *packed, tl_unpacking parts,
+typedef struct {
+    tl_arena *arena, scratch;
+    const tl_summary_pool *pool;
+    bool is_whole;
+} unpacker;
+
+static bool unpack_tree(unpacker *self, tl_bytes part, tl_path_tree *tree) {
+    tl_cursor cursor;
+    if (!open_part(&self->scratch, part, &cursor) || !read_tree(self->arena, self->pool, &cursor, tree))
+        return false;
+    return !self->is_whole ||
+           (read_details(self->arena, &cursor, tree) && tl_link_paths(&self->scratch, tree));
+}
+
+static bool unpack(unpacker *self, const tl_packed_summary *packed, tl_unpacking parts,
                    tl_heap_summary *summary) {
     tl_cursor cursor;
-    if (!open_part(scratch, packed->types, &cursor) ||
-        !read_types(arena, packed->pool, &cursor, &summary->types))
+    if (!open_part(&self->scratch, packed->types, &cursor) ||
+        !read_types(self->arena, self->pool, &cursor, &summary->types))
         return false;
     if (parts == TL_UNPACK_TYPES) return true;
-    if (!open_part(scratch, packed->trees, &cursor)) return false;
-    tl_path_tree *trees[] = {&summary->paths, &summary->holders};
-    for (size_t i = 0; i < TL_COUNT_OF(trees); i++) {
-        if (!read_tree(arena, packed->pool, &cursor, trees[i])) return false;
-        if (parts == TL_UNPACK_ALL && !tl_link_paths(scratch, trees[i])) return false;
-    }
-    return true;
+    if (parts == TL_UNPACK_PATHS) return unpack_tree(self, packed->paths, &summary->paths);
+    if (parts == TL_UNPACK_OWNERSHIP) return unpack_tree(self, packed->ownership, &summary->ownership);
+    return unpack_tree(self, packed->paths, &summary->paths) &&
+           unpack_tree(self, packed->holders, &summary->holders) &&
+           unpack_tree(self, packed->ownership, &summary->ownership);
 }
 
 bool tl_unpack_summary(tl_arena *arena, const tl_heap_summary *stored, tl_unpacking parts,
@@ -168,8 +228,8 @@ bool tl_unpack_summary(tl_arena *arena, const tl_heap_summary *stored, tl_unpack
         return true;
     }
     *summary = (tl_heap_summary){.snapshot = stored->snapshot};
-    tl_arena scratch = tl_arena_new(arena->diag);
-    bool ok = unpack(arena, &scratch, &stored->packed, parts, summary);
-    tl_arena_free(&scratch);
+    unpacker self = {arena, tl_arena_new(arena->diag), stored->packed.pool, parts == TL_UNPACK_ALL};
+    bool ok = unpack(&self, &stored->packed, parts, summary);
+    tl_arena_free(&self.scratch);
     return ok;
 }

@@ -11,6 +11,8 @@ struct tl_summary_pool {
     tl_heap_type_array types; // Without their figures.
     tl_map types_by_identity;
     tl_intern_table labels;
+    TL_ARRAY(const tl_field *) fields;
+    tl_map fields_by_identity;
 };
 
 // The result is in `arena`. Only its `snapshot` can be read as it is, and that shares its strings with
@@ -20,7 +22,9 @@ bool tl_pack_summary(tl_arena *arena, tl_summary_pool *pool, const tl_heap_summa
 
 typedef enum {
     TL_UNPACK_TYPES,
-    TL_UNPACK_TOTALS, // The trees too, without their `first_child`, `next_sibling` and `first_root`.
+    // These add one tree, without its `first_child`, `next_sibling` and `first_root`.
+    TL_UNPACK_PATHS,
+    TL_UNPACK_OWNERSHIP,
     TL_UNPACK_ALL,
 } tl_unpacking;
 

@@ -31,13 +31,14 @@ typedef struct {
     uint32_t *queue, queued, done;
 } path_search;
 
-static inline bool reach(path_search *search, uint32_t object, uint32_t parent_path, uint32_t holder) {
+static inline bool reach(path_search *search, uint32_t object, uint32_t path, uint32_t holder) {
     if (search->each.holders) {
         search->each.holders[object] = holder;
         search->each.distances[object] = holder == TL_NONE ? 0 : search->each.distances[holder] + 1;
     }
     search->queue[search->queued++] = object;
-    return (search->each.paths[object] = tl_place_object(&search->folder, parent_path, object)) != TL_NONE;
+    search->each.paths[object] = path;
+    return path != TL_NONE;
 }
 
 static bool spread(path_search *search) {
@@ -47,10 +48,13 @@ static bool spread(path_search *search) {
         if (search->done % (1U << 20) == 0)
             tl_progress(search->folder.arena->diag, "Finding paths", search->done, heap->object_count);
         uint32_t holder = search->queue[search->done], end = heap->edge_starts[holder + 1];
-        for (uint32_t edge = heap->edge_starts[holder]; edge < end; edge++)
-            if (paths[heap->edges[edge]] == TL_NONE &&
-                !reach(search, heap->edges[edge], paths[holder], holder))
-                return false;
+        for (uint32_t edge = heap->edge_starts[holder]; edge < end; edge++) {
+            uint32_t target = heap->edges[edge];
+            if (paths[target] != TL_NONE) continue;
+            uint32_t path =
+                tl_place_object(&search->folder, paths[holder], target, tl_field_number(heap, edge));
+            if (!reach(search, target, path, holder)) return false;
+        }
     }
     return true;
 }
@@ -65,7 +69,7 @@ static bool search_paths(path_search *search) {
     memset(search->each.paths, 0xff, heap->object_count * sizeof *search->each.paths);
     for (size_t i = 0; i < heap->roots.count; i++) {
         if (search->each.paths[roots[i]->object] == TL_NONE &&
-            !reach(search, roots[i]->object, tl_path_of_root(folder, roots[i]->label), TL_NONE))
+            !reach(search, roots[i]->object, tl_place_root(folder, roots[i]), TL_NONE))
             return false;
         if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search))
             return false;
@@ -73,7 +77,9 @@ static bool search_paths(path_search *search) {
     uint32_t no_root =
         search->queued < heap->object_count ? tl_path_of_root(folder, tl_unreached_label(heap)) : TL_NONE;
     for (uint32_t object = 0; search->queued < heap->object_count; object++)
-        if (search->each.paths[object] == TL_NONE && !reach(search, object, no_root, TL_NONE)) return false;
+        if (search->each.paths[object] == TL_NONE &&
+            !reach(search, object, tl_place_object(folder, no_root, object, 0), TL_NONE))
+            return false;
     return true;
 }
 
@@ -99,9 +105,11 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
         while (open.count && TL_LAST(&open).end <= position) open.count--;
         uint32_t object = dominators->objects[position], end = dominators->ends[position];
         const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : tl_unreached_label(heap);
-        if (!open.count && root_of[object] != TL_NONE) label = roots[root_of[object]]->label;
-        uint32_t path = tl_place_object(
-            folder, open.count ? TL_LAST(&open).path : tl_path_of_root(folder, label), object);
+        uint32_t path =
+            !open.count && root_of[object] != TL_NONE
+                ? tl_place_root(folder, roots[root_of[object]])
+                : tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_path_of_root(folder, label),
+                                  object, 0);
         if (path == TL_NONE) return false;
         if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
         if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;

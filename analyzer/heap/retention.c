@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+static const char *field_name(const tl_path_step *step) {
+    return step->field ? step->field->name : "";
+}
+
 static int compare_paths(const void *a, const void *b) {
     const tl_retention_path *x = a, *y = b;
     if (x->bytes != y->bytes) return TL_COMPARE(y->bytes, x->bytes);
@@ -12,7 +16,10 @@ static int compare_paths(const void *a, const void *b) {
     int order = strcmp(x->path.root, y->path.root);
     for (size_t i = 0; !order && i < TL_MIN(x->path.length, y->path.length); i++)
         order = strcmp(tl_step_name(&x->path.steps[i]), tl_step_name(&y->path.steps[i]));
-    return order ? order : TL_COMPARE(x->path.length, y->path.length);
+    if (!order) order = TL_COMPARE(x->path.length, y->path.length);
+    for (size_t i = 0; !order && i < x->path.length; i++)
+        order = strcmp(field_name(&x->path.steps[i]), field_name(&y->path.steps[i]));
+    return order;
 }
 
 static bool list_paths(tl_arena *arena, const tl_retention_basis *basis, tl_retention *retention) {

@@ -1,5 +1,6 @@
 #include "analyzer/heap/summary.h"
 
+#include "analyzer/heap/ownership.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/types.h"
 
@@ -22,7 +23,8 @@ bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_
     *summary = (tl_heap_summary){.paths.first_root = TL_NONE, .holders.first_root = TL_NONE};
     if (!copy_snapshot(arena, &heap->snapshot, &summary->snapshot) ||
         !tl_copy_heap_types(arena, heap, &summary->types) ||
-        (parts & TL_SUMMARY_PATHS && !tl_find_paths(arena, heap, &summary->paths, NULL)))
+        (parts & TL_SUMMARY_PATHS && !tl_find_paths(arena, heap, &summary->paths, NULL)) ||
+        (parts & TL_SUMMARY_OWNERSHIP && !tl_find_ownership(arena, heap, &summary->ownership)))
         return false;
     if (!(parts & (TL_SUMMARY_RETAINED | TL_SUMMARY_HOLDERS))) return true;
     tl_arena scratch = tl_arena_new(arena->diag);

@@ -9,6 +9,7 @@ enum {
     TL_SUMMARY_RETAINED = 1, // Each type's retained bytes.
     TL_SUMMARY_PATHS = 2,
     TL_SUMMARY_HOLDERS = 4,
+    TL_SUMMARY_OWNERSHIP = 8,
 };
 
 bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_heap_summary *summary);

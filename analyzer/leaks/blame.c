@@ -114,7 +114,7 @@ static bool score_history(tl_diag *diag, path_scorer *self, size_t earliest_step
         tl_arena scratch = tl_arena_new(diag);
         tl_heap_summary summary;
         bool needs_paths = history->items[i].snapshot.complete && step + 1 >= earliest_step;
-        ok = tl_unpack_summary(&scratch, &history->items[i], needs_paths ? TL_UNPACK_TOTALS : TL_UNPACK_TYPES,
+        ok = tl_unpack_summary(&scratch, &history->items[i], needs_paths ? TL_UNPACK_PATHS : TL_UNPACK_TYPES,
                                &summary);
         if (ok) record_figures(self, &summary, i);
         if (ok && needs_paths)

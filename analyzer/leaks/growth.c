@@ -3,16 +3,12 @@
 #include "analyzer/heap/packing.h"
 #include "analyzer/leaks/tracer.h"
 
-typedef struct {
-    int64_t count, bytes;
-} amount;
-
 // One whole snapshot, with its figures arranged like the last summary's types.
 typedef struct {
     tl_arena arena;
     const tl_heap_summary *stored;
     tl_heap_summary summary;
-    amount *amounts;
+    tl_amount *amounts;
     int64_t unnamed_bytes;
 } measured_snapshot;
 
@@ -21,7 +17,7 @@ static bool measure_snapshot(const tl_growth *growth, size_t step, measured_snap
     self->stored = &growth->history->items[growth->steps.items[step].snapshot];
     self->unnamed_bytes = 0;
     if (!tl_unpack_summary(&self->arena, self->stored, TL_UNPACK_TYPES, &self->summary) ||
-        !(self->amounts = TL_NEW(&self->arena, amount, growth->last->types.count)))
+        !(self->amounts = TL_NEW(&self->arena, tl_amount, growth->last->types.count)))
         return false;
     for (uint32_t i = 0; i < self->summary.types.count; i++) {
         const tl_heap_type *type = &self->summary.types.items[i];
@@ -35,9 +31,9 @@ static bool measure_snapshot(const tl_growth *growth, size_t step, measured_snap
 }
 
 static bool add_tracer_amounts(const tl_growth *growth, measured_snapshot *snapshot, int64_t sign,
-                               amount *amounts) {
+                               tl_amount *amounts) {
     tl_heap_summary summary;
-    if (!tl_unpack_summary(&snapshot->arena, snapshot->stored, TL_UNPACK_TOTALS, &summary)) return false;
+    if (!tl_unpack_summary(&snapshot->arena, snapshot->stored, TL_UNPACK_PATHS, &summary)) return false;
     const bool *is_tracers = tl_tracer_paths(&snapshot->arena, &summary);
     for (size_t i = 0; is_tracers && i < summary.paths.paths.count; i++) {
         const tl_heap_path *path = &summary.paths.paths.items[i];
@@ -49,10 +45,10 @@ static bool add_tracer_amounts(const tl_growth *growth, measured_snapshot *snaps
     return is_tracers != NULL;
 }
 
-static amount gain_of(const measured_snapshot *before, const measured_snapshot *after, uint32_t type,
-                      amount by_tracer) {
-    amount gain = {after->amounts[type].count - before->amounts[type].count,
-                   after->amounts[type].bytes - before->amounts[type].bytes};
+static tl_amount gain_of(const measured_snapshot *before, const measured_snapshot *after, uint32_t type,
+                         tl_amount by_tracer) {
+    tl_amount gain = {after->amounts[type].count - before->amounts[type].count,
+                      after->amounts[type].bytes - before->amounts[type].bytes};
     if (gain.bytes > 0 && by_tracer.bytes > 0) {
         gain.count -= by_tracer.count;
         gain.bytes -= TL_MIN(by_tracer.bytes, gain.bytes);
@@ -62,15 +58,17 @@ static amount gain_of(const measured_snapshot *before, const measured_snapshot *
     return gain;
 }
 
-static void extend_growth(tl_type_growth *type, amount gain, int64_t min_growth) {
-    bool grew = gain.bytes >= min_growth;
-    type->bytes = gain.bytes;
-    type->objects = gain.count;
-    type->streak = grew ? type->streak + 1 : 0;
-    type->streak_bytes = grew ? type->streak_bytes + gain.bytes : 0;
-    type->all_bytes += gain.bytes;
-    type->growths += grew;
-    type->has_shrunk |= gain.bytes <= -min_growth;
+void tl_extend_growth(tl_type_growth *growth, int64_t bytes, int64_t objects, int64_t min_growth) {
+    bool grew = bytes >= min_growth;
+    growth->bytes = bytes;
+    growth->objects = objects;
+    growth->streak = grew ? growth->streak + 1 : 0;
+    growth->streak_bytes = grew ? growth->streak_bytes + bytes : 0;
+    growth->all_bytes += bytes;
+    growth->all_objects += objects;
+    growth->growths += grew;
+    growth->object_gains += objects > 0;
+    growth->has_shrunk |= bytes <= -min_growth;
 }
 
 // The heap's growth, less that of the types which have a name in both snapshots.
@@ -88,7 +86,7 @@ static int64_t unnamed_growth(const tl_growth *growth, const measured_snapshot *
 
 static bool measure_step(tl_arena *scratch, tl_growth *growth, tl_growth_step *step,
                          measured_snapshot *before, measured_snapshot *after) {
-    amount *by_tracer = TL_NEW(&after->arena, amount, growth->last->types.count);
+    tl_amount *by_tracer = TL_NEW(&after->arena, tl_amount, growth->last->types.count);
     if (!by_tracer) return false;
     step->is_tracers = tl_is_tracer_step(&before->summary, &after->summary);
     if (step->is_tracers && (!add_tracer_amounts(growth, before, -1, by_tracer) ||
@@ -96,8 +94,8 @@ static bool measure_step(tl_arena *scratch, tl_growth *growth, tl_growth_step *s
         return false;
     step->first_change = growth->changes.count;
     for (uint32_t i = 0; i < growth->last->types.count; i++) {
-        amount gain = gain_of(before, after, i, by_tracer[i]);
-        extend_growth(&growth->types[i], gain, growth->min_growth);
+        tl_amount gain = gain_of(before, after, i, by_tracer[i]);
+        tl_extend_growth(&growth->types[i], gain.bytes, gain.count, growth->min_growth);
         if (gain.bytes && !TL_PUSH(scratch, &growth->changes, (tl_type_change){i, gain.bytes})) return false;
     }
     step->change_count = growth->changes.count - step->first_change;

@@ -6,10 +6,16 @@
 #include "model/heap_results.h"
 
 typedef struct {
+    int64_t count, bytes;
+} tl_amount;
+
+typedef struct {
     int64_t bytes, objects;          // Gained in the last step.
     uint32_t streak;                 // Steps in a row that grew, up to the last.
     int64_t streak_bytes, all_bytes; // Gained over those steps, and over all.
-    uint32_t growths;                // Steps that grew, in a row or not.
+    int64_t all_objects;
+    uint32_t object_gains; // Steps in which it gained objects.
+    uint32_t growths;      // Steps that grew, in a row or not.
     bool has_shrunk;
 } tl_type_growth;
 
@@ -50,6 +56,13 @@ static inline uint64_t tl_growth_key(const tl_growth *growth, const tl_heap_type
 static inline uint32_t tl_last_type(const tl_growth *growth, const tl_heap_summary *summary, uint32_t type) {
     if (type == TL_NONE) return TL_NONE;
     return tl_map_get(&growth->types_by_key, tl_growth_key(growth, &summary->types.items[type]));
+}
+
+void tl_extend_growth(tl_type_growth *growth, int64_t bytes, int64_t objects, int64_t min_growth);
+
+// As much of the value as has the limit's sign, and no more than the limit.
+static inline int64_t tl_clamp_towards_zero(int64_t value, int64_t limit) {
+    return limit < 0 ? TL_MIN(TL_MAX(value, limit), 0) : TL_MAX(TL_MIN(value, limit), 0);
 }
 
 // Adds what each type gained in the step to `gains`, which lies beside the last summary's types.

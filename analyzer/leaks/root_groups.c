@@ -68,10 +68,6 @@ static bool add_holdings(root_meter *meter, const tl_heap_summary *summary, int6
     return group_of != NULL;
 }
 
-static int64_t clamp_towards_zero(int64_t value, int64_t limit) {
-    return limit < 0 ? TL_MIN(TL_MAX(value, limit), 0) : TL_MAX(TL_MIN(value, limit), 0);
-}
-
 // A root object gains or loses no more of a type than the whole heap did: the rest only changed its path.
 static int64_t gain_of(const grouper *self, const holding *held, const int64_t *heap_gains) {
     if (held->type == TL_NONE) return held->bytes;
@@ -81,7 +77,7 @@ static int64_t gain_of(const grouper *self, const holding *held, const int64_t *
                           self->blame->root_objects[type->path] == draft->root_object;
     // Objects that left for another root must not hide the path that grew.
     int64_t bytes = is_blamed_here ? TL_MAX(held->bytes, self->blame->path_gains[type->path]) : held->bytes;
-    return clamp_towards_zero(bytes, heap_gains[held->type]);
+    return tl_clamp_towards_zero(bytes, heap_gains[held->type]);
 }
 
 static bool measure_groups_from(root_meter *meter, size_t first_step, const int64_t *heap_gains) {
@@ -96,7 +92,7 @@ static bool measure_groups_from(root_meter *meter, size_t first_step, const int6
     if (!meter->groups_by_key.count) return true;
     tl_heap_summary start;
     const tl_heap_summary *stored = &growth->history->items[growth->steps.items[first_step - 1].snapshot];
-    if (!tl_unpack_summary(&meter->scratch, stored, TL_UNPACK_TOTALS, &start) ||
+    if (!tl_unpack_summary(&meter->scratch, stored, TL_UNPACK_PATHS, &start) ||
         !add_holdings(meter, &start, -1) || !add_holdings(meter, growth->last, 1))
         return false;
     TL_EACH(const holding, held, &meter->holdings)

@@ -62,7 +62,9 @@ static bool run(tl_cli *cli) {
         tl_fail(cli->diag, TL_ERROR_USAGE,
                 "--by and --sort are for the table, and --min-share and --depth for --dominators.");
     const tl_heap *heap = tl_load_heap(cli, 0);
-    bool ok = heap && (as_tree ? show_dominators : show_groups)(cli, heap, &selection, rows);
+    bool shows_roots = as_tree || selection.grouping == TL_HEAP_BY_ROOT;
+    bool ok = heap && (!shows_roots || tl_name_fields_of(cli->inputs, heap, false)) &&
+              (as_tree ? show_dominators : show_groups)(cli, heap, &selection, rows);
     tl_pattern_free(selection.focus);
     tl_pattern_free(selection.ignore);
     return ok;

@@ -11,6 +11,7 @@ enum {
 static const tl_option options[] = {
     {"fail-on", 0, "low|medium|high", "Exit with 1 if a suspect has at least this confidence"},
     {"min-growth", 0, "SIZE", "A type that gains less between two snapshots is flat (default 1K)"},
+    {"by", 0, "holder|type", "One entry for each holder that grows (default), or for each type"},
     {"format", 0, TL_TABLE_FORMATS "|quickfix", "How to print the result; quickfix is for an editor"},
     {0},
 };
@@ -28,12 +29,14 @@ static bool run(tl_cli *cli) {
     tl_leaks_view view = {.history = &result.history,
                           .report = &result.report,
                           .rows = tl_row_limit(cli, for_people ? DEFAULT_ROWS : 0),
+                          .by_type = tl_arg_choice(cli, "by", 0) == 1,
                           .find_source = find_source};
     view.sources = tl_open_inputs(cli, TL_NEED_ALL_GRAPHS, 0);
     if (!view.sources || !tl_query_leaks(cli->inputs, cli->arena, &request, &result)) return false;
     if (gate != NO_GATE && !tl_check_leak_gate(cli->inputs, &result, (tl_confidence)gate, &cli->gate_tripped))
         return false;
     if (result.report.whole_snapshots < 2 && !for_people) TL_WARN(cli->diag, too_few_snapshots);
+    view.has_tripped_gate = cli->gate_tripped;
     tl_write_leaks(&printer, &view);
     return tl_ok(cli->diag);
 }
@@ -42,7 +45,7 @@ const tl_command tl_command_leaks = {
     .name = "leaks",
     .topic = TL_TOPIC_MEMORY,
     .rank = 2,
-    .summary = "Which types keep growing between heap snapshots, and under which root",
+    .summary = "Which objects and fields keep growing between heap snapshots",
     .usage = "[OPTIONS] FILE...",
     .details =
         "Confidence is low after one growth, medium after two in a row or one of over 10 MB, and high after "

@@ -40,7 +40,9 @@ static bool run(tl_cli *cli) {
     if (!tl_ok(cli->diag)) return false;
     view.type = cli->operands.items[--cli->operands.count];
     view.heap = tl_load_heap(cli, TL_NEED_ADDRESSES);
-    if (!view.heap || !tl_query_retention(cli->arena, view.heap, view.type, budget, &retention)) return false;
+    if (!view.heap || !tl_name_fields_of(cli->inputs, view.heap, true) ||
+        !tl_query_retention(cli->arena, view.heap, view.type, budget, &retention))
+        return false;
     tl_write_refs(&printer, &view);
     return tl_ok(cli->diag);
 }

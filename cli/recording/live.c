@@ -70,12 +70,10 @@ static bool on_snapshot(void *context, const tl_taken_snapshot *snapshot) {
     tl_say("tracelift", TL_DIM, "snapshot %zu: %s objects, %s%s", view->watch.taken,
            tl_show_count((int64_t)snapshot->objects).text, tl_show_bytes((int64_t)snapshot->bytes).text,
            leaks->whole_snapshots > 1 && !leaks->suspects.count ? "; nothing grew" : "");
-    for (size_t i = 0; i < TL_MIN(leaks->suspects.count, MOST_SUSPECTS); i++) {
-        const tl_suspect *suspect = &leaks->suspects.items[i];
-        if (suspect->streak)
-            tl_say("  suspect", TL_YELLOW, "%s  %s, held by %s",
-                   tl_show_suspect_badge(&view->watch.report_arena, suspect), suspect->type.name,
-                   suspect->path.root);
+    for (size_t i = 0; i < TL_MIN(leaks->leaks.count, MOST_SUSPECTS); i++) {
+        const tl_leak *leak = &leaks->leaks.items[i];
+        tl_say("  suspect", TL_YELLOW, "%s  %s", tl_confidence_mark(leak->confidence),
+               tl_show_leak(&view->watch.report_arena, leak));
     }
     return tl_ok(view->cli->diag);
 }

@@ -21,4 +21,6 @@ typedef struct {
 // Writes the .gcdump beside the walk at `path`, unless --no-gcdump, and returns its path or NULL. `watch` may
 // be NULL.
 const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *watch);
+// Once the recording has ended: adds what the process itself did, if that can be read.
+void tl_add_process_to_watch(tl_leak_watch *watch, const char *folder);
 void tl_leak_watch_free(tl_leak_watch *watch);

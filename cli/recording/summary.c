@@ -91,6 +91,7 @@ bool tl_print_record_summary(tl_live_view *view, const tl_record_status *status)
                    tl_show_recording_end(cli->arena, &summary));
         return false;
     }
+    tl_add_process_to_watch(&view->watch, summary.folder);
     if (summary.has_cpu) add_profile(cli, &summary);
     tl_printer printer = summary_printer(view);
     if (!tl_ok(cli->diag)) return false;

@@ -3,6 +3,7 @@
 #include "base/os/strings.h"
 #include "base/prefault.h"
 #include "base/text.h"
+#include "dotnet/heap_types.h"
 #include "readers/heap/addresses.h"
 
 typedef struct {
@@ -206,7 +207,8 @@ static bool read_roots(graph_builder *builder) {
     uint32_t top = builder->nodes->root;
     root_group_queue queue = {0};
     if (!is_pseudo(builder, top)) {
-        tl_heap_root root = {"other root", NULL, TL_ROOT_OTHER, top - pseudo_nodes_before(builder, top)};
+        tl_heap_root root = {
+            .label = "other root", .kind = TL_ROOT_OTHER, .object = top - pseudo_nodes_before(builder, top)};
         if (!TL_PUSH(builder->heap->arena, &builder->heap->roots, root)) return false;
     } else if (is_first_visit(builder, top) &&
                !TL_PUSH(&builder->scratch, &queue, (root_group){.node = top})) {

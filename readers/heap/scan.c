@@ -39,6 +39,7 @@ static bool end_walk(void *context, const tl_walk *walk, tl_heap *heap) {
                       .pointer_size = capture->pointer_size,
                       .process_id = capture->process_id,
                       .unix_ns = (int64_t)((uint64_t)capture->start_unix_ns + (uint64_t)walk->time),
+                      .clock_ns = (int64_t)((uint64_t)capture->start_clock_ns + (uint64_t)walk->time),
                       .objects = walk->objects,
                       .bytes = walk->bytes,
                       .complete = !walk->loss,
@@ -82,6 +83,7 @@ static bool end_capture(void *context, const tl_walk_causes *causes) {
     if (scan->snapshots.count > 1 && !drop_by_products(scan, causes)) return false;
     for (size_t i = 0; i < scan->snapshots.count; i++) {
         tl_snapshot *snapshot = &scan->snapshots.items[i]->snapshot;
+        snapshot->space = tl_space_at_walk(causes, scan->snapshots.items[i]->time);
         if (scan->snapshots.count > 1)
             snapshot->name = tl_format(scan->arena, "%s (walk %zu)", snapshot->name, i + 1);
         if (snapshot->loss && lost)

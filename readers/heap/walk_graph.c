@@ -1,6 +1,7 @@
 #include "readers/heap/walk_graph.h"
 
 #include "base/text.h"
+#include "dotnet/heap_types.h"
 #include "readers/heap/addresses.h"
 
 enum {
@@ -224,7 +225,7 @@ bool tl_walk_finish(tl_walk_graph *graph, bool keep_addresses) {
     heap->edge_starts = graph->edge_starts.items;
     heap->addresses = graph->addresses.items;
     insert_dependents(heap, &graph->dependents);
-    TL_RELEASE(arena, &graph->dependents);
+    heap->dependents = graph->dependents;
     TL_RELEASE(arena, &graph->root_addresses);
     tl_map_release(arena, &graph->type_numbers);
     return true;

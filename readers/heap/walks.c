@@ -1,21 +1,16 @@
 #include "readers/heap/walks.h"
 
+#include "base/saturate.h"
 #include "base/units.h"
+#include "dotnet/events.h"
 #include "readers/heap/walk_graph.h"
+#include "readers/trace/gc_events.h"
 
 enum {
-    GC_START = 1,
-    GC_END = 2,
-    BULK_TYPE = 15,
-    BULK_ROOTS = 16,
-    BULK_DEPENDENTS = 17,
-    BULK_NODES = 18,
-    BULK_EDGES = 19,
-    BULK_STATICS = 38,
     OLDEST_GENERATION = 2,
     INDUCED = 1,
     CAUSE_BITS = 3,
-    NUMBERED_STREAMS = BULK_EDGES - BULK_ROOTS + 1,
+    NUMBERED_STREAMS = TL_EVENT_BULK_EDGES - TL_EVENT_BULK_ROOTS + 1,
     MOST_MEAN_DISORDER = 30000, // How many later collections a collection's event may follow, on average.
 };
 
@@ -138,9 +133,9 @@ static bool on_statics(void *context, const tl_event *event) {
 }
 
 static size_t entry_size(uint32_t id, size_t pointer_size) {
-    if (id == BULK_NODES) return pointer_size + TL_NODE_ENTRY_REST;
-    if (id == BULK_EDGES) return pointer_size + TL_EDGE_ENTRY_REST;
-    return id == BULK_ROOTS ? 2 * pointer_size + TL_ROOT_ENTRY_REST : 3 * pointer_size;
+    if (id == TL_EVENT_BULK_NODES) return pointer_size + TL_NODE_ENTRY_REST;
+    if (id == TL_EVENT_BULK_EDGES) return pointer_size + TL_EDGE_ENTRY_REST;
+    return id == TL_EVENT_BULK_ROOTS ? 2 * pointer_size + TL_ROOT_ENTRY_REST : 3 * pointer_size;
 }
 
 // False if the figures are impossible.
@@ -164,7 +159,7 @@ static bool on_numbered(void *context, const tl_event *event) {
     walk_reader *reader = context;
     open_walk *walk = &reader->walk;
     uint32_t id = event->type->id;
-    numbered_stream *stream = &walk->streams[id - BULK_ROOTS];
+    numbered_stream *stream = &walk->streams[id - TL_EVENT_BULK_ROOTS];
     tl_cursor cursor = tl_payload(event);
     uint32_t index = tl_read_u32(&cursor), count = tl_read_u32(&cursor);
     tl_read_u16(&cursor); // The runtime instance.
@@ -176,19 +171,19 @@ static bool on_numbered(void *context, const tl_event *event) {
         return false;
 
     if (cursor.failed || index < stream->next_index ||
-        (id == BULK_NODES && !count_nodes(walk, entries, count))) {
+        (id == TL_EVENT_BULK_NODES && !count_nodes(walk, entries, count))) {
         stream->has_gap = walk->is_garbled = true;
         return true;
     }
     walk->skipped_indices += index - stream->next_index;
     stream->has_gap |= index != stream->next_index;
     stream->next_index = index + 1;
-    if (id == BULK_EDGES) walk->edges += count;
+    if (id == TL_EVENT_BULK_EDGES) walk->edges += count;
     if (!walk->graph.heap) return true;
-    if (id == BULK_NODES) return tl_walk_add_nodes(&walk->graph, entries, count, !stream->has_gap);
-    if (id == BULK_EDGES) return stream->has_gap || tl_walk_add_edges(&walk->graph, entries, count);
-    return id == BULK_ROOTS ? tl_walk_add_roots(&walk->graph, entries, count)
-                            : tl_walk_add_dependents(&walk->graph, entries, count);
+    if (id == TL_EVENT_BULK_NODES) return tl_walk_add_nodes(&walk->graph, entries, count, !stream->has_gap);
+    if (id == TL_EVENT_BULK_EDGES) return stream->has_gap || tl_walk_add_edges(&walk->graph, entries, count);
+    return id == TL_EVENT_BULK_ROOTS ? tl_walk_add_roots(&walk->graph, entries, count)
+                                     : tl_walk_add_dependents(&walk->graph, entries, count);
 }
 
 // The next event of the walk's thread shows whether the walk's last events were lost.
@@ -199,7 +194,7 @@ static bool on_other(void *context, const tl_event *event) {
     if (walk->is_open && !walk->is_settled && event->capture_thread_id == walk->thread) {
         walk->lost_events += lost;
         walk->is_settled = boundary_between(reader, walk->last_time, event->time);
-    } else if (event->type->provider == TL_PROVIDER_RUNTIME && event->type->id == BULK_TYPE) {
+    } else if (event->type->provider == TL_PROVIDER_RUNTIME && event->type->id == TL_EVENT_BULK_TYPE) {
         reader->losses_ahead_of_walk += lost;
     }
     return true;
@@ -238,6 +233,49 @@ tl_walk_cause tl_cause_of_walk(const tl_walk_causes *causes, int64_t time) {
     return count ? (tl_walk_cause)(causes->starts.items[count - 1] & CAUSE_BITS) : TL_WALK_ASKED_FOR;
 }
 
+static bool on_space_report(void *context, const tl_event *event) {
+    walk_reader *reader = context;
+    tl_space_report report = {.time = event->time};
+    tl_gc_history history;
+    if (event->type->id == TL_EVENT_GC_DYNAMIC) {
+        if (!tl_read_committed_bytes(event, &report.space.committed_before)) return on_other(context, event);
+    } else if (tl_read_heap_history(event, reader->capture->pointer_size, &history)) {
+        report.space = (tl_heap_space){true, history.free_after, history.bytes_before, 0};
+    }
+    return TL_PUSH(reader->arena, &reader->causes.reports, report) && on_other(context, event);
+}
+
+static size_t first_report_from(const tl_walk_causes *causes, int64_t time) {
+    size_t low = 0;
+    for (size_t high = causes->reports.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (causes->reports.items[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// With server GC each heap has a report of its own.
+tl_heap_space tl_space_at_walk(const tl_walk_causes *causes, int64_t time) {
+    const tl_i64_array *starts = &causes->starts;
+    size_t count = tl_count_up_to(starts->items, starts->count, time | CAUSE_BITS);
+    tl_heap_space space = {0};
+    if (!count) return space;
+    size_t end =
+        count < starts->count ? first_report_from(causes, starts->items[count]) : causes->reports.count;
+    for (size_t i = first_report_from(causes, starts->items[count - 1] & ~(int64_t)CAUSE_BITS); i < end;
+         i++) {
+        const tl_heap_space *part = &causes->reports.items[i].space;
+        space.is_known |= part->is_known;
+        space.free_bytes = tl_add_saturating(space.free_bytes, part->free_bytes);
+        space.bytes_before = tl_add_saturating(space.bytes_before, part->bytes_before);
+        if (!space.committed_before) space.committed_before = part->committed_before;
+    }
+    return space;
+}
+
 static bool on_sequence_point(void *context) {
     walk_reader *reader = context;
     open_walk *walk = &reader->walk;
@@ -251,10 +289,11 @@ static bool on_sequence_point(void *context) {
 static tl_event_handler select_handler(void *context, const tl_event_type *type) {
     (void)context;
     if (type->provider != TL_PROVIDER_RUNTIME) return on_other;
-    if (type->id == GC_START) return on_collection_start;
-    if (type->id == GC_END) return on_boundary;
-    if (type->id >= BULK_ROOTS && type->id <= BULK_EDGES) return on_numbered;
-    return type->id == BULK_STATICS ? on_statics : on_other;
+    if (type->id == TL_EVENT_GC_START) return on_collection_start;
+    if (type->id == TL_EVENT_GC_END) return on_boundary;
+    if (type->id == TL_EVENT_GC_PER_HEAP_HISTORY || type->id == TL_EVENT_GC_DYNAMIC) return on_space_report;
+    if (type->id >= TL_EVENT_BULK_ROOTS && type->id <= TL_EVENT_BULK_EDGES) return on_numbered;
+    return type->id == TL_EVENT_BULK_STATICS ? on_statics : on_other;
 }
 
 static void on_start(void *context, const tl_capture *capture) {
@@ -268,8 +307,10 @@ static bool on_end(void *context) {
     TL_RELEASE(reader->arena, &reader->boundaries);
     TL_RELEASE(reader->arena, &reader->statics);
     TL_SORT(&reader->causes.starts, tl_compare_i64);
+    TL_SORT(&reader->causes.reports, tl_compare_i64); // By their first member.
     ok = ok && (!reader->sink.finish || reader->sink.finish(reader->sink.context, &reader->causes));
     TL_RELEASE(reader->arena, &reader->causes.starts);
+    TL_RELEASE(reader->arena, &reader->causes.reports);
     return ok;
 }
 

@@ -18,12 +18,21 @@ typedef enum {
     TL_WALK_AFTER_PARTIAL_COLLECTION, // It has the garbage of the older generations in it.
 } tl_walk_cause;
 
+// What one event says about the room that the heap takes.
+typedef struct {
+    int64_t time;
+    tl_heap_space space;
+} tl_space_report;
+
 // With server GC a collection's start may come after its walk, so causes are known only at the stream's end.
 typedef struct {
-    tl_i64_array starts; // Each is a time, with the cause in its lowest bits.
+    tl_i64_array starts;               // Each is a time, with the cause in its lowest bits.
+    TL_ARRAY(tl_space_report) reports; // In time order.
 } tl_walk_causes;
 
 tl_walk_cause tl_cause_of_walk(const tl_walk_causes *causes, int64_t time);
+// As the collection before the walk at that time reported it.
+tl_heap_space tl_space_at_walk(const tl_walk_causes *causes, int64_t time);
 
 typedef struct {
     void *context;

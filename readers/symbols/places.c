@@ -39,7 +39,8 @@ bool tl_places_have_changed(tl_places *places) {
 }
 
 static bool is_program_file(const char *path) {
-    static const char *const endings[] = {".pdb", ".dll", ".exe", ".names", ".cs", ".fs", ".fsx", ".vb"};
+    static const char *const endings[] = {".pdb", ".dll", ".exe", ".names", ".types",
+                                          ".cs",  ".fs",  ".fsx", ".vb"};
     for (size_t i = 0; i < TL_COUNT_OF(endings); i++)
         if (tl_ends_with_any_case(path, endings[i])) return true;
     return tl_starts_with(path, "sources/") || strstr(path, "/sources/");

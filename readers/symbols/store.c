@@ -40,7 +40,7 @@ static bool has_id(const tl_module *module) {
     return memcmp(module->pdb_guid, none, sizeof none) != 0;
 }
 
-static tl_stored_module *stored_module(tl_symbol_store *store, const tl_module *module) {
+tl_stored_module *tl_stored_module_of(tl_symbol_store *store, const tl_module *module) {
     tl_arena *arena = store->arena;
     char key[sizeof module->pdb_guid + LONGEST_NAME];
     size_t length = strnlen(module->name, LONGEST_NAME);
@@ -78,7 +78,7 @@ static bool add_program(tl_symbol_store *store, tl_bytes path) {
 bool tl_symbol_store_add_modules(tl_symbol_store *store, const tl_module_array *modules,
                                  const char *command_line) {
     TL_EACH(const tl_module, module, modules) {
-        if (!stored_module(store, module)) return false;
+        if (!tl_stored_module_of(store, module)) return false;
     }
     if (!command_line || !*command_line) return true;
     tl_bytes program = take_word(&command_line), argument = take_word(&command_line);
@@ -261,7 +261,7 @@ static bool report_refusal(tl_diag *diag, const tl_stored_module *stored) {
 }
 
 const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *module) {
-    tl_stored_module *stored = stored_module(store, module);
+    tl_stored_module *stored = tl_stored_module_of(store, module);
     if (!stored || !load_symbols(store, stored)) return NULL;
     if (!stored->judged) {
         stored->judged = true;
@@ -274,7 +274,7 @@ const tl_symbols *tl_find_symbols(tl_symbol_store *store, const tl_module *modul
 }
 
 tl_stored_module *tl_module_with_image(tl_symbol_store *store, const tl_module *module) {
-    tl_stored_module *stored = stored_module(store, module);
+    tl_stored_module *stored = tl_stored_module_of(store, module);
     return stored && find_image(store, stored) ? stored : NULL;
 }
 
@@ -284,7 +284,7 @@ const tl_pe *tl_find_image(tl_symbol_store *store, const tl_module *module) {
 }
 
 const tl_assembly *tl_find_assembly(tl_symbol_store *store, const tl_module *module) {
-    tl_stored_module *stored = stored_module(store, module);
+    tl_stored_module *stored = tl_stored_module_of(store, module);
     if (!stored || stored->sought_assembly) return stored ? stored->assembly : NULL;
     stored->sought_assembly = true;
     const tl_symbols *symbols = tl_find_symbols(store, module);

@@ -1,6 +1,7 @@
 // What the store's own files share.
 #pragma once
 
+#include "model/type_table.h"
 #include "readers/symbols/formats/inlined_names.h"
 #include "readers/symbols/formats/metadata.h"
 #include "readers/symbols/places.h"
@@ -15,6 +16,8 @@ typedef struct {
     tl_metadata *metadata; // Opened when it is first needed.
     tl_symbols symbols;
     tl_assembly *assembly;
+    bool sought_types;
+    const tl_type_table *types;
 } tl_stored_module;
 
 typedef struct {
@@ -37,6 +40,8 @@ struct tl_symbol_store {
     tl_inlined_names inlined_names;
 };
 
+// NULL when the diag holds an error.
+tl_stored_module *tl_stored_module_of(tl_symbol_store *store, const tl_module *module);
 // NULL when the module's assembly is not found, or the diag holds an error.
 tl_stored_module *tl_module_with_image(tl_symbol_store *store, const tl_module *module);
 // "Shop.dll"

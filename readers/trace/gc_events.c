@@ -94,23 +94,28 @@ static int64_t read_object_bytes(tl_cursor *cursor, uint32_t width, int64_t *siz
     return TL_MAX(*size - gaps, 0);
 }
 
-static bool on_heap_history(void *context, const tl_event *event) {
-    tl_gc_reader *reader = context;
-    uint32_t width = reader->capture->pointer_size;
+bool tl_read_heap_history(const tl_event *event, uint32_t width, tl_gc_history *history) {
     tl_cursor cursor = tl_payload(event);
-    tl_gc_step step = {.kind = TL_GC_STEP_HISTORY, .history = {0}};
+    *history = (tl_gc_history){0};
     tl_take(&cursor,
             sizeof(uint16_t) + 7 * (size_t)width + 6 * sizeof(uint32_t)); // How the heap was planned.
     uint32_t areas = tl_read_u32(&cursor);
     for (size_t area = 0; area < TL_MIN(areas, TL_HEAP_AREAS); area++) {
         int64_t size;
-        step.history.objects_before[area] = read_object_bytes(&cursor, width, &size);
-        step.history.bytes_before += size;
-        step.history.objects_after[area] = read_object_bytes(&cursor, width, &size);
-        step.history.free_after += size - step.history.objects_after[area];
+        history->objects_before[area] = read_object_bytes(&cursor, width, &size);
+        history->bytes_before += size;
+        history->objects_after[area] = read_object_bytes(&cursor, width, &size);
+        history->free_after += size - history->objects_after[area];
         tl_take(&cursor, 4 * (size_t)width); // What came in and survived, and the next budget.
     }
-    return cursor.failed || add_step(reader, event, step);
+    return !cursor.failed;
+}
+
+static bool on_heap_history(void *context, const tl_event *event) {
+    tl_gc_reader *reader = context;
+    tl_gc_step step = {.kind = TL_GC_STEP_HISTORY};
+    return !tl_read_heap_history(event, reader->capture->pointer_size, &step.history) ||
+           add_step(reader, event, step);
 }
 
 static bool on_request(void *context, const tl_event *event) {
@@ -118,16 +123,21 @@ static bool on_request(void *context, const tl_event *event) {
 }
 
 // One event carries several kinds of data, each under a name.
-static bool on_dynamic(void *context, const tl_event *event) {
+bool tl_read_committed_bytes(const tl_event *event, int64_t *bytes) {
     static const uint16_t name[] = u"CommittedUsage";
     const size_t parts = 5; // In use, waiting to be given back, two kinds of free region, and bookkeeping.
     tl_cursor cursor = tl_payload(event);
     const uint8_t *found = tl_take(&cursor, sizeof name);
-    if (!found || memcmp(found, name, sizeof name) != 0) return true;
+    if (!found || memcmp(found, name, sizeof name) != 0) return false;
     tl_take(&cursor, sizeof(uint32_t) + sizeof(uint16_t)); // The data's size and version.
-    tl_gc_step step = {.kind = TL_GC_STEP_COMMITTED, .committed_bytes = 0};
-    for (size_t i = 0; i < parts; i++) step.committed_bytes += read_size(&cursor, sizeof(uint64_t));
-    return cursor.failed || add_step(context, event, step);
+    *bytes = 0;
+    for (size_t i = 0; i < parts; i++) *bytes += read_size(&cursor, sizeof(uint64_t));
+    return !cursor.failed;
+}
+
+static bool on_dynamic(void *context, const tl_event *event) {
+    tl_gc_step step = {.kind = TL_GC_STEP_COMMITTED};
+    return !tl_read_committed_bytes(event, &step.committed_bytes) || add_step(context, event, step);
 }
 
 static bool on_global_history(void *context, const tl_event *event) {

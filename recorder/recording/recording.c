@@ -4,7 +4,6 @@
 #include "dotnet/ownership.h"
 #include "model/process_samples.h"
 #include "readers/input/manifest.h"
-#include "readers/symbols/program_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -115,7 +114,7 @@ bool tl_note_module(tl_recording *recording, tl_module module) {
            TL_PUSH(arena, &recording->modules, module);
 }
 
-static bool copy_file(tl_arena *arena, tl_recording *recording, const tl_program_file *file) {
+bool tl_add_to_recording(tl_arena *arena, tl_recording *recording, const tl_program_file *file) {
     if (recording->options.no_sources && tl_starts_with(file->path, "sources/")) return true;
     const char *path = tl_recording_path(arena, recording, file->path);
     if (!path || access(path, F_OK) == 0) return path;
@@ -126,19 +125,24 @@ static bool copy_file(tl_arena *arena, tl_recording *recording, const tl_program
     return tl_output_close(out);
 }
 
-static bool find_program_files(tl_arena *arena, const tl_recording *recording, const char *root,
-                               tl_program_file_array *files) {
+// A path that leads to the target's "/". NULL when there is no memory.
+static const char *root_path(tl_arena *arena, const tl_recording *recording) {
+    return tl_format(arena, "/proc/self/fd/%d", recording->root);
+}
+
+tl_symbol_store *tl_open_target_files(tl_arena *arena, const tl_recording *recording,
+                                      const tl_module_array *modules) {
     tl_symbol_store *store = tl_symbol_store_new(arena);
-    if (!store) return false;
+    const char *root = root_path(arena, recording);
+    if (!store || !root) return NULL;
     tl_symbol_store_set_root(store, root);
     TL_EACH(const char *const, folder, &recording->options.symbol_folders) {
-        if (!tl_symbol_store_add_symbols(store, *folder)) return false;
+        if (!tl_symbol_store_add_symbols(store, *folder)) return NULL;
     }
     TL_EACH(const char *const, folder, &recording->options.source_folders) {
-        if (!tl_symbol_store_add_sources(store, *folder)) return false;
+        if (!tl_symbol_store_add_sources(store, *folder)) return NULL;
     }
-    return tl_symbol_store_add_modules(store, &recording->modules, recording->executable) &&
-           tl_collect_program_files(arena, store, files);
+    return tl_symbol_store_add_modules(store, modules, recording->executable) ? store : NULL;
 }
 
 // The way to the target's root means nothing to the user, who knows the paths that the program sees.
@@ -165,12 +169,13 @@ bool tl_copy_program_files(tl_recording *recording) {
     tl_diag *diag = recording->arena->diag, copying = {0};
     tl_arena scratch = tl_arena_new(&copying);
     tl_program_file_array files = {0};
-    char root[32];
-    snprintf(root, sizeof root, "/proc/self/fd/%d", recording->root);
-    bool ok = find_program_files(&scratch, recording, root, &files);
+    const char *root = root_path(recording->arena, recording);
+    if (!root) return false;
+    tl_symbol_store *store = tl_open_target_files(&scratch, recording, &recording->modules);
+    bool ok = store && tl_collect_program_files(&scratch, store, &files);
     for (size_t i = 0; ok && i < files.count; i++) {
         tl_arena buffers = tl_arena_new(scratch.diag);
-        ok = copy_file(&buffers, recording, &files.items[i]);
+        ok = tl_add_to_recording(&buffers, recording, &files.items[i]);
         tl_arena_free(&buffers);
     }
     for (size_t i = 0; i < copying.warning_count; i++) pass_warning_on(diag, &copying.warnings[i], root);

@@ -3,6 +3,7 @@
 
 #include "model/module.h"
 #include "readers/input/manifest.h"
+#include "readers/symbols/program_files.h"
 #include "recorder/ipc/target.h"
 
 #define TL_RUNDOWN_FILE "rundown.nettrace"
@@ -59,6 +60,12 @@ const char *tl_recording_path(tl_arena *arena, const tl_recording *recording, co
 const char *tl_next_snapshot_file(tl_arena *arena, const tl_recording *recording);
 // In bytes: the captures, and the program's files that we copied.
 int64_t tl_recording_size(const tl_recording *recording);
+
+// A store that finds these modules' files as the target sees them. NULL on failure.
+tl_symbol_store *tl_open_target_files(tl_arena *arena, const tl_recording *recording,
+                                      const tl_module_array *modules);
+// Writes the file, unless the recording has one at that path.
+bool tl_add_to_recording(tl_arena *arena, tl_recording *recording, const tl_program_file *file);
 
 // Remembers a module of the target. Its strings are copied.
 bool tl_note_module(tl_recording *recording, tl_module module);

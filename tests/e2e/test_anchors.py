@@ -170,7 +170,8 @@ def test_a_suspect_shows_the_stacks_that_allocate_it(tracelift, allocating):
     assert sum(site["bytes"] for site in suspects[PAID]["allocated_at"]) < 1e6
     file, line = program.line("allocating-receipt")
     assert (
-        f"allocated in Shapes.Program.churn ({file}:{line})" in tracelift("leaks", recording).stdout
+        f"allocated in Shapes.Program.churn ({file}:{line})"
+        in tracelift("leaks", recording, "--by", "type").stdout
     )
 
 

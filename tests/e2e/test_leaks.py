@@ -151,7 +151,7 @@ def test_the_real_leaks_are_found_with_their_roots(tracelift, captures, program,
     assert [group["root"] for group in result["groups"]] == [root]
 
 
-def test_the_report_leads_with_a_sentence_for_each_root(tracelift, tmp_path):
+def test_the_report_by_type_has_a_sentence_for_each_root(tracelift, tmp_path):
     def snapshot(turn):
         heap = Heap()
         sessions = [
@@ -163,16 +163,16 @@ def test_the_report_leads_with_a_sentence_for_each_root(tracelift, tmp_path):
         return heap
 
     file = write_walks(tmp_path / "walks", *map(snapshot, range(3)))
-    text = tracelift("leaks", file).stdout
+    text = tracelift("leaks", file, "--by", "type").stdout
     lead = "static sessions (Dictionary<Int32, Session>) grew by 4.0 MB per snapshot"
-    assert text.startswith(lead + " and holds 2 growing types\n")
+    assert lead + " and holds 2 growing types\n" in text
     assert "static log (Log) grew by 2.0 KB per snapshot and holds 1 growing type\n" in text
     assert "System.Byte[] in Session" in text
     assert "| ● MEDIUM +2.0 KB leak (1 object) |" in tracelift(
-        "leaks", file, "--format", "markdown"
+        "leaks", file, "--format", "markdown", "--by", "type"
     ).stdout.replace("\\", "")
     assert len(tracelift("leaks", file, "--format", "csv").stdout.splitlines()) == 4
-    assert "2 more" in tracelift("leaks", file, "-n", 1).stdout
+    assert "2 more" in tracelift("leaks", file, "-n", 1, "--by", "type").stdout
     assert set(suspects(tracelift.json("leaks", file, "--min-growth", "1M"))) == {"System.Byte[]"}
 
 
@@ -272,7 +272,7 @@ def test_a_second_leak_of_the_same_type_is_named(tracelift, tmp_path):
         for field in "bcd"
     ]
     for form in ("text", "markdown"):
-        shown = tracelift("leaks", walks, "--format", form).stdout
+        shown = tracelift("leaks", walks, "--format", form, "--by", "type").stdout
         assert "partly (+40.0 KB per snapshot) under static b" in shown
 
 
@@ -285,7 +285,7 @@ def test_the_root_that_grew_most_leads(tracelift, tmp_path):
         return heap
 
     result = tracelift.json("leaks", write_walks(tmp_path / "walks", after(1), after(2)))
-    assert result["summary"].startswith("static cart (Cart) grew by 60.0 KB")
+    assert result["groups"][0]["summary"].startswith("static cart (Cart) grew by 60.0 KB")
     for suspect in result["suspects"]:
         assert result["groups"][suspect["group"]]["root"] == suspect["root"]
 
@@ -304,7 +304,7 @@ def test_a_singleton_under_a_frameworks_root_is_named(tracelift, tmp_path):
     result = tracelift.json(
         "leaks", *(write_gcdump(tmp_path / f"{n}.gcdump", after(n)) for n in (1, 2))
     )
-    assert result["summary"] == (
+    assert result["groups"][0]["summary"] == (
         "static Instances (TimerQueue) grew by 9.0 KB per snapshot and holds 1 growing type,"
         " chiefly inside OrderCache"
     )

@@ -96,7 +96,12 @@ def test_a_leak_is_a_diagnostic_with_its_path(start, workspace):
     ]
     assert (leak["range"]["start"]["line"] + 1, leak["severity"]) == (LEAK, 2)
     steps = [step["message"] for step in leak["relatedInformation"]]
-    assert (steps[0], steps[-1]) == ("static sessions", "CustomerSession")
+    assert (steps[0], steps[-1]) == ("static Sessions.sessions", "CustomerSession")
+    (entry,) = [
+        item for item in editor.diagnostics_of(sessions) if "grows by 4.2 MB" in item["message"]
+    ]
+    assert entry["message"].startswith("Sessions.sessions (Sessions.fs:")
+    assert entry["relatedInformation"][-2]["message"].startswith("CustomerSession.")
     marks = editor.about(sessions, "tracelift/marks")
     paint = {mark["type"]: mark for mark in marks["types"]}["Storefront.CustomerSession"]
     assert (paint["line"] + 1, paint["text"]) == (LEAK, "CustomerSession: 4,000 live, 187.5 KB")

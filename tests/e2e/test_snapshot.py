@@ -125,7 +125,7 @@ def test_a_terminal_shows_progress_and_suspects(tracelift, puppet, tmp_path):
         flags = ("--no-cpu", "--heap-every", "100ms", "--duration", "1.5s")
         screen = tracelift.on_terminal("record", "-p", target.pid, "-o", tmp_path, *flags)
         target.process.kill()
-    for words in (" written  heap ", "0 lost events", "Link, held by static chain", "Leak suspect"):
+    for words in (" written  heap ", "0 lost events", "Puppet.chain (Program.cs:", "Leak suspect"):
         assert words in screen
     assert f"Next: tracelift leaks {tmp_path}" in screen.replace("\n", " ")
     assert {capture["kind"] for capture in manifest(tmp_path)["captures"]} == {"heap"}

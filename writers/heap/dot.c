@@ -36,6 +36,11 @@ void tl_write_retention_dot(tl_output *out, const tl_retention *retention, bool 
     TL_EACH(const tl_retention_edge, edge, &retention->edges) {
         tl_print(out, "  n%u -> n%u", edge->from, edge->to);
         if (edge->skipped) tl_print(out, " [style=dashed, label=\"%u more\"]", edge->skipped);
+        if (edge->field) {
+            tl_write_string(out, " [label=\"");
+            write_label_text(out, edge->field->name);
+            tl_write_string(out, "\"]");
+        }
         tl_write_string(out, ";\n");
     }
     tl_write_string(out, "}\n");

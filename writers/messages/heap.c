@@ -50,3 +50,6 @@ TL_ERROR(
     dominators_of_incomplete, NO_DATA,
     "{snapshot} is incomplete, so what each object retains is not known. Leave out --dominators, or take the "
     "snapshot again.");
+TL_WARNING(types_file_damaged, SYMBOLS_DAMAGED,
+           "{file} is damaged, so some fields may have no names. Copy it again.");
+TL_WARNING(type_tables_not_stored, TYPES_NOT_STORED, "fields may have no names on another machine: {cause}");

@@ -1,5 +1,8 @@
 #include "writers/results/gc.h"
 
+#include "base/map.h"
+#include "writers/heap/process_text.h"
+
 #include <math.h>
 
 enum {
@@ -67,6 +70,30 @@ static tl_table generation_table(const tl_printer *printer, const tl_gc_summary 
     return table;
 }
 
+// The most frequent first.
+static tl_table reason_table(const tl_printer *printer, const tl_gc_summary *summary) {
+    static const tl_column columns[] = {
+        {"reason", "Reason", .kind = TL_CELL_TEXT},
+        {"count", "Collections", .kind = TL_CELL_COUNT},
+        {"pause_ms", "Paused", .kind = TL_CELL_DURATION},
+        {"max_pause_ms", "Longest", .kind = TL_CELL_DURATION},
+    };
+    tl_table table = TL_TABLE(printer->arena, columns);
+    uint64_t order[TL_GC_REASONS];
+    for (uint32_t i = 0; i < TL_GC_REASONS; i++)
+        order[i] = tl_pair(UINT32_MAX - summary->reasons[i].count, i);
+    tl_sort(order, TL_GC_REASONS, sizeof *order, tl_compare_u64);
+    for (size_t i = 0; i < TL_GC_REASONS; i++) {
+        const tl_collection_totals *totals = &summary->reasons[(uint32_t)order[i]];
+        if (!totals->count) break;
+        tl_add_text(&table, tl_gc_reason_name((uint32_t)order[i]));
+        tl_add_integer(&table, totals->count);
+        tl_add_integer(&table, totals->pause);
+        tl_add_integer(&table, totals->longest_pause);
+    }
+    return table;
+}
+
 static const char *size_bar(tl_arena *arena, int64_t bytes, int64_t most) {
     static const char full[] = "████████████████████████";
     size_t cells = bytes > 0 ? (size_t)ceil((double)bytes / (double)most * BAR_WIDTH) : 0;
@@ -101,12 +128,14 @@ static void print_json(const tl_printer *printer, const tl_gc_result *gc, const 
     tl_table generations = generation_table(printer, summary),
              timeline = timeline_table(printer, gc->periods);
     tl_table by_snapshots = collection_table(printer, &log->snapshot_collections);
+    tl_table reasons = reason_table(printer, summary);
     tl_json json = tl_begin_result(printer);
     tl_json_milliseconds(&json, "duration_ms", log->duration);
     tl_json_unsigned(&json, "count", log->collections.count);
     tl_json_cell(&json, "heaps", TL_CELL_COUNT,
                  &(tl_cell){.missing = !log->heap_count, .integer = log->heap_count});
     tl_json_table(&json, "generations", &generations);
+    tl_json_table(&json, "reasons", &reasons);
     tl_json_unsigned(&json, "pauses", log->pauses.count);
     tl_json_milliseconds(&json, "total_pause_ms", summary->total_pause);
     tl_json_number(&json, "pause_share", summary->pause_share);
@@ -124,6 +153,10 @@ static void print_json(const tl_printer *printer, const tl_gc_result *gc, const 
     tl_json_number(&json, "allocated_bytes_per_second", round(summary->allocation_rate));
     tl_json_string(&json, "allocation_source", sources[log->allocation_source]);
     tl_json_bool(&json, "allocated_is_lower_bound", log->allocation_source == TL_ALLOCATION_HEAP_SIZES);
+    tl_json_cell(&json, "free_bytes", TL_CELL_BYTES,
+                 &(tl_cell){.missing = summary->last_free_bytes == TL_NOT_MEASURED,
+                            .integer = summary->last_free_bytes});
+    tl_json_process(&json, &gc->process);
     tl_json_table(&json, "timeline", &timeline);
     tl_json_table(&json, "collections", collections);
     tl_json_milliseconds(&json, "snapshot_pause_ms", summary->snapshots.pause);
@@ -144,6 +177,16 @@ static void print_allocation(const tl_printer *printer, const tl_gc_result *gc) 
         tl_write_note(printer, "Allocated: about %s, %s a second.", bytes.text, rate.text);
 }
 
+static void print_process(const tl_printer *printer, const tl_gc_result *gc) {
+    const tl_gc_summary *summary = &gc->summary;
+    const char *notes[] = {
+        tl_show_process(printer->arena, &gc->process), tl_show_unmanaged_growth(printer->arena, &gc->process),
+        tl_show_free_space(printer->arena, TL_MAX(summary->last_bytes - summary->last_free_bytes, 0),
+                           summary->last_free_bytes)};
+    for (size_t i = 0; i < TL_COUNT_OF(notes); i++)
+        if (notes[i]) tl_write_note(printer, "%s", notes[i]);
+}
+
 static void print_summary(const tl_printer *printer, const tl_gc_result *gc) {
     const tl_gc_log *log = &gc->log;
     const tl_gc_summary *summary = &gc->summary;
@@ -157,10 +200,13 @@ static void print_summary(const tl_printer *printer, const tl_gc_result *gc) {
                       tl_show_duration(summary->p99_pause).text,
                       tl_show_duration(summary->longest_pause).text);
     print_allocation(printer, gc);
+    print_process(printer, gc);
     if (!log->collections.count) return;
     tl_table generations = generation_table(printer, summary),
              timeline = timeline_table(printer, gc->periods);
+    tl_table reasons = reason_table(printer, summary);
     tl_write_table(printer, &generations);
+    tl_write_table(printer, &reasons);
     if (log->collections.count > 1) tl_write_table(printer, &timeline);
 }
 

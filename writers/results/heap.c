@@ -1,5 +1,6 @@
 #include "writers/results/heap.h"
 
+#include "writers/heap/process_text.h"
 #include "writers/heap/wording.h"
 #include "writers/results/snapshots.h"
 #include "writers/text/tree_lines.h"
@@ -8,16 +9,21 @@
 static void print_result(const tl_printer *printer, const tl_heap *heap, const char *key,
                          const tl_table *table, const char *left_out) {
     if (!tl_ok(printer->arena->diag)) return;
+    const tl_heap_space *space = &heap->snapshot.space;
     if (printer->format != TL_FORMAT_JSON) {
         tl_write_snapshot_heading(printer, heap);
         tl_write_table(printer, table);
         if (left_out) tl_write_note(printer, "%s", left_out);
+        const char *free_space = tl_show_free_space(printer->arena, heap->snapshot.bytes, space->free_bytes);
+        if (free_space) tl_write_note(printer, "%s", free_space);
         return;
     }
     tl_json json = tl_begin_result(printer);
     tl_json_snapshot(&json, heap);
     tl_json_integer(&json, "objects", heap->snapshot.objects);
     tl_json_integer(&json, "bytes", heap->snapshot.bytes);
+    tl_json_cell(&json, "free_bytes", TL_CELL_BYTES,
+                 &(tl_cell){.missing = !space->is_known, .integer = space->free_bytes});
     tl_json_unsigned(&json, "references", heap->edge_starts[heap->object_count]);
     tl_json_bool(&json, "truncated", left_out);
     tl_json_table(&json, key, table);

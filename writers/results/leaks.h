@@ -8,7 +8,9 @@
 typedef struct {
     const tl_heap_history *history;
     const tl_leak_report *report;
-    size_t rows; // Of the suspects, or else of the accumulation points.
+    size_t rows;           // Of each list.
+    bool by_type;          // Text shows the suspects instead of the leaks.
+    bool has_tripped_gate; // Then it shows them if there is no leak.
     // For an editor's format: where a recorded path is on this machine.
     const tl_source *(*find_source)(void *sources, const char *path);
     void *sources;

@@ -40,13 +40,17 @@ static tl_table leak_table(tl_arena *arena, const tl_leak_report *leaks) {
         {"confidence", "Leak", .kind = TL_CELL_TEXT},
         {"root", "Root", .kind = TL_CELL_NAME},
         {"bytes_per_snapshot", "Per snapshot", .kind = TL_CELL_BYTES, .show_sign = true},
+        {"holder", "Holder", .kind = TL_CELL_NAME},
+        {"field", "Field", .kind = TL_CELL_NAME},
     };
     tl_table table = TL_TABLE(arena, columns);
-    for (size_t i = 0; i < TL_MIN(leaks->groups.count, TL_MOST_SUMMARY_ROWS); i++) {
-        const tl_suspect_group *group = &leaks->groups.items[i];
-        tl_add_text(&table, tl_confidence_name(group->confidence));
-        tl_add_text(&table, group->root);
-        tl_add_integer(&table, group->bytes_per_snapshot);
+    for (size_t i = 0; i < TL_MIN(leaks->leaks.count, TL_MOST_SUMMARY_ROWS); i++) {
+        const tl_leak *leak = &leaks->leaks.items[i];
+        tl_add_text(&table, tl_confidence_name(leak->confidence));
+        tl_add_text(&table, leak->path.root);
+        tl_add_integer(&table, leak->bytes_per_snapshot);
+        tl_add_text(&table, leak->holder.type);
+        tl_add_text(&table, leak->holder.field);
     }
     return table;
 }
@@ -125,16 +129,20 @@ static void write_functions(const tl_printer *printer, const tl_recording_summar
 }
 
 static void write_leaks(const tl_printer *printer, const tl_leak_report *leaks) {
-    for (size_t i = 0; i < TL_MIN(leaks->groups.count, TL_MOST_SUMMARY_ROWS); i++)
-        tl_write_note(printer, "Leak suspect (%s): %s", tl_confidence_name(leaks->groups.items[i].confidence),
-                      tl_show_group(printer->arena, &leaks->groups.items[i]));
-    if (leaks->whole_snapshots > 1 && !leaks->groups.count)
-        tl_write_note(printer, "No type grew between the last two snapshots.");
+    for (size_t i = 0; i < TL_MIN(leaks->leaks.count, TL_MOST_SUMMARY_ROWS); i++)
+        tl_write_note(printer, "Leak suspect (%s): %s", tl_confidence_name(leaks->leaks.items[i].confidence),
+                      tl_show_leak(printer->arena, &leaks->leaks.items[i]));
+    if (leaks->whole_snapshots > 1 && !leaks->leaks.count)
+        tl_write_note(printer, "%s.", tl_show_verdict(printer->arena, leaks));
+    else if (leaks->process.is_unmanaged_leak)
+        tl_write_note(printer, "Unmanaged memory grows too, by %s per snapshot.",
+                      tl_show_bytes(leaks->process.unmanaged_per_step).text);
 }
 
 static const char *next_command(const tl_recording_summary *summary) {
-    const tl_leak_report *leaks = summary->leaks;
-    if (leaks->groups.count && (!summary->has_cpu || leaks->groups.items[0].confidence > TL_CONFIDENCE_LOW))
+    const tl_leak *leak = tl_chief_leak(summary->leaks);
+    if (summary->leaks->process.is_unmanaged_leak || summary->leaks->has_unexplained_growth ||
+        (leak && (!summary->has_cpu || leak->confidence > TL_CONFIDENCE_LOW)))
         return "leaks";
     if (summary->functions.count) return "lines";
     if (summary->has_cpu) return summary->used_kernel_sampler ? "info" : "top --metric wall";

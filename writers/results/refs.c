@@ -45,6 +45,7 @@ static tl_table path_table(const tl_printer *printer, const tl_refs_view *view) 
 
 static const char *node_caption(tl_arena *arena, const tl_retention_node *node) {
     const char *name = node->depth ? tl_short_type_name(arena, node->name) : node->name;
+    if (name && node->field) return tl_format(arena, "%s: %s", node->field->name, name);
     if (!name || !node->skipped) return name;
     return tl_format(arena, "(%s more) " TL_ELIDED_STEPS " %s", tl_show_count(node->skipped).text, name);
 }
@@ -90,6 +91,17 @@ static tl_table node_table(const tl_printer *printer, const tl_refs_view *view) 
     return table;
 }
 
+static void json_paths(tl_json *json, const tl_table *table, const tl_retention *retention) {
+    tl_json_begin_array(json, "paths");
+    for (size_t i = 0; i < tl_row_count(table); i++) {
+        tl_json_begin_object(json, NULL);
+        tl_json_row(json, table, i);
+        tl_json_path_fields(json, &retention->paths.items[i].path);
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}
+
 static void print_json(const tl_printer *printer, const tl_refs_view *view) {
     const tl_retention *retention = view->retention;
     tl_table types = type_table(printer, view), paths = path_table(printer, view),
@@ -103,13 +115,14 @@ static void print_json(const tl_printer *printer, const tl_refs_view *view) {
     tl_json_cell(&json, "retained_bytes", TL_CELL_BYTES,
                  &(tl_cell){.missing = !view->heap->snapshot.complete, .integer = retention->retained_bytes});
     tl_json_bool(&json, "truncated", retention->truncated || view->rows < retention->paths.count);
-    tl_json_table(&json, "paths", &paths);
+    json_paths(&json, &paths, retention);
     tl_json_table(&json, "nodes", &nodes);
     tl_json_begin_array(&json, "edges");
     TL_EACH(const tl_retention_edge, edge, &retention->edges) {
         tl_json_begin_object(&json, NULL);
         tl_json_integer(&json, "from", edge->from);
         tl_json_integer(&json, "to", edge->to);
+        if (edge->field) tl_json_string(&json, "field", edge->field->name);
         tl_json_integer(&json, "skipped", edge->skipped);
         tl_json_end_object(&json);
     }
@@ -122,11 +135,10 @@ static void print_path(const tl_printer *printer, const tl_retention_path *path)
                   tl_plural((uint64_t)path->objects), tl_show_bytes(path->bytes).text,
                   path->folded ? " (linked runs are folded)" : "");
     tl_write_string(printer->out, "  ");
-    tl_write_plain(printer->out, path->path.root);
+    tl_write_plain(printer->out, tl_show_root(printer->arena, &path->path));
     for (size_t i = 0; i < path->path.length; i++) {
-        const char *shown = tl_short_type_name(printer->arena, tl_step_name(&path->path.steps[i]));
         tl_write_string(printer->out, "\n  → ");
-        if (shown) tl_write_plain(printer->out, shown);
+        tl_write_plain(printer->out, tl_show_step(printer->arena, &path->path.steps[i]));
     }
     tl_write_char(printer->out, '\n');
 }

@@ -9,3 +9,6 @@ void tl_write_snapshot_heading(const tl_printer *printer, const tl_heap *heap);
 void tl_json_snapshot(tl_json *json, const tl_heap *heap);
 // One row for each snapshot, with the change since the whole one before.
 tl_table tl_snapshot_table(tl_arena *arena, const tl_heap_history *history);
+// The same with free space, and the process's sizes.
+tl_table tl_process_snapshot_table(tl_arena *arena, const tl_heap_history *history,
+                                   const tl_process_memory *process);

@@ -20,6 +20,11 @@ enum {
     METHOD_SIGNATURE
 };
 enum {
+    FIELD_FLAGS,
+    FIELD_NAME,
+    FIELD_SIGNATURE
+};
+enum {
     MEMBER_PARENT,
     MEMBER_NAME,
     MEMBER_SIGNATURE

@@ -16,7 +16,7 @@ uint32_t tl_page_add_steps(tl_page *page, tl_page_steps *steps, const tl_referen
     tl_arena *arena = page->arena;
     uint32_t last = TL_NONE;
     for (const tl_path_step *step = path->steps; step < path->steps + path->length; step++) {
-        uint32_t field = step->field ? tl_intern_string(arena, &steps->fields, step->field) : TL_NONE;
+        uint32_t field = step->field ? tl_intern_string(arena, &steps->fields, step->field->name) : TL_NONE;
         stored_step stored = {step->count, last, add_type(arena, steps, step->type), field, step->repeats};
         last = tl_intern(arena, &steps->steps, &stored, sizeof stored);
         if (!tl_ok(arena->diag)) return TL_NONE;
