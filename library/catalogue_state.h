@@ -39,8 +39,9 @@ typedef struct {
     const tl_catalogue_file *file;
     const char *name;      // For messages.
     const char *base_name; // As a manifest lists it.
-    uint32_t recording;    // In the catalogue's `recordings`.
-    uint32_t process;      // The same number for all captures of a process; TL_NONE when it is not known.
+    bool is_in_archive;
+    uint32_t recording; // In the catalogue's `recordings`.
+    uint32_t process;   // The same number for all captures of a process; TL_NONE when it is not known.
 
     // Each is NULL or empty unless that part was read.
     const tl_capture *capture;
@@ -58,6 +59,7 @@ struct tl_catalogue_file {
     tl_input_file source;
     size_t argument; // In the options' `paths`.
     bool is_pipe;
+    int64_t grew_ns;        // When a refresh last found it longer. 0 once it has stopped growing.
     bool has_given_symbols; // The symbol store has those in this archive.
     const char *damage;     // Why a capture in it was left out; NULL if none was.
     unsigned passed_over;   // The needs that would make another reading worth while.

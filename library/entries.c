@@ -105,8 +105,10 @@ static bool read_capture(const tl_file_reader *reader, tl_catalogue_entry *entry
 static bool list_snapshots(tl_arena *arena, tl_catalogue_entry *entry) {
     size_t count = entry->heaps.snapshots.count;
     if (!(entry->snapshots = TL_NEW(arena, tl_listed_snapshot, count))) return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         entry->snapshots[i] = (tl_listed_snapshot){.found = entry->heaps.snapshots.items[i], .entry = entry};
+        entry->snapshots[i].found->graph.owner = &entry->snapshots[i];
+    }
     return true;
 }
 
@@ -150,6 +152,7 @@ bool tl_read_entry(void *context, const tl_input *input) {
     if (!entry) return false;
     tl_capture_clues clues = clues_about(reader, entry->recording, entry->base_name);
     clues.input = input;
+    entry->is_in_archive = input->in_archive;
     tl_reading_plan plan = tl_plan_reading(&reader->catalogue->options, &clues);
     bool ok = read_capture(reader, entry, input, &plan) && list_snapshots(&file->arena, entry) &&
               TL_PUSH(&file->arena, &file->entries, entry);

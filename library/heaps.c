@@ -157,19 +157,18 @@ bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_pa
     return summary && tl_unpack_summary(arena, summary, TL_UNPACK_ALL, &history->items[last]);
 }
 
-static tl_listed_snapshot *snapshot_in_memory(const tl_catalogue *catalogue) {
-    TL_EACH(tl_catalogue_entry *const, entry, &catalogue->entries) {
-        for (size_t i = 0; i < (*entry)->heaps.snapshots.count; i++)
-            if (&(*entry)->snapshots[i].found->graph == catalogue->graphs.in_memory)
-                return &(*entry)->snapshots[i];
-    }
-    return NULL;
+// A walk needs the names of its types, and symbols, which in an archive may come after it.
+static bool can_be_summarized_now(const tl_listed_snapshot *listed) {
+    const tl_catalogue_entry *entry = listed->entry;
+    if (entry->file->is_pipe) return false;
+    return !entry->heaps.names ||
+           (!entry->is_in_archive && tl_names_every_type(entry->heaps.names, &listed->found->graph.heap));
 }
 
-bool tl_retire_graph(tl_catalogue *catalogue) {
-    tl_listed_snapshot *listed = snapshot_in_memory(catalogue);
-    const tl_type_names *names = listed ? listed->entry->heaps.names : NULL;
-    if (!names || !tl_names_every_type(names, &listed->found->graph.heap)) return true;
+bool tl_retire_graph(void *context, tl_stored_graph *graph) {
+    tl_catalogue *catalogue = context;
+    tl_listed_snapshot *listed = graph->owner; // NULL while its capture is still being read.
+    if (!listed || !can_be_summarized_now(listed)) return true;
     if (!ensure_summary(catalogue, listed, HISTORY_PARTS)) return false;
     free_graph(catalogue, listed);
     return true;

@@ -4,6 +4,7 @@
 
 #include "library/snapshots.h"
 #include "model/heap_results.h"
+#include "readers/heap/graph_store.h"
 
 // The graph with its types named, after a warning if it is incomplete or sampled. It lasts until the next
 // call that takes the catalogue. NULL on failure.
@@ -22,5 +23,6 @@ bool tl_name_fields_of(tl_catalogue *catalogue, const tl_heap *heap, bool with_r
 bool tl_query_history(tl_catalogue *catalogue, tl_arena *arena, unsigned last_parts,
                       tl_heap_history *history);
 
-// For the reader: summarises the graph in memory and frees it, if nothing still to come can add to it.
-bool tl_retire_graph(tl_catalogue *catalogue);
+// For the graph store: summarises a graph and frees it, if nothing that is still to be read can add to it.
+// The context is the catalogue.
+bool tl_retire_graph(void *context, tl_stored_graph *graph);

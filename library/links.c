@@ -156,6 +156,7 @@ static bool copy_traces(tl_arena *arena, const tl_entry_array *entries, tl_trace
         if (!copy || !TL_PUSH(arena, copies, copy)) return false;
         *copy = *(*entry)->trace;
         copy->capture.process = (*entry)->process;
+        if ((*entry)->file->grew_ns) copy->capture.cut_off = false;
     }
     return true;
 }

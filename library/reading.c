@@ -1,12 +1,15 @@
 #include "library/reading.h"
 
+#include "base/os/time.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "library/entries.h"
 #include "library/heaps.h"
-#include "library/plan.h"
 #include "library/processes.h"
 
 #include <ctype.h>
+
+static const int64_t LONGEST_STANDSTILL_NS = INT64_C(10) * TL_NS_PER_SECOND;
 
 typedef TL_ARRAY(tl_catalogue_file *) file_array;
 
@@ -17,7 +20,6 @@ typedef struct {
     size_t argument;
     file_array known; // From the look before. Those that are met again become NULL.
     tl_intern_table known_keys;
-    file_array postponed;
     bool changed;
 } survey;
 
@@ -34,6 +36,7 @@ void tl_empty_file(tl_catalogue *catalogue, tl_catalogue_file *file) {
                                 .source = file->source,
                                 .argument = file->argument,
                                 .is_pipe = file->is_pipe,
+                                .grew_ns = file->grew_ns,
                                 .has_given_symbols = file->has_given_symbols,
                                 .passed_over = TL_EVERY_NEED};
 }
@@ -108,21 +111,12 @@ static tl_catalogue_file *adopt_file(survey *self, const tl_input_file *source) 
     return tl_ok(catalogue->arena.diag) && TL_PUSH(&catalogue->arena, &catalogue->files, file) ? file : NULL;
 }
 
-// A recording's snapshots come last, when the rest is known. Each can then be summarised as it is read.
-static bool is_worth_postponing(tl_catalogue *catalogue, const tl_input_file *source) {
-    const unsigned considered = TL_NEED_ALL_GRAPHS | TL_NEED_HEAP_OR_SAMPLES;
-    if (!source->is_member || (catalogue->options.needs & considered) != TL_NEED_ALL_GRAPHS) return false;
-    uint32_t recording = tl_recording_of(catalogue, source->path, NULL);
-    const tl_recording_notes *notes =
-        recording == TL_NONE ? NULL : catalogue->recordings.items[recording].notes;
-    const tl_listed_capture *listed =
-        notes ? tl_find_listed_capture(notes, tl_base_name(source->path)) : NULL;
-    return listed && listed->kind == TL_LISTED_HEAP;
-}
-
 static void note_change(survey *self) {
-    if (!self->changed) tl_forget_derived(self->catalogue);
+    if (self->changed) return;
     self->changed = true;
+    tl_forget_derived(self->catalogue);
+    tl_symbol_store_retry_missing(self->catalogue->symbols);
+    self->catalogue->entries.count = 0;
 }
 
 static void count_captures(tl_input_search *search, const tl_catalogue_file *file) {
@@ -136,11 +130,22 @@ static bool is_unchanged(const tl_catalogue_file *file, tl_file_info now) {
            (file->is_pipe || (then.size == now.size && then.modified_ns == now.modified_ns));
 }
 
+// A file that is being written lacks its ending, which is no damage until it has stood still for a while.
+static void note_growth(survey *self, tl_catalogue_file *file, tl_file_info now) {
+    if (tl_is_same_file(file->source.info, now) && now.size > file->source.info.size) {
+        file->grew_ns = tl_os_monotonic_ns();
+    } else if (file->grew_ns && tl_os_monotonic_ns() - file->grew_ns > LONGEST_STANDSTILL_NS) {
+        file->grew_ns = 0;
+        note_change(self);
+    }
+}
+
 static bool survey_file(void *context, tl_input_search *search, const tl_input_files *sources, size_t index) {
     survey *self = context;
     const tl_input_file *source = &sources->items[index];
     tl_catalogue_file *file = adopt_file(self, source);
     if (!file) return false;
+    note_growth(self, file, source->info);
     if (is_unchanged(file, source->info)) {
         count_captures(search, file);
         return true;
@@ -152,20 +157,7 @@ static bool survey_file(void *context, tl_input_search *search, const tl_input_f
     if (!tl_identify_by_neighbour(self->catalogue, source) ||
         !tl_symbol_store_add_capture(self->catalogue->symbols, source->path))
         return false;
-    if (!is_worth_postponing(self->catalogue, source))
-        return read_file(self->catalogue, file, search, !is_followed_by_its_like(sources, index));
-    tl_count_capture(search, true);
-    return TL_PUSH(self->scratch, &self->postponed, file);
-}
-
-static bool read_postponed(survey *self) {
-    tl_catalogue *catalogue = self->catalogue;
-    TL_EACH(tl_catalogue_file *const, file, &self->postponed) {
-        if (!tl_index_entries(catalogue) || !tl_retire_graph(catalogue) ||
-            !tl_read_file_again(catalogue, *file))
-            return false;
-    }
-    return true;
+    return read_file(self->catalogue, file, search, !is_followed_by_its_like(sources, index));
 }
 
 static bool set_known_aside(survey *self) {
@@ -196,15 +188,20 @@ static bool survey_paths(survey *self) {
         ok = tl_search_path(catalogue->arena.diag, catalogue->options.paths.items[self->argument],
                             survey_file, self);
     drop_vanished(self);
-    if (self->changed) tl_symbol_store_retry_missing(catalogue->symbols);
-    ok = ok && read_postponed(self);
+    // Summaries may have been made on the way, without the captures that came after them.
+    if (self->changed) tl_forget_derived(catalogue);
     return tl_index_entries(catalogue) && ok;
 }
 
 bool tl_read_paths(tl_catalogue *catalogue, bool *changed) {
     tl_arena scratch = tl_arena_new(catalogue->arena.diag);
     survey self = {.catalogue = catalogue, .scratch = &scratch};
+    bool wants_summaries =
+        (catalogue->options.needs & (TL_NEED_ALL_GRAPHS | TL_NEED_HEAP_OR_SAMPLES)) == TL_NEED_ALL_GRAPHS;
+    catalogue->graphs.retire = wants_summaries ? tl_retire_graph : NULL;
+    catalogue->graphs.context = catalogue;
     bool ok = survey_paths(&self);
+    catalogue->graphs.retire = NULL;
     catalogue->is_partial = !ok;
     if (changed) *changed = self.changed;
     tl_arena_free(&scratch);

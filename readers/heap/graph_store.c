@@ -66,6 +66,7 @@ static bool make_room(tl_graph_store *store) {
 }
 
 tl_heap *tl_begin_graph(tl_graph_store *store, tl_stored_graph *graph) {
+    if (store->in_memory && store->retire && !store->retire(store->context, store->in_memory)) return NULL;
     if (!make_room(store)) return NULL;
     graph->state = TL_GRAPH_IN_MEMORY;
     graph->is_named = false;

@@ -18,15 +18,19 @@ typedef struct {
     tl_heap heap;
     bool is_irreplaceable; // It came through a pipe.
     bool is_named;         // Its types have their names.
+    void *owner;           // For `retire`.
     fpos_t parked_at;
     uint32_t edge_count;
 } tl_stored_graph;
 
-// Set the first three members and zero the rest.
+// Set the members above the empty line, and zero the rest.
 typedef struct {
     tl_diag *diag;
     bool keeps_addresses;
     bool keeps_earlier; // Earlier graphs will be wanted too, so parking them saves reading them again.
+    // Optional. It is offered the graph in memory when another is begun, and may use and drop it.
+    bool (*retire)(void *context, tl_stored_graph *graph);
+    void *context;
 
     tl_stored_graph *in_memory;
     FILE *parking;

@@ -119,9 +119,12 @@ def test_a_refresh_reads_only_what_is_new(library, tmp_path):
 
 def test_a_refresh_follows_a_trace_that_grows(library, tmp_path):
     whole = Script().ticks(3, "A").ticks(5, "B", start=4).save(tmp_path / "whole").read_bytes()
-    (growing := tmp_path / "trace.nettrace").write_bytes(whole[:-1])
+    (growing := tmp_path / "trace.nettrace").write_bytes(whole[:-2])
     library("open", path=growing)
     assert warning_codes(library("top")) == warning_codes(library("top")) == {"CUT_OFF"}
+    growing.write_bytes(whole[:-1])
+    library("refresh")
+    assert library("top")["warnings"] == []  # It is still being written.
     growing.write_bytes(whole)
     library("refresh")
     result = library("top")
