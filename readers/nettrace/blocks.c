@@ -112,7 +112,8 @@ static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, 
                             record.thread_id,
                             record.capture_thread_id,
                             record.sequence_number,
-                            0};
+                            0,
+                            record.activity};
     }
     reader->batch.count = (size_t)(event - reader->batch.items);
     return block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;

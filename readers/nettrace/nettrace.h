@@ -16,7 +16,8 @@ typedef struct {
     uint64_t thread_id; // The thread that the event is about.
     uint64_t capture_thread_id;
     uint32_t sequence_number;
-    uint32_t process_id; // 0 before version 6, where a capture holds one process.
+    uint32_t process_id;     // 0 before version 6, where a capture holds one process.
+    const uint8_t *activity; // A GUID. NULL or zeros when there is none.
 } tl_event;
 
 // Tell which fields an event has by its size: version 6 captures need not give its version.

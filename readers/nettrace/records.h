@@ -9,7 +9,7 @@
 typedef struct {
     uint32_t metadata_id, sequence_number, stack_id, size;
     uint64_t thread_id, capture_thread_id, timestamp;
-    const uint8_t *payload;
+    const uint8_t *payload, *activity;
     bool continues; // It has the type and capture thread of the record before, and the next sequence number.
 } tl_record;
 
@@ -82,7 +82,7 @@ TL_HOT void tl_read_compressed_record(tl_cursor *cursor, tl_record *record) {
     record->continues = !(flags & (TL_HAS_METADATA_ID | TL_HAS_CAPTURE_THREAD));
     tl_read_compressed_start(cursor, flags, record);
     if (TL_UNLIKELY(flags & (TL_HAS_ACTIVITY | TL_HAS_RELATED_ACTIVITY | TL_HAS_SIZE))) {
-        if (flags & TL_HAS_ACTIVITY) tl_take(cursor, TL_GUID_SIZE);
+        if (flags & TL_HAS_ACTIVITY) record->activity = tl_take(cursor, TL_GUID_SIZE);
         if (flags & TL_HAS_RELATED_ACTIVITY) tl_take(cursor, TL_GUID_SIZE);
         if (flags & TL_HAS_SIZE) record->size = (uint32_t)tl_read_varint(cursor);
     }
@@ -102,7 +102,7 @@ TL_HOT void tl_read_plain_start(tl_cursor *cursor, tl_record *record) {
 
 TL_HOT void tl_read_plain_record(tl_cursor *cursor, const uint8_t *block_start, tl_record *record) {
     tl_read_plain_start(cursor, record);
-    tl_take(cursor, 2 * (uint64_t)TL_GUID_SIZE);
+    record->activity = tl_take(cursor, 2 * (uint64_t)TL_GUID_SIZE); // The related activity follows it.
     record->size = tl_read_u32(cursor);
     record->payload = tl_take(cursor, record->size);
     record->continues = false;
