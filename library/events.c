@@ -1,5 +1,6 @@
 #include "library/events.h"
 
+#include "library/recorded_warnings.h"
 #include "readers/events/records.h"
 #include "readers/input/inputs.h"
 #include "writers/text/event_lines.h"
@@ -9,6 +10,7 @@ typedef struct {
     tl_event_selection selection;
     const tl_event_visitor *visitor; // NULL when the events are counted.
     tl_event_writer *field_text;     // Shows an event's fields to the filter's pattern.
+    const char *path;                // The one being read.
     size_t captures;
     bool has_several_captures, is_new_capture, has_match, is_stopped;
 } event_query;
@@ -44,6 +46,7 @@ static bool receive(void *context, const tl_event_record *event) {
 
 static bool read_capture(void *context, const tl_input *input) {
     event_query *query = context;
+    if (input->notes) tl_replay_warnings_of(query->arena->diag, query->path, input->notes);
     if (input->kind != TL_INPUT_NETTRACE) return true;
     query->captures++;
     query->has_several_captures |= input->member != NULL;
@@ -60,8 +63,10 @@ static bool read_events(event_query *query, const tl_string_array *paths, const 
     query->has_several_captures = paths->count > 1;
     if (filter->fields) query->field_text = tl_event_writer_new(query->arena, NULL, (tl_terminal){0});
     bool more = tl_begin_event_selection(query->arena, filter, &query->selection);
-    for (size_t i = 0; more && i < paths->count; i++)
-        more = tl_visit_inputs(diag, paths->items[i], read_capture, query);
+    for (size_t i = 0; more && i < paths->count; i++) {
+        query->path = paths->items[i];
+        more = tl_visit_inputs(diag, query->path, read_capture, query);
+    }
     tl_end_event_selection(&query->selection);
     if (!tl_ok(diag)) return false;
     if (!query->captures) return TL_FAIL(diag, no_events, paths->count ? paths->items[0] : "");

@@ -1,6 +1,6 @@
 #include "readers/input/process_samples.h"
 
-#include "base/text.h"
+#include "base/os/strings.h"
 
 #include <stddef.h>
 
@@ -81,8 +81,11 @@ static int compare_samples(const void *left, const void *right) {
 
 bool tl_read_process_samples(tl_arena *arena, tl_stream *stream, tl_process_samples *samples) {
     tl_cursor line;
-    layout file = read_line(stream, &line) ? read_header(line) : (layout){0};
-    if (!file.count || file.known[0] != 0) return tl_ok(arena->diag);
+    if (!read_line(stream, &line) ||
+        !tl_find_bytes(line.at, tl_left(&line), columns[0].name, strlen(columns[0].name)))
+        return tl_ok(arena->diag);
+    if (memcmp(line.at, "\xef\xbb\xbf", 3) == 0) tl_take(&line, 3); // A byte order mark.
+    layout file = read_header(line);
     size_t damaged = 0;
     while (read_line(stream, &line)) {
         tl_process_sample sample;

@@ -55,6 +55,13 @@ def test_a_damaged_line_is_reported_and_left_out(tracelift, tmp_path, line):
     assert (len(info["process"]), "DAMAGED_BLOCKS" in warning_codes(info)) == (3, True)
 
 
+def test_a_file_that_a_spreadsheet_saved_is_read_or_reported(tracelift, tmp_path):
+    text = "".join([HEADER, *ROWS])
+    assert tracelift.json("info", recording(tmp_path, "\ufeff" + text))["cores_used"] == 1.5
+    info = tracelift.json("info", recording(tmp_path, text.replace(",", ";")))
+    assert (info["cores_used"], "DAMAGED_BLOCKS" in warning_codes(info)) == (None, True)
+
+
 def test_recordings_that_overlap_share_their_time(tracelift, tmp_path):
     recording(tmp_path / "a", "".join([HEADER, *ROWS]))
     recording(tmp_path / "b", "".join([HEADER, ROWS[1], ROWS[2]]))

@@ -291,4 +291,5 @@ def test_later_commands_repeat_the_recordings_warnings(tracelift, puppet, folder
         assert given <= warning_codes(tracelift.json(command, packed)), command
     for command in ("heap", "leaks"):
         assert "SNAPSHOT_FAILED" in warning_codes(tracelift.json(command, folder)), command
-    assert "perf_event_open is denied" in tracelift("top", folder).stderr
+    for command in (("top",), ("events", "--count")):
+        assert "perf_event_open is denied" in tracelift(*command, folder).stderr
