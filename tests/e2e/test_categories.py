@@ -234,7 +234,8 @@ def test_a_stripped_runtimes_jobs_get_their_names(
 
 @pytest.mark.usefixtures("kernel_sampler")
 def test_compile_time_is_what_the_program_counted(tracelift, dotnet, tmp_path):
-    words = dotnet.build("fs-pipeline").command("0.5")
+    # Little is compiled after this program reads its counter. An F# program would compile printfn.
+    words = dotnet.build("publisher").command("10")
     printed = tracelift("record", "-o", tmp_path / "t", "--", *words).stdout
     counted = int(re.search(r"(\d+) ms of JIT", printed)[1])
     total = tracelift.json("top", tmp_path / "t", "--metric", "jit")["total"]
