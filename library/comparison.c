@@ -5,7 +5,6 @@
 #include "analyzer/compare/inference/verdict.h"
 #include "analyzer/compare/profiles.h"
 #include "analyzer/heap/summary.h"
-#include "base/text.h"
 #include "library/catalogue_state.h"
 #include "library/children.h"
 #include "library/heaps.h"
@@ -35,8 +34,7 @@ static bool did_all_run_to_exit(const tl_catalogue *side) {
 
 static int64_t unnamed_bytes(const tl_heap *heap) {
     int64_t bytes = 0;
-    TL_EACH(const tl_heap_type, type, &heap->types)
-        bytes += tl_starts_with(type->name, "Type(0x") ? type->bytes : 0;
+    TL_EACH(const tl_heap_type, type, &heap->types) bytes += type->is_unnamed ? type->bytes : 0;
     return bytes;
 }
 
@@ -47,10 +45,11 @@ static bool add_summary(tl_arena *arena, const tl_heap *heap, tl_heap_history *s
                        "%s is incomplete, so comparing it would mislead. Take the snapshot again.",
                        heap->snapshot.name);
     if (unnamed_bytes(heap) > heap->snapshot.bytes / 100)
-        return tl_fail(arena->diag, TL_ERROR_NO_DATA,
-                       "%s does not name its types, so they cannot be matched. Give its process's earlier "
-                       "snapshots on the same side too.",
-                       heap->snapshot.name);
+        return tl_fail(
+            arena->diag, TL_ERROR_NO_DATA,
+            "%s does not name its types, so they cannot be matched. Give its process's earlier "
+            "snapshots on the same side too, or take it again while no other tool traces the process.",
+            heap->snapshot.name);
     return tl_summarize_heap(arena, heap, TL_SUMMARY_PATHS, &summary) && TL_PUSH(arena, summaries, summary);
 }
 

@@ -66,7 +66,7 @@ typedef struct {
     int64_t counts[TL_SIDES]; // Samples in all of a side's recordings, or a snapshot's mean objects.
     tl_change own;
     bool is_small;      // Too small to matter, however it changed.
-    bool is_unreliable; // An approximate line, or a type that was guessed. It decides nothing.
+    bool is_unreliable; // An approximate line, or a type that is unnamed or from ticks. It decides nothing.
 } tl_comparison_row;
 
 typedef TL_ARRAY(tl_comparison_row) tl_comparison_rows;

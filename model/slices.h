@@ -1,5 +1,5 @@
-// The units whose differences tell a comparison how noisy a profile is: its recordings or, if there is only
-// one, consecutive slices of it with equally many samples. A pprof file keeps them.
+// The units in which a pprof file stores a profile: its recordings or, if there is only one, consecutive
+// slices of it with equally many samples.
 #pragma once
 
 #include "model/profile.h"

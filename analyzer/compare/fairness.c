@@ -80,6 +80,22 @@ void tl_warn_of_single_recordings(tl_diag *diag, const tl_comparison *comparison
         TL_WARN(diag, side_of_one_recording, tl_side_name(new), noun);
 }
 
+static bool has_kernel_time(const tl_profile *profile) {
+    TL_EACH(const tl_function, function, &profile->functions) {
+        if (function->category == TL_CATEGORY_KERNEL) return true;
+    }
+    return false;
+}
+
+// Sides that took turns had one recorder, so there the difference is the program's.
+bool tl_differ_in_kernel_time(tl_diag *diag, const tl_profile profiles[TL_SIDES],
+                              const tl_criteria *criteria) {
+    bool in_new = has_kernel_time(&profiles[TL_NEW_SIDE]);
+    if (criteria->design >= TL_DESIGN_TURNS || has_kernel_time(&profiles[TL_BASE]) == in_new) return false;
+    TL_WARN(diag, kernel_time_on_one_side, tl_side_name(in_new));
+    return true;
+}
+
 bool tl_has_allocation_ticks(const tl_profile profiles[TL_SIDES]) {
     for (int side = 0; side < TL_SIDES; side++) {
         TL_EACH(const tl_part, part, &profiles[side].parts) {

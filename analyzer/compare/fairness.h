@@ -12,4 +12,7 @@ bool tl_check_fairness(tl_arena *scratch, const tl_profile profiles[TL_SIDES], c
                        const tl_comparison *comparison);
 // For a comparison of any kind that has its sides.
 void tl_warn_of_single_recordings(tl_diag *diag, const tl_comparison *comparison);
+// Whether only one side was recorded with the right to sample the kernel. Warns if so.
+bool tl_differ_in_kernel_time(tl_diag *diag, const tl_profile profiles[TL_SIDES],
+                              const tl_criteria *criteria);
 bool tl_has_allocation_ticks(const tl_profile profiles[TL_SIDES]);

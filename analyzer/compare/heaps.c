@@ -14,6 +14,7 @@ typedef struct {
     int64_t count, bytes;
     uint64_t loose_key;
     uint32_t snapshot, item;
+    bool is_unnamed;
 } holding;
 
 typedef struct {
@@ -41,7 +42,7 @@ static holding holding_of(const tl_heap_summary *summary, const tl_heap_path *pa
     holding held = {.module = "", .count = path->count, .bytes = path->bytes};
     if (by == TL_COMPARE_TYPES)
         return (holding){type->name, type->module,    type->file, type->line, held.count,
-                         held.bytes, type->loose_key, 0,          0};
+                         held.bytes, type->loose_key, 0,          0,          type->is_unnamed};
     held.name = by == TL_COMPARE_ROOTS ? path->root : *type->module ? type->module : TL_UNKNOWN_FRAME;
     return held;
 }
@@ -79,6 +80,7 @@ static bool differ_by_tracer(tl_diag *diag, const tl_heap_history sides[TL_SIDES
 
 static void describe_row(tl_comparison_row *row, const holding *held, int side) {
     row->counts[side] += held->count;
+    row->is_unreliable |= held->is_unnamed;
     if (*held->module) row->module = held->module;
     if (!held->file) return;
     row->file = held->file;

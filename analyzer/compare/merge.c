@@ -14,9 +14,9 @@ typedef struct {
     tl_traits *traits; // Only where a rebuild can change the name.
 } function_notes;
 
-static bool is_jit_or_loader(const tl_profile *profile, uint32_t stack) {
-    tl_category category = tl_stack_category(profile, tl_profile_stack(profile, stack));
-    return category == TL_CATEGORY_JIT || category == TL_CATEGORY_LOADER;
+static bool is_left_out(const tl_merged_side *side, uint32_t stack) {
+    return side->left_out &&
+           side->left_out >> tl_stack_category(side->profile, tl_profile_stack(side->profile, stack)) & 1;
 }
 
 static bool weigh_stacks(tl_arena *scratch, tl_merged_side *side) {
@@ -25,7 +25,7 @@ static bool weigh_stacks(tl_arena *scratch, tl_merged_side *side) {
         side->stack_weights[sample->stack] += (double)tl_sample_weight(side->profile, sample);
     }
     for (uint32_t id = 0; id < tl_profile_stack_count(side->profile); id++) {
-        if (side->without_jit && is_jit_or_loader(side->profile, id)) side->stack_weights[id] = 0;
+        if (is_left_out(side, id)) side->stack_weights[id] = 0;
         side->total += side->stack_weights[id];
     }
     return true;

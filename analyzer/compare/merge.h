@@ -9,7 +9,7 @@
 
 typedef struct {
     const tl_profile *profile;
-    bool without_jit;             // Leaves out the stacks of the JIT and the loader.
+    unsigned left_out;            // A bit for each tl_category whose stacks are not kept.
     double *stack_weights, total; // Of the stacks that are kept.
     tl_profile_copier copier;     // Its `stacks` and `functions` lead to the merged profile.
 } tl_merged_side;

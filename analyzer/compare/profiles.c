@@ -60,8 +60,9 @@ static bool observe(comparer *self, uint32_t *latest, tl_observation seen) {
 
 static void set_apart(const comparer *self, const tl_profile *profile, const tl_sample *sample,
                       size_t recording) {
-    if (!tl_sample_weight(profile, sample)) return;
-    bool is_jit = tl_stack_category(profile, tl_profile_stack(profile, sample->stack)) == TL_CATEGORY_JIT;
+    tl_category category = tl_stack_category(profile, tl_profile_stack(profile, sample->stack));
+    bool is_jit = category == TL_CATEGORY_JIT;
+    if (!is_jit && category != TL_CATEGORY_LOADER) return;
     self->apart[(is_jit ? TL_TOTAL_JIT : TL_TOTAL_LOADER) - TL_TOTAL_JIT][recording] +=
         (double)tl_sample_weight(profile, sample);
 }
@@ -144,11 +145,18 @@ static bool weigh_merged_stacks(const comparer *self) {
     return true;
 }
 
+static unsigned categories_left_out(const comparer *self, const tl_profile profiles[TL_SIDES]) {
+    if (!tl_metric_describe(profiles->metric)->has_sampler) return 0;
+    return (self->criteria->includes_jit ? 0 : 1U << TL_CATEGORY_JIT | 1U << TL_CATEGORY_LOADER) |
+           (tl_differ_in_kernel_time(self->arena->diag, profiles, self->criteria) ? 1U << TL_CATEGORY_KERNEL
+                                                                                  : 0);
+}
+
 static bool compare(comparer *self, const tl_profile profiles[TL_SIDES], tl_compared by) {
     tl_comparison *comparison = self->comparison;
-    bool without_jit = tl_metric_describe(profiles->metric)->has_sampler && !self->criteria->includes_jit;
+    unsigned left_out = categories_left_out(self, profiles);
     for (int side = 0; side < TL_SIDES; side++)
-        self->sides[side] = (tl_merged_side){.profile = &profiles[side], .without_jit = without_jit};
+        self->sides[side] = (tl_merged_side){.profile = &profiles[side], .left_out = left_out};
     if (!tl_merge_sides(self->scratch, self->sides, comparison->merged) ||
         !tl_make_rows(self->arena, self->scratch, self->sides, by, comparison, &self->index) ||
         !begin_measurements(self->scratch, profiles, self->criteria, &self->measurements))

@@ -124,6 +124,11 @@ def test_unfit_snapshots_are_refused(tracelift, captures, new, flags, status, re
     assert remedy in result.stderr
 
 
+def test_types_without_names_are_not_called_new(tracelift, captures):
+    heaps = sorted((captures / "gcdump-unknown-types").glob("*.gcdump"))
+    assert "does not name its types" in tracelift("diff", *heaps, status=3).stderr
+
+
 def record_closures(dotnet, folder, language, edited):
     name = f"closures-{language}"
     text = (ROOT / "tests/programs" / name / f"Program.{language}").read_text()

@@ -14,7 +14,7 @@ from support.paths import BINARY, CORPUS
 pytestmark = pytest.mark.once
 
 TARGETS = ["nettrace", "nettrace-6", "events", "heap-walk", "gcdump", "pprof"]
-TARGETS += ["pe", "pdb", "bundle", "manifest", "ipc", "archive"]
+TARGETS += ["pe", "pdb", "bundle", "manifest", "pairs", "ipc", "archive"]
 FUZZ = ROOT / "tests/fuzz"
 MUTATIONS = 200
 

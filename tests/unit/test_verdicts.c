@@ -48,6 +48,7 @@ static uint32_t add_frame(tl_profile *profile, char *word) {
     const char *name = tl_cut_field(&word, ":");
     tl_category category = strncmp(name, "lib.", 4) == 0   ? TL_CATEGORY_PACKAGE
                            : strncmp(name, "jit.", 4) == 0 ? TL_CATEGORY_JIT
+                           : strcmp(name, "[kernel]") == 0 ? TL_CATEGORY_KERNEL
                                                            : TL_CATEGORY_OWN;
     tl_function function = {.name = name,
                             .module = category == TL_CATEGORY_OWN ? "App" : "Lib",
@@ -281,6 +282,16 @@ static void the_jit_is_reported_apart(void) {
     CU_ASSERT_DOUBLE_EQUAL(result.apart.items[0].change.change, 2, 0.3);
 }
 
+static void kernel_time_on_one_side_counts_only_if_they_took_turns(void) {
+    experiment setup = {.programs = {PROGRAM(AT("Main Work", 2000)),
+                                     PROGRAM(AT("Main Work", 2000), AT("Main Work [kernel]", 900))},
+                        .design = TL_DESIGN_VOUCHED};
+    CU_ASSERT(repeat(setup, "").changed <= 5);
+    CU_ASSERT(test_warned("KERNEL_TIME_DIFFERS"));
+    setup.design = TL_DESIGN_TURNS;
+    CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] == TRIALS);
+}
+
 static void approximate_lines_decide_nothing(void) {
     experiment setup = {.programs = {PROGRAM(AT("Work:5", 500), AT("Work:9", 500), AT("Other:20", 1000)),
                                      PROGRAM(AT("Work:5~", 900), AT("Work:9", 100), AT("Other:20", 1000))},
@@ -340,6 +351,7 @@ SUITE(verdicts) {
     RUN(erratic_functions_hide_no_regression);
     RUN(a_slower_machine_is_no_regression_unless_the_sides_took_turns);
     RUN(the_jit_is_reported_apart);
+    RUN(kernel_time_on_one_side_counts_only_if_they_took_turns);
     RUN(approximate_lines_decide_nothing);
     RUN(looking_again_and_again_keeps_the_error_rate);
 }

@@ -115,6 +115,10 @@ def write_all(folder, tracelift):
     kernel_trace(folder / "kernel.nettrace")
     kernel_trace(folder / "kernel-plain.nettrace", compressed=False)
     process_reply(folder / "process.reply")
+    (folder / "comparison.json").write_text(
+        '{"format": "tracelift-comparison", "format_version": 1, "error_share": 0.5, "options":'
+        ' [{"name": "threshold", "value": "10%"}, {"name": "include-jit", "value": null}]}'
+    )
     for words in (
         [tracelift, "convert", busy.name, "-o", "cpu.pb.gz"],
         [tracelift, "convert", busy.name, "-m", "alloc", "-o", "alloc.pb.gz"],

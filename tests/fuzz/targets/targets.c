@@ -25,16 +25,29 @@ static bool prepare_script(tl_arena *arena, tl_bytes input) {
     return prepare_file(arena, script_to_nettrace(arena, input));
 }
 
-// A manifest beside a capture of one sample.
-static bool prepare_recording(tl_arena *arena, tl_bytes input) {
+static tl_bytes trace_of_one_sample(tl_arena *arena) {
     tl_byte_array bytes = {0};
     tl_output *script = gather(arena, &bytes);
     put_number(script, 0, 1);
     script_add(script, (script_event){.provider = TL_PROVIDER_SAMPLER, .depth = 1, .stack = (uint64_t[]){1}});
     put_number(script, 2, 4);
+    return script_to_nettrace(arena, gathered(script, &bytes));
+}
+
+// A manifest beside a capture of one sample.
+static bool prepare_recording(tl_arena *arena, tl_bytes input) {
     mkdir("recording", 0700);
-    fuzz_write_file("recording/trace.nettrace", script_to_nettrace(arena, gathered(script, &bytes)));
+    fuzz_write_file("recording/trace.nettrace", trace_of_one_sample(arena));
     fuzz_write_file("recording/manifest.json", input);
+    return true;
+}
+
+// The file that `compare` writes, beside two sides of one sample each.
+static bool prepare_pairs(tl_arena *arena, tl_bytes input) {
+    mkdir("pairs", 0700);
+    fuzz_write_file("pairs/base", trace_of_one_sample(arena));
+    fuzz_write_file("pairs/new", trace_of_one_sample(arena));
+    fuzz_write_file("pairs/comparison.json", input);
     return true;
 }
 
@@ -114,6 +127,8 @@ static const char *const pprof_commands[] = {
     "diff in in --vs in in --json --by line",
 };
 
+static const char *const pairs_commands[] = {"diff pairs", "diff pairs --json"};
+
 static const char *const recording_commands[] = {
     "info recording",
     "info recording --json",
@@ -139,6 +154,7 @@ static const fuzz_target targets[] = {
     {"ipc", read_reply, NULL, 1},
     {"pprof", prepare_file, COMMANDS(pprof_commands)},
     {"manifest", prepare_recording, COMMANDS(recording_commands)},
+    {"pairs", prepare_pairs, COMMANDS(pairs_commands)},
     {"archive", prepare_file, COMMANDS(archive_commands)},
     {"pe", prepare_pe, COMMANDS(symbol_commands)},
     {"pdb", prepare_pdb, COMMANDS(symbol_commands)},
