@@ -25,6 +25,7 @@ static size_t parent_length(const tl_intern_table *child_folders, const char *na
 static void join(tl_part *run, const tl_part *child) {
     run->duration = TL_MAX(run->duration, child->duration);
     run->lost_events += child->lost_events;
+    run->tracer_ns += child->tracer_ns;
     run->complete &= child->complete;
     run->from_allocation_ticks |= child->from_allocation_ticks;
 }

@@ -27,6 +27,7 @@ enum {
     WORK_NS_PER_HEAP_BYTE = 200,
     ATTEMPTS = 3,
     CROWDED_ATTEMPTS = 10,
+    CROWDED_WAIT_SECONDS = 45,           // Once the walks are broken off, waiting costs the program nothing.
     CROWDED_INTERVAL = 5 * TL_NS_PER_MS, // Between the program's own collections.
     RETRY_MS = 300
 };
@@ -90,7 +91,8 @@ static bool walk(heap_walker *walker, int64_t buffer_mb, const char *path, walk_
     tl_session *session = tl_start_session(walker->diag, walker->target, &config, plan);
     if (!session) return false;
     tl_session_progress apart = {0};
-    bool ok = !is_apart || tl_collect(walker->diag, walker->target, walker->work, 0, &apart);
+    int64_t patience = walker->work + (int64_t)CROWDED_WAIT_SECONDS * TL_NS_PER_SECOND;
+    bool ok = !is_apart || tl_collect(walker->diag, walker->target, patience, 0, &apart);
     result->end = tl_os_monotonic_ns();
     ok = ok && tl_stop_session(walker->diag, session);
     result->progress = tl_session_peek(session);
