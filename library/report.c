@@ -130,7 +130,9 @@ static int64_t unix_time_of(const report *self, int64_t clock_ns) {
         if (!nearest || llabs(capture->start_clock_ns - clock_ns) < llabs(nearest->start_clock_ns - clock_ns))
             nearest = capture;
     }
-    return nearest ? tl_add_saturating(nearest->start_unix_ns, clock_ns - nearest->start_clock_ns) : 0;
+    if (!nearest) return 0;
+    int64_t later = clock_ns - nearest->start_clock_ns;
+    return later < 0 ? nearest->start_unix_ns + later : tl_add_saturating(nearest->start_unix_ns, later);
 }
 
 // Of several recordings, the page follows the process of the one whose heap it shows.

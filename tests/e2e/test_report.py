@@ -13,6 +13,7 @@ from support.gc_events import GcWriter
 from support.heaps import Heap, add_walk, write_walks
 from support.profiles import LEDGER, Script, column, ledger_bytes, warnings
 from support.report import HOSTILE, HOSTILE_SHOWN, bushy_trace, page_data, stack_weights
+from support.trace_writer import START_TICKS
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -88,10 +89,14 @@ def test_a_crowded_heap_timeline_keeps_the_full_collections(report, tmp_path):
 def test_the_process_is_drawn_as_the_recorder_saw_it(report, tmp_path):
     Script().ticks(9, "Main").save(tmp_path / "trace.nettrace")
     sizes = [10**8 + step * 1000 + (step == 777) * 10**9 for step in range(1200)]
-    lines = [f"{10**9 + step * 10**7},{size},8,{2**30}" for step, size in enumerate(sizes)]
+    lines = [
+        f"{START_TICKS - 10**6 + step * 10**7},{size},8,{2**30}" for step, size in enumerate(sizes)
+    ]
     columns = "clock_ns,resident_bytes,threads,memory_limit"
     (tmp_path / "process.csv").write_text("\n".join([columns, *lines, ""]))
-    process = report(tmp_path)["process"]
+    data = report(tmp_path)
+    process = data["process"]
+    assert process["unix_ms"] == data["captures"][0]["unix_ms"] - 1
     assert (process["threads"], process["memory_limit"]) == (8, 2**30)
     assert len(process["points"]) == 400
     assert {"time": 777 * 10**7, "bytes": sizes[777]} in process["points"]

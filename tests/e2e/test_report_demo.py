@@ -68,8 +68,9 @@ def test_the_heap_sections_agree_with_leaks_heap_and_refs(tracelift, demo_page):
     )
     types = data["heap"]["types"]
     for ours, theirs in zip(data["heap"]["suspects"], suspects, strict=True):
-        for key in ("confidence", "badge", "count_delta", "bytes_delta", "root", "file", "line"):
+        for key in ("confidence", "badge", "count_delta", "bytes_delta", "file", "line"):
             assert {**types[ours["type"]], **ours}[key] == theirs[key]
+        assert (ours["root"], theirs["root"]) == ("static Sessions.sessions", "static sessions")
         grown = types[ours["type"]]["paths"][0]
         assert (grown["grew"], chain_of(data["heap"], grown)) == (True, theirs["path"])
 
@@ -77,9 +78,9 @@ def test_the_heap_sections_agree_with_leaks_heap_and_refs(tracelift, demo_page):
         refs = tracelift.json("refs", DEMO, name)
         drawn = next(each for each in types if each["name"] == name)
         assert drawn["count"] == refs["instances"]
-        assert [
-            (path["root"], chain_of(data["heap"], path), path["objects"]) for path in drawn["paths"]
-        ] == [(path["root"], path["chain"], path["objects"]) for path in refs["paths"][:3]]
+        assert [(chain_of(data["heap"], path), path["objects"]) for path in drawn["paths"]] == [
+            (path["chain"], path["objects"]) for path in refs["paths"][:3]
+        ]
 
     def sizes(types):
         return sorted((t["name"], t["count"], t["bytes"], t["retained_bytes"]) for t in types)
@@ -116,12 +117,13 @@ def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "Seen allocated at Sessions.fs:10" in page.locator("#retention header").innerText()
     page.locator("#suspects").getByRole("button", name="Stage+CheckedOut").click()
     assert page.locator("#retention .holder b").allTextContents() == [
-        "static sessions",
+        "static Sessions.sessions",
         "Dictionary<Int32, CustomerSession>",
         "Dictionary+Entry<Int32, CustomerSession>[]",
         "CustomerSession",
         "Stage+CheckedOut",
     ]
+    assert page.locator("#retention .arrow code").allTextContents()[-1] == "Stage"
     assert "Nothing is left out" in page.locator("#retention").innerText()
     assert "static sessions" in frames(page)
     suspect = page.locator("#suspects tr[aria-current]")
@@ -148,6 +150,15 @@ def test_badges_and_allocation_heat_are_separate_layers(page):
     assert layers() == (0, 1)
 
 
+def test_the_largest_holder_of_one_snapshot_is_the_collection(tracelift, tmp_path):
+    unpack_demo(tmp_path)
+    tracelift("report", tmp_path / "heap-004.nettrace.zst", "-o", tmp_path / "r.html")
+    heap = page_data(tmp_path / "r.html")["heap"]
+    holder = heap["types"][heap["accumulations"][0]["type"]]
+    assert holder["short_name"] == "Dictionary<Int32, CustomerSession>"
+    assert holder == max(heap["types"], key=lambda each: each["retained_bytes"])
+
+
 def test_a_long_path_through_the_framework_is_folded_until_asked(page, demo_page):
     heap = page_data(demo_page)["heap"]
     alone = [each for each in heap["types"] if each["path_count"] == 1 and not each["file"]]
@@ -168,7 +179,7 @@ def test_the_source_has_a_badge_with_the_leaks_whole_size(page):
     (whole,) = settle(page).locator(".leak-link", hasText="in all").allTextContents()
     # A round's 1,000 sessions, each with its array, union case, and three list cells and lines.
     assert figure(whole) == approx(1000 * (48 + 4120 + 24 + 3 * (32 + 32)), rel=0.02)
-    assert "(9000 objects)" in whole
+    assert "#leak" in page.locator("tr", hasText="in all").innerText()
 
 
 def test_from_a_frame_to_its_source(tracelift, page):

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "writers/heap/process_text.h"
 #include "writers/heap/wording.h"
 #include "writers/html/sections/heap_types.h"
 #include "writers/html/sections/sections.h"
@@ -37,10 +38,10 @@ static void write_snapshots(const heap_writer *self) {
 }
 
 // Each stack's innermost line of the user's own.
-static void write_allocating_lines(const heap_writer *self, const tl_suspect *suspect) {
+static void write_allocating_lines(const heap_writer *self, const tl_allocation_site_array *sites) {
     tl_json *json = self->json;
     tl_json_begin_array(json, "allocated_at");
-    TL_EACH(const tl_allocation_site, site, &suspect->allocated_at) {
+    TL_EACH(const tl_allocation_site, site, sites) {
         TL_EACH(const tl_allocating_frame, frame, &site->frames) {
             if (!frame->file) continue;
             tl_json_begin_object(json, NULL);
@@ -52,10 +53,10 @@ static void write_allocating_lines(const heap_writer *self, const tl_suspect *su
     tl_json_end_array(json);
 }
 
-static void write_sizes(const heap_writer *self, const tl_suspect *suspect) {
+static void write_sizes(const heap_writer *self, const int64_t *sizes) {
     tl_json_begin_array(self->json, "bytes");
     for (size_t i = 0; i < self->history->count; i++)
-        if (self->history->items[i].snapshot.complete) tl_json_integer(self->json, NULL, suspect->sizes[i]);
+        if (self->history->items[i].snapshot.complete) tl_json_integer(self->json, NULL, sizes[i]);
     tl_json_end_array(self->json);
 }
 
@@ -74,10 +75,10 @@ static void write_suspect(const heap_writer *self, const tl_suspect *suspect) {
     tl_json_string(json, "badge", tl_show_suspect_badge(self->page->arena, suspect));
     tl_json_integer(json, "count_delta", suspect->count_delta);
     tl_json_integer(json, "bytes_delta", suspect->bytes_delta);
-    tl_json_string(json, "root", suspect->path.root);
+    tl_json_string(json, "root", tl_show_root(self->page->arena, &suspect->path));
     if (suspect->owner) write_owner(self, suspect->owner);
-    write_sizes(self, suspect);
-    write_allocating_lines(self, suspect);
+    write_sizes(self, suspect->sizes);
+    write_allocating_lines(self, &suspect->allocated_at);
     tl_json_end_object(json);
 }
 
@@ -88,43 +89,66 @@ static void write_suspects(const heap_writer *self) {
     tl_json_end_array(self->json);
 }
 
-// The member `types`. Returns the group's suspects as one, whose type is the first with a line.
-static tl_suspect write_group_types(const heap_writer *self, uint32_t group) {
-    tl_suspect whole = {.confidence = self->leaks->groups.items[group].confidence};
-    tl_json_begin_array(self->json, "types");
-    for (size_t i = 0; i < self->leaks->suspects.count; i++) {
-        const tl_suspect *suspect = &self->leaks->suspects.items[i];
-        if (suspect->group != group) continue;
-        if (i < self->suspect_count) write_type_index(self, NULL, &suspect->type);
-        if (!whole.type.file) whole.type = suspect->owner ? *suspect->owner : suspect->type;
-        whole.streak = TL_MAX(whole.streak, suspect->streak);
-        whole.latest_bytes += suspect->latest_bytes;
-        whole.latest_objects += suspect->latest_objects;
-    }
-    tl_json_end_array(self->json);
-    return whole;
-}
-
-static void write_leak(const heap_writer *self, uint32_t index) {
-    const tl_suspect_group *group = &self->leaks->groups.items[index];
+static void write_leak_path(heap_writer *self, const tl_leak *leak) {
     tl_json *json = self->json;
-    tl_json_begin_object(json, NULL);
-    tl_suspect whole = write_group_types(self, index);
-    tl_json_string(json, "title", group->root);
-    tl_json_string(json, "holder", group->singleton ? group->singleton->name : NULL);
-    tl_json_string(json, "sentence", tl_show_group(self->page->arena, group));
-    tl_json_string(json, "confidence", tl_confidence_name(group->confidence));
-    tl_json_string(json, "badge", tl_show_suspect_badge(self->page->arena, &whole));
-    tl_json_integer(json, "bytes_per_snapshot", group->bytes_per_snapshot);
-    tl_page_place(self->page, whole.type.file, whole.type.line);
+    tl_json_begin_object(json, "path");
+    tl_json_string(json, "root", tl_show_root(self->page->arena, &leak->path));
+    if (leak->path.length)
+        tl_json_integer(json, "last", tl_page_add_steps(self->page, &self->types.steps, &leak->path));
+    else
+        tl_json_null(json, "last");
+    tl_json_integer(json, "objects", leak->types.items[0].count);
+    tl_json_integer(json, "bytes", leak->types.items[0].bytes);
+    tl_json_bool(json, "grew", true);
     tl_json_end_object(json);
 }
 
-static void write_leaks(const heap_writer *self) {
-    tl_json_string(self->json, "verdict", tl_show_verdict(self->page->arena, self->leaks));
+static void write_leak_contents(const heap_writer *self, const tl_leak *leak) {
+    tl_json *json = self->json;
+    tl_json_begin_array(json, "types");
+    TL_EACH(const tl_leaked_type, leaked, &leak->types) write_type_index(self, NULL, leaked->type);
+    tl_json_end_array(json);
+    tl_json_string(json, "subscribers", tl_show_subscribers(self->page->arena, leak));
+    tl_json_begin_array(json, "also_held_by");
+    TL_EACH(const tl_holder, other, &leak->also_held_by)
+        tl_json_string(json, NULL, tl_show_holder(self->page->arena, other));
+    tl_json_end_array(json);
+}
+
+static void write_leak(heap_writer *self, const tl_leak *leak) {
+    tl_arena *arena = self->page->arena;
+    tl_json *json = self->json;
+    tl_json_begin_object(json, NULL);
+    tl_json_string(json, "title", tl_show_holder(arena, &leak->holder));
+    tl_json_string(json, "holder", leak->holder.type);
+    tl_json_string(json, "sentence", tl_show_leak(arena, leak));
+    tl_json_string(json, "confidence", tl_confidence_name(leak->confidence));
+    tl_json_string(json, "badge", tl_show_leak_badge(arena, leak));
+    tl_json_integer(json, "bytes_per_snapshot", leak->bytes_per_snapshot);
+    tl_page_place(self->page, leak->file, leak->line);
+    write_sizes(self, leak->sizes);
+    write_allocating_lines(self, &leak->allocated_at);
+    write_leak_contents(self, leak);
+    write_leak_path(self, leak);
+    tl_json_end_object(json);
+}
+
+static void write_leaks(heap_writer *self) {
+    const tl_leak_report *report = self->leaks;
+    tl_json_string(self->json, "verdict", tl_show_verdict(self->page->arena, report));
     tl_json_begin_array(self->json, "leaks");
-    for (uint32_t i = 0; i < TL_MIN(self->leaks->groups.count, MOST_SUSPECTS); i++) write_leak(self, i);
+    for (size_t i = 0; i < TL_MIN(report->leaks.count, MOST_SUSPECTS); i++)
+        write_leak(self, &report->leaks.items[i]);
     tl_json_end_array(self->json);
+}
+
+// Memory that is in no object.
+static void write_other_memory(const heap_writer *self, const tl_snapshot *shown) {
+    tl_arena *arena = self->page->arena;
+    tl_json_string(self->json, "unmanaged", tl_show_unmanaged_growth(arena, &self->leaks->process));
+    tl_json_bool(self->json, "is_unmanaged_leak", self->leaks->process.is_unmanaged_leak);
+    tl_json_string(self->json, "free_space",
+                   tl_show_free_space(arena, shown->bytes, shown->space.free_bytes));
 }
 
 static void write_accumulations(const heap_writer *self) {
@@ -132,8 +156,8 @@ static void write_accumulations(const heap_writer *self) {
     tl_json_begin_array(json, "accumulations");
     TL_EACH(const tl_accumulation, holder, &self->leaks->accumulations) {
         tl_json_begin_object(json, NULL);
-        write_type_index(self, "type", &holder->type);
-        tl_json_string(json, "root", holder->path.root);
+        write_type_index(self, "type", tl_accumulating_type(holder));
+        tl_json_string(json, "root", tl_show_root(self->page->arena, &holder->path));
         tl_json_integer(json, "retained_bytes", holder->retained_bytes);
         tl_json_end_object(json);
     }
@@ -153,6 +177,8 @@ bool tl_page_add_heap(tl_page *page, const tl_heap_history *history, const tl_he
     write_leaks(&self);
     write_suspects(&self);
     write_accumulations(&self);
+    write_other_memory(&self, &shown->snapshot);
+    tl_page_write_steps(page, &self.types.steps);
     tl_json_end_object(self.json);
     return tl_ok(page->arena->diag);
 }

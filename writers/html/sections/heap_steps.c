@@ -12,11 +12,18 @@ static uint32_t add_type(tl_arena *arena, tl_page_steps *steps, const tl_heap_ty
     return index != steps->types.count || TL_PUSH(arena, &steps->types, type) ? index : TL_NONE;
 }
 
+static uint32_t add_field(tl_arena *arena, tl_page_steps *steps, const tl_field *field) {
+    if (!field || !field->name) return TL_NONE;
+    const char *name =
+        field->certainty == TL_FIELD_PROBABLE ? tl_format(arena, "%s?", field->name) : field->name;
+    return name ? tl_intern_string(arena, &steps->fields, name) : TL_NONE;
+}
+
 uint32_t tl_page_add_steps(tl_page *page, tl_page_steps *steps, const tl_reference_path *path) {
     tl_arena *arena = page->arena;
     uint32_t last = TL_NONE;
     for (const tl_path_step *step = path->steps; step < path->steps + path->length; step++) {
-        uint32_t field = step->field ? tl_intern_string(arena, &steps->fields, step->field->name) : TL_NONE;
+        uint32_t field = add_field(arena, steps, step->field);
         stored_step stored = {step->count, last, add_type(arena, steps, step->type), field, step->repeats};
         last = tl_intern(arena, &steps->steps, &stored, sizeof stored);
         if (!tl_ok(arena->diag)) return TL_NONE;
@@ -46,7 +53,7 @@ static void write_step(tl_json *json, const tl_page_steps *steps, const tl_inter
 static void write_name(tl_page *page, const tl_heap_type *type) {
     tl_json_begin_object(&page->json, NULL);
     tl_page_type_name(page, type ? type->name : TL_ELIDED_STEPS);
-    tl_json_bool(&page->json, "own", type && type->owner == TL_CATEGORY_OWN);
+    tl_json_bool(&page->json, "own", type && tl_is_own_class(type));
     tl_json_end_object(&page->json);
 }
 

@@ -1,6 +1,7 @@
 #include "writers/html/sections/heap_types.h"
 
-#include "writers/html/sections/heap_steps.h"
+#include "dotnet/heap_types.h"
+#include "writers/heap/path_text.h"
 
 enum {
     MOST_TYPES = 300, // By bytes, as many again by retained bytes, and as many of the user's.
@@ -42,6 +43,15 @@ static uint32_t find_type(const tl_heap_summary *summary, const tl_heap_type *ty
 uint32_t tl_page_type_index(const tl_page_types *types, const tl_heap_type *type) {
     uint32_t index = find_type(types->shown, type);
     return index == TL_NONE ? TL_NONE : types->positions[index];
+}
+
+const tl_heap_type *tl_accumulating_type(const tl_accumulation *accumulation) {
+    const tl_reference_path *path = &accumulation->path;
+    for (size_t i = path->length; i-- > 0 && path->steps[i].type;) {
+        const tl_heap_type *type = path->steps[i].type;
+        if (!type->is_array && tl_role_of_type(type) != TL_HEAP_ROLE_PART) return type;
+    }
+    return &accumulation->type;
 }
 
 static bool list_type(type_writer *self, uint32_t type, const tl_reference_path *grown) {
@@ -86,7 +96,11 @@ static bool list_types(type_writer *self, const tl_leak_report *leaks, size_t su
         ok = list_type(self, find_type(self->shown, &suspect->type), &suspect->path);
     }
     TL_EACH(const tl_accumulation, holder, &leaks->accumulations)
-        ok = ok && list_type(self, find_type(self->shown, &holder->type), NULL);
+        ok = ok && list_type(self, find_type(self->shown, tl_accumulating_type(holder)), NULL);
+    TL_EACH(const tl_leak, leak, &leaks->leaks) {
+        TL_EACH(const tl_leaked_type, leaked, &leak->types)
+            ok = ok && list_type(self, find_type(self->shown, leaked->type), NULL);
+    }
     return ok;
 }
 
@@ -131,7 +145,7 @@ static bool write_path(type_writer *self, ranked chosen) {
     tl_reference_path path;
     if (!trace(self, chosen.index, &path)) return false;
     tl_json_begin_object(json, NULL);
-    tl_json_string(json, "root", path.root);
+    tl_json_string(json, "root", tl_show_root(self->page->arena, &path));
     tl_json_integer(json, "last", tl_page_add_steps(self->page, &self->steps, &path));
     tl_json_integer(json, "objects", totals->count);
     tl_json_integer(json, "bytes", totals->bytes);
@@ -162,7 +176,6 @@ bool tl_page_add_types(tl_page *page, const tl_heap_summary *shown, const tl_lea
                        size_t suspect_count, tl_page_types *types) {
     type_writer self = {page, shown, .positions = tl_new_indices(page->arena, shown->types.count)};
     if (!self.positions || !list_types(&self, leaks, suspect_count)) return false;
-    *types = (tl_page_types){shown, self.positions};
     choose_paths(&self);
     tl_json_unsigned(&page->json, "type_count", shown->types.count);
     tl_json_begin_array(&page->json, "types");
@@ -170,6 +183,6 @@ bool tl_page_add_types(tl_page *page, const tl_heap_summary *shown, const tl_lea
         if (!write_type(&self, listed)) return false;
     }
     tl_json_end_array(&page->json);
-    tl_page_write_steps(page, &self.steps);
+    *types = (tl_page_types){shown, self.positions, self.steps};
     return tl_ok(page->arena->diag);
 }

@@ -131,12 +131,17 @@
 /**
  * @typedef {object} Leak
  * @property {string} title Its holder and field.
- * @property {string | null} holder The holder's type.
+ * @property {string} holder The holder's type.
  * @property {string} sentence
  * @property {Suspect['confidence']} confidence
  * @property {string | null} badge
  * @property {number} bytes_per_snapshot
+ * @property {number[]} bytes In each snapshot.
  * @property {number[]} types What it is made of, the largest first.
+ * @property {RootPath} path To the first of them.
+ * @property {Place[]} allocated_at
+ * @property {string | null} subscribers For an event, by class.
+ * @property {string[]} also_held_by Holders that must let go too.
  * @property {string | null} file
  * @property {number | null} line
  */
@@ -146,6 +151,9 @@
  * @property {Snapshot[]} snapshots
  * @property {string} verdict
  * @property {Leak[]} leaks
+ * @property {string | null} unmanaged What grew outside the managed heap.
+ * @property {boolean} is_unmanaged_leak
+ * @property {string | null} free_space Set when much of the heap is gaps.
  * @property {{type: number, root: string, retained_bytes: number}[]} accumulations With one snapshot, where a leak would collect.
  * @property {Suspect[]} suspects
  * @property {number} suspect_count

@@ -53,16 +53,18 @@ function processCard({process, heap}, series) {
     throttled && `held back by its CPU limit for ${showDuration(throttled)}`,
   ];
   return card('process', 'Process', caption(h('b', null, showBytes(sizes[sizes.length - 1])), ` resident at the end, ${facts.filter(Boolean).join(', ')}`),
-    heapChart(series), footnote('This includes the managed heap, native memory and code.', heap && ' Each snapshot adds a buffer for a while.'));
+    heapChart(series), heap?.unmanaged && h('p.notice', null, heap.unmanaged),
+    footnote('This includes the managed heap, native memory and code.', heap && ' Each snapshot adds a buffer for a while.'));
 }
 
 /** @param {Heap} heap */
-function snapshotNotice({snapshots, complete, estimated, shown}) {
+function snapshotNotice({snapshots, complete, estimated, shown, free_space: freeSpace}) {
   const partial = snapshots.filter((snapshot) => !snapshot.complete).map((snapshot) => snapshot.name);
   const text = [
     partial.length > 0 && `Incomplete, and not compared: ${partial.join(', ')}.`,
     !complete && 'The totals below are too low, and what holds what is not known.',
     estimated && `${shown} is a sample of the heap, so its figures are estimates.`,
+    freeSpace,
   ].filter(Boolean).join(' ');
   return text && h('section.card', {id: 'snapshot-notice'}, h('p.notice', null, text));
 }
@@ -89,14 +91,15 @@ function retainedPanel(report, profile) {
 export function memoryView(report) {
   const {heap, retained} = report;
   const series = memorySeries(report);
+  const process = series.process && processCard(report, series.process);
   const holders = heap && new HolderPanel(heap);
   const flame = retained && retainedPanel(report, retained);
   const noSnapshots = () => card('leaks', 'Leaks', null, missing('No heap snapshots',
     'One snapshot shows what fills the heap and what holds it. Two or more show what leaks.', SNAPSHOT_COMMAND));
   return {
     element: h('div.stack', {'id': 'memory', 'data-snapshots': heap?.snapshots.length ?? 0},
-      heap && snapshotNotice(heap), heapTimelineCard(report, series.heap), holders?.element ?? noSnapshots(),
-      series.process && processCard(report, series.process), allocationsCard(report), flame?.element),
+      heap && snapshotNotice(heap), heapTimelineCard(report, series.heap), heap?.is_unmanaged_leak && process,
+      holders?.element ?? noSnapshots(), !heap?.is_unmanaged_leak && process, allocationsCard(report), flame?.element),
     update(state) {
       holders?.update(state);
       flame?.update();

@@ -6,7 +6,7 @@ import {revealInEditor} from '../core/host.js';
 import {SNAPSHOT_COMMAND} from '../core/metrics.js';
 import {amend, change} from '../core/state.js';
 import {caption, card, footnote, missing, placeLink} from '../widgets/parts.js';
-import {retentionGraph} from '../widgets/retention.js';
+import {leakGraph, retentionGraph} from '../widgets/retention.js';
 import {holderTable, leakTable, suspectTable, typeTable} from './memory_tables.js';
 
 /** @typedef {import('../core/data.js').Heap} Heap */
@@ -27,10 +27,10 @@ function chosenInHeap({types, leaks, suspects, accumulations}, state) {
 
 /**
  * @param {HeapType} type
- * @param {import('../core/data.js').Suspect | undefined} suspect
+ * @param {{allocated_at: import('../core/data.js').Place[]} | undefined} growth
  */
-function retentionHeader(type, suspect) {
-  const sites = [...new Map(suspect?.allocated_at.map((site) => [`${site.file}:${site.line}`, site])).values()];
+function retentionHeader(type, growth) {
+  const sites = [...new Map(growth?.allocated_at.map((site) => [`${site.file}:${site.line}`, site])).values()];
   return h('header', null, h('h2', {title: type.name}, `What keeps ${type.short_name} alive`), h('span.spacer'),
     sites.length > 0 && caption('Seen allocated at ', ...sites.flatMap((site, index) => [index > 0 && ', ', placeLink(site)])));
 }
@@ -88,13 +88,14 @@ export class HolderPanel {
 
   /**
    * @param {HeapType} type
-   * @param {Leak | undefined} chosen
+   * @param {Leak | undefined} leak
    */
-  #paths(type, chosen) {
+  #paths(type, leak) {
     const {heap} = this;
+    if (leak) return [retentionHeader(type, leak), ...leakGraph(heap, leak)];
     const index = heap.types.indexOf(type);
-    const leak = chosen ?? heap.leaks.find(({types}) => types.includes(index));
-    return [retentionHeader(type, heap.suspects.find((suspect) => suspect.type === index)), ...retentionGraph(heap, type, leak?.holder ?? undefined)];
+    return [retentionHeader(type, heap.suspects.find((suspect) => suspect.type === index)),
+      ...retentionGraph(heap, type, heap.leaks.find(({types}) => types.includes(index))?.holder)];
   }
 
   #leaksCard() {

@@ -43,6 +43,7 @@ export function leakTable({types}) {
   return new SortableTable('leaks', 6, [
     {key: 'holder', title: 'Holder', kind: 'name', cell: (leak) =>
       [h('b', {title: leak.sentence}, leak.title), h('div.caption', null, placeLink(leak), contents(leak.types))]},
+    {key: 'trend', title: 'Size', cell: (leak) => sparkline(leak.bytes)},
     {key: 'growth', title: 'Per snapshot', cell: (leak) => h('b', null, showSigned(leak.bytes_per_snapshot, showBytes))},
     {key: 'confidence', title: 'Confidence', kind: 'text', cell: ({confidence}) => leakBadge({badge: confidence, confidence})},
   ]);

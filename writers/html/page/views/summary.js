@@ -111,13 +111,17 @@ function leakFinding({types}, leak) {
 /** @param {Report} report */
 function heapFindings({heap}) {
   if (!heap) return [];
-  return heap.leaks.length ? heap.leaks.slice(0, MOST_LEAK_FINDINGS).map((leak) => leakFinding(heap, leak)) : [noLeakFinding(heap)];
+  const found = [
+    ...heap.leaks.slice(0, MOST_LEAK_FINDINGS).map((leak) => leakFinding(heap, leak)),
+    heap.is_unmanaged_leak && finding('leaks', 'Unmanaged', [heap.unmanaged], 'Memory', {view: 'memory'}),
+  ].filter(Boolean);
+  return [...found.length ? found : [noLeakFinding(heap)], heap.free_space && finding('heap', 'Free space', [heap.free_space], 'Memory', {view: 'memory'})];
 }
 
 /** @param {Report} report */
 function findings(report) {
   const {gc, heap} = report;
-  const isLeaking = heap?.leaks.some((leak) => leak.confidence !== 'low');
+  const isLeaking = heap?.is_unmanaged_leak || heap?.leaks.some((leak) => leak.confidence !== 'low');
   return [
     ...isLeaking ? heapFindings(report) : [],
     ...cpuFindings(report),

@@ -49,7 +49,7 @@ function foldedSteps(steps) {
   const unfold = () => folded.replaceWith(...steps.flatMap((step) => stepElements(step)));
   const button = h('button.holder.folded', {title: steps.map((step) => step.short_name).join(' → '), click: unfold},
     `${steps.length} steps through libraries`);
-  const folded = h('div.fold', {role: 'listitem'}, button, arrow(steps[steps.length - 1].field));
+  const folded = h('div.fold', {role: 'listitem'}, button, arrow());
   return [folded];
 }
 
@@ -110,5 +110,21 @@ export function retentionGraph(heap, type, holder) {
       h('div', {role: 'list'}, holderBox('target', type, `${counted(type.count, 'instance')}, ${showBytes(type.bytes)}`)),
       type.paths.filter((path) => !isDrawn(path)).map((path) => minorPath(heap, path))),
     coverageNote(heap, type),
+  ];
+}
+
+/**
+ * The one path on which a leak grows.
+ * @param {Heap} heap
+ * @param {import('../core/data.js').Leak} leak
+ */
+export function leakGraph(heap, {types, path, holder, subscribers, also_held_by: others}) {
+  const hasGap = stepsOf(heap, path).some((step) => step.count === null);
+  return [
+    h('div.retention', null, h('div.lanes', null, lane(heap, path, true, holder)),
+      h('div', {role: 'list'}, holderBox('target', heap.types[types[0]], amountHeld(path)))),
+    subscribers && h('p.footnote', null, `Its subscribers are ${subscribers}.`),
+    others.length > 0 && h('p.notice', null, `The same objects are also held by ${others.join(', ')}, which must let go too.`),
+    hasGap && h('p.notice', null, 'Truncated. The middle of a long chain is left out.'),
   ];
 }
