@@ -36,16 +36,21 @@ static bool equals(span text, const char *other) {
     return (size_t)(text.end - text.at) == strlen(other) && begins(text, other);
 }
 
+static bool is_one_of(char character, const char *characters) {
+    while (*characters && *characters != character) characters++;
+    return *characters;
+}
+
 // The first of the characters, or the end.
 static const char *find(span text, const char *characters) {
-    while (text.at < text.end && !strchr(characters, *text.at)) text.at++;
+    while (text.at < text.end && !is_one_of(*text.at, characters)) text.at++;
     return text.at;
 }
 
 // The same, but not inside brackets.
 static const char *find_outside(span text, const char *characters) {
     for (size_t depth = 0; text.at < text.end; text.at++) {
-        if (!depth && strchr(characters, *text.at)) break;
+        if (!depth && is_one_of(*text.at, characters)) break;
         if (*text.at == '[' || *text.at == '<') depth++;
         if (depth && (*text.at == ']' || *text.at == '>')) depth--;
     }

@@ -78,7 +78,9 @@ static bool find_sources(tl_arena *arena, tl_symbol_store *symbols, tl_lines_res
 }
 
 static void explain_no_lines(tl_diag *diag, const tl_lines_result *result) {
-    if (result->modules_without_symbols)
+    if (result->profile.parts.count && result->profile.parts.items[0].is_native_aot)
+        TL_WARN(diag, native_aot_lines);
+    else if (result->modules_without_symbols)
         TL_WARN(diag, no_lines_without_symbols, result->modules_without_symbols);
     else
         TL_WARN(diag, no_own_lines);

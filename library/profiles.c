@@ -12,11 +12,31 @@
 
 static const double NOTABLE_UNKNOWN_SHARE = 0.1, NOTABLE_CAPPED_SHARE = 0.1;
 
+static bool has_managed_function(const tl_profile *profile) {
+    TL_EACH(const tl_function, function, &profile->functions) {
+        if (function->type_length) return true;
+    }
+    return false;
+}
+
+static void warn_of_native_aot(tl_diag *diag, const tl_profile *profile, const char *name) {
+    const char *sampler = profile->parts.items[0].sampler;
+    if (strcmp(sampler, "runtime") == 0)
+        TL_WARN(diag, native_aot_sampled_by_runtime, name);
+    else if (!*sampler && profile->times.count)
+        TL_WARN(diag, native_aot_events, name);
+    else if (profile->times.count && !has_managed_function(profile))
+        TL_WARN(diag, native_aot_stripped, name);
+}
+
 static void warn_of_quality(tl_diag *diag, const tl_profile *profile, const tl_profile_quality *quality) {
     if (!profile->parts.count) return;
     const char *name = profile->parts.count == 1 ? profile->parts.items[0].name : "the captures";
     double unknown = quality->frames ? (double)quality->unknown_frames / (double)quality->frames : 0;
-    if (unknown >= NOTABLE_UNKNOWN_SHARE) TL_WARN(diag, frames_unnamed, unknown, name);
+    if (profile->parts.items[0].is_native_aot)
+        warn_of_native_aot(diag, profile, name);
+    else if (unknown >= NOTABLE_UNKNOWN_SHARE)
+        TL_WARN(diag, frames_unnamed, unknown, name);
     int64_t sampled = profile->weight_sums.count ? TL_LAST(&profile->weight_sums) : 0;
     if ((double)quality->capped_ns > NOTABLE_CAPPED_SHARE * ((double)sampled + (double)quality->capped_ns))
         TL_WARN(diag, sampler_gaps, quality->capped_ns, name);

@@ -1,7 +1,9 @@
 #include "library/type_symbols.h"
 
+#include "dotnet/native_aot.h"
 #include "dotnet/ownership.h"
 #include "library/links.h"
+#include "library/native_types.h"
 #include "library/profiles.h"
 #include "library/symbols.h"
 #include "readers/symbols/type_tables.h"
@@ -158,6 +160,7 @@ static bool describe_type(tl_type_symbols *symbols, tl_heap *heap, tl_reported_t
 }
 
 bool tl_add_type_symbols(tl_catalogue *catalogue, tl_heap *heap) {
+    if (tl_is_native_aot(&heap->modules)) return tl_name_native_types(catalogue->symbols, heap);
     if (!tl_has_type_tokens(heap)) return true;
     tl_type_symbols *symbols = symbols_of(catalogue);
     if (!symbols || !tl_symbol_store_add_modules(symbols->store, &heap->modules, NULL)) return false;

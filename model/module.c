@@ -20,3 +20,8 @@ const char *tl_pdb_id_text(tl_arena *arena, const tl_module *module) {
         snprintf(text + 2 * i, 3, "%02x", module->pdb_guid[i]);
     return text;
 }
+
+const char *tl_program_path(tl_arena *arena, const char *command_line) {
+    bool quoted = command_line[0] == '"';
+    return tl_copy(arena, command_line + quoted, strcspn(command_line + quoted, quoted ? "\"" : " "));
+}

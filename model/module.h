@@ -12,6 +12,8 @@ typedef struct {
     const char *pdb_path; // Where the build wrote it; empty when not known.
     uint8_t pdb_guid[16]; // The first 16 bytes of a portable PDB's id; zeros when not known.
     uint32_t pdb_age;
+    bool is_native_program; // The whole of a NativeAOT program, which has no assemblies. Its id is its
+                            // address.
 } tl_module;
 
 typedef TL_ARRAY(tl_module) tl_module_array;
@@ -20,3 +22,5 @@ typedef TL_ARRAY(tl_module) tl_module_array;
 const char *tl_module_name(tl_arena *arena, const char *path);
 // The PDB's id in hexadecimal. NULL when there is no memory.
 const char *tl_pdb_id_text(tl_arena *arena, const tl_module *module);
+// The first word of a command line, without quotes. NULL when there is no memory.
+const char *tl_program_path(tl_arena *arena, const char *command_line);

@@ -84,6 +84,7 @@ typedef struct {
     // Whether code was sampled that the JIT may have inlined into, though the capture does not say what: the
     // user's own, and methods made from expression trees.
     bool hides_inlined_code, hides_inlined_handlers;
+    bool is_native_aot;
 } tl_part;
 
 typedef struct {

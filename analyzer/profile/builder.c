@@ -4,6 +4,7 @@
 #include "analyzer/profile/inlined.h"
 #include "analyzer/profile/part_builder.h"
 #include "analyzer/profile/thread_names.h"
+#include "dotnet/native_aot.h"
 #include "model/kernel_samples.h"
 
 #define SOURCE_OF(id, name, ...) [TL_METRIC_##id] = &tl_##name##_source,
@@ -64,6 +65,7 @@ static bool add_part(tl_profile *profile, const tl_trace *trace) {
                     .duration = capture->duration_ns,
                     .first_moment = (uint32_t)profile->times.count,
                     .lost_events = capture->lost_events,
+                    .is_native_aot = tl_is_native_aot(&trace->modules),
                     .complete = tl_capture_is_complete(capture)};
     if (uses_kernel_samples(profile, trace)) {
         const tl_capture *sampled = trace->kernel->capture;

@@ -40,10 +40,10 @@ const bool *tl_mostly_inlined_functions(tl_arena *arena, const tl_profile *profi
 static bool lacks_handler(const tl_profile *profile, tl_stack stack) {
     for (uint32_t i = 0; i + 1 < stack.depth; i++) {
         const tl_function *function = tl_function_of(profile, stack.frames[i]);
-        if (function->category == TL_CATEGORY_OWN) return false;
         if (tl_is_compiled_expression(function->name) &&
             tl_calls_endpoints(tl_function_of(profile, stack.frames[i + 1])->name))
             return true;
+        if (function->category == TL_CATEGORY_OWN) return false;
     }
     return false;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/profile/thread_states.h"
 
+#include "dotnet/native_aot.h"
 #include "dotnet/versions.h"
 
 enum {
@@ -76,6 +77,8 @@ static bool is_wait_site(const tl_state_judge *judge, uint32_t stack) {
 
 static bool is_running(const tl_state_judge *judge, const tl_tick_sample *sample, tl_activity leaf) {
     const tl_trace *trace = judge->trace;
+    // NativeAOT marks no sample as running, and names no frame. Its user is told that all of them count.
+    if (tl_is_native_aot(&trace->modules)) return true;
     if (leaf == TL_ACTIVITY_WAITING) return false;
     if (leaf == TL_ACTIVITY_COMPUTING) return true;
     if (!judge->is_estimate) return sample->managed && !is_wait_site(judge, sample->stack);

@@ -11,7 +11,9 @@ tl_callee tl_callee_of(const tl_function *function) {
 }
 
 static bool is_of_type(const tl_function *function, const char *simple_name) {
-    size_t end = TL_MIN(strcspn(function->name, "["), function->type_length), length = strlen(simple_name);
+    const char *bracket = strchr(function->name, '[');
+    size_t end = TL_MIN((size_t)(bracket ? bracket - function->name : UINT32_MAX), function->type_length),
+           length = strlen(simple_name);
     return length && length <= end && memcmp(function->name + end - length, simple_name, length) == 0 &&
            (length == end || strchr(".+", function->name[end - length - 1]));
 }

@@ -2,7 +2,9 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "dotnet/display_names.h"
 #include "dotnet/jobs.h"
+#include "dotnet/native_aot.h"
 #include "dotnet/ownership.h"
 #include "model/frame_marks.h"
 
@@ -16,7 +18,8 @@ struct tl_native_namer {
     int64_t shift;          // From the samples' clock to the trace's.
     bool knows_all_methods; // So compiled code that is in none is a stub.
     bool has_runtime_library;
-    const char *single_file; // The executable's path, if the runtime is part of it.
+    const char *native_program; // The executable's path, if NativeAOT compiled it.
+    const char *single_file;    // The executable's path, if the runtime is part of it.
     tl_code_map mappings, symbols;
 };
 
@@ -42,12 +45,28 @@ static const char *find_single_file(tl_arena *scratch, const tl_trace *trace) {
     return found;
 }
 
+// The module's id is where the file's first page lies, and its code is the first to follow.
+static const char *find_native_program(const tl_trace *trace) {
+    const tl_code_range *first = NULL;
+    if (!tl_is_native_aot(&trace->modules)) return NULL;
+    TL_EACH(const tl_code_range, mapping, &trace->kernel->mappings) {
+        if (mapping->start >= trace->modules.items[0].id && (!first || mapping->start < first->start))
+            first = mapping;
+    }
+    return first ? first->name : NULL;
+}
+
+static bool is_native_program(const tl_native_namer *namer, const char *path) {
+    return namer->native_program && strcmp(path, namer->native_program) == 0;
+}
+
 tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, tl_profile *profile) {
     const tl_kernel_samples *kernel = trace->kernel;
     const tl_module_array no_modules = {0};
     tl_native_namer *namer = TL_NEW(scratch, tl_native_namer, 1);
     if (!namer) return NULL;
     *namer = (tl_native_namer){.scratch = scratch,
+                               .native_program = find_native_program(trace),
                                .profile = profile,
                                .kernel = kernel,
                                .shift = tl_kernel_clock_shift(trace),
@@ -104,12 +123,23 @@ static const char *module_of(const tl_native_namer *namer, const char *path) {
                                                                        : tl_base_name(path);
 }
 
+// What is not a managed method there is the runtime, which is linked in.
+static unsigned describe_native_method(const tl_native_namer *namer, const char *path,
+                                       tl_function *function) {
+    tl_demangle_method(namer->scratch, function->name, tl_base_name(path), function);
+    if (function->type_length) return TL_TRAIT_MANAGED;
+    function->module = TL_RUNTIME_MODULE;
+    split_parameters(namer->scratch, function);
+    return 0;
+}
+
 // Returns the frame's traits.
 static unsigned describe_symbol(const tl_native_namer *namer, const char *name, const char *path,
                                 tl_function *function) {
     tl_arena *scratch = namer->scratch;
     function->name = name;
     if (strcmp(path, TL_MARKS_MODULE) == 0) return traits_of_mark(name);
+    if (is_native_program(namer, path)) return describe_native_method(namer, path, function);
     bool is_compiled = holds_compiled_code(path), is_precompiled = tl_ends_with(path, ".dll");
     if ((is_compiled || is_precompiled) && parse_method(scratch, name, function)) return TL_TRAIT_MANAGED;
     if (is_compiled) return 0;
@@ -171,6 +201,7 @@ bool tl_native_frames(tl_native_namer *namer, tl_lookup *lookup) {
         lookup->traits = describe_mapping(namer, mapping->name, &function);
     if (!tl_ok(namer->scratch->diag)) return false;
     if (!function.name) return true;
+    if (!tl_set_display_name(namer->scratch, &function)) return false;
     function.category = category_of(&function, lookup->traits);
     tl_frame frame = {.function = tl_profile_add_function(namer->profile, function)};
     return tl_add_found_frame(namer->scratch, lookup, tl_profile_add_frame(namer->profile, frame));

@@ -1,6 +1,8 @@
 #include "readers/heap/type_names.h"
 
 #include "base/text.h"
+#include "dotnet/events.h"
+#include "dotnet/native_aot.h"
 #include "readers/nettrace/module_events.h"
 
 #include <inttypes.h>
@@ -92,9 +94,17 @@ static bool on_module(void *context, const tl_event *event) {
     return tl_read_module_event(names->arena, event, &names->modules);
 }
 
+static bool on_process(void *context, const tl_event *event) {
+    tl_type_names *names = context;
+    tl_cursor cursor = tl_payload(event);
+    return (names->command_line = tl_copy_utf16(names->arena, tl_read_utf16z(&cursor))) != NULL;
+}
+
 static tl_event_handler select_handler(void *context, const tl_event_type *type) {
     (void)context;
     if (tl_is_module_event(type)) return on_module;
+    if (type->provider == TL_PROVIDER_EVENTPIPE && type->id == TL_EVENTPIPE_EVENT_PROCESS_INFO)
+        return on_process;
     return type->provider == TL_PROVIDER_RUNTIME && type->id == BULK_TYPE ? on_types : NULL;
 }
 
@@ -105,6 +115,12 @@ static void on_start(void *context, const tl_capture *capture) {
 static bool on_end(void *context) {
     tl_type_names *names = context;
     names->capture = *names->reading;
+    // NativeAOT writes its own path with stray characters after it.
+    TL_EACH(tl_module, module, &names->modules) {
+        if (module->is_native_program && names->command_line &&
+            !(module->path = tl_program_path(names->arena, names->command_line)))
+            return false;
+    }
     return !tl_ok(names->arena->diag) || list_types(names);
 }
 
@@ -197,7 +213,8 @@ static bool describe_type(describer *work, size_t number) {
             return apply_description(work, number, stored_description(source->names, found));
     }
     type->is_unnamed = true;
-    if (type->has_instances) TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);
+    if (type->has_instances && !tl_is_native_aot(&heap->modules))
+        TL_WARN(heap->arena->diag, unnamed_types, heap->snapshot.name);
     return (type->name = tl_format(heap->arena, "Type(0x%" PRIx64 ")", type->id)) != NULL;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     tl_u32_array types;
     tl_map types_by_id; // Until then.
     tl_module_array modules;
+    const char *command_line; // NULL when not known.
 } tl_type_names;
 
 typedef TL_ARRAY(tl_type_names *) tl_type_names_array;

@@ -91,6 +91,8 @@ static bool read_header(tl_block_reader *reader, tl_stream *stream) {
     ok = ok && tl_read_trace_fields(reader, &cursor);
     capture->process_id = tl_read_u32(&cursor);
     capture->processor_count = tl_read_u32(&cursor);
+    if (capture->processor_count == UINT16_MAX)
+        capture->processor_count = 0; // NativeAOT does not count them.
     capture->sampling_interval_ns = tl_read_u32(&cursor);
     if (!ok || tl_read_u8(&cursor) != TAG_END)
         return tl_fail(diag, TL_ERROR_DAMAGED_INPUT,

@@ -17,8 +17,8 @@ bool tl_read_module_event(tl_arena *arena, const tl_event *event, tl_module_arra
     tl_take(&cursor, sizeof(uint64_t) + 2 * sizeof(uint32_t)); // The assembly, flags and a reserved field.
     tl_bytes path = tl_read_utf16z(&cursor);
     if (cursor.failed) return true;
-    tl_read_utf16z(&cursor); // The native image's path.
-    tl_read_u16(&cursor);    // The runtime instance. Before version 2 the rest is not there, and stays empty.
+    module.is_native_program = tl_read_utf16z(&cursor).size && !path.size; // It has only a native image.
+    tl_read_u16(&cursor); // The runtime instance. Before version 2 the rest is not there, and stays empty.
     const uint8_t *guid = tl_take(&cursor, sizeof module.pdb_guid);
     if (guid) memcpy(module.pdb_guid, guid, sizeof module.pdb_guid);
     module.pdb_age = tl_read_u32(&cursor);

@@ -1,6 +1,7 @@
 #include "readers/symbols/program_files.h"
 
 #include "dotnet/ownership.h"
+#include "readers/symbols/native_types.h"
 #include "readers/symbols/store_state.h"
 
 typedef struct {
@@ -39,6 +40,7 @@ static const char *folder_for(collector *all, const tl_module *module) {
 }
 
 static bool add_module(collector *all, const tl_module *module) {
+    if (module->is_native_program) return tl_collect_native_types(all->arena, all->store, all->files);
     if (tl_is_framework_module(module)) return true;
     const tl_symbols *symbols = tl_find_symbols(all->store, module);
     if (!symbols || !symbols->is_own) return symbols != NULL;

@@ -9,12 +9,12 @@ import pytest
 from devkit.cache import ROOT
 from support import small_inputs
 from support.binary import ENVIRONMENT
-from support.paths import BINARY, CORPUS
+from support.paths import BINARY, CAPTURES, CORPUS
 
 pytestmark = pytest.mark.once
 
 TARGETS = ["nettrace", "nettrace-6", "events", "heap-walk", "gcdump", "pprof"]
-TARGETS += ["pe", "pdb", "bundle", "manifest", "pairs", "ipc", "archive"]
+TARGETS += ["pe", "pdb", "bundle", "manifest", "pairs", "ipc", "archive", "inlined-names"]
 FUZZ = ROOT / "tests/fuzz"
 MUTATIONS = 200
 
@@ -36,6 +36,9 @@ def small(tmp_path_factory):
     recording = CORPUS / "recordings/storefront-fs.tar.zst"
     members = ["--wildcards", "*/manifest.json", "*/symbols/*", "--transform=s,.*/,,"]
     subprocess.run(["tar", "--zstd", "-xf", recording, "-C", folder, *members], check=True)
+    members = ["--wildcards", "*/symbols/*.dll", "*/inlined.names", "--transform=s,.*/,,"]
+    precompiled = CAPTURES / "precompiled.tar.zst"
+    subprocess.run(["tar", "--zstd", "-xf", precompiled, "-C", folder, *members], check=True)
     (folder / "embedded-pdb.dll").write_bytes((FUZZ / "embedded-pdb.dll").read_bytes())
     return folder
 

@@ -161,6 +161,8 @@ static bool cut_input(void *context, const tl_input *input) {
         save(cutter, "manifest", file);
     else if (tl_ends_with(input->stream->name, "comparison.json"))
         save(cutter, "pairs", file);
+    else if (tl_ends_with(input->stream->name, "inlined.names"))
+        save(cutter, "inlined-names", file);
     else if (input->kind == TL_INPUT_PPROF)
         save(cutter, "pprof", file);
     return true;

@@ -9,7 +9,8 @@ enum {
     GAP = 2,
     NARROWEST_NAME = 12,
     COMFORTABLE_NAME = 40,
-    WIDEST_PADDING = 80
+    WIDEST_PADDING = 80,
+    WIDEST_PIPED_NAME = 140
 };
 
 tl_shown tl_show_cell(const tl_column *column, const tl_cell *cell) {
@@ -91,10 +92,17 @@ static void fit(const tl_table *table, size_t *widths, size_t available) {
         if (is_name(&table->columns[i])) widths[i] = TL_MIN(widths[i], name_limit);
 }
 
-// Returns how many of the columns are left. Only a terminal gets shortened text.
+// Whether its cells would push another column out of line if they overflowed.
+static bool is_inner_name(const tl_table *table, const size_t *widths, size_t column) {
+    for (size_t i = column + 1; i < table->column_count; i++)
+        if (widths[i]) return is_name(&table->columns[column]);
+    return false;
+}
+
+// Returns how many of the columns are left.
 static size_t write_cell_text(tl_output *out, const char *prefix, const char *text, size_t width,
-                              tl_terminal terminal) {
-    if (!terminal.width) {
+                              bool may_overflow) {
+    if (may_overflow) {
         size_t used = tl_write_shortened(out, prefix, SIZE_MAX);
         used += tl_write_shortened(out, text, SIZE_MAX);
         return width - TL_MIN(used, width);
@@ -121,8 +129,8 @@ static void write_text_row(tl_output *out, const tl_table *table, const size_t *
         if (*text) {
             tl_write_repeated(out, " ", pending);
             pending = 0;
-            left =
-                write_cell_text(out, cells && cells[i].prefix ? cells[i].prefix : "", text, left, terminal);
+            left = write_cell_text(out, cells && cells[i].prefix ? cells[i].prefix : "", text, left,
+                                   !terminal.width && !is_inner_name(table, widths, i));
         }
         if (cells && *text && column->kind == TL_CELL_HEAT) {
             tl_write_char(out, ' ');
@@ -147,10 +155,11 @@ void tl_write_table_text(tl_output *out, const tl_table *table, tl_terminal term
     size_t *widths = measured_widths(out, table);
     if (!widths) return;
     if (terminal.width) fit(table, widths, terminal.width);
-    // In a pipe nothing is shortened. A very long name overflows its column, instead of widening the column
-    // for every row.
-    for (size_t i = 0; !terminal.width && i < table->column_count; i++)
-        widths[i] = TL_MIN(widths[i], WIDEST_PADDING);
+    // In a pipe only a very long name is shortened, and only if a column follows it.
+    for (size_t i = 0; !terminal.width && i < table->column_count; i++) {
+        size_t widest = is_inner_name(table, widths, i) ? WIDEST_PIPED_NAME : WIDEST_PADDING;
+        widths[i] = TL_MIN(widths[i], widest);
+    }
     bool has_titles = false;
     for (size_t i = 0; i < table->column_count; i++) has_titles |= widths[i] && *table->columns[i].title;
     if (has_titles) write_text_row(out, table, widths, NULL, terminal);
