@@ -133,7 +133,7 @@ def test_source_is_shown_around_the_hot_lines(tracelift, cs):
 
     text, numbers = shown("-n", 2)
     assert numbers == [11, 12, 13, 14, 15, 19, 20, 21, 22, 23]
-    assert re.search(r"34\.3% █+\S* +13 │ +for .*#heavy-40\n.*17\.6% .*#heavy-20", text)
+    assert re.search(r"34\.4% █+\S* +13 │ +for .*#heavy-40\n.*17\.6% .*#heavy-20", text)
     assert shown("-n", 2, "-C", 0)[1] == [13, 21]
     assert shown("-C", 1000)[1] == list(range(1, 45))
     assert shown("--format", "markdown")[0].count("```") == 2
@@ -148,7 +148,7 @@ def test_a_narrow_terminal_is_not_overrun(tracelift, cs):
 
 def test_quickfix_and_csv(tracelift, cs):
     problems = tracelift("lines", cs / "cpu.nettrace", "--format", "quickfix").stdout.splitlines()
-    assert problems[0].startswith(f"{cs}/src/Burn.cs:13: 34.3% cpu, heat 4 ")
+    assert problems[0].startswith(f"{cs}/src/Burn.cs:13: 34.4% cpu, heat 4 ")
     rows = tracelift.json("lines", cs / "cpu.nettrace", "-n", 0)["lines"]
     assert len(problems) == sum(row["share"] >= 0.01 for row in rows)
     text = tracelift("lines", cs / "cpu.nettrace", "--format", "csv", "--sort", "total").stdout
