@@ -243,6 +243,14 @@ static void a_cost_spread_over_a_library_is_blamed_on_the_call(void) {
     CU_ASSERT(repeat_for(slow, base, 0.15, "").verdicts[TL_REGRESSED] <= 2);
 }
 
+static void a_frame_that_the_jit_hid_is_not_blamed(void) {
+    const place *base = PROGRAM(AT("Main:1 Render lib.html", 1000), AT("Main:2 Store lib.json", 700),
+                                AT("Main:2 Store Wrap:5 lib.json", 100), AT("Main:3 Log", 300));
+    const place *slow = PROGRAM(AT("Main:1 Render lib.html", 1500), AT("Main:2 Store Wrap:5 lib.json", 800),
+                                AT("Main:3 Log", 300));
+    CU_ASSERT(repeat_for(base, slow, 0.05, "call Render:1").blamed >= 90);
+}
+
 static void refactorings_are_no_regression(void) {
     const place *base = publisher("Render", LINES(10), 0), *renamed = publisher("Draw", LINES(10), 0);
     CU_ASSERT(repeat_for(base, renamed, 0.1, "").changed <= 7);
@@ -347,6 +355,7 @@ SUITE(verdicts) {
     RUN(only_the_slowed_function_is_blamed);
     RUN(a_call_made_twice_is_blamed_with_its_line);
     RUN(a_cost_spread_over_a_library_is_blamed_on_the_call);
+    RUN(a_frame_that_the_jit_hid_is_not_blamed);
     RUN(refactorings_are_no_regression);
     RUN(erratic_functions_hide_no_regression);
     RUN(a_slower_machine_is_no_regression_unless_the_sides_took_turns);

@@ -1,5 +1,6 @@
 #include "analyzer/compare/inference/culprit.h"
 
+#include "analyzer/compare/inference/marking.h"
 #include "analyzer/compare/lines.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ bool tl_find_culprit(const tl_study *study, double cost, tl_program_part *culpri
     for (tl_part_kind kind = 0; kind < TL_PART_ROW; kind++) {
         for (tl_program_part part = {kind, 0}; part.id < study->counts[kind]; part.id++) {
             double score = score_of(study, part, cost);
-            if (score <= best) continue;
+            if (score <= best || tl_has_only_moved(study, part)) continue;
             best = score;
             *culprit = part;
         }

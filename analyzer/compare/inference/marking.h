@@ -9,3 +9,6 @@
 // Both leave the study's sums up to date.
 bool tl_mark_with_caller(tl_study *study, tl_program_part part);
 void tl_mark_part(tl_study *study, tl_program_part part);
+// Whether most of the part's change is gone once the same time is counted in. Frames also come and go with
+// what the JIT inlines and turns into jumps. A failure sticks in the arena's diag.
+bool tl_has_only_moved(const tl_study *study, tl_program_part part);

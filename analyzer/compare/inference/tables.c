@@ -1,9 +1,14 @@
 #include "analyzer/compare/inference/tables.h"
 
 #include "analyzer/compare/inference/changes.h"
+#include "analyzer/compare/inference/marking.h"
 
 #include <math.h>
 #include <string.h>
+
+enum {
+    MOST_CALLS = 20 // Checking each takes a pass over the stacks.
+};
 
 // Where amounts need the rest to be measured against, a part without one gets no verdict from them.
 static bool can_be_judged(const tl_study *study, const tl_change *change) {
@@ -53,10 +58,31 @@ static bool list_changed_calls(tl_arena *arena, const tl_study *study, bool adju
     return true;
 }
 
+static int compare_costs(const void *left, const void *right) {
+    const tl_comparison_row *a = left, *b = right;
+    int order = TL_COMPARE(fabs(b->own.cost), fabs(a->own.cost));
+    return order ? order : TL_COMPARE(a->function, b->function);
+}
+
+static void keep_largest_real_calls(const tl_study *study, tl_comparison *comparison) {
+    tl_comparison_rows *calls = &comparison->calls;
+    size_t kept = 0;
+    TL_SORT(calls, compare_costs);
+    for (size_t i = 0; i < calls->count; i++) {
+        tl_program_part call = {TL_PART_CALL, calls->items[i].function};
+        bool is_culprit = comparison->culprit.name && comparison->culprit.function == call.id;
+        if (is_culprit || (i < MOST_CALLS && !tl_has_only_moved(study, call)))
+            calls->items[kept++] = calls->items[i];
+    }
+    calls->count = kept;
+}
+
 bool tl_fill_tables(tl_arena *arena, const tl_study *study, bool adjusts, tl_comparison *comparison) {
     for (size_t i = 0; i < comparison->rows.count; i++)
         fill_row(study, &study->sums[TL_PART_ROW][i], adjusts, &comparison->rows.items[i]);
-    return list_changed_calls(arena, study, adjusts, comparison);
+    if (!list_changed_calls(arena, study, adjusts, comparison)) return false;
+    keep_largest_real_calls(study, comparison);
+    return tl_ok(arena->diag);
 }
 
 void tl_withhold_row_verdicts(tl_comparison *comparison) {
