@@ -26,6 +26,13 @@ static bool is_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "-?") == 0;
 }
 
+static bool names_input(const char *word) {
+    for (size_t i = 0; i < TL_COUNT_OF(commands); i++)
+        if (strcmp(commands[i]->name, word) == 0) return false;
+    if (word[0] == '-') return !word[1];
+    return strpbrk(word, "./") || tl_os_path_info(word).kind != TL_FILE_MISSING;
+}
+
 static const tl_command *find_command(tl_diag *diag, const char *name) {
     tl_nearest nearest = {.typed = name};
     for (size_t i = 0; i < TL_COUNT_OF(commands); i++) {
@@ -37,8 +44,6 @@ static const tl_command *find_command(tl_diag *diag, const char *name) {
     else if (name[0] == '-')
         tl_fail(diag, TL_ERROR_USAGE,
                 "a command comes before its options, such as %s. See `tracelift --help`.", name);
-    else if (tl_os_path_info(name).kind != TL_FILE_MISSING)
-        tl_fail(diag, TL_ERROR_USAGE, "a command comes first. Try `tracelift info %s`.", name);
     else
         tl_fail(diag, TL_ERROR_USAGE, "there is no command \"%s\". See `tracelift --help`.", name);
     return NULL;
@@ -90,13 +95,15 @@ static bool run(tl_cli *cli, int argc, char **argv) {
         tl_write_string(cli->out, "tracelift " TL_VERSION "\n");
         return true;
     }
-    if (!(cli->command = find_command(cli->diag, argv[1 + help]))) return false;
+    int first_argument = !help && names_input(argv[1]) ? 1 : 2;
+    cli->command = first_argument == 1 ? &tl_command_explain : find_command(cli->diag, argv[1 + help]);
+    if (!cli->command) return false;
     for (int i = 2; i < argc && strcmp(argv[i], "--") != 0; i++) help |= is_help(argv[i]);
     if (help) {
         tl_print_command_help(cli, cli->command);
         return true;
     }
-    if (!tl_parse_arguments(cli, argc - 2, argv + 2)) return false;
+    if (!tl_parse_arguments(cli, argc - first_argument, argv + first_argument)) return false;
     cli->diag->strict = tl_flag(cli, "strict");
     return cli->command->run(cli);
 }

@@ -183,7 +183,6 @@ def test_a_trace_without_samples_says_what_it_holds(tracelift, tmp_path):
     ("words", "hint"),
     [
         (["tpo"], "Did you mean top?"),
-        ([LEDGER], "a command comes first"),
         (["top"], "needs a capture"),
         (["top", "x", "--focsu", "a"], "Did you mean --focus?"),
         (["top", "x", "-z"], "top --help"),

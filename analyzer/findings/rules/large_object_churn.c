@@ -1,0 +1,53 @@
+// Short-lived large objects, which only a collection of the whole heap can free. A heap that merely grows
+// needs ever fewer of those, so what counts is their rate.
+#include "analyzer/findings/rule.h"
+
+enum {
+    REASON_LARGE_ALLOCATION = 4,
+    LARGE_OBJECT_SIZE = 85000,
+    FEWEST_FOR_NOTE = 5,
+    FEWEST_FOR_PROBLEM = 10
+};
+static const double NOTE_RATE = 0.2, PROBLEM_RATE = 1;
+
+static bool is_large(const tl_profile *profile, const tl_sample *sample) {
+    return profile->counts_objects &&
+           tl_sample_weight(profile, sample) / TL_MAX(tl_sample_occurrences(profile, sample), 1) >=
+               LARGE_OBJECT_SIZE;
+}
+
+static bool is_collector(const tl_function *function) {
+    return function->category == TL_CATEGORY_GC || function->category == TL_CATEGORY_ALLOCATION;
+}
+
+// Without allocation samples, the CPU samples show who set the collections off, if most were of this kind.
+static bool find_allocator(tl_rule *rule, tl_finding *finding) {
+    const tl_evidence *evidence = rule->evidence;
+    tl_charged_places places;
+    if (!tl_charge_places(rule->scratch, tl_profile_for(evidence, TL_METRIC_ALLOC),
+                          (tl_sample_choice){.takes_sample = is_large}, &places))
+        return false;
+    tl_charged_place allocator = tl_heaviest_own_place(&places, 0.25);
+    finding->part = allocator.weight;
+    finding->subject = allocator.label;
+    if (!places.count && (size_t)finding->count > evidence->gc.log.collections.count / 2) {
+        if (!tl_charge_places(rule->scratch, evidence->cpu, (tl_sample_choice){.takes_callee = is_collector},
+                              &places))
+            return false;
+        allocator = tl_heaviest_own_place(&places, 0.1);
+    }
+    finding->place = allocator.place;
+    return true;
+}
+
+// `count` collections paused for `amount`. The place allocated `part` bytes of the type `subject`.
+bool tl_check_large_object_churn(tl_rule *rule) {
+    const tl_collection_totals *forced = &rule->evidence->gc.summary.reasons[REASON_LARGE_ALLOCATION];
+    double rate = tl_per_second(rule->evidence, forced->count);
+    if (forced->count < FEWEST_FOR_NOTE || rate < NOTE_RATE) return true;
+    tl_finding finding = {.is_problem = forced->count >= FEWEST_FOR_PROBLEM && rate >= PROBLEM_RATE,
+                          .cost = tl_share_of_time(rule->evidence, forced->pause),
+                          .amount = forced->pause,
+                          .count = forced->count};
+    return find_allocator(rule, &finding) && tl_add_finding(rule, finding);
+}

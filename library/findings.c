@@ -1,0 +1,134 @@
+#include "library/findings.h"
+
+#include "analyzer/findings/findings.h"
+#include "analyzer/profile/totals.h"
+#include "base/saturate.h"
+#include "library/catalogue_state.h"
+#include "library/gc.h"
+#include "library/leaks.h"
+#include "library/process_samples.h"
+#include "library/profile_cache.h"
+#include "library/snapshots.h"
+
+typedef struct {
+    tl_catalogue *catalogue;
+    tl_arena *scratch;
+    const tl_trace_set *set;
+    tl_profile *profiles[TL_TRACE_METRIC_COUNT];
+    tl_evidence evidence;
+} gathering;
+
+// Another metric's warnings repeat those of CPU time with other figures, and no finding rests on how
+// allocation ticks are split.
+static void drop_repeated_warnings(tl_diag *diag, size_t first) {
+    size_t count = diag->warning_count;
+    diag->warning_count = first;
+    for (size_t i = first; i < count; i++) {
+        const char *code = diag->warnings[i].code;
+        if (!tl_has_warning(diag, code) && strcmp(code, "ALLOCATION_TICKS") != 0)
+            diag->warnings[diag->warning_count++] = diag->warnings[i];
+    }
+}
+
+static const tl_profile *build_profile(void *context, tl_metric metric) {
+    gathering *self = context;
+    if (self->profiles[metric]) return self->profiles[metric];
+    tl_profile_request request = {
+        .metric = metric, .metric_is_given = true, .metric_is_optional = true, .filter = TL_NO_FILTER};
+    tl_diag *diag = self->scratch->diag;
+    size_t warnings = diag->warning_count;
+    tl_profile *profile = TL_NEW(self->scratch, tl_profile, 1);
+    bool ok = profile && (self->catalogue->options.is_long_lived
+                              ? tl_view_profile(self->catalogue, self->scratch, self->set, &request, profile)
+                              : tl_profile_from_traces(self->scratch, self->set, &request, profile, NULL));
+    if (metric != TL_METRIC_CPU) drop_repeated_warnings(diag, warnings);
+    return self->profiles[metric] = ok ? profile : NULL;
+}
+
+static bool gather_leaks(gathering *self, tl_arena *arena, tl_explanation *explanation) {
+    if (!tl_list_snapshots(self->catalogue)) return false;
+    explanation->snapshots = tl_snapshot_count(self->catalogue);
+    if (explanation->snapshots < 2) return true;
+    tl_leak_result *leaks = TL_NEW(arena, tl_leak_result, 1);
+    if (!leaks || !tl_query_leaks(self->catalogue, arena,
+                                  &(tl_leak_request){.min_growth = TL_DEFAULT_MIN_GROWTH}, leaks))
+        return false;
+    self->evidence.leaks = leaks->report;
+    return true;
+}
+
+// A file of samples that was joined to its trace covers the same time again.
+static bool is_of_program(const tl_trace *trace) {
+    if (trace->is_sample_file) return trace->kernel != NULL;
+    return !trace->is_snapshot && (trace->samples || !trace->has_heap_walk);
+}
+
+static bool gather_traces(gathering *self) {
+    tl_evidence *evidence = &self->evidence;
+    if (!(self->set = tl_query_traces(self->catalogue, TL_EXPLAIN_DETAILS))) return false;
+    TL_EACH(tl_trace *const, trace, &self->set->traces) {
+        if (!is_of_program(*trace)) continue;
+        evidence->duration = tl_add_saturating(evidence->duration, (*trace)->capture.duration_ns);
+        if (!TL_PUSH(self->scratch, &evidence->traces, *trace)) return false;
+    }
+    if (!(evidence->cpu = build_profile(self, TL_METRIC_CPU))) return false;
+    evidence->cpu_time = tl_whole_amount(evidence->cpu).weight;
+    return true;
+}
+
+// What the query would warn of, the explanation lists as not checked.
+static bool gather_collections(gathering *self) {
+    tl_diag *diag = self->scratch->diag;
+    size_t warnings = diag->warning_count;
+    bool ok = !self->set->traces.count || tl_query_gc(self->catalogue, self->scratch, 0, &self->evidence.gc);
+    diag->warning_count = warnings;
+    return ok;
+}
+
+static void gather_process(gathering *self) {
+    tl_evidence *evidence = &self->evidence;
+    const tl_recording_notes *notes = &self->set->notes;
+    evidence->process_samples = tl_only_process_samples(self->catalogue);
+    if (!tl_total_process_usage(self->catalogue, &evidence->usage)) evidence->usage = (tl_process_usage){0};
+    evidence->was_launched = notes->has_exit_code || notes->has_exit_signal;
+    evidence->ran_to_exit = notes->ran_to_exit;
+    evidence->has_crashed = notes->warnings[TL_KEPT_PROGRAM_CRASHED] != NULL;
+    evidence->exit_signal = notes->has_exit_signal ? notes->exit_value : 0;
+}
+
+static void list_gaps(const gathering *self, tl_explanation *explanation) {
+    const tl_evidence *evidence = &self->evidence;
+    bool has_events = self->set->notes.has_cpu, has_allocations = self->set->notes.has_allocations;
+    TL_EACH(tl_trace *const, trace, &evidence->traces) {
+        has_events |= (*trace)->gc.recorded;
+        has_allocations |= (*trace)->allocations.count > 0;
+    }
+    explanation->duration = evidence->duration;
+    explanation->lacks[TL_LACKS_SAMPLES] = !evidence->cpu->parts.count;
+    explanation->lacks[TL_LACKS_EVENTS] = !has_events;
+    explanation->lacks[TL_LACKS_ALLOCATIONS] = !has_allocations;
+    explanation->lacks[TL_LACKS_SNAPSHOTS] = evidence->leaks.whole_snapshots < 2;
+    explanation->lacks[TL_LACKS_PROCESS] = !evidence->usage.duration_ns;
+}
+
+bool tl_query_findings(tl_catalogue *catalogue, tl_arena *arena, tl_explanation *explanation) {
+    *explanation = (tl_explanation){0};
+    tl_arena scratch = tl_arena_new(arena->diag);
+    gathering self = {catalogue, &scratch, .evidence = {.build_profile = build_profile, .context = &self}};
+    bool ok = gather_leaks(&self, arena, explanation) && gather_traces(&self) && gather_collections(&self);
+    if (ok) {
+        gather_process(&self);
+        list_gaps(&self, explanation);
+        ok = tl_apply_rules(arena, &self.evidence, explanation);
+    }
+    tl_arena_free(&scratch);
+    return ok;
+}
+
+bool tl_check_findings_gate(const tl_catalogue *catalogue, const tl_explanation *explanation, bool on_notes,
+                            bool *tripped) {
+    const bool *lacks = explanation->lacks;
+    *tripped = on_notes ? explanation->findings.count > 0 : tl_problem_count(explanation) > 0;
+    return *tripped || !(lacks[TL_LACKS_SAMPLES] && lacks[TL_LACKS_EVENTS] && lacks[TL_LACKS_SNAPSHOTS]) ||
+           TL_FAIL(tl_catalogue_diag(catalogue), nothing_to_check, tl_catalogue_name(catalogue));
+}
