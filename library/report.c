@@ -158,7 +158,8 @@ static bool add_sources(report *self) {
 
 static bool load(report *self) {
     if (!tl_list_snapshots(self->catalogue)) return false;
-    const tl_trace_set *set = tl_query_traces(self->catalogue, TL_REPORT_DETAILS);
+    const tl_trace_set *set =
+        tl_query_traces(self->catalogue, TL_REPORT_DETAILS | tl_details_for_request(&self->request.profile));
     if (!set) return false;
     self->set = self->activity = *set;
     self->request.profile.metric = tl_metric_of_inputs(set, &self->request.profile);

@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "library/profiles.h"
 
-// Open the catalogue with these, so that the report needs no second pass.
+// Open the catalogue with these and the details of the first metric, so that the report needs no second pass.
 enum {
     TL_REPORT_NEEDS = TL_NEED_WALK_EVENTS | TL_NEED_ALL_GRAPHS,
     TL_REPORT_DETAILS = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC,

@@ -39,7 +39,9 @@ static bool run(tl_cli *cli) {
     tl_report_request request = {.filters = filters_of(cli),
                                  .title = strcmp(first, "-") == 0 ? "" : tl_base_name(first)};
     return request.filters && tl_read_profile_options(cli, &request.profile) &&
-           tl_open_inputs(cli, TL_REPORT_NEEDS, TL_REPORT_DETAILS) && write_file(cli, &request, path);
+           tl_open_inputs(cli, TL_REPORT_NEEDS,
+                          TL_REPORT_DETAILS | tl_details_for_request(&request.profile)) &&
+           write_file(cli, &request, path);
 }
 
 const tl_command tl_command_report = {

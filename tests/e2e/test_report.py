@@ -86,6 +86,13 @@ def test_a_crowded_heap_timeline_keeps_the_full_collections(report, tmp_path):
     assert [each["time"] for each in gc["collections"] if each["generation"]] == [1e9, 2e9]
 
 
+def test_compile_time_is_there_when_it_is_asked_for(tracelift, report, captures):
+    trace = captures / "inline/inline-net10.tar.zst"
+    total = tracelift.json("top", trace, "--metric", "jit")["total"]
+    assert report(trace, "--metric", "jit")["jit"]["total"] == approx(total * 1e6)
+    assert total > 0
+
+
 def test_the_process_is_drawn_as_the_recorder_saw_it(report, tmp_path):
     Script().ticks(9, "Main").save(tmp_path / "trace.nettrace")
     sizes = [10**8 + step * 1000 + (step == 777) * 10**9 for step in range(1200)]
