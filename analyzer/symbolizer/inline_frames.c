@@ -173,11 +173,30 @@ static tl_place place_of_statement(const tl_body *body, const tl_inline_mapping 
     return place;
 }
 
+// The JIT leaves an inlined method's first statement unmapped when that allocates an array, and its code then
+// seems to be the caller's. A generated caller has no lines to take that time, so it goes to the method of
+// the user's that begins right after it.
+static bool precedes_unmapped_start(const tl_body *body, const tl_inline_mapping *mapping) {
+    const tl_inline_tree *tree = body->tree;
+    const tl_inline_mapping *next = mapping + 1;
+    if (mapping->node || body->method->row != TL_NONE || next == tree->mappings + tree->mapping_count)
+        return false;
+    const tl_method *method = body->inlinees[next->node].method;
+    if (!method || !method->first_point || !next->il_offset) return false;
+    for (uint32_t i = 0; i < tree->mapping_count; i++)
+        if (tree->mappings[i].node == next->node && tree->mappings[i].il_offset < next->il_offset)
+            return false;
+    return true;
+}
+
 void tl_find_inlined_places(tl_methods *methods, const tl_body *body, uint32_t native_offset,
                             tl_place outermost, tl_places_at *places) {
     const tl_inline_mapping *mapping = body->inlinees ? mapping_at(body->tree, native_offset) : NULL;
-    uint32_t node = mapping ? mapping->node : 0;
-    tl_place place = node ? place_of_statement(body, mapping) : outermost;
+    bool is_start = mapping && precedes_unmapped_start(body, mapping);
+    uint32_t node = mapping ? mapping[is_start].node : 0;
+    tl_place place =
+        node ? place_of_statement(body, is_start ? &(tl_inline_mapping){.node = node} : mapping) : outermost;
+    place.approximate |= is_start;
     places->count = 0;
     while (node && places->count + 2 < TL_MOST_PLACES) {
         if (place.method) places->items[places->count++] = place;

@@ -91,3 +91,26 @@ def test_it_serves_its_load_and_its_scrapes_through_snapshots(tracelift, dotnet,
     leaks = tracelift.json("leaks", folder, "--strict", "-n", 0)
     assert len(leaks["snapshots"]) == SNAPSHOTS
     assert "System.Byte[]" in [row["type"] for row in leaks["suspects"]]
+
+
+@pytest.mark.release
+@pytest.mark.usefixtures("kernel_sampler")
+def test_handlers_inlined_into_generated_methods_have_their_lines(tracelift, dotnet, tmp_path):
+    service, port = dotnet.build("service", properties={"Exporter": "true"}), free_port()
+    folder = tmp_path / "service.trace"
+    words = ["record", "--alloc", "-o", folder, "--", *service.command(port)]
+    recorder = tracelift.start(*words, env={"TMPDIR": str(tmp_path)})
+    try:
+        wait_until(lambda: b"ready" in recorder.output().stdout_bytes, "the service")
+        for _ in range(30):
+            assert get(port, "/export")[0] == get(port, "/validate?address=a@b.org")[0] == 200
+    finally:
+        recorder.signal(signal.SIGTERM)
+        recorder.finish(status=None)
+
+    def first_place(*flags):
+        row = tracelift.json("lines", folder, "--focus", "lambda_method", *flags)["lines"][0]
+        return row["function"], row["line"]
+
+    assert first_place("-m", "alloc") == ("Exporter.Export", service.line("large-object")[1])
+    assert first_place("--focus", "Regex")[0] == "Validator.IsEmail"
