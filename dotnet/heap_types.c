@@ -68,6 +68,10 @@ bool tl_is_delegate_type(const tl_heap_type *type) {
     return type->is_delegate || (!type->is_array && starts_with_any(type->name, delegates));
 }
 
+bool tl_delegate_field_may_hold(const char *field, const tl_heap_type *target) {
+    return !target->is_array || strcmp(field, "_methodBase") != 0;
+}
+
 tl_heap_role tl_role_of_type(const tl_heap_type *type) {
     if (type->is_array || tl_is_delegate_type(type)) return TL_HEAP_ROLE_CONTAINER;
     if (type->owner == TL_CATEGORY_OWN || type->is_unnamed || tl_is_generated_type(type->name))
@@ -125,5 +129,6 @@ bool tl_is_adding_method(const char *name) {
         "Add",    "TryAdd",    "GetOrAdd", "GetOrCreate",    "GetValue", "Set",   "set_Item",
         "Insert", "Enqueue",   "Push",     "Post",           "Send",     "Write", "TryWrite",
         "Append", "Subscribe", "Register", "UnsafeRegister", "add_",     "Union", NULL};
-    return starts_with_any(name, verbs);
+    static const char *const ends_of_tasks[] = {"SetResult", "SetException", NULL};
+    return starts_with_any(name, verbs) && !starts_with_any(name, ends_of_tasks);
 }

@@ -20,6 +20,8 @@ typedef enum {
 tl_heap_role tl_role_of_type(const tl_heap_type *type);
 // From its metadata, or else from its name.
 bool tl_is_delegate_type(const tl_heap_type *type);
+// A delegate's fields are declared as Object, but its cached method is never an array.
+bool tl_delegate_field_may_hold(const char *field, const tl_heap_type *target);
 // The same number for a type and for its parts.
 uint64_t tl_family_of_type(const tl_heap_type *type);
 

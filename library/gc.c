@@ -29,21 +29,41 @@ static bool list_longest(tl_arena *arena, size_t count, tl_gc_result *gc) {
 }
 
 // Snapshots are the better moments, because the process is sampled just before each.
-static bool add_process(const tl_catalogue *catalogue, tl_arena *arena, tl_gc_result *gc) {
-    bool by_snapshots = gc->log.snapshot_collections.count > 1;
-    const tl_collection_array *collections =
-        by_snapshots ? &gc->log.snapshot_collections : &gc->log.collections;
-    size_t count = by_snapshots ? collections->count : TL_MIN(collections->count, MOST_MOMENTS);
-    tl_heap_moment *moments = TL_NEW(arena, tl_heap_moment, count);
-    for (size_t i = 0; moments && i < count; i++) {
+static size_t moments_of_collections(const tl_gc_log *log, tl_heap_moment *moments) {
+    bool by_snapshots = log->snapshot_collections.count > 1;
+    const tl_collection_array *collections = by_snapshots ? &log->snapshot_collections : &log->collections;
+    size_t count = TL_MIN(collections->count, MOST_MOMENTS);
+    for (size_t i = 0; i < count; i++) {
         const tl_collection *collection =
             &collections->items[i * (collections->count - 1) / TL_MAX(count - 1, 1)];
         tl_heap_space space = {collection->bytes_before != TL_NOT_MEASURED, 0, collection->bytes_before,
                                collection->committed_before};
         moments[i] = (tl_heap_moment){collection->clock_ns, space, by_snapshots};
     }
+    return count;
+}
+
+// Until a collection runs, the heap grows by what is allocated. The first sample may be from before the
+// runtime.
+static size_t moments_of_samples(const tl_gc_log *log, const tl_process_samples *samples,
+                                 tl_heap_moment *moments) {
+    size_t count = samples->count ? TL_MIN(samples->count - 1, MOST_MOMENTS) : 0;
+    for (size_t i = 1; i <= count; i++) {
+        tl_heap_space space = {.is_known = true,
+                               .bytes_before = log->allocated_bytes / (int64_t)count * (int64_t)i};
+        moments[i - 1] =
+            (tl_heap_moment){samples->items[i * (samples->count - 1) / count].clock_ns, space, false};
+    }
+    return count;
+}
+
+static bool add_process(const tl_catalogue *catalogue, tl_arena *arena, tl_gc_result *gc) {
     tl_process_samples samples = tl_only_process_samples(catalogue);
-    return moments && tl_measure_process_memory(arena, &samples, moments, count, &gc->process);
+    tl_heap_moment moments[MOST_MOMENTS];
+    size_t count = moments_of_collections(&gc->log, moments);
+    if (count < 2 && gc->log.allocation_source != TL_ALLOCATION_UNKNOWN)
+        count = moments_of_samples(&gc->log, &samples, moments);
+    return tl_measure_process_memory(arena, &samples, moments, count, &gc->process);
 }
 
 bool tl_query_gc(tl_catalogue *catalogue, tl_arena *arena, size_t longest, tl_gc_result *result) {

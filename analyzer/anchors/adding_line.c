@@ -30,9 +30,11 @@ static const tl_source_line *line_within(const tl_own_module *module, tl_method_
     return NULL;
 }
 
-static bool is_constructor(const tl_own_module *module, uint32_t method) {
+// A constructor, F#'s code for a file, or an async method, whose variables are fields.
+static bool initialises_fields(const tl_own_module *module, uint32_t method) {
     const tl_string_array *names = &module->assembly->method_names;
-    return method < names->count && (names->items[method][0] == '.' || strchr(names->items[method], '@'));
+    const char *name = method < names->count ? names->items[method] : "";
+    return name[0] == '.' || strchr(name, '@') || strcmp(name, "MoveNext") == 0;
 }
 
 static void weigh_use(const tl_own_module *module, const tl_field_use *use, const tl_source_line_array *built,
@@ -46,7 +48,7 @@ static void weigh_use(const tl_own_module *module, const tl_field_use *use, cons
     tl_source_line line = tl_line_of_point(module->symbols, point);
     if (adding && adding->line == point->line)
         offer(choice, line, building ? ADDS_WHAT_IT_BUILDS : ADDS);
-    else if (use->stores && is_constructor(module, use->method))
+    else if (use->stores && initialises_fields(module, use->method))
         offer(choice, line, INITIALISES);
     else if (building)
         offer(choice, *building, use->stores ? BUILDS_AND_STORES : BUILDS_NEARBY);

@@ -60,6 +60,10 @@ static bool make_plan(reference_namer *self, uint32_t type) {
 }
 
 static bool slot_fits(reference_namer *self, uint32_t type, size_t slot, uint32_t target) {
+    if (self->plans[type].is_delegate &&
+        !tl_delegate_field_may_hold(self->heap->fields[type].items[slot].name,
+                                    &self->heap->types.items[target]))
+        return false;
     return tl_term_fits(self->system, self->terms[target], self->plans[type].layout->slots.items[slot].type);
 }
 

@@ -1,6 +1,6 @@
 #include "analyzer/fields/subtyping.h"
 
-#include "base/text.h"
+#include <string.h>
 
 enum {
     MOST_SUPERTYPES = 256,
@@ -70,14 +70,29 @@ static bool may_vary_into(tl_type_system *system, uint32_t supertype, uint32_t f
     return true;
 }
 
+static bool is_supertype_of_arrays(const char *name) {
+    static const char *const names[] = {
+        "System.Array",
+        "System.ICloneable",
+        "System.Collections.IList",
+        "System.Collections.ICollection",
+        "System.Collections.IEnumerable",
+        "System.Collections.IStructuralComparable",
+        "System.Collections.IStructuralEquatable",
+        "System.Collections.Generic.IList`1",
+        "System.Collections.Generic.ICollection`1",
+        "System.Collections.Generic.IEnumerable`1",
+        "System.Collections.Generic.IReadOnlyList`1",
+        "System.Collections.Generic.IReadOnlyCollection`1",
+    };
+    for (size_t i = 0; i < TL_COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return false;
+}
+
 static bool array_fits(tl_type_system *system, uint32_t array, uint32_t field, int depth) {
-    if (!tl_is_array_term(tl_term_at(system, field))) {
-        const char *name = tl_name_of_term(system, field);
-        const tl_table_type *definition = tl_definition_of(system, field);
-        bool may_be_interface = !definition || definition->flags & TL_TYPE_IS_INTERFACE;
-        return strcmp(name, "System.Array") == 0 || strcmp(name, "System.ICloneable") == 0 ||
-               (may_be_interface && tl_starts_with(name, "System.Collections."));
-    }
+    if (!tl_is_array_term(tl_term_at(system, field)))
+        return is_supertype_of_arrays(tl_name_of_term(system, field));
     uint32_t has = tl_term_argument(system, array, 0), wants = tl_term_argument(system, field, 0);
     if (tl_term_at(system, has)->is_struct || tl_term_at(system, wants)->is_struct)
         return may_be_same(system, has, wants, depth);

@@ -17,12 +17,12 @@ tl_path_folder tl_path_folder_new(tl_arena *arena, const tl_heap *heap, tl_path_
 
 static uint32_t add_path(tl_path_folder *folder, tl_heap_path path) {
     if (!path.root || !TL_PUSH(folder->arena, &folder->tree->paths, path) ||
-        !TL_PUSH(&folder->scratch, &folder->amounts, (tl_path_amount){0}))
+        !TL_PUSH(&folder->scratch, &folder->amounts, (tl_path_amount){.last_step = TL_NONE}))
         return TL_NONE;
     return (uint32_t)folder->amounts.count - 1;
 }
 
-uint32_t tl_path_of_root(tl_path_folder *folder, const char *label) {
+static uint32_t path_of_root(tl_path_folder *folder, const char *label) {
     uint32_t id = tl_intern_string(&folder->scratch, &folder->labels, label);
     if (id == TL_NONE) return TL_NONE;
     if (id < folder->label_paths.count) return folder->label_paths.items[id];
@@ -55,8 +55,9 @@ static const tl_field *copy_of_field(tl_path_folder *folder, const tl_field *fie
     return copy;
 }
 
-uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type, uint8_t number,
-                          const tl_field *field) {
+// `number` tells the step from others of the same parent and type, and `field` is what it stands for.
+static uint32_t new_step(tl_path_folder *folder, uint32_t parent, uint32_t type, uint8_t number,
+                         const tl_field *field) {
     tl_heap_path *paths = folder->tree->paths.items;
     bool over_budget =
         folder->steps.count > LEAST_STEP_BUDGET + folder->heap->object_count / OBJECTS_PER_FURTHER_STEP;
@@ -64,7 +65,7 @@ uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type
     if (path != TL_NONE) {
         paths[path].repeats = true;
         if (over_budget) return path;
-        return tl_map_put(&folder->scratch, &folder->steps, tl_step_key(parent, type, number), path)
+        return tl_map_put(&folder->scratch, &folder->steps, tl_pair(parent, tl_step_key(type, number)), path)
                    ? path
                    : TL_NONE;
     }
@@ -72,7 +73,7 @@ uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type
     while (elided && paths[parent].depth > KEPT_STEPS) parent = paths[parent].parent;
     uint32_t *known =
         tl_map_at(&folder->scratch, &folder->steps,
-                  elided ? tl_pair(parent, type | ELIDED_KEY) : tl_step_key(parent, type, number));
+                  elided ? tl_pair(parent, type | ELIDED_KEY) : tl_pair(parent, tl_step_key(type, number)));
     if (!known || *known != TL_NONE) return known ? *known : TL_NONE;
     tl_heap_path step = {.root = paths[parent].root,
                          .parent = parent,
@@ -83,12 +84,25 @@ uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type
     return *known = add_path(folder, step);
 }
 
+uint32_t tl_find_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type, uint8_t number) {
+    uint32_t path = tl_map_get(&folder->steps, tl_pair(parent, tl_step_key(type, number)));
+    if (TL_UNLIKELY(path == TL_NONE))
+        path = new_step(folder, parent, type, number,
+                        tl_field_of(folder->heap, folder->tree->paths.items[parent].type, number));
+    folder->amounts.items[parent].last_step = tl_step_key(type, number);
+    return folder->amounts.items[parent].last_child = path;
+}
+
+uint32_t tl_place_under(tl_path_folder *folder, const char *label, uint32_t object) {
+    uint32_t root = path_of_root(folder, label);
+    return root == TL_NONE ? TL_NONE : tl_place_object(folder, root, object, 0);
+}
+
 uint32_t tl_place_root(tl_path_folder *folder, const tl_heap_root *root) {
-    uint32_t label = tl_path_of_root(folder, root->label), type = tl_object_type(folder->heap, root->object);
+    uint32_t label = path_of_root(folder, root->label), type = tl_object_type(folder->heap, root->object);
     uint8_t number = root->declaration ? (uint8_t)(root->namesake % UINT8_MAX + 1) : 0;
     if (label == TL_NONE) return TL_NONE;
-    return tl_count_object(folder, tl_new_path_step(folder, label, type, number, root->declaration),
-                           root->object);
+    return tl_count_object(folder, new_step(folder, label, type, number, root->declaration), root->object);
 }
 
 typedef struct {

@@ -6,6 +6,8 @@
 
 typedef struct {
     double count, bytes;
+    // The step that was last taken from this path. Most objects take the same as the one before.
+    uint32_t last_step, last_child;
 } tl_path_amount;
 
 typedef struct {
@@ -29,33 +31,33 @@ void tl_total_paths(tl_path_tree *tree);
 bool tl_link_paths(tl_arena *scratch, tl_path_tree *tree);
 
 // These give a path, or TL_NONE when there is no memory.
-uint32_t tl_path_of_root(tl_path_folder *folder, const char *label);
-// `number` tells the step from others of the same parent and type, and `field` is what it stands for.
-uint32_t tl_new_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type, uint8_t number,
-                          const tl_field *field);
+// The path that leads on from `parent` to objects of the type, through the field of that number.
+uint32_t tl_find_path_step(tl_path_folder *folder, uint32_t parent, uint32_t type, uint8_t number);
 
 // A heap with named fields has few enough types for this.
-static inline uint64_t tl_step_key(uint32_t parent, uint32_t type, uint8_t number) {
-    return tl_pair(parent, type ^ (uint32_t)number << 23);
+static inline uint32_t tl_step_key(uint32_t type, uint8_t number) {
+    return type ^ (uint32_t)number << 23;
 }
 
 static inline uint32_t tl_count_object(tl_path_folder *folder, uint32_t path, uint32_t object) {
     if (TL_UNLIKELY(path == TL_NONE)) return TL_NONE;
-    folder->amounts.items[path].count += tl_object_weight(folder->heap, object);
-    folder->amounts.items[path].bytes += tl_object_bytes(folder->heap, object);
+    tl_path_amount *amount = &folder->amounts.items[path];
+    amount->count += tl_object_weight(folder->heap, object);
+    amount->bytes += tl_object_bytes(folder->heap, object);
     return path;
 }
 
-// Counts the object in the path that leads to it from `parent`, through the field of that number.
-static inline uint32_t tl_place_object(tl_path_folder *folder, uint32_t parent, uint32_t object,
-                                       uint8_t number) {
+// Counts the object in the path that leads to it from `parent`, which must exist.
+__attribute__((always_inline)) static inline uint32_t tl_place_object(tl_path_folder *folder, uint32_t parent,
+                                                                      uint32_t object, uint8_t number) {
     uint32_t type = tl_object_type(folder->heap, object);
-    uint32_t path = tl_map_get(&folder->steps, tl_step_key(parent, type, number));
-    if (TL_UNLIKELY(path == TL_NONE) && parent != TL_NONE)
-        path = tl_new_path_step(folder, parent, type, number,
-                                tl_field_of(folder->heap, folder->tree->paths.items[parent].type, number));
-    return tl_count_object(folder, path, object);
+    const tl_path_amount *from = &folder->amounts.items[parent];
+    bool is_as_before = from->last_step == tl_step_key(type, number);
+    return tl_count_object(
+        folder, is_as_before ? from->last_child : tl_find_path_step(folder, parent, type, number), object);
 }
 
+// The same below a root's label.
+uint32_t tl_place_under(tl_path_folder *folder, const char *label, uint32_t object);
 // The same for a root's object.
 uint32_t tl_place_root(tl_path_folder *folder, const tl_heap_root *root);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     tl_ownership_detail detail;
     uint32_t branch; // The path that stands for a static, or for one field of a lone object.
+    uint32_t top;    // The path of depth 1 at or above it.
     uint32_t lead;   // By how many references `detail.sharer` leads all others.
 } path_state;
 
@@ -51,6 +52,7 @@ static bool add_states(ownership_search *self) {
                             .branch = paths[i].depth < 2 || is_field_of_lone
                                           ? i
                                           : self->states.items[paths[i].parent].branch};
+        state.top = paths[i].depth < 2 ? i : self->states.items[paths[i].parent].top;
         if (!TL_PUSH(&self->folder.scratch, &self->states, state)) return false;
     }
     return true;
@@ -68,8 +70,9 @@ static inline bool record_owner(ownership_search *self, uint32_t object, uint32_
 
 // Boyer and Moore's majority vote finds the sharer without a count for every pair of paths.
 static inline void note_reference(ownership_search *self, uint32_t from, uint32_t to) {
+    if (from == to) return;
     path_state *state = &self->states.items[to];
-    if (state->branch == self->states.items[from].branch) return;
+    if (state->branch == self->states.items[from].branch || to == self->states.items[from].top) return;
     state->detail.outside_references++;
     if (!state->lead) state->detail.sharer = from;
     state->lead += state->detail.sharer == from ? 1 : (uint32_t)-1;
@@ -153,8 +156,7 @@ static bool add_lone_object(ownership_search *self, uint32_t object) {
     const tl_heap_type *type = &self->heap->types.items[tl_object_type(self->heap, object)];
     bool is_lasting = type->owner == TL_CATEGORY_OWN && !tl_is_generated_type(type->name);
     starting_point start = {is_lasting ? OWN_LONE_OBJECT : OTHER_LONE_OBJECT, object, NULL, type->key};
-    uint32_t path =
-        tl_place_object(&self->folder, tl_path_of_root(&self->folder, TL_LONE_OBJECTS), object, 0);
+    uint32_t path = tl_place_under(&self->folder, TL_LONE_OBJECTS, object);
     return record_owner(self, object, path) && TL_PUSH(&self->folder.scratch, &self->starts, start);
 }
 

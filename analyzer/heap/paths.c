@@ -74,11 +74,10 @@ static bool search_paths(path_search *search) {
         if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search))
             return false;
     }
-    uint32_t no_root =
-        search->queued < heap->object_count ? tl_path_of_root(folder, tl_unreached_label(heap)) : TL_NONE;
+    const char *no_root = tl_unreached_label(heap);
     for (uint32_t object = 0; search->queued < heap->object_count; object++)
         if (search->each.paths[object] == TL_NONE &&
-            !reach(search, object, tl_place_object(folder, no_root, object, 0), TL_NONE))
+            !reach(search, object, tl_place_under(folder, no_root, object), TL_NONE))
             return false;
     return true;
 }
@@ -105,11 +104,13 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
         while (open.count && TL_LAST(&open).end <= position) open.count--;
         uint32_t object = dominators->objects[position], end = dominators->ends[position];
         const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : tl_unreached_label(heap);
-        uint32_t path =
-            !open.count && root_of[object] != TL_NONE
-                ? tl_place_root(folder, roots[root_of[object]])
-                : tl_place_object(folder, open.count ? TL_LAST(&open).path : tl_path_of_root(folder, label),
-                                  object, 0);
+        uint32_t path = TL_NONE;
+        if (open.count)
+            path = tl_place_object(folder, TL_LAST(&open).path, object, 0);
+        else if (root_of[object] != TL_NONE)
+            path = tl_place_root(folder, roots[root_of[object]]);
+        else
+            path = tl_place_under(folder, label, object);
         if (path == TL_NONE) return false;
         if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
         if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;

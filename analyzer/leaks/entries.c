@@ -12,8 +12,8 @@ enum {
     // Growth has died down when its last step is under this part of its largest, and is small in itself.
     FADED_PART = 16,
     LARGE_PART_OF_HEAP = 10,
+    UNEXPLAINED_RATIO = 4,
     MOST_LEAKS = 1000,
-    MOST_TYPES = 20,
     MOST_OTHER_HOLDERS = 3,
 };
 
@@ -118,7 +118,6 @@ static bool add_types(leak_lister *self, const candidate *found, tl_leak *leak) 
         element_depth = depth;
     }
     TL_SORT(&leak->types, compare_leaked_types);
-    leak->types.count = TL_MIN(leak->types.count, MOST_TYPES);
     return true;
 }
 
@@ -221,33 +220,20 @@ static int compare_leaks(const void *a, const void *b) {
     return order ? order : TL_COMPARE(x->types.items[0].type, y->types.items[0].type);
 }
 
-static bool tie_suspects(leak_lister *self) {
-    const tl_heap_type_array *types = &self->growth->last->types;
-    uint32_t *leak_of = tl_new_indices(&self->scratch, types->count);
-    int64_t *most = TL_NEW(&self->scratch, int64_t, types->count);
-    if (!leak_of || !most) return false;
-    for (uint32_t i = 0; i < self->report->leaks.count; i++) {
-        TL_EACH(const tl_leaked_type, leaked, &self->report->leaks.items[i].types) {
-            size_t type = (size_t)(leaked->type - types->items);
-            if (leaked->bytes_per_snapshot > most[type]) leak_of[type] = i;
-            most[type] = TL_MAX(most[type], leaked->bytes_per_snapshot);
-        }
-    }
-    TL_EACH(tl_suspect, suspect, &self->report->suspects)
-        suspect->leak =
-            leak_of[tl_map_get(&self->growth->types_by_key, tl_growth_key(self->growth, &suspect->type))];
-    return true;
-}
-
 // An object that changes its owner between snapshots breaks its account's streak, but not its type's.
 static bool has_unexplained_growth(const leak_lister *self) {
+    const tl_growth *growth = self->growth;
+    size_t lasting = TL_MIN(growth->steps.count - 1, 2);
     int64_t in_types = 0, in_accounts = 0;
-    TL_EACH(const tl_suspect, suspect, &self->report->suspects) {
-        bool has_lasted = suspect->confidence > TL_CONFIDENCE_LOW || self->growth->steps.count == 2;
-        if (has_lasted) in_types += suspect->latest_bytes;
+    for (size_t i = 0; i < growth->last->types.count; i++) {
+        const tl_heap_type *type = &growth->last->types.items[i];
+        if (growth->types[i].streak >= lasting && !type->is_unnamed && !type->never_suspect)
+            in_types += growth->types[i].bytes;
     }
-    TL_EACH(const tl_leak, leak, &self->report->leaks) in_accounts += leak->bytes_per_snapshot;
-    return in_types >= LEAST_LIBRARY_GROWTH && in_types > 4 * in_accounts;
+    TL_EACH(const tl_account, account, &self->ledger.accounts) {
+        if (account->growth.streak >= lasting) in_accounts += account->growth.bytes;
+    }
+    return in_types >= LEAST_LIBRARY_GROWTH && in_types > UNEXPLAINED_RATIO * in_accounts;
 }
 
 static bool list_leaks(leak_lister *self) {
@@ -258,7 +244,7 @@ static bool list_leaks(leak_lister *self) {
     }
     TL_SORT(&self->report->leaks, compare_leaks);
     self->report->has_unexplained_growth = has_unexplained_growth(self);
-    return tie_suspects(self);
+    return true;
 }
 
 bool tl_list_leaks(tl_arena *arena, const tl_growth *growth, tl_leak_report *report) {

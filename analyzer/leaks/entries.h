@@ -3,5 +3,5 @@
 
 #include "analyzer/leaks/growth.h"
 
-// Fills the report's `leaks`, and ties its suspects to them.
+// Fills the report's `leaks` and `has_unexplained_growth`.
 bool tl_list_leaks(tl_arena *arena, const tl_growth *growth, tl_leak_report *report);

@@ -16,7 +16,7 @@ static int64_t largest_step(const tl_growth *growth) {
 static bool explain_growth(tl_arena *arena, const tl_growth *growth, tl_leak_report *report) {
     report->largest_step = largest_step(growth);
     if (growth->unnamed_bytes >= growth->min_growth) report->unnamed_growth = growth->unnamed_bytes;
-    return tl_find_suspects(arena, growth, report) && tl_list_leaks(arena, growth, report);
+    return tl_list_leaks(arena, growth, report) && tl_find_suspects(arena, growth, report);
 }
 
 bool tl_find_leaks(tl_arena *arena, const tl_heap_history *history, int64_t min_growth,

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     tl_arena *arena, scratch;
     const tl_growth *growth;
+    const tl_leak_report *report;
+    uint32_t *leak_of; // By type: the leak that has most of its growth.
     tl_blame blame;
     TL_ARRAY(ranked_suspect) ranked;
 } suspect_finder;
@@ -84,6 +86,24 @@ static bool add_further_growth(suspect_finder *self, const tl_type_blame *blame,
     return true;
 }
 
+// Whether the path is known to have nothing of the user's on it. A static without its declaration may be
+// theirs.
+static bool is_librarys_alone(const tl_reference_path *path) {
+    for (size_t i = 0; i < path->length; i++)
+        if (path->steps[i].type && path->steps[i].type->owner == TL_CATEGORY_OWN) return false;
+    if (path->static_field) return !path->static_field->is_own;
+    return !strstr(path->root, "static ") && strcmp(path->root, "stack") != 0;
+}
+
+// Reflection's caches and the like fill a little at a time, and should not fail a gate.
+static bool is_warm_up(const suspect_finder *self, const tl_suspect *suspect) {
+    if (suspect->leak != TL_NONE || self->report->has_unexplained_growth) return false;
+    TL_EACH(const tl_further_growth, further, &suspect->also_grew) {
+        if (!is_librarys_alone(&further->path)) return false;
+    }
+    return is_librarys_alone(&suspect->path);
+}
+
 static bool add_suspect(suspect_finder *self, uint32_t type) {
     const tl_growth *growth = self->growth;
     const tl_type_growth *grown = &growth->types[type];
@@ -98,12 +118,15 @@ static bool add_suspect(suspect_finder *self, uint32_t type) {
                           .count_delta = blame->counts[last] - blame->counts[first],
                           .bytes_delta = blame->sizes[last] - blame->sizes[first],
                           .bytes_per_snapshot = gained / (int64_t)(growth->steps.count - blame->first_step),
+                          .leak = self->leak_of[type],
                           .counts = blame->counts,
                           .sizes = blame->sizes,
                           .owner = owner_on(growth->last, blame->path),
                           .singleton = singleton_on(self, blame->path)};
-    return trace_path(self, blame->path, &suspect.path) && add_further_growth(self, blame, &suspect) &&
-           TL_PUSH(&self->scratch, &self->ranked, (ranked_suspect){suspect, type});
+    if (!trace_path(self, blame->path, &suspect.path) || !add_further_growth(self, blame, &suspect))
+        return false;
+    if (is_warm_up(self, &suspect)) suspect.confidence = TL_CONFIDENCE_LOW;
+    return TL_PUSH(&self->scratch, &self->ranked, (ranked_suspect){suspect, type});
 }
 
 static int compare_suspects(const void *a, const void *b) {
@@ -127,18 +150,35 @@ static bool publish_suspects(suspect_finder *self, tl_leak_report *report) {
     return tl_group_suspects(self->arena, self->growth, &self->blame, types, report);
 }
 
+static bool find_leaks_of_types(suspect_finder *self) {
+    const tl_heap_type_array *types = &self->growth->last->types;
+    int64_t *most = TL_NEW(&self->scratch, int64_t, types->count);
+    if (!most || !(self->leak_of = tl_new_indices(&self->scratch, types->count))) return false;
+    for (uint32_t i = 0; i < self->report->leaks.count; i++) {
+        TL_EACH(const tl_leaked_type, leaked, &self->report->leaks.items[i].types) {
+            size_t type = (size_t)(leaked->type - types->items);
+            if (leaked->bytes_per_snapshot > most[type]) self->leak_of[type] = i;
+            most[type] = TL_MAX(most[type], leaked->bytes_per_snapshot);
+        }
+    }
+    return true;
+}
+
 static bool find_suspects(suspect_finder *self, tl_leak_report *report) {
     size_t count = self->growth->last->types.count;
     if (!(self->blame.types = TL_NEW(&self->scratch, tl_type_blame, count))) return false;
     for (uint32_t i = 0; i < count; i++) self->blame.types[i].first_step = first_step_of(self->growth, i);
-    if (!tl_blame_paths(self->arena, &self->scratch, self->growth, &self->blame)) return false;
+    if (!find_leaks_of_types(self) ||
+        !tl_blame_paths(self->arena, &self->scratch, self->growth, &self->blame))
+        return false;
     for (uint32_t i = 0; i < count; i++)
         if (self->blame.types[i].path != TL_NONE && !add_suspect(self, i)) return false;
     return publish_suspects(self, report);
 }
 
 bool tl_find_suspects(tl_arena *arena, const tl_growth *growth, tl_leak_report *report) {
-    suspect_finder self = {.arena = arena, .scratch = tl_arena_new(arena->diag), .growth = growth};
+    suspect_finder self = {
+        .arena = arena, .scratch = tl_arena_new(arena->diag), .growth = growth, .report = report};
     bool ok = find_suspects(&self, report);
     tl_arena_free(&self.scratch);
     return ok;

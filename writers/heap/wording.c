@@ -18,7 +18,19 @@ const char *tl_show_anchor(tl_arena *arena, const tl_heap_type *type) {
     return type->file ? tl_format(arena, "%s:%u", tl_base_name(type->file), type->line) : NULL;
 }
 
+// C# moves the variables of an async method or a closure into a class of its own. NULL for any other holder.
+static const char *show_variable(tl_arena *arena, const tl_holder *holder) {
+    const char *name = tl_show_type(arena, holder->type), *generated = strstr(name, "+<");
+    if (!generated || !holder->field) return NULL;
+    const char *method = generated + strspn(generated, "+<");
+    int length = (int)strcspn(method, ">");
+    return tl_format(arena, "variable %s in %.*s%s%.*s", holder->field, (int)(generated - name), name,
+                     length ? "." : "", length, method);
+}
+
 const char *tl_show_holder(tl_arena *arena, const tl_holder *holder) {
+    const char *variable = holder->is_own && !holder->root ? show_variable(arena, holder) : NULL;
+    if (variable) return variable;
     if (!holder->root) return tl_show_member(arena, holder->type, holder->field, holder->certainty);
     return or_empty(tl_format(arena, "%s (%s)", holder->root, tl_show_type(arena, holder->type)));
 }
@@ -122,6 +134,7 @@ const char *tl_show_verdict(tl_arena *arena, const tl_leak_report *report) {
         return or_empty(tl_format(arena,
                                   "Unmanaged memory grows by %s per snapshot, outside the managed heap",
                                   tl_show_bytes(process->unmanaged_per_step).text));
-    if (report->has_unexplained_growth) return tl_show_group(arena, &report->groups.items[0]);
+    if (report->has_unexplained_growth && report->groups.count)
+        return tl_show_group(arena, &report->groups.items[0]);
     return chief ? tl_show_leak(arena, chief) : or_empty(show_absence(arena, report));
 }

@@ -226,7 +226,10 @@ void tl_write_gc(const tl_printer *printer, const tl_gc_result *gc) {
         print_json(printer, gc, &collections);
         return;
     }
-    if (printer->format != TL_FORMAT_CSV && gc->log.recorded) print_summary(printer, gc);
+    if (printer->format != TL_FORMAT_CSV && gc->log.recorded)
+        print_summary(printer, gc);
+    else if (printer->format != TL_FORMAT_CSV)
+        print_process(printer, gc);
     tl_write_table(printer, &collections);
     if (gc->longest.count < gc->log.collections.count)
         tl_write_note(printer, "These %zu paused longest; -n 0 shows all %s.", gc->longest.count,

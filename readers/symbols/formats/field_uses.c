@@ -9,6 +9,7 @@
 
 enum {
     FIRST_FIELD_OPCODE = 0x7b, // ldfld, ldflda, stfld, ldsfld, ldsflda and stsfld follow each other.
+    LDNULL = 0x14,
     STFLD = 0x7d,
     STSFLD = 0x80,
     BODY_BYTES_PER_FILE_BYTE = 16, // Small methods may share a body, but not without end.
@@ -98,9 +99,14 @@ static bool note_instruction(use_finder *self, tl_instruction instruction, tl_fi
 
 static bool search_method(use_finder *self, uint32_t method, tl_cursor code) {
     size_t first_open = self->uses->count; // The first use that no adding call has followed yet.
+    bool follows_null = false;
     for (const uint8_t *start = code.at; tl_left(&code);) {
         tl_field_use use = {.method = method, .il_offset = (uint32_t)(code.at - start)};
-        if (!note_instruction(self, tl_read_instruction(&code), use, &first_open)) return false;
+        tl_instruction instruction = tl_read_instruction(&code);
+        // Clearing a field adds nothing to it. An async method clears all its variables as it ends.
+        bool clears = follows_null && (instruction.opcode == STFLD || instruction.opcode == STSFLD);
+        if (!clears && !note_instruction(self, instruction, use, &first_open)) return false;
+        follows_null = instruction.opcode == LDNULL;
     }
     return true;
 }

@@ -4,10 +4,13 @@
 #include "readers/symbols/formats/assembly.h"
 #include "readers/symbols/formats/bundle.h"
 #include "readers/symbols/formats/calls.h"
+#include "readers/symbols/formats/field_uses.h"
+#include "readers/symbols/formats/fields.h"
 #include "readers/symbols/formats/inlined_names.h"
 #include "readers/symbols/formats/members.h"
 #include "readers/symbols/formats/pdb.h"
 #include "readers/symbols/formats/ready_to_run.h"
+#include "readers/symbols/formats/types_file.h"
 #include "tests/fuzz/targets/script.h"
 #include "tests/fuzz/targets/targets.h"
 
@@ -99,6 +102,21 @@ static void read_methods(tl_arena *arena, const tl_pe *pe) {
     }
 }
 
+// The type table also makes the round trip through a recording's file.
+static void read_fields(tl_arena *arena, const tl_pe *pe) {
+    tl_type_table table;
+    tl_bytes file;
+    if (!tl_read_type_table(arena, pe, &table)) return;
+    if (tl_encode_types_file(arena, &table, (uint8_t[TL_GUID_SIZE]){0}, &file))
+        tl_decode_types_file(arena, file, &(tl_type_table){0});
+    for (uint32_t i = 0; i < TL_MIN(table.definition_count, MOST_TRIED); i++) {
+        const tl_table_type *type = &table.types.items[i];
+        if (!type->member_count) continue;
+        const tl_table_member *last = &table.members.items[type->first_member + type->member_count - 1];
+        tl_find_field_uses(arena, pe, type->name, last->name, &(tl_field_uses){0});
+    }
+}
+
 // The id of its embedded PDB, or NULL.
 static const uint8_t *read_pe(tl_arena *arena, tl_bytes file) {
     tl_pe pe;
@@ -112,6 +130,7 @@ static const uint8_t *read_pe(tl_arena *arena, tl_bytes file) {
     if (!id) symbols = (tl_symbols){0};
     tl_pe_has_id(&pe, id ? id : (uint8_t[TL_GUID_SIZE]){0});
     read_methods(arena, &pe);
+    read_fields(arena, &pe);
     if (tl_read_assembly(arena, &pe, true, &assembly))
         find_anchors(arena, &(tl_own_module){"app", &symbols, &assembly});
     return id;
