@@ -11,8 +11,8 @@ const tl_option tl_snapshot_options[] = {
 
 const tl_option tl_profile_options[] = {
     {"metric", 'm', TL_METRIC_CHOICES,
-     "What to measure: time running (the default), all time, bytes allocated, throws, waits for a lock, or "
-     "compiling"},
+     "What to measure: time running (the default), all time, bytes allocated, throws, waits for a lock, "
+     "compiling, or time blocked"},
     {"focus", 0, "PATTERN", "Keep only stacks with a function that matches (PCRE2)"},
     {"ignore", 0, "PATTERN", "Drop stacks with a function that matches"},
     {"hide", 0, "PATTERN", "Take matching functions out of the stacks; their time goes to the caller"},

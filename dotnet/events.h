@@ -19,6 +19,7 @@ enum {
     TL_EVENT_PIN_OBJECT = 33,
     TL_EVENT_GC_TRIGGERED = 35,
     TL_EVENT_BULK_STATICS = 38,
+    TL_EVENT_POOL_ADJUSTMENT = 55,
     TL_EVENT_METHOD_DETAILS = 72,
     TL_EVENT_GC_DYNAMIC = 39,
     TL_EVENT_EXCEPTION_THROWN = 80,
@@ -38,6 +39,8 @@ enum {
     TL_EVENT_GC_PER_HEAP_HISTORY = 204,
     TL_EVENT_GC_GLOBAL_HEAP_HISTORY = 205,
     TL_EVENT_CATCH_START = 250,
+    TL_EVENT_WAIT_HANDLE_START = 301,
+    TL_EVENT_WAIT_HANDLE_STOP = 302,
     TL_EVENT_ALLOCATION_SAMPLED = 303,
 };
 
@@ -57,6 +60,18 @@ enum {
     TL_PRIVATE_EVENT_RICH_DEBUG_INFO = 189, // Microsoft-Windows-DotNETRuntimePrivate
     TL_SAMPLER_EVENT_THREAD_SAMPLE = 0,     // Microsoft-DotNETCore-SampleProfiler
     TL_EVENTPIPE_EVENT_PROCESS_INFO = 1,    // Microsoft-DotNETCore-EventPipe
+};
+
+// System.Diagnostics.Eventing.FrameworkEventSource: a work item of the thread pool.
+enum {
+    TL_FRAMEWORK_EVENT_ENQUEUE = 30,
+    TL_FRAMEWORK_EVENT_DEQUEUE = 31,
+};
+
+// The reasons in TL_EVENT_POOL_ADJUSTMENT that mean blocked workers.
+enum {
+    TL_POOL_STARVATION = 6,
+    TL_POOL_COOPERATIVE_BLOCKING = 8,
 };
 
 // The reasons in TL_EVENT_GC_SUSPEND_BEGIN that are the collector's. The sampler and debuggers have others.

@@ -7,6 +7,12 @@
 #include "analyzer/profile/totals.h"
 #include "library/symbols.h"
 
+static bool query_with_waiting(tl_catalogue *catalogue, tl_arena *arena, tl_profile_request request,
+                               tl_profile *profile) {
+    request.with_waiting = true;
+    return tl_query_profile(catalogue, arena, &request, profile);
+}
+
 static bool jobs_stand_out(const tl_top_result *result) {
     if (result->grouping != TL_BY_FUNCTION) return false;
     int64_t weight = 0;
@@ -19,7 +25,7 @@ static bool jobs_stand_out(const tl_top_result *result) {
 bool tl_query_top(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *profile,
                   tl_top_request request, tl_top_result *result) {
     *result = (tl_top_result){.grouping = request.grouping};
-    if (!tl_query_profile(catalogue, arena, profile, &result->profile)) return false;
+    if (!query_with_waiting(catalogue, arena, *profile, &result->profile)) return false;
     const tl_profile waiting = tl_profile_left_out(&result->profile);
     if (!tl_profile_totals(arena, &result->profile, request.grouping, &result->totals) ||
         !tl_profile_totals(arena, &waiting, TL_BY_FUNCTION, &result->waiting))
@@ -37,7 +43,7 @@ bool tl_query_tree(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_re
     *result = (tl_tree_result){.shows_callers = request.callers_of != NULL};
     tl_tree_options shape = {.least_share = request.least_share,
                              .most_depth = request.most_depth ? request.most_depth : UINT32_MAX};
-    if (!tl_query_profile(catalogue, arena, profile, &result->profile)) return false;
+    if (!query_with_waiting(catalogue, arena, *profile, &result->profile)) return false;
     if (request.callers_of &&
         !(shape.callers_of = tl_match_functions(arena, &result->profile, "callers", request.callers_of)))
         return false;
@@ -90,7 +96,7 @@ bool tl_query_lines(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_r
                     tl_lines_request request, tl_lines_result *result) {
     *result = (tl_lines_result){0};
     tl_line_totals *totals = &result->totals;
-    if (!tl_query_profile(catalogue, arena, profile, &result->profile) ||
+    if (!query_with_waiting(catalogue, arena, *profile, &result->profile) ||
         !tl_total_lines(arena, &result->profile, totals))
         return false;
     tl_symbol_store *symbols = tl_catalogue_symbols(catalogue);

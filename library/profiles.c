@@ -7,6 +7,8 @@
 #include "library/profile_cache.h"
 #include "library/siblings.h"
 #include "library/symbols.h"
+#include "library/waiting.h"
+#include "model/kernel_samples.h"
 
 #include <inttypes.h>
 
@@ -60,7 +62,7 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
     for (size_t i = 0; i < set->traces.count; i++) {
         const tl_trace *trace = set->traces.items[i];
         if (profile->metric == TL_METRIC_WALL && trace->kernel && !trace->ticks.count &&
-            !request->metric_is_optional)
+            !tl_has_switches(trace) && !request->metric_is_optional)
             return TL_FAIL(arena->diag, no_wall_time, trace->capture.name);
         if (!tl_trace_is_part(&set->traces, i, profile->metric)) continue;
         if (!tl_profile_add_trace(profile, trace, &build, &found)) return false;
@@ -106,7 +108,9 @@ bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_pr
     if (!set->traces.count && !set->pprofs.count) return TL_FAIL(diag, snapshot_is_no_trace, name);
     bool has_none = !profile->times.count;
     const tl_metric_info *metric = tl_metric_describe(request->metric);
-    if (has_none && metric->events)
+    if (has_none && request->metric == TL_METRIC_WAIT && profile->parts.count)
+        TL_WARN(diag, no_thread_waited);
+    else if (has_none && metric->events)
         explain_no_events(profile->arena, &set->notes, name, request->metric);
     else if (!profile->parts.count)
         explain_no_samples(set, name, profile);
@@ -144,7 +148,9 @@ bool tl_query_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_profile
     if (tl_profile_is_empty(profile) &&
         !tl_explain_emptiness(set, tl_catalogue_name(catalogue), request, profile))
         return false;
+    if (request->with_waiting && !tl_filter_is_set(&request->filter))
+        profile->waiting = tl_waiting_beside(arena, set, profile);
     tl_keep_filtered_durations(profile, &request->filter);
     if (!catalogue->options.is_long_lived) tl_release_captures(catalogue);
-    return true;
+    return tl_ok(arena->diag);
 }

@@ -10,6 +10,7 @@ typedef struct {
     bool metric_is_given;    // Otherwise pprof files bring their own.
     bool metric_is_optional; // A pprof file of another is passed over.
     bool with_timelines;     // Collections, compilations and exceptions, for viewers that show them.
+    bool with_waiting;       // The cores used and the longest waits, for a summary.
     bool heap_will_do;       // An input with snapshots and no samples needs no explanation.
     tl_build_options build;
     tl_filter filter;

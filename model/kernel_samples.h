@@ -11,6 +11,12 @@ typedef struct {
     uint32_t periods;
 } tl_kernel_sample;
 
+// The sample file's own event, which stands for one tl_off_cpu_span.
+#define TL_THREADS_PROVIDER "Tracelift.Threads"
+enum {
+    TL_OFF_CPU_EVENT = 1
+};
+
 // Why a thread was not on a processor. The numbers are those in the sample file.
 typedef enum {
     TL_OFF_CPU_BLOCKED,
@@ -27,15 +33,21 @@ typedef struct {
     tl_off_cpu_kind kind;
 } tl_off_cpu_span;
 
+typedef TL_ARRAY(tl_off_cpu_span) tl_off_cpu_array;
+
 struct tl_kernel_samples {
     const tl_capture *capture; // The one that held them. Times here count from its start.
     int64_t period;
     TL_ARRAY(tl_kernel_sample) samples; // In time order.
-    TL_ARRAY(tl_off_cpu_span) off_cpu;  // Ordered by thread, then time. Empty unless switches were recorded.
+    tl_off_cpu_array off_cpu;           // Ordered by thread, then time. Empty unless switches were recorded.
     tl_raw_stacks stacks;
     // A mapping's name is its path. A symbol's `module_id` is the index of its mapping.
     tl_code_array mappings, symbols;
 };
+
+static inline bool tl_has_switches(const tl_trace *trace) {
+    return trace->kernel && trace->kernel->off_cpu.count;
+}
 
 // What to add to the times of a trace's kernel samples to put them on the trace's clock.
 static inline int64_t tl_kernel_clock_shift(const tl_trace *trace) {

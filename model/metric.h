@@ -29,7 +29,7 @@ typedef struct {
     unsigned states;    // The samples in other states are not part of the metric.
     bool has_sampler;   // A timer takes its samples, and each stands for the time before it.
     bool is_occasional; // A healthy program may well have no samples at all.
-    bool has_types;     // Its samples' labels are types.
+    bool has_types;     // Its samples' labels are types, or for waits the blocking calls.
     const char *events; // What a capture that lacks the metric has none of.
     uint64_t keywords;  // Those of the runtime's provider that record these events, with lines.
 } tl_metric_info;
@@ -50,7 +50,9 @@ typedef struct {
     X(CONTENTION, contention, "Lock waits", TL_IN_TIME, "wait", "contentions", "delay", TL_IN_ANY_STATE, \
       .is_occasional = true, .events = "waits for a lock", .keywords = 0x24018) \
     X(JIT, jit, "Compile time", TL_IN_TIME, "compilation", "compilations", "jit", TL_IN_ANY_STATE, \
-      .is_occasional = true, .events = "compilations", .keywords = 0x20018)
+      .is_occasional = true, .events = "compilations", .keywords = 0x20018) \
+    X(WAIT, wait, "Waiting", TL_IN_TIME, "sample", "samples", "wait", TL_IN_ANY_STATE, \
+      .has_types = true, .events = "waits", .keywords = 0x40000024018)
 // clang-format on
 
 #define TL_METRIC_ENUMERATOR(id, ...) TL_METRIC_##id,

@@ -11,6 +11,7 @@
 #include "model/metric.h"
 #include "model/raw_stacks.h"
 #include "model/timeline.h"
+#include "model/waiting.h"
 
 // Frames that stand for something other than a method. No method's name starts with a bracket.
 #define TL_UNKNOWN_FRAME "[unknown]"
@@ -116,6 +117,7 @@ typedef struct {
     TL_ARRAY(tl_sample) all_samples;
 
     tl_timeline_array timelines; // Empty unless they were asked for.
+    const tl_waiting *waiting; // Of the whole captures. NULL unless it was asked for, and there is no filter.
 
     tl_intern_table function_keys, frame_keys, strings;
     tl_map context_keys;

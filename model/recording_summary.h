@@ -5,7 +5,7 @@
 #include "model/totals.h"
 
 typedef struct {
-    const char *name;
+    const char *name, *display;
     int64_t self;
     double share;
 } tl_hot_function;
@@ -23,7 +23,8 @@ typedef struct {
 
     TL_ARRAY(tl_hot_function) functions; // The hottest first.
     tl_category_split categories;
-    bool has_profile; // It could be read, so no functions means that no thread was busy.
+    const tl_waiting *waiting; // May be NULL.
+    bool has_profile;          // It could be read, so no functions means that no thread was busy.
     const tl_leak_report *leaks;
 } tl_recording_summary;
 

@@ -7,6 +7,7 @@ typedef enum {
     TL_MARK_EXCEPTION, // Takes no time.
     TL_MARK_LOCK_WAIT,
     TL_MARK_COMPILATION,
+    TL_MARK_THREAD_STATE,
     TL_MARK_KINDS
 } tl_mark_kind;
 
@@ -14,7 +15,7 @@ typedef struct {
     tl_mark_kind kind;
     uint64_t thread_id;
     int64_t start, duration;
-    const char *name;   // The exception's type or the compiled method; NULL when there is none.
+    const char *name;   // The exception's type, the compiled method or the state; NULL when there is none.
     const char *detail; // The exception's message or the code's tier; may be NULL.
 } tl_mark;
 

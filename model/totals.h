@@ -25,9 +25,13 @@ static inline int64_t tl_sample_count(const tl_profile *profile, tl_amount amoun
     return profile->counts_objects ? amount.ticks : amount.samples;
 }
 
-// Of ticks where the profile has them, else of weight.
+// Threads that wait are in every tick, so shares of wall time would not add up if they were of ticks.
+static inline bool tl_has_shares_of_ticks(const tl_profile *profile) {
+    return profile->has_ticks && profile->metric != TL_METRIC_WALL;
+}
+
 static inline double tl_share(const tl_profile *profile, tl_amount part, tl_amount whole) {
-    if (profile->has_ticks) return whole.ticks ? (double)part.ticks / whole.ticks : 0;
+    if (tl_has_shares_of_ticks(profile)) return whole.ticks ? (double)part.ticks / whole.ticks : 0;
     return whole.weight ? (double)part.weight / (double)whole.weight : 0;
 }
 

@@ -72,6 +72,26 @@ typedef struct {
     uint32_t stack;
 } tl_lock_wait;
 
+// Ordered by thread, then time.
+typedef TL_ARRAY(tl_lock_wait) tl_wait_array;
+
+// NULL if the thread was in none of the waits then.
+const tl_lock_wait *tl_wait_at(const tl_wait_array *waits, uint64_t thread_id, int64_t time);
+
+// The thread pool chose a new size.
+typedef struct {
+    int64_t time;
+    uint32_t threads;
+    bool is_for_blocking;
+} tl_pool_adjustment;
+
+// A work item entered or left the thread pool's queue.
+typedef struct {
+    int64_t time;
+    uint32_t id;
+    bool is_dequeued;
+} tl_work_item_event;
+
 // An allocation that the runtime sampled, or a throw.
 typedef struct {
     int64_t time;
@@ -145,7 +165,10 @@ typedef struct {
     bool is_sample_file; // The capture holds the kernel's samples and none of the runtime's events.
     TL_ARRAY(tl_time_span) snapshot_spans; // When heap snapshots were being taken, in order.
 
-    TL_ARRAY(tl_lock_wait) lock_waits; // Ordered by thread, then time.
+    tl_wait_array lock_waits;
+    tl_wait_array handle_waits; // For events, semaphores, tasks and the like.
+    TL_ARRAY(tl_pool_adjustment) pool_adjustments;
+    TL_ARRAY(tl_work_item_event) work_items; // In no order.
 
     // For naming the kernel's samples, so they are incomplete in a trace with samples of its own.
     TL_ARRAY(tl_job_span) jobs; // Collections, compilations and the dispatch of exceptions, by start.

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "dotnet/events.h"
+#include "dotnet/waits.h"
 
 #include <unistd.h>
 
@@ -99,6 +100,9 @@ bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording
     if (!list_providers(recording->arena, streams, target->major) ||
         (options->cpu && options->sampler != TL_SAMPLER_RUNTIME && !start_kernel_sampler(streams)))
         return false;
+    // Their number has no bound, so the runtime's events are the last resort for the stacks of waits.
+    if (streams->sampler && !tl_sampler_sees_waits(streams->sampler))
+        streams->providers.items[0].keywords |= TL_KEYWORD_WAIT_HANDLE;
     tl_diag *diag = recording->arena->diag;
     tl_session_config config = trace_config(streams);
     tl_session_plan plan = {TL_STORE_GROWING, tl_recording_path(recording->arena, recording, TL_TRACE_FILE),

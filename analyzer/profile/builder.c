@@ -48,7 +48,8 @@ bool tl_trace_is_part(const tl_trace_array *traces, size_t index, tl_metric metr
 }
 
 static bool uses_kernel_samples(const tl_profile *profile, const tl_trace *trace) {
-    return profile->metric == TL_METRIC_CPU && trace->kernel;
+    return profile->metric == TL_METRIC_WALL ? tl_has_switches(trace)
+                                             : profile->metric == TL_METRIC_CPU && trace->kernel;
 }
 
 static bool add_part(tl_profile *profile, const tl_trace *trace) {

@@ -1,5 +1,6 @@
 #include "analyzer/profile/kernel_time.h"
 
+#include "analyzer/profile/system_names.h"
 #include "analyzer/profile/thread_jobs.h"
 #include "dotnet/jobs.h"
 #include "model/frame_marks.h"
@@ -11,33 +12,12 @@ enum {
 typedef struct {
     tl_part_builder *builder;
     const tl_kernel_samples *kernel;
-    tl_map name_by_thread, rooted_stacks;
+    tl_system_names names;
+    tl_map rooted_stacks;
     tl_thread_jobs jobs;
     tl_u32_array frames;
     size_t snapshots_passed;
 } time_adder;
-
-static bool index_thread_names(time_adder *adder) {
-    const tl_capture *capture = adder->kernel->capture;
-    for (uint32_t i = 0; i < capture->named_threads.count; i++) {
-        const tl_named_thread *thread = &capture->named_threads.items[i];
-        if (thread->process_id == capture->process_id &&
-            !tl_map_put(adder->builder->scratch, &adder->name_by_thread, thread->id, i))
-            return false;
-    }
-    return true;
-}
-
-static const char *system_name_of(const time_adder *adder, uint32_t thread_id) {
-    uint32_t named = tl_map_get(&adder->name_by_thread, thread_id);
-    return named == TL_NONE ? NULL : adder->kernel->capture->named_threads.items[named].name;
-}
-
-// NULL for a thread that nobody has named, which has the name of the program.
-static const char *given_name_of(const time_adder *adder, uint32_t thread_id) {
-    const char *name = system_name_of(adder, thread_id), *program = system_name_of(adder, 0);
-    return name && program && strcmp(name, program) == 0 ? NULL : name;
-}
 
 // Without a managed frame, only its thread's name tells what a stack is: the JIT's, say, or the collector's.
 static uint32_t under_thread_name(time_adder *adder, uint32_t stack, uint32_t thread, const char *name) {
@@ -83,7 +63,7 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
     tl_part_builder *builder = adder->builder;
     int64_t time = sampled->time + tl_kernel_clock_shift(builder->trace);
     int64_t weight = adder->kernel->period * sampled->periods;
-    const char *name = given_name_of(adder, sampled->thread_id);
+    const char *name = tl_given_name_of(&adder->names, sampled->thread_id);
     tl_category job = job_of_thread(adder, sampled->thread_id, name, time);
     const tl_resolved_stack *stack = tl_resolve_stack_in_job(&builder->resolver, sampled->stack, time, job);
     if (!stack) return false;
@@ -108,7 +88,8 @@ bool tl_add_kernel_time(tl_part_builder *builder) {
     const tl_kernel_samples *kernel = builder->trace->kernel;
     time_adder adder = {
         .builder = builder, .kernel = kernel, .jobs = {.scratch = builder->scratch, .trace = builder->trace}};
-    if (!index_thread_names(&adder) || !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
+    if (!tl_index_system_names(builder->scratch, kernel, &adder.names) ||
+        !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
         return false;
     if (!builder->profile->period) builder->profile->period = kernel->period;
     for (size_t i = 0; i < kernel->samples.count; i++) {

@@ -52,21 +52,6 @@ bool tl_state_judge_begin(tl_stack_resolver *resolver, tl_state_judge *judge) {
     return tl_ok(resolver->scratch->diag);
 }
 
-// On some runtimes a thread that waits for a lock shows no frame of the wait.
-static bool waits_for_lock(const tl_trace *trace, uint64_t thread_id, int64_t time) {
-    size_t low = 0;
-    for (size_t high = trace->lock_waits.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const tl_lock_wait *wait = &trace->lock_waits.items[middle];
-        if (wait->thread_id < thread_id || (wait->thread_id == thread_id && wait->start <= time))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && trace->lock_waits.items[low - 1].thread_id == thread_id &&
-           time <= trace->lock_waits.items[low - 1].end;
-}
-
 // A thread that wakes while the sampler has the runtime stopped is marked Managed, still at the instruction
 // where it slept. Once the JIT has inlined the wait, only that stack's other samples show what it is.
 static bool is_wait_site(const tl_state_judge *judge, uint32_t stack) {
@@ -83,8 +68,9 @@ static bool is_running(const tl_state_judge *judge, const tl_tick_sample *sample
     if (leaf == TL_ACTIVITY_COMPUTING) return true;
     if (!judge->is_estimate) return sample->managed && !is_wait_site(judge, sample->stack);
     if (leaf != TL_ACTIVITY_ORDINARY) return sample->managed && leaf != TL_ACTIVITY_NATIVE;
-    return !waits_for_lock(trace, trace->thread_ids.items[sample->thread],
-                           trace->ticks.items[sample->first + sample->count / 2]);
+    // On some runtimes a thread that waits for a lock shows no frame of the wait.
+    return !tl_wait_at(&trace->lock_waits, trace->thread_ids.items[sample->thread],
+                       trace->ticks.items[sample->first + sample->count / 2]);
 }
 
 tl_sample_state tl_state_of(const tl_state_judge *judge, const tl_tick_sample *sample, tl_activity leaf) {

@@ -1,6 +1,7 @@
 #include "analyzer/profile/timeline.h"
 
 #include "analyzer/profile/builder.h"
+#include "model/kernel_samples.h"
 
 typedef struct {
     tl_profile *profile;
@@ -53,6 +54,25 @@ static void add_marks(timeline_builder *builder, const tl_trace *trace) {
     }
 }
 
+static void add_state(timeline_builder *builder, uint32_t thread_id, int64_t start, int64_t end,
+                      const char *name) {
+    start = TL_MAX(start, 0);
+    if (start < end)
+        add_mark(builder, (tl_mark){TL_MARK_THREAD_STATE, thread_id, start, end - start, name, NULL});
+}
+
+static void add_thread_states(timeline_builder *builder, const tl_trace *trace) {
+    static const char *const names[TL_OFF_CPU_KINDS] = {"Blocked", "Ready", "Not watched"};
+    int64_t shift = tl_kernel_clock_shift(trace);
+    const tl_off_cpu_span *last = NULL;
+    TL_EACH(const tl_off_cpu_span, span, &trace->kernel->off_cpu) {
+        if (last && last->thread_id == span->thread_id)
+            add_state(builder, span->thread_id, last->end + shift, span->start + shift, "Running");
+        add_state(builder, span->thread_id, span->start + shift, span->end + shift, names[span->kind]);
+        last = span;
+    }
+}
+
 static void add_gc(timeline_builder *builder, const tl_gc_log *log) {
     tl_arena *arena = builder->profile->arena;
     tl_gc_log *kept = &builder->timeline.gc;
@@ -86,6 +106,7 @@ bool tl_add_timelines(tl_profile *profile, const tl_trace_array *traces, const t
         builder.timeline =
             (tl_timeline){trace->capture.process_id, own(&builder, trace->command_line), .start = start};
         add_marks(&builder, trace);
+        if (trace->kernel) add_thread_states(&builder, trace);
         add_gc(&builder, &trace->gc);
         if (builder.timeline.marks.count || builder.timeline.gc.collections.count)
             (void)TL_PUSH(profile->arena, &profile->timelines, builder.timeline);

@@ -22,7 +22,9 @@ static bool run(tl_cli *cli) {
                               .by_total = tl_arg_choice(cli, "sort", 0) == SORT_BY_TOTAL};
     tl_metric metric = (tl_metric)tl_arg_choice(cli, "metric", TL_METRIC_CPU);
     if (request.grouping == TL_BY_LABEL && !tl_metric_describe(metric)->has_types)
-        return tl_fail(cli->diag, TL_ERROR_USAGE, "--by type needs --metric alloc or --metric exceptions.");
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--by type needs --metric alloc or --metric exceptions, or --metric wait for the "
+                       "blocking calls.");
     tl_profile_request profile;
     tl_top_result top;
     if (!tl_open_for_profile(cli, &profile) ||
@@ -43,6 +45,7 @@ const tl_command tl_command_top = {
                 "tracelift top app.nettrace --focus 'Checkout\\.' --hide '^System\\.' --sort total\n"
                 "tracelift top app.trace --by category\n"
                 "tracelift top app.trace --own-code\n"
+                "tracelift top app.trace --metric wait\n"
                 "tracelift top app.nettrace --metric wall --by thread --from 2s --to 5s\n"
                 "tracelift top app.nettrace --metric alloc --by type",
     .options = {options, tl_row_options, tl_profile_options, tl_format_options, tl_common_options},

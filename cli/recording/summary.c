@@ -9,33 +9,46 @@
 
 // It takes whole stacks to tell what the runtime's native code was doing, or that the program was serving a
 // snapshot. Otherwise the leaves will do, in a fraction of the memory.
-static bool load_profile(tl_arena *arena, const tl_recording_summary *summary, tl_profile *profile) {
+static bool load_profile(tl_arena *arena, const tl_recording_summary *summary, bool needs_stacks,
+                         tl_profile *profile) {
     const char *folder = summary->folder;
-    bool needs_stacks = summary->used_kernel_sampler || summary->snapshots;
     tl_open_options options = {
         .paths = {&folder, 1, 1}, .needs = TL_NEED_TRACES, .details = needs_stacks ? 0 : TL_READ_LEAVES_ONLY};
     tl_catalogue *recording = tl_open_catalogue(arena->diag, &options);
-    tl_profile_request request = {.filter = TL_NO_FILTER};
+    tl_profile_request request = {.filter = TL_NO_FILTER, .with_waiting = true};
     bool ok = recording && tl_query_profile(recording, arena, &request, profile);
     tl_close_catalogue(recording);
     return ok;
 }
 
+// Waits need whole stacks too, but a program that mostly waits has few.
+static bool load_enough(tl_arena *arena, const tl_recording_summary *summary, tl_profile *profile) {
+    bool needs_stacks = summary->used_kernel_sampler || summary->snapshots;
+    if (!load_profile(arena, summary, needs_stacks, profile)) return false;
+    return needs_stacks || !profile->waiting ||
+           tl_cores_used(profile->waiting) >= TL_MOST_CORES_WHEN_WAITING ||
+           load_profile(arena, summary, true, profile);
+}
+
 static bool list_hot_functions(tl_arena *arena, tl_arena *scratch, tl_recording_summary *summary) {
     tl_profile profile;
     tl_totals totals;
-    if (!load_profile(scratch, summary, &profile) ||
+    if (!load_enough(scratch, summary, &profile) ||
         !tl_split_by_category(scratch->diag, &profile, &summary->categories) ||
         !tl_profile_totals(scratch, &profile, TL_BY_FUNCTION, &totals))
         return false;
     const char **names = tl_profile_distinct_names(scratch, &profile);
-    if (!names) return false;
+    const char **displayed = tl_profile_display_names(scratch, &profile);
+    if (!names || !displayed) return false;
+    if (profile.waiting && !(summary->waiting = tl_copy_waiting(arena, profile.waiting))) return false;
     for (size_t i = 0; i < TL_MIN(totals.rows.count, TL_MOST_SUMMARY_ROWS); i++) {
         const tl_total *row = &totals.rows.items[i];
         if (!row->self.weight) break;
-        tl_hot_function function = {tl_copy_string(arena, names[row->id]), row->self.weight,
+        tl_hot_function function = {tl_copy_string(arena, names[row->id]),
+                                    tl_copy_string(arena, displayed[row->id]), row->self.weight,
                                     tl_share(&profile, row->self, totals.whole)};
-        if (!function.name || !TL_PUSH(arena, &summary->functions, function)) return false;
+        if (!function.name || !function.display || !TL_PUSH(arena, &summary->functions, function))
+            return false;
     }
     return true;
 }

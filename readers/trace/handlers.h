@@ -34,8 +34,8 @@ typedef struct {
     uint32_t doubted_thread; // The new thread that opened a tick which may be none; 0 if there is no doubt.
     int64_t last_sample_time;
 
-    tl_map open_lock_waits; // By thread.
-    tl_map open_jobs;       // By thread and job.
+    tl_map open_lock_waits, open_handle_waits; // By thread.
+    tl_map open_jobs;                          // By thread and job.
 
     tl_allocation_series ticks, sampled;
     tl_map open_compilations; // Indices of `compilation_starts`.
@@ -49,7 +49,7 @@ typedef struct {
 tl_series_handler tl_select_sample_handler(void *context, const tl_event_type *type);
 tl_event_handler tl_select_code_handler(const tl_event_type *type, unsigned details);
 tl_event_handler tl_select_process_handler(const tl_event_type *type);
-tl_event_handler tl_select_lock_handler(const tl_event_type *type);
+tl_event_handler tl_select_wait_handler(const tl_event_type *type);
 tl_event_handler tl_select_incident_handler(const tl_event_type *type, unsigned details);
 tl_event_handler tl_select_job_handler(const tl_event_type *type);
 
@@ -62,5 +62,5 @@ bool tl_begin_dispatch(void *context, const tl_event *event);
 
 void tl_finish_samples(tl_trace_reader *reader);
 void tl_finish_jobs(tl_trace *trace);
-void tl_finish_lock_waits(tl_trace *trace);
+void tl_finish_waits(tl_trace *trace);
 void tl_finish_allocations(tl_trace_reader *reader);

@@ -5,7 +5,7 @@ static tl_event_handler select_handler(void *context, const tl_event_type *type)
     const tl_trace_reader *reader = context;
     tl_event_handler handler = tl_select_code_handler(type, reader->details);
     if (!handler) handler = tl_select_process_handler(type);
-    if (!handler) handler = tl_select_lock_handler(type);
+    if (!handler) handler = tl_select_wait_handler(type);
     if (!handler) handler = tl_select_incident_handler(type, reader->details);
     if (!handler) handler = tl_select_job_handler(type);
     if (!handler) handler = tl_select_universal_handler(type);
@@ -46,7 +46,7 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     ok = ok && tl_finish_universal(&reader.universal, trace, readers.process_id);
     ok = ok && tl_join_async_variants(&reader.scratch, trace);
     trace->samples_in_capture = trace->samples;
-    tl_finish_lock_waits(trace);
+    tl_finish_waits(trace);
     tl_finish_jobs(trace);
     tl_finish_allocations(&reader);
     TL_RELEASE(arena, &reader.loaded_names.entries);

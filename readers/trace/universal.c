@@ -36,6 +36,19 @@ static bool on_sample(void *context, const tl_event *event) {
     return TL_PUSH(reader->scratch, &reader->samples, (tl_sample_in_process){event->process_id, sample});
 }
 
+static bool on_off_cpu(void *context, const tl_event *event) {
+    const uint64_t longest = INT64_C(1) << 50; // Thirteen days. Long waits are written in pieces.
+    tl_universal_reader *reader = universal_of(context);
+    tl_cursor cursor = tl_payload(event);
+    uint64_t kind = tl_read_varint(&cursor), duration = tl_read_varint(&cursor),
+             ago = tl_read_varint(&cursor);
+    if (cursor.failed || kind >= TL_OFF_CPU_KINDS || duration > longest || ago > longest) return true;
+    int64_t end = event->time - (int64_t)ago;
+    return TL_PUSH(reader->arena, &reader->off_cpu,
+                   (tl_off_cpu_span){end - (int64_t)duration, end, (uint32_t)event->thread_id, event->stack,
+                                     (tl_off_cpu_kind)kind});
+}
+
 static bool on_process(void *context, const tl_event *event) {
     tl_universal_reader *reader = universal_of(context);
     tl_cursor cursor = tl_payload(event);
@@ -64,6 +77,8 @@ static bool on_code(void *context, const tl_event *event) {
 
 tl_event_handler tl_select_universal_handler(const tl_event_type *type) {
     if (type->provider == TL_PROVIDER_KERNEL) return strcmp(type->name, "cpu") == 0 ? on_sample : NULL;
+    if (strcmp(type->provider_name, TL_THREADS_PROVIDER) == 0)
+        return type->id == TL_OFF_CPU_EVENT ? on_off_cpu : NULL;
     if (type->provider != TL_PROVIDER_SYSTEM) return NULL;
     if (type->id == TL_EXISTING_PROCESS || type->id == TL_PROCESS_CREATE) return on_process;
     return type->id == TL_PROCESS_MAPPING || type->id == TL_PROCESS_SYMBOL ? on_code : NULL;
@@ -81,6 +96,24 @@ static int compare_samples(const void *left, const void *right) {
     if (a->time != b->time) return TL_COMPARE(a->time, b->time);
     if (a->thread_id != b->thread_id) return TL_COMPARE(a->thread_id, b->thread_id);
     return TL_COMPARE(tl_pair(a->stack, a->periods), tl_pair(b->stack, b->periods));
+}
+
+static int compare_spans(const void *left, const void *right) {
+    const tl_off_cpu_span *a = left, *b = right;
+    if (a->thread_id != b->thread_id) return TL_COMPARE(a->thread_id, b->thread_id);
+    if (a->start != b->start) return TL_COMPARE(a->start, b->start);
+    return a->end != b->end ? TL_COMPARE(a->end, b->end)
+                            : TL_COMPARE(tl_pair(a->stack, a->kind), tl_pair(b->stack, b->kind));
+}
+
+// A thread is in one span at a time, whatever the file says.
+static void order_spans(tl_off_cpu_array *spans) {
+    TL_SORT(spans, compare_spans);
+    for (size_t i = 1; i < spans->count; i++) {
+        tl_off_cpu_span *last = &spans->items[i - 1];
+        if (last->thread_id == spans->items[i].thread_id)
+            last->end = TL_MIN(last->end, spans->items[i].start);
+    }
 }
 
 static bool warn_of_others(const tl_universal_reader *reader, const tl_capture *capture) {
@@ -171,6 +204,8 @@ bool tl_finish_universal(tl_universal_reader *reader, tl_trace *trace, bool was_
     kept->capture = capture;
     kept->period = capture->sampling_interval_ns > 0 ? capture->sampling_interval_ns : TL_NS_PER_MS;
     kept->stacks = trace->stacks;
+    kept->off_cpu = reader->off_cpu;
+    order_spans(&kept->off_cpu);
     trace->kernel = kept;
     trace->samples = kept->samples.count;
     return true;

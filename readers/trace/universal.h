@@ -27,6 +27,7 @@ typedef struct {
     tl_map process_by_id;
     TL_ARRAY(tl_sampled_process) processes;
     TL_ARRAY(tl_sample_in_process) samples;
+    tl_off_cpu_array off_cpu; // In `arena`. Only a file of one process has them.
     TL_ARRAY(tl_process_code) mappings, symbols;
 } tl_universal_reader;
 

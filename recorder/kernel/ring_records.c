@@ -63,6 +63,10 @@ static bool read_record(const tl_rings *rings, struct perf_event_header header, 
         record->tid = tl_read_u32(&cursor); // It follows the parent process's id.
         record->parent = tl_read_u32(&cursor);
         return true;
+    case PERF_RECORD_SWITCH:
+        record->kind = header.misc & PERF_RECORD_MISC_SWITCH_OUT ? TL_KERNEL_SWITCH_OUT : TL_KERNEL_SWITCH_IN;
+        record->was_preempted = header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+        return true;
     case PERF_RECORD_LOST:
     case PERF_RECORD_THROTTLE:
         record->kind = header.type == PERF_RECORD_LOST ? TL_KERNEL_LOSS : TL_KERNEL_THROTTLING;

@@ -19,6 +19,7 @@ enum {
     USUAL_STACK_COPY = 16 << 10,
     FULL_COPY_PERIOD = TL_NS_PER_MS, // Faster sampling copies less, so that the rings last as long.
     SMALLEST_STACK_COPY = 8 << 10,
+    SWITCH_STACK_COPY = 4 << 10,
     LARGEST_RING = 4 << 20,
     USUAL_RING = 512 << 10, // What any user may lock for each CPU.
     SMALLEST_RING = 64 << 10,
@@ -35,6 +36,13 @@ static int64_t setting(tl_arena *arena, const char *name, int64_t fallback) {
     const char *path = tl_format(arena, "/proc/sys/kernel/perf_event_%s", name);
     const char *text = path ? tl_read_kernel_file(arena, path, NULL) : NULL;
     return text ? strtoll(text, NULL, 10) : fallback;
+}
+
+static void watch_switches_instead(tl_ring_source source, struct perf_event_attr *attributes) {
+    attributes->mmap = attributes->mmap2 = attributes->comm = attributes->task = 0;
+    attributes->context_switch = attributes->exclude_kernel = source == TL_FROM_SWITCHES;
+    attributes->config = source == TL_FROM_SWITCHES ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CONTEXT_SWITCHES;
+    attributes->sample_period = 1;
 }
 
 static int open_timer(const tl_rings *rings, int tid, unsigned cpu) {
@@ -61,6 +69,7 @@ static int open_timer(const tl_rings *rings, int tid, unsigned cpu) {
         .sample_regs_user = REGISTERS,
         .sample_stack_user = (uint32_t)rings->stack_copy_size,
     };
+    if (rings->source != TL_FROM_TIMERS) watch_switches_instead(rings->source, &attributes);
     return (int)syscall(SYS_perf_event_open, &attributes, tid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -101,6 +110,7 @@ static size_t mapped_size(const tl_rings *rings) {
 }
 
 static void unmap_rings(tl_rings *rings) {
+    if (rings->borrows_rings) return;
     for (tl_ring *ring = rings->rings; ring && ring < rings->rings + rings->cpu_count; ring++) {
         if (ring->memory) munmap(ring->memory, mapped_size(rings));
         ring->memory = NULL;
@@ -120,7 +130,7 @@ static bool try_to_map_rings(tl_rings *rings) {
 
 // The rings are locked memory, of which a user may have little.
 static bool map_rings(tl_rings *rings) {
-    rings->ring_size = LARGEST_RING;
+    rings->ring_size = rings->source == TL_FROM_TIMERS ? LARGEST_RING : LARGEST_RING / 2;
     while (rings->ring_size > USUAL_RING && rings->ring_size * rings->cpu_count > ALL_RINGS)
         rings->ring_size /= 2;
     for (; rings->ring_size >= SMALLEST_RING; rings->ring_size /= 2) {
@@ -133,7 +143,7 @@ static bool map_rings(tl_rings *rings) {
 
 // A thread that has ended meanwhile is no failure. The first that has not provides the rings.
 static bool watch_thread(tl_rings *rings, int tid) {
-    bool is_first = !rings->timers.count;
+    bool is_first = !rings->timers.count && !rings->borrows_rings;
     if (!TL_RESERVE(rings->arena, &rings->timers, rings->cpu_count) ||
         !TL_PUSH(rings->arena, &rings->first_threads, (uint32_t)tid))
         return false;
@@ -176,6 +186,24 @@ static rlim_t raise_descriptor_limit(void) {
     return limit.rlim_max - TL_MIN(limit.rlim_max, SPARE_DESCRIPTORS);
 }
 
+static bool make_rings(tl_rings *rings) {
+    if (!(rings->rings = TL_NEW(rings->arena, tl_ring, rings->cpu_count))) return false;
+    for (unsigned cpu = 0; cpu < rings->cpu_count; cpu++) rings->rings[cpu].descriptor = -1;
+    return true;
+}
+
+static bool watch_all_threads(tl_rings *rings, rlim_t most_timers) {
+    if (!rings->borrows_rings && !make_rings(rings)) return false;
+    // A thread that was not yet watched may start another, so look again until there is no new one.
+    tl_map known = {0};
+    for (size_t listings = 0, before = 1; listings < MOST_LISTINGS && known.count != before; listings++) {
+        before = known.count;
+        if (!watch_new_threads(rings, &known)) return false;
+    }
+    if (rings->timers.count > most_timers) return explain_refusal(rings, EMFILE);
+    return rings->timers.count || explain_refusal(rings, ESRCH);
+}
+
 static bool open_rings(tl_arena *arena, int pid, int64_t period, int64_t full_copy, tl_rings *rings) {
     int64_t copy_size = full_copy * TL_MIN(period, FULL_COPY_PERIOD) / FULL_COPY_PERIOD;
     long cpu_count = sysconf(_SC_NPROCESSORS_CONF);
@@ -189,17 +217,7 @@ static bool open_rings(tl_arena *arena, int pid, int64_t period, int64_t full_co
                         .deepest_chain = (unsigned)setting(arena, "max_stack", USUAL_DEEPEST_CHAIN),
                         .stack_copy_size = (size_t)TL_MAX(copy_size, SMALLEST_STACK_COPY) & ~(size_t)7,
                         .wrapped = tl_arena_new(arena->diag)};
-    if (!(rings->rings = TL_NEW(arena, tl_ring, rings->cpu_count))) return false;
-    for (unsigned cpu = 0; cpu < rings->cpu_count; cpu++) rings->rings[cpu].descriptor = -1;
-    rlim_t most_timers = raise_descriptor_limit();
-    // A thread that was not yet watched may start another, so look again until there is no new one.
-    tl_map known = {0};
-    for (size_t listings = 0, before = 1; listings < MOST_LISTINGS && known.count != before; listings++) {
-        before = known.count;
-        if (!watch_new_threads(rings, &known)) return false;
-    }
-    if (rings->timers.count > most_timers) return explain_refusal(rings, EMFILE);
-    return rings->timers.count || explain_refusal(rings, ESRCH);
+    return watch_all_threads(rings, raise_descriptor_limit());
 }
 
 // How large the rings may be shows only when they are mapped.
@@ -208,6 +226,27 @@ bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings) {
     if (rings->ring_size == LARGEST_RING) return true;
     tl_close_rings(rings);
     return open_rings(arena, pid, period, USUAL_STACK_COPY, rings);
+}
+
+bool tl_open_switch_rings(tl_arena *arena, const tl_rings *timers, tl_ring_source source, tl_rings *rings) {
+    *rings = (tl_rings){.arena = arena,
+                        .source = source,
+                        .borrows_rings = source == TL_FROM_SWITCHES,
+                        .pid = timers->pid,
+                        .spares_children = timers->spares_children,
+                        .cpu_count = timers->cpu_count,
+                        .deepest_chain = timers->deepest_chain,
+                        .stack_copy_size = SWITCH_STACK_COPY,
+                        .wrapped = tl_arena_new(arena->diag)};
+    if (rings->borrows_rings) rings->rings = timers->rings;
+    // Each source takes as many descriptors as the timers, and some must be left for the recording.
+    return watch_all_threads(rings, raise_descriptor_limit() / 4);
+}
+
+void tl_pause_rings(const tl_rings *rings, bool is_paused) {
+    TL_EACH(const int, timer, &rings->timers) {
+        ioctl(*timer, is_paused ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE, 0);
+    }
 }
 
 tl_timer_totals tl_stop_timers(tl_rings *rings) {

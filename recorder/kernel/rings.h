@@ -19,6 +19,8 @@ typedef enum {
     TL_KERNEL_THREAD_EXIT,
     TL_KERNEL_LOSS,
     TL_KERNEL_THROTTLING,
+    TL_KERNEL_SWITCH_OUT,
+    TL_KERNEL_SWITCH_IN,
 } tl_kernel_record_kind;
 
 typedef struct {
@@ -37,12 +39,21 @@ typedef struct {
             uint64_t start, size, offset, inode;
         } mapping;
         uint64_t lost;
+        bool was_preempted;
         uint32_t parent; // The thread that started this one.
     };
 } tl_kernel_record;
 
+typedef enum {
+    TL_FROM_TIMERS,
+    TL_FROM_SWITCHES,      // A record when a thread leaves or gets a processor.
+    TL_FROM_SWITCH_STACKS, // A sample when it leaves one.
+} tl_ring_source;
+
 typedef struct {
     tl_arena *arena;
+    tl_ring_source source;
+    bool borrows_rings;
     int pid;
     int64_t period;
     bool counts_losses, spares_children; // From Linux 6.0, and from 5.13.
@@ -59,6 +70,9 @@ typedef struct {
 // `period` is in nanoseconds of a thread's running. The error says why the kernel refused, and what would
 // help. Close the rings in either case.
 bool tl_open_rings(tl_arena *arena, int pid, int64_t period, tl_rings *rings);
+// The records of switches go to the timers' rings. Their samples have their own, which a flood may fill.
+bool tl_open_switch_rings(tl_arena *arena, const tl_rings *timers, tl_ring_source source, tl_rings *rings);
+void tl_pause_rings(const tl_rings *rings, bool is_paused);
 void tl_close_rings(tl_rings *rings);
 
 typedef struct {

@@ -27,7 +27,8 @@ typedef enum {
     PROCESS_ID,
     MAPPING_ID,
     SYMBOL_ID,
-    MAPPING_METADATA_ID
+    MAPPING_METADATA_ID,
+    OFF_CPU_ID
 } metadata_id;
 
 // In the order of their ids. A field with a $ is text, and any other a varint.
@@ -50,6 +51,7 @@ static const struct {
      "ProcessMappingMetadata",
      TL_PROCESS_MAPPING_METADATA,
      {"Id", "$SymbolMetadata", "$VersionMetadata"}},
+    {TL_THREADS_PROVIDER, "OffCpu", TL_OFF_CPU_EVENT, {"Kind", "DurationNs", "EndedNsAgo"}},
 };
 
 static void put(tl_sample_file *file, tl_byte_array *to, const void *bytes, size_t size) {
@@ -239,18 +241,37 @@ void tl_write_symbol(tl_sample_file *file, uint32_t mapping_id, uint64_t start, 
     add_system_event(file, SYMBOL_ID);
 }
 
-void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, const tl_unwound_stack *stack) {
-    size_t size = stack->depth * sizeof *stack->frames, known = file->stack_ids.entries.count;
-    uint32_t index = tl_intern(&file->stack_arena, &file->stack_ids, stack->frames, size);
+// Returns the stack's id.
+static uint32_t add_stack(tl_sample_file *file, const uint64_t *frames, size_t depth) {
+    size_t size = depth * sizeof *frames, known = file->stack_ids.entries.count;
+    uint32_t index = tl_intern(&file->stack_arena, &file->stack_ids, frames, size);
     if (index == known) {
         put_fixed(file, &file->stacks, size, sizeof(uint32_t));
-        put(file, &file->stacks, stack->frames, size);
+        put(file, &file->stacks, frames, size);
         file->stack_bytes += size;
     }
-    put_varint(file, &file->payload, 1); // How many periods it stands for.
-    add_event(file, CPU_ID, thread, cpu, index + 1);
+    return index + 1;
+}
+
+static void flush_if_full(tl_sample_file *file) {
     if (file->stacks.count + file->events.count + file->threads.count > FULL_BLOCK)
         tl_flush_sample_file(file);
+}
+
+void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, const tl_unwound_stack *stack) {
+    put_varint(file, &file->payload, 1); // How many periods it stands for.
+    add_event(file, CPU_ID, thread, cpu, add_stack(file, stack->frames, stack->depth));
+    flush_if_full(file);
+}
+
+// Events are in time order, so one that comes late says by how much.
+void tl_write_off_cpu(tl_sample_file *file, uint32_t thread, tl_off_cpu_kind kind, tl_time_span span,
+                      const tl_u64_array *frames) {
+    tl_advance_sample_file(file, span.end);
+    PUT_NUMBERS(file, &file->payload, kind, (uint64_t)(span.end - span.start),
+                (uint64_t)(file->time - span.end));
+    add_event(file, OFF_CPU_ID, thread, 0, frames->count ? add_stack(file, frames->items, frames->count) : 0);
+    flush_if_full(file);
 }
 
 void tl_advance_sample_file(tl_sample_file *file, int64_t time) {

@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "base/output.h"
+#include "model/kernel_samples.h"
 #include "recorder/kernel/address_space.h"
 
 typedef struct {
@@ -39,6 +40,9 @@ void tl_write_mapping(tl_sample_file *file, const tl_code_mapping *mapping, cons
 void tl_write_symbol(tl_sample_file *file, uint32_t mapping_id, uint64_t start, uint64_t size,
                      const char *name);
 void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, const tl_unwound_stack *stack);
+// `frames` may be empty.
+void tl_write_off_cpu(tl_sample_file *file, uint32_t thread, tl_off_cpu_kind kind, tl_time_span span,
+                      const tl_u64_array *frames);
 void tl_note_lost_samples(tl_sample_file *file, uint64_t count);
 // Stores what has been written so far, so that a reader finds it.
 void tl_flush_sample_file(tl_sample_file *file);

@@ -5,6 +5,7 @@
 #include "recorder/ipc/target.h"
 #include "recorder/kernel/rings.h"
 #include "recorder/kernel/sample_file.h"
+#include "recorder/kernel/waits.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -59,6 +60,7 @@ struct tl_sampler {
     tl_rings rings;
     tl_address_space space;
     tl_sample_file file;
+    tl_wait_watch waits;
     tl_map thread_by_id, timer_by_thread_and_cpu, written; // The last holds mappings and their symbols.
     TL_ARRAY(sampled_thread) threads;
     size_t ended_threads;
@@ -192,19 +194,29 @@ static void add_kernel_frame(tl_unwound_stack *stack) {
     stack->frames[0] = TL_KERNEL_MARK;
 }
 
+static uint32_t index_of(tl_sampler *sampler, sampled_thread *thread) {
+    if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
+    return thread->index;
+}
+
 static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
     sampled_thread *thread = known_thread(sampler, record->tid);
     if (!thread) thread = add_thread(sampler, record->tid, NULL);
     if (!thread || !is_own_timer(sampler, thread, record)) return;
     sampler->samples++;
-    if (sampler->space.code_was_replaced) forget_addresses(sampler);
     tl_advance_sample_file(&sampler->file, record->time);
     tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler, read_live_stack},
               &sampler->stack);
     if (record->sample.is_in_kernel) add_kernel_frame(&sampler->stack);
     review_name(sampler, thread);
-    if (!thread->index) thread->index = tl_write_thread(&sampler->file, thread->inner_id, thread->name);
-    tl_write_sample(&sampler->file, thread->index, record->cpu, &sampler->stack);
+    tl_write_sample(&sampler->file, index_of(sampler, thread), record->cpu, &sampler->stack);
+}
+
+static uint32_t index_in_file(void *context, uint32_t id) {
+    tl_sampler *sampler = context;
+    sampled_thread *thread = known_thread(sampler, id);
+    if (!thread) thread = add_thread(sampler, id, NULL);
+    return thread ? index_of(sampler, thread) : 0;
 }
 
 // A thread that was sampled while it started may never be sampled again, and must still get its name.
@@ -240,6 +252,8 @@ static void note_loss(tl_sampler *sampler, uint64_t count) {
 }
 
 static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
+    if (sampler->space.code_was_replaced) forget_addresses(sampler);
+    tl_watch_record(&sampler->waits, record);
     sampled_thread *thread = known_thread(sampler, record->tid);
     switch (record->kind) {
     case TL_KERNEL_SAMPLE: store_sample(sampler, record); break;
@@ -266,15 +280,19 @@ static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
         tl_read_code_mappings(&sampler->space); // Some of those may have been lost too.
         break;
     case TL_KERNEL_THROTTLING: sampler->was_throttled = true; break;
+    case TL_KERNEL_SWITCH_OUT:
+    case TL_KERNEL_SWITCH_IN: break;
     }
 }
 
 static void drain(tl_sampler *sampler) {
     if (!tl_read_rings(&sampler->rings)) return;
+    tl_begin_wait_round(&sampler->waits);
     TL_EACH(const tl_kernel_record, record, &sampler->rings.records) {
         if (tl_ok(&sampler->diag)) handle(sampler, record);
     }
     tl_release_records(&sampler->rings);
+    tl_end_wait_round(&sampler->waits);
     tl_forget_live_stacks(&sampler->space.live_stacks);
 }
 
@@ -287,10 +305,11 @@ static void note_cpu_time(tl_sampler *sampler) {
 static void *keep_draining(void *context) {
     tl_sampler *sampler = context;
     struct pollfd stop = {sampler->stop_signal, POLLIN, 0};
-    const struct timespec patience = {.tv_nsec = tl_rings_patience(&sampler->rings)};
+    struct timespec patience = {0};
     int64_t flushed = tl_os_monotonic_ns(), learnt = flushed;
     while (tl_ok(&sampler->diag) && ppoll(&stop, 1, &patience, NULL) <= 0) {
         drain(sampler);
+        patience.tv_nsec = tl_wait_watch_patience(&sampler->waits, tl_rings_patience(&sampler->rings));
         int64_t now = tl_os_monotonic_ns();
         if (now - flushed >= FLUSH_EVERY) {
             tl_flush_sample_file(&sampler->file);
@@ -348,6 +367,12 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
     header.samples_kernel = sampler->rings.samples_kernel;
     if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
     if (out && plan->is_launched) add_host_samples(sampler);
+    sampler->waits = (tl_wait_watch){arena,
+                                     &sampler->space,
+                                     &sampler->file,
+                                     {describe_address, sampler, NULL},
+                                     .index_in_file = index_in_file};
+    tl_begin_wait_watch(&sampler->waits, &sampler->rings);
     return tl_ok(&sampler->diag) &&
            (pthread_create(&sampler->thread, NULL, keep_draining, sampler) == 0 ||
             tl_fail(&sampler->diag, TL_ERROR_LIMIT_EXCEEDED, "no thread could be started."));
@@ -356,6 +381,7 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
 // Passes the sampler's error on, and returns whether there was none.
 static bool finish(tl_diag *diag, tl_sampler *sampler) {
     bool ok = tl_ok(&sampler->diag) || tl_fail(diag, sampler->diag.error, "%s", sampler->diag.message);
+    tl_close_wait_watch(&sampler->waits);
     tl_close_rings(&sampler->rings);
     tl_close_address_space(&sampler->space);
     if (sampler->stop_signal >= 0) close(sampler->stop_signal);
@@ -385,6 +411,10 @@ tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_
     return NULL;
 }
 
+bool tl_sampler_sees_waits(const tl_sampler *sampler) {
+    return tl_sees_wait_stacks(&sampler->waits);
+}
+
 tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
     return (tl_sampler_progress){sampler->lost, sampler->failed};
 }
@@ -405,6 +435,7 @@ bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *pr
     eventfd_write(sampler->stop_signal, 1);
     pthread_join(sampler->thread, NULL);
     drain(sampler);
+    tl_write_open_waits(&sampler->waits);
     // A ring tells of a loss only before its next record.
     if (totals.lost > sampler->lost) note_loss(sampler, totals.lost - sampler->lost);
     tl_end_sample_file(&sampler->file, tl_os_monotonic_ns());

@@ -26,6 +26,8 @@ typedef struct {
 
 // NULL on failure, and then there is no file. The message continues a sentence, with why and what would help.
 tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_sampler_plan *plan);
+// If not, only the runtime's events can say where a thread waits.
+bool tl_sampler_sees_waits(const tl_sampler *sampler);
 tl_sampler_progress tl_sampler_peek(tl_sampler *sampler);
 // Completes the file and frees the sampler.
 bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress);

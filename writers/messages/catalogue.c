@@ -29,10 +29,9 @@ TL_WARNING(
 TL_WARNING(sampler_gaps, SAMPLER_GAPS,
            "the sampler did not run for {time:duration} of {file} (long pauses, or a busy machine), and that "
            "time is in no total.");
-TL_ERROR(
-    no_wall_time, NO_DATA,
-    "{file} was recorded with the kernel's sampler, which sees a thread only while it runs. --metric wall "
-    "needs `tracelift record --sampler runtime`.");
+TL_ERROR(no_wall_time, NO_DATA,
+         "{file} was recorded with the kernel's sampler, but without the threads' switches, so it has no "
+         "waiting. Record it again with `tracelift record`, or else with `--sampler runtime`.");
 TL_ERROR(snapshot_is_no_trace, NO_DATA,
          "{file} is a heap snapshot, not a trace. Read it with `tracelift heap`.");
 

@@ -17,6 +17,11 @@ TL_WARNING(busy_estimated, BUSY_ESTIMATED,
            "{file}: this runtime marked running threads as waiting, as .NET 9 does, so CPU time is an "
            "estimate made from the frames. A wait in a native call, or for a lock when contention was not "
            "recorded, may count as CPU.");
+TL_WARNING(waits_unwatched, WAITS_UNWATCHED,
+           "{file}: threads switched too often to follow them all the time without slowing the program. The "
+           "waits of {time:duration} are missing, and --metric wall shows that time as [not watched].");
+TL_WARNING(no_thread_waited, NO_SAMPLES,
+           "no thread was blocked, apart from those that had no work. --metric wall shows these too.");
 TL_WARNING(several_sampled_processes, SEVERAL_PROCESSES,
            "{file} holds several processes, and only {pid} is shown. --pid picks another: {others}{more}.");
 TL_WARNING(no_file_matches, NO_MATCH, "--file \"{pattern}\" matches no file with samples, such as {file}.");

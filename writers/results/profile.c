@@ -1,6 +1,7 @@
 #include "writers/results/profile.h"
 
 #include "model/frame_marks.h"
+#include "writers/results/waiting.h"
 
 tl_shown tl_show_weight(const tl_profile *profile, int64_t weight) {
     return tl_show_cell(&(tl_column){.kind = tl_metric_describe(profile->metric)->kind},
@@ -32,9 +33,10 @@ void tl_json_profile_basis(tl_json *json, const tl_profile *profile, tl_amount w
     tl_json_cell(json, "total", metric->kind, &(tl_cell){.integer = whole.weight});
     tl_json_integer(json, "samples", tl_sample_count(profile, whole));
     tl_json_integer(json, "busy_ticks", profile->has_ticks ? whole.ticks : 0);
-    tl_json_string(json, "share_basis", profile->has_ticks ? "ticks" : "weight");
+    tl_json_string(json, "share_basis", tl_has_shares_of_ticks(profile) ? "ticks" : "weight");
     tl_json_bool(json, "hides_inlined_code", hides_inlined_code(profile));
     tl_json_integer(json, "captures", (int64_t)profile->parts.count);
+    tl_json_waiting(json, profile->waiting);
 }
 
 // The runtime's sampler cannot tell a running thread from one that is waiting for a core.
@@ -56,21 +58,24 @@ void tl_write_profile_heading(const tl_printer *printer, const tl_profile *profi
         profile->parts.count > 1 ? tl_format(printer->arena, " from %zu captures", profile->parts.count) : "";
     const char *basis = "";
     // With one busy thread at a time, shares are simply parts of the whole and need no comment.
-    if (profile->has_ticks && (double)whole.samples > 1.1 * whole.ticks)
+    if (tl_has_shares_of_ticks(profile) && (double)whole.samples > 1.1 * whole.ticks)
         basis = tl_format(printer->arena,
                           ". Times add up over threads; a share is of the %s ticks, where any thread counts",
                           tl_show_count(whole.ticks).text);
     if (!merged || !basis) return;
     const char *title = tl_metric_describe(profile->metric)->title;
     int64_t samples = tl_sample_count(profile, whole);
+    if (profile->metric == TL_METRIC_CPU) tl_write_waiting_lead(printer, profile->waiting);
     if (profile->metric == TL_METRIC_EXCEPTIONS)
         tl_write_heading(printer, "%s: %s thrown%s", title, tl_show_count(whole.weight).text, merged);
     else
-        tl_write_heading(
-            printer, "%s: %s%s in %s %s%s%s%s", title, profile->metric == TL_METRIC_ALLOC ? "about " : "",
-            tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
-            tl_metric_describe(profile->metric)->sample_noun, tl_plural((uint64_t)samples), merged, basis);
+        tl_write_heading(printer, "%s: %s%s in %s %s%s%s%s%s", title,
+                         profile->metric == TL_METRIC_ALLOC ? "about " : "",
+                         tl_show_weight(profile, whole.weight).text, tl_show_count(samples).text,
+                         tl_metric_describe(profile->metric)->sample_noun, tl_plural((uint64_t)samples),
+                         merged, tl_show_cores_used(printer->arena, profile->waiting), basis);
     note_overload(printer, profile, whole);
+    if (profile->metric == TL_METRIC_WAIT) tl_write_thread_pool(printer, profile->waiting);
 }
 
 // The user's own code is named however small it is, since its size is the news.

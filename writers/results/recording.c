@@ -3,19 +3,22 @@
 #include "base/text.h"
 #include "writers/heap/wording.h"
 #include "writers/results/profile.h"
+#include "writers/results/waiting.h"
 #include "writers/text/shell.h"
 
 static tl_table function_table(tl_arena *arena, const tl_recording_summary *summary) {
     static const tl_column columns[] = {
         {"self", "Self", .kind = TL_CELL_DURATION},
         {"self_share", "Share", .kind = TL_CELL_HEAT},
-        {"name", "Function", .kind = TL_CELL_NAME},
+        {"name", NULL, .kind = TL_CELL_NAME},
+        {"display", "Function", .kind = TL_CELL_NAME},
     };
     tl_table table = TL_TABLE(arena, columns);
     TL_EACH(const tl_hot_function, function, &summary->functions) {
         tl_add_integer(&table, function->self);
         tl_add_number(&table, function->share);
         tl_add_text(&table, function->name);
+        tl_add_text(&table, function->display);
     }
     return table;
 }
@@ -83,6 +86,7 @@ static void write_json(const tl_printer *printer, const tl_recording_summary *su
     json_if_known(&json, "exit_signal", summary->exit_signal);
     tl_json_table(&json, "functions", &functions);
     tl_json_table(&json, "categories", &categories);
+    tl_json_waiting(&json, summary->waiting);
     tl_json_table(&json, "leaks", &leaks);
     tl_end_result(printer, &json);
 }
@@ -119,13 +123,15 @@ static void write_heading(const tl_printer *printer, const tl_recording_summary 
 
 static void write_functions(const tl_printer *printer, const tl_recording_summary *summary) {
     tl_table functions = function_table(printer->arena, summary);
+    tl_write_waiting_lead(printer, summary->waiting);
+    if (summary->waiting && summary->functions.count)
+        tl_write_note(printer, "CPU time: %s%s.", tl_show_duration(summary->waiting->running).text,
+                      tl_show_cores_used(printer->arena, summary->waiting));
     tl_write_table(printer, &functions);
     const char *split = tl_show_categories(printer->arena, &summary->categories);
     if (split && *split) tl_write_note(printer, "By category: %s.", split);
     if (summary->has_profile && !summary->functions.count)
-        tl_write_note(printer, "No thread was busy. %s shows where they waited.",
-                      summary->used_kernel_sampler ? "A recording with `--sampler runtime`"
-                                                   : "`tracelift top --metric wall`");
+        tl_write_note(printer, "No thread was busy. `tracelift top --metric wall` shows where they waited.");
 }
 
 static void write_leaks(const tl_printer *printer, const tl_leak_report *leaks) {
@@ -144,8 +150,9 @@ static const char *next_command(const tl_recording_summary *summary) {
     if (summary->leaks->process.is_unmanaged_leak || summary->leaks->has_unexplained_growth ||
         (leak && (!summary->has_cpu || leak->confidence > TL_CONFIDENCE_LOW)))
         return "leaks";
+    if (tl_leads_with_waiting(summary->waiting)) return "lines --metric wait";
     if (summary->functions.count) return "lines";
-    if (summary->has_cpu) return summary->used_kernel_sampler ? "info" : "top --metric wall";
+    if (summary->has_cpu) return "top --metric wall";
     if (summary->has_allocations) return "top --metric alloc";
     return summary->snapshots ? "heap" : "events";
 }

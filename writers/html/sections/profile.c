@@ -158,7 +158,7 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     tl_page_unit(page, metric->kind);
     tl_json_integer(json, "total", section->functions.whole.weight);
     tl_json_integer(json, "samples", tl_sample_count(profile, section->functions.whole));
-    tl_json_bool(json, "has_ticks", profile->has_ticks);
+    tl_json_bool(json, "has_ticks", tl_has_shares_of_ticks(profile));
     tl_json_integer(json, "processors", profile->parts.count ? profile->parts.items[0].processors : 0);
     write_threads(json, scratch, profile, &digest);
     tl_page_add_tree(page, profile, &digest.tree);

@@ -15,6 +15,7 @@ enum {
 static const char *const track_names[TRACK_KINDS] = {"Exceptions",
                                                      "Lock waits",
                                                      "JIT",
+                                                     "State",
                                                      "GC pauses",
                                                      "GC",
                                                      "Background GC",
@@ -83,7 +84,7 @@ static void write_collection(timeline_writer *writer, const tl_collection *colle
 }
 
 static void write_mark(timeline_writer *writer, const tl_mark *mark, const char *thread_name) {
-    static const char *const unnamed[TL_MARK_KINDS] = {"Exception", "Lock wait", "Compilation"};
+    static const char *const unnamed[TL_MARK_KINDS] = {"Exception", "Lock wait", "Compilation", "State"};
     tl_perfetto *trace = writer->trace;
     tl_perfetto_owner thread =
         tl_perfetto_thread(trace, writer->timeline->process_id, mark->thread_id, thread_name);

@@ -1,0 +1,214 @@
+"""Where threads wait, on a program that times its own waits and on traces that are made up."""
+
+import json
+import os
+import signal
+import struct
+from pathlib import Path
+
+import pytest
+
+from devkit.process import RunningProgram
+from support.recording import start_recording, warning_codes
+from support.trace_writer import TraceWriter, varint
+from support.trace_writer_v6 import VARUINT, TraceWriter6
+
+KINDS = ("sleep", "semaphore", "task", "lock", "socket", "event")
+PLANNED_MS = 400
+UNPRIVILEGED = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
+FRAMEWORK_EVENTS = "System.Diagnostics.Eventing.FrameworkEventSource"
+STARVATION = 6
+BLOCKED, READY, UNWATCHED = range(3)
+
+
+@pytest.fixture(scope="module")
+def program(dotnet):
+    return dotnet.build("blocking")
+
+
+def record(tracelift, program, folder, command, *flags, wrapper=()):
+    """Returns what the program measured, and the recorder's result."""
+    with RunningProgram([*wrapper, *program.command()], program.sdk.env) as target:
+        assert target.read_line() == "ready"
+        run = start_recording(tracelift, folder, "-p", target.pid, "--json", *flags, wrapper=wrapper)
+        measured = json.loads(target.ask(command))
+        run.signal(signal.SIGINT)
+        return measured, run.finish().json()
+
+
+def waits_by_line(tracelift, *inputs):
+    rows = tracelift.json("lines", *inputs, "--metric", "wait", "-n", 0)["lines"]
+    return {(Path(row["file"]).name, row["line"]): row["self"] for row in rows}
+
+
+def check_waits(tracelift, program, folder, measured, kinds):
+    found = waits_by_line(tracelift, folder)
+    for kind in kinds:
+        # Most waits spin first, and on a busy machine that is time in the queue for a core.
+        least = 0.95 if kind == "sleep" else 0.5
+        assert least * PLANNED_MS <= found[program.line(kind)] <= measured[kind], kind
+
+
+def self_times(tracelift, *args, key="functions"):
+    rows = tracelift.json("top", *args, "-n", 0)[key]
+    return {row["name"]: row["self"] for row in rows if row["self"]}
+
+
+@pytest.fixture(scope="module")
+def six_waits(tracelift, program, kernel_sampler, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("waits") / "recording"
+    return folder, *record(tracelift, program, folder, "waits")
+
+
+def may_read_other_processes():
+    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
+    return not scope.exists() or int(scope.read_text()) == 0
+
+
+def test_each_wait_is_on_its_line(tracelift, program, six_waits):
+    folder, measured, _ = six_waits
+    sees_all = os.geteuid() == 0 or may_read_other_processes()
+    check_waits(tracelift, program, folder, measured, KINDS if sees_all else KINDS[1:4])
+
+
+def test_a_user_gets_the_stacks_by_reading_blocked_threads(
+    tracelift, program, kernel_sampler, tmp_path
+):
+    measured, _ = record(tracelift, program, tmp_path / "out", "waits", wrapper=UNPRIVILEGED)
+    kinds = KINDS if may_read_other_processes() else KINDS[1:4]
+    check_waits(tracelift, program, tmp_path / "out", measured, kinds)
+
+
+def test_parked_threads_are_in_wall_time_only(tracelift, six_waits):
+    def has_finalizer(metric):
+        threads = self_times(tracelift, six_waits[0], "-m", metric, "--by", "thread", key="threads")
+        return any("Finalizer" in name and ms > PLANNED_MS for name, ms in threads.items())
+
+    assert has_finalizer("wall") and not has_finalizer("wait")
+    calls = self_times(tracelift, six_waits[0], "-m", "wait", "--by", "type", key="types")
+    assert calls["System.Threading.Thread.Sleep"] >= 0.95 * PLANNED_MS
+    assert not any("Read" in call for call in calls)
+
+
+def test_summaries_lead_with_waiting(tracelift, six_waits):
+    folder, _, summary = six_waits
+    assert summary["waits"]["mostly_waiting"] and summary["cores_used"] < 0.5
+    assert summary["waits"]["sites"][0]["function"].startswith("Program.Wait")
+    assert tracelift("top", folder).stdout.startswith("Mostly waiting: ")
+
+
+def test_perfetto_shows_the_states_of_threads(tracelift, oracle, six_waits, tmp_path):
+    for metric in ("cpu", "wall"):
+        tracelift("convert", six_waits[0], "-m", metric, "-o", tmp_path / f"{metric}.pftrace")
+    rows = oracle.perfetto(
+        tmp_path / "cpu.pftrace",
+        sql="""select s.name, sum(s.dur) as ns from slice s join track t on t.id = s.track_id
+               where t.name like 'State %' group by 1""",
+    )
+    states = {row["name"]: int(row["ns"]) for row in rows}
+    assert states["Blocked"] > len(KINDS) * PLANNED_MS * 10**6 > states["Running"] > 0
+    assert oracle.perfetto(tmp_path / "wall.pftrace")["open_slices"] == 0
+
+
+@pytest.mark.parametrize("sampler", ["auto", "runtime"])
+def test_a_starved_pool_names_the_blocking_line(tracelift, program, tmp_path, sampler):
+    flags = ("--sampler", sampler, "--providers", f"{FRAMEWORK_EVENTS}:0x2:5")
+    measured, _ = record(tracelift, program, tmp_path / "out", "starve", *flags)
+    pool = tracelift.json("top", tmp_path / "out", "-m", "wait")["thread_pool"]
+    site = pool["blocked_in"]
+    assert pool["starved"] and pool["most_threads"] >= measured["threads"]
+    assert (Path(site["file"]).name, site["line"]) == program.line("sync-over-async")
+    assert pool["queue"]["work_items"] >= measured["items"] and pool["queue"]["p50_ms"] >= 1000
+    assert "Thread pool starved" in tracelift("top", tmp_path / "out", "-m", "wait").stdout
+
+
+def test_a_pool_that_awaits_is_not_starved(tracelift, program, kernel_sampler, tmp_path):
+    pool = record(tracelift, program, tmp_path / "out", "healthy")[1]["thread_pool"]
+    assert pool["starved"] is False and pool["queue"] is None
+
+
+@pytest.mark.release
+def test_a_flood_of_switches_is_not_stored(tracelift, program, kernel_sampler, tmp_path):
+    _, summary = record(tracelift, program, tmp_path / "out", "pingpong")
+    events = tracelift.json("info", tmp_path / "out")["events_by_provider"]["Tracelift.Threads"]
+    # The budget, and what may pass before the recorder notices.
+    assert 1000 < events < 40_000 + 20 * summary["duration_ms"] + 40_000
+
+
+def test_the_wait_events_of_dotnet_trace(tracelift, captures):
+    top = tracelift.json("top", captures / "wait-handles.nettrace", "-m", "wait")
+    assert top["functions"][0]["name"] == "Lab.Cpu.BlockingHandler"
+    assert top["functions"][0]["self"] >= 40 * 300
+
+
+def test_a_lock_that_waits_for_a_handle_counts_once(tracelift, tmp_path):
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "App.Locks")
+    trace.method(0, 0x2000, 0x100, "App.Waits")
+    for ms, event, stack in ((10, 81, 0x1010), (11, 301, 0x1010), (39, 302, 0), (40, 91, 0)):
+        trace.event(ms, event, bytes(32), stack=[stack] if stack else [])
+    trace.event(50, 301, bytes(32), stack=[0x2010])
+    trace.event(75, 302, bytes(32))
+    file = trace.save(tmp_path / "trace.nettrace")
+    assert self_times(tracelift, file, "-m", "wait") == {"App.Locks": 30, "App.Waits": 25}
+    assert self_times(tracelift, file, "-m", "wait", "--from", "20ms", "--to", "60ms") == {
+        "App.Locks": 20,
+        "App.Waits": 10,
+    }
+
+
+def test_the_pools_own_events_give_queue_delay_and_starvation(tracelift, tmp_path):
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "App.Blocks")
+    trace.method(0, 0x2000, 0x100, "System.Threading.ThreadPoolWorkQueue.Dispatch")
+    for thread in (1, 2):
+        trace.event(1, 301, bytes(32), thread=thread, stack=[0x1010, 0x2010])
+    for item in range(100):
+        trace.event(2, 30, struct.pack("<q", item), provider=FRAMEWORK_EVENTS, thread=3)
+    for item in range(100):
+        trace.event(2.5 + item / 2, 31, struct.pack("<q", item), provider=FRAMEWORK_EVENTS, thread=4)
+    for ms, threads in ((100, 3), (200, 4)):
+        trace.event(ms, 55, struct.pack("<d2IH", 0, threads, STARVATION, 0), thread=5)
+    for thread in (1, 2):
+        trace.event(501, 302, bytes(32), thread=thread)
+    pool = tracelift.json("top", trace.save(tmp_path / "trace.nettrace"), "-m", "wait")["thread_pool"]
+    assert (pool["starved"], pool["exhausted_ms"], pool["threads_added"]) == (True, 500, 2)
+    assert pool["queue"] == {"work_items": 100, "p50_ms": 25, "p99_ms": 49.5, "longest_ms": 50}
+
+
+def test_shares_of_wall_time_add_up_over_threads(tracelift, tmp_path):
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "App.Works")
+    trace.method(0, 0x2000, 0x100, "App.Sleeps")
+    for ms in range(1, 11):
+        trace.sample(ms, [0x1010], thread=1)
+        for thread in (2, 3, 4):
+            trace.sample(ms, [0x2010], thread=thread, managed=False)
+    top = tracelift.json("top", trace.save(tmp_path / "trace.nettrace"), "-m", "wall")
+    assert [row["self_share"] for row in top["functions"]] == [0.75, 0.25]
+
+
+def test_every_state_counts_once_in_wall_time(tracelift, tmp_path):
+    trace = TraceWriter6(ProcessId=100)
+    fields = dict.fromkeys(("Kind", "DurationNs", "EndedNsAgo"), VARUINT)
+
+    def off_cpu(ms, kind, duration, ago=0):
+        payload = b"".join(map(varint, (kind, duration * 10**6, ago * 10**6)))
+        trace.event(ms, "Tracelift.Threads", 1, "OffCpu", fields, payload)
+
+    trace.system(0, 0, 100, "app", "")
+    off_cpu(32, BLOCKED, 30, ago=2)
+    off_cpu(40, READY, 10)
+    for ms in range(41, 46):
+        trace.cpu(ms, [0x1010])
+    off_cpu(100, UNWATCHED, 60)
+    off_cpu(100, 9, 50)
+    file = trace.save(tmp_path / "samples.nettrace")
+    assert self_times(tracelift, file, "-m", "wall") == {
+        "[no stack]": 30,
+        "[waiting for a core]": 10,
+        "[unknown]": 5,
+        "[not watched]": 55,
+    }
+    assert self_times(tracelift, file, "-m", "wait") == {"[no stack]": 30}
+    assert "WAITS_UNWATCHED" in warning_codes(tracelift.json("top", file, "-m", "wait"))
