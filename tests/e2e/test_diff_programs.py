@@ -73,9 +73,11 @@ def test_a_pprof_baseline_is_small_and_gives_the_same_result(tracelift, runs, tm
     for base in (runs("base-a"), runs("base-a")[:1]):
         tracelift("convert", *base, "-o", baseline := tmp_path / "baseline.pb.gz")
         assert baseline.stat().st_size < 10_000
-        assert tracelift.json("diff", baseline, "--vs", *runs("slow"), "-n", 3) == tracelift.json(
-            "diff", *base, "--vs", *runs("slow"), "-n", 3
-        )
+        stored = tracelift.json("diff", baseline, "--vs", *runs("slow"), "-n", 3)
+        recorded = tracelift.json("diff", *base, "--vs", *runs("slow"), "-n", 3)
+        # The tracer's own time is in no sample, so a pprof file does not have it.
+        recorded["apart"] = [row for row in recorded["apart"] if row["name"] != "tracer"]
+        assert stored == recorded
 
 
 def test_other_runtimes_and_cut_recordings_are_flagged(tracelift, captures):

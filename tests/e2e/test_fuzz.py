@@ -14,7 +14,8 @@ from support.paths import BINARY, CAPTURES, CORPUS
 pytestmark = pytest.mark.once
 
 TARGETS = ["nettrace", "nettrace-6", "events", "heap-walk", "gcdump", "pprof"]
-TARGETS += ["pe", "pdb", "bundle", "manifest", "pairs", "ipc", "archive", "inlined-names"]
+TARGETS += ["pe", "pdb", "bundle", "manifest", "process", "pairs", "ipc", "archive"]
+TARGETS += ["inlined-names"]
 FUZZ = ROOT / "tests/fuzz"
 MUTATIONS = 200
 
@@ -34,8 +35,12 @@ def run(tool, *args):
 def small(tmp_path_factory):
     folder = small_inputs.write_all(tmp_path_factory.mktemp("small"), BINARY)
     recording = CORPUS / "recordings/storefront-fs.tar.zst"
+    header = "clock_ns,resident_bytes,user_ns,system_ns,threads,throttled_ns"
+    (folder / "process.csv").write_text(f"{header}\n5,4096,0,0,1,\n90,,7,3,2,8\n")
     members = ["--wildcards", "*/manifest.json", "*/symbols/*", "--transform=s,.*/,,"]
     subprocess.run(["tar", "--zstd", "-xf", recording, "-C", folder, *members], check=True)
+    header = "clock_ns,resident_bytes,user_ns,system_ns,threads,throttled_ns"
+    (folder / "process.csv").write_text(f"{header}\n5,4096,0,0,1,\n90,,7,3,2,8\n")
     members = ["--wildcards", "*/symbols/*.dll", "*/inlined.names", "--transform=s,.*/,,"]
     precompiled = CAPTURES / "precompiled.tar.zst"
     subprocess.run(["tar", "--zstd", "-xf", precompiled, "-C", folder, *members], check=True)

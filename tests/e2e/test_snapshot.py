@@ -219,7 +219,7 @@ def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):
         if 60 <= ms < 63:
             trace.sample(ms, [0x2010], thread=2)
     trace.save(tmp_path / "trace.nettrace")
-    assert tracelift.json("top", tmp_path)["total"] == 110
+    assert tracelift.json("top", tmp_path)["total"] == 107  # The callback's 3 ms are the tracer's.
     walk.event(55, 18, struct.pack("<2IH4Q", 0, 1, 0, 0x2000, 24, 1, 0))
     file = walk.save(tmp_path / "heap-001.nettrace")
     # Captures with one starting time count as copies of each other, so start this one 1 ns later.

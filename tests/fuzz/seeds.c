@@ -159,6 +159,8 @@ static bool cut_input(void *context, const tl_input *input) {
         save(cutter, "ipc", file);
     else if (tl_ends_with(input->stream->name, "manifest.json"))
         save(cutter, "manifest", file);
+    else if (tl_ends_with(input->stream->name, "process.csv"))
+        save(cutter, "process", file);
     else if (tl_ends_with(input->stream->name, "comparison.json"))
         save(cutter, "pairs", file);
     else if (tl_ends_with(input->stream->name, "inlined.names"))

@@ -34,12 +34,20 @@ static tl_bytes trace_of_one_sample(tl_arena *arena) {
     return script_to_nettrace(arena, gathered(script, &bytes));
 }
 
-// A manifest beside a capture of one sample.
-static bool prepare_recording(tl_arena *arena, tl_bytes input) {
+// A file beside a capture of one sample.
+static bool prepare_recording(tl_arena *arena, const char *file, tl_bytes input) {
     mkdir("recording", 0700);
     fuzz_write_file("recording/trace.nettrace", trace_of_one_sample(arena));
-    fuzz_write_file("recording/manifest.json", input);
+    fuzz_write_file(file, input);
     return true;
+}
+
+static bool prepare_manifest(tl_arena *arena, tl_bytes input) {
+    return prepare_recording(arena, "recording/manifest.json", input);
+}
+
+static bool prepare_process_samples(tl_arena *arena, tl_bytes input) {
+    return prepare_recording(arena, "recording/process.csv", input);
 }
 
 // The file that `compare` writes, beside two sides of one sample each.
@@ -153,7 +161,8 @@ static const fuzz_target targets[] = {
     {"gcdump", prepare_file, COMMANDS(heap_commands)},
     {"ipc", read_reply, NULL, 1},
     {"pprof", prepare_file, COMMANDS(pprof_commands)},
-    {"manifest", prepare_recording, COMMANDS(recording_commands)},
+    {"manifest", prepare_manifest, COMMANDS(recording_commands)},
+    {"process", prepare_process_samples, COMMANDS(recording_commands)},
     {"pairs", prepare_pairs, COMMANDS(pairs_commands)},
     {"archive", prepare_file, COMMANDS(archive_commands)},
     {"pe", prepare_pe, COMMANDS(symbol_commands)},
