@@ -103,7 +103,7 @@ def test_an_example(tracelift, named_inputs, example, tmp_path):
     for output in re.findall(r" -o (app\.tar\.zst)", example.command):
         (folder / output).unlink()  # It is a link into the corpus.
     printed = squeezed(run_example(tracelift, example.command, folder).stdout)
-    if "storefront-" in example.command:
+    if re.search("storefront-|shop-fs", example.command):
         for piece in re.split("[\n…]", example.shown):
             assert squeezed(piece) in printed
 
