@@ -18,6 +18,7 @@ const tl_option tl_profile_options[] = {
     {"hide", 0, "PATTERN", "Take matching functions out of the stacks; their time goes to the caller"},
     {"own-code", 0, NULL, "Charge all other code to the nearest function of yours that calls it"},
     {"thread", 0, "ID|PATTERN", "Keep only these threads; may be repeated"},
+    {"endpoint", 0, "PATTERN", "Keep only what threads did for requests to these endpoints; may be repeated"},
     PROCESS_OPTION,
     {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
     {"to", 0, "TIME", "End this far into the recording"},
@@ -42,6 +43,7 @@ bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request) {
     filter->focus = tl_joined_patterns(cli, "focus");
     filter->ignore = tl_joined_patterns(cli, "ignore");
     filter->hide = tl_joined_patterns(cli, "hide");
+    filter->endpoint = tl_joined_patterns(cli, "endpoint");
     filter->own_code = tl_flag(cli, "own-code");
     filter->threads = tl_arg_list(cli, "thread");
     filter->from = tl_arg_duration(cli, "from", 0);

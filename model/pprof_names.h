@@ -8,6 +8,7 @@
 #define TL_PPROF_THREAD_ID "tid"
 #define TL_PPROF_PROCESS_ID "pid"
 #define TL_PPROF_TYPE "type"
+#define TL_PPROF_ENDPOINT "endpoint"
 
 // The sample type that a differential profile has in place of the count.
 #define TL_PPROF_BASE "base"

@@ -53,8 +53,8 @@ uint32_t tl_profile_add_stack(tl_profile *profile, const uint32_t *frames_leaf_f
     return tl_intern(profile->arena, &profile->stacks, frames_leaf_first, depth * sizeof *frames_leaf_first);
 }
 
-uint32_t tl_profile_add_context(tl_profile *profile, tl_context context) {
-    uint32_t *id = tl_map_at(profile->arena, &profile->context_keys, tl_pair(context.thread, context.label));
+static uint32_t add_context(tl_profile *profile, tl_map *keys, uint64_t key, tl_context context) {
+    uint32_t *id = tl_map_at(profile->arena, keys, key);
     if (!id) return TL_NONE;
     if (*id != TL_NONE) return *id;
     if (profile->contexts.count == TL_MOST_CONTEXTS)
@@ -62,6 +62,19 @@ uint32_t tl_profile_add_context(tl_profile *profile, tl_context context) {
     else if (TL_PUSH(profile->arena, &profile->contexts, context))
         *id = (uint32_t)profile->contexts.count - 1;
     return *id;
+}
+
+uint32_t tl_profile_add_context(tl_profile *profile, tl_context context) {
+    return add_context(profile, &profile->context_keys, tl_pair(context.thread, context.label), context);
+}
+
+uint32_t tl_context_in_endpoint(tl_profile *profile, uint32_t context, uint32_t endpoint) {
+    if (context == TL_NONE || endpoint == TL_NONE) return context;
+    uint32_t copy = add_context(profile, &profile->context_copies, tl_pair(context, endpoint),
+                                profile->contexts.items[context]);
+    return copy != TL_NONE && tl_map_put(profile->arena, &profile->endpoint_by_context, copy, endpoint)
+               ? copy
+               : TL_NONE;
 }
 
 bool tl_profile_add_moment(tl_profile *profile, int64_t time, int64_t weight) {

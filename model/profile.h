@@ -103,6 +103,9 @@ typedef struct {
     tl_intern_table stacks; // Read with tl_profile_stack(). None is empty.
     tl_intern_table labels; // Allocated or thrown types.
     TL_ARRAY(tl_context) contexts;
+    // A context has a copy for each endpoint that its thread worked for.
+    tl_intern_table endpoints;
+    tl_map endpoint_by_context, context_copies;
 
     // Per moment, in time order. A tick stands for the time before it, so it may reach back before 0.
     tl_i64_array times;
@@ -231,6 +234,14 @@ static inline uint32_t tl_sample_thread(const tl_profile *profile, const tl_samp
 static inline uint32_t tl_sample_label(const tl_profile *profile, const tl_sample *sample) {
     return profile->contexts.items[sample->context].label;
 }
+
+// An index of the profile's `endpoints`, or TL_NONE.
+static inline uint32_t tl_sample_endpoint(const tl_profile *profile, const tl_sample *sample) {
+    return tl_map_get(&profile->endpoint_by_context, sample->context);
+}
+
+// The context's copy for an endpoint, which may be TL_NONE. TL_NONE when there is no memory.
+uint32_t tl_context_in_endpoint(tl_profile *profile, uint32_t context, uint32_t endpoint);
 
 // A name for each function that no other has: its own, with the parameters and then the module added only
 // where overloads need them. NULL when there is no memory.

@@ -62,3 +62,16 @@ static inline tl_index_range tl_runs_of(const tl_request_log *log, const tl_requ
 static inline tl_index_range tl_calls_of(const tl_request_log *log, const tl_request *request) {
     return (tl_index_range){request == log->requests.items ? 0 : request[-1].calls_end, request->calls_end};
 }
+
+// How many of the ordered runs have started by that time.
+static inline size_t tl_runs_started_by(const tl_request_run *runs, size_t count, int64_t time) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (runs[middle].start <= time)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}

@@ -8,6 +8,7 @@
 #include "model/inlining.h"
 #include "model/module.h"
 #include "model/raw_stacks.h"
+#include "model/requests.h"
 #include "model/symbols.h"
 
 typedef enum {
@@ -175,6 +176,8 @@ typedef struct {
     tl_map throw_sites;         // Its keys are the innermost return addresses in the stacks of throws.
     uint64_t rundown_thread_id; // The thread that listed the methods at the end; 0 if none did.
     int64_t rundown_start;
+
+    tl_request_log requests;
 
     // Empty unless they were asked for.
     tl_intern_table labels;

@@ -111,6 +111,7 @@ static bool rename_samples(type_namer *namer) {
             return false;
         if (*renamed == context.label) continue;
         uint32_t relabelled = tl_profile_add_context(profile, (tl_context){context.thread, *renamed});
+        relabelled = tl_context_in_endpoint(profile, relabelled, tl_sample_endpoint(profile, sample));
         if (relabelled == TL_NONE) return false;
         *sample = tl_sample_of(sample->first, sample->count, sample->stack, relabelled, sample->state);
     }

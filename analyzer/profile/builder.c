@@ -4,6 +4,7 @@
 #include "analyzer/profile/inlined.h"
 #include "analyzer/profile/part_builder.h"
 #include "analyzer/profile/thread_names.h"
+#include "analyzer/requests/samples.h"
 #include "dotnet/native_aot.h"
 #include "model/kernel_samples.h"
 
@@ -95,7 +96,8 @@ bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_b
     size_t first_sample = profile->all_samples.count;
     bool ok = add_part(profile, trace) && sources[profile->metric]->add_samples(&builder) &&
               (options->raw_frames || tl_charge_async_machinery(&scratch, profile, first_sample)) &&
-              tl_name_threads(&scratch, profile, first_thread, first_sample);
+              tl_name_threads(&scratch, profile, first_thread, first_sample) &&
+              tl_link_samples_to_requests(&builder, first_sample);
     if (ok) tl_warn_of_inlined_handlers(profile, first_sample);
     tl_arena_free(&scratch);
     return ok;

@@ -6,6 +6,7 @@
 typedef struct {
     bool raw_frames; // Keep the frames in which the runtime stopped a thread or raised an event.
     tl_symbol_finder symbols;
+    bool ignores_requests; // Samples then have no endpoints, and no callers that await them.
 } tl_build_options;
 
 // The TL_READ_ bits that a trace must be read with to have the metric.

@@ -12,14 +12,14 @@ typedef struct {
     tl_profile *profile;
     const tl_filter *filter;
     const bool *focused, *ignored, *hidden; // By function; NULL when there is no such pattern.
-    bool *kept_threads;                     // NULL keeps all.
+    bool *kept_threads, *kept_endpoints;    // NULL keeps all.
     uint32_t *new_stacks;                   // By stack: its replacement, DROPPED, or TL_NONE until it is met.
     tl_u32_array frames;
 } filtering;
 
 bool tl_filter_is_set(const tl_filter *filter) {
-    return filter->focus || filter->ignore || filter->hide || filter->own_code || filter->threads.count ||
-           filter->from || filter->to != INT64_MAX;
+    return filter->focus || filter->ignore || filter->hide || filter->own_code || filter->endpoint ||
+           filter->threads.count || filter->from || filter->to != INT64_MAX;
 }
 
 static void check_pattern(tl_arena *scratch, const char *role, const char *text) {
@@ -31,6 +31,7 @@ bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
     check_pattern(&scratch, "focus", filter->focus);
     check_pattern(&scratch, "ignore", filter->ignore);
     check_pattern(&scratch, "hide", filter->hide);
+    check_pattern(&scratch, "endpoint", filter->endpoint);
     TL_EACH(const char *const, thread, &filter->threads) {
         check_pattern(&scratch, "thread", *thread);
     }
@@ -87,6 +88,26 @@ static bool keep_threads(filtering *state, const char *text) {
     return tl_ok(state->scratch->diag);
 }
 
+static bool keep_endpoints(filtering *state) {
+    const tl_intern_table *endpoints = &state->profile->endpoints;
+    bool any = false;
+    if (!(state->kept_endpoints = TL_NEW(state->scratch, bool, endpoints->entries.count))) return false;
+    tl_pattern *pattern = tl_pattern_new(state->scratch, "endpoint", state->filter->endpoint);
+    for (uint32_t i = 0; pattern && i < endpoints->entries.count; i++)
+        if (tl_pattern_matches(pattern, tl_interned_string(endpoints, i)))
+            any = state->kept_endpoints[i] = true;
+    tl_pattern_free(pattern);
+    if (!any) TL_WARN(state->scratch->diag, no_endpoint_matches, state->filter->endpoint);
+    return tl_ok(state->scratch->diag);
+}
+
+static bool has_kept_context(const filtering *state, const tl_sample *sample) {
+    if (state->kept_threads && !state->kept_threads[tl_sample_thread(state->profile, sample)]) return false;
+    if (!state->kept_endpoints) return true;
+    uint32_t endpoint = tl_sample_endpoint(state->profile, sample);
+    return endpoint != TL_NONE && state->kept_endpoints[endpoint];
+}
+
 // Above the user's frames, a cut stays in view: their callers may be the user's too.
 static bool is_shown(const filtering *state, uint32_t function, uint32_t shown_so_far) {
     const tl_function *described = &state->profile->functions.items[function];
@@ -141,8 +162,7 @@ static bool filter_samples(filtering *state) {
             to = moment_at(profile, next_part, state->filter->to);
         }
         uint32_t first = TL_MAX(sample.first, from), end = TL_MIN(sample.first + sample.count, to);
-        if (first >= end || (state->kept_threads && !state->kept_threads[tl_sample_thread(profile, &sample)]))
-            continue;
+        if (first >= end || !has_kept_context(state, &sample)) continue;
         uint32_t *stack = &state->new_stacks[sample.stack];
         if (*stack == TL_NONE && (*stack = filter_stack(state, sample.stack)) == TL_NONE) return false;
         if (*stack != DROPPED)
@@ -165,6 +185,7 @@ static bool apply(filtering *state) {
     TL_EACH(const char *const, thread, &filter->threads) {
         if (!keep_threads(state, *thread)) return false;
     }
+    if (filter->endpoint && !keep_endpoints(state)) return false;
     state->new_stacks = tl_new_indices(scratch, tl_profile_stack_count(profile));
     return tl_ok(scratch->diag) && filter_samples(state);
 }

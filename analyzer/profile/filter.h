@@ -8,6 +8,7 @@ typedef struct {
     const char *focus;       // Keep only stacks with a matching frame.
     const char *ignore;      // Drop stacks with a matching frame.
     const char *hide;        // Take matching frames out of the stacks.
+    const char *endpoint;    // Keep only the samples of requests to an endpoint whose name matches.
     bool own_code;           // Take all frames but the user's out.
     tl_string_array threads; // Ids, lists of ids, or patterns for names. Empty keeps all.
     int64_t from, to;        // From the start of each part; `to` is not included.

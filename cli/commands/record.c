@@ -3,6 +3,7 @@
 #include "cli/recording/options.h"
 #include "cli/recording/summary.h"
 #include "recorder/kernel/sampler.h"
+#include "recorder/request_providers.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -22,6 +23,8 @@ static const tl_option options[] = {
      "Who samples: the kernel is exact, the runtime also sees waiting; auto is the kernel where allowed"},
     {"rate", 0, "HZ", "The kernel's samples per second that a thread runs (default 1000)"},
     {"alloc", 0, NULL, "Also record the stacks that allocate"},
+    {"requests", 0, NULL,
+     "Also record each request with its awaits and calls, which costs CPU time per request"},
     {"providers", 0, "LIST", "Further providers, as Name[:Keywords[:Level[:key=value;...]]],..."},
     {"exact-frames", 0, NULL,
      "Launch without profile-guided inlining and precompiled code, which hide frames and lines"},
@@ -71,6 +74,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .start_timeout = start_timeout(cli, request),
         .recording = request->recording,
     };
+    if (tl_flag(cli, "requests") && !tl_add_request_providers(cli->arena, &record->providers)) return false;
     tl_string_array lists = tl_arg_list(cli, "providers");
     TL_EACH(const char *const, list, &lists) {
         if (!tl_parse_providers(cli->arena, *list, &record->providers)) return false;

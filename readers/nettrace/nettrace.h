@@ -42,7 +42,7 @@ typedef struct {
 } tl_event_consumer;
 
 enum {
-    TL_MOST_CONSUMERS = 4
+    TL_MOST_CONSUMERS = 5
 };
 
 typedef struct {

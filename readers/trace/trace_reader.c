@@ -1,3 +1,4 @@
+#include "readers/requests/requests.h"
 #include "readers/trace/gc_events.h"
 #include "readers/trace/handlers.h"
 
@@ -38,7 +39,9 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     reader.universal = (tl_universal_reader){.arena = arena, .scratch = &reader.scratch};
     tl_gc_reader *gc = details & TL_READ_GC ? tl_gc_reader_new(&reader.scratch, &trace->capture) : NULL;
     if (gc) readers.consumers[1] = tl_gc_consumer(gc);
-    for (size_t i = 2; others && i < TL_MOST_CONSUMERS; i++) readers.consumers[i] = others->consumers[i - 2];
+    if (!(details & TL_READ_LEAVES_ONLY))
+        readers.consumers[2] = tl_request_consumer(arena, &reader.scratch, &trace->requests);
+    for (size_t i = 3; others && i < TL_MOST_CONSUMERS; i++) readers.consumers[i] = others->consumers[i - 3];
     bool ok = tl_ok(arena->diag) && tl_read_nettrace(arena, stream, &readers, &trace->capture) &&
               (!gc || tl_finish_gc_log(gc, arena, &trace->gc));
     tl_raw_stacks_seal(&trace->stacks);

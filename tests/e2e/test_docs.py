@@ -9,7 +9,7 @@ import pytest
 
 from devkit.cache import ROOT
 from devkit.process import RunningProgram
-from support.paths import CORPUS
+from support.paths import CAPTURES, CORPUS
 from support.recording import manifest
 from support.storefront import RECORDINGS, STOREFRONT, unpack
 
@@ -68,6 +68,7 @@ def named_inputs(tracelift, tmp_path_factory):
         **{recording.name: recording for recording in RECORDINGS.iterdir()},
         "corpus": CORPUS,
         "app.tar.zst": STOREFRONT,
+        "web.trace": CAPTURES / "requests/requests-net10.tar.zst",
         "bin/Release": app / "symbols",
         "src": app / "sources",
         "runs/base/1": fixed,

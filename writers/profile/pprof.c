@@ -22,7 +22,7 @@ typedef struct {
 } piece;
 
 typedef struct {
-    uint32_t stack, label, last_piece;
+    uint32_t stack, label, endpoint, last_piece;
 } sample_row;
 
 typedef struct {
@@ -167,8 +167,9 @@ static bool add_tags(writer *self) {
 // A thread's samples are in time order, so a row's newest piece is the only one that can still grow.
 static bool add_sample(writer *self, tl_sample sample) {
     const tl_profile *profile = self->export->profile;
-    sample_row first = {sample.stack, tl_sample_label(profile, &sample), TL_NONE};
-    uint32_t *id = tl_map_at(self->arena, &self->row_ids, tl_pair(first.stack, first.label));
+    sample_row first = {sample.stack, tl_sample_label(profile, &sample), tl_sample_endpoint(profile, &sample),
+                        TL_NONE};
+    uint32_t *id = tl_map_at(self->arena, &self->row_ids, tl_pair(first.stack, sample.context));
     if (!id || (*id == TL_NONE && !TL_PUSH(self->arena, &self->rows, first))) return false;
     if (*id == TL_NONE) *id = (uint32_t)self->rows.count - 1;
     uint32_t *last = &self->rows.items[*id].last_piece;
@@ -202,7 +203,7 @@ static bool list_pieces(writer *self, const sample_row *row, int64_t values[2]) 
 static bool write_sample(writer *self, const sample_row *row) {
     const tl_profile *profile = self->export->profile;
     tl_stack stack = tl_profile_stack(profile, row->stack);
-    if (!TL_RESERVE(self->arena, &self->locations, stack.depth) || !TL_RESERVE(self->arena, &self->labels, 1))
+    if (!TL_RESERVE(self->arena, &self->locations, stack.depth) || !TL_RESERVE(self->arena, &self->labels, 2))
         return false;
     size_t depth = 0;
     while (stack.depth)
@@ -223,6 +224,12 @@ static bool write_sample(writer *self, const sample_row *row) {
         type.key = string_index(self, TL_PPROF_TYPE);
         type.str = string_index(self, tl_interned_string(&profile->labels, row->label));
         sample.label[sample.n_label++] = &type;
+    }
+    Pprof__Label endpoint = PPROF__LABEL__INIT;
+    if (row->endpoint != TL_NONE) {
+        endpoint.key = string_index(self, TL_PPROF_ENDPOINT);
+        endpoint.str = string_index(self, tl_interned_string(&profile->endpoints, row->endpoint));
+        sample.label[sample.n_label++] = &endpoint;
     }
     tl_write_message_field(self->out, FIELD_SAMPLE, &sample.base);
     return true;

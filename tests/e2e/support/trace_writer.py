@@ -46,7 +46,17 @@ class TraceWriter:
         self._bytes += _object_start(name, 2) + struct.pack("<I", len(content))
         self._bytes += bytes(-len(self._bytes) % 4) + content + b"\6"
 
-    def _record(self, block, payload, type_id=0, number=0, thread=0, stack_id=0, ticks=START_TICKS):
+    def _record(
+        self,
+        block,
+        payload,
+        type_id=0,
+        number=0,
+        thread=0,
+        stack_id=0,
+        ticks=START_TICKS,
+        activity=b"",
+    ):
         if self._compressed:
             numbers = (
                 type_id,
@@ -56,14 +66,15 @@ class TraceWriter:
                 thread,
                 stack_id,
                 ticks,
-                len(payload),
             )
-            record = b"\x8f" + b"".join(map(varint, numbers)) + payload
+            header = (b"\x9f" if activity else b"\x8f") + b"".join(map(varint, numbers))
+            record = header + activity + varint(len(payload)) + payload
             self._block(block, struct.pack("<2H2Q", 20, 1, ticks, ticks) + record)
             return
         header = struct.pack(
-            "<2I2Q2IQ32xI", type_id, number, thread, thread, 0, stack_id, ticks, len(payload)
+            "<2I2Q2IQ32s", type_id, number, thread, thread, 0, stack_id, ticks, activity
         )
+        header += struct.pack("<I", len(payload))
         record = header + payload + bytes(-len(payload) % 4)
         self._block(block, struct.pack("<2H2QI", 20, 0, ticks, ticks, len(record)) + record)
 
@@ -82,6 +93,7 @@ class TraceWriter:
         stack=(),
         name="",
         fields=bytes(4),
+        activity=b"",
     ):
         """`stack` is addresses, leaf first. `fields` describes the payload, as metadata does."""
         key = (provider, event_id, version, name, fields)
@@ -107,6 +119,7 @@ class TraceWriter:
             thread,
             stack_id,
             self._ticks(ms),
+            activity,
         )
 
     def method(

@@ -1,0 +1,129 @@
+// Finds what a request awaited before each of its runs. Of the awaits that are open then, the one that ends
+// first is what lets it go on. Its callers are the awaits of its method's task, of theirs, and so on.
+#include "readers/requests/reader.h"
+
+enum {
+    MOST_OPEN = 128,
+    LONGEST_CHAIN = 32
+};
+
+typedef struct {
+    const tl_await *items[MOST_OPEN];
+    size_t count;
+} open_awaits;
+
+typedef struct {
+    uint32_t stacks[LONGEST_CHAIN];
+    size_t count;
+} await_chain;
+
+// Of two that end together, the inner one began first.
+static size_t first_to_end(const open_awaits *open) {
+    size_t first = 0;
+    for (size_t i = 1; i < open->count; i++) {
+        const tl_await *await = open->items[i], *best = open->items[first];
+        if (await->end < best->end || (await->end == best->end && await->start < best->start)) first = i;
+    }
+    return first;
+}
+
+// The awaits that end last are those around the others, so they are the ones to keep.
+static void add_open(open_awaits *open, const tl_await *await) {
+    open->items[open->count < MOST_OPEN ? open->count++ : first_to_end(open)] = await;
+}
+
+static const tl_await *take(open_awaits *open, size_t index) {
+    const tl_await *taken = open->items[index];
+    open->items[index] = open->items[--open->count];
+    return taken;
+}
+
+static const tl_await *take_caller(open_awaits *open, const tl_await *await) {
+    for (size_t i = 0; i < open->count; i++)
+        if (open->items[i]->task == await->waiter) return take(open, i);
+    return NULL;
+}
+
+static const tl_await *take_callee(open_awaits *open, const tl_await *await) {
+    for (size_t i = 0; i < open->count; i++)
+        if (open->items[i]->waiter == await->task) return take(open, i);
+    return NULL;
+}
+
+// Task.WhenAll and the like break the links. The chain then goes on with the awaits that lead to the one
+// that ends last, since that is around all the others.
+static void add_outermost(open_awaits *open, const tl_await *top, await_chain *chain) {
+    size_t last = 0, first_added = chain->count;
+    for (size_t i = 1; i < open->count; i++)
+        if (open->items[i]->end > open->items[last]->end) last = i;
+    if (!open->count || open->items[last]->end <= top->end) return;
+    for (const tl_await *await = take(open, last); await && chain->count < LONGEST_CHAIN;
+         await = take_callee(open, await))
+        chain->stacks[chain->count++] = await->stack;
+    for (size_t low = first_added, high = chain->count; low + 1 < high; low++, high--) {
+        uint32_t inner = chain->stacks[high - 1];
+        chain->stacks[high - 1] = chain->stacks[low];
+        chain->stacks[low] = inner;
+    }
+}
+
+static uint32_t intern_chain(tl_request_reader *reader, const open_awaits *open) {
+    open_awaits left;
+    left.count = open->count;
+    for (size_t i = 0; i < open->count; i++) left.items[i] = open->items[i];
+    await_chain chain = {.count = 0};
+    const tl_await *top = take(&left, first_to_end(&left));
+    for (const tl_await *await = top; await && chain.count < LONGEST_CHAIN;
+         await = take_caller(&left, await)) {
+        chain.stacks[chain.count++] = await->stack;
+        top = await;
+    }
+    add_outermost(&left, top, &chain);
+    return tl_intern(reader->arena, &reader->log->await_chains, chain.stacks, chain.count * sizeof(uint32_t));
+}
+
+static int compare_awaits(const void *left, const void *right) {
+    const tl_await *a = left, *b = right;
+    return a->start != b->start ? TL_COMPARE(a->start, b->start) : TL_COMPARE(a->task, b->task);
+}
+
+// Those who await one task take turns to go on. This request's turn came when it next ran.
+static int64_t end_of_shared(const tl_open_request *request, const tl_await *await) {
+    const tl_request_run *runs = request->runs.items;
+    size_t started = tl_runs_started_by(runs, request->runs.count, await->end);
+    bool is_running = started && runs[started - 1].end > await->end;
+    return is_running || started == request->runs.count ? await->end : runs[started].start;
+}
+
+// A request did not wait for what outlasted it.
+static void keep_ordered_awaits(tl_open_request *request) {
+    size_t kept = 0;
+    bool is_ordered = true;
+    TL_EACH(tl_await, await, &request->awaits) {
+        if (await->is_shared) await->end = end_of_shared(request, await);
+        if (request->has_ended && await->end > request->end) continue;
+        is_ordered &= !kept || request->awaits.items[kept - 1].start <= await->start;
+        request->awaits.items[kept++] = *await;
+    }
+    request->awaits.count = kept;
+    if (!is_ordered) TL_SORT(&request->awaits, compare_awaits);
+}
+
+// An await ends just before the run that it starts, so the middle of the gap is the time to look at.
+bool tl_find_await_chains(tl_request_reader *reader, tl_open_request *request) {
+    keep_ordered_awaits(request);
+    open_awaits open;
+    open.count = 0;
+    size_t next = 0;
+    int64_t busy_until = request->start;
+    TL_EACH(tl_request_run, run, &request->runs) {
+        int64_t time = run->start - TL_MAX(run->start - busy_until, 0) / 2;
+        for (size_t i = open.count; i-- > 0;)
+            if (open.items[i]->end <= time) take(&open, i);
+        for (; next < request->awaits.count && request->awaits.items[next].start <= time; next++)
+            if (request->awaits.items[next].end > time) add_open(&open, &request->awaits.items[next]);
+        if (open.count && (run->awaits = intern_chain(reader, &open)) == TL_NONE) return false;
+        busy_until = TL_MAX(busy_until, run->end);
+    }
+    return true;
+}

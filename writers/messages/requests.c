@@ -1,0 +1,23 @@
+// Messages about requests.
+#include "writers/messages/wording.h"
+
+TL_ERROR(
+    no_requests, NO_DATA,
+    "{input} has no requests: none started while it was recorded, or they were not asked for. To get them, "
+    "use `tracelift record --requests`.");
+TL_ERROR(only_untracked_requests, NO_DATA,
+         "the requests in {input} have no activity ids, so their ends cannot be found. Record again with "
+         "`tracelift record --requests`.");
+TL_WARNING(
+    untracked_requests, REQUESTS_INCOMPLETE,
+    "{count:count} request{count:s} in {input} had no activity id, as happens while a session starts, and "
+    "could not be counted.");
+TL_WARNING(
+    requests_undivided, REQUESTS_INCOMPLETE,
+    "{input} does not say which threads ran its requests, so all their time is \"other\". `tracelift record "
+    "--requests` records that.");
+TL_WARNING(no_request_matches, NO_MATCH, "no request matches --endpoint, --from and --to.");
+TL_WARNING(
+    no_endpoint_matches, NO_MATCH,
+    "no sample is of an endpoint that matches '{pattern}'. `tracelift requests` lists the endpoints of a "
+    "recording made with --requests.");
