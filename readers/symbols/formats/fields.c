@@ -23,6 +23,8 @@ enum {
     HAS_DATA_IN_FILE = 0x100,
     // Many fields may share one long signature, but a real table is far smaller than its file.
     WORDS_PER_FILE_BYTE = 1,
+    // Likewise, many types may share one long namespace or enclosing type.
+    NAME_BYTES_PER_FILE_BYTE = 16,
 };
 
 typedef struct {
@@ -80,7 +82,7 @@ static bool list_definitions(tl_arena *arena, table_reader *self, const tl_pe *p
     for (uint32_t i = 0; i < assembly.types.count; i++) {
         tl_table_type type = {.name = tl_full_type_name(arena, &assembly, i),
                               .flags = flags_of(&self->metadata, (tl_row){TL_TABLE_TYPE_DEF, i + 1})};
-        if (!type.name || !TL_PUSH(arena, &self->table->types, type)) return false;
+        if (!tl_add_table_type(&self->signatures, type)) return false;
     }
     return true;
 }
@@ -162,8 +164,11 @@ bool tl_read_type_table(tl_arena *arena, const tl_pe *pe, tl_type_table *table) 
     table_reader self = {.scratch = tl_arena_new(arena->diag),
                          .table = table,
                          .most_words = pe->file.size * WORDS_PER_FILE_BYTE};
-    self.signatures = (tl_signature_reader){
-        .arena = arena, .scratch = &self.scratch, .metadata = &self.metadata, .table = table};
+    self.signatures = (tl_signature_reader){.arena = arena,
+                                            .scratch = &self.scratch,
+                                            .metadata = &self.metadata,
+                                            .table = table,
+                                            .name_budget = pe->file.size * NAME_BYTES_PER_FILE_BYTE};
     bool ok = read_table(arena, &self, pe);
     tl_arena_free(&self.scratch);
     return ok;

@@ -47,14 +47,22 @@ static const char *name_of_reference(tl_signature_reader *reader, tl_row type) {
     return tl_join_type_name(reader->arena, space, names, count);
 }
 
-// A row of no table stands for the built-in type with that code. TL_NONE when there is no memory.
+bool tl_add_table_type(tl_signature_reader *reader, tl_table_type type) {
+    if (!type.name || strlen(type.name) > reader->name_budget) return false;
+    reader->name_budget -= strlen(type.name);
+    return TL_PUSH(reader->arena, &reader->table->types, type);
+}
+
+// A row of no table stands for the built-in type with that code. TL_NONE if it cannot be added.
 static uint32_t index_of_reference(tl_signature_reader *reader, tl_row type) {
+    if (reader->metadata->failed) return TL_NONE;
     uint32_t *index = tl_map_at(reader->scratch, &reader->references, tl_pair(type.table, type.row));
     if (!index || *index != TL_NONE) return index ? *index : TL_NONE;
     tl_table_type reference = {.name =
                                    type.table ? name_of_reference(reader, type) : built_in_names[type.row]};
-    if (!reference.name || !TL_PUSH(reader->arena, &reader->table->types, reference)) return TL_NONE;
-    return *index = (uint32_t)reader->table->types.count - 1;
+    if (tl_add_table_type(reader, reference)) return *index = (uint32_t)reader->table->types.count - 1;
+    reader->metadata->failed = true;
+    return TL_NONE;
 }
 
 static tl_signature_word word_for(tl_signature_reader *reader, tl_word_kind kind, tl_row type) {

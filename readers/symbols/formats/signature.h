@@ -10,8 +10,12 @@ typedef struct {
     tl_arena *arena, *scratch;
     tl_metadata *metadata;
     tl_type_table *table;
-    tl_map references; // From a TypeRef's row, or a built-in type's code, to the table's type.
+    tl_map references;  // From a TypeRef's row, or a built-in type's code, to the table's type.
+    size_t name_budget; // The bytes left for the names of types.
 } tl_signature_reader;
+
+// False when there is no memory, or the name is over the budget.
+bool tl_add_table_type(tl_signature_reader *reader, tl_table_type type);
 
 // These append to the table's words, and return false when there is no memory.
 // `signature` stays empty for a field that can hold no reference, such as a number or a pointer.
