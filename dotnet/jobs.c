@@ -96,6 +96,10 @@ bool tl_is_runtime_library(const char *file_name) {
            tl_job_of_library(file_name);
 }
 
+bool tl_is_globalization_library(const char *file_name) {
+    return tl_is_listed(NAMES("libicu*"), file_name);
+}
+
 bool tl_is_jit_probe(const char *name) {
     return tl_is_listed(probes, name);
 }

@@ -4,8 +4,13 @@
 
 #include "model/category.h"
 
+// The frame for instrumented code's counting. Its category is the JIT's.
+#define TL_JIT_PROFILING_FRAME "[JIT profiling]"
+
 // Whether a native library is the runtime, its JIT or collector, or the host that starts it.
 bool tl_is_runtime_library(const char *file_name);
+// Whether it is ICU, which compares and formats text. The runtime only passes those calls on.
+bool tl_is_globalization_library(const char *file_name);
 // Whether instrumented code calls the native function to count something for the JIT.
 bool tl_is_jit_probe(const char *name);
 

@@ -3,8 +3,6 @@
 #include "analyzer/symbolizer/stack_passes.h"
 #include "dotnet/jobs.h"
 
-#define JIT_PROFILING_FRAME "[JIT profiling]"
-
 // Consecutive frames of native code. Positions count from the leaf.
 typedef struct {
     size_t first, end;
@@ -71,7 +69,7 @@ static bool keep_frames(tl_stack_resolver *resolver, size_t first, size_t end) {
 // Counting for the JIT costs time in every call of instrumented code, so it is shown apart from compiling.
 static const char *name_of_job(const tl_stack_resolver *resolver, native_calls calls, tl_category job) {
     bool is_probe = calls.has_caller && tl_is_jit_probe(function_at(resolver, calls.entry)->name);
-    return job == TL_CATEGORY_JIT && is_probe ? JIT_PROFILING_FRAME : tl_job_frame_name(job);
+    return job == TL_CATEGORY_JIT && is_probe ? TL_JIT_PROFILING_FRAME : tl_job_frame_name(job);
 }
 
 // Whoever has the runtime's symbols gets to see its functions under the job. A native library that calls the

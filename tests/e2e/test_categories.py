@@ -1,5 +1,6 @@
 """Whose code ran, and which job the runtime was doing."""
 
+import json
 import re
 import struct
 
@@ -12,7 +13,7 @@ from support.trace_writer_v6 import TraceWriter6
 
 TRACING = "System.Diagnostics.Tracing."
 LIBRARIES = {"clr": "libcoreclr.so", "jit": "libclrjit.so", "c": "libc.so.6", "z": "libz.so"}
-LIBRARIES |= {"host": "libhostfxr.so", "marks": "[tracelift]"}
+LIBRARIES |= {"host": "libhostfxr.so", "icu": "libicui18n.so.72.1", "marks": "[tracelift]"}
 SYMBOLS = {
     "new": ("clr", "[allocation helper]"),
     "stub": ("clr", "[loader stub]"),
@@ -109,6 +110,7 @@ def categories(tracelift, *args):
         ("Main clr new", "Main [libcoreclr.so] [allocation helper]", "runtime"),
         ("Main clr c", "Main [libcoreclr.so] [libc.so.6]", "runtime"),
         ("Main z c", "Main [libz.so] [libc.so.6]", "native"),
+        ("Main clr icu c", "Main [libcoreclr.so] [libicui18n.so.72.1] [libc.so.6]", "native"),
         ("Main c kernel", "Main [libc.so.6] [kernel]", "kernel"),
         ("Main System.String.Concat", "Main System.String.Concat", "framework"),
         ("Main Newtonsoft.Json.Read", "Main Newtonsoft.Json.Read", "package"),
@@ -120,6 +122,14 @@ def test_a_stack_tells_the_job(tracelift, recording, tmp_path_factory, sampled, 
     exported = tmp_path_factory.mktemp("export") / "cpu.pb.gz"
     tracelift("convert", recording.folder, "-o", exported)
     assert categories(tracelift, exported) == {category: 1}
+
+
+@pytest.mark.parametrize(("stack", "is_slow"), [("Main stub clr jit", True), ("Main probe", False)])
+def test_compiling_is_a_slow_start_and_profiling_is_not(tracelift, recording, stack, is_slow):
+    folder = recording.sample(*[stack] * 600, *["Main"] * 400).save()
+    manifest = {"format": "tracelift-recording", "format_version": 1, "end": {"exit_code": 0}}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert ("SLOW_START" in tracelift("explain", folder).stdout) == is_slow
 
 
 def test_a_collection_is_charged_to_the_thread_that_does_it(tracelift, recording):

@@ -1,12 +1,17 @@
 // A launched program spends its time on getting ready. Every program compiles and loads, so that is a note.
 #include "analyzer/findings/rule.h"
+#include "dotnet/jobs.h"
+
+#include <string.h>
 
 enum {
     LEAST_PREPARATION = 500 * TL_NS_PER_MS
 };
 static const double NOTE_SHARE = 0.3;
 
+// The JIT profiles hot code whether or not it was precompiled, so the remedy would not save that time.
 static bool is_preparation(const tl_function *function) {
+    if (strcmp(function->name, TL_JIT_PROFILING_FRAME) == 0) return false;
     return function->category == TL_CATEGORY_JIT || function->category == TL_CATEGORY_LOADER;
 }
 
