@@ -40,7 +40,18 @@ static bool take_event_stack(span_finder *finder, const tl_lock_wait *wait, tl_t
     return take_stack(finder, tl_resolve_stack(&finder->event_resolver, wait->stack, wait->start), span);
 }
 
+// A heap snapshot stops every thread that runs, and that wait is the recorder's doing.
+static bool is_within_snapshot(const tl_trace *trace, const tl_thread_span *span) {
+    TL_EACH(const tl_time_span, snapshot, &trace->snapshot_spans) {
+        if (span->start < snapshot->start) break;
+        if (span->end <= snapshot->end) return true;
+    }
+    return false;
+}
+
 static bool add_span(span_finder *finder, tl_thread_span span) {
+    if (span.kind == TL_SPAN_BLOCKED && is_within_snapshot(finder->builder->trace, &span))
+        span.kind = TL_SPAN_PARKED;
     span.start = TL_MAX(span.start, 0);
     span.end = TL_MIN(span.end, finder->builder->trace->capture.duration_ns);
     return span.end <= span.start || TL_PUSH(finder->builder->scratch, &finder->spans->list, span);
@@ -111,7 +122,7 @@ static void judge_stackless_waits(span_finder *finder) {
         }
         if (!is_wait(span)) continue;
         if (span->stack == TL_NONE)
-            span->kind = last;
+            span->kind = span->kind == TL_SPAN_PARKED ? TL_SPAN_PARKED : last;
         else if (finder->has_kernel_stacks || !is_runtimes)
             last = span->kind;
     }

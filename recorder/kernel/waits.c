@@ -115,7 +115,7 @@ static void switch_out(tl_wait_watch *watch, tl_watched_thread *thread, const tl
     watch->switch_count++;
     if (thread->state == READY || thread->state == BLOCKED) {
         // A thread that began while we did may report twice.
-        if (thread->stack.frames.count && record->time - thread->since < TL_NS_PER_MS / 10) return;
+        if (record->time - thread->since < TL_NS_PER_MS / 10) return;
         write_span(watch, thread, TL_OFF_CPU_UNWATCHED, record->time);
     }
     timed_stack stack = thread->next_stack;

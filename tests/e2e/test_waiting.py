@@ -188,21 +188,36 @@ def test_shares_of_wall_time_add_up_over_threads(tracelift, tmp_path):
     assert [row["self_share"] for row in top["functions"]] == [0.75, 0.25]
 
 
+def off_cpu(trace, ms, kind, duration, *, ago=0):
+    fields = dict.fromkeys(("Kind", "DurationNs", "EndedNsAgo"), VARUINT)
+    payload = b"".join(map(varint, (kind, duration * 10**6, ago * 10**6)))
+    trace.event(ms, "Tracelift.Threads", 1, "OffCpu", fields, payload)
+
+
+def test_a_switch_without_a_stack_takes_that_of_the_runtimes_event(tracelift, tmp_path):
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "App.Waits")
+    trace.event(10, 301, bytes(32), stack=[0x1010])
+    trace.event(50, 302, bytes(32))
+    samples = TraceWriter6(ProcessId=100)
+    samples.system(0, 0, 100, "app", "")
+    samples.thread((100, 1), ".NET TP Worker")
+    samples.cpu(5, [0x1010])
+    off_cpu(samples, 49, BLOCKED, 38)
+    off_cpu(samples, 90, BLOCKED, 30)
+    files = trace.save(tmp_path / "trace.nettrace"), samples.save(tmp_path / "samples.nettrace")
+    assert self_times(tracelift, *files, "-m", "wait") == {"App.Waits": 38}
+
+
 def test_every_state_counts_once_in_wall_time(tracelift, tmp_path):
     trace = TraceWriter6(ProcessId=100)
-    fields = dict.fromkeys(("Kind", "DurationNs", "EndedNsAgo"), VARUINT)
-
-    def off_cpu(ms, kind, duration, ago=0):
-        payload = b"".join(map(varint, (kind, duration * 10**6, ago * 10**6)))
-        trace.event(ms, "Tracelift.Threads", 1, "OffCpu", fields, payload)
-
     trace.system(0, 0, 100, "app", "")
-    off_cpu(32, BLOCKED, 30, ago=2)
-    off_cpu(40, READY, 10)
+    off_cpu(trace, 32, BLOCKED, 30, ago=2)
+    off_cpu(trace, 40, READY, 10)
     for ms in range(41, 46):
         trace.cpu(ms, [0x1010])
-    off_cpu(100, UNWATCHED, 60)
-    off_cpu(100, 9, 50)
+    off_cpu(trace, 100, UNWATCHED, 60)
+    off_cpu(trace, 100, 9, 50)
     file = trace.save(tmp_path / "samples.nettrace")
     assert self_times(tracelift, file, "-m", "wall") == {
         "[no stack]": 30,
