@@ -68,6 +68,8 @@ def run(bench: Bench) -> None:
     program = dotnet.build(bench.sdk, ROOT / "tests/programs/blocking")
     with program.start() as target:
         bench.at_most("largest error of a wait", worst_error(bench, program, target), 5, "%")
-        lost = loss(bench, target.pid, lambda: 1 / int(json.loads(target.ask("pingpong"))["pingpong"]))
+        lost = loss(
+            bench, target.pid, lambda: 1 / int(json.loads(target.ask("pingpong"))["pingpong"])
+        )
         bench.at_most("throughput lost by two threads that wake each other", lost, 50, "%")
     bench.at_most("throughput lost by a busy service", service_loss(bench), 5, "%")

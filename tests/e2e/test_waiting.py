@@ -30,7 +30,9 @@ def record(tracelift, program, folder, command, *flags, wrapper=()):
     """Returns what the program measured, and the recorder's result."""
     with RunningProgram([*wrapper, *program.command()], program.sdk.env) as target:
         assert target.read_line() == "ready"
-        run = start_recording(tracelift, folder, "-p", target.pid, "--json", *flags, wrapper=wrapper)
+        run = start_recording(
+            tracelift, folder, "-p", target.pid, "--json", *flags, wrapper=wrapper
+        )
         measured = json.loads(target.ask(command))
         run.signal(signal.SIGINT)
         return measured, run.finish().json()
@@ -166,12 +168,16 @@ def test_the_pools_own_events_give_queue_delay_and_starvation(tracelift, tmp_pat
     for item in range(100):
         trace.event(2, 30, struct.pack("<q", item), provider=FRAMEWORK_EVENTS, thread=3)
     for item in range(100):
-        trace.event(2.5 + item / 2, 31, struct.pack("<q", item), provider=FRAMEWORK_EVENTS, thread=4)
+        trace.event(
+            2.5 + item / 2, 31, struct.pack("<q", item), provider=FRAMEWORK_EVENTS, thread=4
+        )
     for ms, threads in ((100, 3), (200, 4)):
         trace.event(ms, 55, struct.pack("<d2IH", 0, threads, STARVATION, 0), thread=5)
     for thread in (1, 2):
         trace.event(501, 302, bytes(32), thread=thread)
-    pool = tracelift.json("top", trace.save(tmp_path / "trace.nettrace"), "-m", "wait")["thread_pool"]
+    pool = tracelift.json("top", trace.save(tmp_path / "trace.nettrace"), "-m", "wait")[
+        "thread_pool"
+    ]
     assert (pool["starved"], pool["exhausted_ms"], pool["threads_added"]) == (True, 500, 2)
     assert pool["queue"] == {"work_items": 100, "p50_ms": 25, "p99_ms": 49.5, "longest_ms": 50}
 
