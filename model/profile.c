@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "base/text.h"
+#include "model/parameters.h"
 
 bool tl_profile_is_empty(const tl_profile *profile) {
     TL_EACH_SAMPLE(sample, profile) return false;
@@ -115,6 +116,7 @@ static const char *parameters_of(const tl_function *function, bool with_argument
 static const char *longer_name(tl_arena *arena, const tl_function *function, bool for_people, int detail) {
     const char *name = for_people ? function->display : function->name;
     const char *parameters = parameters_of(function, !for_people);
+    if (for_people && !(parameters = tl_short_parameters(arena, parameters))) return NULL;
     if (detail == 0) return tl_format(arena, "%s%s", name, parameters);
     if (detail == 1) return tl_format(arena, "%s%s [%s]", name, parameters, function->module);
     return tl_format(arena, "%s [%s] %s", function->name, function->module, function->signature);

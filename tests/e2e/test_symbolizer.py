@@ -72,6 +72,22 @@ def test_tiers_are_one_function_and_overloads_are_two(tracelift, tmp_path):
     assert "A.Run(int32)" in tracelift("top", path).stdout
 
 
+def test_overloads_show_their_parameters_without_namespaces(tracelift, tmp_path):
+    shown = {
+        "(value class System.Span`1<wchar>,class System.String)": "A.Run(Span<wchar>, String)",
+        "(class B.Map`2<!0,class B.Subclass>&)": "A.Run(Map<!0, Subclass>&)",
+        "(int32[0...,0...],bool[,])": "A.Run(int32[0..., 0...], bool[,])",
+        "(class B.Item)": "(class B.Item)",  # Without namespaces these two would look alike.
+        "(class C.Item)": "(class C.Item)",
+    }
+    trace = TraceWriter()
+    for number, parameters in enumerate(shown, 1):
+        trace.method(0, number << 12, 0x40, "A.Run", signature=f"void  {parameters}")
+        trace.sample(number, [number << 12])
+    table = tracelift("top", trace.save(tmp_path / "t")).stdout
+    assert [name for name in shown.values() if name not in table] == []
+
+
 def test_a_return_address_past_the_end_belongs_to_the_caller(tracelift, tmp_path):
     trace = TraceWriter()
     trace.method(0, 0x1000, 0x40, "A.Caller")
