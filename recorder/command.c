@@ -74,10 +74,12 @@ void tl_await_command(tl_recorder *recorder) {
     tl_launch *launch = &recorder->launch;
     bool at_limit = status->stop == TL_STOP_DURATION || status->stop == TL_STOP_MAX_SIZE;
     if (at_limit && !recorder->options->wait && !recorder->signal_number) recorder->signal_number = SIGTERM;
-    tl_resume_runtime(launch, launch->runtime);
     int64_t deadline = TL_NEVER;
+    int resumed = 0;
     for (bool told = status->stop == TL_STOP_EXIT; !launch->exited && tl_os_monotonic_ns() < deadline;
          told = true) {
+        // The runtime may come only now, after we have given up on it.
+        if (resumed != launch->runtime) tl_resume_runtime(launch, resumed = launch->runtime);
         if (recorder->signal_number && deadline == TL_NEVER)
             deadline = tl_os_monotonic_ns() + recorder->options->timeout;
         if (!told && deadline == TL_NEVER) tl_report_phase(recorder, TL_RECORD_AWAITS_EXIT);

@@ -197,6 +197,14 @@ def test_duration_ends_a_launched_program_unless_told_to_wait(tracelift, puppet,
     assert manifest(tmp_path / "waited")["end"]["exit_code"] == 9
 
 
+def test_a_program_that_starts_after_the_timeout_is_not_kept_waiting(tracelift, puppet, tmp_path):
+    late = ("sh", "-c", 'read -r go; exec "$@"', "sh", *puppet.command("exit 0"))
+    flags = ("--timeout", "100ms", "--wait", "-o", tmp_path / "r")
+    run = tracelift.start("record", *flags, "--", *late, stdin=subprocess.PIPE)
+    wait_until(lambda: "runs on" in run.output().stderr, "the recorder to give up")
+    assert "started no .NET program" in run.finish(3, stdin=b"go\n").stderr
+
+
 def test_max_size_and_sigterm_stop_cleanly(tracelift, puppet, tmp_path):
     with puppet.start("spin 1") as target:
         result = tracelift.json("record", "-p", target.pid, "-o", tmp_path / "a", "--max-size=500K")
