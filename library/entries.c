@@ -139,6 +139,19 @@ static bool pass_over_damage(tl_catalogue_file *file, const tl_input *input) {
     return tl_ok(diag);
 }
 
+// A snapshot is listed once it is whole, so one that is no capture has been damaged since.
+static bool is_lost_snapshot(const tl_catalogue *catalogue, const tl_input *input) {
+    if (input->kind != TL_INPUT_OTHER || !input->member) return false;
+    if (input->stream->problem[0]) return false; // That is reported anyway.
+    const char *name = input->stream->name, *base_name = base_name_of(name, input->member);
+    size_t length = strlen(name) - TL_MIN(strlen(base_name), strlen(name));
+    uint32_t recording = tl_intern_find(&catalogue->recording_places, name, length);
+    const tl_recording_notes *notes =
+        recording < catalogue->recordings.count ? catalogue->recordings.items[recording].notes : NULL;
+    const tl_listed_capture *listed = notes ? tl_find_listed_capture(notes, base_name) : NULL;
+    return listed && listed->kind == TL_LISTED_HEAP;
+}
+
 bool tl_read_entry(void *context, const tl_input *input) {
     const tl_file_reader *reader = context;
     tl_catalogue_file *file = reader->file;
@@ -146,6 +159,8 @@ bool tl_read_entry(void *context, const tl_input *input) {
     if (input->kind == TL_INPUT_OTHER && input->member &&
         strcmp(base_name_of(input->stream->name, input->member), TL_PROCESS_SAMPLES_FILE) == 0)
         return keep_process_samples(reader, input);
+    if (is_lost_snapshot(reader->catalogue, input))
+        return TL_DAMAGE(file->arena.diag, snapshot_lost, input->stream->name);
     if (input->kind == TL_INPUT_OTHER)
         return file->has_given_symbols || tl_symbol_store_add_member(reader->catalogue->symbols, input);
     tl_catalogue_entry *entry = new_entry(reader, input->stream->name, input->member);

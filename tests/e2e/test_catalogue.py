@@ -105,6 +105,16 @@ def test_a_twin_is_read_only_in_place_of_its_walk(tracelift, recording):
     assert [snapshot["objects"] for snapshot in snapshots] == listed
 
 
+@pytest.mark.parametrize("content", [b"", bytes(4096)], ids=["empty", "zeros"])
+def test_a_listed_snapshot_without_its_content_is_reported(tracelift, recording, content):
+    """A full disk or a power cut leaves such a file, and the snapshot before is not the last."""
+    (recording / WALKS[-1]).write_bytes(content)
+    result = tracelift.json("leaks", recording)
+    assert (len(result["snapshots"]), warning_codes(result)) == (3, {"FILE_SKIPPED"})
+    assert WALKS[-1] in result["warnings"][0]["message"]
+    assert WALKS[-1] in tracelift("heap", "--strict", recording, status=3).stderr
+
+
 def test_snapshots_need_no_temporary_folder(tracelift, tmp_path):
     """With no room for a temporary file, earlier graphs are read again."""
     for number in (1, 2, 3, 4):

@@ -67,6 +67,10 @@ TL_WARNING(all_filtered, ALL_FILTERED,
            "the filters leave no samples of the {time:duration} that {file} covers.");
 
 TL_WARNING(gcdump_skipped, FILE_SKIPPED, "{file} {problem}, and is left out.");
+TL_WARNING(
+    snapshot_lost, FILE_SKIPPED,
+    "{file} is one of the recording's snapshots, but it is empty or overwritten, and is left out. Copy "
+    "it again.");
 TL_WARNING(cut_after_walk, CUT_OFF,
            "{file} is cut off. Its last heap walk is whole, but the names of modules, and so nested names "
            "and source lines, may be missing.");
