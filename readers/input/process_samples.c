@@ -7,7 +7,8 @@
 enum {
     LONGEST_LINE = 4096,
     MOST_COLUMNS = 64,
-    MOST_DIGITS = 18 // So that sums and differences of a few values fit.
+    MOST_SAMPLES = 3000 * 1000, // Over a month of recording. A small archive can hold far more lines.
+    MOST_DIGITS = 18            // So that sums and differences of a few values fit.
 };
 
 #define COLUMN(name) {#name, offsetof(tl_process_sample, name)},
@@ -89,7 +90,7 @@ bool tl_read_process_samples(tl_arena *arena, tl_stream *stream, tl_process_samp
     size_t damaged = 0;
     while (read_line(stream, &line)) {
         tl_process_sample sample;
-        if (!parse_sample(&file, line, &sample))
+        if (samples->count == MOST_SAMPLES || !parse_sample(&file, line, &sample))
             damaged++;
         else if (!TL_PUSH(arena, samples, sample))
             return false;

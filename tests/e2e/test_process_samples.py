@@ -55,6 +55,12 @@ def test_a_damaged_line_is_reported_and_left_out(tracelift, tmp_path, line):
     assert (len(info["process"]), "DAMAGED_BLOCKS" in warning_codes(info)) == (3, True)
 
 
+def test_rows_beyond_any_recordings_length_are_left_out(tracelift, tmp_path):
+    """Packed, they take next to no room, and each takes forty times its size in memory."""
+    result = tracelift.json("top", recording(tmp_path, "clock_ns\n" + "1\n" * 3_000_007))
+    assert [warning for warning in result["warnings"] if " 7 lines" in warning["message"]]
+
+
 def test_a_file_that_a_spreadsheet_saved_is_read_or_reported(tracelift, tmp_path):
     text = "".join([HEADER, *ROWS])
     assert tracelift.json("info", recording(tmp_path, "\ufeff" + text))["cores_used"] == 1.5
