@@ -55,10 +55,16 @@ bool tl_refresh_catalogue(tl_catalogue *catalogue, bool *changed) {
     return tl_read_paths(catalogue, changed);
 }
 
-void tl_forget_derived(tl_catalogue *catalogue) {
-    // A graph that has been named points into other captures.
-    tl_stored_graph *graph = catalogue->graphs.in_memory;
+// A graph that has been named points into other captures, also while it is parked.
+static void drop_if_named(tl_catalogue *catalogue, tl_stored_graph *graph) {
     if (graph && graph->is_named && !graph->is_irreplaceable) tl_drop_graph(&catalogue->graphs, graph);
+}
+
+void tl_forget_derived(tl_catalogue *catalogue) {
+    drop_if_named(catalogue, catalogue->graphs.in_memory);
+    if (catalogue->derived.snapshots)
+        TL_EACH(tl_listed_snapshot *const, listed, catalogue->derived.snapshots)
+            drop_if_named(catalogue, &(*listed)->found->graph);
     tl_forget_profiles(catalogue);
     tl_arena_free(&catalogue->derived.arena);
     catalogue->derived = (tl_derived){.arena = tl_arena_new(catalogue->arena.diag)};

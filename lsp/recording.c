@@ -7,6 +7,7 @@
 
 // A trace that keeps growing is read again at each look. The pause keeps that to a quarter of one core.
 static const int64_t LEAST_PAUSE_NS = INT64_C(250) * TL_NS_PER_MS, PAUSE_PER_WORK = 3;
+static const int64_t LONGEST_BEGINNING_SECONDS = 10;
 
 static void forget_annotations(tl_lsp_server *server) {
     tl_arena_free(&server->annotations_arena);
@@ -50,13 +51,19 @@ static bool append(tl_arena *arena, tl_string_array *strings, const tl_string_ar
     return true;
 }
 
-// A recording that has just begun has a manifest, and perhaps a trace without so much as a header.
+static bool has_just_changed(tl_file_info folder) {
+    return folder.modified_ns / TL_NS_PER_SECOND > time(NULL) - LONGEST_BEGINNING_SECONDS;
+}
+
+// A recording that has just begun has a manifest, and perhaps a trace without so much as a header. One that
+// stays unreadable is an error, since an editor without marks looks like an all-clear.
 static bool has_not_begun(const tl_lsp_server *server) {
     tl_error_code error = server->diag.error;
     if (error != TL_ERROR_NO_DATA && error != TL_ERROR_DAMAGED_INPUT && error != TL_ERROR_UNSUPPORTED_FORMAT)
         return false;
     TL_EACH(const char *const, path, &server->options.paths) {
-        if (tl_os_path_info(*path).kind == TL_FILE_FOLDER) return true;
+        tl_file_info info = tl_os_path_info(*path);
+        if (info.kind == TL_FILE_FOLDER && (error == TL_ERROR_NO_DATA || has_just_changed(info))) return true;
     }
     return false;
 }
