@@ -82,11 +82,15 @@ static const char *const native[] = {"Interop+*",
                                      "System.Threading.Thread.StartInternal",
                                      NULL};
 
+static bool matches(const char *pattern, const char *name) {
+    for (; *pattern && *pattern != '*'; pattern++, name++)
+        if (*pattern != *name) return false;
+    return *pattern == '*' || !*name;
+}
+
 bool tl_is_listed(tl_name_list list, const char *name) {
-    for (; *list; list++) {
-        size_t length = strcspn(*list, "*");
-        if (strncmp(name, *list, length) == 0 && ((*list)[length] || !name[length])) return true;
-    }
+    for (; *list; list++)
+        if (matches(*list, name)) return true;
     return false;
 }
 
