@@ -9,7 +9,8 @@ typedef struct {
     tl_type_system *system;
     const uint32_t *terms;
     tl_heap *heap;
-    tl_u32_array candidates; // In the system's statics.
+    TL_ARRAY(int64_t) namesakes; // The statics of one name, as sorted keys: see namesake_key().
+    tl_u32_array candidates;     // In the system's statics.
     tl_map named_objects;
     tl_map guesses; // From a storage and a heap's type to a static, or to NO_GUESS.
     TL_ARRAY(tl_heap_root) found;
@@ -45,17 +46,67 @@ static tl_field *describe_static(static_namer *self, uint32_t index) {
     return described;
 }
 
-// The latest declaration comes first.
+// Statics that require no name come first.
+static int64_t namesake_key(uint32_t required_name, uint32_t index) {
+    return (int64_t)tl_pair(required_name + 1, index);
+}
+
+// Compilers give thousands of statics the same name, so they are looked up by the name of their type.
+static bool list_namesakes(static_namer *self, uint32_t first) {
+    self->namesakes.count = 0;
+    const tl_static_field *statics = self->system->statics.items;
+    for (uint32_t i = first; i != TL_NONE; i = statics[i].next) {
+        if (is_of_generic_type(self, &statics[i])) continue;
+        uint32_t name = tl_required_name(self->system, type_of_static(self, &statics[i]));
+        if (!TL_PUSH(&self->scratch, &self->namesakes, namesake_key(name, i))) return false;
+    }
+    tl_sort(self->namesakes.items, self->namesakes.count, sizeof(int64_t), tl_compare_i64);
+    return true;
+}
+
+static bool add_fitting(static_namer *self, uint32_t term, size_t start, size_t end) {
+    for (size_t i = start; i < end; i++) {
+        uint32_t index = (uint32_t)self->namesakes.items[i];
+        if (tl_term_fits(self->system, term, type_of_static(self, &self->system->statics.items[index])) &&
+            !TL_PUSH(&self->scratch, &self->candidates, index))
+            return false;
+    }
+    return true;
+}
+
+static bool add_fitting_with_name(static_namer *self, uint32_t term, uint32_t name) {
+    const int64_t *keys = self->namesakes.items;
+    return add_fitting(self, term, tl_count_up_to(keys, self->namesakes.count, namesake_key(name, 0) - 1),
+                       tl_count_up_to(keys, self->namesakes.count, namesake_key(name, TL_NONE)));
+}
+
+// A type may implement one generic interface several times.
+static bool repeats_name(const tl_type_system *system, const tl_u32_array *terms, size_t index) {
+    for (size_t i = 0; i < index; i++)
+        if (tl_term_at(system, terms->items[i])->name == tl_term_at(system, terms->items[index])->name)
+            return true;
+    return false;
+}
+
+static bool add_candidates(static_namer *self, uint32_t term) {
+    const tl_u32_array *supertypes = tl_known_supertypes(self->system, term);
+    if (!supertypes) return add_fitting(self, term, 0, self->namesakes.count);
+    for (size_t i = 0; i < supertypes->count; i++) {
+        uint32_t name = tl_term_at(self->system, supertypes->items[i])->name;
+        if (!repeats_name(self->system, supertypes, i) && !add_fitting_with_name(self, term, name))
+            return false;
+    }
+    return add_fitting_with_name(self, term, TL_NONE);
+}
+
+static int compare_latest_first(const void *a, const void *b) {
+    return TL_COMPARE(*(const uint32_t *)b, *(const uint32_t *)a);
+}
+
 static bool list_candidates(static_namer *self, const tl_heap_root *root) {
     self->candidates.count = 0;
-    const tl_static_field *statics = self->system->statics.items;
-    for (uint32_t i = tl_first_static_named(self->system, root->field); i != TL_NONE; i = statics[i].next) {
-        if (is_of_generic_type(self, &statics[i]) ||
-            !tl_term_fits(self->system, term_of_object(self, root->object),
-                          type_of_static(self, &statics[i])))
-            continue;
-        if (!TL_PUSH(&self->scratch, &self->candidates, i)) return false;
-    }
+    if (!add_candidates(self, term_of_object(self, root->object))) return false;
+    tl_sort(self->candidates.items, self->candidates.count, sizeof(uint32_t), compare_latest_first);
     return true;
 }
 
@@ -98,6 +149,9 @@ static bool declare_named_roots(static_namer *self) {
     tl_sort(keyed, count, sizeof *keyed, compare_by_name_and_type);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && keyed[end][0] == keyed[start][0]) end++;
+        uint32_t first = (uint32_t)(keyed[start][0] >> 32);
+        bool is_new_name = !start || keyed[start - 1][0] >> 32 != first;
+        if (is_new_name && !list_namesakes(self, first)) return false;
         if (!declare_namesakes(self, keyed + start, end - start)) return false;
     }
     return keyed != NULL;

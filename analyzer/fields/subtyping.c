@@ -121,3 +121,13 @@ bool tl_term_fits(tl_type_system *system, uint32_t object, uint32_t field) {
     tl_map_put(system->arena, &system->fits, tl_pair(object, field), result);
     return result;
 }
+
+const tl_u32_array *tl_known_supertypes(tl_type_system *system, uint32_t object) {
+    if (tl_term_at(system, object)->name == TL_NONE) return NULL;
+    const supertypes *all = supertypes_of(system, object);
+    return all && all->is_complete ? &all->terms : NULL;
+}
+
+uint32_t tl_required_name(const tl_type_system *system, uint32_t field) {
+    return is_object(system, field) ? TL_NONE : tl_term_at(system, field)->name;
+}
