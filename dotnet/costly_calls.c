@@ -38,3 +38,7 @@ bool tl_is_generated_method(uint32_t flags, const char *name) {
 bool tl_is_compiled_regex(const char *name) {
     return tl_starts_with(name, "dynamicClass.Regex");
 }
+
+bool tl_is_sleep(const char *function) {
+    return tl_starts_with(function, "System.Threading.Thread.Sleep");
+}

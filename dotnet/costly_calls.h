@@ -11,3 +11,4 @@ bool tl_compiles_regex(const char *function);
 // Whether a compiled method is such IL, and no stub of the runtime's own. `flags` are its event's.
 bool tl_is_generated_method(uint32_t flags, const char *name);
 bool tl_is_compiled_regex(const char *name);
+bool tl_is_sleep(const char *function);

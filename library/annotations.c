@@ -3,6 +3,7 @@
 #include "analyzer/profile/calls.h"
 #include "analyzer/profile/lines.h"
 #include "analyzer/profile/totals.h"
+#include "library/findings.h"
 #include "library/leaks.h"
 #include "library/profile_cache.h"
 #include "library/snapshots.h"
@@ -35,20 +36,22 @@ static bool annotate_profiles(tl_catalogue *catalogue, tl_arena *scratch, tl_pro
     return annotate_metric(catalogue, scratch, &request, &has_main, annotations);
 }
 
-static bool annotate_heap(tl_catalogue *catalogue, tl_arena *scratch, tl_annotations *annotations) {
-    tl_leak_result leaks;
-    if (!tl_list_snapshots(catalogue)) return false;
-    return !tl_snapshot_count(catalogue) ||
-           (tl_query_leaks(catalogue, scratch, &(tl_leak_request){.min_growth = TL_DEFAULT_MIN_GROWTH},
-                           &leaks) &&
-            tl_annotate_leaks(annotations, &leaks.report));
+static bool annotate_findings(tl_catalogue *catalogue, tl_arena *scratch, tl_annotations *annotations) {
+    tl_leak_result leaks = {0};
+    tl_leak_request request = {.min_growth = TL_DEFAULT_MIN_GROWTH};
+    tl_explanation explanation;
+    return tl_list_snapshots(catalogue) &&
+           (!tl_snapshot_count(catalogue) || tl_query_leaks(catalogue, scratch, &request, &leaks)) &&
+           tl_annotate_leaks(annotations, &leaks.report) &&
+           tl_query_findings(catalogue, scratch, (tl_known_results){.leaks = &leaks.report}, &explanation) &&
+           tl_annotate_findings(annotations, &explanation);
 }
 
 bool tl_query_annotations(tl_catalogue *catalogue, const tl_profile_request *request,
                           tl_annotations *annotations) {
     tl_arena scratch = tl_arena_new(annotations->arena->diag);
     bool ok = annotate_profiles(catalogue, &scratch, *request, annotations) &&
-              annotate_heap(catalogue, &scratch, annotations);
+              annotate_findings(catalogue, &scratch, annotations);
     tl_arena_free(&scratch);
     return ok;
 }

@@ -8,13 +8,16 @@
 #include "library/leaks.h"
 #include "library/process_samples.h"
 #include "library/profile_cache.h"
+#include "library/requests.h"
 #include "library/snapshots.h"
+#include "library/waiting.h"
 
 typedef struct {
     tl_catalogue *catalogue;
     tl_arena *scratch;
     const tl_trace_set *set;
-    tl_profile *profiles[TL_TRACE_METRIC_COUNT];
+    tl_known_results known;
+    const tl_profile *profiles[TL_TRACE_METRIC_COUNT];
     tl_evidence evidence;
 } gathering;
 
@@ -46,6 +49,11 @@ static const tl_profile *build_profile(void *context, tl_metric metric) {
 }
 
 static bool gather_leaks(gathering *self, tl_arena *arena, tl_explanation *explanation) {
+    if (self->known.leaks) {
+        self->evidence.leaks = *self->known.leaks;
+        explanation->snapshots = self->known.leaks->whole_snapshots;
+        return true;
+    }
     if (!tl_list_snapshots(self->catalogue)) return false;
     explanation->snapshots = tl_snapshot_count(self->catalogue);
     if (explanation->snapshots < 2) return true;
@@ -57,23 +65,46 @@ static bool gather_leaks(gathering *self, tl_arena *arena, tl_explanation *expla
     return true;
 }
 
-// A file of samples that was joined to its trace covers the same time again.
-static bool is_of_program(const tl_trace *trace) {
+static bool has_activity(const tl_trace *trace) {
+    return trace->samples || trace->gc.recorded || trace->exceptions.count || trace->lock_waits.count ||
+           trace->allocations.count || trace->compilations.count || trace->requests.requests.count;
+}
+
+// A capture that only lends its names or its samples to a longer one covers the same time again.
+static bool is_of_program(const tl_trace_array *traces, const tl_trace *trace) {
     if (trace->is_sample_file) return trace->kernel != NULL;
-    return !trace->is_snapshot && (trace->samples || !trace->has_heap_walk);
+    if (trace->is_snapshot || (trace->has_heap_walk && !trace->samples)) return false;
+    TL_EACH(tl_trace *const, other, traces) {
+        bool is_main = has_activity(*other) || (*other)->capture.duration_ns > trace->capture.duration_ns;
+        if (is_main && !(*other)->is_snapshot && !(*other)->is_sample_file &&
+            tl_same_process(&(*other)->capture, &trace->capture))
+            return has_activity(trace);
+    }
+    return true;
 }
 
 static bool gather_traces(gathering *self) {
     tl_evidence *evidence = &self->evidence;
     if (!(self->set = tl_query_traces(self->catalogue, TL_EXPLAIN_DETAILS))) return false;
     TL_EACH(tl_trace *const, trace, &self->set->traces) {
-        if (!is_of_program(*trace)) continue;
+        if (!is_of_program(&self->set->traces, *trace)) continue;
         evidence->duration = tl_add_saturating(evidence->duration, (*trace)->capture.duration_ns);
         if (!TL_PUSH(self->scratch, &evidence->traces, *trace)) return false;
     }
     if (!(evidence->cpu = build_profile(self, TL_METRIC_CPU))) return false;
     evidence->cpu_time = tl_whole_amount(evidence->cpu).weight;
     return true;
+}
+
+static bool gather_waits(gathering *self) {
+    const tl_profile *cpu = self->evidence.cpu;
+    const tl_waiting *waiting =
+        cpu->waiting ? cpu->waiting : tl_waiting_beside(self->scratch, self->set, cpu);
+    if (waiting) self->evidence.waiting = *waiting;
+    if (!cpu->parts.count && !tl_waiting_of(self->scratch, self->set, cpu, &self->evidence.waiting))
+        return false;
+    return tl_ok(self->scratch->diag) &&
+           tl_requests_of(self->scratch, self->set, &TL_ALL_REQUESTS, &self->evidence.requests);
 }
 
 // What the query would warn of, the explanation lists as not checked.
@@ -106,16 +137,21 @@ static void list_gaps(const gathering *self, tl_explanation *explanation) {
     explanation->duration = evidence->duration;
     explanation->lacks[TL_LACKS_SAMPLES] = !evidence->cpu->parts.count;
     explanation->lacks[TL_LACKS_EVENTS] = !has_events;
+    explanation->lacks[TL_LACKS_WAITS] = !evidence->waiting.has_waits;
+    explanation->lacks[TL_LACKS_REQUESTS] = !evidence->requests.endpoints.count;
     explanation->lacks[TL_LACKS_ALLOCATIONS] = !has_allocations;
     explanation->lacks[TL_LACKS_SNAPSHOTS] = evidence->leaks.whole_snapshots < 2;
     explanation->lacks[TL_LACKS_PROCESS] = !evidence->usage.duration_ns;
 }
 
-bool tl_query_findings(tl_catalogue *catalogue, tl_arena *arena, tl_explanation *explanation) {
+bool tl_query_findings(tl_catalogue *catalogue, tl_arena *arena, tl_known_results known,
+                       tl_explanation *explanation) {
     *explanation = (tl_explanation){0};
-    tl_arena scratch = tl_arena_new(arena->diag);
-    gathering self = {catalogue, &scratch, .evidence = {.build_profile = build_profile, .context = &self}};
-    bool ok = gather_leaks(&self, arena, explanation) && gather_traces(&self) && gather_collections(&self);
+    tl_arena scratch = tl_arena_new(tl_catalogue_diag(catalogue));
+    gathering self = {catalogue, &scratch, .known = known, .profiles[TL_METRIC_CPU] = known.cpu,
+                      .evidence = {.build_profile = build_profile, .context = &self}};
+    bool ok = gather_leaks(&self, arena, explanation) && gather_traces(&self) && gather_waits(&self) &&
+              gather_collections(&self);
     if (ok) {
         gather_process(&self);
         list_gaps(&self, explanation);

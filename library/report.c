@@ -6,6 +6,7 @@
 #include "analyzer/profile/totals.h"
 #include "analyzer/profile/unplaced.h"
 #include "base/saturate.h"
+#include "library/findings.h"
 #include "library/pprof.h"
 #include "library/process_samples.h"
 #include "library/report_heap.h"
@@ -24,6 +25,7 @@ typedef struct {
     tl_trace_set activity; // Without the bare snapshots, whose allocations and collections are the tracer's.
     tl_page page;
     tl_recording_section recording;
+    tl_leak_report leaks;
 } report;
 
 static const char *title_of(const report *self) {
@@ -47,11 +49,22 @@ static void drop_secondary_warnings(tl_diag *diag, size_t first) {
     diag->warning_count = kept;
 }
 
+// The page's own sections give the warnings.
+static bool add_findings(report *self, tl_arena *scratch, const tl_profile *cpu) {
+    size_t warnings = scratch->diag->warning_count;
+    tl_explanation explanation;
+    if (!tl_query_findings(self->catalogue, scratch, (tl_known_results){cpu, &self->leaks}, &explanation))
+        return false;
+    scratch->diag->warning_count = warnings;
+    return tl_page_add_findings(&self->page, &explanation);
+}
+
 // Filters in a second step, to tell a metric that was not recorded from one that the filter leaves empty.
 static bool build_profile(report *self, tl_arena *scratch, tl_profile_request request, tl_profile *profile) {
     const tl_filter filter = request.filter;
     request.filter = TL_NO_FILTER;
     if (!tl_profile_from_traces(scratch, &self->activity, &request, profile, NULL)) return false;
+    if (request.metric == TL_METRIC_CPU && !add_findings(self, scratch, profile)) return false;
     bool was_recorded = !tl_profile_is_empty(profile);
     if (!tl_filter_profile(profile, &filter)) return false;
     self->recording.is_shown[request.metric] = !tl_profile_is_empty(profile);
@@ -101,6 +114,7 @@ static bool add_profiles(report *self) {
     bool ok = true;
     for (int i = 0; ok && i < TL_TRACE_METRIC_COUNT; i++) {
         tl_metric metric = (tl_metric)(((int)self->request.profile.metric + i) % TL_TRACE_METRIC_COUNT);
+        if (i && metric == TL_METRIC_JIT) continue; // It would list every method.
         tl_arena scratch = tl_arena_new(self->arena->diag);
         ok = add_profile(self, &scratch, metric);
         tl_arena_free(&scratch);
@@ -178,7 +192,7 @@ static bool write_page(report *self, tl_output *out) {
     self->recording = (tl_recording_section){.traces = &self->set.traces,
                                              .options = self->request.filters,
                                              .first_metric = self->request.profile.metric};
-    return tl_add_heap_to_page(self->catalogue, &self->page) && add_profiles(self) &&
+    return tl_add_heap_to_page(self->catalogue, &self->page, &self->leaks) && add_profiles(self) &&
            tl_page_add_recording(&self->page, &self->recording) && add_collections(self) &&
            add_process(self) && add_sources(self) && tl_page_end(&self->page);
 }

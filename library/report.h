@@ -7,7 +7,7 @@
 // Open the catalogue with these and the details of the first metric, so that the report needs no second pass.
 enum {
     TL_REPORT_NEEDS = TL_NEED_WALK_EVENTS | TL_NEED_ALL_GRAPHS,
-    TL_REPORT_DETAILS = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC,
+    TL_REPORT_DETAILS = TL_READ_ALLOCATIONS | TL_READ_EXCEPTIONS | TL_READ_GC | TL_READ_COMPILATIONS,
 };
 
 typedef struct {

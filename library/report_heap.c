@@ -16,11 +16,13 @@ static bool add_retained_bytes(tl_page *page, const tl_heap_summary *summary) {
            (tl_profile_is_empty(&profile) || tl_page_add_profile(page, &section));
 }
 
-bool tl_add_heap_to_page(tl_catalogue *inputs, tl_page *page) {
+bool tl_add_heap_to_page(tl_catalogue *inputs, tl_page *page, tl_leak_report *report) {
+    *report = (tl_leak_report){0};
     if (!tl_snapshot_count(inputs)) return true;
     tl_leak_request request = {TL_DEFAULT_MIN_GROWTH, TL_SUMMARY_RETAINED | TL_SUMMARY_HOLDERS};
     tl_leak_result leaks;
     if (!tl_query_leaks(inputs, page->arena, &request, &leaks)) return false;
+    *report = leaks.report;
     // The suspects are as in the last whole snapshot, so that is the one to explain.
     const tl_heap_summary *shown = &leaks.history.items[tl_last_whole_snapshot(inputs)];
     return tl_page_add_heap(page, &leaks.history, shown, &leaks.report) && add_retained_bytes(page, shown);

@@ -50,6 +50,14 @@ static void write_leak(tl_lsp_server *server, tl_json *json, const tl_placed_ann
     tl_json_end_object(json);
 }
 
+static void write_finding(tl_json *json, const tl_placed_annotation *finding) {
+    const tl_annotation *annotation = finding->annotation;
+    int severity = annotation->is_problem ? SEVERITY_WARNING : SEVERITY_INFORMATION;
+    begin_diagnostic(json, finding->placement, finding->line, severity, annotation->subject,
+                     annotation->detail);
+    tl_json_end_object(json);
+}
+
 // `unplaced` is the file's placement if its figures cannot be shown, and otherwise NULL.
 static bool publish(tl_lsp_server *server, tl_arena *arena, const char *uri, const tl_placement *unplaced) {
     tl_placed_array placed;
@@ -61,6 +69,7 @@ static bool publish(tl_lsp_server *server, tl_arena *arena, const char *uri, con
     tl_json_begin_array(&message.json, "diagnostics");
     TL_EACH(const tl_placed_annotation, item, &placed) {
         if (item->annotation->kind == TL_ANNOTATION_LEAK) write_leak(server, &message.json, item);
+        if (item->annotation->kind == TL_ANNOTATION_FINDING) write_finding(&message.json, item);
     }
     if (unplaced) {
         begin_diagnostic(
@@ -74,9 +83,9 @@ static bool publish(tl_lsp_server *server, tl_arena *arena, const char *uri, con
     return tl_ok(arena->diag);
 }
 
-static bool has_leak(const tl_annotation_array *annotations) {
+static bool has_finding(const tl_annotation_array *annotations) {
     TL_EACH(const tl_annotation, annotation, annotations) {
-        if (annotation->kind == TL_ANNOTATION_LEAK) return true;
+        if (annotation->kind == TL_ANNOTATION_LEAK || annotation->kind == TL_ANNOTATION_FINDING) return true;
     }
     return false;
 }
@@ -97,11 +106,11 @@ static bool has_open_namesake(const tl_lsp_documents *documents, const char *rec
 
 static bool publish_file(tl_lsp_server *server, tl_arena *arena, uint32_t index) {
     const char *recorded_path = tl_interned_string(&server->annotations.files, index);
-    bool leaks = has_leak(&server->annotations.by_file.items[index]);
-    if (!leaks && !has_open_namesake(&server->documents, recorded_path)) return true;
+    bool is_reported = has_finding(&server->annotations.by_file.items[index]);
+    if (!is_reported && !has_open_namesake(&server->documents, recorded_path)) return true;
     const tl_placement *placement = place(server, recorded_path);
     if (!placement) return false;
-    if (!placement->uri || (!leaks && placement->matches) ||
+    if (!placement->uri || (!is_reported && placement->matches) ||
         is_among(&server->published_uris, placement->uri))
         return true;
     const char *uri = placement->uri;

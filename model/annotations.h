@@ -9,6 +9,7 @@ typedef enum {
     TL_ANNOTATION_FUNCTION, // A function's, on its first line.
     TL_ANNOTATION_TYPE,     // A type with live instances, on its anchor.
     TL_ANNOTATION_LEAK,     // A leak or a suspect.
+    TL_ANNOTATION_FINDING,  // Any other finding. Its subject is its code.
 } tl_annotation_kind;
 
 // One step of a leak's path.
@@ -26,6 +27,7 @@ typedef struct {
     const char *subject; // The metric's name, or the type's.
     double share;
     bool is_main; // It is of the first metric that has samples.
+    bool is_problem;
     tl_confidence confidence;
     TL_ARRAY(tl_related_step) path;
 } tl_annotation;

@@ -8,9 +8,11 @@
 #define TL_FINDING_CODES(X) \
     X(CRASH, crash) X(MANAGED_LEAK, managed_leak) X(UNMANAGED_GROWTH, unmanaged_growth) \
     X(CPU_THROTTLED, cpu_throttled) X(LOCK_CONTENTION, lock_contention) \
+    X(THREAD_POOL_STARVATION, thread_pool_starvation) X(REPEATED_QUERY, repeated_query) \
+    X(SLOW_AWAIT, slow_await) \
     X(LARGE_OBJECT_CHURN, large_object_churn) X(GC_PRESSURE, gc_pressure) X(FRAGMENTATION, fragmentation) \
     X(EXCEPTION_STORM, exception_storm) X(REPEATED_COMPILATION, repeated_compilation) \
-    X(SLOW_START, slow_start) X(HOT_CODE, hot_code)
+    X(SLOW_START, slow_start) X(MOSTLY_WAITING, mostly_waiting) X(HOT_CODE, hot_code)
 // clang-format on
 
 #define TL_FINDING_ENUMERATOR(code, rule) TL_FINDING_##code,
@@ -46,6 +48,8 @@ typedef struct {
 typedef enum {
     TL_LACKS_SAMPLES,
     TL_LACKS_EVENTS, // Collections, exceptions, lock waits and compilations.
+    TL_LACKS_WAITS,
+    TL_LACKS_REQUESTS,
     TL_LACKS_ALLOCATIONS,
     TL_LACKS_SNAPSHOTS,
     TL_LACKS_PROCESS,

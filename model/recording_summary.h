@@ -1,7 +1,7 @@
 // What `record` and `snapshot` have to say when they are done. Times are in nanoseconds.
 #pragma once
 
-#include "model/heap_results.h"
+#include "model/findings.h"
 #include "model/totals.h"
 
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
     const tl_waiting *waiting; // May be NULL.
     bool has_profile;          // It could be read, so no functions means that no thread was busy.
     const tl_leak_report *leaks;
+    tl_explanation problems; // Without the notes.
 } tl_recording_summary;
 
 typedef struct {

@@ -3,7 +3,9 @@
 
 #include "model/findings.h"
 #include "model/profile.h"
+#include "model/request_results.h"
 #include "model/trace.h"
+#include "model/waiting.h"
 
 typedef struct {
     tl_trace_array traces; // Without the bare snapshots, whose events are the tracer's.
@@ -15,6 +17,8 @@ typedef struct {
     const tl_profile *(*build_profile)(void *context, tl_metric metric);
     void *context;
 
+    tl_waiting waiting;
+    tl_requests_result requests;
     tl_gc_result gc;
     tl_leak_report leaks;
     tl_process_samples process_samples;

@@ -3,6 +3,8 @@
 
 #include "model/findings.h"
 #include "model/profile.h"
+#include "model/request_results.h"
+#include "model/waiting.h"
 
 // Which samples count. A zeroed one takes all.
 typedef struct {
@@ -33,3 +35,11 @@ bool tl_charge_places(tl_arena *arena, const tl_profile *profile, tl_sample_choi
                       tl_charged_places *places);
 // The heaviest of the user's places, if it has at least `least_share` of the weight. Otherwise it is empty.
 tl_charged_place tl_heaviest_own_place(const tl_charged_places *places, double least_share);
+
+static inline tl_finding_place tl_place_of_wait(const tl_wait_site *site) {
+    return (tl_finding_place){site->function, site->display, site->file, site->file ? site->line : 0};
+}
+
+static inline tl_finding_place tl_place_in_request(const tl_request_site *site) {
+    return (tl_finding_place){site->function, site->display, site->file, site->file ? site->line : 0};
+}

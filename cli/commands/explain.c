@@ -19,7 +19,7 @@ static bool run(tl_cli *cli) {
     int gate = tl_arg_choice(cli, "fail-on", NO_GATE);
     tl_explanation explanation;
     if (!tl_open_inputs(cli, TL_EXPLAIN_NEEDS, TL_EXPLAIN_DETAILS) ||
-        !tl_query_findings(cli->inputs, cli->arena, &explanation))
+        !tl_query_findings(cli->inputs, cli->arena, (tl_known_results){0}, &explanation))
         return false;
     if (gate != NO_GATE &&
         !tl_check_findings_gate(cli->inputs, &explanation, gate == GATE_ON_NOTES, &cli->gate_tripped))

@@ -4,36 +4,50 @@
 #include "base/os/file.h"
 #include "cli/console.h"
 #include "cli/output/results.h"
+#include "library/findings.h"
 #include "library/profiles.h"
+#include "library/waiting.h"
 #include "writers/results/recording.h"
+
+static bool find_problems(tl_catalogue *recording, tl_arena *arena, const tl_profile *cpu,
+                          tl_recording_summary *summary) {
+    if (!tl_query_findings(recording, arena, (tl_known_results){cpu, summary->leaks}, &summary->problems))
+        return false;
+    summary->problems.findings.count = tl_problem_count(&summary->problems);
+    return true;
+}
 
 // It takes whole stacks to tell what the runtime's native code was doing, or that the program was serving a
 // snapshot. Otherwise the leaves will do, in a fraction of the memory.
-static bool load_profile(tl_arena *arena, const tl_recording_summary *summary, bool needs_stacks,
+static bool load_profile(tl_arena *arena, tl_arena *scratch, tl_recording_summary *summary, bool needs_stacks,
                          tl_profile *profile) {
     const char *folder = summary->folder;
-    tl_open_options options = {
-        .paths = {&folder, 1, 1}, .needs = TL_NEED_TRACES, .details = needs_stacks ? 0 : TL_READ_LEAVES_ONLY};
-    tl_catalogue *recording = tl_open_catalogue(arena->diag, &options);
-    tl_profile_request request = {.filter = TL_NO_FILTER, .with_waiting = true};
-    bool ok = recording && tl_query_profile(recording, arena, &request, profile);
+    unsigned details = TL_EXPLAIN_DETAILS | (needs_stacks ? 0 : TL_READ_LEAVES_ONLY);
+    tl_open_options options = {.paths = {&folder, 1, 1}, .needs = TL_NEED_TRACES, .details = details};
+    tl_catalogue *recording = tl_open_catalogue(scratch->diag, &options);
+    const tl_trace_set *set = recording ? tl_query_traces(recording, details) : NULL;
+    bool ok = set && tl_profile_from_traces(scratch, set, &(tl_profile_request){.filter = TL_NO_FILTER},
+                                            profile, NULL);
+    if (ok) profile->waiting = tl_waiting_beside(scratch, set, profile);
+    ok = ok && tl_ok(scratch->diag) && find_problems(recording, arena, profile, summary);
     tl_close_catalogue(recording);
     return ok;
 }
 
-// Waits need whole stacks too, but a program that mostly waits has few.
-static bool load_enough(tl_arena *arena, const tl_recording_summary *summary, tl_profile *profile) {
+// Waits need whole stacks too, but a program that mostly waits has few. So does the line of a problem.
+static bool load_enough(tl_arena *arena, tl_arena *scratch, tl_recording_summary *summary,
+                        tl_profile *profile) {
     bool needs_stacks = summary->used_kernel_sampler || summary->snapshots;
-    if (!load_profile(arena, summary, needs_stacks, profile)) return false;
-    return needs_stacks || !profile->waiting ||
-           tl_cores_used(profile->waiting) >= TL_MOST_CORES_WHEN_WAITING ||
-           load_profile(arena, summary, true, profile);
+    if (!load_profile(arena, scratch, summary, needs_stacks, profile)) return false;
+    bool is_busy = !profile->waiting || tl_cores_used(profile->waiting) >= TL_MOST_CORES_WHEN_WAITING;
+    return needs_stacks || (is_busy && !summary->problems.findings.count) ||
+           load_profile(arena, scratch, summary, true, profile);
 }
 
 static bool list_hot_functions(tl_arena *arena, tl_arena *scratch, tl_recording_summary *summary) {
     tl_profile profile;
     tl_totals totals;
-    if (!load_enough(scratch, summary, &profile) ||
+    if (!load_enough(arena, scratch, summary, &profile) ||
         !tl_split_by_category(scratch->diag, &profile, &summary->categories) ||
         !tl_profile_totals(scratch, &profile, TL_BY_FUNCTION, &totals))
         return false;

@@ -1,8 +1,11 @@
 // The public header's calls that open inputs and ask about them.
+#include "library/catalogue_state.h"
+#include "library/findings.h"
 #include "library/leaks.h"
 #include "library/profile_queries.h"
 #include "library/public/result.h"
 #include "tracelift_version.h"
+#include "writers/results/findings.h"
 #include "writers/results/leaks.h"
 #include "writers/results/lines.h"
 #include "writers/results/top.h"
@@ -168,5 +171,16 @@ tracelift_result *tracelift_leaks(tracelift_inputs *inputs) {
         tl_write_leaks(
             &call.printer,
             &(tl_leaks_view){.history = &leaks.history, .report = &leaks.report, .rows = SIZE_MAX});
+    return tl_end_public_call(&call);
+}
+
+tracelift_result *tracelift_explain(tracelift_inputs *inputs) {
+    tl_public_call call;
+    tl_explanation explanation;
+    tl_begin_public_call(&call, &inputs->diag);
+    if (call.printer.out &&
+        tl_query_findings(inputs->catalogue, &call.arena, (tl_known_results){0}, &explanation))
+        tl_write_explanation(&call.printer,
+                             &(tl_findings_view){&explanation, inputs->catalogue->options.paths});
     return tl_end_public_call(&call);
 }

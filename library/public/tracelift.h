@@ -75,6 +75,8 @@ void tracelift_close(tracelift_inputs *inputs);
 tracelift_result *tracelift_top(tracelift_inputs *inputs, const tracelift_query *query);
 tracelift_result *tracelift_lines(tracelift_inputs *inputs, const tracelift_query *query);
 tracelift_result *tracelift_leaks(tracelift_inputs *inputs);
+// What `tracelift explain` prints with --json.
+tracelift_result *tracelift_explain(tracelift_inputs *inputs);
 
 // NULL if the call succeeded, or else a code such as "FILE_NOT_FOUND". The message is in English, and names
 // the cause and the remedy.

@@ -11,20 +11,22 @@ from support.gc_events import GcWriter
 from support.mix import TRUTH
 from support.profiles import LEDGER, Script
 from support.recording import error
+from support.request_writer import RequestWriter, activity
 from support.trace_writer import utf16
 
 MB = 1 << 20
 INDUCED, LARGE_ALLOCATION = 1, 4
+STARVATION = 6
 
 
-class Run(Script, GcWriter):
+class Run(Script, GcWriter, RequestWriter):
     """Ten seconds of a program, App.dll."""
 
     def collections(self, count, pause, *, generation=0, reason=0, size=MB, free=0):
         for number in range(count):
             ms = 1 + number * 9900 / count
             self.suspend(ms)
-            self.start(ms, number + 1, generation, reason=reason)
+            GcWriter.start(self, ms, number + 1, generation, reason=reason)
             areas = bytes(8 * 30) + struct.pack("<10Q", size, 0, 0, size, free, *[0] * 5)
             plan = self.pack("H6P6IPI", *[0] * 14, 4)
             self.event(ms + pause, 204, plan + areas, version=3)
@@ -52,6 +54,20 @@ class Run(Script, GcWriter):
             self.event(ms, 145, self.pack("Q", start))
             code = self.pack("3Q3I", start, 1, start, size(index), 0, 9)
             self.event(ms + 3, 143, code + names + bytes(2), version=1)
+        return self
+
+    def serves(self, count, await_ms, queries=0):
+        handler = self.addresses("Main Handle")
+        for index in range(count):
+            ms, request = 1 + index * 1000, activity(1, index + 1)
+            RequestWriter.start(self, ms, request, "/orders")
+            for _ in range(queries):
+                self.query(ms + 0.2, request, "SELECT * FROM Lines")
+            self.begin_wait(ms + 0.5, request, 2 * index + 1, 2 * index + 2, handler)
+            self.run(ms, ms + 1, request)
+            self.end_wait(ms + 1 + await_ms, 2 * index + 1)
+            self.run(ms + 1 + await_ms, ms + 2 + await_ms, request)
+            self.stop(ms + 2 + await_ms, request)
         return self
 
     def finish(self, folder):
@@ -107,6 +123,12 @@ RULES = [
     (lambda run: run.generates(200, 4), None, None, None),
     (lambda run: run.generates(100, 90, size=lambda index: 64 + index), None, None, None),
     (lambda run: run.generates(100, 90, name="IL_STUB_PInvoke"), None, None, None),
+    (lambda run: run.serves(5, 50, queries=3), None, None, None),
+    (lambda run: run.serves(5, 150), "note", "SLOW_AWAIT", "150.0 ms of its 152.0 ms"),
+    (lambda run: run.serves(2, 400), "note", "SLOW_AWAIT", "2 requests"),
+    (lambda run: run.serves(5, 400), "problem", "SLOW_AWAIT", "in App.T.Handle"),
+    (lambda run: run.serves(5, 50, queries=6), "note", "REPEATED_QUERY", "6 times"),
+    (lambda run: run.serves(5, 400, queries=40), "problem", "REPEATED_QUERY", "FROM Lines"),
     (lambda run: run.ticks(40, "Main Work"), None, None, None),
     (lambda run: run.ticks(100, "Main Work"), "note", "HOT_CODE", "App.T.Work takes 100.0%"),
 ]
@@ -214,8 +236,31 @@ def test_quickfix_gives_a_line_for_each_place(tracelift, corpus):
 
 def test_a_crash_names_the_exception_and_its_line(tracelift, dotnet, tmp_path):
     program = dotnet.build("process")
-    tracelift("record", "-o", tmp_path / "r", "--", *program.command("crash", "0"))
+    ending = tracelift("record", "-o", tmp_path / "r", "--", *program.command("crash", "0")).stderr
+    assert "problem: CRASH" in ending
     first = tracelift.json("explain", tmp_path / "r")["findings"][0]
     assert (first["code"], first["severity"]) == ("CRASH", "problem")
     assert "System.InvalidOperationException" in first["message"]
     assert place(first)[0] == program.line("crash")[0]
+
+
+def test_a_sleep_at_the_start_is_found_on_its_line(tracelift, dotnet, kernel_sampler, tmp_path):
+    program = dotnet.build("process")
+    tracelift("record", "-o", tmp_path / "r", "--", *program.command("startup"))
+    first = tracelift.json("explain", tmp_path / "r")["findings"][0]
+    assert (first["code"], first["severity"]) == ("SLOW_START", "problem")
+    assert place(first) == program.line("sleep")
+
+
+def test_a_starved_pool_names_the_function_that_blocks_it(tracelift, tmp_path):
+    run = Run()
+    stack = run.addresses("System.Threading.ThreadPoolWorkQueue.Dispatch Blocks")
+    for thread in (1, 2):
+        run.event(1, 301, bytes(32), thread=thread, stack=stack)
+    for ms, threads in ((1000, 3), (2000, 4)):
+        run.event(ms, 55, struct.pack("<d2IH", 0, threads, STARVATION, 0), thread=5)
+    for thread in (1, 2):
+        run.event(5001, 302, bytes(32), thread=thread)
+    first = tracelift.json("explain", run.finish(tmp_path))["findings"][0]
+    assert (first["code"], first["severity"]) == ("THREAD_POOL_STARVATION", "problem")
+    assert first["function"] == "App.T.Blocks"

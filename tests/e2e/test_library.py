@@ -97,6 +97,7 @@ def test_queries_answer_as_the_commands_do(tracelift, library, query, options):
         # The filter has left the shared profile alone.
         assert library(command) == tracelift.json(command, STOREFRONT, "-n", 0)
     assert library("leaks") == library("leaks") == tracelift.json("leaks", STOREFRONT)
+    assert library("explain") == library("explain") == tracelift.json("explain", STOREFRONT)
 
 
 def test_a_refresh_reads_only_what_is_new(library, tmp_path):

@@ -12,6 +12,7 @@ from devkit.cache import CACHE
 from devkit.dotnet import marked_line
 from devkit.language_client import WHOLE_FILE, framed
 from support.editor import Editor
+from support.mix import TRUTH
 from support.paths import CORPUS
 from support.storefront import STOREFRONT, unpack
 from support.tools import run_tool
@@ -107,6 +108,15 @@ def test_a_leak_is_a_diagnostic_with_its_path(start, workspace):
     assert (paint["line"] + 1, paint["text"]) == (LEAK, "CustomerSession: 4,000 live, 187.5 KB")
     assert "high" in {badge["confidence"] for badge in marks["badges"]}
     assert "alloc" in {heat["metric"] for heat in marks["heat"]}
+
+
+def test_a_finding_is_a_diagnostic_on_its_line(start, workspace, captures):
+    shutil.copytree(captures / "cs-mix/src", workspace / "mix/src")
+    shutil.copytree(captures / "cs-mix/symbols", workspace / "mix/bin")
+    found = start(captures / "cs-mix/cpu.nettrace").diagnostics_of(workspace / "mix/src/Extras.cs")
+    (lock,) = [item for item in found if item["code"] == "LOCK_CONTENTION"]
+    assert f"Extras.cs:{lock['range']['start']['line'] + 1}" == TRUTH["contention"]["line"]
+    assert (lock["severity"], "10 times for a lock" in lock["message"]) == (3, True)
 
 
 def test_nothing_stale_survives_another_recording(start, workspace):

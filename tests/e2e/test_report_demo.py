@@ -109,7 +109,7 @@ def test_a_pipe_gives_its_snapshots_also_beside_other_inputs(tracelift, demo_pag
 
 def test_from_the_finding_to_the_suspect_to_its_line(page):
     assert "The recording is complete" in page.locator("#trust").innerText()
-    assert "at Sessions.fs:10" in page.locator("#findings .alloc").innerText()
+    assert page.locator("#findings .topic").allTextContents()[:2] == ["Problem", "Note"]
     finding = page.locator("#findings li").first()
     assert re.search(r"sessions \(Sessions.fs:\d+\) grows by 4.2 MB", finding.innerText())
     finding.getByRole("link", name="Memory").click()
@@ -221,9 +221,8 @@ def test_search_and_range_selection(tracelift, page):
 def test_the_fixed_run_has_no_leak_finding(tracelift, browser, tmp_path):
     tracelift("report", DEMO.with_name("storefront-fs-fixed.tar.zst"), "-o", tmp_path / "r.html")
     page = browser.open(tmp_path / "r.html")
-    topics = page.locator(".topic").allTextContents()
-    assert topics[0] == "CPU"
-    assert not {"Leak: medium", "Leak: high"} & set(topics)
+    assert set(page.locator(".topic").allTextContents()) == {"Note"}
+    assert "No problems found" in page.locator("#findings").innerText()
     assert go(page, "Memory").locator(".badge.high, .badge.medium").count() == 0
     assert_quiet(page)
 
@@ -254,7 +253,7 @@ def test_names_and_source_stay_text(tracelift, browser, tmp_path):
     tracelift("report", tmp_path, "--source", tmp_path / "edited", "-o", tmp_path / "r.html")
 
     page = browser.open(tmp_path / "r.html")
-    assert "</script>\"'\\x1b<b takes" in page.locator("#findings").innerText()
+    assert "</script>\"'\\x1b<b (" in page.locator("#findings").innerText()
     assert "Pricing.</script>\"'\\x1b<b" in frames(go(page, "Profile"))
     assert go(page, "Source").locator("#source .path").innerText().endswith("</script>\\x1b")
     assert page.locator(f"{CURRENT_LINE} code").innerText() == f"// {HOSTILE_SHOWN}"

@@ -45,6 +45,7 @@ static tracelift_result *make_call(const char *name, const arguments *call, trac
     if (strcmp(name, "top") == 0) return tracelift_top(*inputs, &call->query);
     if (strcmp(name, "lines") == 0) return tracelift_lines(*inputs, &call->query);
     if (strcmp(name, "leaks") == 0) return tracelift_leaks(*inputs);
+    if (strcmp(name, "explain") == 0) return tracelift_explain(*inputs);
     tracelift_close(*inputs);
     return tracelift_open(call->paths, call->path_count, &call->options, inputs);
 }

@@ -3,6 +3,7 @@
 
 #include "model/annotations.h"
 #include "model/calls.h"
+#include "model/findings.h"
 #include "model/lines.h"
 
 typedef struct {
@@ -16,3 +17,4 @@ typedef struct {
 
 bool tl_annotate_profile(tl_annotations *annotations, const tl_profile_figures *figures);
 bool tl_annotate_leaks(tl_annotations *annotations, const tl_leak_report *report);
+bool tl_annotate_findings(tl_annotations *annotations, const tl_explanation *explanation);

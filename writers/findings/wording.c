@@ -22,6 +22,9 @@ static const char *or_empty(const char *text) {
 static const char *show_crash(const sentence *self, const tl_finding *it) {
     const char *end =
         it->count ? SAY("The program crashed, with signal %s.", COUNT(it->count)) : "The program crashed.";
+    if (it->detail)
+        return SAY("%s Just before, %s threw %s, and its handler threw %s.", end, self->place, it->detail,
+                   it->subject);
     return it->subject ? SAY("%s Just before, %s threw %s.", end, self->place, it->subject) : end;
 }
 
@@ -93,7 +96,39 @@ static const char *show_repeated_compilation(const sentence *self, const tl_find
                TIME(it->amount), TIME(self->duration));
 }
 
+static const char *show_blocking_call(const sentence *self, const tl_finding *it) {
+    return it->subject ? SAY("%s, which calls %s", self->place, it->subject) : self->place;
+}
+
+static const char *show_thread_pool_starvation(const sentence *self, const tl_finding *it) {
+    const char *cause = self->place ? SAY(" Its workers were blocked for %s in %s.", TIME(it->part),
+                                          show_blocking_call(self, it))
+                                    : "";
+    return SAY("For %s the thread pool had no free worker, and it grew to %s threads.%s", TIME(it->amount),
+               COUNT(it->count), cause);
+}
+
+static const char *show_repeated_query(const sentence *self, const tl_finding *it) {
+    return SAY("Each %s makes the same call %s times%s%s, and takes %s. The call is: %s", it->subject,
+               COUNT(it->count), self->place ? " in " : "", or_empty(self->place), TIME(it->whole),
+               it->detail);
+}
+
+static const char *show_slow_await(const sentence *self, const tl_finding *it) {
+    return SAY("%s spends %s of its %s in one await%s%s, on average over %s request%s.", it->subject,
+               TIME(it->amount), TIME(it->whole), self->place ? " in " : "", or_empty(self->place),
+               COUNT(it->count), tl_plural((uint64_t)it->count));
+}
+
+static const char *show_mostly_waiting(const sentence *self, const tl_finding *it) {
+    return SAY("Threads ran for %s and were blocked for %s. Of that, %s was in %s.", TIME(it->whole),
+               TIME(it->amount), TIME(it->part), show_blocking_call(self, it));
+}
+
 static const char *show_slow_start(const sentence *self, const tl_finding *it) {
+    if (self->place)
+        return SAY("Before most of its code first ran, the program stood still for %s in %s.",
+                   TIME(it->amount), show_blocking_call(self, it));
     return SAY("Compiling and loading code took %s, or %s of the CPU time.", TIME(it->amount),
                SHARE(it->amount, it->whole));
 }
@@ -133,6 +168,13 @@ static guidance guidance_for(const tl_finding *it) {
              "Build the regular expression, expression tree or serializer once, and keep it."},
         [TL_FINDING_SLOW_START] = {"top --by category",
                                    "Publishing with ReadyToRun saves most of the compiling."},
+        [TL_FINDING_THREAD_POOL_STARVATION] = {"tree --metric wait",
+                                               "Await the work instead of blocking a worker on it."},
+        [TL_FINDING_MOSTLY_WAITING] =
+            {"top --metric wait", "Faster code will not shorten this run; fewer or overlapping waits will."},
+        [TL_FINDING_REPEATED_QUERY] = {"requests", "Fetch it all at once, as with a join or Include."},
+        [TL_FINDING_SLOW_AWAIT] = {"requests",
+                                   "Speed up or cache what it waits for, or take it out of the request."},
         [TL_FINDING_HOT_CODE] = {"top", NULL},
     };
     guidance found = usual[it->code];
@@ -140,6 +182,8 @@ static guidance guidance_for(const tl_finding *it) {
     if (it->code == TL_FINDING_HOT_CODE && it->place.file) found.command = "lines";
     if (it->code == TL_FINDING_GC_PRESSURE && is_induced(it))
         found.advice = "Leave it to the runtime when to collect.";
+    if (it->code == TL_FINDING_SLOW_START && it->place.function)
+        found = (guidance){"lines --metric wait", "Drop the wait, or let it overlap the rest."};
     return found;
 }
 
@@ -167,6 +211,8 @@ const tl_gap_wording *tl_describe_gap(tl_gap gap) {
     static const tl_gap_wording gaps[TL_GAP_COUNT] = {
         [TL_LACKS_SAMPLES] = {"samples", "Hot code", "tracelift record"},
         [TL_LACKS_EVENTS] = {"events", "Collections, exceptions, locks and compilation", "tracelift record"},
+        [TL_LACKS_WAITS] = {"waits", "Waiting and the thread pool", "tracelift record --sampler kernel"},
+        [TL_LACKS_REQUESTS] = {"requests", "A service's awaits and queries", "tracelift record --requests"},
         [TL_LACKS_ALLOCATIONS] = {"allocations", "Which lines allocate", "tracelift record --alloc"},
         [TL_LACKS_SNAPSHOTS] = {"snapshots", "Managed leaks", "tracelift record --heap-every 10s"},
         [TL_LACKS_PROCESS] = {"process", "Unmanaged memory, CPU limits and crashes", "tracelift record"},

@@ -91,7 +91,7 @@ static void write_finding(const tl_printer *printer, const tl_findings_view *vie
 
 void tl_write_problems(const tl_printer *printer, const tl_findings_view *view) {
     TL_EACH(const tl_finding, finding, &view->explanation->findings) {
-        if (finding->is_problem) write_finding(printer, view, finding);
+        if (finding->is_problem && !finding->leak) write_finding(printer, view, finding);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "writers/heap/wording.h"
+#include "writers/results/findings.h"
 #include "writers/results/profile.h"
 #include "writers/results/waiting.h"
 #include "writers/text/shell.h"
@@ -65,6 +66,10 @@ static void json_if_known(tl_json *json, const char *key, int value) {
         tl_json_integer(json, key, value);
 }
 
+static tl_findings_view problems_of(const tl_recording_summary *summary) {
+    return (tl_findings_view){&summary->problems, {(const char **)&summary->folder, 1, 1}};
+}
+
 static void write_json(const tl_printer *printer, const tl_recording_summary *summary) {
     tl_table functions = function_table(printer->arena, summary),
              leaks = leak_table(printer->arena, summary->leaks);
@@ -88,6 +93,8 @@ static void write_json(const tl_printer *printer, const tl_recording_summary *su
     tl_json_table(&json, "categories", &categories);
     tl_json_waiting(&json, summary->waiting);
     tl_json_table(&json, "leaks", &leaks);
+    tl_findings_view problems = problems_of(summary);
+    tl_json_findings(printer->arena, &json, &problems);
     tl_end_result(printer, &json);
 }
 
@@ -165,6 +172,8 @@ void tl_write_recording_summary(const tl_printer *printer, const tl_recording_su
     write_heading(printer, summary);
     write_functions(printer, summary);
     write_leaks(printer, summary->leaks);
+    tl_findings_view problems = problems_of(summary);
+    tl_write_problems(printer, &problems);
     tl_write_note(printer, "Next: tracelift %s %s", next_command(summary),
                   tl_shell_word(printer->arena, summary->folder));
 }

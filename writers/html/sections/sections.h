@@ -1,6 +1,7 @@
 // The sections of a report. Each returns false when the page's diag holds an error.
 #pragma once
 
+#include "model/findings.h"
 #include "model/gc.h"
 #include "model/heap_results.h"
 #include "model/lines.h"
@@ -8,6 +9,8 @@
 #include "model/source.h"
 #include "model/trace.h"
 #include "writers/html/page.h"
+
+bool tl_page_add_findings(tl_page *page, const tl_explanation *explanation);
 
 typedef struct {
     const tl_trace_array *traces;

@@ -208,8 +208,21 @@
  */
 
 /**
+ * @typedef {object} Finding
+ * @property {string} code
+ * @property {'problem' | 'note'} severity
+ * @property {string} message It names the place as "File.cs:12".
+ * @property {string | null} advice
+ * @property {Metric | null} metric The profile that shows the evidence. Without one, the memory view does.
+ * @property {string | null} leak The title of a leak.
+ * @property {string | null} file
+ * @property {number | null} line
+ */
+
+/**
  * A comparison's page has only the first four and `comparison`.
  * @typedef {object} Sections
+ * @property {Finding[]} findings The most important first.
  * @property {string} version
  * @property {string} title
  * @property {{code: string, message: string}[]} warnings

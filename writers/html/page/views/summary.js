@@ -1,7 +1,7 @@
 // What was recorded, whether it can be trusted, and what stands out. Each finding links to its evidence.
-import {isOwn, linesBySelf, profileOf, wholeSnapshots} from '../core/data.js';
+import {profileOf} from '../core/data.js';
 import {h} from '../core/dom.js';
-import {counted, showBytes, showCount, showDuration, showPercent, showWeight} from '../core/format.js';
+import {counted, showBytes, showCount, showDuration} from '../core/format.js';
 import {METRICS, SNAPSHOT_COMMAND, commandToOffer, isFilteredOut, metricLabel, profilesOf} from '../core/metrics.js';
 import {fragment} from '../core/state.js';
 import {omissions} from '../widgets/frames.js';
@@ -10,129 +10,42 @@ import {SortableTable} from '../widgets/table.js';
 import {categoriesCard} from './profile_functions.js';
 
 /** @typedef {import('../core/data.js').Report} Report */
-/** @typedef {import('../core/data.js').Profile} Profile */
+/** @typedef {import('../core/data.js').Finding} Finding */
 /** @typedef {import('../core/dom.js').Child} Child */
 
-// After a profile's heaviest function, up to two more are findings if they have this share.
-const NOTABLE_SHARE = 0.08;
-const MOST_LEAK_FINDINGS = 3;
-const FEWEST_SAMPLES_TO_RANK = 50;
-
 /**
- * @param {string} layer
- * @param {string} topic
- * @param {Child[]} sentence
- * @param {string} evidence
- * @param {import('../core/state.js').Settings} target
+ * The message, in which the place is a link.
+ * @param {Finding} finding
+ * @returns {Child[]}
  */
-function finding(layer, topic, sentence, evidence, target) {
-  return h(`li.${layer}`, null, h('span.topic', null, topic), h('p', null, sentence), h('a.evidence', {href: fragment(target)}, evidence));
+function sentence(finding) {
+  const {message, metric} = finding;
+  const link = placeLink(finding, metric ?? undefined);
+  const name = link?.textContent ?? '';
+  const at = link ? message.indexOf(`(${name})`) : -1;
+  return at < 0 ? [message, link && ' ', link] : [message.slice(0, at + 1), link, message.slice(at + 1 + name.length)];
 }
 
 /**
  * @param {Report} report
- * @param {Profile} profile
- * @param {{func: number, self: number, self_share?: number}} row A function's row, or a line's. A line has no self share.
- * @param {Child[]} place
+ * @param {Finding} finding
  */
-function profileFinding(report, profile, {func: index, self, self_share: share}, place) {
-  const {metric, unit, total, types, samples} = profile;
-  const func = report.functions[index];
-  const [name, amount] = [h('b', {title: func.name}, func.short_name), showWeight(unit, self)];
-  const ofWhole = self < total && ` of ${showWeight(unit, total)}`;
-  // With several busy threads, a share of the sampler's ticks is not a part of the time.
-  const isPartOfTime = share !== undefined && Math.abs(share - self / total) < 0.02;
-  const claim = {
-    cpu: isPartOfTime ? [' takes ', h('b', null, showPercent(share)), ` of the CPU (${amount})`] :
-      [' takes ', h('b', null, amount), ofWhole, ' of CPU time'],
-    alloc: [' allocates about ', h('b', null, amount), ofWhole],
-    exceptions: [' throws ', h('b', null, counted(self, 'exception')), ofWhole],
-    contention: [' waits for locks for ', h('b', null, amount), ofWhole],
-  }[metric] ?? [' has ', h('b', null, amount), ofWhole];
-  const remark = metric === 'alloc' && samples < FEWEST_SAMPLES_TO_RANK ? ` This rests on only ${counted(samples, 'sample')}.` :
-    types.length > 0 && ` Overall, ${showPercent(types[0].total / total)} is ${types[0].short_name}.`;
-  return finding(metric, metricLabel(report, metric), [name, ...claim, ...place, '.', remark], 'Profile', {view: 'profile', metric, function: index});
-}
-
-/**
- * The heaviest functions. Where those are a library's, the line of the user's that calls into it comes first.
- * @param {Report} report
- * @param {Profile | undefined} profile
- * @param {number} most
- */
-function profileFindings(report, profile, most) {
-  if (!profile) return [];
-  const isNotable = (/** @type {{self: number}} */ row) => row.self >= NOTABLE_SHARE * profile.total;
-  const lines = linesBySelf(profile).filter((line) => !line.approximate);
-  const functions = profile.functions.slice(0, most).filter((row, rank) => !rank || isNotable(row));
-  const found = functions.map((row) => {
-    const line = lines.find((candidate) => candidate.func === row.func);
-    const place = line ? [line.self > row.self / 2 ? ', mostly at ' : '; its heaviest line is ', placeLink(line, profile.metric)] : [];
-    return profileFinding(report, profile, row, place);
-  });
-  const caller = lines.at(0);
-  if (caller && isNotable(caller) && !isOwn(report.functions[functions[0].func]) && functions.every((row) => row.func !== caller.func)) {
-    found.unshift(profileFinding(report, profile, caller, [' at ', placeLink(caller, profile.metric), ', library calls included']));
-  }
-  return found.slice(0, most);
+function findingRow(report, finding) {
+  const {metric, leak, advice} = finding;
+  const isProblem = finding.severity === 'problem';
+  const evidence = metric ? report[metric] && h('a.evidence', {href: fragment({view: 'profile', metric})}, 'Profile') :
+    (report.heap || report.gc) && h('a.evidence', {href: fragment({view: 'memory', leak})}, 'Memory');
+  return h(`li.${metric ?? (leak ? 'leaks' : 'heap')}`, {'data-code': finding.code},
+    h('span.topic', null, isProblem ? h('b', null, 'Problem') : 'Note'),
+    h('p', null, sentence(finding), advice && [' ', caption(advice)]), evidence);
 }
 
 /** @param {Report} report */
-function cpuFindings(report) {
-  const {cpu, wall} = report;
-  if (!wall || isFilteredOut(report, 'cpu') || (cpu && cpu.samples >= FEWEST_SAMPLES_TO_RANK)) return profileFindings(report, cpu, 3);
-  const sentence = cpu ? `With ${counted(cpu.samples, 'busy sample')}, there are too few to rank functions by.` : 'No sample was busy.';
-  const waiting = wall.total - (cpu?.total ?? 0);
-  return [finding('cpu', 'CPU', [sentence, waiting > 0 && ` Threads spent ${showDuration(waiting)} waiting or in native code.`],
-    'Wall time', {view: 'profile', metric: 'wall'})];
-}
-
-/** @param {import('../core/data.js').Heap} heap */
-function noLeakFinding(heap) {
-  if (wholeSnapshots(heap) > 1) return finding('heap', 'Heap', [heap.verdict], 'Memory', {view: 'memory'});
-  const largest = heap.accumulations.slice(0, 1).flatMap(({type, root, retained_bytes: bytes}) => [
-    ' The largest holder is ', h('b', {title: heap.types[type].name}, heap.types[type].short_name),
-    ` under ${root}, with `, h('b', null, showBytes(bytes)), '.']);
-  return finding('heap', 'Heap', ['Finding a leak needs two whole snapshots.', ...largest], 'Memory', {view: 'memory'});
-}
-
-/**
- * @param {import('../core/data.js').Heap} heap
- * @param {import('../core/data.js').Leak} leak
- */
-function leakFinding({types}, leak) {
-  const place = leak.file ? [' (', placeLink(leak), ')'] : [];
-  const contents = leak.types.slice(0, MOST_LEAK_FINDINGS).map((index) => types[index].short_name).join(', ');
-  const sentence = [h('b', null, leak.title), ...place, ' grows by ', h('b', null, showBytes(leak.bytes_per_snapshot)),
-    ` per snapshot${contents && `: ${contents}`}.`];
-  return finding('leaks', `Leak: ${leak.confidence}`, sentence, 'Memory', {view: 'memory', leak: leak.title});
-}
-
-/** @param {Report} report */
-function heapFindings({heap}) {
-  if (!heap) return [];
-  const found = [
-    ...heap.leaks.slice(0, MOST_LEAK_FINDINGS).map((leak) => leakFinding(heap, leak)),
-    heap.is_unmanaged_leak && finding('leaks', 'Unmanaged', [heap.unmanaged], 'Memory', {view: 'memory'}),
-  ].filter(Boolean);
-  return [...found.length ? found : [noLeakFinding(heap)], heap.free_space && finding('heap', 'Free space', [heap.free_space], 'Memory', {view: 'memory'})];
-}
-
-/** @param {Report} report */
-function findings(report) {
-  const {gc, heap} = report;
-  const isLeaking = heap?.is_unmanaged_leak || heap?.leaks.some((leak) => leak.confidence !== 'low');
-  return [
-    ...isLeaking ? heapFindings(report) : [],
-    ...cpuFindings(report),
-    ...profileFindings(report, report.alloc, 1),
-    gc && gc.count > 0 && finding('heap', 'GC', [`${counted(gc.count, 'collection')} paused the program for `,
-      h('b', null, showPercent(gc.pause_share)), ` of the time; the longest pause was ${showDuration(gc.longest_pause)}.`,
-      heap && ' Those that snapshots forced are not counted.'], 'Memory', {view: 'memory'}),
-    ...profileFindings(report, report.exceptions, 1),
-    ...profileFindings(report, report.contention, 1),
-    ...isLeaking ? [] : heapFindings(report),
-  ].filter(Boolean);
+function findingsCard(report) {
+  const {findings, options} = report;
+  const verdict = !findings.some((finding) => finding.severity === 'problem') && 'No problems found';
+  const remark = [verdict, options && 'Of the whole recording, without the filters'].filter(Boolean).join('  ·  ');
+  return card('findings', 'Findings', caption(remark), h('ul', null, findings.map((finding) => findingRow(report, finding))));
 }
 
 /** @param {Report} report */
@@ -214,14 +127,14 @@ function capturesCard({captures}) {
  * @returns {import('../main.js').View}
  */
 export function summaryView(report) {
-  const [tiles, found] = [headlineTiles(report), findings(report)];
+  const tiles = headlineTiles(report);
   const first = profileOf(report, report.first_metric);
   // Damage changes how everything reads, so it comes first. Lesser warnings wait until after the findings.
   const isWhole = isWholeRecording(report);
   return {
     element: h('div.stack.narrow', null, heading(report), !isWhole && trustCard(report),
       tiles.length > 0 && h('section.card', null, h('div.tiles', null, tiles)),
-      found.length > 0 && card('findings', 'Findings', null, h('ul', null, found)),
+      findingsCard(report),
       first && categoriesCard(first), isWhole && trustCard(report), gapsCard(report), capturesCard(report), h('p.caption', null, `Made by tracelift ${report.version}. This page works offline and loads nothing.`)),
     update() {},
   };
