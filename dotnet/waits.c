@@ -32,6 +32,12 @@ bool tl_is_hosting_module(const char *path) {
     return tl_ends_with(path, "Microsoft.Extensions.Hosting.dll");
 }
 
+bool tl_initialises_statics(const char *function_name) {
+    static const char *const names[] = {"System.Runtime.CompilerServices.StaticsHelpers.*",
+                                        "System.Runtime.CompilerServices.InitHelpers.*", NULL};
+    return tl_is_listed(names, function_name);
+}
+
 bool tl_runs_work_items(const char *function_name) {
     return tl_starts_with(function_name, "System.Threading.ThreadPoolWorkQueue.Dispatch");
 }

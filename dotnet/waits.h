@@ -13,6 +13,7 @@ bool tl_waits_for_work(const char *function_name);
 bool tl_awaits_main(const char *function_name);
 // Whether a process with this module has a host, which keeps Main waiting until it is shut down.
 bool tl_is_hosting_module(const char *path);
+bool tl_initialises_statics(const char *function_name);
 bool tl_is_worker_loop(const char *function_name);
 bool tl_runs_work_items(const char *function_name);
 

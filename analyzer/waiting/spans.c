@@ -20,6 +20,7 @@ static bool take_stack(span_finder *finder, const tl_resolved_stack *resolved, t
     const tl_wait_stack *wait = resolved ? tl_judge_wait(&finder->spans->judge, resolved->stack) : NULL;
     if (!wait) return false;
     span->stack = resolved->stack;
+    span->is_for_runtime = wait->is_for_runtime;
     span->is_of_pool |= wait->is_of_pool;
     if (span->kind == TL_SPAN_BLOCKED &&
         (wait->is_parked || wait->has_only_framework || resolved->is_tracers))
@@ -140,7 +141,7 @@ static bool add_switches(span_finder *finder) {
         const char *name = tl_given_name_of(&finder->spans->names, off->thread_id);
         tl_thread_span span = {off->start + shift, off->end + shift,
                                off->thread_id,     TL_NONE,
-                               kinds[off->kind],   name && tl_is_pool_thread(name)};
+                               kinds[off->kind],   .is_of_pool = name && tl_is_pool_thread(name)};
         if (!find_switch_stack(finder, off->stack, &span) || !add_span(finder, span)) return false;
     }
     judge_stackless_waits(finder);

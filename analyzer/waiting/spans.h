@@ -20,6 +20,7 @@ typedef struct {
     uint32_t stack; // The profile's, whole; may be TL_NONE.
     tl_span_kind kind;
     bool is_of_pool;
+    bool is_for_runtime; // See tl_wait_stack. More workers would only wait for the same.
 } tl_thread_span;
 
 typedef struct {

@@ -41,7 +41,8 @@ static bool add_to_site(summing *self, const tl_wait_stack *wait, const tl_threa
     // A line may also wait briefly for the JIT, so the call is that of a wait of at least the usual length.
     if (time > site->time / 64) site->call = wait->call;
     site->time = tl_add_saturating(site->time, time);
-    if (span->is_of_pool) site->time_of_pool = tl_add_saturating(site->time_of_pool, time);
+    if (span->is_of_pool && !span->is_for_runtime)
+        site->time_of_pool = tl_add_saturating(site->time_of_pool, time);
     return true;
 }
 

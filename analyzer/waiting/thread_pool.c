@@ -56,7 +56,7 @@ static bool add_waits(pool_history *history, const tl_thread_spans *spans) {
         if (worker == TL_NONE) continue;
         tl_time_span *life = &history->lives.items[worker];
         *life = (tl_time_span){TL_MIN(life->start, span->start), TL_MAX(life->end, span->end)};
-        if ((span->kind == TL_SPAN_PARKED || span->kind == TL_SPAN_BLOCKED) &&
+        if ((span->kind == TL_SPAN_PARKED || (span->kind == TL_SPAN_BLOCKED && !span->is_for_runtime)) &&
             !count_during(history, span->kind == TL_SPAN_PARKED ? PARKED : BLOCKED, span->start, span->end))
             return false;
     }

@@ -35,6 +35,9 @@ static void read_framework_frames(const tl_profile *profile, tl_stack stack, uin
     for (uint32_t i = 0; i < stack.depth; i++) {
         const char *name = tl_function_of(profile, stack.frames[i])->name;
         wait->is_parked |= i < caller && tl_waits_for_work(name);
+        wait->is_for_runtime |=
+            i < caller && (tl_initialises_statics(name) ||
+                           tl_category_is_job(tl_function_of(profile, stack.frames[i])->category));
         wait->is_of_pool |= tl_is_worker_loop(name);
         if (tl_runs_work_items(name) || strcmp(name, TL_CUT_FRAME) == 0 ||
             strcmp(name, TL_UNKNOWN_FRAME) == 0)

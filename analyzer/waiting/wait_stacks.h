@@ -8,6 +8,7 @@ typedef struct {
     bool is_judged;
     bool is_parked;          // For want of work.
     bool is_of_pool;         // A worker's of the thread pool.
+    bool is_for_runtime;     // It waits for the JIT, the loader, the collector or a static constructor.
     bool has_only_framework; // And is whole, and runs no work item.
     uint32_t to_call;   // The stack without the native code that does the waiting; TL_NONE if that is all.
     uint32_t to_caller; // The stack without the framework's part of the wait as well.

@@ -4,8 +4,9 @@
 #include "base/units.h"
 
 enum {
-    // A switch costs the program about 1 µs to report, and 5 µs with its stack.
-    RECORDS_PER_SECOND = 20000,
+    // A switch costs the program about 3 µs to report, and 7 µs more with its stack. So these are some 2% of
+    // a core.
+    RECORDS_PER_SECOND = 5000,
     STACKS_PER_SECOND = 1000,
     // These are in time at the full rate: how much credit can be saved up, and how much ends a pause.
     MOST_SAVED = 2 * TL_NS_PER_SECOND,

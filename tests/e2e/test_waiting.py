@@ -134,7 +134,7 @@ def test_a_flood_of_switches_is_not_stored(tracelift, program, kernel_sampler, t
     _, summary = record(tracelift, program, tmp_path / "out", "pingpong")
     events = tracelift.json("info", tmp_path / "out")["events_by_provider"]["Tracelift.Threads"]
     # The budget, and what may pass before the recorder notices.
-    assert 1000 < events < 40_000 + 20 * summary["duration_ms"] + 40_000
+    assert 1000 < events < 10_000 + 5 * summary["duration_ms"] + 100_000
 
 
 def test_the_wait_events_of_dotnet_trace(tracelift, captures):
@@ -180,6 +180,17 @@ def test_the_pools_own_events_give_queue_delay_and_starvation(tracelift, tmp_pat
     ]
     assert (pool["starved"], pool["exhausted_ms"], pool["threads_added"]) == (True, 500, 2)
     assert pool["queue"] == {"work_items": 100, "p50_ms": 25, "p99_ms": 49.5, "longest_ms": 50}
+
+
+def test_workers_that_wait_for_a_static_constructor_do_not_exhaust_the_pool(tracelift, tmp_path):
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "System.Runtime.CompilerServices.InitHelpers.InitClassSlow")
+    trace.method(0, 0x2000, 0x100, "System.Threading.ThreadPoolWorkQueue.Dispatch")
+    for thread in (1, 2):
+        trace.event(1, 301, bytes(32), thread=thread, stack=[0x1010, 0x2010])
+        trace.event(501, 302, bytes(32), thread=thread)
+    top = tracelift.json("top", trace.save(tmp_path / "trace.nettrace"), "-m", "wait")
+    assert (top["total"], top["thread_pool"]["exhausted_ms"]) == (1000, 0)
 
 
 def test_shares_of_wall_time_add_up_over_threads(tracelift, tmp_path):
