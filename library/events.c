@@ -1,5 +1,6 @@
 #include "library/events.h"
 
+#include "library/event_stacks.h"
 #include "library/recorded_warnings.h"
 #include "readers/events/records.h"
 #include "readers/input/inputs.h"
@@ -11,6 +12,7 @@ typedef struct {
     const tl_event_visitor *visitor; // NULL when the events are counted.
     tl_event_writer *field_text;     // Shows an event's fields to the filter's pattern.
     const char *path;                // The one being read.
+    tl_event_stacks stacks;
     size_t captures;
     bool has_several_captures, is_new_capture, has_match, is_stopped;
 } event_query;
@@ -30,7 +32,9 @@ static bool pass_on(event_query *query, const tl_event_record *event) {
     if (query->is_new_capture && visitor->begin_capture)
         visitor->begin_capture(visitor->context, query->has_several_captures ? event->capture : NULL);
     query->is_new_capture = false;
-    query->is_stopped = !visitor->receive(visitor->context, event);
+    tl_event_record named = *event;
+    query->is_stopped =
+        !tl_name_event_stack(&query->stacks, &named) || !visitor->receive(visitor->context, &named);
     return !query->is_stopped;
 }
 
@@ -52,7 +56,9 @@ static bool read_capture(void *context, const tl_input *input) {
     query->has_several_captures |= input->member != NULL;
     query->is_new_capture = true;
     bool only_counts = !query->visitor && !query->selection.fields;
-    tl_record_consumer consumer = {query, wants_type, wants_event, receive, only_counts};
+    tl_record_consumer consumer = {query,   wants_type,  wants_event,
+                                   receive, only_counts, query->stacks.set ? &query->stacks.stacks : NULL};
+    if (query->stacks.set && !tl_begin_event_stacks(&query->stacks, input->stream->name)) return false;
     tl_capture capture;
     return tl_read_event_records(query->arena, input->stream, &consumer, &capture) && !query->is_stopped &&
            tl_report_capture_damage(query->arena->diag, &capture, TL_CUT_LOSES_EVENTS);
@@ -76,7 +82,11 @@ static bool read_events(event_query *query, const tl_string_array *paths, const 
 
 bool tl_query_events(tl_arena *arena, const tl_string_array *paths, const tl_event_filter *filter,
                      const tl_event_visitor *visitor) {
-    return read_events(&(event_query){.arena = arena, .visitor = visitor}, paths, filter);
+    event_query query = {
+        .arena = arena, .visitor = visitor, .stacks = {visitor->names, .scratch = tl_arena_new(arena->diag)}};
+    bool ok = read_events(&query, paths, filter);
+    tl_arena_free(&query.stacks.scratch);
+    return ok;
 }
 
 bool tl_query_event_counts(tl_arena *arena, const tl_string_array *paths, const tl_event_filter *filter,

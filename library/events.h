@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/events/selection.h"
+#include "library/traces.h"
 #include "model/event_record.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     void (*begin_capture)(void *context, const char *name);
     // The event is valid during the call. Returning false stops the reading, which is no failure.
     bool (*receive)(void *context, const tl_event_record *event);
+    const tl_trace_set *names; // The traces of the same paths, to give events their frames. May be NULL.
 } tl_event_visitor;
 
 // Capture by capture, in time order.

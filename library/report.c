@@ -10,8 +10,10 @@
 #include "library/pprof.h"
 #include "library/process_samples.h"
 #include "library/report_heap.h"
+#include "library/requests.h"
 #include "library/snapshots.h"
 #include "library/symbols.h"
+#include "writers/html/sections/requests.h"
 #include "writers/html/sections/sections.h"
 #include "writers/profile/export.h"
 
@@ -160,6 +162,16 @@ static bool add_process(report *self) {
                                                     unix_time_of(self, TL_MAX(samples.items[0].clock_ns, 0)));
 }
 
+static bool add_requests(report *self) {
+    const size_t slowest = 20;
+    const tl_filter *filter = &self->request.profile.filter;
+    tl_requests_query query = {filter->endpoint, filter->from, filter->to, slowest};
+    tl_requests_result result;
+    return tl_requests_of(self->arena, &self->activity, &query, &result) &&
+           tl_add_pool_to_requests(self->arena, &self->activity, &result) &&
+           tl_page_add_requests(&self->page, &result);
+}
+
 static const tl_source *find_source(void *symbols, const char *path) {
     return tl_find_source(symbols, path);
 }
@@ -194,7 +206,7 @@ static bool write_page(report *self, tl_output *out) {
                                              .first_metric = self->request.profile.metric};
     return tl_add_heap_to_page(self->catalogue, &self->page, &self->leaks) && add_profiles(self) &&
            tl_page_add_recording(&self->page, &self->recording) && add_collections(self) &&
-           add_process(self) && add_sources(self) && tl_page_end(&self->page);
+           add_process(self) && add_requests(self) && add_sources(self) && tl_page_end(&self->page);
 }
 
 bool tl_write_report(tl_catalogue *catalogue, const tl_report_request *request, tl_output *out) {

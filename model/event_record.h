@@ -39,9 +39,20 @@ typedef struct {
 typedef TL_ARRAY(tl_value) tl_value_array;
 
 typedef struct {
+    const char *function, *display;
+    const char *file; // NULL when not known.
+    uint32_t line;
+} tl_event_frame;
+
+typedef TL_ARRAY(tl_event_frame) tl_event_frame_array;
+
+typedef struct {
     const char *capture, *provider, *name;
     uint32_t id, version;
     int64_t time;
     uint64_t thread_id;
     tl_value_array fields;
+    const uint8_t *activity;     // A GUID; NULL when there is none.
+    uint32_t raw_stack;          // Among the stacks of its reader; may be TL_NONE.
+    tl_event_frame_array frames; // Leaf first. Empty unless they were asked for.
 } tl_event_record;

@@ -19,12 +19,20 @@ typedef struct {
     const char *detail; // The exception's message or the code's tier; may be NULL.
 } tl_mark;
 
+// A request, or a call inside the one before. Requests in one row do not overlap.
+typedef struct {
+    int64_t start, duration;
+    uint32_t row, status;
+    const char *name, *path; // A call has no path.
+} tl_request_mark;
+
 // One capture's. Times are since its start.
 typedef struct {
     uint32_t process_id;
     const char *command_line;
     int64_t start; // On the profile's time line.
     TL_ARRAY(tl_mark) marks;
+    TL_ARRAY(tl_request_mark) requests;
     tl_gc_log gc;
 } tl_timeline;
 

@@ -1,6 +1,7 @@
 #include "analyzer/profile/timeline.h"
 
 #include "analyzer/profile/builder.h"
+#include "analyzer/requests/tracks.h"
 #include "model/kernel_samples.h"
 
 typedef struct {
@@ -108,7 +109,9 @@ bool tl_add_timelines(tl_profile *profile, const tl_trace_array *traces, const t
         add_marks(&builder, trace);
         if (trace->kernel) add_thread_states(&builder, trace);
         add_gc(&builder, &trace->gc);
-        if (builder.timeline.marks.count || builder.timeline.gc.collections.count)
+        if (!tl_add_request_marks(profile, trace, filter, &builder.timeline)) break;
+        if (builder.timeline.marks.count || builder.timeline.requests.count ||
+            builder.timeline.gc.collections.count)
             (void)TL_PUSH(profile->arena, &profile->timelines, builder.timeline);
         start += trace->capture.duration_ns;
     }

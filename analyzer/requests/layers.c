@@ -12,7 +12,7 @@ typedef struct {
 static uint32_t site_of_stack(layer_builder *builder, uint32_t stack) {
     size_t known = builder->site_by_stack.count;
     uint32_t *site = tl_map_at(builder->scratch, &builder->site_by_stack, stack);
-    if (site && builder->site_by_stack.count != known) *site = tl_own_site(builder->profile, stack);
+    if (site && builder->site_by_stack.count != known) *site = tl_thread_site(builder->profile, stack);
     return site ? *site : TL_NONE;
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/requests/sites.h"
 
+#include "dotnet/display_names.h"
 #include "dotnet/tasks.h"
 
 static const uint32_t NO_SITE = TL_NONE - 1;
@@ -19,6 +20,16 @@ uint32_t tl_own_site(tl_profile *profile, uint32_t stack) {
         if (tl_resumes_method(function->name)) break;
     }
     return TL_NONE;
+}
+
+uint32_t tl_thread_site(tl_profile *profile, uint32_t stack) {
+    uint32_t site = tl_own_site(profile, stack);
+    tl_stack frames = tl_profile_stack(profile, stack);
+    // The handler's is the outermost generated method.
+    for (uint32_t i = frames.depth; site == TL_NONE && i-- > 0;)
+        if (tl_is_compiled_expression(tl_function_of(profile, frames.frames[i])->name))
+            site = site_of(profile, frames.frames[i ? i - 1 : 0]);
+    return site;
 }
 
 uint32_t tl_awaiting_frame(const tl_profile *profile, uint32_t stack) {

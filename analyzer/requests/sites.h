@@ -6,6 +6,8 @@
 
 // The innermost frame of the user's, unless it merely completed a task on which the rest was waiting.
 uint32_t tl_own_site(tl_profile *profile, uint32_t stack);
+// The same, or else what a request's handler called, if the JIT inlined the handler itself and left no trace.
+uint32_t tl_thread_site(tl_profile *profile, uint32_t stack);
 // The async method in the stack of an await.
 uint32_t tl_awaiting_frame(const tl_profile *profile, uint32_t stack);
 

@@ -22,9 +22,19 @@ static bool print_event(void *context, const tl_event_record *event) {
     return self->list.printed < self->limit && !self->list.printer.out->stopped;
 }
 
+static const tl_trace_set *read_names(tl_cli *cli, const tl_printer *printer) {
+    const char *problem = printer->format == TL_FORMAT_CSV ? "needs the format text or json" : NULL;
+    TL_EACH(const char *const, path, &cli->operands) {
+        if (strcmp(*path, "-") == 0) problem = "reads the input twice, so save it to a file first";
+    }
+    if (problem) tl_fail(cli->diag, TL_ERROR_USAGE, "--stacks %s.", problem);
+    return !problem && tl_open_inputs(cli, TL_NEED_WALK_EVENTS, 0) ? tl_query_traces(cli->inputs, 0) : NULL;
+}
+
 static bool list_events(tl_cli *cli, const tl_printer *printer, const tl_event_filter *filter, size_t limit) {
     listing self = {.limit = limit};
-    tl_event_visitor visitor = {&self, begin_capture, print_event};
+    tl_event_visitor visitor = {&self, begin_capture, print_event, NULL};
+    if (tl_flag(cli, "stacks") && !(visitor.names = read_names(cli, printer))) return false;
     if (!tl_begin_event_list(printer, &self.list) ||
         !tl_query_events(cli->arena, &cli->operands, filter, &visitor))
         return false;
@@ -75,6 +85,7 @@ static const tl_option options[] = {
     {"thread", 0, "ID", "Keep only these threads' events; may be repeated"},
     {"from", 0, "TIME", "Start this far into the capture"},
     {"to", 0, "TIME", "End this far into the capture"},
+    {"stacks", 0, NULL, "Show each event's stack, with names and lines"},
     {"count", 0, NULL, "Count the events by name instead of listing them"},
     {"format", 0, TL_TABLE_FORMATS "|jsonl", "How to print them; json and jsonl both give one event a line"},
     {0},
@@ -89,6 +100,6 @@ const tl_command tl_command_events = {
     .examples = "tracelift events app.nettrace --count\n"
                 "tracelift events app.nettrace --filter ExceptionThrown --grep Timeout\n"
                 "tracelift events app.nettrace --filter '^My-Source/' --json",
-    .options = {options, tl_row_options, tl_common_options},
+    .options = {options, tl_row_options, tl_symbol_options, tl_common_options},
     .run = run,
 };

@@ -16,13 +16,26 @@ typedef struct {
     bool has_warned;
 } record_reader;
 
+static const uint8_t *activity_of(const tl_event *event) {
+    static const uint8_t none[TL_GUID_SIZE];
+    return event->activity && memcmp(event->activity, none, sizeof none) != 0 ? event->activity : NULL;
+}
+
 static bool deliver(void *context, const tl_event *event) {
     record_reader *reader = context;
     const tl_event_type *type = event->type;
     const tl_event_layout *layout = &reader->layouts.items[type->index];
     tl_event_record *record = &reader->record;
-    *record = (tl_event_record){reader->file_name, type->provider_name, layout->name,     type->id,
-                                type->version,     event->time,         event->thread_id, record->fields};
+    *record = (tl_event_record){reader->file_name,
+                                type->provider_name,
+                                layout->name,
+                                type->id,
+                                type->version,
+                                event->time,
+                                event->thread_id,
+                                record->fields,
+                                .activity = activity_of(event),
+                                .raw_stack = event->stack};
     if (!reader->consumer->only_counts) {
         tl_bytes payload = {event->payload, event->size};
         tl_payload_result result = tl_decode_payload(&reader->scratch, layout, payload, &record->fields);
@@ -67,6 +80,7 @@ bool tl_read_event_records(tl_arena *arena, tl_stream *stream, const tl_record_c
     reader.order = (tl_time_order){.arena = &reader.scratch, .deliver = deliver, .context = &reader};
     tl_nettrace_readers readers = {
         .every_runtime = true,
+        .stacks = consumer->stacks,
         .consumers = {{.context = &reader, .select = select_type, .on_sequence_point = release}}};
     bool ok = tl_read_nettrace(arena, stream, &readers, capture) && release(&reader);
     tl_arena_free(&reader.scratch);

@@ -11,7 +11,8 @@ typedef struct {
     // The record is valid during the call, but the event's and provider's names live as long as the arena.
     // Returning false stops the reading.
     bool (*receive)(void *context, const tl_event_record *record);
-    bool only_counts; // Then records come without fields, and in no order.
+    bool only_counts;      // Then records come without fields, and in no order.
+    tl_raw_stacks *stacks; // Receives the stacks; NULL skips them.
 } tl_record_consumer;
 
 // False when the consumer has stopped it, too: the diag tells which.

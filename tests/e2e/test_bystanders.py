@@ -149,6 +149,10 @@ def attached_with_the_runtimes_sampler(stage):
     return attached(stage, RUNTIME_SAMPLER)
 
 
+def attached_for_requests(stage):
+    return attached(stage, ("--requests",))
+
+
 def under_snapshots(stage):
     """One snapshot is taken alone, and two beside a recording."""
     program = stage.start()
@@ -220,6 +224,7 @@ WAYS = [launched, attached, under_snapshots, attached_and_killed, launched_and_k
 FURTHER_WAYS = [
     launched_with_the_runtimes_sampler,
     attached_with_the_runtimes_sampler,
+    attached_for_requests,
     killed_in_a_snapshot,
 ]
 CASES = [

@@ -147,6 +147,48 @@ def test_pprof_samples_have_their_endpoint(tracelift, oracle, web, tmp_path):
     assert "GET /split/{id}" in oracle.go_pprof("-tags", tmp_path / "a.pb.gz")
 
 
+def test_perfetto_has_a_slice_for_each_request_and_call(tracelift, oracle, web, tmp_path):
+    tracelift("convert", web, "-o", tmp_path / "a.pftrace")
+    rows = oracle.perfetto(
+        tmp_path / "a.pftrace",
+        sql="""select s.name, s.depth from slice s join track t on t.id = s.track_id
+               where t.name like 'Requests %'""",
+    )
+    slices = [(row["name"], row["depth"]) for row in rows]
+    assert slices.count(("GET /split/{id}", 0)) == 8
+    assert slices.count(("127.0.0.1/down", 1)) == 10
+
+
+def test_the_page_shows_each_endpoints_parts(tracelift, browser, web, tmp_path):
+    tracelift("report", web, "-o", tmp_path / "a.html")
+    page = browser.open(tmp_path / "a.html", "#view=requests")
+    assert "Program.cs:16" in page.locator("#endpoint").innerText()
+    page.locator("#endpoints button:has-text('GET /fstask')").click()
+    page.locator("#endpoint a:text-is('Flows.fs:8')").first().click()
+    page.locator("main:has-text('Task.Delay')").waitFor()
+    assert not page.errors
+
+
+def test_events_have_their_activities_and_stacks(tracelift, web):
+    def events(name, *flags):
+        printed = tracelift("events", web, "--filter", name, "--json", *flags).stdout
+        return [json.loads(line) for line in printed.splitlines()]
+
+    starts, stops = (events(f"Hosting/Request{edge}") for edge in ("Start", "Stop"))
+    assert len({event["activity"] for event in starts}) == 13
+    assert {event["activity"] for event in starts} == {event["activity"] for event in stops}
+    pauses = [
+        frame["line"]
+        for event in events("TaskWaitBegin", "--stacks")
+        for frame in event["stack"]
+        if frame["function"].startswith("Program+<Pause>") and frame["line"] == 16
+    ]
+    assert len(pauses) >= 8
+    text = tracelift("events", web, "--filter", "TaskWaitBegin", "--stacks", "-n", 2).stdout
+    assert "in activity 00000011-" in text and "Program.cs:16" in text
+    assert "twice" in tracelift("events", "-", "--stacks", status=2).stderr
+
+
 def test_a_capture_without_requests_says_how_to_get_them(tracelift, writer, tmp_path):
     failed = tracelift("requests", writer.save(tmp_path / "a.nettrace"), status=3)
     assert "record --requests" in failed.stderr
@@ -358,9 +400,10 @@ def test_a_live_service_shows_its_faults_and_keeps_its_secrets(tracelift, dotnet
         ]
         > 300
     )
-    assert ("blocked", "{}:{}".format(*service.line("sync-over-async"))) in by_line(
-        found["GET /price"]["parts"]
-    )
+    # Its handler is inlined, which a program that was attached to does not report.
+    blocked = next(part for part in found["GET /price"]["parts"] if part["kind"] == "blocked")
+    assert blocked["ms"] > 40 and "Result" in blocked["function"]
+    assert "INLINED_HANDLERS" in tracelift("requests", folder, "--json").stdout
     assert [call["name"] for call in found["GET /price"]["calls"]] == [f"GET 127.0.0.1:{port}/rate"]
 
     stored = b"".join(file.read_bytes() for file in folder.glob("*.*"))

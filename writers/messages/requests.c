@@ -21,3 +21,7 @@ TL_WARNING(
     no_endpoint_matches, NO_MATCH,
     "no sample is of an endpoint that matches '{pattern}'. `tracelift requests` lists the endpoints of a "
     "recording made with --requests.");
+TL_WARNING(handler_of_endpoint_inlined, INLINED_HANDLERS,
+           "the JIT inlined the handler of {endpoint} into a generated method, so its time is shown in what "
+           "it calls, without a line of yours. Start the program with `tracelift record --requests -- "
+           "COMMAND`, which records what is inlined.");

@@ -146,6 +146,35 @@ void tl_write_event_text_header(tl_event_writer *writer) {
     tl_write_char(writer->out, '\n');
 }
 
+static void write_frames_text(tl_output *out, const tl_event_frame_array *frames) {
+    TL_EACH(const tl_event_frame, frame, frames) {
+        tl_print(out, "%25s", "");
+        tl_write_plain(out, frame->display);
+        if (frame->file && frame->line) {
+            tl_write_string(out, "  ");
+            tl_write_plain(out, tl_base_name(frame->file));
+            tl_print(out, ":%" PRIu32, frame->line);
+        }
+        tl_write_char(out, '\n');
+    }
+}
+
+static void write_frames_json(tl_json *json, const tl_event_frame_array *frames) {
+    tl_json_begin_array(json, "stack");
+    TL_EACH(const tl_event_frame, frame, frames) {
+        tl_json_begin_object(json, NULL);
+        tl_json_string(json, "function", frame->function);
+        tl_json_string(json, "display", frame->display);
+        tl_json_string(json, "file", frame->file);
+        if (frame->file && frame->line)
+            tl_json_unsigned(json, "line", frame->line);
+        else
+            tl_json_null(json, "line");
+        tl_json_end_object(json);
+    }
+    tl_json_end_array(json);
+}
+
 void tl_write_event_text(tl_event_writer *writer, const tl_event_record *event) {
     tl_output *out = writer->out;
     tl_print(out, "%12.3f  %7" PRIu64 "  ", (double)event->time / TL_NS_PER_MS, event->thread_id);
@@ -156,7 +185,12 @@ void tl_write_event_text(tl_event_writer *writer, const tl_event_record *event) 
     tl_write_style(out, TL_RESET, writer->terminal);
     if (event->fields.count) tl_write_string(out, "  ");
     write_fields(writer, out, event, false);
+    if (event->activity) {
+        tl_write_string(out, "  in activity ");
+        write_guid(out, event->activity);
+    }
     tl_write_char(out, '\n');
+    write_frames_text(out, &event->frames);
 }
 
 void tl_write_event_json(tl_event_writer *writer, const tl_event_record *event) {
@@ -172,6 +206,11 @@ void tl_write_event_json(tl_event_writer *writer, const tl_event_record *event) 
     tl_json_string(&json, "capture", event->capture);
     tl_write_string(out, ",\"fields\":");
     write_fields(writer, out, event, true);
+    if (event->activity) {
+        tl_write_string(out, ",\"activity\":");
+        write_token(out, &(tl_value){TL_VALUE_GUID, .bytes = {event->activity, TL_GUID_SIZE}}, true);
+    }
+    if (event->frames.count) write_frames_json(&json, &event->frames);
     tl_json_end_object(&json);
 }
 

@@ -7,6 +7,7 @@ import {amend, currentState, fragment, indexSetting, navigate, onStateChange} fr
 import {comparisonView} from './views/comparison.js';
 import {memoryView} from './views/memory.js';
 import {profileView} from './views/profile.js';
+import {requestsView} from './views/requests.js';
 import {sourceView} from './views/source.js';
 import {summaryView} from './views/summary.js';
 import {followEditorTheme, themeSwitch} from './widgets/theme.js';
@@ -20,6 +21,7 @@ import {hideTooltip} from './widgets/tooltip.js';
 const REPORT_TABS = [
   {name: 'summary', label: 'Summary', create: summaryView},
   {name: 'profile', label: 'Profile', create: profileView},
+  {name: 'requests', label: 'Requests', create: requestsView},
   {name: 'source', label: 'Source', create: sourceView},
   {name: 'memory', label: 'Memory', create: memoryView},
 ];
@@ -90,7 +92,7 @@ class Page {
   /** @param {Report} report */
   constructor(report) {
     this.report = report;
-    this.tabs = report.comparison ? COMPARISON_TABS : REPORT_TABS;
+    this.tabs = report.comparison ? COMPARISON_TABS : REPORT_TABS.filter(({name}) => name !== 'requests' || report.requests);
     this.links = this.tabs.map((tab) => h('a', {href: fragment({view: tab.name})}, tab.label));
     const tabs = h('nav', {'aria-label': 'Views'}, this.links);
     document.body.prepend(h('header.top', null, h('div', null, brand(), tabs, this.#subject, !host() && themeSwitch())), this.#main);

@@ -1,6 +1,7 @@
 #include "writers/profile/perfetto/timeline.h"
 
 #include "writers/profile/export.h"
+#include "writers/profile/perfetto/requests.h"
 
 // The kinds of mark come first, and belong to a thread. The rest belong to the process.
 enum {
@@ -132,6 +133,7 @@ bool tl_perfetto_add_timelines(tl_perfetto *trace, const tl_profile *profile) {
         TL_EACH(const tl_collection, collection, &timeline->gc.collections)
             write_collection(&writer, collection);
         write_marks(&writer);
+        tl_perfetto_add_requests(trace, timeline);
     }
     return tl_ok(trace->arena->diag);
 }

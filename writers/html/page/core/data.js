@@ -237,6 +237,7 @@
  * @property {GcLog} [gc]
  * @property {Process} [process]
  * @property {Heap} [heap]
+ * @property {import('../views/requests.js').Requests} [requests]
  */
 
 /** @typedef {'cpu' | 'wall' | 'alloc' | 'exceptions' | 'contention' | 'retained'} Metric */
