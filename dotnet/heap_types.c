@@ -72,6 +72,11 @@ bool tl_delegate_field_may_hold(const char *field, const tl_heap_type *target) {
     return !target->is_array || strcmp(field, "_methodBase") != 0;
 }
 
+bool tl_is_reflection_cache(const tl_heap_type *type) {
+    return strcmp(type->name, "System.RuntimeType+RuntimeTypeCache") == 0 ||
+           strcmp(type->name, "RuntimeTypeCache") == 0;
+}
+
 tl_heap_role tl_role_of_type(const tl_heap_type *type) {
     if (type->is_array || tl_is_delegate_type(type)) return TL_HEAP_ROLE_CONTAINER;
     if (type->owner == TL_CATEGORY_OWN || type->is_unnamed || tl_is_generated_type(type->name))

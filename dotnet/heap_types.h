@@ -22,6 +22,8 @@ tl_heap_role tl_role_of_type(const tl_heap_type *type);
 bool tl_is_delegate_type(const tl_heap_type *type);
 // A delegate's fields are declared as Object, but its cached method is never an array.
 bool tl_delegate_field_may_hold(const char *field, const tl_heap_type *target);
+// The runtime's cache of one type's members, which fills as reflection asks for them.
+bool tl_is_reflection_cache(const tl_heap_type *type);
 // The same number for a type and for its parts.
 uint64_t tl_family_of_type(const tl_heap_type *type);
 

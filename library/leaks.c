@@ -56,12 +56,20 @@ bool tl_query_leaks(tl_catalogue *catalogue, tl_arena *arena, const tl_leak_requ
            tl_add_process_memory(arena, &samples, &result->history, &result->report);
 }
 
+// A leak whose types take turns to grow has a longer streak than any of its suspects.
+static bool reaches(const tl_leak_report *report, tl_confidence confidence) {
+    TL_EACH(const tl_leak, leak, &report->leaks) {
+        if (leak->confidence >= confidence) return true;
+    }
+    return report->suspects.count && report->suspects.items[0].confidence >= confidence;
+}
+
 bool tl_check_leak_gate(const tl_catalogue *catalogue, const tl_leak_result *result, tl_confidence confidence,
                         bool *tripped) {
     tl_diag *diag = tl_catalogue_diag(catalogue);
     const tl_leak_report *report = &result->report;
     const char *input = tl_catalogue_name(catalogue);
-    *tripped = report->suspects.count && report->suspects.items[0].confidence >= confidence;
+    *tripped = reaches(report, confidence);
     if (*tripped) return true;
     if (report->whole_snapshots < 2)
         return TL_FAIL(diag, gate_needs_snapshots, input, report->whole_snapshots);

@@ -65,7 +65,8 @@ static const tl_allocation_index *recorded_allocations(tl_type_symbols *symbols)
     tl_profile *profile = TL_NEW(arena, tl_profile, 1);
     tl_allocation_index *index = TL_NEW(arena, tl_allocation_index, 1);
     tl_trace_set set = {.symbols = symbols->store};
-    tl_profile_request request = {.metric = TL_METRIC_ALLOC, .filter = TL_NO_FILTER};
+    tl_profile_request request = {
+        .metric = TL_METRIC_ALLOC, .build = {.is_auxiliary = true}, .filter = TL_NO_FILTER};
     bool ok = profile && index && link_allocating_traces(symbols->catalogue, &scratch, &set.traces) &&
               tl_profile_from_traces(arena, &set, &request, profile, NULL) &&
               tl_index_allocations(arena, profile, index) &&

@@ -120,7 +120,7 @@ typedef enum {
 const char *tl_confidence_name(tl_confidence confidence); // "low"
 
 typedef struct {
-    const char *function;
+    const char *function, *display;
     const char *file; // NULL unless it is the user's own code.
     uint32_t line;
 } tl_allocating_frame;

@@ -52,8 +52,9 @@ static bool describe(tl_arena *arena, const tl_profile *profile, const site_tota
     for (uint32_t i = 0; i < total->depth; i++) {
         const tl_frame *frame = &profile->frames.items[total->frames[i]];
         bool is_own = tl_frame_is_own(profile, frame);
-        tl_allocating_frame described = {profile->functions.items[frame->function].name,
-                                         is_own ? frame->file : NULL, is_own ? frame->line : 0};
+        const tl_function *function = &profile->functions.items[frame->function];
+        tl_allocating_frame described = {function->name, function->display, is_own ? frame->file : NULL,
+                                         is_own ? frame->line : 0};
         if (!TL_PUSH(arena, &site.frames, described)) return false;
     }
     return TL_PUSH(arena, sites, site);

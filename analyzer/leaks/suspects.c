@@ -1,10 +1,12 @@
 #include "analyzer/leaks/suspects.h"
 
+#include "analyzer/leaks/own_growth.h"
 #include "analyzer/leaks/root_groups.h"
 
 enum {
     LARGE_GROWTH = 10 << 20,
-    MINOR_PART = 10, // Less than one part in this many of a type's growth is not worth a line.
+    LEAST_OWN_GAIN = 1 << 10, // A larger least growth is about the whole type, not a share of it.
+    MINOR_PART = 10,          // Less than one part in this many of a type's growth is not worth a line.
 };
 
 typedef struct {
@@ -16,7 +18,8 @@ typedef struct {
     tl_arena *arena, scratch;
     const tl_growth *growth;
     const tl_leak_report *report;
-    uint32_t *leak_of; // By type: the leak that has most of its growth.
+    uint32_t *leak_of;        // By type: the leak that has most of its growth.
+    const int64_t *own_gains; // By type.
     tl_blame blame;
     TL_ARRAY(ranked_suspect) ranked;
 } suspect_finder;
@@ -86,22 +89,11 @@ static bool add_further_growth(suspect_finder *self, const tl_type_blame *blame,
     return true;
 }
 
-// Whether the path is known to have nothing of the user's on it. A static without its declaration may be
-// theirs.
-static bool is_librarys_alone(const tl_reference_path *path) {
-    for (size_t i = 0; i < path->length; i++)
-        if (path->steps[i].type && path->steps[i].type->owner == TL_CATEGORY_OWN) return false;
-    if (path->static_field) return !path->static_field->is_own;
-    return !strstr(path->root, "static ") && strcmp(path->root, "stack") != 0;
-}
-
-// Reflection's caches and the like fill a little at a time, and should not fail a gate.
-static bool is_warm_up(const suspect_finder *self, const tl_suspect *suspect) {
-    if (suspect->leak != TL_NONE || self->report->has_unexplained_growth) return false;
-    TL_EACH(const tl_further_growth, further, &suspect->also_grew) {
-        if (!is_librarys_alone(&further->path)) return false;
-    }
-    return is_librarys_alone(&suspect->path);
+// A type such as String grows in many places at once, and the libraries' caches fill a little at a time. They
+// must not keep a streak going once the user's share of the type is flat.
+static bool is_warm_up(const suspect_finder *self, uint32_t type) {
+    if (self->leak_of[type] != TL_NONE || self->report->has_unexplained_growth) return false;
+    return self->own_gains[type] < TL_MIN(self->growth->min_growth, LEAST_OWN_GAIN);
 }
 
 static bool add_suspect(suspect_finder *self, uint32_t type) {
@@ -125,7 +117,7 @@ static bool add_suspect(suspect_finder *self, uint32_t type) {
                           .singleton = singleton_on(self, blame->path)};
     if (!trace_path(self, blame->path, &suspect.path) || !add_further_growth(self, blame, &suspect))
         return false;
-    if (is_warm_up(self, &suspect)) suspect.confidence = TL_CONFIDENCE_LOW;
+    if (is_warm_up(self, type)) suspect.confidence = TL_CONFIDENCE_LOW;
     return TL_PUSH(&self->scratch, &self->ranked, (ranked_suspect){suspect, type});
 }
 
@@ -169,6 +161,7 @@ static bool find_suspects(suspect_finder *self, tl_leak_report *report) {
     if (!(self->blame.types = TL_NEW(&self->scratch, tl_type_blame, count))) return false;
     for (uint32_t i = 0; i < count; i++) self->blame.types[i].first_step = first_step_of(self->growth, i);
     if (!find_leaks_of_types(self) ||
+        !(self->own_gains = tl_measure_own_gains(&self->scratch, self->growth)) ||
         !tl_blame_paths(self->arena, &self->scratch, self->growth, &self->blame))
         return false;
     for (uint32_t i = 0; i < count; i++)

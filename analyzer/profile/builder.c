@@ -98,7 +98,7 @@ bool tl_profile_add_trace(tl_profile *profile, const tl_trace *trace, const tl_b
               (options->raw_frames || tl_charge_async_machinery(&scratch, profile, first_sample)) &&
               tl_name_threads(&scratch, profile, first_thread, first_sample) &&
               tl_link_samples_to_requests(&builder, first_sample);
-    if (ok) tl_warn_of_inlined_handlers(profile, first_sample);
+    if (ok && !options->is_auxiliary) tl_warn_of_inlined_handlers(profile, first_sample);
     tl_arena_free(&scratch);
     return ok;
 }

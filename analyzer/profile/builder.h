@@ -4,7 +4,8 @@
 #include "model/overview.h"
 
 typedef struct {
-    bool raw_frames; // Keep the frames in which the runtime stopped a thread or raised an event.
+    bool raw_frames;   // Keep the frames in which the runtime stopped a thread or raised an event.
+    bool is_auxiliary; // Only consulted for another answer, so its inlined handlers are not worth a warning.
     tl_symbol_finder symbols;
     bool ignores_requests; // Samples then have no endpoints, and no callers that await them.
 } tl_build_options;

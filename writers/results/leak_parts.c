@@ -22,7 +22,7 @@ const char *tl_show_site_stack(tl_arena *arena, const tl_allocation_site *site) 
         const char *line =
             frame->file ? tl_format(arena, " (%s:%u)", tl_base_name(frame->file), frame->line) : NULL;
         tl_text_add_string(arena, &text, text.count ? " ← " : "");
-        tl_text_add_string(arena, &text, frame->function);
+        tl_text_add_string(arena, &text, frame->display);
         tl_text_add_string(arena, &text, line ? line : "");
     }
     return tl_text_string(&text);
@@ -49,6 +49,7 @@ void tl_json_allocation_sites(tl_json *json, const tl_allocation_site_array *sit
         TL_EACH(const tl_allocating_frame, frame, &site->frames) {
             tl_json_begin_object(json, NULL);
             tl_json_string(json, "function", frame->function);
+            tl_json_string(json, "display", frame->display);
             tl_json_line(json, frame->file, frame->line);
             tl_json_end_object(json);
         }
