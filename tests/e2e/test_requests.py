@@ -6,11 +6,11 @@ import signal
 from statistics import mean
 
 import pytest
-from test_recorded_service import free_port, get
 
 from support.recording import start_recording, wait_until
 from support.request_writer import RequestWriter, activity
 from support.trace_writer import utf16
+from test_recorded_service import free_port, get
 
 HANDLER, INNER, OTHER = 0x1010, 0x2010, 0x3010
 
