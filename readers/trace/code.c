@@ -17,7 +17,8 @@ static const char *keep_name(tl_trace_reader *reader, tl_code_change change) {
     tl_intern_table *names = &reader->loaded_names;
     uint32_t known = change == TL_CODE_LOADED ? tl_intern(reader->arena, names, text->items, text->count)
                                               : tl_intern_find(names, text->items, text->count);
-    return known == TL_NONE ? tl_copy(reader->arena, text->items, text->count) : tl_interned_string(names, known);
+    return known == TL_NONE ? tl_copy(reader->arena, text->items, text->count)
+                            : tl_interned_string(names, known);
 }
 
 static bool name_code(tl_trace_reader *reader, tl_code_range *range, tl_bytes type, tl_bytes method,
@@ -31,8 +32,7 @@ static bool name_code(tl_trace_reader *reader, tl_code_range *range, tl_bytes ty
         !tl_text_add(scratch, text, "", 1))
         return false;
     size_t name_size = text->count;
-    if (!tl_text_add_utf16(scratch, text, signature) ||
-        !(range->name = keep_name(reader, range->change)))
+    if (!tl_text_add_utf16(scratch, text, signature) || !(range->name = keep_name(reader, range->change)))
         return false;
     range->signature = range->name + name_size;
     return true;

@@ -26,6 +26,11 @@ class Example:
     shown: str
 
     @property
+    def is_checked(self):
+        """It names one of the corpus's recordings, so what it shows must be what it prints."""
+        return bool(re.search("storefront-|shop-fs", self.command))
+
+    @property
     def records(self):
         return self.command.split()[1] in ("record", "snapshot", "compare")
 
@@ -91,7 +96,7 @@ def squeezed(text):
 def test_the_examples_are_found():
     commands = {example.command.split()[1] for example in EXAMPLES}
     assert commands >= {path.stem for path in (ROOT / "cli/commands").glob("*.c")}
-    assert sum("storefront-" in example.command for example in EXAMPLES if example.shown) >= 10
+    assert sum(example.is_checked for example in EXAMPLES if example.shown) >= 10
 
 
 @pytest.mark.optimised
@@ -104,7 +109,7 @@ def test_an_example(tracelift, named_inputs, example, tmp_path):
     for output in re.findall(r" -o (app\.tar\.zst)", example.command):
         (folder / output).unlink()  # It is a link into the corpus.
     printed = squeezed(run_example(tracelift, example.command, folder).stdout)
-    if re.search("storefront-|shop-fs", example.command):
+    if example.is_checked:
         for piece in re.split("[\n…]", example.shown):
             assert squeezed(piece) in printed
 

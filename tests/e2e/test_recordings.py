@@ -4,6 +4,7 @@ import json
 import shutil
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,17 @@ def test_an_optimised_methods_first_statement_keeps_its_allocations(tracelift):
     hottest = tracelift.json("lines", recording, "--metric", "alloc")["lines"][0]
     assert hottest["line"] == marked_line(CORPUS / "storefront-cs", "new-page-cache")[1]
     assert hottest["self"] == pytest.approx(2000 * 4096, rel=0.1)
+
+
+def test_the_shops_recordings_give_the_known_answers(tracelift):
+    shop, source = RECORDINGS / "shop-fs.tar.zst", CORPUS / "shop-fs"
+    lines = tracelift.json("lines", shop, "-n", 0)["lines"]
+    shares = {(Path(row["file"]).name, row["line"]): row["share"] for row in lines}
+    assert shares[marked_line(source, "call-catalogue")] > 0.5
+    assert shares[marked_line(source, "call-basket")] < 0.2
+    (leak,) = tracelift.json("leaks", shop)["leaks"]
+    assert (leak["holder"], leak["field"], leak["confidence"]) == ("Shop.Ledger", "recent", "high")
+    assert tracelift.json("leaks", RECORDINGS / "shop-fs-fixed.tar.zst")["leaks"] == []
 
 
 def test_the_fixed_run_has_no_leak(tracelift):
