@@ -31,7 +31,7 @@ TYPES = (
     (BRIDGE, 2, "Event"),
 )
 START, STOP, WAIT_BEGIN, WAIT_END, SET_ACTIVITY, BRIDGED = range(1, 7)
-# Without the listeners' events, so that dotnet-trace is given no more to do than tracelift.
+# Those of --requests that take no arguments.
 PEER_PROVIDERS = f"{HOSTING}:0:4,{TASKS}:0x40082:5"
 
 

@@ -75,7 +75,7 @@ function endpointCard(endpoint) {
   const calls = [...endpoint.calls, ...endpoint.activities];
   /** @type {SortableTable<RequestPart>} */
   const partTable = new SortableTable('parts', 8, [
-    {key: 'part', title: 'Part', kind: 'name', cell: describeRequestSite},
+    {key: 'part', title: 'Part', kind: 'name', cell: (part) => describeRequestSite(part)},
     {key: 'place', title: 'Line', kind: 'text', cell: (part) => placeLink(part)},
     {key: 'time', title: 'Time', cell: (part) => showRequestTime(part.ms)},
     {key: 'share', title: 'Share', cell: (part) => shareBar(part.ms / (mean || 1), `part-${part.kind}`)},
