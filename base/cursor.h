@@ -109,10 +109,18 @@ static inline uint64_t tl_read_varint(tl_cursor *cursor) {
     return 0;
 }
 
+// Whether four UTF-16 units are all from 1 to 127, as they are in most names. Taking 1 from a 0 sets its high
+// bits.
+static inline bool tl_are_ascii_units(uint64_t units) {
+    return !((units | (units - 0x0001000100010001U)) & 0xff80ff80ff80ff80U);
+}
+
 // A UTF-16 string up to its terminator, which is consumed but not returned.
 static inline tl_bytes tl_read_utf16z(tl_cursor *cursor) {
     const uint8_t *start = cursor->at;
-    for (size_t size = 0, left = tl_left(cursor); size + 2 <= left; size += 2) {
+    size_t size = 0, left = tl_left(cursor);
+    while (size + 8 <= left && tl_are_ascii_units(tl_load_u64(start + size))) size += 8;
+    for (; size + 2 <= left; size += 2) {
         if (tl_load_u16(start + size) != 0) continue;
         cursor->at += size + 2;
         return (tl_bytes){start, size};

@@ -15,11 +15,27 @@ static bool is_surrogate(uint32_t unit) {
     return unit >= 0xd800 && unit < 0xe000;
 }
 
+// Takes four units at a time, and returns how many it took.
+static size_t copy_ascii_start(char *out, const uint8_t *utf16, size_t units) {
+    size_t done = 0;
+    for (; done + 4 <= units; done += 4) {
+        uint64_t four = tl_load_u64(utf16 + 2 * done);
+        if (!tl_are_ascii_units(four)) break;
+        out[done] = (char)four;
+        out[done + 1] = (char)(four >> 16);
+        out[done + 2] = (char)(four >> 32);
+        out[done + 3] = (char)(four >> 48);
+    }
+    return done;
+}
+
 bool tl_text_add_utf16(tl_arena *arena, tl_text *text, tl_bytes utf16) {
     size_t units = utf16.size / 2;
     if (!TL_RESERVE(arena, text, units * 3 + 1)) return false;
     char *out = text->items + text->count;
-    for (size_t i = 0; i < units; i++) {
+    size_t ascii = copy_ascii_start(out, utf16.data, units);
+    out += ascii;
+    for (size_t i = ascii; i < units; i++) {
         uint32_t unit = tl_load_u16(utf16.data + 2 * i);
         if (unit - 1 < 0x7f) {
             *out++ = (char)unit;
