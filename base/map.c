@@ -1,9 +1,15 @@
 #include "base/map.h"
 
-static bool grow(tl_arena *arena, tl_map *map) {
-    tl_map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 64};
-    grown.slots = TL_BLOCK(arena, tl_map_slot, grown.capacity);
+#include <string.h>
+
+bool tl_map_reserve(tl_arena *arena, tl_map *map, size_t extra) {
+    tl_map grown = {.count = map->count, .capacity = TL_MAX(map->capacity, 64)};
+    while (grown.capacity / 2 < map->count + extra) grown.capacity *= 2;
+    if (grown.capacity == map->capacity) return true;
+    grown.slots = tl_block_resize(arena, NULL, grown.capacity, sizeof *grown.slots);
     if (!grown.slots) return false;
+    // A fresh page that is read before it is written faults twice, so calloc() would be slower.
+    memset(grown.slots, 0, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].used) *tl_map_probe(&grown, map->slots[i].key) = map->slots[i];
     tl_block_free(arena, map->slots);
@@ -12,7 +18,7 @@ static bool grow(tl_arena *arena, tl_map *map) {
 }
 
 uint32_t *tl_map_at(tl_arena *arena, tl_map *map, uint64_t key) {
-    if (map->count * 2 >= map->capacity && !grow(arena, map)) return NULL;
+    if (map->count * 2 >= map->capacity && !tl_map_reserve(arena, map, 1)) return NULL;
     tl_map_slot *slot = tl_map_probe(map, key);
     if (!slot->used) {
         *slot = (tl_map_slot){.key = key, .value = TL_NONE, .used = true};

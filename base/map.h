@@ -33,6 +33,8 @@ static inline uint32_t tl_map_get(const tl_map *map, uint64_t key) {
     return slot->used ? slot->value : TL_NONE;
 }
 
+// Makes room for this many more keys, which saves growing step by step.
+bool tl_map_reserve(tl_arena *arena, tl_map *map, size_t extra);
 // Where the key's value is kept, valid until the next insertion. A new key's value is TL_NONE.
 uint32_t *tl_map_at(tl_arena *arena, tl_map *map, uint64_t key);
 bool tl_map_put(tl_arena *arena, tl_map *map, uint64_t key, uint32_t value);

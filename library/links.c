@@ -46,8 +46,9 @@ static bool can_lend(const tl_trace *lender, const tl_trace *borrower) {
 }
 
 #define APPEND_SHIFTED(field)                                                                                \
+    if (!TL_RESERVE(arena, &to->field, from->field.count)) return false;                                     \
     for (size_t i = 0; i < from->field.count; i++) {                                                         \
-        if (!TL_PUSH(arena, &to->field, from->field.items[i])) return false;                                 \
+        to->field.items[to->field.count++] = from->field.items[i];                                           \
         TL_LAST(&to->field).time += shift;                                                                   \
     }
 
