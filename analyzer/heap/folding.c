@@ -126,23 +126,34 @@ void tl_total_paths(tl_path_tree *tree) {
     }
 }
 
+static void prepend_path(tl_heap_path *paths, uint32_t *first, uint32_t path) {
+    paths[path].next_sibling = *first;
+    *first = path;
+}
+
+// Puts the largest first. `ranked` has room for them all.
+static void sort_siblings(tl_heap_path *paths, uint32_t *first, ranked_path *ranked) {
+    size_t count = 0;
+    for (uint32_t i = *first; i != TL_NONE; i = paths[i].next_sibling)
+        ranked[count++] = (ranked_path){paths[i].total_bytes, i};
+    tl_sort(ranked, count, sizeof *ranked, compare_ranked);
+    *first = TL_NONE;
+    for (size_t i = 0; i < count; i++) prepend_path(paths, first, ranked[i].path);
+}
+
 bool tl_link_paths(tl_arena *scratch, tl_path_tree *tree) {
     tl_heap_path *paths = tree->paths.items;
     uint32_t count = (uint32_t)tree->paths.count;
-    ranked_path *ranked = TL_NEW(scratch, ranked_path, count);
+    ranked_path *ranked = tl_block_resize(scratch, NULL, count, sizeof *ranked);
     if (!ranked) return false;
     tree->first_root = TL_NONE;
-    for (uint32_t i = 0; i < count; i++) {
-        ranked[i] = (ranked_path){paths[i].total_bytes, i};
-        paths[i].first_child = TL_NONE;
-    }
-    tl_sort(ranked, count, sizeof *ranked, compare_ranked);
-    for (uint32_t i = 0; i < count; i++) {
-        tl_heap_path *path = &paths[ranked[i].path];
-        uint32_t *first = path->parent == TL_NONE ? &tree->first_root : &paths[path->parent].first_child;
-        path->next_sibling = *first;
-        *first = ranked[i].path;
-    }
+    for (uint32_t i = 0; i < count; i++) paths[i].first_child = TL_NONE;
+    for (uint32_t i = 0; i < count; i++)
+        prepend_path(paths,
+                     paths[i].parent == TL_NONE ? &tree->first_root : &paths[paths[i].parent].first_child, i);
+    sort_siblings(paths, &tree->first_root, ranked);
+    for (uint32_t i = 0; i < count; i++) sort_siblings(paths, &paths[i].first_child, ranked);
+    tl_block_free(scratch, ranked);
     return true;
 }
 
