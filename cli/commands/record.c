@@ -20,7 +20,7 @@ static const tl_option options[] = {
     {"heap-every", 0, "TIME", "Take a heap snapshot at this interval"},
     {"no-cpu", 0, NULL, "Take no CPU samples"},
     {"sampler", 0, "auto|kernel|runtime",
-     "Who samples: the kernel is exact, the runtime also sees waiting; auto is the kernel where allowed"},
+     "Who samples: the kernel is exact, and the runtime needs no rights; auto is the kernel where allowed"},
     {"rate", 0, "HZ", "The kernel's samples per second that a thread runs (default 1000)"},
     {"alloc", 0, NULL, "Also record the stacks that allocate"},
     {"requests", 0, NULL,
