@@ -65,7 +65,8 @@ def packages():
 
 def test_the_demo():
     shown = run_tool([ROOT / "scripts/demo"], timeout=900)
-    for answer in ("fraudSurcharge", "// #hot-fraud", "static sessions", "Wrote build/demo/"):
+    holder = "static Sessions.sessions"
+    for answer in ("fraudSurcharge", "// #hot-fraud", holder, "Wrote build/demo/"):
         assert answer in shown
 
 

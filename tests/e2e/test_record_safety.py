@@ -221,7 +221,7 @@ def test_linux_5_15_does_not_time_child_processes(tracelift, puppet, folder, tmp
         run = start_recording(tracelift, folder, *flags, env={"LD_PRELOAD": tmp_path / "old.so"})
         target.ask("spin 50")
         target.ask("child burn 1500")
-    assert warning_codes(run.finish().json()) == set()
+    assert warning_codes(run.finish().json()) == {"OTHER_PROCESSES"}  # The child is a .NET program.
     assert hot_line(tracelift, folder) == puppet.line("spin")
 
 
