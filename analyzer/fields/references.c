@@ -87,7 +87,7 @@ static uint8_t number_for(reference_namer *self, uint32_t type, const candidates
     if (found->count < 2) return found->count ? (uint8_t)(found->slots[0] + 1) : 0;
     tl_field_array *fields = &self->heap->fields[type];
     uint32_t *number =
-        tl_map_at(&self->scratch, &self->ambiguous, XXH3_64bits_withSeed(found->slots, found->count, type));
+        tl_map_at(&self->scratch, &self->ambiguous, tl_hash_with(found->slots, found->count, type));
     if (!number || *number != TL_NONE) return number ? (uint8_t)*number : 0;
     *number = 0;
     if (fields->count == UINT8_MAX) return 0;
@@ -143,7 +143,7 @@ static void name_by_order(reference_namer *self, uint32_t type, uint32_t first, 
     if (count >= slots) return;
     uint32_t targets[TL_MOST_SLOTS];
     for (size_t i = 0; i < count; i++) targets[i] = tl_object_type(heap, heap->edges[first + i]);
-    uint64_t shape = XXH3_64bits_withSeed(targets, count * sizeof *targets, type);
+    uint64_t shape = tl_hash_with(targets, count * sizeof *targets, type);
     uint32_t known = tl_map_get(&self->shapes, shape);
     if (known != TL_NONE && self->numbers.items[known] == count) {
         memcpy(numbers, self->numbers.items + known + 1, count);

@@ -34,7 +34,7 @@ static const char *read_label(const tl_summary_pool *pool, tl_cursor *cursor) {
 
 // The same type gets a fuller name and a line once its symbols are found.
 static uint64_t identity_of(const tl_heap_type *type) {
-    return XXH3_64bits_withSeed(type->name, strlen(type->name), type->key + type->line);
+    return tl_hash_with(type->name, strlen(type->name), type->key + type->line);
 }
 
 static uint32_t pooled_type(tl_summary_pool *pool, const tl_heap_type *type) {
@@ -77,9 +77,8 @@ static bool read_types(tl_arena *arena, const tl_summary_pool *pool, tl_cursor *
 
 static uint64_t identity_of_field(const tl_field *field) {
     uint64_t identity =
-        XXH3_64bits_withSeed(field->name, strlen(field->name), tl_pair(field->certainty, field->is_own));
-    return field->member ? XXH3_64bits_withSeed(field->declared_by, strlen(field->declared_by), identity)
-                         : identity;
+        tl_hash_with(field->name, strlen(field->name), tl_pair(field->certainty, field->is_own));
+    return field->member ? tl_hash_with(field->declared_by, strlen(field->declared_by), identity) : identity;
 }
 
 // 0 stands for NULL.

@@ -20,7 +20,7 @@ typedef struct {
 } type_namer;
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
+    return tl_hash_with(text, strlen(text), seed);
 }
 
 static const char *module_name(const tl_heap *heap, const tl_reported_type *type) {
@@ -53,7 +53,7 @@ static bool spell(type_namer *namer, uint32_t number) {
     for (uint32_t i = 0; i < type->argument_count && text->count < LONGEST_NAME; i++) {
         uint32_t argument = heap->arguments.items[type->first_argument + i];
         if (!namer->names[argument]) break;
-        key = XXH3_64bits_withSeed(&namer->keys[argument], sizeof key, key);
+        key = tl_hash_with(&namer->keys[argument], sizeof key, key);
         size_t gap = type->is_array ? 0 : strcspn(rest, i ? "," : "[") + 1;
         const char *reported = heap->reported.items[argument].name;
         if (gap > strlen(rest) || !tl_starts_with(rest + gap, reported)) break;

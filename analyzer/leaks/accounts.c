@@ -20,11 +20,11 @@ bool tl_is_multiplying(const tl_growth *growth, uint32_t type) {
 }
 
 static uint64_t mix_text(uint64_t key, const char *text) {
-    return text ? XXH3_64bits_withSeed(text, strlen(text), key) : key;
+    return text ? tl_hash_with(text, strlen(text), key) : key;
 }
 
 static uint64_t mix_key(uint64_t key, uint64_t other) {
-    return XXH3_64bits_withSeed(&other, sizeof other, key);
+    return tl_hash_with(&other, sizeof other, key);
 }
 
 // The key of the account that the path opens; 0 if it opens none.

@@ -23,7 +23,7 @@ static uint64_t *path_keys(tl_arena *arena, const tl_growth *growth, const tl_he
             continue;
         }
         uint64_t type = tl_growth_key(growth, &summary->types.items[path->type]) + path->elided;
-        keys[i] = XXH3_64bits_withSeed(&type, sizeof type, keys[path->parent]);
+        keys[i] = tl_hash_with(&type, sizeof type, keys[path->parent]);
     }
     return keys;
 }

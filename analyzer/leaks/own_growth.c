@@ -51,7 +51,7 @@ static keeper keeper_below(const tl_growth *growth, keeper above, uint32_t last_
 }
 
 static uint64_t key_of(const path_facts *facts, uint32_t type) {
-    return XXH3_64bits_withSeed(&type, sizeof type, facts->kept_by == KEPT_BY_ROOT ? facts->root : 0);
+    return tl_hash_with(&type, sizeof type, facts->kept_by == KEPT_BY_ROOT ? facts->root : 0);
 }
 
 static bool open_share(share_table *self, const path_facts *facts, uint32_t type) {

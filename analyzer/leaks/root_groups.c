@@ -37,8 +37,8 @@ typedef struct {
 
 static uint64_t root_object_key(const tl_growth *growth, const tl_heap_summary *summary,
                                 const tl_heap_path *path) {
-    return XXH3_64bits_withSeed(path->root, strlen(path->root),
-                                tl_growth_key(growth, &summary->types.items[path->type]));
+    return tl_hash_with(path->root, strlen(path->root),
+                        tl_growth_key(growth, &summary->types.items[path->type]));
 }
 
 static bool add_holding(root_meter *meter, holding held) {

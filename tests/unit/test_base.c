@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "base/intern.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -116,7 +117,17 @@ static void a_failed_output_leaves_the_old_file_and_nothing_else(void) {
     CU_ASSERT(unlink(path) == 0 && rmdir(folder) == 0);
 }
 
+// Such are a type and three of its fields. A collision would give one type the field of another.
+static void small_keys_with_short_inputs_do_not_collide(void) {
+    tl_map seen = {0};
+    for (uint64_t key = 0; key < 64; key++)
+        for (uint8_t last = 0; last < 64; last++)
+            CU_ASSERT(tl_map_put(test_arena(), &seen, tl_hash_with((uint8_t[]){0, 1, last}, 3, key), 0));
+    CU_ASSERT_EQUAL(seen.count, 64 * 64);
+}
+
 SUITE(base) {
+    RUN(small_keys_with_short_inputs_do_not_collide);
     RUN(a_map_agrees_with_an_array);
     RUN(interned_bytes_keep_their_number_and_place);
     RUN(a_size_that_overflows_is_an_error);
