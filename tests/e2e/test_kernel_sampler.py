@@ -304,7 +304,9 @@ def test_the_thread_that_sends_the_events_is_the_tracers(tracelift, dotnet, tmp_
             target.ask("throw 20000")
         run.finish()
     threads = tracelift.json("top", folder, "--by", "thread")["threads"]
-    assert [row["name"] for row in threads if "(.NET " not in row["name"]] == [
+    # A new thread can be sampled once before it has named itself.
+    busy = [row["name"] for row in threads if row["total"] > 0.3]
+    assert [name for name in busy if "(.NET " not in name] == [
         f"Thread {manifest(folder)['process']['pid']} (main)"
     ]
 

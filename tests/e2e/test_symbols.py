@@ -77,9 +77,12 @@ def test_without_il_maps_the_first_line_is_marked_approximate(tracelift, dotnet,
     trace = tmp_path / "trace.nettrace"
     trace_from_startup(dotnet, release, trace, [f"{RUNTIME}:0x8018:5"], DOTNET_EventPipeRundown="0")
     rows = thrown(tracelift, trace)[1]
-    file, line = release.line("merged-call")
-    assert (rows[file, line - 1]["total"], rows[file, line - 1]["approximate"]) == (7, True)
-    assert f"Program.cs:{line - 1} ~" in tracelift("lines", trace, "-m", "exceptions").stdout
+    thrower = release.line("throw")
+    assert (rows[thrower]["total"], rows[thrower]["approximate"]) == (7, True)
+    assert f"Program.cs:{thrower[1]} ~" in tracelift("lines", trace, "-m", "exceptions").stdout
+    # The method's IL has one call to that callee, so this line needs no map.
+    caller = rows[release.line("merged-call")]
+    assert (caller["total"], caller["approximate"]) == (7, False)
 
 
 def test_embedded_pdb_and_sources(tracelift, dotnet, embedded, tmp_path):

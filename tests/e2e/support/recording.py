@@ -73,7 +73,8 @@ def check_storefront(tracelift, recording, source, rounds):
     """Checks the answers that corpus/README.md gives, for a snapshot after each round."""
     lines = tracelift.json("lines", recording, "-n", 0)["lines"]
     total = sum(row["self"] for row in lines)
-    shares = {(Path(row["file"]).name, row["line"]): row["self"] / total for row in lines}
+    # In a launched program, the self time is on the function that is inlined into these lines.
+    shares = {(Path(row["file"]).name, row["line"]): row["total"] / total for row in lines}
     for marker, share in (("hot-fraud", 0.6), ("hot-discount", 0.3), ("hot-shipping", 0.1)):
         assert shares[marked_line(source, marker)] == pytest.approx(share, abs=0.09), marker
     assert "// #hot-fraud" in tracelift("lines", recording).stdout
