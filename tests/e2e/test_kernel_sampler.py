@@ -228,9 +228,8 @@ def test_stripped_symbols_are_matched_by_build_id(tracelift, program, tmp_path):
             record(tracelift, target, folder, "library 100", flags=("--symbols", symbols.parent))
             symbols.unlink()
             found = stacks(tracelift, folder, leaf)
-            assert (
-                share(found, lambda f: f[:2] == ["Main", "CallingLibrary"] and f[-2] == "spin") == 1
-            )
+            # An interrupt adds [kernel] below the leaf.
+            assert share(found, lambda f: f[:3] == ["Main", "CallingLibrary", "spin"]) == 1
 
 
 def may_sample_the_kernel():
