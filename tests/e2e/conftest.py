@@ -15,6 +15,7 @@ from support.paths import BINARY, CAPTURES, CORPUS, PUBLIC
 from support.tools import Dotnet, Oracle, Peer, run_tool
 
 SLOW_FIXTURES = {"browser", "dotnet", "oracle", "peer"}
+SAFETY_TESTS = {"test_bystanders.py", "test_record_safety.py", "test_recorded_service.py"}
 
 # A background job inherits an ignored SIGINT, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -40,8 +41,16 @@ def forbid_skip(report):
         vars(report).pop("wasxfail", None)
 
 
+def may_fail_by_chance(item, call):
+    """Samples of a live program vary. Harm, a sanitizer's report and a wrong exit code do not."""
+    is_live = "dotnet" in item.fixturenames and item.path.name not in SAFETY_TESTS
+    return is_live and call.excinfo and call.excinfo.errisinstance((AssertionError, LookupError))
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_runtest_makereport(item):
+def pytest_runtest_makereport(item, call):
+    if may_fail_by_chance(item, call):
+        item.user_properties.append(("may_fail_by_chance", item.nodeid))
     report = (yield).get_result()
     if "public" not in item.fixturenames or PUBLIC.is_dir():
         forbid_skip(report)
