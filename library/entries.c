@@ -11,10 +11,14 @@ static const char *base_name_of(const char *name, const char *member) {
 }
 
 // A member's name may hold any character, so its folder is found by length and never by searching the name.
+static size_t place_length(const char *name, const char *member) {
+    size_t length = strlen(name);
+    return length - TL_MIN(strlen(base_name_of(name, member)), length);
+}
+
 uint32_t tl_recording_of(tl_catalogue *catalogue, const char *name, const char *member) {
-    size_t length = strlen(name), base_length = strlen(base_name_of(name, member));
-    uint32_t index = tl_intern(&catalogue->arena, &catalogue->recording_places, name,
-                               length - TL_MIN(base_length, length));
+    uint32_t index =
+        tl_intern(&catalogue->arena, &catalogue->recording_places, name, place_length(name, member));
     if (index != catalogue->recordings.count) return index;
     return TL_PUSH(&catalogue->arena, &catalogue->recordings, (tl_recording_folder){0}) ? index : TL_NONE;
 }
@@ -144,8 +148,8 @@ static bool is_lost_snapshot(const tl_catalogue *catalogue, const tl_input *inpu
     if (input->kind != TL_INPUT_OTHER || !input->member) return false;
     if (input->stream->problem[0]) return false; // That is reported anyway.
     const char *name = input->stream->name, *base_name = base_name_of(name, input->member);
-    size_t length = strlen(name) - TL_MIN(strlen(base_name), strlen(name));
-    uint32_t recording = tl_intern_find(&catalogue->recording_places, name, length);
+    uint32_t recording =
+        tl_intern_find(&catalogue->recording_places, name, place_length(name, input->member));
     const tl_recording_notes *notes =
         recording < catalogue->recordings.count ? catalogue->recordings.items[recording].notes : NULL;
     const tl_listed_capture *listed = notes ? tl_find_listed_capture(notes, base_name) : NULL;
