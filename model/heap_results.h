@@ -154,7 +154,7 @@ typedef struct {
     uint32_t group;
     uint32_t leak;                         // The one that has most of its growth; TL_NONE if none has any.
     TL_ARRAY(tl_further_growth) also_grew; // The largest few; they are part of `bytes_per_snapshot`.
-    tl_allocation_site_array allocated_at; // The heaviest few, once tl_add_allocation_sites() has looked.
+    tl_allocation_site_array allocated_at; // The heaviest few, if allocations were recorded.
 } tl_suspect;
 
 // The suspects that one root holds.
