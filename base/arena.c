@@ -107,6 +107,19 @@ void tl_arena_free(tl_arena *arena) {
     *arena = tl_arena_new(arena->diag);
 }
 
+void tl_arena_adopt(tl_arena *arena, tl_arena *other) {
+    for (tl_mapping *mapping = other->mappings, *next; mapping; mapping = next) {
+        next = mapping->next;
+        mapping->next = arena->mappings;
+        arena->mappings = mapping;
+    }
+    for (tl_block *block = other->blocks, *next; block; block = next) {
+        next = block->next;
+        link_block(arena, block);
+    }
+    *other = tl_arena_new(other->diag);
+}
+
 void *tl_alloc(tl_arena *arena, size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SMALL_SIZE)

@@ -23,6 +23,8 @@ static inline tl_arena tl_arena_new(tl_diag *diag) {
     return (tl_arena){.diag = diag};
 }
 void tl_arena_free(tl_arena *arena);
+// Takes over all that `other` holds, and leaves that empty.
+void tl_arena_adopt(tl_arena *arena, tl_arena *other);
 
 // Zeroed memory that lives as long as the arena. A count of 0 is fine.
 void *tl_alloc(tl_arena *arena, size_t count, size_t size);

@@ -34,7 +34,8 @@ typedef struct {
     char message[TL_MESSAGE_SIZE];
     tl_warning *warnings;
     size_t warning_count;
-    bool strict; // Damage is an error.
+    bool strict;      // Damage is an error.
+    unsigned threads; // How many the work may use; 0 is one for each core. See base/parallel.h.
     // `total` is 0 when it is not known.
     void (*on_progress)(void *context, const char *task, uint64_t done, uint64_t total);
     bool (*is_cancelled)(void *context); // Asked whenever progress is made. May be NULL.

@@ -2,6 +2,7 @@
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/os/strings.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/manual/manual.h"
@@ -105,7 +106,8 @@ static bool run(tl_cli *cli, int argc, char **argv) {
     }
     if (!tl_parse_arguments(cli, argc - first_argument, argv + first_argument)) return false;
     cli->diag->strict = tl_flag(cli, "strict");
-    return cli->command->run(cli);
+    cli->diag->threads = (unsigned)tl_arg_count(cli, "threads", 0, TL_MOST_THREADS);
+    return tl_ok(cli->diag) && cli->command->run(cli);
 }
 
 static void print_json_error(const tl_diag *failed) {

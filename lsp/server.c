@@ -208,7 +208,10 @@ static void stop(tl_lsp_server *server) {
 bool tl_serve_editor(int input, tl_output *out, const tl_open_options *options,
                      const tl_profile_request *request) {
     tl_lsp_server server = {
-        .diag.strict = out->arena->diag->strict, .out = out, .options = *options, .request = *request};
+        .diag = {.strict = out->arena->diag->strict, .threads = out->arena->diag->threads},
+        .out = out,
+        .options = *options,
+        .request = *request};
     tl_lsp_input messages = {.arena = &server.arena, .descriptor = input};
     start(&server);
     for (bool goes_on = true; goes_on && !server.has_exited && !out->stopped;) {

@@ -1,8 +1,13 @@
 // Threads, and the monitor (a lock with a condition) that they meet at.
 #pragma once
 
+#include <stddef.h>
+
 typedef struct tl_os_thread tl_os_thread;
 typedef struct tl_os_monitor tl_os_monitor;
+
+// How many this process may run on; at least 1.
+size_t tl_os_core_count(void);
 
 // The thread has a stack of 1 MB. NULL if it cannot start.
 tl_os_thread *tl_os_start_thread(void *(*work)(void *), void *context);

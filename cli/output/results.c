@@ -6,6 +6,7 @@ const tl_option tl_format_options[] = {{"format", 0, TL_TABLE_FORMATS, "How to p
 const tl_option tl_common_options[] = {
     {"json", 0, NULL, "Print the result, or the error, as JSON"},
     {"strict", 0, NULL, "Fail on a capture that is cut off, damaged or lost events"},
+    {"threads", 0, "N", "Work on at most this many threads; the default is one for each core"},
     {0},
 };
 const tl_option tl_row_options[] = {{"rows", 'n', "N", "Show this many rows; 0 shows all"}, {0}};

@@ -5,7 +5,7 @@
 #include "writers/text/printer.h"
 
 extern const tl_option tl_format_options[]; // --format
-extern const tl_option tl_common_options[]; // --json, --strict
+extern const tl_option tl_common_options[]; // --json, --strict, --threads
 extern const tl_option tl_row_options[];    // -n
 
 tl_result_format tl_chosen_format(tl_cli *cli);

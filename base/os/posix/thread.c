@@ -1,7 +1,9 @@
 #include "base/os/thread.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     STACK_SIZE = 1 << 20
@@ -15,6 +17,15 @@ struct tl_os_monitor {
     pthread_mutex_t lock;
     pthread_cond_t changed;
 };
+
+size_t tl_os_core_count(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (size_t)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (size_t)online : 1;
+}
 
 tl_os_thread *tl_os_start_thread(void *(*work)(void *), void *context) {
     tl_os_thread *thread = malloc(sizeof *thread);
