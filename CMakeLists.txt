@@ -37,11 +37,14 @@ add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=)
 set(TRACELIFT_GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${TRACELIFT_GENERATED})
 
+include(packaging/platforms/sources.cmake)
+
 # add_layer(TARGET FOLDER...): a static library of those folders' sources, less the entry points.
 function(add_layer target)
     list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
     list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/library/public/[^/]*$")
+    keep_platform_sources(sources)
     add_library(${target} STATIC ${sources})
     target_compile_options(${target} PRIVATE ${TRACELIFT_WARNINGS})
 endfunction()

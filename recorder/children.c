@@ -1,14 +1,12 @@
 #include "recorder/children.h"
 
+#include "base/os/thread.h"
 #include "base/units.h"
+#include "recorder/os/latch.h"
 #include "recorder/recorder.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     // How often to look for the children of a process that we attached to: to record them, or to list them.
@@ -22,9 +20,9 @@ struct tl_child {
     const char *name;
     const tl_launch *holder; // The launch that keeps it waiting; NULL if it runs already.
     tl_record_options options;
-    int stop_signal;
-    pthread_t thread;
-    bool has_thread, is_recorded;
+    int stop_latch;
+    tl_os_thread *thread;
+    bool is_recorded;
     _Atomic int64_t bytes;
     atomic_bool has_ended;
     char problem[TL_MESSAGE_SIZE]; // Why it was not recorded.
@@ -49,7 +47,7 @@ static void *record_child(void *context) {
     tl_record_status status = {0};
     child->options.process = &process;
     child->is_recorded = tl_find_process(&arena, child->pid, &process) &&
-                         tl_record_child(&arena, &child->options, child->holder, child->stop_signal, &status);
+                         tl_record_child(&arena, &child->options, child->holder, child->stop_latch, &status);
     if (child->holder) tl_resume_runtime(child->holder, child->pid);
     memcpy(child->problem, diag.message, sizeof child->problem);
     child->bytes = status.bytes;
@@ -77,11 +75,11 @@ static bool start_recorder(tl_children *children, tl_child *child) {
     options->sampler = children->status->uses_kernel_sampler ? TL_SAMPLER_KERNEL : TL_SAMPLER_RUNTIME;
     options->observer = (tl_record_observer){child, on_status, on_snapshot};
     options->recording.folder = folder_of(children, child);
-    mkdirat(children->recording->descriptor, TL_CHILDREN_FOLDER, 0700);
-    child->stop_signal = children->stop_pipe[0];
-    child->has_thread =
-        options->recording.folder && pthread_create(&child->thread, NULL, record_child, child) == 0;
-    return child->has_thread;
+    if (!options->recording.folder || !tl_make_parents(children->arena, options->recording.folder, 0700))
+        return false;
+    child->stop_latch = children->stop_latch;
+    child->thread = tl_os_start_thread(record_child, child);
+    return child->thread;
 }
 
 static void add_child(tl_children *children, int pid, const char *name, const tl_launch *holder) {
@@ -113,14 +111,14 @@ static void search_descendants(tl_children *children) {
 }
 
 static void join(tl_child *child) {
-    if (child->has_thread) pthread_join(child->thread, NULL);
-    child->has_thread = false;
+    if (child->thread) tl_os_join(child->thread);
+    child->thread = NULL;
 }
 
 bool tl_open_children(tl_children *children) {
     if (!children->options->children) return true;
-    children->is_open = pipe2(children->stop_pipe, O_CLOEXEC | O_NONBLOCK) == 0;
-    return children->is_open || tl_fail_errno(children->arena->diag, "make", "a pipe");
+    children->is_open = (children->stop_latch = tl_new_latch()) >= 0;
+    return children->is_open || tl_fail_errno(children->arena->diag, "make", "an event");
 }
 
 void tl_poll_children(tl_children *children) {
@@ -148,10 +146,10 @@ void tl_close_children(tl_children *children) {
     children->search_due = TL_NEVER;
     if (!children->is_open) return;
     children->is_open = false;
-    close(children->stop_pipe[1]);
+    tl_set_latch(children->stop_latch);
     TL_EACH(tl_child *const, child, &children->all) join(*child);
-    close(children->stop_pipe[0]);
-    unlinkat(children->recording->descriptor, TL_CHILDREN_FOLDER, AT_REMOVEDIR); // Only if it is empty.
+    tl_free_latch(children->stop_latch);
+    tl_remove_from_recording(children->recording, TL_CHILDREN_FOLDER); // Only if it is empty.
 }
 
 typedef struct {

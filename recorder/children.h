@@ -16,7 +16,7 @@ typedef struct {
     size_t notes_seen;  // Of the launch's `others`.
     int64_t search_due; // Without a launch, they have to be looked for.
     bool is_open;       // Those that come now are recorded.
-    int stop_pipe[2];   // Their recorders stop when it closes.
+    int stop_latch;     // For their recorders.
 } tl_children;
 
 // Until this, and without the option `children`, they are only listed.

@@ -1,7 +1,5 @@
 #include "recorder/collecting.h"
 
-#include <poll.h>
-
 enum {
     FINALIZER_MS = 30,    // A collection finds a dead context, and the finalizer thread then unloads it.
     MOST_COLLECTIONS = 5, // One context can keep another alive until the next.
@@ -27,7 +25,7 @@ static tl_session *listen_to_loader(tl_diag *diag, const tl_target *target, tl_s
 static bool end_after(tl_diag *diag, tl_session *session, int watch_ms, tl_session_progress *progress) {
     *progress = (tl_session_progress){0};
     if (!session) return false;
-    poll(NULL, 0, watch_ms);
+    tl_os_sleep_ms(watch_ms);
     bool ok = tl_stop_session(diag, session);
     *progress = tl_session_peek(session);
     return tl_close_session(diag, session, true) && ok;

@@ -3,7 +3,6 @@
 #include "base/units.h"
 
 #include <errno.h>
-#include <sys/wait.h>
 
 enum {
     // A script may end just before the program that it started in the background begins.
@@ -23,9 +22,9 @@ static bool fail_without_runtime(tl_recorder *recorder) {
     const tl_launch *launch = &recorder->launch;
     tl_diag *diag = recorder->arena->diag;
     if ((errno = launch->start_error)) return tl_fail_errno(diag, "run", command_name(recorder));
-    if (WIFEXITED(launch->status))
-        return TL_FAIL(diag, command_exited_early, command_name(recorder), WEXITSTATUS(launch->status));
-    return TL_FAIL(diag, command_signalled_early, command_name(recorder), WTERMSIG(launch->status));
+    if (tl_exit_code(launch->status) >= 0)
+        return TL_FAIL(diag, command_exited_early, command_name(recorder), tl_exit_code(launch->status));
+    return TL_FAIL(diag, command_signalled_early, command_name(recorder), tl_exit_signal(launch->status));
 }
 
 static bool give_up(tl_recorder *recorder) {
@@ -55,10 +54,10 @@ static bool await_runtime(tl_recorder *recorder) {
     return true;
 }
 
-bool tl_launch_command(tl_recorder *recorder, const sigset_t *signal_mask, tl_process *process) {
+bool tl_launch_command(tl_recorder *recorder, tl_process *process) {
     const tl_record_options *options = recorder->options;
     tl_launch_plan plan = {options->command, options->exact_frames, options->cpu || options->alloc,
-                           options->children, *signal_mask};
+                           options->children, recorder->signals};
     return tl_start_launch(recorder->arena, &plan, &recorder->launch) && await_runtime(recorder) &&
            tl_find_process(recorder->arena, recorder->launch.runtime, process);
 }
@@ -88,7 +87,7 @@ void tl_await_command(tl_recorder *recorder) {
     }
     report_stuck_runtime(recorder);
     if (!launch->exited) TL_WARN(recorder->arena->diag, command_still_running, command_name(recorder));
-    if (launch->status >= 0 && WIFEXITED(launch->status)) status->exit_code = WEXITSTATUS(launch->status);
-    if (launch->status >= 0 && WIFSIGNALED(launch->status)) status->exit_signal = WTERMSIG(launch->status);
-    if (status->exit_signal >= 0) status->exit_signal_name = strsignal(status->exit_signal);
+    status->exit_code = tl_exit_code(launch->status);
+    status->exit_signal = tl_exit_signal(launch->status);
+    if (status->exit_signal >= 0) status->exit_signal_name = tl_signal_name(status->exit_signal);
 }

@@ -2,15 +2,11 @@
 
 #include "base/os/file.h"
 #include "base/output.h"
+#include "recorder/os/system.h"
 
 #include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-
-// The command runs in a shell of its own, so that its syntax errors reach the log too.
-static const char LAUNCHER[] = "exec /bin/sh -c \"$1\" </dev/null >\"$0\" 2>&1";
 
 static bool is_empty(const char *path) {
     tl_os_folder *folder = tl_os_open_folder(path);
@@ -44,10 +40,10 @@ static const char *unfinished_folder(tl_arena *arena, const tl_pairs *pairs, int
 static bool record_side(tl_arena *arena, const tl_pairs *pairs, int side, bool *interrupted) {
     tl_diag *diag = arena->diag;
     const char *log = tl_format(arena, "%s/%s.log", pairs->folder, tl_side_name(side));
-    const char *words[] = {"/bin/sh", "-c", LAUNCHER, log, pairs->commands[side]};
+    if (!log) return false;
     tl_record_options options = pairs->record;
     tl_record_status status;
-    options.command = (tl_string_array){words, TL_COUNT_OF(words), TL_COUNT_OF(words)};
+    options.command = tl_logged_shell_command(arena, pairs->commands[side], log);
     options.recording.folder = unfinished_folder(arena, pairs, side);
     if (!tl_ok(diag)) return false;
     bool ok = tl_record(arena, &options, &status);
@@ -67,7 +63,7 @@ static bool keep_pair(tl_arena *arena, tl_pairs *pairs) {
         const char *parent = tl_format(arena, "%s/%s", pairs->folder, tl_side_name(side));
         const char *to = parent ? tl_format(arena, "%s/%03zu", parent, pairs->count + 1) : NULL;
         if (!from || !to) return false;
-        mkdir(parent, 0777); // A failure shows in the next step.
+        tl_os_make_folder(parent, 0777); // A failure shows in the next step.
         if (!tl_os_replace(from, to)) return tl_fail_errno(arena->diag, "write", to);
     }
     pairs->count++;
@@ -76,7 +72,7 @@ static bool keep_pair(tl_arena *arena, tl_pairs *pairs) {
 
 bool tl_record_pair(tl_diag *diag, tl_pairs *pairs, bool *interrupted) {
     uint8_t coin = 0;
-    if (getrandom(&coin, sizeof coin, 0) != sizeof coin) return tl_fail_errno(diag, "get", "a random number");
+    if (!tl_random_bytes(&coin, sizeof coin)) return tl_fail_errno(diag, "get", "a random number");
     tl_arena scratch = tl_arena_new(diag);
     bool ok = true;
     *interrupted = false;

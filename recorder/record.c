@@ -1,10 +1,8 @@
 #include "base/units.h"
 #include "recorder/command.h"
+#include "recorder/os/latch.h"
+#include "recorder/os/lock.h"
 #include "recorder/recording/inlined_names.h"
-
-#include <poll.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 #define MILLISECONDS(count) ((int64_t)(count)*TL_NS_PER_MS)
 
@@ -25,14 +23,14 @@ const char *tl_stop_reason_name(tl_stop_reason reason) {
 
 void tl_wait_for_news(tl_recorder *recorder, int64_t ns) {
     const tl_launch *launch = &recorder->launch;
-    struct pollfd watched[] = {{recorder->signals, POLLIN, 0},
-                               {launch->keeper_has_ended ? -1 : launch->channel, POLLIN, 0}};
-    poll(watched, TL_COUNT_OF(watched),
-         (int)(TL_MIN(TL_MAX(ns, 0), MILLISECONDS(TICK_MS)) + TL_NS_PER_MS - 1) / TL_NS_PER_MS);
-    struct signalfd_siginfo info;
-    ssize_t size = read(recorder->signals, &info, sizeof info);
-    if (size == sizeof info) recorder->signal_number = (int)info.ssi_signo;
-    if (size == 0 && tl_process_state(&recorder->status->target.process)) recorder->signal_number = SIGTERM;
+    int ms = (int)(TL_MIN(TL_MAX(ns, 0), MILLISECONDS(TICK_MS)) + TL_NS_PER_MS - 1) / TL_NS_PER_MS;
+    if (!recorder->is_child) {
+        int number = tl_await_signal(&recorder->signals, launch->keeper_has_ended ? -1 : launch->channel, ms);
+        if (number) recorder->signal_number = number;
+    } else if (tl_await_latch(recorder->stop_latch, ms) &&
+               tl_process_state(&recorder->status->target.process)) {
+        recorder->signal_number = SIGTERM;
+    }
     tl_poll_launch(&recorder->launch);
     // Children follow the first process's choice of sampler, so they wait until that has been made.
     if (!recorder->is_child && (recorder->start || recorder->status->stop))
@@ -45,13 +43,12 @@ static bool lock_cpu(tl_recorder *recorder, const tl_process *process) {
 }
 
 // Leaves a launched runtime waiting.
-static bool connect_target(tl_recorder *recorder, const sigset_t *original_mask) {
+static bool connect_target(tl_recorder *recorder) {
     const tl_record_options *options = recorder->options;
     tl_process process = options->process ? *options->process : (tl_process){0};
     if (options->process && !lock_cpu(recorder, &process)) return false;
     if (!tl_open_recording(recorder->arena, &options->recording, false, &recorder->recording)) return false;
-    if (!options->process &&
-        !(tl_launch_command(recorder, original_mask, &process) && lock_cpu(recorder, &process)))
+    if (!options->process && !(tl_launch_command(recorder, &process) && lock_cpu(recorder, &process)))
         return false;
     recorder->exit = tl_watch_exit(&process);
     return tl_greet_target(recorder->arena, &process, options->timeout, &recorder->status->target);
@@ -71,7 +68,7 @@ static bool begin(tl_recorder *recorder) {
         (!recorder->is_child && !tl_open_children(&recorder->children)))
         return false;
     recorder->status->uses_kernel_sampler = recorder->streams.sampler;
-    recorder->monitor = tl_start_monitor(&target->process, recorder->recording.descriptor);
+    recorder->monitor = tl_start_monitor(&target->process, options->recording.folder);
     recorder->names_due = launched ? MILLISECONDS(FIRST_NAMES_MS) : 0;
     recorder->snapshot_due = !options->heap_every ? TL_NEVER : launched ? options->heap_every : 0;
     if (launched) tl_report_phase(recorder, TL_RECORD_STARTED);
@@ -226,7 +223,7 @@ static void warn_of_death(tl_recorder *recorder) {
     else if (signal_number && recorder->status->stop == TL_STOP_EXIT && recorder->streams.entry.file &&
              !recorder->streams.entry.complete)
         TL_WARN(diag, program_crashed, recorder->status->target.process.name, signal_number,
-                strsignal(signal_number));
+                tl_signal_name(signal_number));
 }
 
 static void warn_of_gaps(tl_recorder *recorder) {
@@ -248,10 +245,10 @@ static bool fail_without_captures(const tl_recorder *recorder) {
                                                   : TL_FAIL(diag, stopped_before_snapshot);
 }
 
-static bool record_with(tl_recorder *recorder, const sigset_t *original_mask) {
+static bool record_with(tl_recorder *recorder) {
     tl_diag *diag = recorder->arena->diag;
     tl_record_status *status = recorder->status;
-    if (connect_target(recorder, original_mask) && begin(recorder)) status->stop = follow(recorder);
+    if (connect_target(recorder) && begin(recorder)) status->stop = follow(recorder);
     tl_stop_monitor(recorder->monitor);
     if (tl_stop_streams(&recorder->streams, status) && tl_ok(diag) &&
         tl_copy_program_files(&recorder->recording) && recorder->holder)
@@ -269,20 +266,6 @@ static bool record_with(tl_recorder *recorder, const sigset_t *original_mask) {
     return tl_ok(diag);
 }
 
-// Returns a descriptor that the signals come to instead, or -1.
-static int take_signals(sigset_t *original_mask) {
-    sigset_t stoppers;
-    struct sigaction hangup;
-    sigemptyset(&stoppers);
-    sigaddset(&stoppers, SIGINT);
-    sigaddset(&stoppers, SIGTERM);
-    bool is_under_nohup = sigaction(SIGHUP, NULL, &hangup) != 0 || hangup.sa_handler == SIG_IGN;
-    if (!is_under_nohup) sigaddset(&stoppers, SIGHUP);
-    int signals = signalfd(-1, &stoppers, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (signals >= 0) sigprocmask(SIG_BLOCK, &stoppers, original_mask);
-    return signals;
-}
-
 static bool prepare(tl_arena *arena, const tl_record_options *options, tl_record_status *status,
                     tl_recorder *recorder) {
     *status = (tl_record_status){.exit_code = -1, .exit_signal = -1};
@@ -290,7 +273,7 @@ static bool prepare(tl_arena *arena, const tl_record_options *options, tl_record
         (tl_recorder){.arena = arena,
                       .options = options,
                       .status = status,
-                      .recording = {.descriptor = -1, .root = -1},
+                      .recording = {.root = -1},
                       .launch = {.channel = -1, .status = -1},
                       .holder = options->process ? NULL : &recorder->launch,
                       .children = {arena, options, status, &recorder->recording, .launch = &recorder->launch},
@@ -302,32 +285,29 @@ static bool prepare(tl_arena *arena, const tl_record_options *options, tl_record
 static void release(tl_recorder *recorder) {
     tl_close_recording(&recorder->recording);
     tl_end_exit_watch(&recorder->exit);
-    if (recorder->lock >= 0) close(recorder->lock);
+    tl_unlock(recorder->lock);
 }
 
 bool tl_record_child(tl_arena *arena, const tl_record_options *options, const tl_launch *holder,
-                     int stop_signal, tl_record_status *status) {
+                     int stop_latch, tl_record_status *status) {
     tl_recorder recorder;
     if (!prepare(arena, options, status, &recorder)) return false;
     recorder.is_child = true;
     recorder.holder = holder;
-    recorder.signals = stop_signal;
-    bool ok = record_with(&recorder, NULL);
+    recorder.stop_latch = stop_latch;
+    bool ok = record_with(&recorder);
     release(&recorder);
     return ok;
 }
 
 bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status) {
     tl_recorder recorder;
-    sigset_t original_mask;
     if (!prepare(arena, options, status, &recorder)) return false;
-    if ((recorder.signals = take_signals(&original_mask)) < 0)
-        return tl_fail_errno(arena->diag, "watch for", "signals");
-    bool ok = record_with(&recorder, &original_mask);
+    if (!tl_take_signals(&recorder.signals)) return tl_fail_errno(arena->diag, "watch for", "signals");
+    bool ok = record_with(&recorder);
     release(&recorder);
     tl_wait_for_news(&recorder, 0); // A signal that came while we were stopping has had its effect.
     tl_end_launch(&recorder.launch);
-    close(recorder.signals);
-    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+    tl_restore_signals(&recorder.signals);
     return ok;
 }

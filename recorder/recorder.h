@@ -20,7 +20,9 @@ typedef struct {
     tl_children children;
     tl_monitor *monitor;
     tl_exit_watch exit;
-    int signals, lock;
+    tl_signals signals;
+    int stop_latch; // A child's recorder has this instead.
+    int lock;
     int signal_number; // One that has come and has not been passed on; else 0.
 
     int64_t start; // The times below count from here.
@@ -36,6 +38,6 @@ static inline void tl_report_phase(const tl_recorder *recorder, tl_record_phase 
 
 // Takes in signals, and what the keeper and the target have done. Waits for a tenth of a second at most.
 void tl_wait_for_news(tl_recorder *recorder, int64_t ns);
-// Records `options->process` on the caller's thread, until it ends or `stop_signal` is closed at its far end.
+// Records `options->process` on the caller's thread, until it ends or the latch is set.
 bool tl_record_child(tl_arena *arena, const tl_record_options *options, const tl_launch *holder,
-                     int stop_signal, tl_record_status *status);
+                     int stop_latch, tl_record_status *status);

@@ -4,14 +4,11 @@
 #include "readers/heap/scan.h"
 #include "recorder/collecting.h"
 #include "recorder/ipc/session.h"
+#include "recorder/os/lock.h"
 #include "recorder/process/exit_watch.h"
 #include "recorder/process/memory.h"
 #include "recorder/process/monitor.h"
 #include "recorder/recording/type_tables.h"
-
-#include <poll.h>
-#include <signal.h>
-#include <unistd.h>
 
 #define MB ((int64_t)1 << 20)
 
@@ -145,7 +142,7 @@ static bool take_whole(heap_walker *walker, const char *path, walk_result *resul
     // A runtime that is still starting up does not walk its heap.
     for (int attempt = 0; attempt < (result->progress.broken_off_after ? CROWDED_ATTEMPTS : ATTEMPTS);
          attempt++) {
-        if (attempt) poll(NULL, 0, RETRY_MS);
+        if (attempt) tl_os_sleep_ms(RETRY_MS);
         if (!walk(walker, buffer_mb, path, result)) return false;
         if (is_whole(&result->progress)) return true;
         if (result->progress.broken_off_after) continue;
@@ -171,7 +168,7 @@ static bool take_turn(tl_diag *diag, const tl_target *target, int *lock) {
     int64_t work =
         tl_measure_memory(diag, TL_KERNEL_FOLDERS, target->process.pid).used * WORK_NS_PER_HEAP_BYTE;
     for (int64_t slices = 0; !tl_try_lock_process(&target->process, TL_LOCK_HEAP, lock);) {
-        poll(NULL, 0, TL_WAIT_SLICE_MS);
+        tl_os_sleep_ms(TL_WAIT_SLICE_MS);
         if (!tl_keep_waiting(diag, target, work, &slices)) return false;
     }
     return true;
@@ -211,9 +208,9 @@ static bool add_snapshot(tl_arena *arena, heap_walker *walker, tl_taken_snapshot
 static bool report_crash(tl_diag *diag, const tl_process *process, int signal_number) {
     diag->error = TL_OK;
     if (!signal_number) return TL_FAIL(diag, ended_in_snapshot, process->pid, process->name);
-    if (signal_number == SIGKILL) return TL_FAIL(diag, killed_in_snapshot, process->pid, process->name);
+    if (signal_number == TL_SIGKILL) return TL_FAIL(diag, killed_in_snapshot, process->pid, process->name);
     return TL_FAIL(diag, crashed_in_snapshot, process->pid, process->name, signal_number,
-                   strsignal(signal_number));
+                   tl_signal_name(signal_number));
 }
 
 bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *recording,
@@ -224,7 +221,7 @@ bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *re
     if (!take_turn(arena->diag, target, &lock)) return false;
     tl_exit_watch exit = tl_watch_exit(&target->process);
     bool was_alive = tl_process_state(&target->process);
-    tl_sample_before_snapshot(&target->process, recording->descriptor);
+    tl_sample_before_snapshot(&target->process, recording->options.folder);
     bool ok = add_snapshot(arena, &walker, snapshot);
     int status = tl_poll_exit(&exit);
     snapshot->has_ended_process =
@@ -232,6 +229,6 @@ bool tl_take_snapshot(tl_arena *arena, const tl_target *target, tl_recording *re
     if (snapshot->has_ended_process)
         ok = report_crash(arena->diag, &target->process, tl_crash_signal(status));
     tl_end_exit_watch(&exit);
-    if (lock >= 0) close(lock);
+    tl_unlock(lock);
     return ok;
 }

@@ -4,8 +4,6 @@
 #include "dotnet/events.h"
 #include "dotnet/waits.h"
 
-#include <unistd.h>
-
 enum {
     TRACE_BUFFER_MB = 256,
     PRIVATE_KEYWORD_RICH_DEBUG_INFO = 0x40000,
@@ -88,8 +86,8 @@ static bool stop_kernel_sampler(tl_streams *streams, tl_record_status *status) {
     entry->complete = tl_stop_sampler(recording->arena->diag, streams->sampler, &progress);
     entry->lost_events = status->lost_samples = progress.lost_samples;
     streams->sampler = NULL;
-    if (!streams->trace) return unlinkat(recording->descriptor, entry->file, 0) == 0;
-    return entry->complete && tl_list_capture(recording->arena->diag, recording, entry);
+    if (!streams->trace) tl_remove_from_recording(recording, entry->file);
+    return streams->trace && entry->complete && tl_list_capture(recording->arena->diag, recording, entry);
 }
 
 bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording *recording) {

@@ -2,7 +2,8 @@
 """Checks that each C file given keeps to its layer.
 
 - It includes only the layers that its own may use.
-- Only base/os/ and recorder/ use POSIX, and only recorder/ includes Linux's own headers.
+- Only platform code uses the system's interfaces or conditional compilation. That is base/os/, and
+  the files of recorder/ that are not in recorder/portable.txt.
 - Only cli/ knows `tl_cli`, and only cli/ and writers/ name flags.
 """
 
@@ -27,7 +28,10 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "cli": SHARED | STAGES | {"library", "recorder", "lsp"},
 }
 PROJECT_FOLDERS = {*MAY_INCLUDE, "proto", "tests", "benchmarks"}
-MAY_USE_POSIX = ("base/os/", "recorder/")
+PORTABLE_RECORDER = {
+    f"recorder/{name}" for name in (ROOT / "recorder/portable.txt").read_text().splitlines()
+}
+PUBLIC_HEADER = "library/public/tracelift.h"
 MAY_NAME_FLAGS = ("cli/", "writers/")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
@@ -36,7 +40,7 @@ LINUX_HEADER = re.compile(
 )
 POSIX_HEADER = re.compile(
     r"(sys|net|netinet|arpa)/|(dirent|dlfcn|fcntl|fnmatch|ftw|glob|grp|iconv|langinfo|libgen|netdb"
-    r"|poll|pthread|pwd|regex|sched|semaphore|spawn|strings|syslog|termios|unistd|wordexp)\.h"
+    r"|poll|pthread|pwd|regex|sched|semaphore|spawn|strings|syslog|termios|unistd|windows|wordexp)\.h"
 )
 # Those that standard headers declare, so that no include gives them away.
 POSIX_CALL = re.compile(
@@ -45,8 +49,15 @@ POSIX_CALL = re.compile(
     r"|sigaction|stpcpy|strn?casecmp|strcasestr|strchrnul|strndup|strptime|strsep|strsignal"
     r"|strtok_r|timegm|uselocale)\("
 )
+CONDITION = re.compile(r"\s*#\s*(el)?if(?!def TL_SANITIZE$)")
 TOKEN = re.compile(r"""(?P<string>"(?:\\.|[^"\\])*")|'(?:\\.|[^'\\])*'|//.*""")
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
+
+
+def is_platform_code(path: str) -> bool:
+    if path.startswith("recorder/"):
+        return path not in PORTABLE_RECORDER
+    return path.startswith("base/os/")
 
 
 def include_fault(path: str, header: str) -> str | None:
@@ -57,15 +68,17 @@ def include_fault(path: str, header: str) -> str | None:
         return f"{layer}/ may not include {header}"
     if layer != "recorder" and LINUX_HEADER.match(header):
         return f"{header} is Linux's own, so it belongs in recorder/"
-    if not path.startswith(MAY_USE_POSIX) and POSIX_HEADER.match(header):
+    if not is_platform_code(path) and POSIX_HEADER.match(header):
         return f"{header} is not standard C: use base/os/"
     return None
 
 
 def code_faults(path: str, line: str) -> Iterator[str]:
     code = TOKEN.sub("", line)
-    if not path.startswith(MAY_USE_POSIX) and (call := POSIX_CALL.search(code)):
+    if not is_platform_code(path) and (call := POSIX_CALL.search(code)):
         yield f"{call[1]}() is not standard C: use base/os/"
+    if CONDITION.match(line) and not is_platform_code(path) and path != PUBLIC_HEADER:
+        yield "conditional compilation belongs in base/os/ or recorder/os/"
     if not path.startswith("cli/") and re.search(r"\btl_cli\b", code):
         yield "tl_cli belongs in cli/: take a struct of options"
     strings = " ".join(token["string"] or "" for token in TOKEN.finditer(line))

@@ -25,9 +25,14 @@ typedef struct {
     uint64_t volume, id; // Together they identify the file, whatever its name.
 } tl_file_info;
 
+// The characters that end a folder's name in a path. The first is always a slash.
+extern const char tl_os_separators[];
+
 // Links are followed.
 tl_file_info tl_os_path_info(const char *path);
 tl_file_info tl_os_file_info(int descriptor);
+// A link is special here.
+tl_file_kind tl_os_own_kind(const char *path);
 bool tl_os_can_read(const char *path);
 
 static inline bool tl_is_same_file(tl_file_info a, tl_file_info b) {
@@ -39,7 +44,10 @@ int tl_os_open(const char *path);
 // For a path that should be a regular file: if it is a pipe or a terminal after all, nothing blocks.
 int tl_os_open_without_waiting(const char *path);
 int tl_os_open_for_writing(const char *path);
-// Fails with EEXIST if there is such a file. `mode` is 0666, or 0600 for a private file.
+// Each write goes to the end of the file, also beside other writers.
+int tl_os_open_for_appending(const char *path);
+// For writing and reading. Fails with EEXIST if there is such a file. `mode` is 0666, or 0600 for a private
+// file.
 int tl_os_create(const char *path, unsigned mode);
 
 // How many bytes were read: 0 at the end, -1 on failure.
@@ -52,6 +60,10 @@ bool tl_os_close(int descriptor);
 // Renames `from` to `to` in one step, whether or not `to` exists.
 bool tl_os_replace(const char *from, const char *to);
 void tl_os_remove(const char *path);
+// `mode` is 0777, or 0700 for a private folder.
+bool tl_os_make_folder(const char *path, unsigned mode);
+// Only if it is empty.
+void tl_os_remove_folder(const char *path);
 // The absolute path without links, to be freed with free(). NULL if there is no such file.
 char *tl_os_real_path(const char *path);
 // The length of the path up to and including its last separator.

@@ -3,11 +3,8 @@
 #include "cli/recording/options.h"
 #include "cli/recording/summary.h"
 #include "recorder/kernel/sampler.h"
+#include "recorder/os/system.h"
 #include "recorder/request_providers.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 enum {
     SHORTEST_INTERVAL_MS = 100,
@@ -121,11 +118,7 @@ static bool record_program(tl_cli *cli) {
 }
 
 static bool run(tl_cli *cli) {
-#ifdef __GLIBC__
-    // Left alone, glibc raises this limit and then keeps large freed blocks, beside a program that may need
-    // them.
-    mallopt(M_MMAP_THRESHOLD, 32 << 10);
-#endif
+    tl_keep_little_memory();
     return tl_recorder_outcome(cli->diag, record_program(cli));
 }
 

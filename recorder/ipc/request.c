@@ -1,11 +1,11 @@
 #include "recorder/ipc/request.h"
 
+#include "base/os/strings.h"
 #include "base/output.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum {
     COLLECT_TRACING_2 = 0x0203,
@@ -21,7 +21,7 @@ enum {
 
 bool tl_add_provider(tl_arena *arena, tl_provider_array *providers, tl_provider_config provider) {
     TL_EACH(tl_provider_config, known, providers) {
-        if (strcasecmp(known->name, provider.name) != 0) continue;
+        if (tl_compare_any_case(known->name, provider.name) != 0) continue;
         if (known->arguments && provider.arguments)
             return TL_FAIL(arena->diag, provider_arguments_twice, provider.name);
         known->keywords |= provider.keywords;
@@ -46,7 +46,7 @@ static bool parse_level(const char *text, uint32_t *level) {
                                         "Warning",   "Informational", "Verbose"};
     if (!text || !*text) return true;
     for (*level = 0; *level < TL_COUNT_OF(names); ++*level)
-        if (strcasecmp(text, names[*level]) == 0) return true;
+        if (tl_compare_any_case(text, names[*level]) == 0) return true;
     unsigned long number = strtoul(text, NULL, 10);
     *level = (uint32_t)TL_MIN(number, TL_LEVEL_VERBOSE);
     return !text[strspn(text, "0123456789")];
@@ -95,7 +95,7 @@ static bool unescape(char *text) {
 static bool parse_provider(tl_arena *arena, char *text, tl_provider_array *providers) {
     const char *fields[FIELDS_BEFORE_ARGUMENTS];
     text += strspn(text, " ");
-    for (size_t i = 0; i < FIELDS_BEFORE_ARGUMENTS; i++) fields[i] = strsep(&text, ":");
+    for (size_t i = 0; i < FIELDS_BEFORE_ARGUMENTS; i++) fields[i] = tl_cut_field(&text, ":");
     tl_provider_config provider = {
         .name = fields[0], .level = TL_LEVEL_INFORMATIONAL, .arguments = text && *text ? text : NULL};
     const char *problem = NULL;

@@ -1,19 +1,17 @@
 #include "recorder/ipc/session.h"
 
 #include "base/compress.h"
+#include "base/os/file.h"
+#include "base/os/thread.h"
 #include "base/units.h"
 #include "dotnet/events.h"
 #include "readers/nettrace/module_events.h"
 #include "recorder/ipc/relay.h"
+#include "recorder/os/connection.h"
+#include "recorder/os/latch.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     ASSEMBLY_UNLOAD_EVENT = 155,
@@ -29,9 +27,8 @@ struct tl_session {
     const tl_target *target;
     tl_session_plan plan;
     uint64_t id;
-    int connection, file, ended_event;
-    pthread_t thread;
-    bool running;
+    int connection, file, ended;
+    tl_os_thread *thread;
     tl_relay relay;
     int64_t start_work, stop_work;
 
@@ -44,7 +41,7 @@ struct tl_session {
     tl_session_progress latest;
     int64_t first_walk_time, end_time;
 
-    pthread_mutex_t lock; // Guards these two.
+    tl_os_monitor *lock; // Guards these two.
     tl_session_progress published;
     tl_module_array modules;
 };
@@ -54,22 +51,19 @@ static void publish(tl_session *session) {
     session->latest.start_clock_ns = session->capture.start_clock_ns;
     session->latest.modules = session->modules.count;
     session->latest.failed = !tl_ok(&session->diag);
-    pthread_mutex_lock(&session->lock);
+    tl_os_lock(session->lock);
     session->published = session->latest;
-    pthread_mutex_unlock(&session->lock);
+    tl_os_unlock(session->lock);
 }
 
 // Goes on reading after a failed write: a runtime whose socket is full would stall.
 static size_t receive_and_store(tl_stream *stream, uint8_t *buffer, size_t capacity) {
     tl_session *session = stream->source;
     publish(session);
-    ssize_t size = 0;
-    do size = read(session->connection, buffer, capacity);
-    while (size < 0 && errno == EINTR);
-    if (size <= 0) return 0;
-    session->latest.bytes += (uint64_t)size;
-    if (session->out) tl_write(session->out, buffer, (size_t)size);
-    return (size_t)size;
+    size_t size = tl_receive(session->connection, buffer, capacity);
+    session->latest.bytes += size;
+    if (session->out) tl_write(session->out, buffer, size);
+    return size;
 }
 
 static size_t receive_relayed(tl_stream *stream, uint8_t *buffer, size_t capacity) {
@@ -84,9 +78,9 @@ static size_t receive_relayed(tl_stream *stream, uint8_t *buffer, size_t capacit
 
 static bool on_module(void *context, const tl_event *event) {
     tl_session *session = context;
-    pthread_mutex_lock(&session->lock);
+    tl_os_lock(session->lock);
     bool ok = tl_read_module_event(&session->reading_arena, event, &session->modules);
-    pthread_mutex_unlock(&session->lock);
+    tl_os_unlock(session->lock);
     return ok;
 }
 
@@ -104,7 +98,6 @@ static bool on_heap_stats(void *context, const tl_event *event) {
     return true;
 }
 
-// The runtime ends a session that it cannot write to.
 static void count_walk(tl_session *session) {
     int64_t now = tl_os_monotonic_ns();
     if (!session->latest.walks++) session->first_walk_time = now;
@@ -112,7 +105,7 @@ static void count_walk(tl_session *session) {
         now - session->first_walk_time < LONGEST_WALKING)
         return;
     session->latest.broken_off_after = now - session->first_walk_time;
-    shutdown(session->connection, SHUT_RDWR);
+    tl_break_off(session->connection);
 }
 
 static bool on_nodes(void *context, const tl_event *event) {
@@ -168,7 +161,7 @@ static void *drain(void *context) {
     session->latest.ended = true;
     session->end_time = tl_os_monotonic_ns();
     publish(session);
-    eventfd_write(session->ended_event, 1);
+    tl_set_latch(session->ended);
     return NULL;
 }
 
@@ -176,7 +169,7 @@ static bool open_storage(tl_session *session) {
     tl_session_plan plan = session->plan;
     if (plan.storage == TL_STORE_NOWHERE) return true;
     if (plan.storage == TL_STORE_GROWING) {
-        session->file = open(plan.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+        session->file = tl_os_create(plan.path, PRIVATE_FILE);
         return session->file >= 0 || tl_fail_errno(&session->diag, "write", plan.path);
     }
     session->out = tl_output_to_file(&session->arena, plan.path, PRIVATE_FILE);
@@ -226,7 +219,7 @@ static void await_collection(const tl_session *session) {
     int connection = send_stop(&(tl_diag){0}, session->target, 0);
     if (connection < 0) return;
     await_answer(session, connection);
-    close(connection);
+    tl_disconnect(connection);
 }
 
 static bool begin(tl_session *session, const tl_session_config *config) {
@@ -236,10 +229,8 @@ static bool begin(tl_session *session, const tl_session_config *config) {
         return false;
     int64_t asked = tl_os_monotonic_ns();
     if (!request_start(session, request)) return false;
-    session->running = (session->ended_event = eventfd(0, EFD_CLOEXEC)) >= 0 &&
-                       fcntl(session->connection, F_SETFL, 0) == 0 &&
-                       (errno = pthread_create(&session->thread, NULL, drain, session)) == 0;
-    if (!session->running) return tl_fail_errno(&session->diag, "start", "a thread");
+    if ((session->ended = tl_new_latch()) >= 0) session->thread = tl_os_start_thread(drain, session);
+    if (!session->thread) return tl_fail_errno(&session->diag, "start", "a thread");
     if (session->plan.collects && tl_collects_after_answer(major)) await_collection(session);
     session->start_work = tl_os_monotonic_ns() - asked;
     return true;
@@ -248,44 +239,42 @@ static bool begin(tl_session *session, const tl_session_config *config) {
 tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_session_config *config,
                              tl_session_plan plan) {
     tl_session *session = malloc(sizeof *session);
-    if (!session) {
+    tl_os_monitor *lock = session ? tl_os_new_monitor() : NULL;
+    if (!lock) {
+        free(session);
         tl_out_of_memory(diag);
         return NULL;
     }
-    *session = (tl_session){.target = target,
-                            .plan = plan,
-                            .connection = -1,
-                            .file = -1,
-                            .ended_event = -1,
-                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    *session =
+        (tl_session){.target = target, .plan = plan, .connection = -1, .file = -1, .ended = -1, .lock = lock};
     session->arena = tl_arena_new(&session->diag);
     session->reading_arena = tl_arena_new(&session->reading_diag);
     if (begin(session, config)) return session;
-    if (session->file >= 0) unlink(plan.path);
+    bool has_file = session->file >= 0;
     tl_close_session(diag, session, true);
+    if (has_file) tl_os_remove(plan.path);
     return NULL;
 }
 
 tl_session_progress tl_session_peek(tl_session *session) {
-    pthread_mutex_lock(&session->lock);
+    tl_os_lock(session->lock);
     tl_session_progress progress = session->published;
-    pthread_mutex_unlock(&session->lock);
+    tl_os_unlock(session->lock);
     progress.start_work = session->start_work;
     progress.stop_work = session->stop_work;
     return progress;
 }
 
 tl_module tl_session_module(tl_session *session, size_t index) {
-    pthread_mutex_lock(&session->lock);
+    tl_os_lock(session->lock);
     tl_module module = session->modules.items[index];
-    pthread_mutex_unlock(&session->lock);
+    tl_os_unlock(session->lock);
     return module;
 }
 
 static bool await_end(tl_diag *diag, tl_session *session) {
     uint64_t bytes = 0;
-    for (int64_t slices = 0;
-         poll(&(struct pollfd){session->ended_event, POLLIN, 0}, 1, TL_WAIT_SLICE_MS) <= 0;) {
+    for (int64_t slices = 0; !tl_await_latch(session->ended, TL_WAIT_SLICE_MS);) {
         uint64_t now = tl_session_peek(session).bytes;
         if (now != bytes)
             slices = 0;
@@ -302,7 +291,7 @@ bool tl_stop_session(tl_diag *diag, tl_session *session) {
     tl_diag asking = {0};
     bool ended = tl_session_peek(session).ended;
     int connection = ended ? -1 : send_stop(&asking, session->target, session->id);
-    if (!ended && connection < 0) shutdown(session->connection, SHUT_RD);
+    if (!ended && connection < 0) tl_stop_receiving(session->connection);
     ended = await_end(diag, session);
     tl_session_progress progress = tl_session_peek(session);
     bool collects = session->plan.collects && tl_collects_at_stop(session->target->major);
@@ -310,7 +299,7 @@ bool tl_stop_session(tl_diag *diag, tl_session *session) {
         await_answer(session, connection);
         session->stop_work = tl_os_monotonic_ns() - session->end_time;
     }
-    if (connection >= 0) close(connection);
+    if (connection >= 0) tl_disconnect(connection);
     if (!ended || progress.complete || progress.broken_off_after) return ended;
     if (progress.failed) return true; // Closing reports that.
     if (!tl_ok(&asking)) return tl_fail(diag, asking.error, "%s", asking.message);
@@ -318,20 +307,21 @@ bool tl_stop_session(tl_diag *diag, tl_session *session) {
 }
 
 bool tl_close_session(tl_diag *diag, tl_session *session, bool keep) {
-    if (session->running) {
-        shutdown(session->connection, SHUT_RDWR);
-        pthread_join(session->thread, NULL);
+    if (session->thread) {
+        tl_break_off(session->connection);
+        tl_os_join(session->thread);
     }
     tl_end_relay(&session->relay);
     bool discard = !keep && tl_ok(&session->diag);
     if (discard) tl_fail(&session->diag, TL_ERROR_OTHER, "discarded.");
     if (session->out) tl_output_close(session->out);
-    if (session->file >= 0 && close(session->file) != 0)
+    if (session->file >= 0 && !tl_os_close(session->file))
         tl_fail_errno(&session->diag, "write", session->plan.path);
     bool ok =
         discard || tl_ok(&session->diag) || tl_fail(diag, session->diag.error, "%s", session->diag.message);
-    if (session->connection >= 0) close(session->connection);
-    if (session->ended_event >= 0) close(session->ended_event);
+    if (session->connection >= 0) tl_disconnect(session->connection);
+    tl_free_latch(session->ended);
+    tl_os_free_monitor(session->lock);
     tl_arena_free(&session->arena);
     tl_arena_free(&session->reading_arena);
     tl_diag_free(&session->diag);

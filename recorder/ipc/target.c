@@ -1,16 +1,11 @@
 #include "recorder/ipc/target.h"
 
 #include "base/units.h"
+#include "recorder/os/connection.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-
-#include <unistd.h>
 
 enum {
     SERVER_COMMAND_SET = 0xff,
@@ -26,7 +21,7 @@ enum {
 static bool is_ending(const tl_process *process) {
     for (int waited = 0; waited < EXIT_ALLOWANCE_MS; waited += TL_WAIT_SLICE_MS) {
         if (!tl_process_state(process)) return true;
-        poll(NULL, 0, TL_WAIT_SLICE_MS);
+        tl_os_sleep_ms(TL_WAIT_SLICE_MS);
     }
     return false;
 }
@@ -56,46 +51,21 @@ static bool fail_to_connect(tl_diag *diag, const tl_process *process, int reason
         process->pid, process->socket, strerror(reason));
 }
 
-static int open_socket_file(const tl_process *process) {
-    bool relative = process->socket[0] != '/';
-    int folder = relative ? open(tl_proc_file(process->pid, "cwd").text, O_PATH | O_CLOEXEC)
-                          : tl_open_process_root(process);
-    if (folder < 0) return -1;
-    int file = relative ? openat(folder, process->socket, O_PATH | O_CLOEXEC)
-                        : tl_open_in_root(folder, process->socket, O_PATH);
-    int reason = errno;
-    close(folder);
-    errno = reason;
-    return file;
-}
-
-// Connects by way of a descriptor, because the path through /proc/PID/root may be too long for an address.
 static int connect_to(tl_diag *diag, const tl_process *process) {
-    int file = open_socket_file(process);
-    int connection = file < 0 ? -1 : socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file);
-    struct ucred peer = {0};
-    socklen_t size = sizeof peer;
-    bool ok = connection >= 0 && connect(connection, (struct sockaddr *)&address, sizeof address) == 0 &&
-              getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
-    if (!ok)
-        fail_to_connect(diag, process, errno);
-    else if (peer.pid != process->pid)
-        ok = tl_fail(diag, TL_ERROR_ATTACH_FAILED,
-                     "%s belongs to process %d, not to %d. Restart the program with a TMPDIR of its own.",
-                     process->socket, peer.pid, process->pid);
-    if (file >= 0) close(file);
-    if (!ok && connection >= 0) close(connection);
-    return ok ? connection : -1;
+    int owner = 0, connection = tl_connect(process, &owner);
+    if (connection < 0) fail_to_connect(diag, process, errno);
+    if (connection < 0 || owner == process->pid) return connection;
+    tl_disconnect(connection);
+    tl_fail(diag, TL_ERROR_ATTACH_FAILED,
+            "%s belongs to process %d, not to %d. Restart the program with a TMPDIR of its own.",
+            process->socket, owner, process->pid);
+    return -1;
 }
 
 int tl_send_request(tl_diag *diag, const tl_target *target, tl_bytes request) {
     int connection = connect_to(diag, &target->process);
-    // A new socket's buffer holds the largest request.
-    if (connection < 0 || send(connection, request.data, request.size, MSG_NOSIGNAL) == (ssize_t)request.size)
-        return connection;
-    close(connection);
+    if (connection < 0 || tl_send(connection, request)) return connection;
+    tl_disconnect(connection);
     tl_fail_disconnected(diag, target);
     return -1;
 }
@@ -103,14 +73,14 @@ int tl_send_request(tl_diag *diag, const tl_target *target, tl_bytes request) {
 static bool receive(tl_diag *diag, const tl_target *target, int connection, int64_t work, uint8_t *to,
                     size_t size) {
     for (int64_t slices = 0; size;) {
-        if (poll(&(struct pollfd){connection, POLLIN, 0}, 1, TL_WAIT_SLICE_MS) <= 0) {
+        if (!tl_await_bytes(connection, TL_WAIT_SLICE_MS)) {
             if (tl_keep_waiting(diag, target, work, &slices)) continue;
             return false;
         }
-        ssize_t added = read(connection, to, size);
-        if (added <= 0) return tl_fail_disconnected(diag, target);
+        size_t added = tl_receive(connection, to, size);
+        if (!added) return tl_fail_disconnected(diag, target);
         to += added;
-        size -= (size_t)added;
+        size -= added;
     }
     return true;
 }
@@ -197,6 +167,6 @@ bool tl_greet_target(tl_arena *arena, const tl_process *process, int64_t timeout
     tl_cursor reply = {0};
     bool ok =
         tl_receive_reply(arena, target, connection, 0, &reply) && tl_read_process_info(arena, &reply, target);
-    close(connection);
+    tl_disconnect(connection);
     return ok;
 }

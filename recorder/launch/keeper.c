@@ -91,7 +91,7 @@ static void become_command(keeper_state *keeper, const tl_launch_plan *plan) {
                 setenv("DOTNET_TrackDynamicMethodDebugInfo", "1", false) == 0;
     if (ready) {
         memcpy(words, plan->command.items, plan->command.count * sizeof *words);
-        sigprocmask(SIG_SETMASK, &plan->signal_mask, NULL);
+        tl_restore_blocked_signals(&plan->signals);
         execvp(words[0], words);
     }
     tell(keeper, TL_NOTE_START_FAILED, errno);

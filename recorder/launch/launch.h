@@ -6,8 +6,7 @@
 #pragma once
 
 #include "base/array.h"
-
-#include <signal.h>
+#include "recorder/os/signals.h"
 
 typedef struct {
     int pid;
@@ -33,8 +32,8 @@ typedef struct {
 typedef struct {
     tl_string_array command;
     bool exact_frames, reports_inlining;
-    bool holds_others;    // The runtimes after the first wait for us too.
-    sigset_t signal_mask; // The command's.
+    bool holds_others;  // The runtimes after the first wait for us too.
+    tl_signals signals; // Ours, which the command must not inherit.
 } tl_launch_plan;
 
 // Forks, so call it before there are threads.

@@ -1,9 +1,7 @@
 #include "recorder/process/exit_watch.h"
 
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 // The kernel's struct pidfd_info, which older headers lack.
@@ -39,10 +37,4 @@ int tl_poll_exit(tl_exit_watch *watch) {
 void tl_end_exit_watch(tl_exit_watch *watch) {
     if (watch->descriptor >= 0) close(watch->descriptor);
     watch->descriptor = -1;
-}
-
-int tl_crash_signal(int status) {
-    int number = status >= 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
-    return is_fault || number == SIGABRT || number == SIGKILL ? number : 0;
 }

@@ -1,6 +1,7 @@
 // How a process ended, although it is not our child.
 #pragma once
 
+#include "recorder/os/signals.h"
 #include "recorder/process/process.h"
 
 typedef struct {
@@ -14,6 +15,3 @@ tl_exit_watch tl_watch_exit(const tl_process *process);
 // Returns the status. Before Linux 6.15 it can be learnt only until the parent collects it, so ask early.
 int tl_poll_exit(tl_exit_watch *watch);
 void tl_end_exit_watch(tl_exit_watch *watch);
-
-// The signal of a fault, an abort or a kill, after which a runtime sends nothing more. Otherwise 0.
-int tl_crash_signal(int status);

@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -54,26 +53,6 @@ static const char *find_socket(tl_arena *arena, tl_arena *scratch, const tl_proc
             return tl_copy_string(arena, path + 1);
     }
     return NULL;
-}
-
-const char *tl_hosted_assembly(const tl_string_array *arguments) {
-    for (size_t i = 1; i < arguments->count; i++) {
-        const char *word = arguments->items[i];
-        if (tl_ends_with_any_case(word, ".dll") || tl_ends_with_any_case(word, ".exe")) return word;
-        if (tl_starts_with(word, "--") && strcmp(word + strlen("--"), "diagnostics") != 0)
-            i++; // The host's options take a value.
-        else if (word[0] != '-' && strcmp(word, "exec") != 0)
-            break;
-    }
-    return NULL;
-}
-
-const char *tl_name_of_process(tl_arena *arena, const tl_string_array *arguments) {
-    const char *name = arguments->count ? tl_base_name(arguments->items[0]) : "";
-    const char *assembly = strcmp(name, "dotnet") == 0 ? tl_hosted_assembly(arguments) : NULL;
-    if (!assembly) return name;
-    name = tl_base_name(assembly);
-    return tl_copy(arena, name, strlen(name) - strlen(".dll"));
 }
 
 static const char *shared_runtime_version(tl_arena *arena, const char *maps) {
@@ -167,44 +146,19 @@ bool tl_find_process(tl_arena *arena, int pid, tl_process *process) {
     return TL_FAIL(arena->diag, process_not_found, pid);
 }
 
-bool tl_process_has_name(const tl_process *process, const char *name) {
-    const char *assembly = tl_hosted_assembly(&process->arguments);
-    return strcasecmp(process->name, name) == 0 ||
-           (assembly && strcasecmp(tl_base_name(assembly), name) == 0);
-}
-
-bool tl_find_process_named(tl_arena *arena, const char *name, tl_process *process) {
-    tl_process_array all = {0};
-    if (!tl_list_processes(arena, &all)) return false;
-    tl_nearest nearest = {.typed = name};
-    const char *ids = NULL;
-    size_t matches = 0;
-    TL_EACH(const tl_process, candidate, &all) {
-        tl_nearest_offer(&nearest, candidate->name);
-        if (!tl_process_has_name(candidate, name)) continue;
-        *process = *candidate;
-        ids =
-            matches++ ? tl_format(arena, "%s, %d", ids, process->pid) : tl_format(arena, "%d", process->pid);
-        if (!ids) return false;
-    }
-    if (matches > 1) return TL_FAIL(arena->diag, process_name_ambiguous, matches, name, ids);
-    if (!matches && nearest.best) return TL_FAIL(arena->diag, no_process_but_similar, name, nearest.best);
-    return matches || TL_FAIL(arena->diag, no_process_named, name);
-}
-
 char tl_process_state(const tl_process *process) {
     tl_proc_stat stat;
     if (!tl_read_proc_stat(process->pid, &stat) || stat.start_ticks != process->start_ticks) return '\0';
     return stat.state;
 }
 
-bool tl_fail_process_ended(tl_diag *diag, const tl_process *process) {
-    return TL_FAIL(diag, process_exited, process->pid, process->name);
-}
-
 int tl_open_process_root(const tl_process *process) {
     int root = open(tl_proc_file(process->pid, "root").text, O_PATH | O_DIRECTORY | O_CLOEXEC);
     return root >= 0 ? root : open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+const char *tl_path_of_root(tl_arena *arena, int root) {
+    return tl_format(arena, "/proc/self/fd/%d", root);
 }
 
 int tl_open_in_root(int root, const char *path, int flags) {

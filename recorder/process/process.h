@@ -39,6 +39,8 @@ bool tl_fail_process_ended(tl_diag *diag, const tl_process *process);
 
 // A descriptor of the process's root directory, or of ours if that is closed to us; -1 on failure.
 int tl_open_process_root(const tl_process *process);
+// What to put before one of the process's paths to open it here. NULL when there is no memory.
+const char *tl_path_of_root(tl_arena *arena, int root);
 // Opens `path` as the process would see it: no link leads out of its root.
 int tl_open_in_root(int root, const char *path, int flags);
 
@@ -47,6 +49,6 @@ typedef enum {
     TL_LOCK_HEAP
 } tl_lock_kind;
 
-// A lock that leaves no file behind, and ends when `*descriptor` is closed or its holder dies.
+// A lock that leaves no file behind, and ends with tl_unlock() or when its holder dies.
 // False, with no error recorded, when another holds it.
 bool tl_try_lock_process(const tl_process *process, tl_lock_kind kind, int *descriptor);

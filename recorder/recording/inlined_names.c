@@ -4,17 +4,15 @@
 #include "readers/symbols/program_files.h"
 #include "readers/trace/trace_reader.h"
 
-#include <sys/stat.h>
-
 typedef struct {
     tl_arena *arena;
     tl_recording *recording;
 } name_job;
 
 static bool write_list(const name_job *job, const tl_program_file *file) {
-    mkdirat(job->recording->descriptor, "symbols", 0700);
     const char *path = tl_recording_path(job->arena, job->recording, file->path);
-    tl_output *out = path ? tl_output_to_file(job->arena, path, 0600) : NULL;
+    tl_output *out =
+        path && tl_make_parents(job->arena, path, 0700) ? tl_output_to_file(job->arena, path, 0600) : NULL;
     if (!out) return false;
     tl_write(out, file->bytes.data, file->bytes.size);
     job->recording->copied_bytes += (int64_t)file->bytes.size;
@@ -25,7 +23,7 @@ static bool store_names_of(void *context, const tl_input *input) {
     const name_job *job = context;
     const tl_trace *trace = tl_read_trace(job->arena, input->stream, TL_READ_LEAVES_ONLY, NULL);
     tl_symbol_store *store = trace ? tl_symbol_store_new(job->arena) : NULL;
-    const char *root = tl_format(job->arena, "/proc/self/fd/%d", job->recording->root);
+    const char *root = tl_path_of_root(job->arena, job->recording->root);
     tl_program_file_array files = {0};
     if (!store || !root) return false;
     tl_symbol_store_set_root(store, root);

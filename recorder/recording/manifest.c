@@ -1,17 +1,14 @@
 #include "recorder/recording/manifest.h"
 
+#include "base/os/file.h"
 #include "base/output.h"
-#include "base/units.h"
 #include "readers/input/manifest.h"
+#include "recorder/os/lock.h"
 #include "tracelift_version.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
 #include <stdarg.h>
-#include <sys/file.h>
-#include <time.h>
-#include <unistd.h>
 
 // From reading the manifest to writing it back, with other recorders locked out.
 typedef struct {
@@ -22,15 +19,13 @@ typedef struct {
 } manifest_edit;
 
 static bool begin_edit(tl_diag *diag, const tl_recording *recording, manifest_edit *edit) {
-    *edit = (manifest_edit){.lock = openat(recording->descriptor, ".", O_RDONLY | O_CLOEXEC),
-                            .scratch = tl_arena_new(diag)};
-    if (edit->lock >= 0) flock(edit->lock, LOCK_EX);
+    *edit = (manifest_edit){.lock = tl_lock_folder(recording->options.folder), .scratch = tl_arena_new(diag)};
     if (!(edit->path = tl_recording_path(&edit->scratch, recording, TL_MANIFEST_NAME))) return false;
-    int descriptor = open(edit->path, O_RDONLY | O_CLOEXEC);
+    int descriptor = tl_os_open(edit->path);
     if (descriptor < 0) return errno == ENOENT || tl_fail_errno(diag, "read", edit->path);
     tl_stream *stream = tl_stream_of_descriptor(&edit->scratch, edit->path, descriptor);
     bool ok = stream && tl_peek_manifest(diag, stream, &edit->manifest);
-    close(descriptor);
+    tl_os_close(descriptor);
     return ok && (edit->manifest || TL_FAIL(diag, foreign_manifest, edit->path));
 }
 
@@ -47,7 +42,7 @@ static bool end_edit(manifest_edit *edit, bool changed) {
         tl_write_char(out, '\n');
         tl_output_close(out);
     }
-    if (edit->lock >= 0) close(edit->lock);
+    tl_unlock(edit->lock);
     json_decref(edit->manifest);
     tl_arena_free(&edit->scratch);
     return tl_ok(diag);
@@ -73,8 +68,6 @@ static json_t *new_manifest(tl_arena *arena, const tl_target *target) {
     TL_EACH(const char *const, word, &process->arguments) {
         json_array_append_new(words, json_text(arena, *word));
     }
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     return json_pack("{ss si ss s{si si sI so so} s{ss ss ss} s{ss sI sI} s[]}", "format",
                      TL_RECORDING_FORMAT, "format_version", TL_RECORDING_VERSION, "recorder",
                      "tracelift " TL_VERSION, "process", "pid", process->pid, "inner_pid", process->inner_pid,
@@ -82,7 +75,7 @@ static json_t *new_manifest(tl_arena *arena, const tl_target *target) {
                      "command_line", words, "runtime", "name", "dotnet", "version", process->version,
                      "architecture", target->architecture, "clock", "source", "CLOCK_MONOTONIC",
                      "start_clock_ns", (json_int_t)tl_os_monotonic_ns(), "start_unix_ns",
-                     (json_int_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec, "captures");
+                     (json_int_t)tl_os_unix_ns(), "captures");
 }
 
 bool tl_write_first_manifest(tl_recording *recording, const tl_target *target) {

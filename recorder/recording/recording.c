@@ -1,17 +1,14 @@
 #include "recorder/recording/manifest.h"
 
+#include "base/os/file.h"
 #include "base/output.h"
 #include "dotnet/ownership.h"
 #include "model/process_samples.h"
 #include "readers/input/manifest.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define SNAPSHOT_PREFIX "heap-"
 
@@ -22,47 +19,55 @@ typedef struct {
     unsigned long last_snapshot;
 } folder_survey;
 
+static int64_t size_of(tl_arena *scratch, const char *folder, const char *name) {
+    const char *path = tl_format(scratch, "%s/%s", folder, name);
+    tl_file_info info = path ? tl_os_path_info(path) : (tl_file_info){0};
+    return info.kind == TL_FILE_REGULAR ? (int64_t)info.size : 0;
+}
+
 static folder_survey survey(const char *folder) {
     folder_survey found = {0};
-    DIR *directory = opendir(folder);
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-        struct stat status;
-        if (entry->d_name[0] == '.') continue;
+    tl_diag ignored = {0};
+    tl_arena scratch = tl_arena_new(&ignored);
+    tl_os_folder *listing = tl_os_open_folder(folder);
+    for (const char *name; listing && (name = tl_os_next_entry(listing));) {
+        if (name[0] == '.') continue;
         found.entries++;
-        found.has_manifest |= strcmp(entry->d_name, TL_MANIFEST_NAME) == 0;
-        found.has_process_samples |= strcmp(entry->d_name, TL_PROCESS_SAMPLES_FILE) == 0;
-        if (fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
-            found.bytes += status.st_size;
-        if (!tl_starts_with(entry->d_name, SNAPSHOT_PREFIX)) continue;
-        unsigned long number = strtoul(entry->d_name + strlen(SNAPSHOT_PREFIX), NULL, 10);
+        found.has_manifest |= strcmp(name, TL_MANIFEST_NAME) == 0;
+        found.has_process_samples |= strcmp(name, TL_PROCESS_SAMPLES_FILE) == 0;
+        found.bytes += size_of(&scratch, folder, name);
+        if (!tl_starts_with(name, SNAPSHOT_PREFIX)) continue;
+        unsigned long number = strtoul(name + strlen(SNAPSHOT_PREFIX), NULL, 10);
         found.last_snapshot = TL_MAX(found.last_snapshot, number);
     }
-    if (directory) closedir(directory);
+    if (listing) tl_os_close_folder(listing);
+    tl_arena_free(&scratch);
     return found;
 }
 
-// A failure shows when the file itself is made.
-static bool make_parents(tl_arena *arena, const char *path, mode_t mode) {
+bool tl_make_parents(tl_arena *arena, const char *path, unsigned mode) {
     char *copy = tl_copy_string(arena, path);
-    for (char *slash = copy; slash && (slash = strchr(slash + 1, '/')) && slash[strspn(slash, "/")];) {
-        *slash = '\0';
-        mkdir(copy, mode);
-        *slash = '/';
+    for (char *end = copy;
+         end && *end && (end = strpbrk(end + 1, tl_os_separators)) && end[strspn(end, tl_os_separators)];) {
+        *end = '\0';
+        tl_os_make_folder(copy, mode);
+        *end = '/';
     }
     return copy;
 }
 
 bool tl_open_recording(tl_arena *arena, const tl_recording_options *options, bool may_exist,
                        tl_recording *recording) {
-    *recording = (tl_recording){.options = *options, .arena = arena, .descriptor = -1, .root = -1};
+    *recording = (tl_recording){.options = *options, .arena = arena, .root = -1};
     const char *folder = options->folder;
-    if (!make_parents(arena, folder, 0777)) return false;
-    recording->made_folder = mkdir(folder, 0700) == 0;
+    if (!tl_make_parents(arena, folder, 0777)) return false;
+    recording->made_folder = tl_os_make_folder(folder, 0700);
     if (!recording->made_folder && errno != EEXIST)
         return tl_fail_errno(arena->diag, "make the folder", folder);
-    recording->descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (recording->descriptor < 0 && errno == ENOTDIR) return TL_FAIL(arena->diag, output_is_a_file, folder);
-    if (recording->descriptor < 0) return tl_fail_errno(arena->diag, "open", folder);
+    tl_os_folder *listing = tl_os_open_folder(folder);
+    if (!listing && errno == ENOTDIR) return TL_FAIL(arena->diag, output_is_a_file, folder);
+    if (!listing) return tl_fail_errno(arena->diag, "open", folder);
+    tl_os_close_folder(listing);
     folder_survey found = survey(folder);
     if (!found.entries || (found.has_manifest && may_exist)) return true;
     return found.has_manifest ? TL_FAIL(arena->diag, output_is_a_recording, folder)
@@ -78,17 +83,26 @@ bool tl_begin_recording(tl_recording *recording, const tl_target *target) {
 void tl_close_recording(tl_recording *recording) {
     folder_survey found = recording->made_manifest ? survey(recording->options.folder) : (folder_survey){0};
     if (found.entries == 1U + found.has_process_samples) {
-        unlinkat(recording->descriptor, TL_MANIFEST_NAME, 0);
-        unlinkat(recording->descriptor, TL_PROCESS_SAMPLES_FILE, 0);
+        tl_remove_from_recording(recording, TL_MANIFEST_NAME);
+        tl_remove_from_recording(recording, TL_PROCESS_SAMPLES_FILE);
     }
-    if (recording->made_folder) rmdir(recording->options.folder);
-    if (recording->descriptor >= 0) close(recording->descriptor);
-    if (recording->root >= 0) close(recording->root);
+    if (recording->made_folder) tl_os_remove_folder(recording->options.folder);
+    if (recording->root >= 0) tl_os_close(recording->root);
 }
 
 const char *tl_recording_path(tl_arena *arena, const tl_recording *recording, const char *file) {
     const char *folder = recording->options.folder;
-    return file ? tl_format(arena, "%s%s%s", folder, tl_ends_with(folder, "/") ? "" : "/", file) : NULL;
+    return file ? tl_format(arena, "%s%s%s", folder, tl_os_folder_length(folder) == strlen(folder) ? "" : "/",
+                            file)
+                : NULL;
+}
+
+void tl_remove_from_recording(const tl_recording *recording, const char *name) {
+    tl_diag ignored = {0};
+    tl_arena scratch = tl_arena_new(&ignored);
+    const char *path = tl_recording_path(&scratch, recording, name);
+    if (path) tl_os_own_kind(path) == TL_FILE_FOLDER ? tl_os_remove_folder(path) : tl_os_remove(path);
+    tl_arena_free(&scratch);
 }
 
 const char *tl_next_snapshot_file(tl_arena *arena, const tl_recording *recording) {
@@ -117,23 +131,18 @@ bool tl_note_module(tl_recording *recording, tl_module module) {
 bool tl_add_to_recording(tl_arena *arena, tl_recording *recording, const tl_program_file *file) {
     if (recording->options.no_sources && tl_starts_with(file->path, "sources/")) return true;
     const char *path = tl_recording_path(arena, recording, file->path);
-    if (!path || access(path, F_OK) == 0) return path;
-    tl_output *out = make_parents(arena, path, 0700) ? tl_output_to_file(arena, path, 0600) : NULL;
+    if (!path || tl_os_path_info(path).kind != TL_FILE_MISSING) return path;
+    tl_output *out = tl_make_parents(arena, path, 0700) ? tl_output_to_file(arena, path, 0600) : NULL;
     if (!out) return false;
     tl_write(out, file->bytes.data, file->bytes.size);
     recording->copied_bytes += (int64_t)file->bytes.size;
     return tl_output_close(out);
 }
 
-// A path that leads to the target's "/". NULL when there is no memory.
-static const char *root_path(tl_arena *arena, const tl_recording *recording) {
-    return tl_format(arena, "/proc/self/fd/%d", recording->root);
-}
-
 tl_symbol_store *tl_open_target_files(tl_arena *arena, const tl_recording *recording,
                                       const tl_module_array *modules) {
     tl_symbol_store *store = tl_symbol_store_new(arena);
-    const char *root = root_path(arena, recording);
+    const char *root = tl_path_of_root(arena, recording->root);
     if (!store || !root) return NULL;
     tl_symbol_store_set_root(store, root);
     TL_EACH(const char *const, folder, &recording->options.symbol_folders) {
@@ -147,7 +156,7 @@ tl_symbol_store *tl_open_target_files(tl_arena *arena, const tl_recording *recor
 
 // The way to the target's root means nothing to the user, who knows the paths that the program sees.
 static const char *without_root(char *message, const char *root) {
-    for (char *at = message; (at = strstr(at, root));)
+    for (char *at = message; *root && (at = strstr(at, root));)
         memmove(at, at + strlen(root), strlen(at) - strlen(root) + 1);
     return message;
 }
@@ -169,7 +178,7 @@ bool tl_copy_program_files(tl_recording *recording) {
     tl_diag *diag = recording->arena->diag, copying = {0};
     tl_arena scratch = tl_arena_new(&copying);
     tl_program_file_array files = {0};
-    const char *root = root_path(recording->arena, recording);
+    const char *root = tl_path_of_root(recording->arena, recording->root);
     if (!root) return false;
     tl_symbol_store *store = tl_open_target_files(&scratch, recording, &recording->modules);
     bool ok = store && tl_collect_program_files(&scratch, store, &files);

@@ -17,8 +17,7 @@ typedef struct {
 typedef struct {
     tl_recording_options options;
     tl_arena *arena;
-    int descriptor; // Of the folder.
-    int root;       // The target's; it stays usable after the target has gone.
+    int root; // The target's; it stays usable after the target has gone.
     bool made_folder, made_manifest;
 
     const char *executable;
@@ -56,6 +55,10 @@ bool tl_store_warnings(tl_recording *recording);
 
 // NULL when there is no memory.
 const char *tl_recording_path(tl_arena *arena, const tl_recording *recording, const char *file);
+// Takes away a file, or a folder that is empty.
+void tl_remove_from_recording(const tl_recording *recording, const char *name);
+// False when there is no memory. Any other failure shows when the file itself is made.
+bool tl_make_parents(tl_arena *arena, const char *path, unsigned mode);
 // The name that follows the last snapshot's, such as "heap-003.nettrace.zst".
 const char *tl_next_snapshot_file(tl_arena *arena, const tl_recording *recording);
 // In bytes: the captures, and the program's files that we copied.

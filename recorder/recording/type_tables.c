@@ -1,14 +1,14 @@
 #include "recorder/recording/type_tables.h"
 
+#include "base/os/file.h"
 #include "readers/symbols/formats/fields.h"
 #include "readers/symbols/formats/types_file.h"
 #include "readers/symbols/type_tables.h"
 
-#include <unistd.h>
-
 static bool store_table(tl_arena *arena, tl_recording *recording, tl_module *module) {
     tl_program_file file = {.path = tl_types_file_path(arena, module)};
-    if (!file.path || faccessat(recording->descriptor, file.path, F_OK, 0) == 0) return file.path != NULL;
+    const char *path = tl_recording_path(arena, recording, file.path);
+    if (!path || tl_os_path_info(path).kind != TL_FILE_MISSING) return path != NULL;
     tl_symbol_store *store = tl_open_target_files(arena, recording, &(tl_module_array){module, 1, 1});
     const tl_pe *image = store ? tl_find_image(store, module) : NULL;
     tl_type_table table;

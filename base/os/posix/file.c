@@ -17,6 +17,8 @@ struct tl_os_folder {
     const struct dirent *entry;
 };
 
+const char tl_os_separators[] = "/";
+
 static tl_file_kind kind_of(mode_t mode) {
     if (S_ISREG(mode)) return TL_FILE_REGULAR;
     return S_ISDIR(mode) ? TL_FILE_FOLDER : TL_FILE_SPECIAL;
@@ -47,6 +49,11 @@ tl_file_info tl_os_file_info(int descriptor) {
     return fstat(descriptor, &status) == 0 ? info_of(&status) : (tl_file_info){0};
 }
 
+tl_file_kind tl_os_own_kind(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 ? kind_of(status.st_mode) : TL_FILE_MISSING;
+}
+
 bool tl_os_can_read(const char *path) {
     return access(path, R_OK) == 0;
 }
@@ -63,8 +70,12 @@ int tl_os_open_for_writing(const char *path) {
     return open(path, O_WRONLY | O_CLOEXEC);
 }
 
+int tl_os_open_for_appending(const char *path) {
+    return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 int tl_os_create(const char *path, unsigned mode) {
-    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
 int64_t tl_os_read(int descriptor, void *buffer, size_t size) {
@@ -99,6 +110,14 @@ bool tl_os_replace(const char *from, const char *to) {
 
 void tl_os_remove(const char *path) {
     unlink(path);
+}
+
+bool tl_os_make_folder(const char *path, unsigned mode) {
+    return mkdir(path, (mode_t)mode) == 0;
+}
+
+void tl_os_remove_folder(const char *path) {
+    rmdir(path);
 }
 
 char *tl_os_real_path(const char *path) {

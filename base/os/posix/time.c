@@ -2,10 +2,24 @@
 
 #include "base/units.h"
 
-int64_t tl_os_monotonic_ns(void) {
+#include <poll.h>
+
+static int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec;
+}
+
+int64_t tl_os_monotonic_ns(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t tl_os_unix_ns(void) {
+    return read_clock(CLOCK_REALTIME);
+}
+
+void tl_os_sleep_ms(int milliseconds) {
+    poll(NULL, 0, milliseconds);
 }
 
 bool tl_os_utc_date(int64_t seconds, struct tm *date) {
