@@ -11,11 +11,13 @@ static const int64_t LATEST_START_NS = INT64_C(30) * TL_NS_PER_SECOND;
 // The trace of the runtime's events that was recorded beside a file of kernel samples.
 static tl_trace *find_companion(const tl_trace_array *traces, const tl_trace *sampled) {
     tl_trace *nearest = NULL;
-    int64_t least = LATEST_START_NS;
+    // A flight recorder may drop a segment between our reading of the two.
+    int64_t least = sampled->capture.is_segmented ? INT64_MAX : LATEST_START_NS;
     TL_EACH(tl_trace *, trace, traces) {
         int64_t distance = llabs((*trace)->capture.start_clock_ns - sampled->capture.start_clock_ns);
         if ((*trace)->samples || (*trace)->has_heap_walk || (*trace)->kernel || (*trace)->is_sample_file ||
-            distance >= least || !tl_same_process(&(*trace)->capture, &sampled->capture))
+            (*trace)->capture.is_segmented != sampled->capture.is_segmented || distance >= least ||
+            !tl_same_process(&(*trace)->capture, &sampled->capture))
             continue;
         nearest = *trace;
         least = distance;

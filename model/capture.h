@@ -46,6 +46,7 @@ typedef struct {
     tl_map other_runtimes; // Its keys are the processes whose .NET events were left out for `process_id`'s.
     uint64_t bytes, events, lost_events;
     int64_t duration_ns;
+    bool is_segmented; // It is the latest span of a flight recording, and began in mid-session.
     bool cut_off;
     uint64_t damaged_bytes;
 } tl_capture;

@@ -86,7 +86,7 @@ static bool fill_chunk(decompressor *state, tl_chunk *chunk) {
         // Some tools pad the last frame with zeros.
         if (!state->inside_frame && (!available || *state->compressed->at == 0)) return false;
         (state->zstd ? step_zstd : step_gzip)(state, available, chunk);
-        if (!available && chunk->size == before && state->inside_frame) state->problem = "it ends early";
+        if (!available && chunk->size == before && state->inside_frame) state->problem = TL_ENDS_EARLY;
     }
     return !state->problem;
 }

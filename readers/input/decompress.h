@@ -3,6 +3,8 @@
 
 #include "readers/input/stream.h"
 
+#define TL_ENDS_EARLY "it ends early" // Part of the problem of a stream whose last frame is unfinished.
+
 typedef enum {
     TL_CODEC_ZSTD,
     TL_CODEC_GZIP

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "readers/input/archive.h"
 #include "readers/input/decompress.h"
+#include "readers/input/segments.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 // A compressed capture in a compressed tar in a zip is four deep. The limit also bounds the recursion.
 enum {
     MOST_CONTAINERS = 5,
+    LARGEST_SEGMENT = INT32_MAX,
     MOST_CAPTURES = 5000,      // Besides the snapshots that a manifest lists.
     COST_OF_OPENING = 16 << 10 // Counted as so many unpacked bytes, which bounds the number of tiny members.
 };
@@ -21,6 +23,14 @@ typedef struct {
     bool in_archive;
     unsigned containers;
 } input_place;
+
+// The segments in an archive come in any order, so they wait in memory until its end.
+typedef struct {
+    input_place place;
+    tl_arena scratch;
+    tl_intern_table segment_folders;
+    TL_ARRAY(tl_segment_array) segments; // Indexed as their folders are.
+} archive_visit;
 
 static bool visit_stream(input_place place, tl_stream *stream);
 
@@ -39,13 +49,48 @@ static bool is_passed_over(tl_input_search *search, const char *name, const char
     return true;
 }
 
+// `position` is the archive's, or NULL.
+static bool visit_segments(input_place place, tl_arena *scratch, const char *name, tl_segment_array segments,
+                           tl_file_position *position) {
+    tl_stream *joined = tl_join_segments(scratch, name, segments, position);
+    if (!joined) return false;
+    bool ok = tl_ok(scratch->diag) && visit_stream(place, joined);
+    tl_end_segments(joined);
+    return (position || tl_check_unpacking(scratch->diag, joined)) && ok;
+}
+
+static bool hold_segment(archive_visit *self, const char *path, tl_stream *member) {
+    tl_arena *scratch = &self->scratch;
+    uint32_t folder = tl_intern(scratch, &self->segment_folders, path, tl_segment_folder_length(path));
+    if (folder == TL_NONE ||
+        (folder == self->segments.count && !TL_PUSH(scratch, &self->segments, (tl_segment_array){0})))
+        return false;
+    tl_segment segment = {.number = tl_segment_number(path)};
+    return tl_stream_read_all(member, scratch, LARGEST_SEGMENT, &segment.compressed) &&
+           TL_PUSH(scratch, &self->segments.items[folder], segment);
+}
+
 static bool visit_archive_member(void *context, const char *path, tl_stream *member) {
-    input_place place = *(input_place *)context;
+    input_place place = ((archive_visit *)context)->place;
+    if (tl_segment_folder_length(path)) return hold_segment(context, path, member);
     if (tl_starts_with(tl_base_name(path), "._")) return true; // macOS keeps attributes in such twins.
     if (is_passed_over(place.search, member->name, path)) return tl_ok(place.search->diag);
     place.member = path;
     place.in_archive = true;
     return visit_stream(place, member);
+}
+
+static bool visit_archive(input_place place, tl_stream *stream) {
+    archive_visit self = {place, .scratch = tl_arena_new(place.search->diag)};
+    bool ok = tl_visit_archive(stream, visit_archive_member, &self);
+    place.in_archive = true;
+    for (uint32_t i = 0; ok && i < self.segments.count; i++) {
+        place.member = tl_interned_string(&self.segment_folders, i);
+        const char *name = tl_format(&self.scratch, "%s:%s", stream->name, place.member);
+        ok = name && visit_segments(place, &self.scratch, name, self.segments.items[i], stream->position);
+    }
+    tl_arena_free(&self.scratch);
+    return ok;
 }
 
 static bool visit_compressed(input_place place, tl_stream *compressed, tl_codec codec) {
@@ -94,7 +139,7 @@ static bool visit_stream(input_place place, tl_stream *stream) {
         tl_fail(diag, TL_ERROR_LIMIT_EXCEEDED, "%s is packed more than %d times over. Unpack it first.",
                 stream->name, MOST_CONTAINERS);
     else if (sniffed.kind == TL_INPUT_ARCHIVE)
-        ok = tl_visit_archive(stream, visit_archive_member, &place);
+        ok = visit_archive(place, stream);
     else
         ok = visit_compressed(place, stream, sniffed.kind == TL_INPUT_ZSTD ? TL_CODEC_ZSTD : TL_CODEC_GZIP);
     if (!ok) return false;
@@ -114,6 +159,15 @@ static bool visit_descriptor(input_place place, const char *name, int descriptor
     return ok;
 }
 
+static bool visit_segment_folder(input_place place, const char *path) {
+    tl_arena scratch = tl_arena_new(place.search->diag);
+    tl_segment_array segments = {0};
+    bool ok =
+        tl_map_segments(&scratch, path, &segments) && visit_segments(place, &scratch, path, segments, NULL);
+    tl_arena_free(&scratch);
+    return ok;
+}
+
 static bool visit_standard_input(input_place place) {
     if (tl_os_is_terminal(TL_STANDARD_INPUT))
         return tl_fail(place.search->diag, TL_ERROR_USAGE,
@@ -127,6 +181,7 @@ bool tl_search_file(tl_input_search *search, const tl_input_file *file) {
                          .member = file->is_member ? path + tl_os_folder_length(path) : NULL};
     if (strcmp(path, "-") == 0) return visit_standard_input(place);
     if (place.member && is_passed_over(search, path, place.member)) return tl_ok(search->diag);
+    if (file->info.kind == TL_FILE_FOLDER) return visit_segment_folder(place, path);
     int descriptor = tl_os_open(path);
     // A folder that is still being recorded to may have lost the file since it was listed.
     if (descriptor < 0) return (place.member && errno == ENOENT) || tl_fail_errno(search->diag, "read", path);
@@ -141,6 +196,13 @@ static int compare_files(const void *left, const void *right) {
     return is_manifest(a) != is_manifest(b) ? is_manifest(b) - is_manifest(a) : tl_compare_natural(a, b);
 }
 
+// Whether it is a folder that counts as a file, whose `info` it then gets.
+static bool take_as_segments(tl_arena *scratch, tl_input_file *file) {
+    if (file->info.kind != TL_FILE_FOLDER || !tl_is_segment_folder(file->path)) return false;
+    file->info = tl_segment_folder_info(scratch, file->path);
+    return true;
+}
+
 // A folder's files and subfolders in natural order, less the hidden ones.
 static bool list_folder(tl_arena *arena, const char *path, tl_input_files *files, tl_input_files *folders) {
     tl_os_folder *folder = tl_os_open_folder(path);
@@ -150,8 +212,10 @@ static bool list_folder(tl_arena *arena, const char *path, tl_input_files *files
         tl_input_file file = {.is_member = true};
         if (name[0] == '.' || !(file.path = tl_format(arena, "%s%s%s", path, separator, name))) continue;
         file.info = tl_os_path_info(file.path);
-        if (file.info.kind == TL_FILE_REGULAR) (void)TL_PUSH(arena, files, file);
-        if (file.info.kind == TL_FILE_FOLDER) (void)TL_PUSH(arena, folders, file);
+        if (file.info.kind == TL_FILE_REGULAR || take_as_segments(arena, &file))
+            (void)TL_PUSH(arena, files, file);
+        else if (file.info.kind == TL_FILE_FOLDER)
+            (void)TL_PUSH(arena, folders, file);
     }
     tl_os_close_folder(folder);
     TL_SORT(files, compare_files);
@@ -221,8 +285,8 @@ bool tl_search_path(tl_diag *diag, const char *path, tl_file_visitor visit, void
         .search.diag = diag, .scratch = tl_arena_new(diag), .visit = visit, .context = context};
     tl_input_file file = {.path = path, .info.kind = TL_FILE_SPECIAL};
     if (strcmp(path, "-") != 0) file.info = tl_os_path_info(path);
-    bool ok = file.info.kind == TL_FILE_FOLDER ? offer_folder(&self, path)
-                                               : offer_files(&self, &(tl_input_files){&file, 1, 1});
+    bool is_folder = file.info.kind == TL_FILE_FOLDER && !take_as_segments(&self.scratch, &file);
+    bool ok = is_folder ? offer_folder(&self, path) : offer_files(&self, &(tl_input_files){&file, 1, 1});
     tl_arena_free(&self.scratch);
     return ok && require_captures(&self.search, path);
 }

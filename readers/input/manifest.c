@@ -23,15 +23,16 @@ bool tl_peek_manifest(tl_diag *diag, tl_stream *stream, json_t **manifest) {
     bool ours = parsed ? format && strcmp(format, TL_RECORDING_FORMAT) == 0
                        : may_be_ours((tl_bytes){stream->at, size});
     double version = json_number_value(json_object_get(parsed, "format_version"));
-    *manifest = ours && version == TL_RECORDING_VERSION ? parsed : NULL;
+    *manifest =
+        ours && (version == TL_RECORDING_VERSION || version == TL_FLIGHT_RECORDING_VERSION) ? parsed : NULL;
     if (*manifest) return true;
     json_decref(parsed);
     if (!ours || !tl_ok(diag)) return tl_ok(diag);
-    if (version > TL_RECORDING_VERSION)
+    if (version > TL_FLIGHT_RECORDING_VERSION)
         return tl_fail(diag, TL_ERROR_UNSUPPORTED_FORMAT,
                        "%s is in recording format version %g, which is newer than the version %d that this "
                        "tracelift reads. Upgrade tracelift.",
-                       stream->name, version, TL_RECORDING_VERSION);
+                       stream->name, version, TL_FLIGHT_RECORDING_VERSION);
     if (size >= LARGEST_MANIFEST) return TL_DAMAGE(diag, file_too_large, stream->name, LARGEST_MANIFEST);
     return TL_DAMAGE(diag, manifest_damaged, stream->name);
 }
@@ -94,6 +95,7 @@ static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifes
     if (!notes) return NULL;
     *notes = (tl_recording_notes){.exact_frames = is_true_at(settings, "exact_frames"),
                                   .has_children = is_true_at(settings, "children"),
+                                  .is_flight = json_is_object(json_object_get(manifest, "flight")),
                                   .is_child = is_true_at(settings, "child"),
                                   .has_cpu = is_true_at(settings, "cpu"),
                                   .has_allocations = is_true_at(settings, "alloc"),

@@ -12,7 +12,9 @@
 #define TL_RECORDING_FORMAT "tracelift-recording"
 
 enum {
-    TL_RECORDING_VERSION = 1 // Raised only for a change that older readers would misread.
+    // A recording has the lowest version whose readers do not misread it.
+    TL_RECORDING_VERSION = 1,
+    TL_FLIGHT_RECORDING_VERSION = 2,
 };
 
 typedef enum {
@@ -32,6 +34,7 @@ typedef struct {
 typedef struct {
     bool exact_frames;
     bool has_children;
+    bool is_flight;                      // It keeps only the latest span.
     bool is_child;                       // Of the recording two folders up.
     bool has_exit_code, has_exit_signal; // Of a launched program.
     int64_t exit_value;

@@ -25,6 +25,9 @@ struct tl_stream {
 
     // Returns 0 at the end.
     size_t (*read)(tl_stream *stream, uint8_t *buffer, size_t capacity);
+    // NULL unless the stream is made of segments. It then ends with each, and this starts it again at offset
+    // 0 of the next. False if there is none.
+    bool (*next_segment)(tl_stream *stream);
     void *source;
     tl_arena *arena;
     uint8_t *buffer;

@@ -26,7 +26,24 @@ static tl_provider provider_named(const char *name) {
     return TL_PROVIDER_OTHER;
 }
 
+static bool are_same_type(const tl_event_type *a, const tl_event_type *b) {
+    return a->id == b->id && a->version == b->version && strcmp(a->provider_name, b->provider_name) == 0 &&
+           strcmp(a->name, b->name) == 0 && a->fields.size == b->fields.size &&
+           memcmp(a->fields.data, b->fields.data, a->fields.size) == 0;
+}
+
+// Each segment describes its event types again. TL_NONE for a new one.
+static uint32_t route_from_earlier_segment(const tl_block_reader *reader, const tl_event_type *type) {
+    const size_t most_compared = 1000;
+    for (uint32_t i = 0; reader->is_past_first_segment && i < TL_MIN(reader->routes.count, most_compared);
+         i++)
+        if (are_same_type(&reader->routes.items[i]->type, type)) return i;
+    return TL_NONE;
+}
+
 bool tl_add_route(tl_block_reader *reader, uint64_t key, tl_event_type type) {
+    uint32_t known = key <= UINT32_MAX ? route_from_earlier_segment(reader, &type) : TL_NONE;
+    if (known != TL_NONE) return tl_map_put(&reader->scratch, &reader->route_by_metadata_id, key, known);
     tl_event_route *route = TL_NEW(reader->arena, tl_event_route, 1);
     if (!route) return false;
     route->type = type;

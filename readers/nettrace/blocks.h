@@ -36,6 +36,7 @@ typedef struct {
     tl_u32_array stacks;                     // By stack id, since the last sequence point.
     tl_map last_sequence_numbers;            // By capture thread.
     bool has_forgotten_threads;
+    bool is_past_first_segment;
     TL_ARRAY(tl_event) batch; // One block's events.
     TL_ARRAY(tl_event_series) series;
 } tl_block_reader;

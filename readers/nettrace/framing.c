@@ -18,6 +18,7 @@ enum {
     LONGEST_OPENING = 3 + 12 + LONGEST_NAME + 1 + 4,
     LONGEST_CLOSING = 3 + 1 + 2, // Padding, the end tag, and enough to see what follows.
     HEADER_SIZE = 160,
+    TRACE_FIELDS_SIZE = 36,
     LARGEST_BLOCK = 256 << 20, // Runtimes write about 100 KB.
     LOOK_AHEAD = 4 << 20,
     MOST_LOOKS_AHEAD = 200, // After so many damaged places, the stacks before each are simply given up.
@@ -63,6 +64,8 @@ static int64_t read_utc(tl_cursor *cursor) {
 }
 
 bool tl_read_trace_fields(tl_block_reader *reader, tl_cursor *cursor) {
+    // Times go on counting from the first segment's start.
+    if (reader->is_past_first_segment) return tl_take(cursor, TRACE_FIELDS_SIZE);
     tl_capture *capture = reader->capture;
     capture->start_unix_ns = read_utc(cursor);
     reader->start_ticks = tl_read_i64(cursor);
@@ -72,6 +75,17 @@ bool tl_read_trace_fields(tl_block_reader *reader, tl_cursor *cursor) {
         return false;
     capture->start_clock_ns = tl_ticks_to_ns(reader, reader->start_ticks);
     return true;
+}
+
+static void pass_to_tap(const tl_block_reader *reader, tl_raw_kind kind, const uint8_t *bytes, size_t size) {
+    const tl_block_tap *tap = &reader->readers->tap;
+    if (tap->take) tap->take(tap->context, kind, (tl_bytes){bytes, size});
+}
+
+static tl_raw_kind kind_of(const block_frame *frame) {
+    if (frame->parse == tl_read_event_block) return TL_RAW_EVENTS;
+    if (frame->parse == tl_read_stack_block) return TL_RAW_STACKS;
+    return frame->parse == tl_read_metadata_block ? TL_RAW_METADATA : TL_RAW_SEQUENCE_POINT;
 }
 
 static bool read_header(tl_block_reader *reader, tl_stream *stream) {
@@ -98,6 +112,7 @@ static bool read_header(tl_block_reader *reader, tl_stream *stream) {
         return tl_fail(diag, TL_ERROR_DAMAGED_INPUT,
                        "%s is %s in its nettrace header, before any event. Copy or record it again.",
                        stream->name, cursor.failed ? "cut off" : "damaged");
+    pass_to_tap(reader, TL_RAW_HEADER, stream->at, (size_t)(cursor.at - stream->at));
     stream->at = cursor.at;
     return true;
 }
@@ -232,6 +247,7 @@ static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
             capture->cut_off = false;
             return;
         }
+        if (result == TL_BLOCK_READ) pass_to_tap(reader, kind_of(&frame), stream->at + start, frame.size);
         if (result == TL_BLOCK_DAMAGED) capture->damaged_bytes += start + frame.size + 1;
         if (frame.parse == tl_read_stack_block) stack_bytes += frame.size;
         if (frame.parse == tl_read_sequence_point) stack_bytes = 0;

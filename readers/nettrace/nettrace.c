@@ -17,6 +17,19 @@ static bool read_any_version(tl_block_reader *reader, tl_stream *stream) {
                    stream->name, version);
 }
 
+// A segment repeats the metadata and the stacks that it needs, and its events go on from the last one's.
+static bool read_segments(tl_block_reader *reader, tl_stream *stream) {
+    reader->has_forgotten_threads = reader->capture->is_segmented = stream->next_segment;
+    for (;; reader->is_past_first_segment = true) {
+        bool ok = read_any_version(reader, stream);
+        reader->capture->bytes += tl_stream_offset(stream);
+        // Bytes are left when a consumer has had enough.
+        if (!ok || !stream->next_segment || tl_stream_fill(stream, 1) || !stream->next_segment(stream))
+            return ok && tl_ok(reader->arena->diag);
+        reader->stacks.count = 0;
+    }
+}
+
 bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_readers *readers,
                       tl_capture *capture) {
     *capture = (tl_capture){.name = tl_copy_string(arena, stream->name)};
@@ -25,8 +38,7 @@ bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_read
     for (size_t i = 0; i < TL_MOST_CONSUMERS; i++)
         if (readers->consumers[i].on_start)
             readers->consumers[i].on_start(readers->consumers[i].context, capture);
-    bool ok = capture->name && read_any_version(&reader, stream);
-    capture->bytes = tl_stream_offset(stream);
+    bool ok = capture->name && read_segments(&reader, stream);
     tl_arena_free(&reader.scratch);
     for (size_t i = 0; ok && i < TL_MOST_CONSUMERS; i++)
         ok = !readers->consumers[i].on_end || readers->consumers[i].on_end(readers->consumers[i].context);

@@ -41,6 +41,20 @@ typedef struct {
     bool (*on_end)(void *context);
 } tl_event_consumer;
 
+typedef enum {
+    TL_RAW_HEADER, // All that lies between the magic and the first block.
+    TL_RAW_METADATA,
+    TL_RAW_STACKS,
+    TL_RAW_EVENTS,
+    TL_RAW_SEQUENCE_POINT,
+} tl_raw_kind;
+
+// Gets the contents of each whole block of version 4 or 5, after its events have been handled.
+typedef struct {
+    void (*take)(void *context, tl_raw_kind kind, tl_bytes contents); // May be NULL.
+    void *context;
+} tl_block_tap;
+
 enum {
     TL_MOST_CONSUMERS = 5
 };
@@ -52,6 +66,7 @@ typedef struct {
     // of `process_id` alone. If that is 0 they get all but those of a second .NET runtime, unless they ask.
     uint32_t process_id;
     bool every_runtime;
+    tl_block_tap tap;
     bool is_endless; // A live session: memory must not grow, even if some lost events then go uncounted.
 } tl_nettrace_readers;
 

@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/os/strings.h"
 #include "base/text.h"
+#include "readers/input/segments.h"
 
 #include <stdio.h>
 
@@ -16,7 +17,7 @@ enum {
 
 bool tl_places_add_capture(tl_places *places, const char *path) {
     if (strcmp(path, "-") == 0) return true;
-    bool is_folder = tl_os_path_info(path).kind == TL_FILE_FOLDER;
+    bool is_folder = tl_os_path_info(path).kind == TL_FILE_FOLDER && !tl_is_segment_folder(path);
     const char *slash = strrchr(path, '/');
     size_t length = is_folder ? strlen(path) : slash ? (size_t)(slash - path) : 0;
     while (length && path[length - 1] == '/') length--;

@@ -69,7 +69,7 @@ def test_recordings_hold_no_home_folder(packed, tmp_path):
 
 
 def test_every_command_refuses_a_newer_format(tracelift, folder, tmp_path):
-    (folder / "manifest.json").write_text(json.dumps({**manifest(folder), "format_version": 2}))
+    (folder / "manifest.json").write_text(json.dumps({**manifest(folder), "format_version": 3}))
     packed = tmp_path / "newer.tar"
     subprocess.run(["tar", "-cf", packed, "-C", folder, "manifest.json", "."], check=True)
     for recording in (folder, packed):
