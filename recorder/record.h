@@ -60,6 +60,7 @@ typedef struct {
     bool cpu, alloc;
     tl_sampler_choice sampler;
     unsigned rate;               // Of the kernel's sampler, per second.
+    bool keeps_rate;             // It was asked for, so it is not lowered to spare the program.
     tl_provider_array providers; // Beside our own.
     int64_t heap_every;
     tl_snapshot_limits snapshot;

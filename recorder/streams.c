@@ -62,9 +62,12 @@ static bool start_kernel_sampler(tl_streams *streams) {
     const tl_record_options *options = streams->options;
     tl_arena *arena = streams->recording->arena;
     tl_diag refusal = {0};
-    tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE), options->rate,
-                            options->recording.symbol_folders, streams->is_launched,
-                            streams->is_launched && streams->target->major <= NEWEST_WITH_UNNAMED_SENDER};
+    tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE),
+                            options->rate,
+                            options->recording.symbol_folders,
+                            streams->is_launched,
+                            streams->is_launched && streams->target->major <= NEWEST_WITH_UNNAMED_SENDER,
+                            options->keeps_rate};
     if (!plan.path) return false;
     streams->samples_entry = (tl_capture_entry){
         .file = TL_SAMPLES_FILE, .kind = "samples", .start_clock_ns = tl_os_monotonic_ns()};

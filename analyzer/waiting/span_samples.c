@@ -153,7 +153,8 @@ static int64_t time_sampled_in(const tl_trace *trace, const tl_thread_span *span
             end = middle;
     }
     for (; at < kernel->samples.count && kernel->samples.items[at].time + shift < span->end; at++)
-        if (kernel->samples.items[at].thread_id == span->thread_id) sampled += kernel->period;
+        if (kernel->samples.items[at].thread_id == span->thread_id)
+            sampled += kernel->period * kernel->samples.items[at].periods;
     return sampled;
 }
 

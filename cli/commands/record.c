@@ -62,6 +62,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .cpu = !tl_flag(cli, "no-cpu"),
         .sampler = (tl_sampler_choice)tl_arg_choice(cli, "sampler", TL_SAMPLER_AUTO),
         .rate = (unsigned)tl_arg_count(cli, "rate", TL_USUAL_SAMPLE_RATE, TL_HIGHEST_SAMPLE_RATE),
+        .keeps_rate = tl_flag(cli, "rate"),
         .alloc = tl_flag(cli, "alloc"),
         .heap_every = tl_arg_duration(cli, "heap-every", 0),
         .snapshot = request->snapshot,

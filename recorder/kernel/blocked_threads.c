@@ -1,8 +1,11 @@
 #include "recorder/kernel/blocked_threads.h"
 
+#include "base/units.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -34,6 +37,13 @@ int64_t tl_times_blocked(int pid, uint32_t thread_id) {
     thread_file file;
     if (!read_thread_file(pid, thread_id, "status", &file)) return -1;
     return tl_keyed_number(file.text, "voluntary_ctxt_switches:", -1);
+}
+
+int64_t tl_cpu_time_of(int pid) {
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    bool ok = clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0;
+    return ok ? used.tv_sec * TL_NS_PER_SECOND + used.tv_nsec : 0;
 }
 
 bool tl_thread_is_runnable(int pid, uint32_t thread_id) {

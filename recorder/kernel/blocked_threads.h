@@ -12,3 +12,5 @@ bool tl_unwind_blocked_thread(tl_address_space *space, tl_code_guide guide, uint
 int64_t tl_times_blocked(int pid, uint32_t thread_id);
 // Also true for a thread that only lacks a processor.
 bool tl_thread_is_runnable(int pid, uint32_t thread_id);
+// Of all its threads, in nanoseconds. 0 if the process has gone.
+int64_t tl_cpu_time_of(int pid);

@@ -1,4 +1,4 @@
-// Reads the kernel's records out of the rings. Their layout follows from the attributes in rings.c.
+// Reads the kernel's records out of the rings. Their layout follows from the attributes in perf_events.c.
 #include "recorder/kernel/rings.h"
 
 #include <linux/perf_event.h>
@@ -12,6 +12,7 @@ static bool read_sample(const tl_rings *rings, tl_cursor *cursor, tl_kernel_reco
     tl_thread_state *state = &record->sample.state;
     record->time = tl_read_i64(cursor);
     record->sample.timer = tl_read_u64(cursor);
+    record->sample.period = tl_read_i64(cursor);
     tl_cursor chain = tl_take_cursor(cursor, tl_read_u64(cursor) * WORD);
     if (tl_left(&chain) && tl_load_u64(chain.at) >= PERF_CONTEXT_MAX) tl_take(&chain, WORD);
     state->chain = (tl_bytes){chain.at, tl_left(&chain)};

@@ -258,8 +258,9 @@ static void flush_if_full(tl_sample_file *file) {
         tl_flush_sample_file(file);
 }
 
-void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, const tl_unwound_stack *stack) {
-    put_varint(file, &file->payload, 1); // How many periods it stands for.
+void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, uint32_t periods,
+                     const tl_unwound_stack *stack) {
+    put_varint(file, &file->payload, periods);
     add_event(file, CPU_ID, thread, cpu, add_stack(file, stack->frames, stack->depth));
     flush_if_full(file);
 }

@@ -39,7 +39,8 @@ uint32_t tl_write_thread(tl_sample_file *file, uint32_t id, const char *name);
 void tl_write_mapping(tl_sample_file *file, const tl_code_mapping *mapping, const tl_native_place *native);
 void tl_write_symbol(tl_sample_file *file, uint32_t mapping_id, uint64_t start, uint64_t size,
                      const char *name);
-void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, const tl_unwound_stack *stack);
+void tl_write_sample(tl_sample_file *file, uint32_t thread, uint32_t cpu, uint32_t periods,
+                     const tl_unwound_stack *stack);
 // `frames` may be empty.
 void tl_write_off_cpu(tl_sample_file *file, uint32_t thread, tl_off_cpu_kind kind, tl_time_span span,
                       const tl_u64_array *frames);

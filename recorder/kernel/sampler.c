@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "model/frame_marks.h"
 #include "recorder/ipc/target.h"
-#include "recorder/kernel/rings.h"
+#include "recorder/kernel/blocked_threads.h"
 #include "recorder/kernel/sample_file.h"
 #include "recorder/kernel/waits.h"
 
@@ -53,18 +53,18 @@ struct tl_sampler {
     int stop_signal, descriptor;
     bool is_in_container, is_starting_up, was_throttled;
     char program_name[NAME_SIZE];
-    uint64_t samples;
+    uint64_t periods_sampled;
     _Atomic uint64_t lost;
     atomic_bool failed;
 
-    tl_rings rings;
+    tl_timers timers;
     tl_address_space space;
     tl_sample_file file;
     tl_wait_watch waits;
     tl_map thread_by_id, timer_by_thread_and_cpu, written; // The last holds mappings and their symbols.
     TL_ARRAY(sampled_thread) threads;
     size_t ended_threads;
-    int64_t first_cpu_time, last_cpu_time; // Only where the timers count child processes too.
+    int64_t first_cpu_time, last_cpu_time; // For where the timers' own totals will not do.
     tl_map facts_by_address;
     TL_ARRAY(tl_code_facts) facts;
     tl_unwound_stack stack;
@@ -131,7 +131,7 @@ static void set_name(sampled_thread *thread, const char *name, thread_naming nam
 
 static const char *read_thread_file(const tl_sampler *sampler, tl_arena *scratch, uint32_t id,
                                     const char *name) {
-    const char *path = tl_format(scratch, "/proc/%d/task/%u/%s", sampler->rings.pid, id, name);
+    const char *path = tl_format(scratch, "/proc/%d/task/%u/%s", sampler->timers.rings.pid, id, name);
     return path ? tl_read_kernel_file(scratch, path, NULL) : NULL;
 }
 
@@ -157,6 +157,7 @@ static sampled_thread *known_thread(const tl_sampler *sampler, uint32_t id) {
 
 // A thread that began while the timers were being set may have inherited one and been given another.
 static bool is_own_timer(tl_sampler *sampler, const sampled_thread *thread, const tl_kernel_record *record) {
+    if (record->time < sampler->timers.changed_at) return true;
     uint32_t timer = (uint32_t)record->sample.timer & INT32_MAX;
     uint32_t *first = tl_map_at(&sampler->arena, &sampler->timer_by_thread_and_cpu,
                                 tl_pair((uint32_t)(thread - sampler->threads.items), record->cpu));
@@ -200,16 +201,17 @@ static uint32_t index_of(tl_sampler *sampler, sampled_thread *thread) {
 }
 
 static void store_sample(tl_sampler *sampler, const tl_kernel_record *record) {
+    uint32_t periods = tl_periods_of(&sampler->timers, record);
     sampled_thread *thread = known_thread(sampler, record->tid);
     if (!thread) thread = add_thread(sampler, record->tid, NULL);
-    if (!thread || !is_own_timer(sampler, thread, record)) return;
-    sampler->samples++;
+    if (!thread || !periods || !is_own_timer(sampler, thread, record)) return;
+    sampler->periods_sampled += periods;
     tl_advance_sample_file(&sampler->file, record->time);
     tl_unwind(&record->sample.state, (tl_code_guide){describe_address, sampler, read_live_stack},
               &sampler->stack);
     if (record->sample.is_in_kernel) add_kernel_frame(&sampler->stack);
     review_name(sampler, thread);
-    tl_write_sample(&sampler->file, index_of(sampler, thread), record->cpu, &sampler->stack);
+    tl_write_sample(&sampler->file, index_of(sampler, thread), record->cpu, periods, &sampler->stack);
 }
 
 static uint32_t index_in_file(void *context, uint32_t id) {
@@ -286,20 +288,22 @@ static void handle(tl_sampler *sampler, const tl_kernel_record *record) {
 }
 
 static void drain(tl_sampler *sampler) {
-    if (!tl_read_rings(&sampler->rings)) return;
+    if (!tl_read_rings(&sampler->timers.rings)) return;
     tl_begin_wait_round(&sampler->waits);
-    TL_EACH(const tl_kernel_record, record, &sampler->rings.records) {
+    TL_EACH(const tl_kernel_record, record, &sampler->timers.rings.records) {
         if (tl_ok(&sampler->diag)) handle(sampler, record);
     }
-    tl_release_records(&sampler->rings);
+    tl_release_records(&sampler->timers.rings);
+    int64_t changed_at = sampler->timers.changed_at;
     tl_end_wait_round(&sampler->waits);
+    if (sampler->timers.changed_at != changed_at)
+        tl_map_release(&sampler->arena, &sampler->timer_by_thread_and_cpu);
     tl_forget_live_stacks(&sampler->space.live_stacks);
 }
 
 static void note_cpu_time(tl_sampler *sampler) {
-    tl_proc_stat stat;
-    if (!sampler->rings.spares_children && tl_read_proc_stat(sampler->rings.pid, &stat))
-        sampler->last_cpu_time = stat.user_ns + stat.system_ns;
+    int64_t used = tl_cpu_time_of(sampler->timers.rings.pid);
+    if (used) sampler->last_cpu_time = used;
 }
 
 static void *keep_draining(void *context) {
@@ -309,7 +313,7 @@ static void *keep_draining(void *context) {
     int64_t flushed = tl_os_monotonic_ns(), learnt = flushed;
     while (tl_ok(&sampler->diag) && ppoll(&stop, 1, &patience, NULL) <= 0) {
         drain(sampler);
-        patience.tv_nsec = tl_wait_watch_patience(&sampler->waits, tl_rings_patience(&sampler->rings));
+        patience.tv_nsec = tl_wait_watch_patience(&sampler->waits, tl_timers_patience(&sampler->timers));
         int64_t now = tl_os_monotonic_ns();
         if (now - flushed >= FLUSH_EVERY) {
             tl_flush_sample_file(&sampler->file);
@@ -327,17 +331,14 @@ static void *keep_draining(void *context) {
 
 // A launched program cannot be sampled before its runtime connects, but the kernel has counted that time.
 static void add_host_samples(tl_sampler *sampler) {
-    clockid_t clock = 0;
-    struct timespec used = {0};
-    sampled_thread *first = known_thread(sampler, (uint32_t)sampler->rings.pid);
-    if (!first || clock_getcpuclockid(sampler->rings.pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
-        return;
-    int64_t time = used.tv_sec * TL_NS_PER_SECOND + used.tv_nsec;
-    if (time > LONGEST_HOST_START) return; // The process did something else before it ran the program.
+    sampled_thread *first = known_thread(sampler, (uint32_t)sampler->timers.rings.pid);
+    int64_t time = tl_cpu_time_of(sampler->timers.rings.pid);
+    if (!first || time > LONGEST_HOST_START)
+        return; // The process did something else before it ran the program.
     first->index = tl_write_thread(&sampler->file, first->inner_id, first->name);
     sampler->stack = (tl_unwound_stack){.depth = 1, .frames = {TL_HOST_MARK}};
-    for (; time >= sampler->rings.period; time -= sampler->rings.period)
-        tl_write_sample(&sampler->file, first->index, 0, &sampler->stack);
+    for (; time >= sampler->timers.period; time -= sampler->timers.period)
+        tl_write_sample(&sampler->file, first->index, 0, 1, &sampler->stack);
 }
 
 static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampler_plan *plan) {
@@ -349,12 +350,13 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
                                     .process_name = process->name,
                                     .period = TL_NS_PER_SECOND / plan->rate,
                                     .start = tl_os_monotonic_ns()};
-    if (!tl_open_rings(arena, process->pid, header.period, &sampler->rings) ||
+    sampler->timers.keeps_rate = plan->keeps_rate;
+    if (!tl_open_timers(arena, process->pid, header.period, &sampler->timers) ||
         !tl_read_code_mappings(&sampler->space))
         return false;
     note_cpu_time(sampler);
     sampler->first_cpu_time = sampler->last_cpu_time;
-    TL_EACH(const uint32_t, id, &sampler->rings.first_threads) {
+    TL_EACH(const uint32_t, id, &sampler->timers.events.first_threads) {
         if (!add_thread(sampler, *id, NULL)) return false;
     }
     if ((sampler->stop_signal = eventfd(0, EFD_CLOEXEC)) < 0 ||
@@ -363,8 +365,8 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
     const char *name = tl_copy_string(arena, path);
     tl_output *out = name ? tl_output_to_descriptor(arena, sampler->descriptor, name) : NULL;
     header.thread_name = memcpy(sampler->program_name, sampler->threads.items[0].name, NAME_SIZE);
-    header.cpu_count = sampler->rings.cpu_count;
-    header.samples_kernel = sampler->rings.samples_kernel;
+    header.cpu_count = sampler->timers.rings.cpu_count;
+    header.samples_kernel = sampler->timers.events.plan.features.samples_kernel;
     if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
     if (out && plan->is_launched) add_host_samples(sampler);
     sampler->waits = (tl_wait_watch){arena,
@@ -372,7 +374,7 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
                                      &sampler->file,
                                      {describe_address, sampler, NULL},
                                      .index_in_file = index_in_file};
-    tl_begin_wait_watch(&sampler->waits, &sampler->rings);
+    tl_begin_wait_watch(&sampler->waits, &sampler->timers);
     return tl_ok(&sampler->diag) &&
            (pthread_create(&sampler->thread, NULL, keep_draining, sampler) == 0 ||
             tl_fail(&sampler->diag, TL_ERROR_LIMIT_EXCEEDED, "no thread could be started."));
@@ -382,7 +384,7 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
 static bool finish(tl_diag *diag, tl_sampler *sampler) {
     bool ok = tl_ok(&sampler->diag) || tl_fail(diag, sampler->diag.error, "%s", sampler->diag.message);
     tl_close_wait_watch(&sampler->waits);
-    tl_close_rings(&sampler->rings);
+    tl_close_timers(&sampler->timers);
     tl_close_address_space(&sampler->space);
     if (sampler->stop_signal >= 0) close(sampler->stop_signal);
     if (sampler->descriptor >= 0) close(sampler->descriptor);
@@ -420,29 +422,31 @@ tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
 }
 
 static void warn_of_gaps(tl_diag *diag, const tl_sampler *sampler, int64_t running) {
-    int64_t unseen = running - (int64_t)(sampler->samples + sampler->lost) * sampler->rings.period;
+    int64_t unseen = running - (int64_t)(sampler->periods_sampled + sampler->lost) * sampler->timers.period;
     bool lacks_much = unseen > TL_NS_PER_SECOND && unseen > running / 3;
     if (sampler->was_throttled)
         TL_WARN(diag, sampler_throttled);
-    else if (lacks_much && sampler->rings.samples_kernel)
+    else if (lacks_much && sampler->timers.events.plan.features.samples_kernel)
         TL_WARN(diag, short_threads_unseen, unseen, running);
     else if (lacks_much)
         TL_WARN(diag, system_time_unseen, unseen, running);
 }
 
 bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress) {
-    tl_timer_totals totals = tl_stop_timers(&sampler->rings);
     eventfd_write(sampler->stop_signal, 1);
     pthread_join(sampler->thread, NULL);
+    tl_timer_totals totals = tl_stop_timers(&sampler->timers);
+    sampler->timers.keeps_rate = true;
     drain(sampler);
     tl_write_open_waits(&sampler->waits);
     // A ring tells of a loss only before its next record.
     if (totals.lost > sampler->lost) note_loss(sampler, totals.lost - sampler->lost);
     tl_end_sample_file(&sampler->file, tl_os_monotonic_ns());
     tl_output_close(sampler->file.out);
+    bool has_total = sampler->timers.events.plan.features.spares_children && !sampler->timers.was_ever_sparse;
     warn_of_gaps(diag, sampler,
-                 sampler->rings.spares_children ? totals.running
-                                                : sampler->last_cpu_time - sampler->first_cpu_time);
+                 has_total ? totals.running : sampler->last_cpu_time - sampler->first_cpu_time);
+    if (sampler->timers.was_ever_sparse) TL_WARN(diag, samples_thinned);
     *progress = tl_sampler_peek(sampler);
     return finish(diag, sampler);
 }

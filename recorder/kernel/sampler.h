@@ -22,6 +22,7 @@ typedef struct {
     tl_string_array symbol_folders;
     bool is_launched;    // It waits for us, before its runtime begins.
     bool is_starting_up; // The runtime has not begun, and is of a version whose first threads we know.
+    bool keeps_rate;     // Even if that slows a program which switches threads very often.
 } tl_sampler_plan;
 
 // NULL on failure, and then there is no file. The message continues a sentence, with why and what would help.

@@ -99,7 +99,7 @@ static void keep_stack(tl_wait_watch *watch, timed_stack *kept, int64_t time) {
 }
 
 static void take_stacks_up_to(tl_wait_watch *watch, int64_t time) {
-    const tl_rings *rings = &watch->switches.stacks.rings;
+    const tl_rings *rings = &watch->switches.stack_rings;
     for (; watch->stacks_taken < rings->records.count; watch->stacks_taken++) {
         const tl_kernel_record *record = &rings->records.items[watch->stacks_taken];
         if (record->time > time) return;
@@ -151,7 +151,7 @@ void tl_watch_record(tl_wait_watch *watch, const tl_kernel_record *record) {
 
 void tl_begin_wait_round(tl_wait_watch *watch) {
     watch->stacks_taken = 0;
-    if (watch->switches.stacks.is_open) tl_read_rings(&watch->switches.stacks.rings);
+    if (watch->switches.stacks.is_open) tl_read_rings(&watch->switches.stack_rings);
 }
 
 static void read_thread(tl_wait_watch *watch, tl_watched_thread *thread) {
@@ -200,21 +200,14 @@ void tl_end_wait_round(tl_wait_watch *watch) {
     tl_switches *switches = &watch->switches;
     if (!switches->records.is_open) return;
     take_stacks_up_to(watch, INT64_MAX);
-    if (switches->stacks.is_open) tl_release_records(&switches->stacks.rings);
-    int64_t now = tl_os_monotonic_ns(), count = watch->switch_count;
+    if (switches->stacks.is_open) tl_release_records(&switches->stack_rings);
+    bool was_paused = is_paused(watch);
+    int64_t drained = tl_os_monotonic_ns();
+    tl_charge_switches(switches, watch->switch_count);
     watch->switch_count = 0;
-    bool has_changed = tl_charge_switches(&switches->records, count, now);
-    // Stacks are of no use without records, and their switches could not be counted.
-    if (!is_paused(watch)) tl_charge_switches(&switches->stacks, count, now);
-    if (has_changed && is_paused(watch)) {
-        if (tl_is_reporting(&switches->stacks))
-            tl_pause_rings(&switches->stacks.rings, switches->stacks.is_paused = true);
-        note_pause(watch);
-    } else if (has_changed) {
-        account_for_pause(watch, now);
-    } else if (!is_paused(watch)) {
-        look_at_threads(watch, now);
-    }
+    if (is_paused(watch) && !was_paused) note_pause(watch);
+    if (!is_paused(watch) && was_paused) account_for_pause(watch, tl_os_monotonic_ns());
+    if (!is_paused(watch) && !was_paused) look_at_threads(watch, drained);
 }
 
 void tl_write_open_waits(tl_wait_watch *watch) {
@@ -225,12 +218,12 @@ void tl_write_open_waits(tl_wait_watch *watch) {
     }
 }
 
-void tl_begin_wait_watch(tl_wait_watch *watch, const tl_rings *timers) {
+void tl_begin_wait_watch(tl_wait_watch *watch, tl_timers *timers) {
     tl_open_switches(timers, &watch->switches);
     if (!watch->switches.records.is_open) return;
-    watch->can_read_threads = tl_can_read_blocked_threads(timers->pid);
+    watch->can_read_threads = tl_can_read_blocked_threads(timers->rings.pid);
     int64_t now = tl_os_monotonic_ns();
-    TL_EACH(const uint32_t, id, &watch->switches.records.rings.first_threads) {
+    TL_EACH(const uint32_t, id, &watch->switches.records.events.first_threads) {
         add_thread(watch, *id, UNKNOWN, now);
     }
 }
@@ -241,7 +234,9 @@ bool tl_sees_wait_stacks(const tl_wait_watch *watch) {
 
 int64_t tl_wait_watch_patience(const tl_wait_watch *watch, int64_t timers_patience) {
     bool must_read = watch->can_read_threads && !tl_is_reporting(&watch->switches.stacks);
-    return must_read && !is_paused(watch) ? TL_MIN(timers_patience, READING_PATIENCE) : timers_patience;
+    return must_read && !is_paused(watch) && !watch->switches.timers->is_sparse
+               ? TL_MIN(timers_patience, READING_PATIENCE)
+               : timers_patience;
 }
 
 void tl_close_wait_watch(tl_wait_watch *watch) {

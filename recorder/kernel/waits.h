@@ -25,7 +25,7 @@ typedef struct {
     tl_unwound_stack stack;
 } tl_wait_watch;
 
-void tl_begin_wait_watch(tl_wait_watch *watch, const tl_rings *timers);
+void tl_begin_wait_watch(tl_wait_watch *watch, tl_timers *timers);
 // Whether a long wait will have a stack.
 bool tl_sees_wait_stacks(const tl_wait_watch *watch);
 // How long the rings may be left unread, given what the timers allow.

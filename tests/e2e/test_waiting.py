@@ -47,8 +47,8 @@ def check_waits(tracelift, program, folder, measured, kinds):
     found = waits_by_line(tracelift, folder)
     for kind in kinds:
         # Most waits spin first, and on a busy machine that is time in the queue for a core.
-        least = 0.95 if kind == "sleep" else 0.5
-        assert least * PLANNED_MS <= found[program.line(kind)] <= measured[kind], kind
+        least = 0.95 * (PLANNED_MS - measured[f"{kind}-unblocked"])
+        assert least <= found[program.line(kind)] <= measured[kind], kind
 
 
 def self_times(tracelift, *args, key="functions"):
@@ -135,6 +135,29 @@ def test_a_flood_of_switches_is_not_stored(tracelift, program, kernel_sampler, t
     events = tracelift.json("info", tmp_path / "out")["events_by_provider"]["Tracelift.Threads"]
     # The budget, and what may pass before the recorder notices.
     assert 1000 < events < 10_000 + 5 * summary["duration_ms"] + 100_000
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("wrapper", [(), UNPRIVILEGED], ids=["as-is", "unprivileged"])
+def test_sparse_samples_keep_the_cpu_time_and_end_with_the_switching(
+    tracelift, program, kernel_sampler, tmp_path, wrapper
+):
+    measured, summary = record(tracelift, program, tmp_path / "out", "phases", wrapper=wrapper)
+    assert "SPARSE_SAMPLES" in warning_codes(summary)
+    printed = tracelift("events", tmp_path / "out", "--filter", "Events/cpu", "--json").stdout
+    periods = [json.loads(line)["fields"]["Value"] for line in printed.splitlines()]
+    assert max(periods) > 1 and periods[-1] == 1
+    top = tracelift.json("top", tmp_path / "out", "-n", 0)
+    computing = next(row["total"] for row in top["functions"] if row["name"] == "Program.Compute")
+    assert computing == pytest.approx(measured["computing"], rel=0.1, abs=50)
+    if os.geteuid() == 0 and not wrapper:  # Switching is mostly the kernel's time.
+        assert top["total"] - computing == pytest.approx(measured["switching"], rel=0.25)
+
+
+@pytest.mark.release
+def test_a_rate_that_was_asked_for_is_kept(tracelift, program, kernel_sampler, tmp_path):
+    _, summary = record(tracelift, program, tmp_path / "out", "pingpong", "--rate", 1000)
+    assert "SPARSE_SAMPLES" not in warning_codes(summary)
 
 
 def test_the_wait_events_of_dotnet_trace(tracelift, captures):
@@ -224,6 +247,15 @@ def test_a_switch_without_a_stack_takes_that_of_the_runtimes_event(tracelift, tm
     off_cpu(samples, 90, BLOCKED, 30)
     files = trace.save(tmp_path / "trace.nettrace"), samples.save(tmp_path / "samples.nettrace")
     assert self_times(tracelift, *files, "-m", "wait") == {"App.Waits": 38}
+
+
+def test_a_sample_of_several_periods_is_taken_out_of_unwatched_time_whole(tracelift, tmp_path):
+    trace = TraceWriter6(ProcessId=100)
+    trace.system(0, 0, 100, "app", "")
+    trace.cpu(50, [0x1010], weight=7)
+    off_cpu(trace, 100, UNWATCHED, 60)
+    file = trace.save(tmp_path / "samples.nettrace")
+    assert self_times(tracelift, file, "-m", "wall") == {"[unknown]": 7, "[not watched]": 53}
 
 
 def test_every_state_counts_once_in_wall_time(tracelift, tmp_path):

@@ -1,4 +1,4 @@
-// Messages about requests.
+// Messages about requests, and about recording a busy service.
 #include "writers/messages/wording.h"
 
 TL_ERROR(
@@ -25,3 +25,7 @@ TL_WARNING(handler_of_endpoint_inlined, INLINED_HANDLERS,
            "the JIT inlined the handler of {endpoint} into a generated method, so its time is shown in what "
            "it calls, without a line of yours. Start the program with `tracelift record --requests -- "
            "COMMAND`, which records what is inlined.");
+TL_WARNING(
+    samples_thinned, SPARSE_SAMPLES,
+    "the program switched threads so often that sampling at the full rate would have slowed it. Meanwhile "
+    "about a tenth as many samples were taken, and each counts for more. --rate 1000 takes them all.");

@@ -3,9 +3,11 @@
 //   starve    More work items block on a task than the pool has threads.
 //   healthy   Work items await a timer.
 //   pingpong  Two threads wake each other 100,000 times.
+//   phases    That, then a thread computes for 5 s. It answers with the CPU time of each.
 using System;
 using System.Collections.Concurrent;
 using System.Diagnostics;
+using System.IO;
 using System.Linq;
 using System.Net;
 using System.Net.Sockets;
@@ -28,6 +30,7 @@ static class Program
             if (command == "starve") Starve();
             if (command == "healthy") Task.WaitAll(Enumerable.Range(0, 50).Select(_ => Task.Run(Pause)).ToArray());
             if (command == "pingpong") PingPong(100_000);
+            if (command == "phases") Phases();
             Console.WriteLine("{" + string.Join(",", measured.Select(each => $"\"{each.Key}\":{each.Value}")) + "}");
         }
     }
@@ -48,6 +51,7 @@ static class Program
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Wait(string kind, int ms, Socket socket)
     {
+        var before = UnblockedMs();
         var clock = Stopwatch.StartNew();
         if (kind == "sleep") Thread.Sleep(ms); // #sleep
         if (kind == "semaphore") new SemaphoreSlim(0).Wait(ms); // #semaphore
@@ -56,7 +60,12 @@ static class Program
         if (kind == "socket") socket.Poll(ms * 1000, SelectMode.SelectRead); // #socket
         if (kind == "event") new AutoResetEvent(false).WaitOne(ms); // #event
         measured[kind] = clock.ElapsedMilliseconds + 1;
+        measured[kind + "-unblocked"] = UnblockedMs() - before;
     }
+
+    // The kernel's own account of how long this thread has run, or waited for a core.
+    static long UnblockedMs() =>
+        File.ReadAllText("/proc/thread-self/schedstat").Split(' ').Take(2).Sum(long.Parse) / 1_000_000;
 
     static async Task Pause()
     {
@@ -80,6 +89,23 @@ static class Program
         Task.WaitAll(items);
         measured["items"] = items.Length;
         measured["threads"] = enough;
+    }
+
+    static long CpuMs() => (long)Process.GetCurrentProcess().TotalProcessorTime.TotalMilliseconds;
+
+    static void Phases()
+    {
+        var start = CpuMs();
+        PingPong(100_000);
+        measured["switching"] = CpuMs() - start;
+        Compute(Stopwatch.StartNew());
+        measured["computing"] = CpuMs() - start - measured["switching"];
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Compute(Stopwatch clock)
+    {
+        while (clock.ElapsedMilliseconds < 5000) Thread.SpinWait(1000);
     }
 
     static void PingPong(int count)
