@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-// Both are at least 0.
 static inline int64_t tl_add_saturating(int64_t a, int64_t b) {
+    if (b < 0) return a < INT64_MIN - b ? INT64_MIN : a + b;
     return a > INT64_MAX - b ? INT64_MAX : a + b;
 }

@@ -45,6 +45,11 @@ static inline bool tl_can_sample_allocations(uint32_t runtime_major) {
     return runtime_major >= 10;
 }
 
+// Whether a session can do without the walk of a stack for each event.
+static inline bool tl_can_leave_out_stacks(uint32_t runtime_major) {
+    return runtime_major >= 9;
+}
+
 // Whether an inline tree says where in its caller each method was called. .NET 10 leaves that field unset.
 static inline bool tl_reports_inline_offsets(uint32_t runtime_major) {
     return runtime_major && runtime_major != 10;

@@ -45,7 +45,7 @@ typedef struct {
 
     // Each is NULL or empty unless that part was read.
     const tl_capture *capture;
-    const tl_trace *trace;
+    tl_trace *trace;
     const tl_pprof_input *pprof;
     tl_heap_scan heaps;
     struct tl_listed_snapshot *snapshots; // One for each in `heaps`.

@@ -1,18 +1,15 @@
 #include "library/links.h"
 
-#include "base/units.h"
+#include "library/side_captures.h"
 #include "model/kernel_samples.h"
 
 #include <stdlib.h>
-
-// A session may have to wait for a long collection before it starts.
-static const int64_t LATEST_START_NS = INT64_C(30) * TL_NS_PER_SECOND;
 
 // The trace of the runtime's events that was recorded beside a file of kernel samples.
 static tl_trace *find_companion(const tl_trace_array *traces, const tl_trace *sampled) {
     tl_trace *nearest = NULL;
     // A flight recorder may drop a segment between our reading of the two.
-    int64_t least = sampled->capture.is_segmented ? INT64_MAX : LATEST_START_NS;
+    int64_t least = sampled->capture.is_segmented ? INT64_MAX : TL_LATEST_START_NS;
     TL_EACH(tl_trace *, trace, traces) {
         int64_t distance = llabs((*trace)->capture.start_clock_ns - sampled->capture.start_clock_ns);
         if ((*trace)->samples || (*trace)->has_heap_walk || (*trace)->kernel || (*trace)->is_sample_file ||
@@ -170,6 +167,7 @@ bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_ent
     TL_EACH(tl_trace *const, trace, linked) {
         if ((*trace)->is_sample_file) join_kernel_samples(linked, *trace);
     }
+    if (!tl_join_side_captures(arena, entries, linked)) return false;
     for (size_t i = 0; i < linked->count; i++) {
         tl_trace *trace = linked->items[i];
         if (lacks_names(trace) && !borrow_names(arena, entries, linked, i)) return false;

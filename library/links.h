@@ -2,7 +2,11 @@
 // links are made in copies that share their arrays.
 #pragma once
 
+#include "base/units.h"
 #include "library/catalogue_state.h"
+
+// A session may have to wait for a long collection before it starts.
+static const int64_t TL_LATEST_START_NS = INT64_C(30) * TL_NS_PER_SECOND;
 
 // The entries must have traces. `linked` gets one for each, in the same order, and the symbol store learns
 // of their modules.

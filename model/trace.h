@@ -90,7 +90,8 @@ typedef struct {
 typedef struct {
     int64_t time;
     uint32_t id;
-    bool is_dequeued;
+    uint32_t thread_id : 31;
+    uint32_t is_dequeued : 1;
 } tl_work_item_event;
 
 // An allocation that the runtime sampled, or a throw.

@@ -18,7 +18,7 @@ static tl_session *listen_to_loader(tl_diag *diag, const tl_target *target, tl_s
     uint64_t keywords = TL_KEYWORD_LOADER | (plan.collects ? TL_KEYWORD_HEAP_COLLECT : 0);
     tl_provider_config provider = {
         .name = TL_RUNTIME_PROVIDER, .keywords = keywords, .level = TL_LEVEL_INFORMATIONAL};
-    tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, TL_RUNDOWN_NONE};
+    tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, .rundown = TL_RUNDOWN_NONE};
     return tl_ok(diag) ? tl_start_session(diag, target, &config, plan) : NULL;
 }
 

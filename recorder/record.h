@@ -57,7 +57,7 @@ typedef struct {
     bool children; // Also record the further .NET processes under it.
     bool wait;     // Let the command finish when a limit ends the recording, instead of sending it SIGTERM.
 
-    bool cpu, alloc;
+    bool cpu, alloc, requests;
     tl_sampler_choice sampler;
     unsigned rate;               // Of the kernel's sampler, per second.
     bool keeps_rate;             // It was asked for, so it is not lowered to spare the program.

@@ -56,7 +56,7 @@ static bool prepare(heap_walker *walker) {
     tl_provider_config provider = {.name = TL_RUNTIME_PROVIDER,
                                    .keywords = TL_KEYWORD_GC | TL_KEYWORD_LOADER,
                                    .level = TL_LEVEL_INFORMATIONAL};
-    tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, TL_RUNDOWN_MODULES};
+    tl_session_config config = {&provider, 1, TL_SMALL_BUFFER_MB, .rundown = TL_RUNDOWN_MODULES};
     int64_t start = tl_os_monotonic_ns();
     tl_session *session =
         tl_start_session(walker->diag, walker->target, &config, (tl_session_plan){.work = walker->work});
@@ -81,7 +81,7 @@ static bool walk(heap_walker *walker, int64_t buffer_mb, const char *path, walk_
                                    is_apart ? keywords : keywords | TL_KEYWORD_HEAP_COLLECT,
                                    .level = TL_LEVEL_VERBOSE};
     tl_session_config config = {&provider, 1, (uint32_t)buffer_mb,
-                                path ? TL_RUNDOWN_MODULES : TL_RUNDOWN_NONE};
+                                .rundown = path ? TL_RUNDOWN_MODULES : TL_RUNDOWN_NONE};
     tl_session_plan plan = {path ? TL_STORE_COMPRESSED : TL_STORE_NOWHERE, path, walker->work,
                             .collects = !is_apart, .ends_repeated_walks = is_apart};
     result->start = tl_os_monotonic_ns();

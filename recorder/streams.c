@@ -10,12 +10,9 @@ enum {
     NEWEST_WITH_UNNAMED_SENDER = 10
 };
 
-// The runtime may have to wait for a long collection before it can start or end a session.
-#define SESSION_WORK (20 * (int64_t)TL_NS_PER_SECOND)
-
 static tl_session_config trace_config(const tl_streams *streams) {
     return (tl_session_config){streams->providers.items, streams->providers.count, TRACE_BUFFER_MB,
-                               TL_RUNDOWN_ALL};
+                               .rundown = TL_RUNDOWN_ALL};
 }
 
 static bool add_runtime_sampler(tl_arena *arena, tl_streams *streams) {
@@ -42,6 +39,7 @@ static bool list_providers(tl_arena *arena, tl_streams *streams, unsigned major)
     streams->providers.count = 0;
     if (!tl_add_provider(arena, &streams->providers, runtime_provider(options, major)) ||
         !tl_add_provider(arena, &streams->providers, inline_trees) ||
+        !tl_add_request_providers(arena, options, major, &streams->providers) ||
         (options->cpu && options->sampler == TL_SAMPLER_RUNTIME && !add_runtime_sampler(arena, streams)))
         return false;
     TL_EACH(const tl_provider_config, provider, &options->providers) {
@@ -52,7 +50,7 @@ static bool list_providers(tl_arena *arena, tl_streams *streams, unsigned major)
 
 bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_streams *streams) {
     *streams = (tl_streams){.options = options};
-    if (!options->cpu && !options->alloc && !options->providers.count) return true;
+    if (!options->cpu && !options->alloc && !options->requests && !options->providers.count) return true;
     if (!list_providers(arena, streams, TL_NEWEST_KNOWN_RUNTIME)) return false;
     tl_session_config config = trace_config(streams);
     return tl_encode_session_request(arena, &config, TL_NEWEST_KNOWN_RUNTIME, &(tl_bytes){0});
@@ -62,11 +60,12 @@ static bool start_kernel_sampler(tl_streams *streams) {
     const tl_record_options *options = streams->options;
     tl_arena *arena = streams->recording->arena;
     tl_diag refusal = {0};
+    unsigned major = streams->target->major, sessions = 1 + tl_count_request_streams(options, major);
     tl_sampler_plan plan = {tl_recording_path(arena, streams->recording, TL_SAMPLES_FILE),
                             options->rate,
                             options->recording.symbol_folders,
                             streams->is_launched,
-                            streams->is_launched && streams->target->major <= NEWEST_WITH_UNNAMED_SENDER,
+                            streams->is_launched && major <= NEWEST_WITH_UNNAMED_SENDER ? sessions : 0,
                             options->keeps_rate};
     if (!plan.path) return false;
     streams->samples_entry = (tl_capture_entry){
@@ -107,12 +106,13 @@ bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording
     tl_diag *diag = recording->arena->diag;
     tl_session_config config = trace_config(streams);
     tl_session_plan plan = {TL_STORE_GROWING, tl_recording_path(recording->arena, recording, TL_TRACE_FILE),
-                            .work = SESSION_WORK};
+                            .work = TL_SESSION_WORK};
     streams->entry =
         (tl_capture_entry){.file = TL_TRACE_FILE, .kind = "trace", .start_clock_ns = tl_os_monotonic_ns()};
     return plan.path && (streams->trace = tl_start_session(diag, target, &config, plan)) &&
            tl_list_capture(diag, recording, &streams->entry) &&
-           (!streams->sampler || tl_list_capture(diag, recording, &streams->samples_entry));
+           (!streams->sampler || tl_list_capture(diag, recording, &streams->samples_entry)) &&
+           tl_start_request_streams(&streams->requests, options, target, recording);
 }
 
 static bool note_modules(tl_recording *recording, tl_session *session, size_t *noted) {
@@ -125,10 +125,10 @@ bool tl_take_names(tl_diag *diag, tl_streams *streams) {
     if (!streams->trace) return true;
     // A session needs a provider. One that does not exist changes nothing in the target.
     tl_provider_config nothing = {.name = "Tracelift-Rundown", .level = TL_LEVEL_INFORMATIONAL};
-    tl_session_config config = {&nothing, 1, TRACE_BUFFER_MB, TL_RUNDOWN_ALL};
+    tl_session_config config = {&nothing, 1, TRACE_BUFFER_MB, .rundown = TL_RUNDOWN_ALL};
     tl_recording *recording = streams->recording;
     tl_session_plan plan = {TL_STORE_WHOLE, tl_recording_path(recording->arena, recording, TL_RUNDOWN_FILE),
-                            .work = SESSION_WORK};
+                            .work = TL_SESSION_WORK};
     tl_capture_entry entry = {
         .file = TL_RUNDOWN_FILE, .kind = "rundown", .start_clock_ns = tl_os_monotonic_ns(), .complete = true};
     tl_session *session = plan.path ? tl_start_session(diag, streams->target, &config, plan) : NULL;
@@ -146,7 +146,8 @@ bool tl_poll_streams(tl_streams *streams, tl_record_status *status) {
     if (!streams->trace) return true;
     tl_session_progress progress = tl_session_peek(streams->trace);
     status->lost_events = progress.lost_events;
-
+    streams->entry.lost_events = progress.lost_events;
+    if (!tl_poll_request_streams(&streams->requests, streams->recording, &status->lost_events)) return false;
     if (streams->sampler && tl_sampler_peek(streams->sampler).failed) return false;
     if (progress.heap_bytes) status->heap_bytes = progress.heap_bytes;
     return note_modules(streams->recording, streams->trace, &streams->modules_noted) && !progress.ended &&
@@ -156,14 +157,14 @@ bool tl_poll_streams(tl_streams *streams, tl_record_status *status) {
 bool tl_stop_streams(tl_streams *streams, tl_record_status *status) {
     bool has_samples = stop_kernel_sampler(streams, status); // First, or it would sample the rundown.
     if (!streams->trace) return true;
+    bool has_requests = tl_stop_request_streams(&streams->requests, streams->recording);
     tl_diag *diag = streams->recording->arena->diag, stopping = {0};
     streams->entry.end_clock_ns = tl_os_monotonic_ns();
     streams->entry.complete = tl_stop_session(&stopping, streams->trace);
     if (!streams->entry.complete && stopping.error != TL_ERROR_PROCESS_NOT_FOUND)
         TL_WARN(diag, trace_not_ended, stopping.message);
     tl_poll_streams(streams, status);
-    streams->entry.lost_events = status->lost_events;
     bool ok = tl_close_session(diag, streams->trace, true);
     streams->trace = NULL;
-    return ok && tl_list_capture(diag, streams->recording, &streams->entry) && has_samples;
+    return ok && tl_list_capture(diag, streams->recording, &streams->entry) && has_samples && has_requests;
 }

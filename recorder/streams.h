@@ -3,7 +3,7 @@
 
 #include "recorder/ipc/session.h"
 #include "recorder/kernel/sampler.h"
-#include "recorder/record.h"
+#include "recorder/request_streams.h"
 
 typedef struct {
     const tl_record_options *options;
@@ -19,6 +19,7 @@ typedef struct {
 
     tl_sampler *sampler; // NULL unless the kernel takes the samples.
     tl_capture_entry samples_entry;
+    tl_request_streams requests;
 } tl_streams;
 
 // Checks the request, before any process is touched.

@@ -3,26 +3,50 @@
 #include "analyzer/requests/tally.h"
 #include "base/saturate.h"
 
-// The last of the request's runs to start by that time; NULL if there is none.
-static const tl_request_run *run_at(const tl_request_log *log, const tl_request *request, int64_t time) {
-    tl_index_range runs = tl_runs_of(log, request);
-    if (runs.first == runs.end) return NULL;
-    size_t started = tl_runs_started_by(log->runs.items + runs.first, runs.end - runs.first, time);
-    return started ? &log->runs.items[runs.first + started - 1] : NULL;
+// The last of the request's runs to start by that time. It has no thread if there is none.
+static tl_request_run run_at(const tl_request_log *log, const tl_request *request, int64_t time) {
+    tl_index_range all = tl_runs_of(log, request), range = all;
+    while (range.first < range.end) {
+        uint32_t middle = range.first + (range.end - range.first) / 2;
+        if (tl_run_of(log, request, middle).start <= time)
+            range.first = middle + 1;
+        else
+            range.end = middle;
+    }
+    return range.first > all.first ? tl_run_of(log, request, range.first - 1)
+                                   : (tl_request_run){.awaits = TL_NONE};
+}
+
+static uint32_t site_of_event(tl_call_tally *tally, tl_divider *divider, const tl_request_call *call) {
+    tl_stack_resolver *events = &divider->awaits.events;
+    const tl_resolved_stack *resolved = tl_resolve_stack(events, call->stack, call->end);
+    size_t known = tally->site_by_stack.count;
+    uint32_t *site = resolved ? tl_map_at(tally->arena, &tally->site_by_stack, resolved->stack) : NULL;
+    if (site && tally->site_by_stack.count != known) *site = tl_own_site(events->profile, resolved->stack);
+    return site ? *site : TL_NONE;
+}
+
+// A sample or a wait that falls into the call has its callers. Few of a short call's occurrences have one.
+static uint32_t site_seen_during(tl_divider *divider, uint32_t thread_id, const tl_request_call *call) {
+    tl_lanes *const witnesses[] = {&divider->samples, &divider->layers[TL_LAYER_TASK_WAITS],
+                                   &divider->layers[TL_LAYER_OFF_CPU]};
+    for (size_t i = 0; i < TL_COUNT_OF(witnesses); i++) {
+        const tl_lane_span *span = tl_span_after(witnesses[i], thread_id, call->start);
+        if (span && span->start < call->end && span->value != TL_NONE) return span->value;
+    }
+    return TL_NONE;
 }
 
 // A call that was awaited ends with none of its callers on the stack, but the await tells its line.
 static uint32_t site_of_call(tl_call_tally *tally, tl_divider *divider, const tl_request *request,
                              const tl_request_call *call) {
-    tl_stack_resolver *events = &divider->awaits.events;
-    const tl_resolved_stack *resolved = tl_resolve_stack(events, call->stack, call->end);
-    size_t known = tally->site_by_stack.count;
-    uint32_t *site = resolved ? tl_map_at(tally->arena, &tally->site_by_stack, resolved->stack) : NULL;
-    if (!site) return TL_NONE;
-    if (tally->site_by_stack.count != known) *site = tl_own_site(events->profile, resolved->stack);
-    const tl_request_run *run =
-        *site == TL_NONE ? run_at(&divider->trace->requests, request, call->end) : NULL;
-    return run ? tl_site_of_awaits(&divider->awaits, run->awaits, run->start) : *site;
+    uint32_t site = call->stack == TL_NONE ? TL_NONE : site_of_event(tally, divider, call);
+    if (site != TL_NONE) return site;
+    const tl_request_log *log = &divider->trace->requests;
+    tl_request_run last = run_at(log, request, call->end), first = run_at(log, request, call->start);
+    if (call->stack == TL_NONE && first.end >= call->end)
+        return site_seen_during(divider, first.thread_id, call);
+    return tl_site_of_awaits(&divider->awaits, last.awaits, last.start);
 }
 
 // This finds the site of most of the calls, if there is one.

@@ -34,14 +34,14 @@ bool tl_divide_request(tl_divider *divider, const tl_request *request, tl_piece_
     tl_index_range runs = tl_runs_of(log, request);
     int64_t done = request->start;
     for (uint32_t i = runs.first; i < runs.end; i++) {
-        const tl_request_run *run = &log->runs.items[i];
-        if (run->start > done) {
-            tl_piece gap = {TL_PART_AWAIT, tl_site_of_awaits(&divider->awaits, run->awaits, done), 0, done,
-                            run->start};
+        tl_request_run run = tl_run_of(log, request, i);
+        if (run.start > done) {
+            tl_piece gap = {TL_PART_AWAIT, tl_site_of_awaits(&divider->awaits, run.awaits, done), 0, done,
+                            run.start};
             if (!receive(context, divider, &gap)) return false;
         }
-        if (!divide_run(divider, run, TL_MAX(done, run->start), receive, context)) return false;
-        done = TL_MAX(done, run->end);
+        if (!divide_run(divider, &run, TL_MAX(done, run.start), receive, context)) return false;
+        done = TL_MAX(done, run.end);
     }
     return done >= request->end ||
            receive(context, divider, &(tl_piece){TL_PART_OTHER, TL_NONE, 0, done, request->end});

@@ -39,9 +39,9 @@ static bool index_runs(linker *self) {
     TL_EACH(const tl_request, request, &log->requests) {
         tl_index_range runs = tl_runs_of(log, request);
         for (uint32_t i = runs.first; i < runs.end; i++) {
-            const tl_request_run *run = &log->runs.items[i];
-            uint32_t first = moment_at(profile, run->start, &near), end = moment_at(profile, run->end, &near);
-            tl_lane_span span = {first, end, run->thread_id, endpoints[request->endpoint], run->awaits};
+            tl_request_run run = tl_run_of(log, request, i);
+            uint32_t first = moment_at(profile, run.start, &near), end = moment_at(profile, run.end, &near);
+            tl_lane_span span = {first, end, run.thread_id, endpoints[request->endpoint], run.awaits};
             if (first < end && !TL_PUSH(self->builder->scratch, &self->runs.spans, span)) return false;
         }
     }

@@ -4,7 +4,6 @@
 #include "cli/recording/summary.h"
 #include "recorder/kernel/sampler.h"
 #include "recorder/os/system.h"
-#include "recorder/request_providers.h"
 
 enum {
     SHORTEST_INTERVAL_MS = 100,
@@ -64,6 +63,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .rate = (unsigned)tl_arg_count(cli, "rate", TL_USUAL_SAMPLE_RATE, TL_HIGHEST_SAMPLE_RATE),
         .keeps_rate = tl_flag(cli, "rate"),
         .alloc = tl_flag(cli, "alloc"),
+        .requests = tl_flag(cli, "requests"),
         .heap_every = tl_arg_duration(cli, "heap-every", 0),
         .snapshot = request->snapshot,
         .duration = tl_arg_duration(cli, "duration", 0),
@@ -72,7 +72,6 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .start_timeout = start_timeout(cli, request),
         .recording = request->recording,
     };
-    if (tl_flag(cli, "requests") && !tl_add_request_providers(cli->arena, &record->providers)) return false;
     tl_string_array lists = tl_arg_list(cli, "providers");
     TL_EACH(const char *const, list, &lists) {
         if (!tl_parse_providers(cli->arena, *list, &record->providers)) return false;
@@ -94,7 +93,8 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--%s is for a program that tracelift launches: give its command after --.",
                        record->wait ? "wait" : "exact-frames");
-    if (!record->cpu && !record->alloc && !record->heap_every && !record->providers.count)
+    if (!record->cpu && !record->alloc && !record->requests && !record->heap_every &&
+        !record->providers.count)
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--no-cpu leaves nothing to record. Add --heap-every, --alloc or --providers.");
     return follow_sampler_provider(cli, record) && tl_ok(cli->diag);

@@ -4,7 +4,6 @@
 
 enum {
     MOST_OPEN = 128,
-    LONGEST_CHAIN = 32
 };
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
 } open_awaits;
 
 typedef struct {
-    uint32_t stacks[LONGEST_CHAIN];
+    const tl_await *awaits[TL_LONGEST_AWAIT_CHAIN];
     size_t count;
 } await_chain;
 
@@ -57,29 +56,53 @@ static void add_outermost(open_awaits *open, const tl_await *top, await_chain *c
     for (size_t i = 1; i < open->count; i++)
         if (open->items[i]->end > open->items[last]->end) last = i;
     if (!open->count || open->items[last]->end <= top->end) return;
-    for (const tl_await *await = take(open, last); await && chain->count < LONGEST_CHAIN;
+    for (const tl_await *await = take(open, last); await && chain->count < TL_LONGEST_AWAIT_CHAIN;
          await = take_callee(open, await))
-        chain->stacks[chain->count++] = await->stack;
+        chain->awaits[chain->count++] = await;
     for (size_t low = first_added, high = chain->count; low + 1 < high; low++, high--) {
-        uint32_t inner = chain->stacks[high - 1];
-        chain->stacks[high - 1] = chain->stacks[low];
-        chain->stacks[low] = inner;
+        const tl_await *inner = chain->awaits[high - 1];
+        chain->awaits[high - 1] = chain->awaits[low];
+        chain->awaits[low] = inner;
     }
 }
 
-static uint32_t intern_chain(tl_request_reader *reader, const open_awaits *open) {
+static uint32_t describe_by_stacks(tl_request_reader *reader, const await_chain *chain) {
+    uint32_t stacks[TL_LONGEST_AWAIT_CHAIN];
+    for (size_t i = 0; i < chain->count; i++) stacks[i] = chain->awaits[i]->stack;
+    return tl_intern(reader->arena, &reader->log->await_chains, stacks, chain->count * sizeof *stacks);
+}
+
+static bool follows_from_first_task(const await_chain *chain) {
+    for (size_t i = 0; i < chain->count; i++)
+        if (chain->awaits[i]->is_shared || (i && chain->awaits[i]->task != chain->awaits[i - 1]->waiter))
+            return false;
+    return chain->awaits[0]->task < TL_LISTED_AWAITS;
+}
+
+static uint32_t describe_by_tasks(tl_request_reader *reader, const await_chain *chain) {
+    if (follows_from_first_task(chain)) return chain->awaits[0]->task;
+    uint32_t pairs[TL_LONGEST_AWAIT_CHAIN][2];
+    for (size_t i = 0; i < chain->count; i++) {
+        pairs[i][0] = chain->awaits[i]->task;
+        pairs[i][1] = chain->awaits[i]->waiter;
+    }
+    return TL_LISTED_AWAITS |
+           tl_intern(reader->arena, &reader->log->await_tasks, pairs, chain->count * sizeof *pairs);
+}
+
+static uint32_t describe_chain(tl_request_reader *reader, const open_awaits *open) {
     open_awaits left;
     left.count = open->count;
     for (size_t i = 0; i < open->count; i++) left.items[i] = open->items[i];
     await_chain chain = {.count = 0};
     const tl_await *top = take(&left, first_to_end(&left));
-    for (const tl_await *await = top; await && chain.count < LONGEST_CHAIN;
+    for (const tl_await *await = top; await && chain.count < TL_LONGEST_AWAIT_CHAIN;
          await = take_caller(&left, await)) {
-        chain.stacks[chain.count++] = await->stack;
+        chain.awaits[chain.count++] = await;
         top = await;
     }
     add_outermost(&left, top, &chain);
-    return tl_intern(reader->arena, &reader->log->await_chains, chain.stacks, chain.count * sizeof(uint32_t));
+    return (reader->log->lacks_stacks ? describe_by_tasks : describe_by_stacks)(reader, &chain);
 }
 
 static int compare_awaits(const void *left, const void *right) {
@@ -87,10 +110,23 @@ static int compare_awaits(const void *left, const void *right) {
     return a->start != b->start ? TL_COMPARE(a->start, b->start) : TL_COMPARE(a->task, b->task);
 }
 
+// How many of the ordered runs have started by that time.
+static size_t runs_started_by(const tl_request_run *runs, size_t count, int64_t time) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (runs[middle].start <= time)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 // Those who await one task take turns to go on. This request's turn came when it next ran.
 static int64_t end_of_shared(const tl_open_request *request, const tl_await *await) {
     const tl_request_run *runs = request->runs.items;
-    size_t started = tl_runs_started_by(runs, request->runs.count, await->end);
+    size_t started = runs_started_by(runs, request->runs.count, await->end);
     bool is_running = started && runs[started - 1].end > await->end;
     return is_running || started == request->runs.count ? await->end : runs[started].start;
 }
@@ -122,7 +158,7 @@ bool tl_find_await_chains(tl_request_reader *reader, tl_open_request *request) {
             if (open.items[i]->end <= time) take(&open, i);
         for (; next < request->awaits.count && request->awaits.items[next].start <= time; next++)
             if (request->awaits.items[next].end > time) add_open(&open, &request->awaits.items[next]);
-        if (open.count && (run->awaits = intern_chain(reader, &open)) == TL_NONE) return false;
+        if (open.count && (run->awaits = describe_chain(reader, &open)) == TL_NONE) return false;
         busy_until = TL_MAX(busy_until, run->end);
     }
     return true;

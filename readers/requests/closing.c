@@ -62,6 +62,17 @@ static void join_runs(tl_open_request *request) {
     request->runs.count = kept;
 }
 
+static uint8_t unit_bits_of(const tl_open_request *request) {
+    uint8_t bits = 0;
+    while ((uint64_t)(request->end - request->start) >> bits >= UINT32_MAX) bits++;
+    return bits;
+}
+
+// It rounds up, so that the last run still ends with its request.
+static uint32_t pack_time(const tl_open_request *request, uint8_t unit_bits, int64_t time) {
+    return (uint32_t)(((uint64_t)(time - request->start) + (UINT64_C(1) << unit_bits) - 1) >> unit_bits);
+}
+
 static bool add_runs(tl_request_reader *reader, tl_open_request *request) {
     order_runs(request);
     join_runs(request);
@@ -69,8 +80,11 @@ static bool add_runs(tl_request_reader *reader, tl_open_request *request) {
     if (!request->has_ended && request->runs.count && !TL_PUSH(reader->scratch, &request->runs, last))
         return false;
     if (!tl_find_await_chains(reader, request)) return false;
+    uint8_t bits = unit_bits_of(request);
     TL_EACH(const tl_request_run, run, &request->runs) {
-        if (!TL_PUSH(reader->arena, &reader->log->runs, *run)) return false;
+        tl_packed_run packed = {pack_time(request, bits, run->start), pack_time(request, bits, run->end),
+                                run->thread_id, run->awaits};
+        if (!TL_PUSH(reader->arena, &reader->log->runs, packed)) return false;
     }
     return true;
 }
@@ -96,5 +110,6 @@ bool tl_close_request(tl_request_reader *reader, tl_open_request *request) {
     log->paths.count += path_size;
     return TL_PUSH(reader->arena, &log->requests,
                    (tl_request){request->start, request->end, endpoint, path, (uint32_t)log->runs.count,
-                                (uint32_t)log->calls.count, request->status, request->has_ended});
+                                (uint32_t)log->calls.count, request->status, request->has_ended,
+                                unit_bits_of(request)});
 }

@@ -62,6 +62,7 @@ static bool on_set_activity(void *context, const tl_event *event) {
     tl_request_reader *reader = context;
     tl_request_thread *thread = thread_of(reader, event);
     if (!thread || event->size < TL_GUID_SIZE) return thread != NULL;
+    reader->has_runs = true;
     thread->run.end = event->time;
     if (tl_activity_key(&thread->run.activity) && !TL_PUSH(reader->scratch, &reader->runs, thread->run))
         return false;
@@ -79,13 +80,20 @@ static bool begin_blocking(tl_request_reader *reader, const tl_event *event, uin
     thread->blocking_task = task;
     thread->task_wait = (uint32_t)reader->log->task_waits.count;
     return TL_PUSH(reader->arena, &reader->log->task_waits,
-                   (tl_task_wait){event->time, INT64_MAX, (uint32_t)event->thread_id, event->stack});
+                   (tl_task_wait){event->time, INT64_MAX, (uint32_t)event->thread_id, event->stack, task});
 }
 
 // Both events of a wait start with the scheduler and the task that the thread is running.
 static uint32_t read_awaited_task(tl_cursor *cursor) {
     tl_take(cursor, 2 * sizeof(uint32_t));
     return tl_read_u32(cursor);
+}
+
+// A stream without runs may be there to lend its stacks to another.
+static bool note_site(tl_request_reader *reader, const tl_event *event, const tl_await *await, bool blocks) {
+    tl_task_sites *sites = blocks ? &reader->log->blocking_sites : &reader->log->await_sites;
+    tl_task_site site = {await->task, blocks ? (uint32_t)event->thread_id : await->waiter, await->stack};
+    return TL_PUSH(reader->arena, sites, site);
 }
 
 static bool on_wait_begin(void *context, const tl_event *event) {
@@ -96,7 +104,12 @@ static bool on_wait_begin(void *context, const tl_event *event) {
     tl_noted_await noted = {tl_activity_path_of(event->activity),
                             {event->time, INT64_MAX, task, waiter, event->stack, false}};
     if (cursor.failed || !tl_activity_key(&noted.activity)) return true;
-    if (behaviour == TL_TASK_WAIT_BLOCKS) return begin_blocking(reader, event, task);
+    bool blocks = behaviour == TL_TASK_WAIT_BLOCKS;
+    if (!reader->has_awaits) reader->log->lacks_stacks = event->stack == TL_NONE;
+    reader->has_awaits = true;
+    if (!reader->has_runs && event->stack != TL_NONE && !note_site(reader, event, &noted.await, blocks))
+        return false;
+    if (blocks) return begin_blocking(reader, event, task);
     return TL_PUSH(reader->scratch, &reader->awaits, noted);
 }
 

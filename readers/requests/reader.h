@@ -77,7 +77,7 @@ typedef struct {
     tl_arena *arena, *scratch;
     tl_request_log *log;
     const tl_capture *capture;
-    bool has_routes, has_listener_calls; // Whether the stream has such events.
+    bool has_routes, has_listener_calls, has_awaits, has_runs; // Whether the stream has such events.
 
     TL_ARRAY(tl_request_thread) threads;
     tl_map thread_by_id;

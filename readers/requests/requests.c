@@ -208,7 +208,16 @@ static bool on_sequence_point(void *context) {
     return settle(context, false);
 }
 
+static int compare_sites(const void *left, const void *right) {
+    const tl_task_site *a = left, *b = right;
+    if (a->task != b->task) return TL_COMPARE(a->task, b->task);
+    return TL_COMPARE(tl_pair(a->waiter, a->stack), tl_pair(b->waiter, b->stack));
+}
+
 static bool on_end(void *context) {
+    tl_request_log *log = ((tl_request_reader *)context)->log;
+    TL_SORT(&log->await_sites, compare_sites);
+    TL_SORT(&log->blocking_sites, compare_sites);
     return settle(context, true);
 }
 

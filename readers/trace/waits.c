@@ -48,7 +48,7 @@ static bool on_pool_adjustment(void *context, const tl_event *event) {
 static bool on_work_item(void *context, const tl_event *event) {
     tl_trace_reader *reader = context;
     tl_cursor cursor = tl_payload(event);
-    tl_work_item_event item = {event->time, (uint32_t)tl_read_u64(&cursor),
+    tl_work_item_event item = {event->time, (uint32_t)tl_read_u64(&cursor), event->thread_id & INT32_MAX,
                                event->type->id == TL_FRAMEWORK_EVENT_DEQUEUE};
     return cursor.failed || TL_PUSH(reader->arena, &reader->trace->work_items, item);
 }

@@ -187,7 +187,7 @@ bool tl_encode_session_request(tl_arena *arena, const tl_session_config *config,
     put(out, NETTRACE_FORMAT, 4);
     if (command != COLLECT_TRACING_2) put(out, rundown_keywords[config->rundown], 8);
     // The older form asks here for a rundown, the newer ones for stacks.
-    put(out, command != COLLECT_TRACING_2 || config->rundown != TL_RUNDOWN_NONE, 1);
+    put(out, command == COLLECT_TRACING_2 ? config->rundown != TL_RUNDOWN_NONE : !config->without_stacks, 1);
     put(out, config->provider_count, 4);
     for (size_t i = 0; i < config->provider_count; i++)
         put_provider(out, &config->providers[i], command == COLLECT_TRACING_5);

@@ -60,6 +60,7 @@ typedef struct {
     size_t provider_count;
     uint32_t buffer_mb; // A limit: the runtime allocates as it needs.
     tl_rundown rundown;
+    bool without_stacks; // Runtimes before 9 walk them anyway.
 } tl_session_config;
 
 // Adds a provider, or widens the one of that name.

@@ -2,9 +2,13 @@
 // them, so the caller is free to run other sessions meanwhile.
 #pragma once
 
+#include "base/units.h"
 #include "model/capture.h"
 #include "model/module.h"
 #include "recorder/ipc/target.h"
+
+// The runtime may have to wait for a long collection before it can start or end a session.
+#define TL_SESSION_WORK (20 * (int64_t)TL_NS_PER_SECOND)
 
 typedef struct tl_session tl_session;
 

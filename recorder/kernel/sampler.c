@@ -51,7 +51,8 @@ struct tl_sampler {
     tl_arena arena;
     pthread_t thread;
     int stop_signal, descriptor;
-    bool is_in_container, is_starting_up, was_throttled;
+    bool is_in_container, was_throttled;
+    unsigned early_senders;
     char program_name[NAME_SIZE];
     uint64_t periods_sampled;
     _Atomic uint64_t lost;
@@ -175,13 +176,14 @@ static void start_thread(tl_sampler *sampler, const tl_kernel_record *record) {
     if (thread) thread->naming = is_sender ? TAKEN_FOR_SENDER : UNNAMED;
 }
 
-// In a runtime that is starting up, the main thread starts the sender: it is the first to stay unnamed.
+// In a runtime that is starting up, the main thread starts the senders: they are the first to stay unnamed.
 // No sender runs managed code, so the program's own work is never taken for one's.
 static void review_name(tl_sampler *sampler, sampled_thread *thread) {
-    if (thread->naming == UNNAMED && sampler->is_starting_up) {
-        const sampled_thread *first = sampler->threads.items;
-        while (first->naming == NAMED) first++;
-        if (first == thread) set_name(thread, TL_TRACER_THREAD, TAKEN_FOR_SENDER);
+    if (thread->naming == UNNAMED && sampler->early_senders) {
+        unsigned earlier = 0;
+        for (const sampled_thread *other = sampler->threads.items; other < thread; other++)
+            earlier += other->naming != NAMED;
+        if (earlier < sampler->early_senders) set_name(thread, TL_TRACER_THREAD, TAKEN_FOR_SENDER);
     }
     if (thread->naming == TAKEN_FOR_SENDER && sampler->stack.has_managed)
         set_name(thread, sampler->program_name, RUNS_MANAGED_CODE);
@@ -239,7 +241,7 @@ static void forget_ended_threads(tl_sampler *sampler) {
     }
     sampler->threads.count = kept;
     sampler->ended_threads = 0;
-    sampler->is_starting_up = false;
+    sampler->early_senders = 0;
 }
 
 static void end_thread(tl_sampler *sampler, sampled_thread *thread) {
@@ -404,7 +406,7 @@ tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_
     sampler->arena = tl_arena_new(&sampler->diag);
     sampler->stop_signal = sampler->descriptor = -1;
     sampler->is_in_container = process->inner_pid != process->pid;
-    sampler->is_starting_up = plan->is_starting_up;
+    sampler->early_senders = plan->early_senders;
     sampler->space = tl_open_address_space(&sampler->arena, process);
     sampler->space.symbol_folders = plan->symbol_folders;
     if (begin(sampler, process, plan)) return sampler;

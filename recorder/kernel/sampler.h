@@ -20,9 +20,10 @@ typedef struct {
     const char *path;
     unsigned rate; // Samples per second that a thread runs.
     tl_string_array symbol_folders;
-    bool is_launched;    // It waits for us, before its runtime begins.
-    bool is_starting_up; // The runtime has not begun, and is of a version whose first threads we know.
-    bool keeps_rate;     // Even if that slows a program which switches threads very often.
+    bool is_launched; // It waits for us, before its runtime begins.
+    unsigned
+        early_senders; // The runtime has not begun, and will first start this many threads to send events.
+    bool keeps_rate;   // Even if that slows a program which switches threads very often.
 } tl_sampler_plan;
 
 // NULL on failure, and then there is no file. The message continues a sentence, with why and what would help.

@@ -41,7 +41,7 @@ static void check_request(unsigned major, const char *expected, size_t size) {
     tl_provider_config provider = {"é😀", 0x18, 5, NULL, (const uint32_t[]){10, 0}};
     tl_bytes request;
     CU_ASSERT_FATAL(tl_encode_session_request(
-        test_arena(), &(tl_session_config){&provider, 1, 256, TL_RUNDOWN_ALL}, major, &request));
+        test_arena(), &(tl_session_config){&provider, 1, 256, .rundown = TL_RUNDOWN_ALL}, major, &request));
     CU_ASSERT(request.size == size - 1 && memcmp(request.data, expected, request.size) == 0);
 }
 
@@ -64,8 +64,11 @@ static void requests_take_the_form_of_each_runtime(void) {
 
 static void a_request_that_would_crash_the_runtime_is_never_built(void) {
     const tl_provider_config good = {.name = "A"}, nameless = {.name = ""}, loud = {.name = "A", .level = 6};
-    const tl_session_config bad[] = {
-        {&good, 1, 0, 0}, {&good, 1, 4096, 0}, {&good, 0, 1, 0}, {&nameless, 1, 1, 0}, {&loud, 1, 1, 0}};
+    const tl_session_config bad[] = {{&good, 1, .buffer_mb = 0},
+                                     {&good, 1, .buffer_mb = 4096},
+                                     {&good, 0, .buffer_mb = 1},
+                                     {&nameless, 1, .buffer_mb = 1},
+                                     {&loud, 1, .buffer_mb = 1}};
     for (size_t i = 0; i < TL_COUNT_OF(bad); i++) {
         test_arena()->diag->error = TL_OK;
         CU_ASSERT_FALSE(tl_encode_session_request(test_arena(), &bad[i], 8, &(tl_bytes){0}));
