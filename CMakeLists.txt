@@ -32,7 +32,8 @@ if(TRACELIFT_COVERAGE)
     add_link_options(--coverage)
 endif()
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=)
+# Every platform must round alike, so no multiplication is fused with an addition.
+add_compile_options(-ffile-prefix-map=${CMAKE_SOURCE_DIR}/= $<$<BOOL:${APPLE}>:-ffp-contract=off>)
 
 set(TRACELIFT_GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${TRACELIFT_GENERATED})
@@ -62,6 +63,11 @@ file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)
 foreach(part IN LISTS parts)
     include(${part})
 endforeach()
+
+if(WIN32 OR APPLE)
+    include(packaging/platforms/program.cmake)
+    return()
+endif()
 
 add_executable(tracelift cli/main.c)
 target_compile_options(tracelift PRIVATE ${TRACELIFT_WARNINGS})

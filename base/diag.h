@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/message.h"
+#include "base/os/compiler.h"
 
-#define TL_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 // Scripts see these names in JSON: add to them, never rename one.

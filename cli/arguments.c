@@ -1,9 +1,11 @@
 #include "cli/arguments.h"
 
 #include "base/os/file.h"
+#include "base/os/process.h"
 #include "base/os/strings.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/wildcards.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,6 +65,13 @@ static bool has_typeset_dash(const char *word) {
            tl_os_path_info(word).kind == TL_FILE_MISSING;
 }
 
+// The operands of the commands that record are processes, and other programs' command lines.
+static bool add_operand(tl_cli *cli, const char *word) {
+    bool expands = !tl_os_has_posix_shell && cli->command->topic != TL_TOPIC_RECORD;
+    return expands ? tl_expand_wildcards(cli->arena, word, &cli->operands)
+                   : TL_PUSH(cli->arena, &cli->operands, word);
+}
+
 bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
     bool after_dashes = false;
     for (int i = 0, used = 1; i < argc; i += used) {
@@ -75,7 +84,7 @@ bool tl_parse_arguments(tl_cli *cli, int argc, char **argv) {
             used = tl_fail(cli->diag, TL_ERROR_USAGE, "%s starts with a long dash. Type it again with --.",
                            argv[i]);
         else
-            used = TL_PUSH(cli->arena, &cli->operands, argv[i]);
+            used = add_operand(cli, argv[i]);
         if (!used) return false;
         if (!after_dashes) cli->operands_before_dashes = cli->operands.count;
     }

@@ -18,7 +18,7 @@ enum {
 
 static bool is_capable_terminal(int descriptor) {
     const char *name = getenv("TERM");
-    return tl_os_is_terminal(descriptor) && !(name && strcmp(name, "dumb") == 0);
+    return !(name && strcmp(name, "dumb") == 0) && tl_os_enable_escapes(descriptor);
 }
 
 tl_terminal tl_terminal_of(int descriptor) {
@@ -38,10 +38,13 @@ static void draw_progress(void *context, const char *task, uint64_t done, uint64
     line->next_ns = now + (int64_t)PROGRESS_EVERY_MS * TL_NS_PER_MS;
     line->showing = true;
     // The cursor goes back to the start, so that a result that comes next does not begin mid-line.
+    char text[2 * TL_MESSAGE_SIZE];
     if (total)
-        fprintf(stderr, "\033[K%s %.0f%%\r", task, 100 * (double)TL_MIN(done, total) / (double)total);
+        snprintf(text, sizeof text, "\033[K%s %.0f%%\r", task,
+                 100 * (double)TL_MIN(done, total) / (double)total);
     else
-        fprintf(stderr, "\033[K%s %s\r", task, done ? tl_show_bytes((int64_t)done).text : "");
+        snprintf(text, sizeof text, "\033[K%s %s\r", task, done ? tl_show_bytes((int64_t)done).text : "");
+    tl_os_write_all(TL_STANDARD_ERROR, text, strlen(text));
 }
 
 void tl_show_progress(tl_diag *diag, tl_progress_line *line) {
@@ -54,13 +57,14 @@ void tl_show_progress(tl_diag *diag, tl_progress_line *line) {
 void tl_clear_progress(tl_diag *diag) {
     tl_progress_line *line = diag->progress_context;
     if (!line || !line->showing) return;
-    fputs("\033[K", stderr);
+    tl_os_write_all(TL_STANDARD_ERROR, "\033[K", strlen("\033[K"));
     line->showing = false;
 }
 
 // Allocates nothing, because it also reports running out of memory.
 static bool write_to_stderr(void *context, const uint8_t *bytes, size_t size) {
-    return fwrite(bytes, 1, size, context) == size;
+    (void)context;
+    return tl_os_write_all(TL_STANDARD_ERROR, bytes, size);
 }
 
 void tl_say(const char *label, const char *style, const char *format, ...) {
@@ -71,10 +75,8 @@ void tl_say(const char *label, const char *style, const char *format, ...) {
     va_end(arguments);
 
     uint8_t buffer[2 * TL_MESSAGE_SIZE];
-    tl_output out = {.sink = {write_to_stderr, NULL, stderr},
-                     .start = buffer,
-                     .at = buffer,
-                     .end = buffer + sizeof buffer};
+    tl_output out = {
+        .sink = {.write = write_to_stderr}, .start = buffer, .at = buffer, .end = buffer + sizeof buffer};
     tl_terminal terminal = tl_terminal_of(TL_STANDARD_ERROR);
     if (!tl_os_is_terminal(TL_STANDARD_ERROR)) terminal.width = 0;
     if (label) {

@@ -31,7 +31,7 @@ static bool names_input(const char *word) {
     for (size_t i = 0; i < TL_COUNT_OF(commands); i++)
         if (strcmp(commands[i]->name, word) == 0) return false;
     if (word[0] == '-') return !word[1];
-    return strpbrk(word, "./") || tl_os_path_info(word).kind != TL_FILE_MISSING;
+    return strchr(word, '.') || tl_os_folder_length(word) || tl_os_path_info(word).kind != TL_FILE_MISSING;
 }
 
 static const tl_command *find_command(tl_diag *diag, const char *name) {

@@ -1,3 +1,7 @@
+if(WIN32 OR APPLE)
+    return() # See packaging/platforms/program.cmake.
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libzstd zlib libpcre2-8 jansson libxxhash)

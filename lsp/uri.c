@@ -32,7 +32,10 @@ const char *tl_path_of_uri(tl_arena *arena, const char *uri) {
 const char *tl_uri_of_path(tl_arena *arena, const char *path) {
     bool has_drive = starts_with_drive(path);
     tl_text uri = {0};
-    tl_text_add_string(arena, &uri, has_drive ? "file:///" : "file://");
+    tl_text_add_string(arena, &uri,
+                       has_drive                    ? "file:///"
+                       : tl_starts_with(path, "//") ? "file:"
+                                                    : "file://");
     for (const char *at = path; *at; at++) {
         char text[4] = {has_drive && *at == '\\' ? (char)'/' : *at};
         unsigned char byte = (unsigned char)text[0];

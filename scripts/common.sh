@@ -8,6 +8,19 @@ export cache=${TRACELIFT_CACHE:-$HOME/.cache/tracelift}
 export python=/usr/bin/python3
 PATH=$cache/node/bin:$PATH
 
+# Platforms have .NET's names.
+export platforms="linux-x64 linux-arm64 win-x64 osx-arm64"
+host_platform=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+
+build_folder() {
+    [[ " $platforms " = *" $1 "* ]] || fail "$1 is not one of $platforms"
+    if [ "$1" = "$host_platform" ]; then echo build; else echo "build-$1"; fi
+}
+
+program_ending() {
+    [[ $1 != win-* ]] || echo .exe
+}
+
 heading() {
     if [ -t 1 ] && [ -z "${NO_COLOR:-}" ]; then
         printf '\n\033[1m== %s\033[0m\n' "$*"

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum {
     TL_STANDARD_INPUT,
@@ -49,6 +50,8 @@ int tl_os_open_for_appending(const char *path);
 // For writing and reading. Fails with EEXIST if there is such a file. `mode` is 0666, or 0600 for a private
 // file.
 int tl_os_create(const char *path, unsigned mode);
+// A file without a name, which goes when it is closed. NULL on failure.
+FILE *tl_os_temporary_file(void);
 
 // How many bytes were read: 0 at the end, -1 on failure.
 int64_t tl_os_read(int descriptor, void *buffer, size_t size);
@@ -64,10 +67,12 @@ void tl_os_remove(const char *path);
 bool tl_os_make_folder(const char *path, unsigned mode);
 // Only if it is empty.
 void tl_os_remove_folder(const char *path);
-// The absolute path without links, to be freed with free(). NULL if there is no such file.
+// The absolute path without links, and with slashes, to be freed with free(). NULL if there is no such file.
 char *tl_os_real_path(const char *path);
 // The length of the path up to and including its last separator.
 size_t tl_os_folder_length(const char *path);
+// Not so for "\\server\share": to open that would send the user's credentials to a host that a capture chose.
+bool tl_os_is_local_absolute_path(const char *path);
 
 typedef struct tl_os_folder tl_os_folder;
 

@@ -25,7 +25,8 @@ static const char *choose_path(tl_cli *cli, const char *folder) {
     const char *path = tl_arg(cli, "output"), *inside = absolute(cli->arena, folder);
     if (!inside) return NULL;
     if (!path) {
-        const char *name = tl_base_name(folder)[0] == '.' || tl_ends_with(folder, "/") ? inside : folder;
+        const char *name =
+            tl_base_name(folder)[0] == '.' || !folder[tl_os_folder_length(folder)] ? inside : folder;
         return tl_format(cli->arena, "%.*s.tar.zst", (int)strlen(name) - (name == inside), name);
     }
     if (strcmp(path, "-") == 0) {

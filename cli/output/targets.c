@@ -27,11 +27,11 @@ static const char *usual_path(tl_cli *cli, const char *folder, const tl_export_f
                                           ".nettrace", ".gcdump", ".trace", ".pb"};
     char *input = tl_copy_string(cli->arena, cli->operands.items[0]);
     if (!input) return NULL;
-    while (cut_extension(input, "/")) continue;
+    for (size_t end = strlen(input); end && strchr(tl_os_separators, input[end - 1]);) input[--end] = '\0';
     for (size_t i = 0; i < TL_COUNT_OF(endings); i++) cut_extension(input, endings[i]);
     const char *stem = tl_base_name(input);
     if (!stem[strspn(stem, ".-")]) stem = "profile";
-    return tl_format(cli->arena, "%s%s%s%s", folder, !*folder || tl_ends_with(folder, "/") ? "" : "/", stem,
+    return tl_format(cli->arena, "%s%s%s%s", folder, !folder[tl_os_folder_length(folder)] ? "" : "/", stem,
                      format->usual_extension);
 }
 

@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/units.h"
 #include "cli/inputs.h"
+#include "recorder/os/system.h"
 
 #include <limits.h>
 
@@ -63,6 +64,14 @@ bool tl_read_recorder_options(tl_cli *cli, bool has_command, tl_recorder_request
                        runtime);
     return read_folders(cli, "symbols", &request->recording.symbol_folders) &&
            read_folders(cli, "source", &request->recording.source_folders);
+}
+
+tl_sampler_choice tl_chosen_sampler(tl_cli *cli, tl_sampler_choice fallback) {
+    tl_sampler_choice choice = (tl_sampler_choice)tl_arg_choice(cli, "sampler", (int)fallback);
+    if (tl_has_kernel_sampler) return choice;
+    if (choice == TL_SAMPLER_KERNEL || tl_flag(cli, "rate"))
+        TL_FAIL(cli->diag, needs_linux, choice == TL_SAMPLER_KERNEL ? "--sampler kernel" : "--rate");
+    return TL_SAMPLER_RUNTIME;
 }
 
 bool tl_find_requested_process(tl_cli *cli, const tl_recorder_request *request, tl_process *process) {

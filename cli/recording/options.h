@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "recorder/snapshot.h"
+#include "recorder/record.h"
 
 extern const tl_option tl_recorder_options[];
 
@@ -19,3 +19,5 @@ bool tl_read_recorder_options(tl_cli *cli, bool has_command, tl_recorder_request
 bool tl_find_requested_process(tl_cli *cli, const tl_recorder_request *request, tl_process *process);
 // Scripts know six codes of the recorder's, beside USAGE: any further one becomes OTHER. Returns `ok`.
 bool tl_recorder_outcome(tl_diag *diag, bool ok);
+// What --sampler asks for. Off Linux it is the runtime's, and to ask for the kernel's is an error.
+tl_sampler_choice tl_chosen_sampler(tl_cli *cli, tl_sampler_choice fallback);

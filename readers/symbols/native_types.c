@@ -1,7 +1,7 @@
 #include "readers/symbols/native_types.h"
 
 #include "base/os/strings.h"
-#include "readers/elf/elf_file.h"
+#include "readers/symbols/formats/vtables.h"
 #include "readers/symbols/store_state.h"
 
 #include <inttypes.h>
@@ -12,17 +12,15 @@
 
 // A line for each symbol: its address in hexadecimal, a tab, and its name after "_ZTV" and the length.
 static bool list_symbols(tl_arena *arena, tl_bytes program, tl_text *list) {
-    tl_elf_file file = tl_open_elf_image((char *)program.data, program.size);
-    tl_elf_symbols symbols = {0};
-    bool ok = !file.elf || tl_add_elf_vtables(arena, &file, &symbols);
-    TL_EACH(const tl_elf_symbol, symbol, &symbols) {
+    tl_vtable_array symbols = {0};
+    bool ok = tl_read_vtables(arena, program, &symbols);
+    TL_EACH(const tl_vtable, symbol, &symbols) {
         char address[24];
-        snprintf(address, sizeof address, "%" PRIx64 "\t", symbol->start);
+        snprintf(address, sizeof address, "%" PRIx64 "\t", symbol->address);
         ok = ok && tl_text_add_string(arena, list, address) &&
              tl_text_add(arena, list, symbol->name, strcspn(symbol->name, "\n")) &&
              tl_text_add_string(arena, list, "\n");
     }
-    tl_close_elf(&file);
     return ok;
 }
 

@@ -18,11 +18,10 @@ enum {
 bool tl_places_add_capture(tl_places *places, const char *path) {
     if (strcmp(path, "-") == 0) return true;
     bool is_folder = tl_os_path_info(path).kind == TL_FILE_FOLDER && !tl_is_segment_folder(path);
-    const char *slash = strrchr(path, '/');
-    size_t length = is_folder ? strlen(path) : slash ? (size_t)(slash - path) : 0;
-    while (length && path[length - 1] == '/') length--;
-    return is_folder || slash ? tl_add_string_once(places->arena, &places->capture_folders, path, length)
-                              : tl_add_string_once(places->arena, &places->capture_folders, ".", 1);
+    size_t length = is_folder ? strlen(path) : tl_os_folder_length(path);
+    if (!length) return tl_add_string_once(places->arena, &places->capture_folders, ".", 1);
+    while (length && strchr(tl_os_separators, path[length - 1])) length--;
+    return tl_add_string_once(places->arena, &places->capture_folders, path, length);
 }
 
 bool tl_places_have_changed(tl_places *places) {
@@ -153,7 +152,7 @@ bool tl_candidates_in_recordings(tl_places *places, const char *name, tl_candida
 
 bool tl_candidate_as_recorded(tl_places *places, const char *neighbour, const char *name,
                               tl_candidate_array *candidates) {
-    if (neighbour[0] != '/') return true;
+    if (!tl_os_is_local_absolute_path(neighbour)) return true;
     int length = (int)(tl_base_name(neighbour) - neighbour);
     return tl_candidate_at(places,
                            tl_format(places->arena, "%s%.*s%s", places->root, length, neighbour, name), false,

@@ -1,7 +1,7 @@
 // The code that a live process has mapped: its bytes, its unwind rules and its native names.
 #pragma once
 
-#include "readers/elf/elf_file.h"
+#include "recorder/kernel/elf_file.h"
 #include "recorder/kernel/live_stacks.h"
 #include "recorder/kernel/unwind/unwinder.h"
 #include "recorder/process/process.h"

@@ -2,7 +2,7 @@
 // for, in every version: an allocator bumps a pointer, and a stub that prepares a method keeps its arguments.
 #pragma once
 
-#include "readers/elf/elf_file.h"
+#include "recorder/kernel/elf_file.h"
 
 typedef struct {
     const char *name;   // One of model/frame_marks.h; NULL if the function is none of them.

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/os/time.h"
 #include "base/units.h"
-#include "recorder/ipc/request.h"
+#include "recorder/launch/runtimes.h"
 #include "recorder/process/helper.h"
 #include "recorder/process/process.h"
 
@@ -19,14 +19,10 @@
 #include <unistd.h>
 
 enum {
-    // A runtime greets with a magic word, a cookie of its own, its process id and two spare bytes.
-    GREETING_SIZE = 34,
-    COOKIE_OFFSET = 8,
     CANNOT_RUN_STATUS = 127,
     // How often to look for a runtime that cannot see the port: until the first has come, and after that.
     EAGER_SEARCH_MS = 200,
-    SEARCH_MS = 2000,
-    LONGEST_HOLD_SECONDS = 10 // For a further runtime, if the recorder is stopped or busy.
+    SEARCH_MS = 2000
 };
 
 // The first of the watched descriptors. The rest are listeners, and connections from runtimes.
@@ -45,7 +41,7 @@ typedef struct {
     tl_arena *arena;
     const tl_launch_plan *plan;
     tl_port *port;
-    bool has_met_runtime, offers_build_tools;
+    tl_runtime_filter filter;
     TL_ARRAY(struct pollfd) watched;
     tl_map greeted;              // By cookie.
     TL_ARRAY(held_runtime) held; // They wait for the recorder.
@@ -68,28 +64,13 @@ static bool tell(const keeper_state *keeper, tl_note_kind kind, int value) {
 }
 
 static bool tell_of_runtime(const keeper_state *keeper, tl_note_kind kind, int value, int pid) {
-    tl_arena scratch = tl_arena_new(keeper->arena->diag);
-    tl_string_array arguments = tl_read_proc_arguments(&scratch, pid);
-    const char *name = tl_name_of_process(&scratch, &arguments);
-    tl_note note = {kind, value, {.pid = pid}};
-    snprintf(note.runtime.name, sizeof note.runtime.name, "%s", name ? name : "");
-    tl_arena_free(&scratch);
-    return tl_send_note(channel_of(keeper), note);
+    return tl_send_note(channel_of(keeper),
+                        (tl_note){kind, value, tl_name_runtime(keeper->arena->diag, pid)});
 }
 
 static void become_command(keeper_state *keeper, const tl_launch_plan *plan) {
-    const char *others = getenv("DOTNET_DiagnosticPorts");
-    const char *ports = tl_format(keeper->arena, "%s%s%s,connect,suspend", others ? others : "",
-                                  others && *others ? ";" : "", keeper->port->path);
     char **words = TL_NEW(keeper->arena, char *, plan->command.count + 1);
-    bool ready = ports && words && setenv("DOTNET_DiagnosticPorts", ports, true) == 0;
-    if (ready && plan->exact_frames)
-        ready = setenv("DOTNET_TieredPGO", "0", true) == 0 && setenv("DOTNET_ReadyToRun", "0", true) == 0;
-    // The runtime reads these only as it starts. A value of the user's is kept, so that 0 turns either off.
-    if (ready && plan->reports_inlining)
-        ready = setenv("DOTNET_RichDebugInfo", "1", false) == 0 &&
-                setenv("DOTNET_TrackDynamicMethodDebugInfo", "1", false) == 0;
-    if (ready) {
+    if (words && tl_set_launch_variables(keeper->arena, plan, keeper->port->path)) {
         memcpy(words, plan->command.items, plan->command.count * sizeof *words);
         tl_restore_blocked_signals(&plan->signals);
         execvp(words[0], words);
@@ -104,59 +85,11 @@ static bool is_descendant(int pid) {
     return pid == getpid();
 }
 
-// Any folder on the way may be called "sdk". The real one has a folder for each version, with dotnet.dll.
-static bool is_in_sdk(tl_arena *scratch, const char *path) {
-    for (const char *at = path; (at = strstr(at, "/sdk/")); at++) {
-        const char *version_end = strchr(at + strlen("/sdk/"), '/');
-        const char *marker =
-            version_end ? tl_format(scratch, "%.*s/dotnet.dll", (int)(version_end - path), path) : NULL;
-        if (marker && access(marker, F_OK) == 0) return true;
-    }
-    return false;
-}
-
-// `dotnet run` and `dotnet test` start the SDK's own programs first, and only then the user's.
-static bool is_build_tool(tl_diag *diag, int pid) {
-    tl_arena scratch = tl_arena_new(diag);
-    tl_string_array arguments = tl_read_proc_arguments(&scratch, pid);
-    const char *path = tl_read_proc_executable(&scratch, pid);
-    if (strcmp(tl_base_name(path), "dotnet") == 0) path = tl_hosted_assembly(&arguments);
-    bool is_tool = !path || (is_in_sdk(&scratch, path) && !tl_ends_with(path, "/fsi.dll"));
-    tl_arena_free(&scratch);
-    return is_tool;
-}
-
-// Such as `dotnet build`, which runs no program of the user's.
-static bool is_build_command(tl_diag *diag, int pid) {
-    static const char *const commands[] = {"build", "msbuild", "publish", "pack", "restore", "format"};
-    tl_arena scratch = tl_arena_new(diag);
-    tl_string_array arguments = tl_read_proc_arguments(&scratch, pid);
-    bool found = false;
-    for (size_t i = 0; arguments.count > 1 && i < TL_COUNT_OF(commands); i++)
-        found |= strcmp(arguments.items[1], commands[i]) == 0;
-    tl_arena_free(&scratch);
-    return found;
-}
-
-static bool is_passed_over(keeper_state *keeper, int pid) {
-    tl_diag *diag = keeper->arena->diag;
-    if (!keeper->has_met_runtime)
-        keeper->offers_build_tools = keeper->plan->holds_others && is_build_command(diag, pid);
-    keeper->has_met_runtime = true;
-    return !keeper->offers_build_tools && is_build_tool(diag, pid);
-}
-
-static void resume(int connection) {
-    uint8_t request[TL_IPC_HEADER_SIZE];
-    tl_put_ipc_header(request, TL_COMMAND_RESUME, sizeof request);
-    send(connection, request, sizeof request, MSG_NOSIGNAL);
-}
-
 // True if the runtime is to wait for the recorder.
 static bool offer(keeper_state *keeper, int pid) {
     tl_proc_stat stat;
     if (channel_of(keeper) < 0 || !is_descendant(pid) || !tl_read_proc_stat(pid, &stat)) return false;
-    if (is_passed_over(keeper, pid)) {
+    if (tl_is_passed_over(keeper->arena->diag, keeper->plan, &keeper->filter, pid)) {
         if (!keeper->chosen.pid) tell(keeper, TL_NOTE_BUILDING, 0);
         return false;
     }
@@ -169,28 +102,22 @@ static bool offer(keeper_state *keeper, int pid) {
 static void hold_or_resume(keeper_state *keeper, int connection) {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    int64_t deadline = keeper->chosen.pid
-                           ? tl_os_monotonic_ns() + (int64_t)LONGEST_HOLD_SECONDS * TL_NS_PER_SECOND
-                           : INT64_MAX;
+    int64_t deadline = keeper->chosen.pid ? tl_os_monotonic_ns() + TL_LONGEST_HOLD : INT64_MAX;
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !offer(keeper, peer.pid) ||
         !TL_PUSH(keeper->arena, &keeper->held, (held_runtime){peer.pid, connection, deadline}))
-        resume(connection);
+        tl_send_resume(connection);
 }
 
 static void release(keeper_state *keeper, held_runtime *runtime) {
-    resume(runtime->connection);
+    tl_send_resume(runtime->connection);
     *runtime = keeper->held.items[--keeper->held.count];
 }
 
 // A runtime connects again after each command. That connection is left open, or it would keep trying.
 // False when the connection has served its purpose.
 static bool serve(keeper_state *keeper, int connection) {
-    uint8_t greeting[GREETING_SIZE];
-    if (read(connection, greeting, sizeof greeting) != GREETING_SIZE ||
-        memcmp(greeting, "ADVR_V1", COOKIE_OFFSET) != 0)
-        return false;
-    uint64_t cookie =
-        tl_load_u64(greeting + COOKIE_OFFSET) ^ tl_load_u64(greeting + COOKIE_OFFSET + sizeof cookie);
+    uint64_t cookie = 0;
+    if (!tl_read_greeting(connection, &cookie)) return false;
     if (tl_map_get(&keeper->greeted, cookie) != TL_NONE) return true;
     tl_map_put(keeper->arena, &keeper->greeted, cookie, 0);
     hold_or_resume(keeper, connection);

@@ -5,7 +5,7 @@
 
 // Returns -1 on failure, with errno set. `*owner` is the id of the process that answers.
 int tl_connect(const tl_process *process, int *owner);
-// For the first bytes on a new connection, which has room for the largest request.
+// For a request or a note, which a connection has room for.
 bool tl_send(int connection, tl_bytes bytes);
 // Whether tl_receive() would return at once. It waits so long for that.
 bool tl_await_bytes(int connection, int milliseconds);

@@ -1,6 +1,7 @@
 #include "recorder/process/process.h"
 
 #include "base/os/strings.h"
+#include "recorder/os/system.h"
 
 const char *tl_hosted_assembly(const tl_string_array *arguments) {
     for (size_t i = 1; i < arguments->count; i++) {
@@ -14,17 +15,27 @@ const char *tl_hosted_assembly(const tl_string_array *arguments) {
     return NULL;
 }
 
+static size_t length_of_program_name(const char *name) {
+    return strlen(name) - (tl_ends_with_any_case(name, tl_program_ending) ? strlen(tl_program_ending) : 0);
+}
+
+bool tl_is_dotnet_host(const char *path) {
+    const char *name = tl_base_name(path);
+    return length_of_program_name(name) == strlen("dotnet") && tl_starts_with(name, "dotnet");
+}
+
 const char *tl_name_of_process(tl_arena *arena, const tl_string_array *arguments) {
     const char *name = arguments->count ? tl_base_name(arguments->items[0]) : "";
-    const char *assembly = strcmp(name, "dotnet") == 0 ? tl_hosted_assembly(arguments) : NULL;
-    if (!assembly) return name;
+    const char *assembly = tl_is_dotnet_host(name) ? tl_hosted_assembly(arguments) : NULL;
+    if (!assembly) return tl_copy(arena, name, length_of_program_name(name));
     name = tl_base_name(assembly);
     return tl_copy(arena, name, strlen(name) - strlen(".dll"));
 }
 
 bool tl_process_has_name(const tl_process *process, const char *name) {
     const char *assembly = tl_hosted_assembly(&process->arguments);
-    return tl_compare_any_case(process->name, name) == 0 ||
+    size_t length = length_of_program_name(name);
+    return (length == strlen(process->name) && tl_compare_start_any_case(process->name, name, length) == 0) ||
            (assembly && tl_compare_any_case(tl_base_name(assembly), name) == 0);
 }
 
@@ -45,6 +56,12 @@ bool tl_find_process_named(tl_arena *arena, const char *name, tl_process *proces
     if (matches > 1) return TL_FAIL(arena->diag, process_name_ambiguous, matches, name, ids);
     if (!matches && nearest.best) return TL_FAIL(arena->diag, no_process_but_similar, name, nearest.best);
     return matches || TL_FAIL(arena->diag, no_process_named, name);
+}
+
+char tl_process_state(const tl_process *process) {
+    tl_proc_stat stat;
+    if (!tl_read_proc_stat(process->pid, &stat) || stat.start_ticks != process->start_ticks) return '\0';
+    return stat.state;
 }
 
 bool tl_fail_process_ended(tl_diag *diag, const tl_process *process) {

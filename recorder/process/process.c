@@ -146,12 +146,6 @@ bool tl_find_process(tl_arena *arena, int pid, tl_process *process) {
     return TL_FAIL(arena->diag, process_not_found, pid);
 }
 
-char tl_process_state(const tl_process *process) {
-    tl_proc_stat stat;
-    if (!tl_read_proc_stat(process->pid, &stat) || stat.start_ticks != process->start_ticks) return '\0';
-    return stat.state;
-}
-
 int tl_open_process_root(const tl_process *process) {
     int root = open(tl_proc_file(process->pid, "root").text, O_PATH | O_DIRECTORY | O_CLOEXEC);
     return root >= 0 ? root : open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);

@@ -24,6 +24,7 @@ bool tl_find_process(tl_arena *arena, int pid, tl_process *process);
 bool tl_find_process_named(tl_arena *arena, const char *name, tl_process *process);
 bool tl_process_has_name(const tl_process *process, const char *name);
 
+bool tl_is_dotnet_host(const char *path);
 // The assembly that a `dotnet` command line runs; NULL for an SDK command such as `dotnet build`.
 const char *tl_hosted_assembly(const tl_string_array *arguments);
 // A process's `name`. NULL when there is no memory.

@@ -1,4 +1,4 @@
-#include "readers/elf/elf_file.h"
+#include "recorder/kernel/elf_file.h"
 #include "recorder/kernel/unwind/code_walk.h"
 #include "recorder/kernel/unwind/eh_frame.h"
 #include "recorder/kernel/unwind/instruction.h"

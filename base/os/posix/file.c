@@ -78,6 +78,10 @@ int tl_os_create(const char *path, unsigned mode) {
     return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
+FILE *tl_os_temporary_file(void) {
+    return tmpfile();
+}
+
 int64_t tl_os_read(int descriptor, void *buffer, size_t size) {
     ssize_t count = 0;
     do count = read(descriptor, buffer, size);
@@ -127,6 +131,10 @@ char *tl_os_real_path(const char *path) {
 size_t tl_os_folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+bool tl_os_is_local_absolute_path(const char *path) {
+    return path[0] == '/';
 }
 
 tl_os_folder *tl_os_open_folder(const char *path) {

@@ -2,8 +2,15 @@
 
 #include <locale.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#define UTF8_LOCALE "UTF-8"
+#else
+#define UTF8_LOCALE "C.UTF-8"
+#endif
+
 tl_os_locale *tl_os_new_utf8_locale(void) {
-    return (tl_os_locale *)newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    return (tl_os_locale *)newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
 }
 
 void tl_os_free_locale(tl_os_locale *locale) {

@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+const bool tl_os_has_posix_shell = true;
+
 uint32_t tl_os_process_id(void) {
     return (uint32_t)getpid();
 }
@@ -19,6 +21,10 @@ void tl_os_survive_failed_writes(void) {
 }
 
 bool tl_os_is_terminal(int descriptor) {
+    return isatty(descriptor);
+}
+
+bool tl_os_enable_escapes(int descriptor) {
     return isatty(descriptor);
 }
 

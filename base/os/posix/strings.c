@@ -22,10 +22,3 @@ const void *tl_find_bytes(const void *bytes, size_t size, const void *wanted, si
 char *tl_cut_field(char **rest, const char *separators) {
     return strsep(rest, separators);
 }
-
-char *tl_cut_word(char **rest, const char *separators) {
-    char *word = NULL;
-    do word = strsep(rest, separators);
-    while (word && !*word);
-    return word;
-}

@@ -10,8 +10,13 @@ static int64_t read_clock(clockid_t clock) {
     return (int64_t)now.tv_sec * TL_NS_PER_SECOND + now.tv_nsec;
 }
 
+// The runtime stamps its events with the same clock.
 int64_t tl_os_monotonic_ns(void) {
+#ifdef __APPLE__
+    return read_clock(CLOCK_UPTIME_RAW);
+#else
     return read_clock(CLOCK_MONOTONIC);
+#endif
 }
 
 int64_t tl_os_unix_ns(void) {

@@ -24,16 +24,21 @@ uint64_t tl_block_signals(const sigset_t *set) {
     return bits;
 }
 
-void tl_restore_blocked_signals(const tl_signals *signals) {
+sigset_t tl_signals_blocked_before(const tl_signals *signals) {
     sigset_t before;
     sigemptyset(&before);
     for (int number = 1; number < NSIG; number++)
         if (signals->blocked_before >> (number - 1) & 1) sigaddset(&before, number);
+    return before;
+}
+
+void tl_restore_blocked_signals(const tl_signals *signals) {
+    sigset_t before = tl_signals_blocked_before(signals);
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 void tl_restore_signals(const tl_signals *signals) {
-    close(signals->source);
+    if (signals->source >= 0) close(signals->source);
     tl_restore_blocked_signals(signals);
 }
 

@@ -36,8 +36,6 @@ typedef struct {
 bool tl_find_elf_code(const tl_elf_file *file, uint64_t offset, uint64_t size, tl_elf_segment *segment);
 // Adds the file's functions, and keeps `symbols` in order. False when there is no memory.
 bool tl_add_elf_symbols(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols *symbols);
-// The same for the tables of virtual methods, each under the mangled name of its type.
-bool tl_add_elf_vtables(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols *symbols);
 void tl_sort_elf_symbols(tl_elf_symbols *symbols);
 // NULL for an address in no known function: in a stripped file, the nearest name would be a wrong one.
 const tl_elf_symbol *tl_elf_symbol_at(const tl_elf_symbols *symbols, uint64_t address);

@@ -1,7 +1,6 @@
-#include "readers/elf/elf_file.h"
+#include "recorder/kernel/elf_file.h"
 
 #include "base/text.h"
-#include "dotnet/native_aot.h"
 
 #include <gelf.h>
 #include <stdio.h>
@@ -75,20 +74,7 @@ void tl_sort_elf_symbols(tl_elf_symbols *symbols) {
     TL_SORT(symbols, compare_symbols);
 }
 
-static const char *function_name(const GElf_Sym *symbol, const char *name) {
-    return GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size ? name : "";
-}
-
-static const char *vtable_name(const GElf_Sym *symbol, const char *name) {
-    (void)symbol;
-    if (tl_starts_with(name, TL_STATICS_TYPE_PREFIX)) return name;
-    size_t digits = tl_starts_with(name, "_ZTV") ? strspn(name + strlen("_ZTV"), "0123456789") : 0;
-    return digits ? name + strlen("_ZTV") + digits : "";
-}
-
-// `name_of` gives an empty name for a symbol that is not wanted.
-static bool add_symbols(tl_arena *arena, const tl_elf_file *file,
-                        const char *(*name_of)(const GElf_Sym *, const char *), tl_elf_symbols *symbols) {
+bool tl_add_elf_symbols(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols *symbols) {
     GElf_Shdr header;
     GElf_Sym symbol;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
@@ -98,7 +84,7 @@ static bool add_symbols(tl_arena *arena, const tl_elf_file *file,
         for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
             const char *name =
                 symbol.st_shndx == SHN_UNDEF ? NULL : elf_strptr(file->elf, header.sh_link, symbol.st_name);
-            if (name && *(name = name_of(&symbol, name)) &&
+            if (name && *name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
                 !TL_PUSH(arena, symbols,
                          (tl_elf_symbol){symbol.st_value, symbol.st_size, name, rank_of(&symbol, name)}))
                 return false;
@@ -106,14 +92,6 @@ static bool add_symbols(tl_arena *arena, const tl_elf_file *file,
     }
     tl_sort_elf_symbols(symbols);
     return true;
-}
-
-bool tl_add_elf_symbols(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols *symbols) {
-    return add_symbols(arena, file, function_name, symbols);
-}
-
-bool tl_add_elf_vtables(tl_arena *arena, const tl_elf_file *file, tl_elf_symbols *symbols) {
-    return add_symbols(arena, file, vtable_name, symbols);
 }
 
 const tl_elf_symbol *tl_elf_symbol_at(const tl_elf_symbols *symbols, uint64_t address) {

@@ -1,0 +1,20 @@
+# Windows and macOS get one program that has all its libraries inside, and nothing else.
+find_path(LIBRARY_HEADERS zstd.h REQUIRED)
+target_include_directories(tracelift-core SYSTEM PUBLIC ${LIBRARY_HEADERS})
+target_compile_definitions(tracelift-core PUBLIC PCRE2_STATIC LIBARCHIVE_STATIC)
+foreach(name archive zstd z pcre2-8 jansson)
+    find_library(LIBRARY_${name} lib${name}.a REQUIRED)
+    target_link_libraries(tracelift-core PUBLIC ${LIBRARY_${name}})
+endforeach()
+
+if(WIN32)
+    add_executable(tracelift-static ${CMAKE_CURRENT_LIST_DIR}/windows_main.c)
+    # The stack is as large as on Linux. Without a time stamp, the same sources give the same file.
+    target_link_options(tracelift-static PRIVATE -static -Wl,--wrap=setlocale,--stack=8388608,--no-insert-timestamp)
+    target_link_libraries(tracelift-core PUBLIC ntdll)
+else()
+    add_executable(tracelift-static cli/main.c)
+endif()
+target_compile_options(tracelift-static PRIVATE ${TRACELIFT_WARNINGS})
+target_link_options(tracelift-static PRIVATE -s)
+target_link_libraries(tracelift-static PRIVATE tracelift-front-ends)
