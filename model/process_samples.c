@@ -15,3 +15,14 @@ bool tl_usage_of_process(const tl_process_samples *samples, tl_process_usage *us
                                     : TL_MAX(last->throttled_ns - first->throttled_ns, 0)};
     return true;
 }
+
+// Speeds add up over time, so the mean is harmonic. A probe that was interrupted then counts for little.
+double tl_mean_probe(const tl_process_samples *samples) {
+    double count = 0, speeds = 0;
+    TL_EACH(const tl_process_sample, sample, samples) {
+        if (sample->probe_ns <= 0) continue;
+        count++;
+        speeds += 1 / (double)sample->probe_ns;
+    }
+    return count ? count / speeds : 0;
+}

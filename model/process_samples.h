@@ -19,7 +19,8 @@
     X(memory_used)          /* By that whole group. */ \
     X(cpu_limit_millicores) \
     X(throttled_ns)         /* How long that limit has held the group back, since the group began. */ \
-    X(before_snapshot)      /* 1 just before a heap snapshot, whose own buffer swells the sizes for a while. */
+    X(before_snapshot)      /* 1 just before a heap snapshot, whose own buffer swells the sizes for a while. */ \
+    X(probe_ns)             /* How long a fixed piece of work took on a core that the process was using. */
 // clang-format on
 
 #define TL_PROCESS_MEMBER(name) int64_t name;
@@ -37,3 +38,5 @@ typedef struct {
 
 // False unless two samples have CPU times.
 bool tl_usage_of_process(const tl_process_samples *samples, tl_process_usage *usage);
+// The speed probe's time at the machine's mean speed; 0 if there is none.
+double tl_mean_probe(const tl_process_samples *samples);

@@ -68,7 +68,7 @@ static bool begin(tl_recorder *recorder) {
         (!recorder->is_child && !tl_open_children(&recorder->children)))
         return false;
     recorder->status->uses_kernel_sampler = recorder->streams.sampler;
-    recorder->monitor = tl_start_monitor(&target->process, options->recording.folder);
+    recorder->monitor = tl_start_monitor(&target->process, options->recording.folder, launched);
     recorder->names_due = launched ? MILLISECONDS(FIRST_NAMES_MS) : 0;
     recorder->snapshot_due = !options->heap_every ? TL_NEVER : launched ? options->heap_every : 0;
     if (launched) tl_report_phase(recorder, TL_RECORD_STARTED);

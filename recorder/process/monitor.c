@@ -86,11 +86,12 @@ static void *keep_sampling(void *context) {
     }
 }
 
-tl_monitor *tl_start_monitor(const tl_process *process, const char *folder) {
+tl_monitor *tl_start_monitor(const tl_process *process, const char *folder, bool measures_speed) {
     tl_monitor *monitor = malloc(sizeof *monitor);
     if (!monitor) return NULL;
     open_monitor(process, folder, monitor);
     add_sample(monitor, false);
+    monitor->probe.measures_speed = measures_speed;
     monitor->stop_latch = tl_new_latch();
     if (monitor->stop_latch >= 0) monitor->thread = tl_os_start_thread(keep_sampling, monitor);
     return monitor;
@@ -102,6 +103,7 @@ void tl_stop_monitor(tl_monitor *monitor) {
         tl_set_latch(monitor->stop_latch);
         tl_os_join(monitor->thread);
     }
+    monitor->probe.measures_speed = false; // It would move the caller's thread.
     add_sample(monitor, false);
     close_monitor(monitor);
     free(monitor);

@@ -7,7 +7,7 @@
 typedef struct tl_monitor tl_monitor;
 
 // Takes one sample now, and more on a thread of its own until it is stopped. NULL if it cannot.
-tl_monitor *tl_start_monitor(const tl_process *process, const char *folder);
+tl_monitor *tl_start_monitor(const tl_process *process, const char *folder, bool measures_speed);
 // Takes a last sample, and frees the monitor, which may be NULL.
 void tl_stop_monitor(tl_monitor *monitor);
 void tl_sample_before_snapshot(const tl_process *process, const char *folder);

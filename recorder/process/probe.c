@@ -1,6 +1,7 @@
 #include "recorder/process/probe.h"
 
 #include "base/os/time.h"
+#include "recorder/process/speed_probe.h"
 
 enum {
     KB = 1024
@@ -8,7 +9,7 @@ enum {
 
 tl_probe tl_new_probe(tl_arena *arena, const tl_process *process) {
     return (tl_probe){*process, tl_find_cgroup(arena, TL_KERNEL_FOLDERS, process->pid, "memory"),
-                      tl_find_cgroup(arena, TL_KERNEL_FOLDERS, process->pid, "cpu")};
+                      tl_find_cgroup(arena, TL_KERNEL_FOLDERS, process->pid, "cpu"), false};
 }
 
 static int64_t size_in(const char *status, const char *key) {
@@ -34,6 +35,7 @@ bool tl_probe_process(const tl_probe *probe, tl_arena *scratch, tl_process_sampl
                                   .memory_limit = memory.limit,
                                   .memory_used = memory.used,
                                   .cpu_limit_millicores = cpu.millicores,
-                                  .throttled_ns = cpu.throttled_ns};
+                                  .throttled_ns = cpu.throttled_ns,
+                                  .probe_ns = probe->measures_speed ? tl_probe_speed(pid, stat.threads) : -1};
     return sample->resident_bytes >= 0;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     tl_process process;
     tl_cgroup memory_group, cpu_group; // Only Linux has them.
+    bool measures_speed;               // Only on Linux: see speed_probe.h.
 } tl_probe;
 
 tl_probe tl_new_probe(tl_arena *arena, const tl_process *process);

@@ -20,6 +20,7 @@ enum {
     SYSTEM_FIELD = 15,
     THREADS_FIELD = 20,
     START_FIELD = 22,
+    CORE_FIELD = 39,
     EXIT_FIELD = 52
 };
 
@@ -37,21 +38,33 @@ static void read_stat_field(int field, const char *text, tl_proc_stat *stat) {
     if (field == SYSTEM_FIELD) stat->system_ns = number * tick;
     if (field == THREADS_FIELD) stat->threads = (int)number;
     if (field == START_FIELD) stat->start_ticks = (uint64_t)number;
+    if (field == CORE_FIELD) stat->core = (int)number;
     if (field == EXIT_FIELD) stat->exit_status = (int)number;
 }
 
-bool tl_read_last_proc_stat(int pid, tl_proc_stat *stat) {
+static bool read_stat(const char *path, tl_proc_stat *stat) {
     char text[1280];
-    int descriptor = open(tl_proc_file(pid, "stat").text, O_RDONLY | O_CLOEXEC);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return false;
     ssize_t size = read(descriptor, text, sizeof text - 1);
     close(descriptor);
     text[size > 0 ? size : 0] = '\0';
-    const char *at = strrchr(text, ')'); // The name before it may hold anything.
-    *stat = (tl_proc_stat){.exit_status = -1};
+    const char *name = strchr(text, '('), *at = strrchr(text, ')'); // The name may hold anything.
+    *stat = (tl_proc_stat){.core = -1, .exit_status = -1};
+    if (name && at) snprintf(stat->name, sizeof stat->name, "%.*s", (int)(at - name - 1), name + 1);
     int field = STATE_FIELD;
     while (at && (at = strchr(at, ' '))) read_stat_field(field++, ++at, stat);
     return field > START_FIELD;
+}
+
+bool tl_read_last_proc_stat(int pid, tl_proc_stat *stat) {
+    return read_stat(tl_proc_file(pid, "stat").text, stat);
+}
+
+bool tl_read_thread_stat(int pid, int thread, tl_proc_stat *stat) {
+    tl_proc_path path;
+    snprintf(path.text, sizeof path.text, "/proc/%d/task/%d/stat", pid, thread);
+    return read_stat(path.text, stat);
 }
 
 bool tl_read_proc_stat(int pid, tl_proc_stat *stat) {

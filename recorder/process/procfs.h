@@ -4,8 +4,9 @@
 #include "base/text.h"
 
 typedef struct {
-    char state;
+    char name[16], state;
     int parent, threads;
+    int core;             // Where it last ran.
     uint64_t start_ticks; // Since boot. With the id, it identifies the process.
     int64_t user_ns, system_ns;
     int exit_status; // As from waitpid(), once it has ended.
@@ -20,6 +21,7 @@ tl_proc_path tl_proc_file(int pid, const char *name);
 bool tl_read_proc_stat(int pid, tl_proc_stat *stat);
 // The same, but true while the exit status is left.
 bool tl_read_last_proc_stat(int pid, tl_proc_stat *stat);
+bool tl_read_thread_stat(int pid, int thread, tl_proc_stat *stat);
 
 static inline bool tl_is_stopped_state(char state) {
     return state == 'T' || state == 't';

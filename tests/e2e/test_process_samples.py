@@ -92,3 +92,21 @@ def test_the_recorder_samples_what_the_program_measures(tracelift, puppet, tmp_p
         rows = [row for row in csv.DictReader(file) if row["before_snapshot"] == "1"]
     first, second = (int(row["anonymous_bytes"]) for row in rows)
     assert 48e6 < second - first < 100e6
+
+
+def speed_probes(folder):
+    with (folder / "process.csv").open() as file:
+        return [int(row["probe_ns"]) for row in csv.DictReader(file) if row["probe_ns"]]
+
+
+def test_the_machines_speed_is_probed_only_beside_a_launched_program(tracelift, dotnet, tmp_path):
+    program = dotnet.build("puppet")
+    tracelift("record", "-o", tmp_path / "launched", "--", *program.command("burn 400"), stdin=b"")
+    probes = speed_probes(tmp_path / "launched")
+    assert len(probes) >= 3
+    assert 200 < min(probes) < 1_000_000
+    with program.start() as target:
+        run = start_recording(tracelift, tmp_path / "attached", "-p", target.pid)
+        target.ask("burn 200")
+    run.finish()
+    assert speed_probes(tmp_path / "attached") == []
