@@ -195,7 +195,7 @@ def test_closures_survive_a_rebuild(tracelift, dotnet, tmp_path, language, renam
 
 def test_a_doubled_allocation_rate_and_a_new_leak(tracelift, dotnet, tmp_path):
     program = dotnet.build("puppet")
-    for side, kilobytes, links in (("base", 50_000, 1000), ("new", 100_000, 21_000)):
+    for side, kilobytes, links in (("base", 3_000_000, 1000), ("new", 6_000_000, 21_000)):
         with program.start() as target:
             folder = tmp_path / side
             target.ask(f"grow {links}")
@@ -206,8 +206,8 @@ def test_a_doubled_allocation_rate_and_a_new_leak(tracelift, dotnet, tmp_path):
     flags = ["--metric", "alloc", "--normalize", "none"]
     result = tracelift.json("diff", tmp_path / "base/alloc", tmp_path / "new/alloc", *flags)
     assert changed(result) == {"Puppet.Allocate": "regressed"}
-    # 500 and 1,000 random samples give their ratio a standard error of 0.11.
-    assert result["total"]["change"] == pytest.approx(1, abs=0.4)
+    # 30,000 and 60,000 random samples give their ratio a standard error of 0.014.
+    assert result["total"]["change"] == pytest.approx(1, abs=0.06)
 
     result = tracelift.json("diff", tmp_path / "base/heap", tmp_path / "new/heap")
     link = result["types"][0]
