@@ -8,16 +8,23 @@
 #include "library/catalogue_state.h"
 #include "library/children.h"
 #include "library/heaps.h"
+#include "library/process_samples.h"
 #include "library/siblings.h"
 
 // Of the error rate, where totals besides the metric's count too.
 static const double FURTHER_TOTALS_SHARE = 0.2;
 
 typedef struct {
+    const char *name;
+    double probe; // Of its recording.
+} probed_capture;
+
+typedef struct {
     tl_arena *arena;
     const tl_comparison_request *request;
     tl_catalogue *sides[TL_SIDES];
     bool ran_to_exit[TL_SIDES]; // Every recording is of a program from its start to its exit.
+    TL_ARRAY(probed_capture) probed[TL_SIDES];
 } comparer;
 
 static bool has_further_totals(const tl_comparison_request *request) {
@@ -70,6 +77,17 @@ static bool stands_for_recording(const tl_catalogue *side, size_t index) {
     return true;
 }
 
+// A query may free the catalogue's entries, so this is taken from them first.
+static bool note_recordings(comparer *self, int side) {
+    self->ran_to_exit[side] = did_all_run_to_exit(self->sides[side]);
+    TL_EACH(tl_catalogue_entry *const, entry, &self->sides[side]->entries) {
+        tl_process_samples samples = tl_process_samples_of(self->sides[side], (*entry)->recording);
+        probed_capture capture = {tl_copy_string(self->arena, (*entry)->name), tl_mean_probe(&samples)};
+        if (!capture.name || !TL_PUSH(self->arena, &self->probed[side], capture)) return false;
+    }
+    return true;
+}
+
 static bool open_side(comparer *self, int side, unsigned needs) {
     if (self->sides[side]) return true;
     tl_open_options options = self->request->sides[side];
@@ -79,9 +97,8 @@ static bool open_side(comparer *self, int side, unsigned needs) {
         options.details |= tl_details_for(TL_METRIC_CPU) | tl_details_for(TL_METRIC_ALLOC);
         options.is_long_lived = true;
     }
-    if (!(self->sides[side] = tl_open_catalogue(self->arena->diag, &options))) return false;
-    self->ran_to_exit[side] = did_all_run_to_exit(self->sides[side]);
-    return true;
+    return (self->sides[side] = tl_open_catalogue(self->arena->diag, &options)) &&
+           note_recordings(self, side);
 }
 
 static bool summarize_side(comparer *self, int side, tl_heap_history *summaries) {
@@ -137,6 +154,29 @@ static bool fail_for_want_of_data(const comparer *self) {
                    : TL_FAIL(self->arena->diag, nothing_to_compare, path);
 }
 
+// 0 if its recording has none.
+static double probe_of(const comparer *self, int side, const tl_part *part) {
+    TL_EACH(const probed_capture, capture, &self->probed[side]) {
+        if (strcmp(capture->name, part->name) == 0) return capture->probe;
+    }
+    return 0;
+}
+
+// A probe stands for a whole run, and says little about a machine of another kind.
+static bool add_probes(const comparer *self, const tl_profile profiles[TL_SIDES], tl_criteria *criteria) {
+    const tl_filter *filter = &self->request->profile.filter;
+    size_t count = profiles[TL_BASE].parts.count + profiles[TL_NEW_SIDE].parts.count;
+    if (criteria->design == TL_DESIGN_UNKNOWN || filter->from || filter->to != INT64_MAX ||
+        !profiles[TL_BASE].parts.count || !profiles[TL_NEW_SIDE].parts.count)
+        return true;
+    double *next = TL_NEW(self->arena, double, count);
+    criteria->probes = next;
+    for (int side = 0; next && side < TL_SIDES; side++) {
+        TL_EACH(const tl_part, part, &profiles[side].parts) *next++ = probe_of(self, side, part);
+    }
+    return next;
+}
+
 static bool judge_profiles(const comparer *self, const tl_profile profiles[TL_SIDES],
                            tl_comparison *comparison) {
     const tl_filter *filter = &self->request->profile.filter;
@@ -145,7 +185,8 @@ static bool judge_profiles(const comparer *self, const tl_profile profiles[TL_SI
                            filter->to == INT64_MAX;
     if (criteria.design == TL_DESIGN_UNKNOWN && is_all_the_work && tl_took_turns(profiles))
         criteria.design = TL_DESIGN_TURNS;
-    return tl_compare_profiles(self->arena, profiles, self->request->by, &criteria, comparison);
+    return add_probes(self, profiles, &criteria) &&
+           tl_compare_profiles(self->arena, profiles, self->request->by, &criteria, comparison);
 }
 
 // Adds its total, unless some recording lacks the metric. Its warnings would only repeat the first metric's.
@@ -177,7 +218,9 @@ static bool add_total_of(const comparer *self, tl_arena *scratch, tl_metric metr
 // Both commands did the same work, so CPU time, allocated bytes and wall time all count.
 static bool judge_pairs(const comparer *self, tl_arena *scratch, const tl_profile profiles[TL_SIDES],
                         tl_comparison *comparison) {
-    tl_criteria first = self->request->criteria, further = first;
+    tl_criteria first = self->request->criteria;
+    if (!add_probes(self, profiles, &first)) return false;
+    tl_criteria further = first;
     tl_metric other = profiles->metric == TL_METRIC_ALLOC ? TL_METRIC_CPU : TL_METRIC_ALLOC;
     tl_further_total elapsed = {.kind = TL_TOTAL_ELAPSED, .metric = TL_METRIC_WALL};
     tl_culprit culprit = {0};

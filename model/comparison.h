@@ -43,14 +43,17 @@ typedef struct {
     double threshold;      // The smallest change that matters, as a fraction of the row,
     double min_cost;       // and as a fraction of the total.
     double error_rate;     // The part of TL_ERROR_RATE that this comparison may spend.
-    bool includes_jit;     // The time of the JIT and the loader counts like any other.
+    // The time of the recorder's speed probe, or 0, in each base recording and then each new one. May be
+    // NULL.
+    const double *probes;
+    bool includes_jit; // The time of the JIT and the loader counts like any other.
 } tl_criteria;
 
 // Changes are fractions: 0.3 is 30% more, and -1 is gone. Growth from nothing is infinite, and an interval's
 // ends are NaN where there is none. The change and the cost always follow from the two amounts.
 typedef struct {
     double amounts[TL_SIDES]; // In the metric's weights, normalised; the mean of a side's recordings.
-    double recorded_new;      // The new amount before the drift was taken out of it.
+    double recorded_new;      // The new amount before the drift or the machine's speed was taken out.
     double change, low, high, cost;
     bool is_relative; // The drift was taken out.
     tl_verdict verdict;
@@ -146,6 +149,9 @@ typedef struct {
     tl_culprit culprit;
     tl_change whole; // The whole program.
     double drift; // The change of the reference: the rest of the program, which relative changes leave out.
+    // By how much the machine's speed alone made the new side slower, which `whole` leaves out; NaN if
+    // unknown.
+    double machine_slowdown;
     // The culprit first, then those that agree with the verdict, the other changed ones, the rest and the
     // small; each by cost.
     tl_comparison_rows rows;  // Their amounts leave out callees.

@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/fairness.h"
 #include "analyzer/compare/inference/changes.h"
+#include "analyzer/compare/inference/machine_speed.h"
 #include "analyzer/compare/inference/verdict.h"
 #include "analyzer/profile/categories.h"
 #include "base/units.h"
@@ -120,6 +121,7 @@ static bool list_apart(const comparer *self) {
         if ((kind == TL_TOTAL_TRACER ? fmin(base, new) : fmax(base, new)) <= 0) continue;
         tl_further_total total = {kind, self->comparison->merged->metric,
                                   tl_change_of_total(&estimate, self->criteria, 0, TL_ERROR_RATE)};
+        tl_note_recorded_total(design, &total.change);
         if (!TL_PUSH(self->arena, &self->comparison->apart, total)) return false;
     }
     return true;
@@ -133,6 +135,7 @@ static double divisor_of(const comparer *self, int side) {
 static bool weigh_merged_stacks(const comparer *self) {
     tl_comparison *comparison = self->comparison;
     double divisors[] = {divisor_of(self, TL_BASE), divisor_of(self, TL_NEW_SIDE)};
+    divisors[TL_NEW_SIDE] /= 1 + self->measurements.design.slowdown; // Stacks keep their amounts as recorded.
     comparison->recording_scale = divisors[TL_BASE] / (double)comparison->sides[TL_BASE].recordings;
     for (int side = 0; side < TL_SIDES; side++)
         comparison->stack_amounts[side] =
@@ -205,8 +208,12 @@ bool tl_compare_durations(tl_arena *scratch, const tl_profile profiles[TL_SIDES]
     double *nanoseconds = measurements.seconds;
     for (size_t i = 0; i < tl_recording_count(&measurements.design); i++) nanoseconds[i] *= TL_NS_PER_SECOND;
     measurements.design.assumed_noise = ASSUMED_TIME_NOISE;
+    if (criteria->probes && !tl_allow_for_speed(scratch, &measurements.design, nanoseconds, criteria->probes,
+                                                criteria->error_rate))
+        return false;
     tl_series series = {.amounts = nanoseconds, .references = measurements.design.divisors};
     tl_estimate estimate = tl_estimate_of(&measurements.design, &series);
     *change = tl_change_of_total(&estimate, criteria, 0, criteria->error_rate);
+    tl_note_recorded_total(&measurements.design, change);
     return true;
 }

@@ -73,6 +73,41 @@ def test_every_total_counts(tracelift, tmp_path, new, verdict, summary):
     assert totals(result).keys() == {"wall", "alloc"}
 
 
+def write_pairs_on_an_unsteady_machine(folder, work):
+    """A base recording takes 200 ms times its machine's slowness, and a new one `work` times that."""
+    slowness = {"base": (1, 1.3, 0.8, 1.1, 0.8), "new": (1.4, 0.9, 1.2, 1, 1.5)}
+    write_pairs(folder, pairs=0)
+    for side, factor in (("base", 1), ("new", work)):
+        for number, slow in enumerate(slowness[side]):
+            (recording := folder / side / str(number)).mkdir(parents=True)
+            script = Script(process_id=100 * len(side) + number)
+            script.ticks(round(200 * slow * factor), "Main Render")
+            script.save(recording / "trace.nettrace")
+            # The probe is twice as sensitive as the program, and one was interrupted.
+            probes = [round(5000 * slow**2)] * 99 + [9_000_000]
+            lines = (f"{time},{probe}\n" for time, probe in enumerate(probes))
+            (recording / "process.csv").write_text("clock_ns,probe_ns\n" + "".join(lines))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("work", "verdict"),
+    [(1, "unchanged"), (1.1, "regressed"), (0.9, "inconclusive"), (0.7, "improved")],
+)
+def test_the_machines_speed_is_taken_out_of_the_totals(tracelift, tmp_path, work, verdict):
+    """The new side's machine is 20% slower, so a tenth less work still makes a total that rose."""
+    result = tracelift.json("diff", write_pairs_on_an_unsteady_machine(tmp_path, work))
+    total = result["total"]
+    assert result["verdict"] == verdict
+    assert result["machine_slowdown"] == pytest.approx(0.2, abs=0.005)
+    assert (total["base"], total["new"]) == pytest.approx((200, 200 * work), rel=0.01)
+    assert total["new_recorded"] == pytest.approx(240 * work, rel=0.01)
+    assert result["functions"][0]["new_recorded"] == pytest.approx(total["new_recorded"])
+    assert "at equal machine speed" in tracelift("diff", tmp_path).stdout
+    next(tmp_path.glob("new/*/process.csv")).unlink()
+    assert tracelift.json("diff", tmp_path)["machine_slowdown"] is None
+
+
 def test_stored_options_hold_unless_others_are_typed(tracelift, tmp_path):
     options = [{"name": "threshold", "value": "50"}, {"name": "include-jit", "value": None}]
     folder = write_pairs(tmp_path, {"cpu": 240}, options=options)

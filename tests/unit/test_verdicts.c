@@ -33,6 +33,9 @@ typedef struct {
     tl_design_kind design;
     size_t recordings; // 0 for five.
     tl_compared by;
+    // The recorder's speed probe follows the machine's speed to this power, with 2% of noise; 0 for no probe.
+    double probe_power;
+    double probe_bias; // The new build itself slows the probe by this much.
 } experiment;
 
 static double uniform(uint64_t *seed) {
@@ -46,6 +49,7 @@ static double normal(uint64_t *seed) {
 
 static uint32_t add_frame(tl_profile *profile, char *word) {
     const char *name = tl_cut_field(&word, ":");
+    if (strcmp(name, "[no_stack]") == 0) name = TL_NO_STACK_FRAME;
     tl_category category = strncmp(name, "lib.", 4) == 0   ? TL_CATEGORY_PACKAGE
                            : strncmp(name, "jit.", 4) == 0 ? TL_CATEGORY_JIT
                            : strcmp(name, "[kernel]") == 0 ? TL_CATEGORY_KERNEL
@@ -97,10 +101,18 @@ static tl_comparison run_once(tl_arena *arena, const experiment *setup, double e
                             .min_cost = 0.01,
                             .error_rate = TL_ERROR_RATE * error_share};
     tl_profile sides[] = {tl_profile_new(arena, TL_METRIC_CPU), tl_profile_new(arena, TL_METRIC_CPU)};
-    for (size_t i = 0; i < (setup->recordings ? setup->recordings : 5); i++)
-        for (int side = 0; side < TL_SIDES; side++)
-            add_recording(&sides[side], setup->programs[side],
-                          exp(setup->speed_noise * normal(&seed)) * (1 + side * setup->slowdown), &seed);
+    size_t count = setup->recordings ? setup->recordings : 5;
+    double *probes = TL_NEW(arena, double, TL_SIDES *count);
+    criteria.probes = probes;
+    for (size_t i = 0; i < count; i++) {
+        for (int side = 0; side < TL_SIDES; side++) {
+            double speed = exp(setup->speed_noise * normal(&seed)) * (1 + side * setup->slowdown);
+            add_recording(&sides[side], setup->programs[side], speed, &seed);
+            if (setup->probe_power == 0) continue;
+            probes[(size_t)side * count + i] =
+                pow(speed, setup->probe_power) * exp(0.02 * normal(&seed)) * (1 + side * setup->probe_bias);
+        }
+    }
     tl_comparison result;
     CU_ASSERT_FATAL(tl_compare_profiles(arena, sides, setup->by, &criteria, &result));
     return result;
@@ -108,6 +120,7 @@ static tl_comparison run_once(tl_arena *arena, const experiment *setup, double e
 
 static void check_figures(const tl_comparison *result) {
     CU_ASSERT(result->verdict != TL_IMPROVED || result->whole.change <= 0);
+    CU_ASSERT(result->verdict != TL_IMPROVED || result->whole.recorded_new <= result->whole.amounts[TL_BASE]);
     TL_EACH(const tl_comparison_row, row, &result->rows) {
         const tl_change *own = &row->own;
         CU_ASSERT(own->cost == own->amounts[TL_NEW_SIDE] - own->amounts[TL_BASE]);
@@ -280,6 +293,47 @@ static void a_slower_machine_is_no_regression_unless_the_sides_took_turns(void) 
     CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] == TRIALS);
 }
 
+static void the_speed_probe_shows_a_slowdown_that_the_machines_noise_hides(void) {
+    const place *base = THREE(1200, 600, 200), *slow = THREE(1380, 690, 230);
+    experiment setup = {.programs = {base, slow}, .speed_noise = 0.15, .design = TL_DESIGN_TURNS};
+    CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] <= 30);
+    setup.probe_power = 1.5;
+    CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] >= 90);
+    setup.programs[TL_NEW_SIDE] = base;
+    setup.slowdown = 0.15;
+    CU_ASSERT(repeat(setup, "").changed <= 7);
+}
+
+static void a_speed_probe_that_tells_nothing_does_no_harm(void) {
+    const place *base = THREE(1200, 600, 200);
+    int alarms = 0;
+    for (size_t recordings = 4; recordings <= 6; recordings++)
+        for (tl_design_kind design = TL_DESIGN_TURNS; design <= TL_DESIGN_PAIRS; design++)
+            alarms += repeat((experiment){{base, base}, 0.1, 0, design, recordings, .probe_power = 1e-9}, "")
+                          .changed;
+    CU_ASSERT(alarms <= 6 * 5);
+    // On a steady machine, a build that slows the probe too is still slower.
+    experiment setup = {
+        {base, THREE(1440, 720, 240)}, .design = TL_DESIGN_TURNS, .probe_power = 1, .probe_bias = 0.2};
+    CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] >= 95);
+}
+
+static void what_has_no_stack_decides_nothing(void) {
+    const place *root = PROGRAM(AT("Main:1 Query", 900), AT("Main:2 Sleep", 600));
+    const place *user = PROGRAM(AT("[no_stack]", 900), AT("Main:2 Sleep", 600));
+    const place *parked = PROGRAM(AT("[no_stack]", 1900), AT("Main:2 Sleep", 600));
+    for (tl_design_kind design = TL_DESIGN_UNKNOWN; design <= TL_DESIGN_VOUCHED; design++) {
+        CU_ASSERT(repeat((experiment){{root, user}, 0.02, .design = design}, "").changed == 0);
+        CU_ASSERT(repeat((experiment){{user, root}, 0.02, .design = design}, "").changed == 0);
+        CU_ASSERT(repeat((experiment){{root, parked}, 0.02, .design = design}, "").changed == 0);
+    }
+    CU_ASSERT(test_warned("STACKS_DIFFER"));
+    const place *slow = PROGRAM(AT("[no_stack]", 900), AT("Main:2 Sleep", 3000));
+    CU_ASSERT(
+        repeat((experiment){{root, slow}, 0.02, .design = TL_DESIGN_VOUCHED}, "").verdicts[TL_REGRESSED] >=
+        95);
+}
+
 static void the_jit_is_reported_apart(void) {
     experiment setup = {.programs = {PROGRAM(AT("Main Work", 2000), AT("Main Work jit.compile", 300)),
                                      PROGRAM(AT("Main Work", 2000), AT("Main Work jit.compile", 900))},
@@ -359,6 +413,9 @@ SUITE(verdicts) {
     RUN(refactorings_are_no_regression);
     RUN(erratic_functions_hide_no_regression);
     RUN(a_slower_machine_is_no_regression_unless_the_sides_took_turns);
+    RUN(the_speed_probe_shows_a_slowdown_that_the_machines_noise_hides);
+    RUN(a_speed_probe_that_tells_nothing_does_no_harm);
+    RUN(what_has_no_stack_decides_nothing);
     RUN(the_jit_is_reported_apart);
     RUN(kernel_time_on_one_side_counts_only_if_they_took_turns);
     RUN(approximate_lines_decide_nothing);

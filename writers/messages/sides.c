@@ -73,6 +73,10 @@ TL_ERROR(command_outlasts_budget, OTHER,
 TL_ERROR(command_is_not_dotnet, UNSUPPORTED_RUNTIME,
          "the {side} command ended without starting a .NET program to record. Its output is in {log}.");
 TL_ERROR(no_pair_recorded, NO_DATA, "the comparison was stopped before both commands had run once.");
+TL_WARNING(
+    side_lacks_stacks, STACKS_DIFFER,
+    "more of the {side} side has no stack, so only changes of twice that amount count. Record both sides "
+    "as the same user, with the same options, to compare all of it.");
 TL_WARNING(kernel_time_on_one_side, KERNEL_TIME_DIFFERS,
            "only the {side} side has samples of the kernel, so they are left out. Record both sides as the "
            "same user, with the same tracelift, to compare them.");

@@ -50,6 +50,7 @@ static void json_totals(tl_json *json, const char *key, const tl_comparison *com
                        comparison->normalization == TL_PER_TOTAL ? "share"
                                                                  : tl_metric_describe(total->metric)->unit);
         json_change(json, &unit, &total->change);
+        tl_json_number(json, "new_recorded", tl_in_json_unit(&unit, total->change.recorded_new));
         tl_json_string(json, "verdict", tl_verdict_name(total->change.verdict));
         tl_json_end_object(json);
     }
@@ -110,11 +111,13 @@ static void write_json(const tl_printer *printer, const tl_comparison *compariso
     json_settings(&json, comparison);
     tl_json_begin_object(&json, "total");
     json_change(&json, comparison, &comparison->whole);
+    tl_json_number(&json, "new_recorded", tl_in_json_unit(comparison, comparison->whole.recorded_new));
     tl_json_string(&json, "verdict", tl_verdict_name(comparison->whole.verdict));
     tl_json_end_object(&json);
     json_totals(&json, "totals", comparison, &comparison->totals);
     json_totals(&json, "apart", comparison, &comparison->apart);
     tl_json_number(&json, "drift", comparison->drift);
+    tl_json_number(&json, "machine_slowdown", comparison->machine_slowdown);
     tl_json_table(&json, "calls", &calls);
     tl_json_table(&json, key, &rows);
     tl_json_unsigned(&json, "rows_left_out", comparison->rows.count - tl_row_count(&rows));
@@ -145,6 +148,15 @@ static void write_total(const tl_printer *printer, const tl_comparison *comparis
                   comparison->design == TL_DESIGN_TURNS
                       ? " They ran in turns, from start to exit, so the total counts."
                       : "");
+}
+
+static void write_machine_speed(const tl_printer *printer, const tl_comparison *comparison) {
+    if (isnan(comparison->machine_slowdown)) return;
+    tl_write_note(
+        printer,
+        "That is at equal machine speed. As recorded the new side took %s, with %s from the machine.",
+        tl_show_amount(comparison, comparison->whole.recorded_new).text,
+        tl_show_change(comparison->machine_slowdown).text);
 }
 
 static void write_totals(const tl_printer *printer, const char *lead, const tl_comparison *comparison,
@@ -202,6 +214,7 @@ void tl_write_comparison(const tl_printer *printer, const tl_comparison *compari
     tl_write_heading(printer, "%s: %s", verdicts[comparison->verdict], summary);
     if (advice) tl_write_note(printer, "%s", advice);
     write_total(printer, comparison);
+    write_machine_speed(printer, comparison);
     write_totals(printer, "", comparison, &comparison->totals);
     write_tables(printer, comparison, rows);
 }

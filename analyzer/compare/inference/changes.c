@@ -1,5 +1,7 @@
 #include "analyzer/compare/inference/changes.h"
 
+#include "analyzer/compare/inference/missing_stacks.h"
+
 #include <math.h>
 
 static tl_change change_with(const tl_estimate *estimate, tl_interval interval) {
@@ -45,10 +47,17 @@ tl_change tl_change_of_total(const tl_estimate *estimate, const tl_criteria *cri
     return change;
 }
 
+void tl_note_recorded_total(const tl_design *design, tl_change *total) {
+    total->recorded_new = tl_as_recorded(design, total->amounts[TL_NEW_SIDE]);
+    if (total->verdict == TL_IMPROVED && total->recorded_new > total->amounts[TL_BASE])
+        total->verdict = TL_INCONCLUSIVE;
+}
+
 static tl_change judged_change(const tl_study *study, const tl_estimate *estimate, double alpha) {
     tl_interval interval = tl_interval_of(estimate, alpha);
     tl_change change = change_with(estimate, interval);
     double size = fabs(change.cost), least = tl_least_cost(study, estimate);
+    change.recorded_new = tl_as_recorded(&study->measurements->design, change.recorded_new);
     if (size > interval.margin && size >= least)
         change.verdict = direction_of(&change);
     else if (interval.margin == 0 || is_within(&change, study->criteria->threshold))
@@ -56,7 +65,7 @@ static tl_change judged_change(const tl_study *study, const tl_estimate *estimat
     return change;
 }
 
-tl_change tl_change_of_part(const tl_study *study, const tl_sums *sums, bool adjusts, double alpha) {
+static tl_change change_of_part(const tl_study *study, const tl_sums *sums, bool adjusts, double alpha) {
     tl_estimate amount = tl_estimate_amount(study, sums);
     bool is_share = study->criteria->normalization == TL_PER_TOTAL;
     if (!adjusts || !tl_has_rest(study, sums)) return judged_change(study, &amount, alpha);
@@ -68,7 +77,14 @@ tl_change tl_change_of_part(const tl_study *study, const tl_sums *sums, bool adj
         if (share.verdict != change.verdict) share.verdict = TL_INCONCLUSIVE;
         return share;
     }
-    change.recorded_new = amount.amounts[TL_NEW_SIDE];
+    change.recorded_new = tl_as_recorded(&study->measurements->design, amount.amounts[TL_NEW_SIDE]);
     change.is_relative = true;
+    return change;
+}
+
+tl_change tl_change_of_part(const tl_study *study, const tl_sums *sums, bool adjusts, double alpha) {
+    tl_change change = change_of_part(study, sums, adjusts, alpha);
+    if (tl_is_change(change.verdict) && tl_may_be_missing_stacks(study, sums))
+        change.verdict = TL_INCONCLUSIVE;
     return change;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/compare/inference/culprit.h"
 
 #include "analyzer/compare/inference/marking.h"
+#include "analyzer/compare/inference/missing_stacks.h"
 #include "analyzer/compare/lines.h"
 
 #include <math.h>
@@ -26,6 +27,7 @@ static double score_of(const tl_study *study, tl_program_part part, double cost)
     // A call or module that is the whole program explains nothing.
     if (study->is_relative && part.kind != TL_PART_FUNCTION && tl_is_nearly_all(study, sums)) return 0;
     if (is_partly_marked(study, &study->whole) && !is_partly_marked(study, sums)) return 0;
+    if (tl_may_be_missing_stacks(study, sums)) return 0;
     tl_estimate estimate = tl_estimate_part(study, sums);
     if (tl_cost_of(&estimate) / cost < LEAST_EXPLAINED || !tl_is_significant(&estimate, TL_ERROR_RATE))
         return 0;

@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/inference/call_sites.h"
 #include "analyzer/compare/inference/marking.h"
+#include "analyzer/compare/inference/missing_stacks.h"
 
 #include <math.h>
 
@@ -73,7 +74,7 @@ static bool examine(const tl_study *study, tl_program_part part, double alpha, f
     *found = (finding){.part = part, .sums = tl_unexplained(tl_sums_of(study, part))};
     if (study->is_relative && !tl_has_rest(study, &found->sums)) return false;
     found->estimate = tl_estimate_part(study, &found->sums);
-    return tl_stands_out(study, &found->estimate, alpha);
+    return tl_stands_out(study, &found->estimate, alpha) && !tl_may_be_missing_stacks(study, &found->sums);
 }
 
 static double size_of_change(const finding *found) {

@@ -78,6 +78,14 @@ static void observe_noise(const tl_design *design, const side_ratio sides[TL_SID
         estimate->covariance = residual_products(base, new) / (base->count - 1) / base->count;
 }
 
+// Fitting the machine's speed took one degree of freedom.
+static void allow_for_fit(const tl_design *design, tl_estimate *estimate) {
+    double factor = (1 + design->speed_doubt) * estimate->freedom / (estimate->freedom - 1);
+    for (int i = 0; i < TL_SIDES; i++) estimate->observed[i] *= factor;
+    estimate->covariance *= factor;
+    estimate->freedom--;
+}
+
 tl_estimate tl_estimate_of(const tl_design *design, const tl_series *series) {
     double divisor = tl_side_sum(design, design->divisors, TL_BASE);
     double scale = divisor > 0 ? tl_side_sum(design, series->references, TL_BASE) / divisor : 1;
@@ -91,6 +99,7 @@ tl_estimate tl_estimate_of(const tl_design *design, const tl_series *series) {
         if (!has_repeats) estimate.counting[i] += tl_square(design->assumed_noise * estimate.amounts[i]);
     }
     if (has_repeats) observe_noise(design, sides, &estimate);
+    if (design->has_speed && series->references == design->divisors) allow_for_fit(design, &estimate);
     return estimate;
 }
 

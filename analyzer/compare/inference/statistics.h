@@ -13,6 +13,11 @@ typedef struct {
     bool is_paired;
     double assumed_noise; // The relative deviation between recordings, where neither side has two.
     double *divisors;     // Per recording: what amounts are per, such as 1, its seconds or its work.
+
+    // Set where the divisors also hold the machine's speed: see machine_speed.h.
+    bool has_speed;
+    double slowdown;    // By how much that made the new side's amounts larger, as a fraction.
+    double speed_doubt; // By how much fitting it raises the variance of a change, as a fraction.
 } tl_design;
 
 static inline size_t tl_recording_count(const tl_design *design) {
@@ -25,6 +30,11 @@ static inline size_t tl_first_recording(const tl_design *design, int side) {
 
 static inline int tl_side_of(const tl_design *design, size_t recording) {
     return recording >= design->recordings[TL_BASE];
+}
+
+// An amount of the new side, with the machine's speed put back in.
+static inline double tl_as_recorded(const tl_design *design, double amount) {
+    return amount * (1 + design->slowdown);
 }
 
 double tl_side_sum(const tl_design *design, const double *per_recording, int side);

@@ -28,7 +28,8 @@ typedef struct {
 
     size_t counts[TL_PART_KINDS];
     tl_sums *sums[TL_PART_KINDS], whole;
-    uint32_t *modules;    // Of each function.
+    const tl_sums *stackless; // What has no stack, if the sides differ in that: see missing_stacks.h.
+    uint32_t *modules;        // Of each function.
     double *weights;      // In the reference, of each function's own amount; or without stacks of each row.
     uint32_t *last_seen;  // Per function: the observation that was last added to its call.
     double *spare_values; // Per recording.

@@ -2,7 +2,9 @@
 
 #include "analyzer/compare/inference/changes.h"
 #include "analyzer/compare/inference/culprit.h"
+#include "analyzer/compare/inference/machine_speed.h"
 #include "analyzer/compare/inference/marking.h"
+#include "analyzer/compare/inference/missing_stacks.h"
 #include "analyzer/compare/inference/reference.h"
 #include "analyzer/compare/inference/selection.h"
 #include "analyzer/compare/inference/tables.h"
@@ -45,11 +47,36 @@ static void choose_tests(judgement *self) {
     self->alpha = study->criteria->error_rate / (self->total_decides ? 2 : 1);
 }
 
+static bool allow_for_speed(const judgement *self) {
+    tl_measurements *measurements = self->study.measurements;
+    const double *probes = self->study.criteria->probes;
+    if (!self->total_decides || !measurements->follows_machine || !probes) return true;
+    bool ok = tl_allow_for_speed(self->study.arena, &measurements->design, self->study.whole.amounts, probes,
+                                 self->alpha);
+    self->comparison->machine_slowdown = measurements->design.has_speed ? measurements->design.slowdown : NAN;
+    return ok;
+}
+
+// Wrongly ruling a change out is no false alarm, so it has an error rate of its own, and can only be wrong on
+// one side (two one-sided tests).
+static tl_change judge_total(const judgement *self) {
+    const tl_study *study = &self->study;
+    const tl_measurements *measurements = study->measurements;
+    tl_estimate total = tl_estimate_amount(study, &study->whole);
+    double alpha = self->total_decides ? fmin(tl_one_sided_alpha(study), TL_ERROR_RATE) : self->alpha;
+    tl_change change = tl_change_of_total(&total, study->criteria, measurements->least_amount, alpha);
+    if (change.verdict != TL_UNCHANGED)
+        change = tl_change_of_total(&total, study->criteria, measurements->least_amount, self->alpha);
+    tl_note_recorded_total(&measurements->design, &change);
+    if (tl_is_change(change.verdict) && tl_may_be_missing_stacks(study, &study->whole))
+        change.verdict = TL_INCONCLUSIVE;
+    return change;
+}
+
 static void measure_total(const judgement *self) {
     const tl_study *study = &self->study;
-    tl_estimate total = tl_estimate_amount(study, &study->whole);
     tl_change *whole = &self->comparison->whole;
-    *whole = tl_change_of_total(&total, study->criteria, study->measurements->least_amount, self->alpha);
+    *whole = judge_total(self);
     if (study->criteria->normalization == TL_PER_TOTAL)
         *whole = (tl_change){.amounts = {whole->amounts[TL_BASE], whole->amounts[TL_NEW_SIDE]},
                              .recorded_new = whole->recorded_new,
@@ -60,9 +87,9 @@ static void measure_total(const judgement *self) {
 // A part that stands out only against the rest may have stood still while the rest moved. Good news needs
 // the total on its side. Bad news needs that, an edited call, or a sign that the part did not stand still.
 static bool is_corroborated(const judgement *self) {
-    double total = self->comparison->whole.cost;
-    if (self->cost < 0 || total >= 0) return self->cost * total >= 0;
-    if (self->selection.is_edited) return true;
+    const tl_change *whole = &self->comparison->whole;
+    if (self->cost < 0) return whole->cost <= 0 && whole->recorded_new <= whole->amounts[TL_BASE];
+    if (whole->cost >= 0 || self->selection.is_edited) return true;
     tl_estimate amount = tl_estimate_amount(&self->study, &self->selection.changed);
     bool may_be_other_machine = self->study.criteria->design == TL_DESIGN_UNKNOWN;
     return tl_cost_of(&amount) > self->cost / 2 ||
@@ -111,8 +138,10 @@ static bool measure_drift(const judgement *self) {
     tl_estimate drift = tl_estimate_amount(study, &reference);
     bool may_be_real =
         tl_is_change(self->comparison->whole.verdict) || study->criteria->design == TL_DESIGN_VOUCHED;
+    self->comparison->drift = study->measurements->design.slowdown;
     if (self->total_decides && may_be_real && tl_stands_out(study, &drift, self->alpha)) return false;
-    if (drift.amounts[TL_BASE] > 0) self->comparison->drift = tl_cost_of(&drift) / drift.amounts[TL_BASE];
+    double recorded = tl_as_recorded(&study->measurements->design, drift.amounts[TL_NEW_SIDE]);
+    if (drift.amounts[TL_BASE] > 0) self->comparison->drift = recorded / drift.amounts[TL_BASE] - 1;
     return true;
 }
 
@@ -270,11 +299,14 @@ bool tl_judge(tl_arena *arena, tl_arena *scratch, tl_measurements *measurements,
     comparison->threshold = criteria->threshold;
     comparison->min_cost = criteria->min_cost;
     comparison->confidence = 1 - TL_ERROR_RATE;
+    comparison->machine_slowdown = NAN;
     tl_set_divisors(measurements, criteria);
     if (!tl_begin_study(&self.study)) return false;
     choose_tests(&self);
-    measure_total(&self);
+    if (!allow_for_speed(&self)) return false;
     if (self.study.is_relative) tl_weigh_reference(&self.study);
+    tl_find_missing_stacks(&self.study);
+    measure_total(&self);
     if (!tl_select_changes(&self.study, self.alpha, &self.selection)) return false;
     look_for_change(&self);
     if (!describe_parts(&self)) return false;
