@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,7 @@ WORKLOADS = [
     Workload("settings", "libraries-cs", 1400, held_out=True),  # YamlDotNet, Json.NET
     Workload("crawler", "libraries-cs", 1400, held_out=True),  # AngleSharp, SharpZipLib
     Workload("orders", "libraries-fs", 4000, held_out=True),  # FSharp.Data, Noda Time
+    Workload("stocktake", "libraries-cs", 1400, held_out=True),  # CsvHelper, Fluid
 ]
 
 # Each kind of regression, with a dose large enough for a pilot run to time.
@@ -35,11 +37,13 @@ REGRESSIONS = list(PILOT_DOSES)
 # The function in which each is planted, as a pattern for `--focus`.
 PLANTED_IN = {
     "hot": r"(?i)\.checksum$",
-    "twice": r"(Catalog|Rules|Settings|Crawler|IWorkload)\.Read$",
-    "spread": r"(Catalog|Rules|Settings|Crawler|IWorkload)\.Write$",
+    "twice": r"(Catalog|Rules|Settings|Crawler|Stocktake|IWorkload)\.Read$",
+    "spread": r"(Catalog|Rules|Settings|Crawler|Stocktake|IWorkload)\.Write$",
     "alloc": r"(?i)\.remember$",
     "lock": r"(?i)\.visit$",
 }
+# These repeat the workload's own code, which gets faster as the run goes on.
+WARMING_UP = ["twice", "spread"]
 HARMLESS = ["same", "renamed", "extracted"]
 
 
@@ -61,7 +65,38 @@ def _cost_of_a_dose(program: dotnet.Program, workload: Workload, variant: str) -
     return float(cached_file(path, pilot).read_text())
 
 
-def command(program: dotnet.Program, workload: Workload, variant: str, size: float) -> list[str]:
+def _counted_time(tracelift: Path, program: dotnet.Program, name: str, rounds: int) -> float:
+    """The CPU time that a comparison counts, which is without the JIT's and the loader's."""
+    with tempfile.TemporaryDirectory() as folder:
+        record = [tracelift, "record", "-o", folder, "--", *program.command(name, rounds, "base", 0)]
+        subprocess.run(record, env={**os.environ, **program.sdk.env}, capture_output=True, check=True)
+        top = subprocess.check_output([tracelift, "top", folder, "--by", "category", "--json"])
+    rows = json.loads(top)["categories"]
+    return float(sum(row["self"] for row in rows if row["name"] not in ("jit", "loader")))
+
+
+def _cost_when_warm(tracelift: Path, program: dotnet.Program, workload: Workload) -> float:
+    """What a further round costs, over an average one.
+
+    The JIT takes as long to optimise a program however much work that does meanwhile. So work that
+    is added to every round costs only what it would at the end of the run.
+    """
+
+    def pilot(path: Path) -> None:
+        short, long, again = (
+            _counted_time(tracelift, program, workload.name, workload.rounds * times)
+            for times in (1, 4, 1)
+        )
+        path.write_text(json.dumps((2 * long / (short + again) - 1) / 3))
+
+    return float(cached_file(pool_folder(program) / f"{workload.name}-warm.json", pilot).read_text())
+
+
+def command(
+    tracelift: Path, program: dotnet.Program, workload: Workload, variant: str, size: float
+) -> list[str]:
     """Runs a variant. A regression adds `size` of the workload's time."""
     dose = size / _cost_of_a_dose(program, workload, variant) if variant in REGRESSIONS else 0
+    if variant in WARMING_UP:
+        dose /= _cost_when_warm(tracelift, program, workload)
     return program.command(workload.name, workload.rounds, variant, f"{dose:.4f}")

@@ -171,7 +171,7 @@ def run_workloads(bench: Bench) -> None:
     for workload in workloads.WORKLOADS:
         program = bench.workload(workload.project)
         variants = ["base", *workloads.HARMLESS, *workloads.REGRESSIONS]
-        commands = {name: workloads.command(program, workload, name, SIZE) for name in variants}
+        commands = {name: workloads.command(bench.tracelift, program, workload, name, SIZE) for name in variants}
         for load in LOADS:
             pool = workloads.pool_folder(program) / f"{workload.name}-{load}"
             counts = tally_workload(

@@ -77,3 +77,23 @@ class Crawler : IWorkload
         return Convert.ToBase64String(packed.ToArray());
     }
 }
+
+class Stocktake : IWorkload
+{
+    readonly string csv = "Name,Stock,Price\n" + Item.Lines(400, i => $"\"part {i}\",{i * 7 % 50},{i}.25");
+    readonly Fluid.IFluidTemplate template = Fluid.FluidParserExtensions.Parse(new Fluid.FluidParser(),
+        "{% for i in items %}{% if i.Stock > 20 %}<li>{{ i.Name | upcase }} {{ i.Price | times: i.Stock }}</li>{% endif %}{% endfor %}");
+    readonly Fluid.TemplateOptions options = new() { MemberAccessStrategy = new Fluid.UnsafeMemberAccessStrategy() };
+
+    public List<Item> Read()
+    {
+        using var rows = new CsvHelper.CsvReader(new StringReader(csv), System.Globalization.CultureInfo.InvariantCulture);
+        var items = new List<Item>();
+        for (rows.Read(), rows.ReadHeader(); rows.Read();)
+            items.Add(new Item { Name = rows.GetField("Name"), Stock = rows.GetField<int>("Stock"), Price = rows.GetField<double>("Price") });
+        return items;
+    }
+
+    public string Write(List<Item> items) =>
+        Fluid.FluidTemplateExtensions.Render(template, new Fluid.TemplateContext(new { items }, options));
+}
