@@ -1,207 +1,130 @@
-// Semi-NCA (Georgiadis), without recursion and in O(m log n) whatever the shape. Objects are numbered from 1
-// in depth-first order, below a root 0 that stands for all real ones. Six arrays serve all the phases.
+// Semi-NCA (Georgiadis) on the shared objects alone, without recursion and in O(m log n) whatever the shape.
+// Each object's fork becomes its semidominator, and then its immediate dominator.
 #include "analyzer/heap/dominators.h"
 
-#include "base/prefault.h"
-
-#include <string.h>
+#include "analyzer/heap/shared_objects.h"
 
 #define TASK "Finding dominators"
 
 enum {
-    PHASES = 4,
-    PREFETCH_DISTANCE = 24
+    PHASES = 3
 };
 
+// The heads of the back references, grouped by the number that they refer to.
 typedef struct {
-    const tl_heap *heap;
-    uint32_t edge_count;
-    uint32_t count;      // Of the numbers, 0 included.
-    uint32_t *number_of; // By object; 0 while unreached.
-    uint32_t *object_of; // This and the rest are by number.
-    uint32_t *parent, *semi;
-    uint32_t *next_edge;
-    uint32_t *later_ends; // In `later`, which lists for each object its holders with a higher number.
-    uint32_t *later;
-} dominator_search;
+    uint32_t *ends, *heads;
+} back_lists;
 
-static inline uint32_t enter(dominator_search *search, uint32_t object, uint32_t parent) {
-    uint32_t number = search->count++;
-    search->number_of[object] = number;
-    search->object_of[number] = object;
-    search->parent[number] = search->semi[number] = parent;
-    return number;
-}
-
-// Neighbours in memory tend to be visited together, so the edges ahead are worth fetching for in any order.
-static inline void prefetch_ahead(const dominator_search *search, uint32_t edge) {
-    if (search->edge_count - edge > PREFETCH_DISTANCE)
-        __builtin_prefetch(&search->number_of[search->heap->edges[edge + PREFETCH_DISTANCE]]);
-}
-
-// A holder with a lower number is a candidate for the semidominator as it is, so only the others are counted.
-static void search_from(dominator_search *search, uint32_t root) {
-    const uint32_t *starts = search->heap->edge_starts, *edges = search->heap->edges;
-    uint32_t at = enter(search, root, 0), edge = starts[root], end = starts[root + 1];
-    for (;;) {
-        while (edge < end) {
-            prefetch_ahead(search, edge);
-            uint32_t target = edges[edge++], number = search->number_of[target];
-            if (number > at) {
-                search->semi[number] = TL_MIN(search->semi[number], at);
-            } else if (number) {
-                search->later_ends[number] += number != at;
-            } else if (starts[target] == starts[target + 1]) {
-                enter(search, target, at);
-            } else {
-                search->next_edge[at] = edge;
-                at = enter(search, target, at);
-                edge = starts[target];
-                end = starts[target + 1];
-            }
-        }
-        if (!(at = search->parent[at])) return;
-        edge = search->next_edge[at];
-        end = starts[search->object_of[at] + 1];
+// Turns counts into the starts of their ranges.
+static void count_to_starts(uint32_t *counts, uint32_t length) {
+    for (uint32_t i = 0, total = 0; i < length; i++) {
+        uint32_t count = counts[i];
+        counts[i] = total;
+        total += count;
     }
 }
 
-static bool list_later_holders(tl_arena *arena, dominator_search *search) {
-    const tl_heap *heap = search->heap;
-    uint32_t total = 0;
-    for (uint32_t number = 0; number < search->count; number++) {
-        uint32_t holders = search->later_ends[number];
-        search->later_ends[number] = total;
-        total += holders;
+static bool group_back_references(tl_arena *arena, tl_shared_objects *found, back_lists *lists) {
+    if (!(lists->ends = TL_BLOCK(arena, uint32_t, found->count)) ||
+        !(lists->heads = TL_BLOCK(arena, uint32_t, found->back_references.count)))
+        return false;
+    TL_EACH(const tl_back_reference, reference, &found->back_references) lists->ends[reference->held]++;
+    count_to_starts(lists->ends, found->count);
+    TL_EACH(const tl_back_reference, reference, &found->back_references) {
+        lists->heads[lists->ends[reference->held]++] = reference->head;
     }
-    if (!(search->later = TL_BLOCK(arena, uint32_t, total))) return false;
-    for (uint32_t object = 0; total && object < heap->object_count; object++) {
-        uint32_t holder = search->number_of[object], end = heap->edge_starts[object + 1];
-        for (uint32_t edge = heap->edge_starts[object]; holder && edge < end; edge++) {
-            prefetch_ahead(search, edge);
-            uint32_t held = search->number_of[heap->edges[edge]];
-            if (held < holder) search->later[search->later_ends[held]++] = holder;
-        }
-    }
+    TL_RELEASE(arena, &found->back_references);
     return true;
 }
 
-// `ancestor` is a forest of the numbers already done, and `least` the lowest semidominator on the way there.
-static void find_semidominators(dominator_search *search, uint32_t *ancestor, uint32_t *least) {
-    for (uint32_t number = search->count - 1; number; number--) {
-        uint32_t semi = search->semi[number];
-        for (uint32_t i = search->later_ends[number - 1]; semi && i < search->later_ends[number]; i++) {
-            for (uint32_t at = search->later[i]; at > number; at = ancestor[at]) {
-                uint32_t above = ancestor[at];
-                if (above > number) { // Path halving.
-                    least[at] = TL_MIN(least[at], least[above]);
-                    ancestor[at] = ancestor[above];
+// `above` is a forest of the numbers already done, and `least` the least semidominator on the way there.
+static void find_semidominators(tl_shared_objects *found, back_lists lists, uint32_t *above, tl_ancestor *least) {
+    for (uint32_t number = found->count - 1; number; number--) {
+        tl_ancestor semi = found->forks[number];
+        for (uint32_t i = lists.ends[number - 1]; tl_ancestor_depth(semi) && i < lists.ends[number]; i++) {
+            for (uint32_t at = lists.heads[i]; at > number; at = above[at]) {
+                uint32_t next = above[at];
+                if (next > number) { // Path halving.
+                    least[at] = TL_MIN(least[at], least[next]);
+                    above[at] = above[next];
                 }
                 semi = TL_MIN(semi, least[at]);
             }
         }
-        search->semi[number] = least[number] = semi;
-        ancestor[number] = search->parent[number];
+        found->forks[number] = least[number] = semi;
+        above[number] = found->parents[number];
     }
 }
 
-// Turns `parent` into the immediate dominator. Skew-binary jumps keep the climb short on a long list.
-static void climb_to_dominators(dominator_search *search, uint32_t *jump, uint32_t *depth) {
-    jump[0] = depth[0] = 0;
-    for (uint32_t number = 1; number < search->count; number++) {
-        uint32_t above = search->parent[number], semi = search->semi[number];
-        while (above > semi) above = jump[above] >= semi ? jump[above] : search->parent[above];
-        search->parent[number] = above;
-        depth[number] = depth[above] + 1;
-        uint32_t far = jump[above];
-        jump[number] = depth[above] - depth[far] == depth[far] - depth[jump[far]] ? jump[far] : above;
+// Each parent becomes the head of the immediate dominator. Skew-binary jumps keep the climb short on a long list.
+static void climb_to_dominators(tl_shared_objects *found, uint32_t *jumps, uint32_t *levels) {
+    uint32_t *heads = found->parents;
+    const uint32_t *depths = found->depths;
+    jumps[0] = levels[0] = 0;
+    for (uint32_t number = 1; number < found->count; number++) {
+        uint32_t head = heads[number], semi = tl_ancestor_depth(found->forks[number]);
+        if (!semi) head = 0;
+        if (depths[head] > semi) {
+            while (depths[heads[head]] > semi) head = depths[jumps[head]] > semi ? jumps[head] : heads[head];
+            found->forks[number] = TL_MIN(found->forks[number], found->forks[head]);
+            head = heads[head];
+        }
+        heads[number] = head;
+        levels[number] = levels[head] + 1;
+        uint32_t far = jumps[head];
+        jumps[number] = levels[head] - levels[far] == levels[far] - levels[jumps[far]] ? jumps[far] : head;
     }
 }
 
-static void lay_out_in_preorder(const dominator_search *search, uint32_t *sizes, tl_dominators *dominators) {
-    memset(sizes, 0, search->count * sizeof *sizes);
-    for (uint32_t number = search->count - 1; number; number--)
-        sizes[search->parent[number]] += ++sizes[number];
-    uint32_t *next_free = sizes; // Each size is read just before its place is needed for this.
-    next_free[0] = 0;
-    for (uint32_t number = 1; number < search->count; number++) {
-        uint32_t position = next_free[search->parent[number]], end = position + sizes[number];
-        next_free[search->parent[number]] = end;
-        next_free[number] = position + 1;
-        dominators->objects[position] = search->object_of[number];
-        dominators->ends[position] = end;
-    }
+// Leaves each shared object's immediate dominator in `numbers`, or TL_NONE if no root reaches it.
+static bool dominate_shared(tl_arena *arena, tl_shared_objects *found) {
+    back_lists lists;
+    if (!group_back_references(arena, found, &lists)) return false;
+    uint32_t *above = TL_BLOCK(arena, uint32_t, found->count);
+    tl_ancestor *least = TL_BLOCK(arena, tl_ancestor, found->count);
+    if (!above || !least) return false;
+    find_semidominators(found, lists, above, least);
+    climb_to_dominators(found, above, lists.ends);
+    for (uint32_t rank = 0; rank < found->shared.count; rank++)
+        found->numbers[rank] = found->numbers[rank] ? (uint32_t)found->forks[found->numbers[rank]] : TL_NONE;
+    void *done_with[] = {lists.ends, lists.heads, above, least, found->parents, found->depths, found->forks};
+    for (size_t i = 0; i < TL_COUNT_OF(done_with); i++) tl_block_free(arena, done_with[i]);
+    return true;
 }
 
-static bool build_tree(tl_arena *arena, dominator_search *search, tl_dominators *dominators) {
-    const tl_heap *heap = search->heap;
-    tl_progress(arena->diag, TASK, 0, PHASES);
-    TL_EACH(const tl_heap_root, root, &heap->roots) {
-        if (!search->number_of[root->object]) search_from(search, root->object);
-        search->semi[search->number_of[root->object]] = 0;
-    }
-    tl_progress(arena->diag, TASK, 1, PHASES);
-    if (!list_later_holders(arena, search)) return false;
-    dominators->reached = search->count - 1;
-    for (uint32_t object = 0, spare = search->count; spare <= heap->object_count; object++)
-        if (!search->number_of[object]) search->object_of[spare++] = object;
+// Also replaces each holder by its rank.
+static bool count_lists(tl_arena *arena, uint32_t *holders, uint32_t count, tl_dominators *tree) {
+    uint32_t objects = tree->heap->object_count;
+    if (!(tree->listed.bits = tl_new_bits(arena, objects))) return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (holders[i] != TL_NONE) tl_set_bit(tree->listed.bits, holders[i]);
+    if (!tl_rank_bits(arena, &tree->listed, objects) ||
+        !(tree->list_starts = TL_BLOCK(arena, uint32_t, (size_t)tree->listed.count + 1)))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (holders[i] != TL_NONE) tree->list_starts[(holders[i] = tl_rank(&tree->listed, holders[i])) + 1]++;
+    count_to_starts(tree->list_starts + 1, tree->listed.count);
+    return true;
+}
 
-    tl_progress(arena->diag, TASK, 2, PHASES);
-    find_semidominators(search, search->number_of, search->next_edge);
-    tl_block_free(arena, search->later);
-    tl_progress(arena->diag, TASK, 3, PHASES);
-    climb_to_dominators(search, search->number_of, search->next_edge);
-    dominators->objects = search->number_of;
-    dominators->ends = search->next_edge;
-    lay_out_in_preorder(search, search->semi, dominators);
-    for (uint32_t position = dominators->reached; position < heap->object_count; position++) {
-        dominators->objects[position] = search->object_of[position + 1];
-        dominators->ends[position] = position + 1;
-    }
+static bool list_shared(tl_arena *arena, const tl_shared_objects *found, tl_dominators *tree) {
+    uint32_t *holders = found->numbers, *next_free = NULL;
+    if (!count_lists(arena, holders, found->shared.count, tree) ||
+        !(tree->lists = TL_BLOCK(arena, uint32_t, found->count)))
+        return false;
+    next_free = tree->list_starts + 1; // Each ends up as the start of the next list.
+    for (uint32_t word = 0, rank = 0; rank < found->shared.count; word++)
+        for (uint64_t bits = found->shared.bits[word]; bits; bits &= bits - 1, rank++)
+            if (holders[rank] != TL_NONE) tree->lists[next_free[holders[rank]]++] = word * 64 + tl_lowest_bit(bits);
+    tl_block_free(arena, holders);
     return true;
 }
 
 bool tl_find_dominators(tl_arena *arena, const tl_heap *heap, tl_dominators *dominators) {
-    size_t size = (size_t)heap->object_count + 1;
-    dominator_search search = {.heap = heap, .edge_count = heap->edge_starts[heap->object_count], .count = 1};
-    uint32_t **arrays[] = {&search.number_of, &search.next_edge, &search.object_of, &search.later_ends};
-    for (size_t i = 0; i < TL_COUNT_OF(arrays); i++)
-        if (!(*arrays[i] = TL_BLOCK(arena, uint32_t, size))) return false;
-    // Fresh pages are dear, so the sums get those of two arrays that are done with.
-    if (!(search.parent = TL_BLOCK(arena, uint32_t, 2 * size))) return false;
-    search.semi = search.parent + size;
-    tl_prefault prefault = {.arrays = {search.number_of, search.object_of, search.parent, search.semi,
-                                       search.next_edge, search.later_ends},
-                            .size = size * sizeof(uint32_t)};
-    tl_prefault_start(&prefault);
-    bool ok = build_tree(arena, &search, dominators);
-    tl_prefault_finish(&prefault);
-    if (!ok) return false;
-    tl_block_free(arena, search.object_of);
-    tl_block_free(arena, search.later_ends);
-
-    if (!(dominators->bytes_before = tl_block_resize(arena, search.parent, size, sizeof(double))))
+    tl_shared_objects found;
+    if (!tl_progress(arena->diag, TASK, 0, PHASES) || !tl_search_shared_objects(arena, heap, &found))
         return false;
-    dominators->bytes_before[0] = 0;
-    double bytes = 0;
-    for (uint32_t position = 0; position < heap->object_count; position++)
-        dominators->bytes_before[position + 1] = bytes +=
-            tl_object_bytes(heap, dominators->objects[position]);
-    return true;
-}
-
-double *tl_retained_by_group(tl_arena *arena, const tl_heap *heap, const tl_dominators *dominators,
-                             const uint32_t *group_of_type, size_t group_count) {
-    double *retained = TL_NEW(arena, double, group_count);
-    uint32_t *counted_until = TL_BLOCK(arena, uint32_t, group_count);
-    if (!retained || !counted_until) return NULL;
-    for (uint32_t position = 0; position < heap->object_count; position++) {
-        uint32_t group = tl_object_type(heap, dominators->objects[position]);
-        if (group_of_type) group = group_of_type[group];
-        if (group == TL_NONE || position < counted_until[group]) continue;
-        counted_until[group] = dominators->ends[position];
-        retained[group] += tl_retained_at(dominators, position);
-    }
-    tl_block_free(arena, counted_until);
-    return retained;
+    *dominators = (tl_dominators){.heap = heap, .shared = found.shared.bits, .reached = found.reached};
+    return tl_progress(arena->diag, TASK, 1, PHASES) && dominate_shared(arena, &found) &&
+           tl_progress(arena->diag, TASK, 2, PHASES) && list_shared(arena, &found, dominators);
 }

@@ -1,5 +1,6 @@
 #include "analyzer/heap/groups.h"
 
+#include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/summary.h"
 
@@ -52,7 +53,7 @@ static bool group_by_namespace(heap_grouper *grouper) {
     if (!tl_ok(grouper->arena->diag) || !tl_find_dominators(&grouper->scratch, heap, &dominators))
         return false;
     const double *retained =
-        tl_retained_by_group(&grouper->scratch, heap, &dominators, group_of, grouper->groups->count);
+        tl_retained_by_group(&grouper->scratch, &dominators, group_of, grouper->groups->count);
     for (size_t i = 0; retained && i < grouper->groups->count; i++)
         grouper->groups->items[i].retained_bytes = tl_rounded(retained[i]);
     return retained != NULL;

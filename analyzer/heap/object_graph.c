@@ -44,12 +44,11 @@ static int compare_instances(const void *a, const void *b) {
 
 // Sorts and trims the list whenever it has doubled, so that millions of instances are never sorted.
 static bool find_largest(graph_draft *draft, ranked_instances *largest) {
-    const tl_dominators *dominators = &draft->basis->dominators;
     size_t wanted = draft->instances_left;
     double least = -1;
-    for (uint32_t position = 0; position < draft->basis->heap->object_count; position++) {
-        ranked_instance instance = {tl_retained_at(dominators, position), dominators->objects[position]};
-        if (!is_instance(draft, instance.object)) continue;
+    for (uint32_t object = 0; object < draft->basis->heap->object_count; object++) {
+        if (!is_instance(draft, object)) continue;
+        ranked_instance instance = {draft->basis->retained[object], object};
         draft->retention->truncated |= largest->count >= wanted;
         if (instance.retained <= least) continue;
         if (!TL_PUSH(&draft->scratch, largest, instance)) return false;
@@ -98,7 +97,8 @@ static uint32_t add_object(graph_draft *draft, uint32_t object, uint32_t parent,
                               .field = field_between(heap, draft->nodes.items[parent].object, object),
                               .is_instance = is_instance(draft, object),
                               .address = heap->addresses ? heap->addresses[object] : 0,
-                              .bytes = (int64_t)tl_object_size(heap, object)};
+                              .bytes = (int64_t)tl_object_size(heap, object),
+.retained_bytes = tl_rounded(draft->basis->retained[object])};
     draft->is_drawn[object] = true;
     draft->instances_left -= node.is_instance;
     return add_node(draft, &draft->by_object, object, (draft_node){.node = node, .object = object});
@@ -155,14 +155,6 @@ static bool draw_other_holders(graph_draft *draft) {
         }
     }
     return true;
-}
-
-static void add_retained_sizes(graph_draft *draft) {
-    const tl_dominators *dominators = &draft->basis->dominators;
-    for (uint32_t position = 0; position < draft->basis->heap->object_count; position++)
-        if (draft->is_drawn[dominators->objects[position]])
-            draft->nodes.items[tl_map_get(&draft->by_object, dominators->objects[position])]
-                .node.retained_bytes = tl_rounded(tl_retained_at(dominators, position));
 }
 
 static bool publish_depth_first(graph_draft *draft) {
@@ -231,7 +223,6 @@ bool tl_build_object_graph(tl_arena *arena, const tl_retention_basis *basis, tl_
               find_largest(&draft, &largest);
     for (size_t i = 0; ok && i < largest.count; i++) ok = draw_path_to(&draft, largest.items[i].object, 0);
     ok = ok && draw_other_holders(&draft);
-    if (ok) add_retained_sizes(&draft);
     ok = ok && publish_depth_first(&draft) && publish_edges(&draft);
     tl_arena_free(&draft.scratch);
     return ok;

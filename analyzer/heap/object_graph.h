@@ -8,7 +8,7 @@ typedef struct {
     const tl_heap *heap;
     const bool *chosen;
     tl_heap_type_array types; // A copy that outlives the graph.
-    tl_dominators dominators;
+    const double *retained;   // By object.
     tl_path_tree tree;
     tl_object_paths each;
 } tl_retention_basis;

@@ -1,5 +1,6 @@
 #include "analyzer/heap/paths.h"
 
+#include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/folding.h"
 
 #include <string.h>
@@ -90,37 +91,39 @@ bool tl_find_paths(tl_arena *arena, const tl_heap *heap, tl_path_tree *tree, con
 }
 
 typedef struct {
-    uint32_t end, path;
+    uint32_t level, path;
 } open_holder;
 
+// For an object that nothing dominates. `root_of` gives the preferred one of the `roots` that hold an object.
+static uint32_t place_top_holder(tl_path_folder *folder, const tl_heap_root **roots, const tl_map *root_of,
+                                 tl_visit visit) {
+    uint32_t root = tl_map_get(root_of, visit.object);
+    if (root != TL_NONE) return tl_place_root(folder, roots[root]);
+    return tl_place_under(folder, visit.level ? TL_SEVERAL_ROOTS : tl_unreached_label(folder->heap), visit.object);
+}
+
 static bool place_holders(tl_path_folder *folder, const tl_dominators *dominators) {
-    const tl_heap *heap = folder->heap;
-    const tl_heap_root **roots = roots_by_preference(&folder->scratch, heap);
-    uint32_t *root_of = tl_new_indices(&folder->scratch, heap->object_count);
-    if (!roots || !root_of) return false;
-    for (uint32_t i = (uint32_t)heap->roots.count; i--;) root_of[roots[i]->object] = i;
+    const tl_heap_root **roots = roots_by_preference(&folder->scratch, folder->heap);
+    tl_map root_of = {0};
+    tl_dominator_walk walk;
+    if (!roots || !tl_begin_dominator_walk(&folder->scratch, dominators, &walk)) return false;
+    for (uint32_t i = (uint32_t)folder->heap->roots.count; i--;)
+        if (!tl_map_put(&folder->scratch, &root_of, roots[i]->object, i)) return false;
     TL_ARRAY(open_holder) open = {0};
-    for (uint32_t position = 0; position < heap->object_count; position++) {
-        while (open.count && TL_LAST(&open).end <= position) open.count--;
-        uint32_t object = dominators->objects[position], end = dominators->ends[position];
-        const char *label = position < dominators->reached ? TL_SEVERAL_ROOTS : tl_unreached_label(heap);
-        uint32_t path = TL_NONE;
-        if (open.count)
-            path = tl_place_object(folder, TL_LAST(&open).path, object, 0);
-        else if (root_of[object] != TL_NONE)
-            path = tl_place_root(folder, roots[root_of[object]]);
-        else
-            path = tl_place_under(folder, label, object);
+    for (tl_visit visit; tl_visit_next(&walk, &visit);) {
+        while (open.count && TL_LAST(&open).level > visit.level) open.count--;
+        uint32_t path = open.count ? tl_place_object(folder, TL_LAST(&open).path, visit.object, 0)
+                                   : place_top_holder(folder, roots, &root_of, visit);
         if (path == TL_NONE) return false;
-        if (open.count && TL_LAST(&open).end == end) open.count--; // So that a list needs no deep stack.
-        if (end > position + 1 && !TL_PUSH(&folder->scratch, &open, (open_holder){end, path})) return false;
+        if (open.count && TL_LAST(&open).level == visit.level) open.count--; // So that a list needs no deep stack.
+        if (tl_has_children(&walk, visit) && !TL_PUSH(&folder->scratch, &open, (open_holder){visit.level, path}))
+            return false;
     }
     return true;
 }
 
-bool tl_find_holders(tl_arena *arena, const tl_heap *heap, const tl_dominators *dominators,
-                     tl_path_tree *tree) {
-    tl_path_folder folder = tl_path_folder_new(arena, heap, tree);
+bool tl_find_holders(tl_arena *arena, const tl_dominators *dominators, tl_path_tree *tree) {
+    tl_path_folder folder = tl_path_folder_new(arena, dominators->heap, tree);
     bool ok = place_holders(&folder, dominators);
     return tl_path_folder_finish(&folder) && ok;
 }

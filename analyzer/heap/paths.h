@@ -19,7 +19,6 @@ static inline const char *tl_unreached_label(const tl_heap *heap) {
 // By the shortest strong chain, static roots first. `each` may be NULL.
 bool tl_find_paths(tl_arena *arena, const tl_heap *heap, tl_path_tree *tree, const tl_object_paths *each);
 // By the dominator tree, with siblings of one type merged.
-bool tl_find_holders(tl_arena *arena, const tl_heap *heap, const tl_dominators *dominators,
-                     tl_path_tree *tree);
+bool tl_find_holders(tl_arena *arena, const tl_dominators *dominators, tl_path_tree *tree);
 // How many objects some root reaches; TL_NONE when there is no memory.
 uint32_t tl_count_reachable(tl_diag *diag, const tl_heap *heap);

@@ -1,5 +1,6 @@
 #include "analyzer/heap/retention.h"
 
+#include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/object_graph.h"
 #include "analyzer/heap/types.h"
 
@@ -37,20 +38,23 @@ static bool list_paths(tl_arena *arena, const tl_retention_basis *basis, tl_rete
     return true;
 }
 
-static bool add_totals(tl_arena *arena, tl_arena *scratch, const tl_retention_basis *basis,
-                       tl_retention *retention) {
-    uint32_t *group_of = tl_new_indices(scratch, basis->types.count);
-    if (!group_of) return false;
+static bool add_totals(tl_arena *arena, const tl_retention_basis *basis, tl_retention *retention) {
     for (size_t i = 0; i < basis->types.count; i++) {
         if (!basis->chosen[i]) continue;
-        group_of[i] = 0;
         retention->instances += basis->types.items[i].count;
         retention->bytes += basis->types.items[i].bytes;
         if (!TL_PUSH(arena, &retention->types, basis->types.items[i])) return false;
     }
-    const double *retained = tl_retained_by_group(scratch, basis->heap, &basis->dominators, group_of, 1);
-    if (retained) retention->retained_bytes = tl_rounded(*retained);
-    return retained != NULL;
+    return true;
+}
+
+static bool find_retained(tl_arena *scratch, tl_retention_basis *basis, tl_retention *retention) {
+    tl_dominators dominators;
+    double together = 0;
+    bool ok = tl_find_dominators(scratch, basis->heap, &dominators) &&
+              (basis->retained = tl_retained_by_object(scratch, &dominators, basis->chosen, &together));
+    retention->retained_bytes = tl_rounded(together);
+    return ok;
 }
 
 bool tl_explain_retention(tl_arena *arena, const tl_heap *heap, const bool *chosen,
@@ -58,13 +62,12 @@ bool tl_explain_retention(tl_arena *arena, const tl_heap *heap, const bool *chos
     *retention = (tl_retention){0};
     tl_arena scratch = tl_arena_new(arena->diag);
     tl_retention_basis basis = {.heap = heap, .chosen = chosen};
-    bool ok = tl_copy_heap_types(arena, heap, &basis.types) &&
-              tl_find_dominators(&scratch, heap, &basis.dominators) &&
+    bool ok = tl_copy_heap_types(arena, heap, &basis.types) && find_retained(&scratch, &basis, retention) &&
               (basis.each.paths = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
               (basis.each.holders = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
               (basis.each.distances = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
               tl_find_paths(arena, heap, &basis.tree, &basis.each) &&
-              add_totals(arena, &scratch, &basis, retention) && list_paths(arena, &basis, retention) &&
+              add_totals(arena, &basis, retention) && list_paths(arena, &basis, retention) &&
               tl_build_object_graph(arena, &basis, budget, retention);
     tl_arena_free(&scratch);
     return ok;

@@ -1,12 +1,13 @@
 #include "analyzer/heap/summary.h"
 
+#include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/ownership.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/types.h"
 
-static bool add_retained(tl_arena *scratch, const tl_heap *heap, const tl_dominators *dominators,
+static bool add_retained(tl_arena *scratch, const tl_dominators *dominators,
                          tl_heap_type_array *types) {
-    const double *retained = tl_retained_by_group(scratch, heap, dominators, NULL, types->count);
+    const double *retained = tl_retained_by_group(scratch, dominators, NULL, types->count);
     for (size_t i = 0; retained && i < types->count; i++)
         types->items[i].retained_bytes = TL_MAX(tl_rounded(retained[i]), types->items[i].bytes);
     return retained != NULL;
@@ -31,8 +32,8 @@ bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_
     tl_dominators dominators;
     bool ok =
         tl_find_dominators(&scratch, heap, &dominators) &&
-        (!(parts & TL_SUMMARY_RETAINED) || add_retained(&scratch, heap, &dominators, &summary->types)) &&
-        (!(parts & TL_SUMMARY_HOLDERS) || tl_find_holders(arena, heap, &dominators, &summary->holders));
+        (!(parts & TL_SUMMARY_RETAINED) || add_retained(&scratch, &dominators, &summary->types)) &&
+        (!(parts & TL_SUMMARY_HOLDERS) || tl_find_holders(arena, &dominators, &summary->holders));
     tl_arena_free(&scratch);
     return ok;
 }

@@ -1,4 +1,4 @@
-"""Heap snapshots: real ones of the heap workload, which are kept, and generated ones."""
+"""Heap snapshots: real ones of the heap workloads, which are kept, and generated ones."""
 
 import os
 import struct
@@ -14,7 +14,7 @@ from harness.bench import Bench
 CHUNK = 1_000_000
 
 
-def recorded_heap(bench: Bench, objects: int) -> Path:
+def recorded_heap(bench: Bench, objects: int, workload: str = "heap") -> Path:
     """A folder with one heap as peer.gcdump, walk.nettrace and walk.nettrace.zst."""
 
     def run(*words: object) -> None:
@@ -22,15 +22,15 @@ def recorded_heap(bench: Bench, objects: int) -> Path:
         subprocess.run(list(map(str, words)), env=environment, stdout=sys.stderr, check=True)
 
     def record(folder: Path) -> None:
-        recording = bench.scratch / f"recording-{objects}"
-        with bench.workload("heap").start(objects) as target:
+        recording = bench.scratch / f"recording-{workload}-{objects}"
+        with bench.workload(workload).start(objects) as target:
             run(bench.tracelift, "snapshot", "-p", target.pid, "-o", recording, "--timeout", "5m")
             collect = [bench.peer("dotnet-gcdump"), "collect", "--timeout", 600]
             run(*collect, "-p", target.pid, "-o", folder / "peer.gcdump")
         (recording / "heap-001.nettrace.zst").rename(folder / "walk.nettrace.zst")
         run("zstd", "--decompress", "--quiet", folder / "walk.nettrace.zst")
 
-    return cached_directory(CACHE / "benchmarks" / f"heap-{objects}", record)
+    return cached_directory(CACHE / "benchmarks" / f"{workload}-{objects}", record)
 
 
 def _string(text: str) -> bytes:

@@ -2,6 +2,7 @@
 // of bitmaps does, at one cache miss a look-up. What does not fit that pattern goes to an ordinary map.
 #pragma once
 
+#include "base/bits.h"
 #include "base/map.h"
 
 typedef struct {
@@ -42,13 +43,6 @@ static inline tl_address_block *tl_address_probe(const tl_address_index *index, 
 static inline uint64_t tl_address_bit(const tl_address_index *index, uint64_t address) {
     bool aligned = !(address & ((1U << index->alignment_bits) - 1));
     return (uint64_t)aligned << (address >> index->alignment_bits & 63);
-}
-
-// Compilers call a library for the builtin, unless told that the processor has the instruction.
-static inline uint32_t tl_count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555U;
-    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
-    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
 }
 
 // TL_NONE when no object starts there.

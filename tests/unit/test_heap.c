@@ -1,3 +1,4 @@
+#include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/types.h"
 #include "tests/unit/unit.h"
@@ -30,44 +31,67 @@ static tl_heap new_heap(uint32_t objects, uint32_t degree, uint32_t types) {
 }
 
 enum {
-    SMALL = 60
+    SMALL = 60,
+    TYPES = 7
 };
 
-static uint32_t reach_without(const tl_heap *heap, uint32_t removed) {
-    bool seen[SMALL + 1] = {0};
-    uint32_t stack[4 * SMALL], depth = 0, count = 0;
-    seen[removed] = true;
+// The objects that stay reachable, as a bit for each, when those in `removed` are gone.
+static uint64_t reach_without(const tl_heap *heap, uint64_t removed) {
+    uint64_t seen = removed;
+    uint32_t stack[5 * SMALL], depth = 0;
     TL_EACH(const tl_heap_root, root, &heap->roots) stack[depth++] = root->object;
     while (depth) {
         uint32_t object = stack[--depth];
-        if (seen[object]) continue;
-        seen[object] = true;
-        count++;
+        if (tl_has_bit(&seen, object)) continue;
+        tl_set_bit(&seen, object);
         for (uint32_t edge = heap->edge_starts[object]; edge < heap->edge_starts[object + 1]; edge++)
             stack[depth++] = heap->edges[edge];
     }
-    return count;
+    return seen & ~removed;
+}
+
+// A tree, whose objects are private, with from none to many further references across it.
+static tl_heap random_heap(uint64_t turn, uint64_t *seed) {
+    uint32_t holders[4 * SMALL], targets[4 * SMALL], count = 0, spread = 1 + (uint32_t)(turn % 19);
+    for (uint32_t object = 1; object < SMALL; object++) {
+        if (turn % 5 == 0 && test_random(seed) % 20 == 0) continue;
+        holders[count] = object - 1 - (uint32_t)(test_random(seed) % TL_MIN(spread, object));
+        targets[count++] = object;
+    }
+    for (uint64_t extra = test_random(seed) % (turn % 2 ? 3 * SMALL : SMALL / 3); extra; extra--) {
+        uint32_t place = (uint32_t)(test_random(seed) % count);
+        holders[count] = holders[place];
+        targets[count++] = targets[place];
+        holders[place] = (uint32_t)(test_random(seed) % SMALL);
+        targets[place] = (uint32_t)((holders[place] + SMALL - spread + test_random(seed) % (3 * (uint64_t)spread)) % SMALL);
+    }
+    tl_heap heap = new_heap(SMALL, 4, TYPES);
+    for (uint32_t object = 0, edge = 0; object < SMALL; heap.edge_starts[++object] = edge)
+        for (uint32_t i = 0; i < count; i++)
+            if (holders[i] == object) heap.edges[edge++] = targets[i];
+    for (uint64_t extra = turn % 7 / 3; extra; extra--)
+        CU_ASSERT(TL_PUSH(heap.arena, &heap.roots, (tl_heap_root){.object = (uint32_t)(test_random(seed) % SMALL)}));
+    return heap;
 }
 
 static void each_object_retains_what_its_removal_loses(void) {
     size_t wrong = 0;
-    for (uint64_t turn = 0, seed = 1; turn < 600; turn++) {
-        uint32_t degree = 1 + (uint32_t)(turn % 3), spread = 3 + (uint32_t)(turn % 20);
-        tl_heap heap = new_heap(SMALL, degree, 1);
-        for (uint32_t edge = 0; edge < SMALL * degree; edge++)
-            heap.edges[edge] =
-                (uint32_t)((edge / degree + SMALL - spread / 3 + test_random(&seed) % spread) % SMALL);
-        for (uint64_t extra = turn % 4; extra; extra--)
-            CU_ASSERT(TL_PUSH(heap.arena, &heap.roots,
-                              (tl_heap_root){.object = (uint32_t)(test_random(&seed) % SMALL)}));
+    for (uint64_t turn = 0, seed = 1; turn < 3000; turn++) {
+        tl_heap heap = random_heap(turn, &seed);
         tl_dominators dominators;
+        double first_type = 0;
         CU_ASSERT_FATAL(tl_find_dominators(heap.arena, &heap, &dominators));
-        uint32_t alive = reach_without(&heap, SMALL);
-        wrong += dominators.reached != alive || tl_count_reachable(heap.arena->diag, &heap) != alive;
-        for (uint32_t at = 0; at < SMALL; at++) {
-            uint32_t lost = alive - reach_without(&heap, dominators.objects[at]);
-            wrong += tl_retained_at(&dominators, at) != TL_MAX(lost, 1) || (at < alive) != (lost > 0);
+        const double *by_object = tl_retained_by_object(heap.arena, &dominators, (bool[TYPES]){true}, &first_type);
+        const double *by_type = tl_retained_by_group(heap.arena, &dominators, NULL, TYPES);
+        uint64_t alive = reach_without(&heap, 0), lost_by_type[TYPES] = {0};
+        wrong += dominators.reached[0] != alive || tl_count_reachable(heap.arena->diag, &heap) != tl_count_bits(alive);
+        for (uint32_t object = 0; object < SMALL; object++) {
+            uint64_t bit = UINT64_C(1) << object, lost = bit | (alive & ~reach_without(&heap, bit));
+            wrong += by_object[object] != tl_count_bits(lost);
+            lost_by_type[object % TYPES] |= lost;
         }
+        for (size_t type = 0; type < TYPES; type++) wrong += by_type[type] != tl_count_bits(lost_by_type[type]);
+        wrong += first_type != by_type[0];
     }
     CU_ASSERT_EQUAL(wrong, 0);
 }
@@ -86,9 +110,11 @@ static void a_long_list_with_shared_leaves_is_no_trouble(void) {
     heap.edges[1] = third;
     tl_dominators dominators;
     CU_ASSERT_FATAL(tl_find_dominators(heap.arena, &heap, &dominators));
-    CU_ASSERT_EQUAL(dominators.reached, 3 * third - 1);
-    CU_ASSERT_EQUAL(dominators.objects[1], 1);
-    CU_ASSERT_EQUAL(tl_retained_at(&dominators, 1), third - 1);
+    double together = 0;
+    const double *retained = tl_retained_by_object(heap.arena, &dominators, (bool[]){true}, &together);
+    CU_ASSERT_EQUAL(retained[0], 3 * third - 1);
+    CU_ASSERT_EQUAL(retained[1], third - 1);
+    CU_ASSERT_EQUAL(together, 3 * third);
 }
 
 static void a_tangle_has_few_paths_that_still_cover_every_object(void) {

@@ -1,0 +1,62 @@
+// Visits the dominator tree in preorder. Objects that no root reaches come last, and retain only themselves.
+#pragma once
+
+#include "analyzer/heap/dominators.h"
+
+typedef struct {
+    tl_dominators tree;
+    uint32_t *waiting, waiting_count;
+    uint32_t next_unreached;
+} tl_dominator_walk;
+
+// An object retains those that follow it up to the first with a lower `level`.
+typedef struct {
+    uint32_t object;
+    uint32_t level; // 0 if no root reaches it. Such an object retains none that follow.
+} tl_visit;
+
+// False when there is no memory.
+bool tl_begin_dominator_walk(tl_arena *arena, const tl_dominators *dominators, tl_dominator_walk *walk);
+// TL_NONE after the last.
+uint32_t tl_next_unreached(const tl_dominators *dominators, uint32_t from);
+
+// Children are put down last first, so that they are taken in the order of memory.
+__attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominator_walk *walk, uint32_t object) {
+    if (!tl_has_bit(walk->tree.listed.bits, object)) return;
+    const uint32_t *start = walk->tree.list_starts + tl_rank(&walk->tree.listed, object);
+    for (uint32_t i = start[1]; i > start[0];) walk->waiting[walk->waiting_count++] = walk->tree.lists[--i];
+}
+
+// False after the last.
+__attribute__((always_inline)) static inline bool tl_visit_next(tl_dominator_walk *walk, tl_visit *visit) {
+    if (TL_UNLIKELY(!walk->waiting_count)) {
+        *visit = (tl_visit){tl_next_unreached(&walk->tree, walk->next_unreached), 0};
+        walk->next_unreached = visit->object + (visit->object != TL_NONE);
+        return visit->object != TL_NONE;
+    }
+    const tl_heap *heap = walk->tree.heap;
+    visit->level = walk->waiting_count;
+    visit->object = walk->waiting[--walk->waiting_count];
+    tl_wait_for_listed(walk, visit->object);
+    uint32_t count = walk->waiting_count, first = heap->edge_starts[visit->object];
+    for (uint32_t edge = heap->edge_starts[visit->object + 1]; edge > first;) {
+        uint32_t target = walk->waiting[count] = heap->edges[--edge];
+        count += !tl_has_bit(walk->tree.shared, target);
+    }
+    walk->waiting_count = count;
+    return true;
+}
+
+// For the latest visit.
+static inline bool tl_has_children(const tl_dominator_walk *walk, tl_visit visit) {
+    return visit.level && walk->waiting_count >= visit.level;
+}
+
+// What the instances in each group of types retain, with nothing counted twice. `group_of_type` may hold
+// TL_NONE; if it is NULL, each type is a group. NULL when there is no memory.
+double *tl_retained_by_group(tl_arena *arena, const tl_dominators *dominators, const uint32_t *group_of_type,
+                             size_t group_count);
+
+// What each object retains, and what those of the `chosen` types do together. NULL when there is no memory.
+double *tl_retained_by_object(tl_arena *arena, const tl_dominators *dominators, const bool *chosen,
+                              double *together);
