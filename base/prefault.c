@@ -1,6 +1,7 @@
 #include "base/prefault.h"
 
 #include "base/os/memory.h"
+#include "base/parallel.h"
 
 #include <stdint.h>
 
@@ -20,8 +21,9 @@ static void *populate(void *context) {
     return NULL;
 }
 
-void tl_prefault_start(tl_prefault *prefault) {
-    prefault->thread = prefault->size >= 2 * (size_t)STEP ? tl_os_start_thread(populate, prefault) : NULL;
+void tl_prefault_start(tl_prefault *prefault, const tl_diag *diag) {
+    bool pays = prefault->size >= 2 * (size_t)STEP && tl_thread_count(diag) > 1;
+    prefault->thread = pays ? tl_os_start_thread(populate, prefault) : NULL;
 }
 
 void tl_prefault_finish(tl_prefault *prefault) {

@@ -3,6 +3,7 @@
 // nothing.
 #pragma once
 
+#include "base/diag.h"
 #include "base/os/thread.h"
 
 #include <stddef.h>
@@ -17,6 +18,6 @@ typedef struct {
     tl_os_thread *thread;
 } tl_prefault;
 
-void tl_prefault_start(tl_prefault *prefault);
+void tl_prefault_start(tl_prefault *prefault, const tl_diag *diag);
 // Call it before any of the arrays is freed or resized.
 void tl_prefault_finish(tl_prefault *prefault);

@@ -132,18 +132,29 @@ typedef struct {
     uint8_t namesake;            // Tells statics of one name apart.
 } tl_heap_root;
 
+// An object's reported type and size share 32 bits. Where they do not fit, the header is TL_LARGE_HEADER plus
+// an index of the heap's `large_headers`.
+#define TL_LARGE_HEADER 0x80000000U
+enum {
+    TL_HEADER_SIZE_BITS = 14
+};
+
+typedef struct {
+    uint64_t size;
+    uint32_t reported;
+} tl_large_header;
+
 typedef struct {
     tl_arena *arena; // Owns everything here but the snapshot's and modules' strings, which outlive it.
     tl_snapshot snapshot;
     size_t number, series_length; // It is snapshot `number`, counting from 1, of so many.
 
     uint32_t object_count;
-    uint32_t *object_types; // In `reported`.
-    uint32_t *sizes;        // Read with tl_object_size().
+    uint32_t *headers; // Read with tl_object_reported() and tl_object_size().
     uint32_t *edge_starts;  // Object i refers to edges[edge_starts[i]] up to edges[edge_starts[i + 1]].
     uint32_t *edges;        // A dependent handle is an edge from its key to its value.
     uint64_t *addresses;    // NULL unless asked for.
-    tl_u64_array huge_sizes;
+    TL_ARRAY(tl_large_header) large_headers;
     TL_ARRAY(tl_heap_root) roots;
     tl_u64_array dependents; // Those edges again, as sorted pairs of key and value. They end the key's edges.
 
@@ -158,19 +169,25 @@ typedef struct {
     tl_field_array *fields; // Beside the types.
 } tl_heap;
 
-// An entry of `sizes` from this value up is an index of `huge_sizes`, plus this value.
-#define TL_HUGE_SIZE 0x80000000U
 // No real heap is larger, and sums up to it are exact as doubles.
 #define TL_MOST_HEAP_BYTES (UINT64_C(1) << 52)
 
 static inline uint64_t tl_object_size(const tl_heap *heap, uint32_t object) {
-    uint32_t size = heap->sizes[object];
-    return TL_UNLIKELY(size >= TL_HUGE_SIZE) ? heap->huge_sizes.items[size - TL_HUGE_SIZE] : size;
+    uint32_t header = heap->headers[object];
+    if (TL_UNLIKELY(header >= TL_LARGE_HEADER)) return heap->large_headers.items[header - TL_LARGE_HEADER].size;
+    return header & ((1U << TL_HEADER_SIZE_BITS) - 1);
+}
+
+// In `reported`.
+static inline uint32_t tl_object_reported(const tl_heap *heap, uint32_t object) {
+    uint32_t header = heap->headers[object];
+    if (TL_UNLIKELY(header >= TL_LARGE_HEADER)) return heap->large_headers.items[header - TL_LARGE_HEADER].reported;
+    return header >> TL_HEADER_SIZE_BITS;
 }
 
 // In `types`.
 static inline uint32_t tl_object_type(const tl_heap *heap, uint32_t object) {
-    return heap->reported.items[heap->object_types[object]].type;
+    return heap->reported.items[tl_object_reported(heap, object)].type;
 }
 
 static inline uint8_t tl_field_number(const tl_heap *heap, uint32_t edge) {
@@ -184,7 +201,7 @@ static inline const tl_field *tl_field_of(const tl_heap *heap, uint32_t type, ui
 
 // How many objects this one stands for: 1, unless the snapshot is sampled.
 static inline double tl_object_weight(const tl_heap *heap, uint32_t object) {
-    return heap->snapshot.estimated ? heap->reported.items[heap->object_types[object]].multiplier : 1;
+    return heap->snapshot.estimated ? heap->reported.items[tl_object_reported(heap, object)].multiplier : 1;
 }
 
 static inline double tl_object_bytes(const tl_heap *heap, uint32_t object) {
@@ -196,14 +213,24 @@ static inline int64_t tl_rounded(double amount) {
     return (int64_t)(amount + 0.5);
 }
 
-// Sets an entry of `sizes`. False when there is no memory.
-static inline bool tl_set_object_size(tl_heap *heap, uint32_t *entry, uint64_t size) {
-    if (!TL_UNLIKELY(size >= TL_HUGE_SIZE)) {
-        *entry = (uint32_t)size;
+static inline bool tl_fits_header(uint32_t reported, uint64_t size) {
+    return reported < TL_LARGE_HEADER >> TL_HEADER_SIZE_BITS && size < 1U << TL_HEADER_SIZE_BITS;
+}
+
+// For what fits.
+static inline uint32_t tl_small_header(uint32_t reported, uint64_t size) {
+    return reported << TL_HEADER_SIZE_BITS | (uint32_t)size;
+}
+
+// False when there is no memory.
+static inline bool tl_make_header(tl_heap *heap, uint32_t reported, uint64_t size, uint32_t *header) {
+    if (!TL_UNLIKELY(!tl_fits_header(reported, size))) {
+        *header = tl_small_header(reported, size);
         return true;
     }
-    *entry = TL_HUGE_SIZE + (uint32_t)heap->huge_sizes.count;
-    return TL_PUSH(heap->arena, &heap->huge_sizes, size);
+    *header = TL_LARGE_HEADER + (uint32_t)heap->large_headers.count;
+    if (heap->large_headers.count == TL_LARGE_HEADER) return tl_out_of_memory(heap->arena->diag);
+    return TL_PUSH(heap->arena, &heap->large_headers, (tl_large_header){size, reported});
 }
 
 // In `types`; TL_NONE if there is none of that full name.

@@ -1,22 +1,22 @@
 #include "analyzer/heap/dominator_walk.h"
 
+#include "base/cursor.h"
+
 bool tl_begin_dominator_walk(tl_arena *arena, const tl_dominators *dominators, tl_dominator_walk *walk) {
     uint32_t objects = dominators->heap->object_count;
     // The pages that are not needed are never touched.
-    *walk = (tl_dominator_walk){.tree = *dominators,
+    *walk = (tl_dominator_walk){.tree = *dominators, .edge_starts = dominators->heap->edge_starts, .edges = dominators->heap->edges,
                                 .waiting = tl_block_resize(arena, NULL, (size_t)objects + 1, sizeof(uint32_t))};
     if (walk->waiting) tl_wait_for_listed(walk, objects);
     return walk->waiting != NULL;
 }
 
-uint32_t tl_next_unreached(const tl_dominators *dominators, uint32_t from) {
-    for (uint64_t object = from; object < dominators->heap->object_count; object = object / 64 * 64 + 64) {
-        uint64_t missing = ~dominators->reached[object / 64] >> object % 64;
-        if (!missing) continue;
-        object += tl_lowest_bit(missing);
-        return object < dominators->heap->object_count ? (uint32_t)object : TL_NONE;
-    }
-    return TL_NONE;
+uint32_t tl_next_unreached(const uint8_t *marks, uint32_t from, uint32_t end) {
+    const uint64_t all_reached = 0x0101010101010101U * TL_MARK_REACHED;
+    while (end - from >= sizeof(uint64_t) && (tl_load_u64(marks + from) & all_reached) == all_reached)
+        from += sizeof(uint64_t);
+    while (from < end && marks[from] & TL_MARK_REACHED) from++;
+    return from < end ? from : TL_NONE;
 }
 
 // An object whose retained objects are being visited.
@@ -25,34 +25,52 @@ typedef struct {
     double bytes_before;
 } open_holder;
 
-static uint32_t *groups_of_reported(tl_arena *arena, const tl_heap *heap, const uint32_t *group_of_type) {
-    uint32_t *groups = TL_BLOCK(arena, uint32_t, heap->reported.count);
-    for (size_t i = 0; groups && i < heap->reported.count; i++) {
-        uint32_t type = heap->reported.items[i].type;
-        groups[i] = group_of_type && type != TL_NONE ? group_of_type[type] : type;
+typedef struct {
+    double retained;
+    uint32_t open_level; // Of its outermost open holder; 0 if there is none.
+} group_total;
+
+// A reported type.
+typedef struct {
+    group_total *group;
+    double multiplier;
+} group_member;
+
+// Types of no group get a further one.
+static group_member *assign_groups(tl_arena *arena, const tl_heap *heap, const uint32_t *group_of_type,
+                                   group_total *groups, size_t group_count) {
+    group_member *members = TL_BLOCK(arena, group_member, heap->reported.count);
+    for (size_t i = 0; members && i < heap->reported.count; i++) {
+        const tl_reported_type *reported = &heap->reported.items[i];
+        uint32_t group = group_of_type && reported->type != TL_NONE ? group_of_type[reported->type] : reported->type;
+        members[i] = (group_member){&groups[TL_MIN(group, group_count)], reported->multiplier};
     }
-    return groups;
+    return members;
 }
 
-// `open` has room for a holder of each group, after a first that is never closed.
-static void add_up_groups(tl_dominator_walk walk, const uint32_t *groups, bool *is_open, open_holder *open,
-                          double *retained) {
-    const tl_heap *heap = walk.tree.heap;
+// `open` has room for each group, after a first that is never closed. A group's total is lowered by the bytes
+// so far when it opens, and raised by them when it closes.
+static void add_up_groups(const tl_dominator_walk *start, const group_member *members, group_total **open) {
+    tl_dominator_walk walk = *start;
+    const tl_heap heap = *walk.tree.heap;
     double bytes = 0;
-    for (bool has_more = true; has_more;) {
+    for (uint32_t open_level = 0;;) {
         tl_visit visit;
-        has_more = tl_visit_next(&walk, &visit);
-        for (; open->level > visit.level; open--) {
-            retained[open->key] += bytes - open->bytes_before;
-            is_open[open->key] = false;
+        bool has_more = tl_visit_next(&walk, &visit);
+        for (; open_level > visit.level; open_level = (*--open)->open_level) {
+            (*open)->retained += bytes;
+            (*open)->open_level = 0;
         }
-        if (!has_more) break;
-        uint32_t group = groups[heap->object_types[visit.object]];
-        if (group != TL_NONE && !is_open[group]) {
-            *++open = (open_holder){TL_MAX(visit.level, 1), group, bytes};
-            is_open[group] = true;
+        if (!has_more) return;
+        group_member member = members[tl_object_reported(&heap, visit.object)];
+        double own = (double)(int64_t)tl_object_size(&heap, visit.object) * member.multiplier;
+        if (!member.group->open_level && tl_has_children(&walk, visit)) {
+            member.group->retained -= bytes;
+            open_level = (*++open = member.group)->open_level = visit.level;
+        } else if (!member.group->open_level) {
+            member.group->retained += own;
         }
-        bytes += tl_object_bytes(heap, visit.object);
+        bytes += own;
     }
 }
 
@@ -60,12 +78,17 @@ double *tl_retained_by_group(tl_arena *arena, const tl_dominators *dominators, c
                              size_t group_count) {
     tl_arena scratch = tl_arena_new(arena->diag);
     double *retained = TL_NEW(arena, double, group_count);
-    const uint32_t *groups = groups_of_reported(&scratch, dominators->heap, group_of_type);
-    bool *is_open = TL_NEW(&scratch, bool, group_count);
-    open_holder *open = TL_NEW(&scratch, open_holder, group_count + 1);
+    group_total *groups = TL_NEW(&scratch, group_total, group_count + 1), never_closed = {0};
+    group_total **open = TL_NEW(&scratch, group_total *, group_count + 2);
+    const group_member *members =
+        groups ? assign_groups(&scratch, dominators->heap, group_of_type, groups, group_count) : NULL;
     tl_dominator_walk walk;
-    bool ok = retained && groups && is_open && open && tl_begin_dominator_walk(&scratch, dominators, &walk);
-    if (ok) add_up_groups(walk, groups, is_open, open, retained);
+    bool ok = retained && members && open && tl_begin_dominator_walk(&scratch, dominators, &walk);
+    if (ok) {
+        *open = &never_closed;
+        add_up_groups(&walk, members, open);
+        for (size_t i = 0; i < group_count; i++) retained[i] = groups[i].retained;
+    }
     tl_arena_free(&scratch);
     return ok ? retained : NULL;
 }

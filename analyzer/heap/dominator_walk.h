@@ -5,6 +5,7 @@
 
 typedef struct {
     tl_dominators tree;
+    const uint32_t *edge_starts, *edges; // The heap's.
     uint32_t *waiting, waiting_count;
     uint32_t next_unreached;
 } tl_dominator_walk;
@@ -18,11 +19,11 @@ typedef struct {
 // False when there is no memory.
 bool tl_begin_dominator_walk(tl_arena *arena, const tl_dominators *dominators, tl_dominator_walk *walk);
 // TL_NONE after the last.
-uint32_t tl_next_unreached(const tl_dominators *dominators, uint32_t from);
+uint32_t tl_next_unreached(const uint8_t *marks, uint32_t from, uint32_t end);
 
 // Children are put down last first, so that they are taken in the order of memory.
 __attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominator_walk *walk, uint32_t object) {
-    if (!tl_has_bit(walk->tree.listed.bits, object)) return;
+    if (!(walk->tree.marks[object] & TL_MARK_LISTED)) return;
     const uint32_t *start = walk->tree.list_starts + tl_rank(&walk->tree.listed, object);
     for (uint32_t i = start[1]; i > start[0];) walk->waiting[walk->waiting_count++] = walk->tree.lists[--i];
 }
@@ -30,18 +31,17 @@ __attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominato
 // False after the last.
 __attribute__((always_inline)) static inline bool tl_visit_next(tl_dominator_walk *walk, tl_visit *visit) {
     if (TL_UNLIKELY(!walk->waiting_count)) {
-        *visit = (tl_visit){tl_next_unreached(&walk->tree, walk->next_unreached), 0};
+        *visit = (tl_visit){tl_next_unreached(walk->tree.marks, walk->next_unreached, walk->tree.heap->object_count), 0};
         walk->next_unreached = visit->object + (visit->object != TL_NONE);
         return visit->object != TL_NONE;
     }
-    const tl_heap *heap = walk->tree.heap;
     visit->level = walk->waiting_count;
     visit->object = walk->waiting[--walk->waiting_count];
     tl_wait_for_listed(walk, visit->object);
-    uint32_t count = walk->waiting_count, first = heap->edge_starts[visit->object];
-    for (uint32_t edge = heap->edge_starts[visit->object + 1]; edge > first;) {
-        uint32_t target = walk->waiting[count] = heap->edges[--edge];
-        count += !tl_has_bit(walk->tree.shared, target);
+    uint32_t count = walk->waiting_count, first = walk->edge_starts[visit->object];
+    for (uint32_t edge = walk->edge_starts[visit->object + 1]; edge > first;) {
+        uint32_t target = walk->waiting[count] = walk->edges[--edge];
+        count += !(walk->tree.marks[target] & TL_MARK_SHARED);
     }
     walk->waiting_count = count;
     return true;

@@ -3,6 +3,7 @@
 #include "analyzer/heap/dominators.h"
 
 #include "analyzer/heap/shared_objects.h"
+#include "base/cursor.h"
 
 #define TASK "Finding dominators"
 
@@ -37,21 +38,25 @@ static bool group_back_references(tl_arena *arena, tl_shared_objects *found, bac
     return true;
 }
 
-// `above` is a forest of the numbers already done, and `least` the least semidominator on the way there.
-static void find_semidominators(tl_shared_objects *found, back_lists lists, uint32_t *above, tl_ancestor *least) {
+// `above` is a forest of the numbers already done, and `least` has the one with the least semidominator on the
+// way there. It takes the place of the lists' ends as those are passed.
+static void find_semidominators(tl_shared_objects *found, back_lists lists, uint32_t *above) {
+    tl_ancestor *semis = found->forks;
+    uint32_t *least = lists.ends;
     for (uint32_t number = found->count - 1; number; number--) {
-        tl_ancestor semi = found->forks[number];
-        for (uint32_t i = lists.ends[number - 1]; tl_ancestor_depth(semi) && i < lists.ends[number]; i++) {
+        tl_ancestor semi = semis[number];
+        for (uint32_t i = lists.ends[number - 1]; i < lists.ends[number] && tl_ancestor_depth(semi); i++) {
             for (uint32_t at = lists.heads[i]; at > number; at = above[at]) {
                 uint32_t next = above[at];
                 if (next > number) { // Path halving.
-                    least[at] = TL_MIN(least[at], least[next]);
+                    if (semis[least[next]] < semis[least[at]]) least[at] = least[next];
                     above[at] = above[next];
                 }
-                semi = TL_MIN(semi, least[at]);
+                semi = TL_MIN(semi, semis[least[at]]);
             }
         }
-        found->forks[number] = least[number] = semi;
+        semis[number] = semi;
+        least[number] = number;
         above[number] = found->parents[number];
     }
 }
@@ -81,13 +86,12 @@ static bool dominate_shared(tl_arena *arena, tl_shared_objects *found) {
     back_lists lists;
     if (!group_back_references(arena, found, &lists)) return false;
     uint32_t *above = TL_BLOCK(arena, uint32_t, found->count);
-    tl_ancestor *least = TL_BLOCK(arena, tl_ancestor, found->count);
-    if (!above || !least) return false;
-    find_semidominators(found, lists, above, least);
+    if (!above) return false;
+    find_semidominators(found, lists, above);
     climb_to_dominators(found, above, lists.ends);
-    for (uint32_t rank = 0; rank < found->shared.count; rank++)
+    for (uint32_t rank = 0; rank < found->marks.shared_count; rank++)
         found->numbers[rank] = found->numbers[rank] ? (uint32_t)found->forks[found->numbers[rank]] : TL_NONE;
-    void *done_with[] = {lists.ends, lists.heads, above, least, found->parents, found->depths, found->forks};
+    void *done_with[] = {lists.ends, lists.heads, above, found->parents, found->depths, found->forks};
     for (size_t i = 0; i < TL_COUNT_OF(done_with); i++) tl_block_free(arena, done_with[i]);
     return true;
 }
@@ -97,7 +101,11 @@ static bool count_lists(tl_arena *arena, uint32_t *holders, uint32_t count, tl_d
     uint32_t objects = tree->heap->object_count;
     if (!(tree->listed.bits = tl_new_bits(arena, objects))) return false;
     for (uint32_t i = 0; i < count; i++)
-        if (holders[i] != TL_NONE) tl_set_bit(tree->listed.bits, holders[i]);
+        {
+        if (holders[i] == TL_NONE) continue;
+        tl_set_bit(tree->listed.bits, holders[i]);
+        tree->marks[holders[i]] |= TL_MARK_LISTED;
+    }
     if (!tl_rank_bits(arena, &tree->listed, objects) ||
         !(tree->list_starts = TL_BLOCK(arena, uint32_t, (size_t)tree->listed.count + 1)))
         return false;
@@ -108,14 +116,16 @@ static bool count_lists(tl_arena *arena, uint32_t *holders, uint32_t count, tl_d
 }
 
 static bool list_shared(tl_arena *arena, const tl_shared_objects *found, tl_dominators *tree) {
-    uint32_t *holders = found->numbers, *next_free = NULL;
-    if (!count_lists(arena, holders, found->shared.count, tree) ||
+    uint32_t *holders = found->numbers;
+    if (!count_lists(arena, holders, found->marks.shared_count, tree) ||
         !(tree->lists = TL_BLOCK(arena, uint32_t, found->count)))
         return false;
-    next_free = tree->list_starts + 1; // Each ends up as the start of the next list.
-    for (uint32_t word = 0, rank = 0; rank < found->shared.count; word++)
-        for (uint64_t bits = found->shared.bits[word]; bits; bits &= bits - 1, rank++)
-            if (holders[rank] != TL_NONE) tree->lists[next_free[holders[rank]]++] = word * 64 + tl_lowest_bit(bits);
+    uint32_t *next_free = tree->list_starts + 1; // Each ends up as the start of the next list.
+    for (uint32_t first = 0, rank = 0; rank < found->marks.shared_count; first += sizeof(uint64_t)) {
+        uint64_t shared = tl_load_u64(tree->marks + first) & 0x0101010101010101U * TL_MARK_SHARED;
+        for (; shared; shared &= shared - 1, rank++)
+            if (holders[rank] != TL_NONE) tree->lists[next_free[holders[rank]]++] = first + tl_lowest_bit(shared) / 8;
+    }
     tl_block_free(arena, holders);
     return true;
 }
@@ -124,7 +134,7 @@ bool tl_find_dominators(tl_arena *arena, const tl_heap *heap, tl_dominators *dom
     tl_shared_objects found;
     if (!tl_progress(arena->diag, TASK, 0, PHASES) || !tl_search_shared_objects(arena, heap, &found))
         return false;
-    *dominators = (tl_dominators){.heap = heap, .shared = found.shared.bits, .reached = found.reached};
+    *dominators = (tl_dominators){.heap = heap, .marks = found.marks.marks};
     return tl_progress(arena->diag, TASK, 1, PHASES) && dominate_shared(arena, &found) &&
            tl_progress(arena->diag, TASK, 2, PHASES) && list_shared(arena, &found, dominators);
 }

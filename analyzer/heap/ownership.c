@@ -61,7 +61,7 @@ static bool add_states(ownership_search *self) {
 static inline bool record_owner(ownership_search *self, uint32_t object, uint32_t path) {
     if (TL_UNLIKELY(path >= self->states.count) && (path == TL_NONE || !add_states(self))) return false;
     tl_ownership_detail *detail = &self->states.items[path].detail;
-    uint32_t size = self->heap->sizes[object];
+    uint32_t size = (uint32_t)TL_MIN(tl_object_size(self->heap, object), UINT32_MAX);
     detail->smallest = TL_MIN(detail->smallest, size);
     detail->largest = TL_MAX(detail->largest, size);
     self->paths[object] = path;
@@ -170,7 +170,7 @@ static bool list_starts(ownership_search *self) {
                      self->types[type].role == TL_HEAP_ROLE_OBJECT;
     }
     for (uint32_t object = 0; is_lone && object < heap->object_count; object++)
-        if (is_lone[heap->object_types[object]] && !add_lone_object(self, object)) return false;
+        if (is_lone[tl_object_reported(heap, object)] && !add_lone_object(self, object)) return false;
     TL_EACH(const tl_heap_root, root, &heap->roots) {
         starting_point start = {rank_of_root(heap, root), root->object, root,
                                 heap->types.items[tl_object_type(heap, root->object)].key};

@@ -1,6 +1,11 @@
 #include "analyzer/heap/shared_objects.h"
 
 #include "base/map.h"
+#include "base/prefault.h"
+
+enum {
+    PREFETCH_DISTANCE = 16
+};
 
 // An object whose references are being followed.
 typedef struct {
@@ -12,23 +17,8 @@ typedef struct {
     tl_arena *arena;
     const tl_heap *heap;
     tl_shared_objects found;
-    TL_ARRAY(search_frame) way; // By depth.
+    search_frame *way; // By depth.
 } heap_search;
-
-static bool mark_shared(tl_arena *arena, const tl_heap *heap, tl_shared_objects *found) {
-    uint64_t *held = tl_new_bits(arena, heap->object_count);
-    uint64_t *shared = found->shared.bits = tl_new_bits(arena, heap->object_count);
-    if (!held || !shared) return false;
-    for (uint32_t edge = 0, end = heap->edge_starts[heap->object_count]; edge < end; edge++) {
-        uint32_t target = heap->edges[edge];
-        uint64_t bit = UINT64_C(1) << target % 64;
-        shared[target / 64] |= held[target / 64] & bit;
-        held[target / 64] |= bit;
-    }
-    TL_EACH(const tl_heap_root, root, &heap->roots) tl_set_bit(shared, root->object);
-    tl_block_free(arena, held);
-    return tl_rank_bits(arena, &found->shared, heap->object_count);
-}
 
 // The deepest frame above `below` that was there when the number was given out. It is mostly near, so the steps
 // double before they halve.
@@ -47,9 +37,9 @@ static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint3
 
 // For one more reference to an object that has been found, from the object at `depth`.
 static inline bool meet_again(heap_search *search, uint32_t number, uint32_t depth, uint32_t head) {
-    const search_frame *way = search->way.items;
+    const search_frame *way = search->way;
     uint32_t fork = tl_ancestor_depth(search->found.forks[number]);
-    if (fork > depth || way[fork].first_number > number) {
+    if (TL_UNLIKELY(fork > depth || way[fork].first_number > number)) {
         fork = last_frame_before(way, TL_MIN(fork, depth + 1), number);
         search->found.forks[number] = tl_pair(fork, way[fork].object);
     }
@@ -65,52 +55,49 @@ static inline uint32_t give_number(tl_shared_objects *found, uint32_t head, tl_a
     return number;
 }
 
+// It is one function so that its state stays in registers.
 static bool search_from(heap_search *search, uint32_t root, uint32_t head) {
     const uint32_t *starts = search->heap->edge_starts, *edges = search->heap->edges;
     tl_shared_objects *found = &search->found;
-    const tl_ranked_set shared = found->shared;
-    uint64_t *reached = found->reached;
-    uint32_t depth = 1, object = root, edge = starts[root], end = starts[root + 1];
-    search->way.items[depth] = (search_frame){.object = root, .first_number = head};
+    uint8_t *marks = found->marks.marks;
+    uint32_t depth = 1, edge = starts[root], end = starts[root + 1];
+    search_frame *frame = &search->way[depth];
+    *frame = (search_frame){.object = root, .first_number = head};
     for (;;) {
         while (edge < end) {
             uint32_t target = edges[edge++], first_number = found->count, target_head = head;
-            if (tl_has_bit(shared.bits, target)) {
-                uint32_t *number = &found->numbers[tl_rank(&shared, target)];
-                if (*number) {
+            if (marks[target] & TL_MARK_SHARED) {
+                uint32_t *number = &found->numbers[tl_shared_rank(&found->marks, target)];
+                if (marks[target] & TL_MARK_REACHED) {
                     if (*number != head && !meet_again(search, *number, depth, head)) return false;
                     continue;
                 }
-                target_head = *number = give_number(found, head, tl_pair(depth, object));
+                target_head = *number = give_number(found, head, tl_pair(depth, frame->object));
             }
-            tl_set_bit(reached, target);
+            marks[target] |= TL_MARK_REACHED;
             if (starts[target] == starts[target + 1]) continue;
-            search->way.count = (size_t)depth + 1;
-            if (!TL_RESERVE(search->arena, &search->way, 1)) return false;
-            search->way.items[depth].next_edge = edge;
-            search->way.items[++depth] = (search_frame){.object = target, .first_number = first_number};
+            frame->next_edge = edge;
+            *++frame = (search_frame){.object = target, .first_number = first_number};
+            depth++;
             head = target_head;
-            object = target;
-            edge = starts[object];
-            end = starts[object + 1];
+            edge = starts[target];
+            end = starts[target + 1];
         }
-        if (search->way.items[depth].first_number == head) head = found->parents[head];
+        if (frame->first_number == head) head = found->parents[head];
         if (!--depth) return true;
-        object = search->way.items[depth].object;
-        edge = search->way.items[depth].next_edge;
-        end = starts[object + 1];
+        edge = (--frame)->next_edge;
+        end = starts[frame->object + 1];
     }
 }
 
 static bool search_from_roots(heap_search *search) {
     tl_shared_objects *found = &search->found;
     tl_ancestor roots = tl_pair(0, search->heap->object_count);
-    if (!TL_RESERVE(search->arena, &search->way, 2)) return false;
-    search->way.items[0] = (search_frame){.object = search->heap->object_count};
+    search->way[0] = (search_frame){.object = search->heap->object_count};
     found->count = 1;
     TL_EACH(const tl_heap_root, root, &search->heap->roots) {
-        uint32_t *number = &found->numbers[tl_rank(&found->shared, root->object)];
-        tl_set_bit(found->reached, root->object);
+        uint32_t *number = &found->numbers[tl_shared_rank(&found->marks, root->object)];
+        found->marks.marks[root->object] |= TL_MARK_REACHED;
         if (*number)
             found->forks[*number] = roots;
         else if (!search_from(search, root->object, *number = give_number(found, 0, roots)))
@@ -119,17 +106,28 @@ static bool search_from_roots(heap_search *search) {
     return true;
 }
 
+static bool make_arrays(heap_search *search, size_t count) {
+    tl_shared_objects *found = &search->found;
+    // The pages of the way that are not needed are never touched.
+    return (search->way = tl_block_resize(search->arena, NULL, (size_t)search->heap->object_count + 1, sizeof *search->way)) &&
+           (found->numbers = TL_BLOCK(search->arena, uint32_t, count)) &&
+           (found->parents = TL_BLOCK(search->arena, uint32_t, count)) &&
+           (found->depths = TL_BLOCK(search->arena, uint32_t, count)) &&
+           (found->forks = TL_BLOCK(search->arena, tl_ancestor, count));
+}
+
 bool tl_search_shared_objects(tl_arena *arena, const tl_heap *heap, tl_shared_objects *objects) {
     heap_search search = {.arena = arena, .heap = heap};
     tl_shared_objects *found = &search.found;
-    if (!mark_shared(arena, heap, found)) return false;
-    size_t count = (size_t)found->shared.count + 1;
-    bool ok = (found->reached = tl_new_bits(arena, heap->object_count)) &&
-              (found->numbers = TL_BLOCK(arena, uint32_t, count)) &&
-              (found->parents = TL_BLOCK(arena, uint32_t, count)) &&
-              (found->depths = TL_BLOCK(arena, uint32_t, count)) &&
-              (found->forks = TL_BLOCK(arena, tl_ancestor, count)) && search_from_roots(&search);
-    TL_RELEASE(arena, &search.way);
+    if (!tl_mark_shared_objects(arena, heap, &found->marks)) return false;
+    size_t count = (size_t)found->marks.shared_count + 1;
+    if (!make_arrays(&search, count)) return false;
+    tl_prefault prefault = {.arrays = {found->numbers, found->parents, found->depths, found->forks, found->forks + count / 2},
+                            .size = count * sizeof(uint32_t)};
+    tl_prefault_start(&prefault, arena->diag);
+    bool ok = search_from_roots(&search);
+    tl_prefault_finish(&prefault);
+    tl_block_free(arena, search.way);
     *objects = *found;
     return ok;
 }

@@ -1,12 +1,10 @@
 // The depth-first search that dominators start from.
 //
-// An object is *shared* if a root or more than one reference holds it. Any other is *private*: its one holder
-// dominates it, and nothing need be kept about it. The *head* of an object is the nearest shared object at or
-// above it in the search. Shared objects are numbered from 1 as they are found, and 0 stands for all roots.
+// The *head* of an object is the nearest shared object at or above it in the search. Shared objects are numbered
+// from 1 as they are found, and 0 stands for all the roots.
 #pragma once
 
-#include "base/bits.h"
-#include "model/heap.h"
+#include "analyzer/heap/object_marks.h"
 
 // An object on the search's way to another: its depth in the high half, and the object in the low half. Of two
 // on one way, the lesser is nearer to the roots. Depth 0 is the roots, whose object is the heap's object count.
@@ -22,8 +20,7 @@ typedef struct {
 } tl_back_reference;
 
 typedef struct {
-    tl_ranked_set shared;
-    uint64_t *reached;
+    tl_object_marks marks;
     uint32_t count;    // Of the numbers, 0 included.
     uint32_t *numbers; // By rank among the shared objects; 0 if no root reaches it.
     // These are by number.

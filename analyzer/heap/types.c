@@ -153,8 +153,8 @@ static bool count_instances(type_namer *namer) {
     } *totals = tl_alloc(&namer->scratch, heap->reported.count, sizeof *totals);
     if (!totals) return false;
     for (uint32_t object = 0; object < heap->object_count; object++) {
-        totals[heap->object_types[object]].count++;
-        totals[heap->object_types[object]].bytes += (int64_t)tl_object_size(heap, object);
+        totals[tl_object_reported(heap, object)].count++;
+        totals[tl_object_reported(heap, object)].bytes += (int64_t)tl_object_size(heap, object);
     }
     for (size_t i = 0; i < heap->reported.count; i++) {
         const tl_reported_type *reported = &heap->reported.items[i];

@@ -2,7 +2,7 @@
 
 bool tl_index_addresses(tl_arena *arena, const uint64_t *addresses, uint32_t count, uint32_t pointer_size,
                         tl_address_index *index) {
-    *index = (tl_address_index){.alignment_bits = pointer_size == 4 ? 2 : 3};
+    *index = (tl_address_index){.alignment_bits = tl_alignment_bits(pointer_size)};
     // Block numbers have 32 bits, which reach a terabyte to either side of a typical object.
     if (count) index->first_block = tl_address_block_number(index, addresses[count / 2]) - INT32_MAX;
     uint64_t blocks = 1;

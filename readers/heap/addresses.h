@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bits.h"
+#include "base/cursor.h"
 #include "base/map.h"
 
 typedef struct {
@@ -20,6 +21,14 @@ typedef struct {
 enum {
     TL_ADDRESS_BLOCK_BITS = 6
 };
+
+static inline unsigned tl_alignment_bits(uint32_t pointer_size) {
+    return pointer_size == 4 ? 2 : 3;
+}
+
+static inline uint64_t tl_load_pointer(const uint8_t *bytes, uint32_t pointer_size) {
+    return pointer_size == 4 ? tl_load_u32(bytes) : tl_load_u64(bytes);
+}
 
 bool tl_index_addresses(tl_arena *arena, const uint64_t *addresses, uint32_t count, uint32_t pointer_size,
                         tl_address_index *index);

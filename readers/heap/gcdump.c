@@ -1,6 +1,7 @@
 #include "readers/heap/gcdump.h"
 
 #include "base/intern.h"
+#include "base/prefault.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/gcdump_format.h"
@@ -169,16 +170,21 @@ static void read_types(dump_reader *reader) {
 }
 
 // Memory follows the bytes that arrive, not the size that is claimed. A scan skips them.
-static const uint8_t *read_table(dump_reader *reader, tl_arena *arena, uint64_t size) {
+static void *read_table(dump_reader *reader, tl_arena *arena, uint64_t size) {
     if (!reader->heap) {
         read_into(reader, NULL, size);
         return NULL;
     }
-    uint8_t *bytes = tl_block_resize(arena, NULL, 0, 1);
+    uint8_t *bytes = TL_BLOCK(arena, uint8_t, TL_GCDUMP_BLOB_PADDING);
+    uint64_t known_to_come = reader->stream->position ? reader->stream->position->total : 0;
     for (uint64_t done = 0; done < size && is_fine(reader);) {
-        uint64_t part = TL_MIN(size - done, 7 * done + (1U << 20));
-        if ((bytes = tl_block_resize(arena, bytes, done + part, 1))) read_into(reader, bytes + done, part);
-        done += part;
+        uint64_t part = TL_MIN(size - done, 7 * done + known_to_come + (1U << 20));
+        if (!(bytes = tl_block_resize(arena, bytes, done + part + TL_GCDUMP_BLOB_PADDING, 1))) return NULL;
+        tl_prefault prefault = {.arrays = {bytes + done}, .size = part};
+        tl_prefault_start(&prefault, arena->diag);
+        read_into(reader, bytes + done, part);
+        tl_prefault_finish(&prefault);
+        memset(bytes + (done += part), 0, TL_GCDUMP_BLOB_PADDING);
     }
     return bytes;
 }
@@ -205,8 +211,8 @@ static void read_addresses(dump_reader *reader) {
     tl_heap *heap = reader->heap;
     uint32_t stored = read_count(reader), count = heap ? TL_MIN(stored, reader->nodes.node_count) : 0;
     if (heap && is_fine(reader)) {
-        size_t words = (size_t)reader->nodes.node_count / 64 + 1;
-        uint64_t *addressless = reader->nodes.addressless = TL_BLOCK(&reader->scratch, uint64_t, words);
+        size_t words = tl_bit_words(reader->nodes.node_count);
+        uint64_t *addressless = reader->nodes.pseudo.bits = tl_new_bits(&reader->scratch, reader->nodes.node_count);
         if (reader->keep_addresses)
             heap->addresses = TL_BLOCK(heap->arena, uint64_t, reader->nodes.node_count);
         for (size_t word = 0; word < words && is_fine(reader); word++) {
@@ -235,6 +241,7 @@ static void read_graph(dump_reader *reader) {
     nodes->offsets = read_table(reader, &tables, (uint64_t)nodes->node_count * sizeof(uint32_t));
     nodes->blob.size = read_count(reader);
     nodes->blob.data = read_table(reader, &tables, nodes->blob.size);
+    nodes->type_count = (uint32_t)reader->default_sizes.count;
     nodes->default_sizes = reader->default_sizes.items;
     if (type.oldest_reader >= 1) skip_deferred_types(reader);
     read_addresses(reader);
@@ -319,9 +326,9 @@ static void total_estimates(dump_reader *reader) {
     tl_heap *heap = reader->heap;
     double objects = 0, bytes = 0;
     for (uint32_t i = 0; i < heap->object_count; i++) {
-        double multiplier = heap->reported.items[heap->object_types[i]].multiplier;
+        double multiplier = heap->reported.items[tl_object_reported(heap, i)].multiplier;
         objects += multiplier;
-        bytes += multiplier * heap->sizes[i];
+        bytes += multiplier * (double)tl_object_size(heap, i);
     }
     require(reader, bytes <= (double)TL_MOST_HEAP_BYTES);
     if (!is_fine(reader)) return;

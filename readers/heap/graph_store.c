@@ -27,8 +27,7 @@ static bool move_arrays(tl_graph_store *store, tl_stored_graph *graph) {
     transfer move = {.store = store, .graph = graph};
     tl_heap *heap = &graph->heap;
     size_t count = heap->object_count;
-    heap->object_types = move_array(&move, heap->object_types, count, sizeof(uint32_t));
-    heap->sizes = move_array(&move, heap->sizes, count, sizeof(uint32_t));
+    heap->headers = move_array(&move, heap->headers, count, sizeof(uint32_t));
     heap->edge_starts = move_array(&move, heap->edge_starts, count + 1, sizeof(uint32_t));
     heap->edges = move_array(&move, heap->edges, graph->edge_count, sizeof(uint32_t));
     if (store->keeps_addresses) heap->addresses = move_array(&move, heap->addresses, count, sizeof(uint64_t));

@@ -13,13 +13,8 @@ enum {
     ROOT_PINS = 1,
     ROOT_IS_WEAK = 2,
     ROOT_IS_COUNTED = 8,
-    STATIC_IS_PER_THREAD = 1,
-    PREFETCH_DISTANCE = 16
+    STATIC_IS_PER_THREAD = 1
 };
-
-static inline uint64_t load_pointer(const uint8_t *bytes, uint32_t pointer_size) {
-    return pointer_size == 4 ? tl_load_u32(bytes) : tl_load_u64(bytes);
-}
 
 static inline uint32_t type_number(tl_walk_graph *graph, uint64_t id) {
     uint32_t number = tl_map_get(&graph->type_numbers, id);
@@ -35,8 +30,7 @@ static inline uint32_t type_number(tl_walk_graph *graph, uint64_t id) {
 
 bool tl_walk_add_nodes(tl_walk_graph *graph, const uint8_t *entries, uint32_t count, bool with_edges) {
     tl_arena *arena = graph->heap->arena;
-    if (!TL_RESERVE(arena, &graph->addresses, count) || !TL_RESERVE(arena, &graph->sizes, count) ||
-        !TL_RESERVE(arena, &graph->object_types, count) || !TL_RESERVE(arena, &graph->edge_starts, count))
+    if (!TL_RESERVE(arena, &graph->addresses, count) || !TL_RESERVE(arena, &graph->headers, count) || !TL_RESERVE(arena, &graph->edge_starts, count))
         return false;
     size_t object = graph->addresses.count;
     uint32_t pointer_size = graph->pointer_size;
@@ -45,27 +39,21 @@ bool tl_walk_add_nodes(tl_walk_graph *graph, const uint8_t *entries, uint32_t co
         const uint8_t *rest = entries + pointer_size;
         uint32_t type = type_number(graph, tl_load_u64(rest + 8));
         if (type == TL_NONE ||
-            !tl_set_object_size(graph->heap, &graph->sizes.items[object], tl_load_u64(rest)))
+            !tl_make_header(graph->heap, type, tl_load_u64(rest), &graph->headers.items[object]))
             return false;
-        graph->addresses.items[object] = load_pointer(entries, pointer_size);
-        graph->object_types.items[object] = type;
+        graph->addresses.items[object] = tl_load_pointer(entries, pointer_size);
         graph->edge_starts.items[object] = (uint32_t)TL_MIN(claimed, UINT32_MAX);
         if (with_edges) claimed += TL_MIN(tl_load_u64(rest + 16), UINT32_MAX);
     }
     graph->claimed_edges = claimed;
-    graph->addresses.count = graph->sizes.count = graph->object_types.count = graph->edge_starts.count =
+    graph->addresses.count = graph->headers.count = graph->edge_starts.count =
         object;
     return true;
 }
 
 bool tl_walk_add_edges(tl_walk_graph *graph, const uint8_t *entries, uint32_t count) {
-    if (!TL_RESERVE(graph->heap->arena, &graph->targets, count)) return false;
-    uint32_t pointer_size = graph->pointer_size;
-    size_t edge = graph->targets.count;
-    for (uint32_t i = 0; i < count; i++, entries += pointer_size + TL_EDGE_ENTRY_REST)
-        graph->targets.items[edge++] = load_pointer(entries, pointer_size);
-    graph->targets.count = edge;
-    return true;
+    return tl_add_walk_targets(graph->heap->arena, &graph->targets, entries, count, graph->pointer_size,
+                               graph->pointer_size + TL_EDGE_ENTRY_REST);
 }
 
 static bool add_root(tl_walk_graph *graph, uint64_t address, tl_heap_root root) {
@@ -87,7 +75,7 @@ bool tl_walk_add_roots(tl_walk_graph *graph, const uint8_t *entries, uint32_t co
     size_t pointer_size = graph->pointer_size;
     for (uint32_t i = 0; i < count; i++, entries += 2 * pointer_size + TL_ROOT_ENTRY_REST) {
         uint32_t flags = tl_load_u32(entries + pointer_size + 1);
-        if (!(flags & ROOT_IS_WEAK) && !add_root(graph, load_pointer(entries, graph->pointer_size),
+        if (!(flags & ROOT_IS_WEAK) && !add_root(graph, tl_load_pointer(entries, graph->pointer_size),
                                                  describe_root(entries[pointer_size], flags)))
             return false;
     }
@@ -98,10 +86,10 @@ bool tl_walk_add_dependents(tl_walk_graph *graph, const uint8_t *entries, uint32
     tl_arena *arena = graph->heap->arena;
     uint32_t pointer_size = graph->pointer_size;
     for (uint32_t i = 0; i < count; i++, entries += 3 * (size_t)pointer_size) {
-        uint64_t key = load_pointer(entries, pointer_size),
-                 value = load_pointer(entries + pointer_size, pointer_size);
+        uint64_t key = tl_load_pointer(entries, pointer_size),
+                 value = tl_load_pointer(entries + pointer_size, pointer_size);
         // Mono knows neither the key nor the handle, and gives the value as its own key.
-        bool lacks_key = key == value && !load_pointer(entries + 2 * (size_t)pointer_size, pointer_size);
+        bool lacks_key = key == value && !tl_load_pointer(entries + 2 * (size_t)pointer_size, pointer_size);
         bool ok = lacks_key
                       ? add_root(graph, value,
                                  (tl_heap_root){.label = "dependent handle", .kind = TL_ROOT_DEPENDENT})
@@ -145,24 +133,23 @@ bool tl_walk_add_statics(tl_walk_graph *graph, tl_cursor entries) {
     return true;
 }
 
-// Narrows the targets to object numbers where they lie, which halves the peak. Returns how many are left.
-static uint32_t resolve_edges(tl_walk_graph *graph, const tl_address_index *index) {
-    uint8_t *bytes = (uint8_t *)graph->targets.items;
+// Leaves out the references that lead to no object, or that never arrived.
+static void drop_unknown_targets(tl_walk_graph *graph) {
+    tl_u32_array *edges = &graph->targets.entries;
     uint32_t *starts = graph->edge_starts.items, kept = 0;
-    size_t objects = graph->heap->object_count, edges = graph->targets.count, edge = 0;
-    for (size_t object = 0; object < objects; object++) {
-        size_t end = TL_MIN(starts[object + 1], edges);
+    for (size_t object = 0, edge = 0; object < graph->heap->object_count; object++) {
+        size_t end = TL_MIN(starts[object + 1], edges->count);
         starts[object] = kept;
-        for (; edge < end; edge++) {
-            if (edge + PREFETCH_DISTANCE < edges) {
-                uint64_t coming = tl_load_u64(bytes + (edge + PREFETCH_DISTANCE) * sizeof(uint64_t));
-                __builtin_prefetch(tl_address_home(index, tl_address_block_number(index, coming)));
-            }
-            uint32_t target = tl_object_at(index, tl_load_u64(bytes + edge * sizeof(uint64_t)));
-            if (target != TL_NONE) memcpy(bytes + kept++ * sizeof target, &target, sizeof target);
-        }
+        for (; edge < end; edge++) kept += (edges->items[kept] = edges->items[edge]) != TL_NONE;
     }
-    return starts[objects] = kept;
+    edges->count = starts[graph->heap->object_count] = kept;
+}
+
+static bool resolve_edges(tl_walk_graph *graph, const tl_address_index *index) {
+    bool has_unknown = false;
+    if (!tl_resolve_walk_targets(graph->heap->arena, &graph->targets, index, &has_unknown)) return false;
+    if (has_unknown || graph->claimed_edges != graph->targets.entries.count) drop_unknown_targets(graph);
+    return true;
 }
 
 static void resolve_roots(tl_walk_graph *graph, const tl_address_index *index) {
@@ -208,20 +195,19 @@ bool tl_walk_finish(tl_walk_graph *graph, bool keep_addresses) {
     // Reserving for the dependents checks that all edges together can be numbered.
     bool ok =
         TL_PUSH(arena, &graph->edge_starts, (uint32_t)TL_MIN(graph->claimed_edges, UINT32_MAX)) &&
-        TL_RESERVE(arena, &graph->targets, graph->dependents.count) &&
+        TL_RESERVE(arena, &graph->targets.entries, graph->dependents.count) &&
         tl_index_addresses(&scratch, graph->addresses.items, heap->object_count, graph->pointer_size, &index);
+    if (!keep_addresses) TL_RELEASE(arena, &graph->addresses);
+    ok = ok && resolve_edges(graph, &index);
     if (ok) {
-        if (!keep_addresses) TL_RELEASE(arena, &graph->addresses);
-        size_t edges = resolve_edges(graph, &index);
         resolve_roots(graph, &index);
         resolve_dependents(&graph->dependents, &index);
-        heap->edges = tl_block_resize(arena, graph->targets.items, edges + graph->dependents.count,
+        heap->edges = tl_block_resize(arena, graph->targets.entries.items, graph->targets.entries.count + graph->dependents.count,
                                       sizeof *heap->edges);
     }
     tl_arena_free(&scratch);
     if (!ok || !heap->edges) return false;
-    heap->object_types = graph->object_types.items;
-    heap->sizes = graph->sizes.items;
+    heap->headers = graph->headers.items;
     heap->edge_starts = graph->edge_starts.items;
     heap->addresses = graph->addresses.items;
     insert_dependents(heap, &graph->dependents);

@@ -4,12 +4,14 @@
 #include "base/cursor.h"
 #include "base/map.h"
 #include "model/heap.h"
+#include "readers/heap/walk_targets.h"
 
 typedef struct {
     tl_heap *heap;
     uint32_t pointer_size;
-    tl_u32_array object_types, sizes, edge_starts;
-    tl_u64_array addresses, targets;
+    tl_u32_array headers, edge_starts;
+    tl_u64_array addresses;
+    tl_walk_targets targets;
     uint64_t claimed_edges;
     tl_u64_array root_addresses; // Beside the heap's `roots`.
     tl_u64_array dependents;     // Key, value, key, value.

@@ -184,10 +184,14 @@ static bool add_node(dump_writer *writer, uint32_t node, uint32_t type, uint32_t
     return blob->count <= INT32_MAX || too_large(writer);
 }
 
+static uint32_t stored_size(const tl_heap *heap, uint32_t object) {
+    return (uint32_t)TL_MIN(tl_object_size(heap, object), INT32_MAX);
+}
+
 static bool add_object(dump_writer *writer, uint32_t object) {
     const tl_heap *heap = writer->heap;
-    uint32_t size = TL_MIN(heap->sizes[object], INT32_MAX), size_class = 0,
-             reported = heap->object_types[object];
+    uint32_t size = stored_size(heap, object), size_class = 0,
+             reported = tl_object_reported(heap, object);
     for (uint32_t limit = 1000; size > limit && size_class + 1 < SIZE_CLASSES; limit *= 10) size_class++;
     uint32_t *type = &writer->type_of[reported * SIZE_CLASSES + size_class];
     if (!*type) {
@@ -236,7 +240,7 @@ static void put_graph(dump_writer *writer) {
     uint32_t nodes = heap->object_count + (uint32_t)writer->pseudo_nodes.count;
     uint64_t bytes = 0;
     for (uint32_t object = 0; object < heap->object_count; object++)
-        bytes += TL_MIN(heap->sizes[object], INT32_MAX);
+        bytes += stored_size(heap, object);
     begin_object(out, "Graphs.MemoryGraph", 1, 0);
     put_u64(out, bytes);
     put_u32(out, heap->object_count + TOP);
@@ -306,8 +310,9 @@ static bool put_ending(dump_writer *writer, uint64_t start) {
 
 bool tl_write_gcdump(tl_output *out, const tl_heap *heap) {
     dump_writer writer = {.scratch = tl_arena_new(out->arena->diag), .out = out, .heap = heap};
-    if (heap->huge_sizes.count)
-        TL_WARN(writer.scratch.diag, gcdump_size_cut, heap->huge_sizes.count, heap->snapshot.name);
+    size_t cut = 0;
+    TL_EACH(const tl_large_header, header, &heap->large_headers) cut += header->size > INT32_MAX;
+    if (cut) TL_WARN(writer.scratch.diag, gcdump_size_cut, cut, heap->snapshot.name);
     if (gather_roots(&writer) && encode_nodes(&writer)) {
         uint64_t start = tl_output_size(out);
         put_string(out, TL_GCDUMP_MAGIC);
