@@ -21,77 +21,9 @@ uint32_t tl_next_unreached(const uint8_t *marks, uint32_t from, uint32_t end) {
 
 // An object whose retained objects are being visited.
 typedef struct {
-    uint32_t level, key;
+    uint32_t level, object;
     double bytes_before;
 } open_holder;
-
-typedef struct {
-    double retained;
-    uint32_t open_level; // Of its outermost open holder; 0 if there is none.
-} group_total;
-
-// A reported type.
-typedef struct {
-    group_total *group;
-    double multiplier;
-} group_member;
-
-// Types of no group get a further one.
-static group_member *assign_groups(tl_arena *arena, const tl_heap *heap, const uint32_t *group_of_type,
-                                   group_total *groups, size_t group_count) {
-    group_member *members = TL_BLOCK(arena, group_member, heap->reported.count);
-    for (size_t i = 0; members && i < heap->reported.count; i++) {
-        const tl_reported_type *reported = &heap->reported.items[i];
-        uint32_t group = group_of_type && reported->type != TL_NONE ? group_of_type[reported->type] : reported->type;
-        members[i] = (group_member){&groups[TL_MIN(group, group_count)], reported->multiplier};
-    }
-    return members;
-}
-
-// `open` has room for each group, after a first that is never closed. A group's total is lowered by the bytes
-// so far when it opens, and raised by them when it closes.
-static void add_up_groups(const tl_dominator_walk *start, const group_member *members, group_total **open) {
-    tl_dominator_walk walk = *start;
-    const tl_heap heap = *walk.tree.heap;
-    double bytes = 0;
-    for (uint32_t open_level = 0;;) {
-        tl_visit visit;
-        bool has_more = tl_visit_next(&walk, &visit);
-        for (; open_level > visit.level; open_level = (*--open)->open_level) {
-            (*open)->retained += bytes;
-            (*open)->open_level = 0;
-        }
-        if (!has_more) return;
-        group_member member = members[tl_object_reported(&heap, visit.object)];
-        double own = (double)(int64_t)tl_object_size(&heap, visit.object) * member.multiplier;
-        if (!member.group->open_level && tl_has_children(&walk, visit)) {
-            member.group->retained -= bytes;
-            open_level = (*++open = member.group)->open_level = visit.level;
-        } else if (!member.group->open_level) {
-            member.group->retained += own;
-        }
-        bytes += own;
-    }
-}
-
-double *tl_retained_by_group(tl_arena *arena, const tl_dominators *dominators, const uint32_t *group_of_type,
-                             size_t group_count) {
-    tl_arena scratch = tl_arena_new(arena->diag);
-    double *retained = TL_NEW(arena, double, group_count);
-    group_total *groups = TL_NEW(&scratch, group_total, group_count + 1), never_closed = {0};
-    group_total **open = TL_NEW(&scratch, group_total *, group_count + 2);
-    const group_member *members =
-        groups ? assign_groups(&scratch, dominators->heap, group_of_type, groups, group_count) : NULL;
-    tl_dominator_walk walk;
-    bool ok = retained && members && open && tl_begin_dominator_walk(&scratch, dominators, &walk);
-    if (ok) {
-        *open = &never_closed;
-        add_up_groups(&walk, members, open);
-        for (size_t i = 0; i < group_count; i++) retained[i] = groups[i].retained;
-    }
-    tl_arena_free(&scratch);
-    return ok ? retained : NULL;
-}
 
 static bool add_up_objects(tl_arena *scratch, tl_dominator_walk walk, const bool *chosen, double *retained,
                            double *together) {
@@ -103,7 +35,7 @@ static bool add_up_objects(tl_arena *scratch, tl_dominator_walk walk, const bool
         tl_visit visit;
         bool has_more = tl_visit_next(&walk, &visit);
         for (; open.count && TL_LAST(&open).level > visit.level; open.count--)
-            retained[TL_LAST(&open).key] = bytes - TL_LAST(&open).bytes_before;
+            retained[TL_LAST(&open).object] = bytes - TL_LAST(&open).bytes_before;
         if (!has_more) break;
         double own = retained[visit.object] = tl_object_bytes(heap, visit.object);
         if (!chosen_level || chosen_level > visit.level)

@@ -28,34 +28,35 @@ __attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominato
     for (uint32_t i = start[1]; i > start[0];) walk->waiting[walk->waiting_count++] = walk->tree.lists[--i];
 }
 
-// False after the last.
-__attribute__((always_inline)) static inline bool tl_visit_next(tl_dominator_walk *walk, tl_visit *visit) {
-    if (TL_UNLIKELY(!walk->waiting_count)) {
-        *visit = (tl_visit){tl_next_unreached(walk->tree.marks, walk->next_unreached, walk->tree.heap->object_count), 0};
-        walk->next_unreached = visit->object + (visit->object != TL_NONE);
-        return visit->object != TL_NONE;
-    }
-    visit->level = walk->waiting_count;
-    visit->object = walk->waiting[--walk->waiting_count];
-    tl_wait_for_listed(walk, visit->object);
-    uint32_t count = walk->waiting_count, first = walk->edge_starts[visit->object];
-    for (uint32_t edge = walk->edge_starts[visit->object + 1]; edge > first;) {
+// Some object must be waiting.
+__attribute__((always_inline)) static inline tl_visit tl_visit_waiting(tl_dominator_walk *walk) {
+    tl_visit visit = {walk->waiting[walk->waiting_count - 1], walk->waiting_count};
+    walk->waiting_count--;
+    tl_wait_for_listed(walk, visit.object);
+    uint32_t count = walk->waiting_count, first = walk->edge_starts[visit.object];
+    for (uint32_t edge = walk->edge_starts[visit.object + 1]; edge > first;) {
         uint32_t target = walk->waiting[count] = walk->edges[--edge];
-        count += !(walk->tree.marks[target] & TL_MARK_SHARED);
+        count += (uint32_t)!(walk->tree.marks[target] & TL_MARK_SHARED) & (target != visit.object);
     }
     walk->waiting_count = count;
-    return true;
+    return visit;
+}
+
+// False after the last.
+__attribute__((always_inline)) static inline bool tl_visit_next(tl_dominator_walk *walk, tl_visit *visit) {
+    if (!TL_UNLIKELY(!walk->waiting_count)) {
+        *visit = tl_visit_waiting(walk);
+        return true;
+    }
+    *visit = (tl_visit){tl_next_unreached(walk->tree.marks, walk->next_unreached, walk->tree.heap->object_count), 0};
+    walk->next_unreached = visit->object + (visit->object != TL_NONE);
+    return visit->object != TL_NONE;
 }
 
 // For the latest visit.
 static inline bool tl_has_children(const tl_dominator_walk *walk, tl_visit visit) {
     return visit.level && walk->waiting_count >= visit.level;
 }
-
-// What the instances in each group of types retain, with nothing counted twice. `group_of_type` may hold
-// TL_NONE; if it is NULL, each type is a group. NULL when there is no memory.
-double *tl_retained_by_group(tl_arena *arena, const tl_dominators *dominators, const uint32_t *group_of_type,
-                             size_t group_count);
 
 // What each object retains, and what those of the `chosen` types do together. NULL when there is no memory.
 double *tl_retained_by_object(tl_arena *arena, const tl_dominators *dominators, const bool *chosen,

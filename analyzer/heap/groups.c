@@ -1,6 +1,6 @@
 #include "analyzer/heap/groups.h"
 
-#include "analyzer/heap/dominator_walk.h"
+#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/summary.h"
 

@@ -8,7 +8,8 @@ typedef struct {
     const tl_heap *heap;
     const bool *chosen;
     tl_heap_type_array types; // A copy that outlives the graph.
-    const double *retained;   // By object.
+    double *retained;         // By object.
+    double retained_together; // By the chosen types.
     tl_path_tree tree;
     tl_object_paths each;
 } tl_retention_basis;

@@ -8,8 +8,10 @@ enum {
 };
 
 static void count_holders(const tl_heap *heap, uint8_t *counts) {
-    const uint32_t *edge = heap->edges, *end = edge + heap->edge_starts[heap->object_count];
-    for (; edge < end; edge++) counts[*edge] = (uint8_t)(counts[*edge] * 2 + 1);
+    const uint32_t *starts = heap->edge_starts, *edges = heap->edges;
+    for (uint32_t object = 0, count = heap->object_count, edge = 0; object < count; object++)
+        for (uint32_t end = starts[object + 1]; edge < end; edge++)
+            if (edges[edge] != object) counts[edges[edge]] = (uint8_t)(counts[edges[edge]] * 2 + 1);
     TL_EACH(const tl_heap_root, root, &heap->roots) counts[root->object] = HELD_TWICE;
 }
 

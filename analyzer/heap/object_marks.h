@@ -1,6 +1,6 @@
 // A byte for each object, which says what the search for dominators knows of it.
 //
-// An object is *shared* if a root or more than one reference holds it. Any other is *private*: its one holder
+// An object is *shared* if a root holds it, or more than one reference from other objects. Any other is *private*: its one holder
 // dominates it, so nothing more need be kept about it.
 #pragma once
 

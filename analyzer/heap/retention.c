@@ -3,6 +3,7 @@
 #include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/object_graph.h"
 #include "analyzer/heap/types.h"
+#include "base/parallel.h"
 
 #include <string.h>
 
@@ -39,6 +40,7 @@ static bool list_paths(tl_arena *arena, const tl_retention_basis *basis, tl_rete
 }
 
 static bool add_totals(tl_arena *arena, const tl_retention_basis *basis, tl_retention *retention) {
+    retention->retained_bytes = tl_rounded(basis->retained_together);
     for (size_t i = 0; i < basis->types.count; i++) {
         if (!basis->chosen[i]) continue;
         retention->instances += basis->types.items[i].count;
@@ -48,27 +50,36 @@ static bool add_totals(tl_arena *arena, const tl_retention_basis *basis, tl_rete
     return true;
 }
 
-static bool find_retained(tl_arena *scratch, tl_retention_basis *basis, tl_retention *retention) {
+static bool find_retained(tl_arena *arena, tl_retention_basis *basis) {
+    tl_arena scratch = tl_arena_new(arena->diag);
     tl_dominators dominators;
-    double together = 0;
-    bool ok = tl_find_dominators(scratch, basis->heap, &dominators) &&
-              (basis->retained = tl_retained_by_object(scratch, &dominators, basis->chosen, &together));
-    retention->retained_bytes = tl_rounded(together);
+    bool ok = tl_find_dominators(&scratch, basis->heap, &dominators) &&
+              (basis->retained = tl_retained_by_object(arena, &dominators, basis->chosen, &basis->retained_together));
+    tl_arena_free(&scratch);
     return ok;
+}
+
+static bool find_paths(tl_arena *arena, tl_retention_basis *basis) {
+    return (basis->each.paths = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
+           (basis->each.holders = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
+           (basis->each.distances = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
+           tl_find_paths(arena, basis->heap, &basis->tree, &basis->each);
+}
+
+// The two searches do not need each other.
+static bool search_heap(void *basis, size_t part, tl_arena *arena) {
+    return (part ? find_paths : find_retained)(arena, basis);
 }
 
 bool tl_explain_retention(tl_arena *arena, const tl_heap *heap, const bool *chosen,
                           tl_retention_budget budget, tl_retention *retention) {
     *retention = (tl_retention){0};
-    tl_arena scratch = tl_arena_new(arena->diag);
     tl_retention_basis basis = {.heap = heap, .chosen = chosen};
-    bool ok = tl_copy_heap_types(arena, heap, &basis.types) && find_retained(&scratch, &basis, retention) &&
-              (basis.each.paths = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
-              (basis.each.holders = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
-              (basis.each.distances = TL_BLOCK(&scratch, uint32_t, heap->object_count)) &&
-              tl_find_paths(arena, heap, &basis.tree, &basis.each) &&
+    bool ok = tl_copy_heap_types(arena, heap, &basis.types) && tl_run_parts(arena, 2, search_heap, &basis) &&
               add_totals(arena, &basis, retention) && list_paths(arena, &basis, retention) &&
               tl_build_object_graph(arena, &basis, budget, retention);
-    tl_arena_free(&scratch);
+    // The result points into the tree, but not into these.
+    void *by_object[] = {basis.retained, basis.each.paths, basis.each.holders, basis.each.distances};
+    for (size_t i = 0; i < TL_COUNT_OF(by_object); i++) tl_block_free(arena, by_object[i]);
     return ok;
 }

@@ -4,7 +4,7 @@
 #include "base/prefault.h"
 
 enum {
-    PREFETCH_DISTANCE = 16
+    REMEMBERED_REFERENCES = 1024
 };
 
 // An object whose references are being followed.
@@ -13,11 +13,17 @@ typedef struct {
     uint32_t first_number; // The first that was given out after the search came here.
 } search_frame;
 
+// The latest back reference to some object.
+typedef struct {
+    uint32_t held, head, head_depth, index;
+} latest_reference;
+
 typedef struct {
     tl_arena *arena;
     const tl_heap *heap;
     tl_shared_objects found;
     search_frame *way; // By depth.
+    latest_reference *latest; // By the low bits of the number that is held.
 } heap_search;
 
 // The deepest frame above `below` that was there when the number was given out. It is mostly near, so the steps
@@ -35,6 +41,21 @@ static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint3
     return low;
 }
 
+// Of two back references to one object, where one head lies below the other, the lower says all that the upper
+// does. That leaves few of those that a list's items have to their parent or to a common name.
+static inline bool add_back_reference(heap_search *search, uint32_t held, uint32_t head, uint32_t depth) {
+    latest_reference *latest = &search->latest[held % REMEMBERED_REFERENCES];
+    tl_shared_objects *found = &search->found;
+    if (latest->held == held && head <= latest->head) return true;
+    if (latest->held != held || latest->head_depth > depth || search->way[latest->head_depth].first_number != latest->head) {
+        if (!TL_RESERVE(search->arena, &found->back_references, 1)) return false;
+        latest->index = (uint32_t)found->back_references.count++;
+    }
+    *latest = (latest_reference){held, head, found->depths[head], latest->index};
+    found->back_references.items[latest->index] = (tl_back_reference){held, head};
+    return true;
+}
+
 // For one more reference to an object that has been found, from the object at `depth`.
 static inline bool meet_again(heap_search *search, uint32_t number, uint32_t depth, uint32_t head) {
     const search_frame *way = search->way;
@@ -44,7 +65,7 @@ static inline bool meet_again(heap_search *search, uint32_t number, uint32_t dep
         search->found.forks[number] = tl_pair(fork, way[fork].object);
     }
     return head <= number || !fork ||
-           TL_PUSH(search->arena, &search->found.back_references, (tl_back_reference){number, head});
+           add_back_reference(search, number, head, depth);
 }
 
 static inline uint32_t give_number(tl_shared_objects *found, uint32_t head, tl_ancestor holder) {
@@ -66,6 +87,7 @@ static bool search_from(heap_search *search, uint32_t root, uint32_t head) {
     for (;;) {
         while (edge < end) {
             uint32_t target = edges[edge++], first_number = found->count, target_head = head;
+            if (target == frame->object) continue;
             if (marks[target] & TL_MARK_SHARED) {
                 uint32_t *number = &found->numbers[tl_shared_rank(&found->marks, target)];
                 if (marks[target] & TL_MARK_REACHED) {
@@ -110,6 +132,7 @@ static bool make_arrays(heap_search *search, size_t count) {
     tl_shared_objects *found = &search->found;
     // The pages of the way that are not needed are never touched.
     return (search->way = tl_block_resize(search->arena, NULL, (size_t)search->heap->object_count + 1, sizeof *search->way)) &&
+           (search->latest = TL_NEW(search->arena, latest_reference, REMEMBERED_REFERENCES)) &&
            (found->numbers = TL_BLOCK(search->arena, uint32_t, count)) &&
            (found->parents = TL_BLOCK(search->arena, uint32_t, count)) &&
            (found->depths = TL_BLOCK(search->arena, uint32_t, count)) &&

@@ -1,6 +1,6 @@
 #include "analyzer/heap/summary.h"
 
-#include "analyzer/heap/dominator_walk.h"
+#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/ownership.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/types.h"

@@ -1,5 +1,6 @@
 #include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/paths.h"
+#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/types.h"
 #include "tests/unit/unit.h"
 
@@ -94,6 +95,29 @@ static void each_object_retains_what_its_removal_loses(void) {
     CU_ASSERT_EQUAL(wrong, 0);
 }
 
+// Arrays of thousands, within each other: the first type is at every level, and the others are at one each.
+static void threads_share_large_arrays_and_count_nothing_twice(void) {
+    const uint32_t width = 3000, arrays = 30, objects = 1 + width + arrays * width;
+    tl_heap heap = new_heap(objects, 1, 4);
+    for (uint32_t object = 0; object < objects; object++) {
+        heap.edges[object] = object + 1;
+        heap.edge_starts[object + 1] = (TL_MIN(object, arrays) + 1) * width;
+        uint32_t level = !object ? 1 : object <= width ? 2 : 3;
+        heap.headers[object] = tl_small_header(object % 2 ? 0 : level, 1);
+    }
+    for (heap.arena->diag->threads = 1; heap.arena->diag->threads <= 4; heap.arena->diag->threads++) {
+        tl_dominators dominators;
+        CU_ASSERT_FATAL(tl_find_dominators(heap.arena, &heap, &dominators));
+        const double *retained = tl_retained_by_group(heap.arena, &dominators, NULL, 4);
+        uint32_t half = width / 2, below_half = arrays / 2 * width;
+        CU_ASSERT_EQUAL(retained[0], half + below_half + below_half / 2);
+        CU_ASSERT_EQUAL(retained[1], objects);
+        CU_ASSERT_EQUAL(retained[2], half + below_half);
+        CU_ASSERT_EQUAL(retained[3], below_half);
+    }
+    heap.arena->diag->threads = 0;
+}
+
 // Each leaf is found at the end of a long list and is also held near its start: quadratic for plain Semi-NCA.
 static void a_long_list_with_shared_leaves_is_no_trouble(void) {
     const uint32_t third = 200 * 1000, leaves = 2 * third;
@@ -175,7 +199,7 @@ static void short_names_and_namespaces(void) {
 
 SUITE(heap) {
     RUN(each_object_retains_what_its_removal_loses);
-    RUN(a_long_list_with_shared_leaves_is_no_trouble);
+    RUN(threads_share_large_arrays_and_count_nothing_twice), RUN(a_long_list_with_shared_leaves_is_no_trouble);
     RUN(a_tangle_has_few_paths_that_still_cover_every_object);
     RUN(nested_names_are_spelled_in_arguments_and_elements);
     RUN(enclosing_names_that_a_runtime_gave_are_not_repeated);
