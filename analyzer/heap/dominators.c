@@ -100,6 +100,8 @@ static bool dominate_shared(tl_arena *arena, tl_shared_objects *found) {
 static bool count_lists(tl_arena *arena, uint32_t *holders, uint32_t count, tl_dominators *tree) {
     uint32_t objects = tree->heap->object_count;
     if (!(tree->listed.bits = tl_new_bits(arena, objects))) return false;
+    uint8_t *marks = tree->marks;
+    for (size_t object = 0; object < objects; object++) marks[object] &= TL_MARK_LISTED - 1;
     for (uint32_t i = 0; i < count; i++)
         {
         if (holders[i] == TL_NONE) continue;

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    PREFETCH_DISTANCE = 8
+};
+
 // The runtime lists roots in no steady order, and a tie must go the same way in every snapshot.
 static int compare_roots(const void *a, const void *b) {
     const tl_heap_root *x = *(const tl_heap_root *const *)a, *y = *(const tl_heap_root *const *)b;
@@ -42,12 +46,29 @@ static inline bool reach(path_search *search, uint32_t object, uint32_t path, ui
     return path != TL_NONE;
 }
 
+// The queue says what is coming, so each link of the chain from an object to its targets is fetched a little
+// after the one before.
+__attribute__((always_inline)) static inline void prefetch_queued(const path_search *search) {
+    const tl_heap *heap = search->folder.heap;
+    const uint32_t *coming = search->queue + search->done;
+    if (search->queued - search->done <= 3 * PREFETCH_DISTANCE) return;
+    __builtin_prefetch(&heap->edge_starts[coming[3 * PREFETCH_DISTANCE]]);
+    __builtin_prefetch(&search->each.paths[coming[2 * PREFETCH_DISTANCE]]);
+    __builtin_prefetch(&heap->edges[heap->edge_starts[coming[2 * PREFETCH_DISTANCE]]]);
+    const uint32_t *start = &heap->edge_starts[coming[PREFETCH_DISTANCE]];
+    for (uint32_t edge = start[0]; edge < start[1] && edge - start[0] < PREFETCH_DISTANCE; edge++) {
+        __builtin_prefetch(&search->each.paths[heap->edges[edge]]);
+        __builtin_prefetch(&heap->headers[heap->edges[edge]]);
+    }
+}
+
 static bool spread(path_search *search) {
     const tl_heap *heap = search->folder.heap;
     const uint32_t *paths = search->each.paths;
     for (; search->done < search->queued; search->done++) {
         if (search->done % (1U << 20) == 0)
             tl_progress(search->folder.arena->diag, "Finding paths", search->done, heap->object_count);
+        prefetch_queued(search);
         uint32_t holder = search->queue[search->done], end = heap->edge_starts[holder + 1];
         for (uint32_t edge = heap->edge_starts[holder]; edge < end; edge++) {
             uint32_t target = heap->edges[edge];

@@ -57,13 +57,14 @@ static inline bool add_back_reference(heap_search *search, uint32_t held, uint32
 }
 
 // For one more reference to an object that has been found, from the object at `depth`.
-static inline bool meet_again(heap_search *search, uint32_t number, uint32_t depth, uint32_t head) {
+static inline bool meet_again(heap_search *search, uint32_t object, uint32_t number, uint32_t depth, uint32_t head) {
     const search_frame *way = search->way;
     uint32_t fork = tl_ancestor_depth(search->found.forks[number]);
     if (TL_UNLIKELY(fork > depth || way[fork].first_number > number)) {
         fork = last_frame_before(way, TL_MIN(fork, depth + 1), number);
         search->found.forks[number] = tl_pair(fork, way[fork].object);
     }
+    if (!fork) search->found.marks.marks[object] |= TL_MARK_SETTLED;
     return head <= number || !fork ||
            add_back_reference(search, number, head, depth);
 }
@@ -87,11 +88,11 @@ static bool search_from(heap_search *search, uint32_t root, uint32_t head) {
     for (;;) {
         while (edge < end) {
             uint32_t target = edges[edge++], first_number = found->count, target_head = head;
-            if (target == frame->object) continue;
+            if (target == frame->object || marks[target] & TL_MARK_SETTLED) continue;
             if (marks[target] & TL_MARK_SHARED) {
                 uint32_t *number = &found->numbers[tl_shared_rank(&found->marks, target)];
                 if (marks[target] & TL_MARK_REACHED) {
-                    if (*number != head && !meet_again(search, *number, depth, head)) return false;
+                    if (*number != head && !meet_again(search, target, *number, depth, head)) return false;
                     continue;
                 }
                 target_head = *number = give_number(found, head, tl_pair(depth, frame->object));

@@ -45,7 +45,7 @@ static object_run longest_run(const tl_gcdump_nodes *nodes) {
 }
 
 // The blob is in another order than the nodes.
-static inline void prefetch_ahead(const tl_gcdump_nodes *nodes, uint32_t index, uint32_t end) {
+__attribute__((always_inline)) static inline void prefetch_ahead(const tl_gcdump_nodes *nodes, uint32_t index, uint32_t end) {
     if (end - index <= PREFETCH_DISTANCE) return;
     uint32_t offset = nodes->offsets[index + PREFETCH_DISTANCE];
     __builtin_prefetch(nodes->blob.data + TL_MIN(offset, nodes->blob.size));

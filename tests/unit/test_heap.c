@@ -199,7 +199,8 @@ static void short_names_and_namespaces(void) {
 
 SUITE(heap) {
     RUN(each_object_retains_what_its_removal_loses);
-    RUN(threads_share_large_arrays_and_count_nothing_twice), RUN(a_long_list_with_shared_leaves_is_no_trouble);
+    RUN(threads_share_large_arrays_and_count_nothing_twice);
+    RUN(a_long_list_with_shared_leaves_is_no_trouble);
     RUN(a_tangle_has_few_paths_that_still_cover_every_object);
     RUN(nested_names_are_spelled_in_arguments_and_elements);
     RUN(enclosing_names_that_a_runtime_gave_are_not_repeated);
