@@ -48,5 +48,6 @@ bool tl_rank_bits(tl_arena *arena, tl_ranked_set *set, uint32_t most);
 
 // How many members are lower than the number, which need not be one.
 static inline uint32_t tl_rank(const tl_ranked_set *set, uint32_t number) {
-    return set->before[number / 64] + tl_count_bits(set->bits[number / 64] & ((UINT64_C(1) << number % 64) - 1));
+    return set->before[number / 64] +
+           tl_count_bits(set->bits[number / 64] & ((UINT64_C(1) << number % 64) - 1));
 }

@@ -150,10 +150,10 @@ typedef struct {
     size_t number, series_length; // It is snapshot `number`, counting from 1, of so many.
 
     uint32_t object_count;
-    uint32_t *headers; // Read with tl_object_reported() and tl_object_size().
-    uint32_t *edge_starts;  // Object i refers to edges[edge_starts[i]] up to edges[edge_starts[i + 1]].
-    uint32_t *edges;        // A dependent handle is an edge from its key to its value.
-    uint64_t *addresses;    // NULL unless asked for.
+    uint32_t *headers;     // Read with tl_object_reported() and tl_object_size().
+    uint32_t *edge_starts; // Object i refers to edges[edge_starts[i]] up to edges[edge_starts[i + 1]].
+    uint32_t *edges;       // A dependent handle is an edge from its key to its value.
+    uint64_t *addresses;   // NULL unless asked for.
     TL_ARRAY(tl_large_header) large_headers;
     TL_ARRAY(tl_heap_root) roots;
     tl_u64_array dependents; // Those edges again, as sorted pairs of key and value. They end the key's edges.
@@ -174,14 +174,16 @@ typedef struct {
 
 static inline uint64_t tl_object_size(const tl_heap *heap, uint32_t object) {
     uint32_t header = heap->headers[object];
-    if (TL_UNLIKELY(header >= TL_LARGE_HEADER)) return heap->large_headers.items[header - TL_LARGE_HEADER].size;
+    if (TL_UNLIKELY(header >= TL_LARGE_HEADER))
+        return heap->large_headers.items[header - TL_LARGE_HEADER].size;
     return header & ((1U << TL_HEADER_SIZE_BITS) - 1);
 }
 
 // In `reported`.
 static inline uint32_t tl_object_reported(const tl_heap *heap, uint32_t object) {
     uint32_t header = heap->headers[object];
-    if (TL_UNLIKELY(header >= TL_LARGE_HEADER)) return heap->large_headers.items[header - TL_LARGE_HEADER].reported;
+    if (TL_UNLIKELY(header >= TL_LARGE_HEADER))
+        return heap->large_headers.items[header - TL_LARGE_HEADER].reported;
     return header >> TL_HEADER_SIZE_BITS;
 }
 

@@ -5,8 +5,11 @@
 bool tl_begin_dominator_walk(tl_arena *arena, const tl_dominators *dominators, tl_dominator_walk *walk) {
     uint32_t objects = dominators->heap->object_count;
     // The pages that are not needed are never touched.
-    *walk = (tl_dominator_walk){.tree = *dominators, .edge_starts = dominators->heap->edge_starts, .edges = dominators->heap->edges,
-                                .waiting = tl_block_resize(arena, NULL, (size_t)objects + 1, sizeof(uint32_t))};
+    *walk =
+        (tl_dominator_walk){.tree = *dominators,
+                            .edge_starts = dominators->heap->edge_starts,
+                            .edges = dominators->heap->edges,
+                            .waiting = tl_block_resize(arena, NULL, (size_t)objects + 1, sizeof(uint32_t))};
     if (walk->waiting) tl_wait_for_listed(walk, objects);
     return walk->waiting != NULL;
 }
@@ -41,7 +44,9 @@ static bool add_up_objects(tl_arena *scratch, tl_dominator_walk walk, const bool
         if (!chosen_level || chosen_level > visit.level)
             chosen_level = chosen[tl_object_type(heap, visit.object)] ? TL_MAX(visit.level, 1) : 0;
         if (chosen_level) chosen_bytes += own;
-        if (tl_has_children(&walk, visit) && !TL_PUSH(scratch, &open, (open_holder){visit.level, visit.object, bytes})) return false;
+        if (tl_has_children(&walk, visit) &&
+            !TL_PUSH(scratch, &open, (open_holder){visit.level, visit.object, bytes}))
+            return false;
         bytes += own;
     }
     *together = chosen_bytes;

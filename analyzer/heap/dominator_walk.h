@@ -22,7 +22,8 @@ bool tl_begin_dominator_walk(tl_arena *arena, const tl_dominators *dominators, t
 uint32_t tl_next_unreached(const uint8_t *marks, uint32_t from, uint32_t end);
 
 // Children are put down last first, so that they are taken in the order of memory.
-__attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominator_walk *walk, uint32_t object) {
+__attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominator_walk *walk,
+                                                                     uint32_t object) {
     if (!(walk->tree.marks[object] & TL_MARK_LISTED)) return;
     const uint32_t *start = walk->tree.list_starts + tl_rank(&walk->tree.listed, object);
     for (uint32_t i = start[1]; i > start[0];) walk->waiting[walk->waiting_count++] = walk->tree.lists[--i];
@@ -36,7 +37,7 @@ __attribute__((always_inline)) static inline tl_visit tl_visit_waiting(tl_domina
     uint32_t count = walk->waiting_count, first = walk->edge_starts[visit.object];
     for (uint32_t edge = walk->edge_starts[visit.object + 1]; edge > first;) {
         uint32_t target = walk->waiting[count] = walk->edges[--edge];
-        count += (uint32_t)!(walk->tree.marks[target] & TL_MARK_SHARED) & (target != visit.object);
+        count += (uint32_t) !(walk->tree.marks[target] & TL_MARK_SHARED) & (target != visit.object);
     }
     walk->waiting_count = count;
     return visit;
@@ -48,7 +49,8 @@ __attribute__((always_inline)) static inline bool tl_visit_next(tl_dominator_wal
         *visit = tl_visit_waiting(walk);
         return true;
     }
-    *visit = (tl_visit){tl_next_unreached(walk->tree.marks, walk->next_unreached, walk->tree.heap->object_count), 0};
+    *visit = (tl_visit){
+        tl_next_unreached(walk->tree.marks, walk->next_unreached, walk->tree.heap->object_count), 0};
     walk->next_unreached = visit->object + (visit->object != TL_NONE);
     return visit->object != TL_NONE;
 }

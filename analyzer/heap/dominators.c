@@ -38,8 +38,8 @@ static bool group_back_references(tl_arena *arena, tl_shared_objects *found, bac
     return true;
 }
 
-// `above` is a forest of the numbers already done, and `least` has the one with the least semidominator on the
-// way there. It takes the place of the lists' ends as those are passed.
+// `above` is a forest of the numbers already done, and `least` has the one with the least semidominator on
+// the way there. It takes the place of the lists' ends as those are passed.
 static void find_semidominators(tl_shared_objects *found, back_lists lists, uint32_t *above) {
     tl_ancestor *semis = found->forks;
     uint32_t *least = lists.ends;
@@ -61,7 +61,8 @@ static void find_semidominators(tl_shared_objects *found, back_lists lists, uint
     }
 }
 
-// Each parent becomes the head of the immediate dominator. Skew-binary jumps keep the climb short on a long list.
+// Each parent becomes the head of the immediate dominator. Skew-binary jumps keep the climb short on a long
+// list.
 static void climb_to_dominators(tl_shared_objects *found, uint32_t *jumps, uint32_t *levels) {
     uint32_t *heads = found->parents;
     const uint32_t *depths = found->depths;
@@ -102,8 +103,7 @@ static bool count_lists(tl_arena *arena, uint32_t *holders, uint32_t count, tl_d
     if (!(tree->listed.bits = tl_new_bits(arena, objects))) return false;
     uint8_t *marks = tree->marks;
     for (size_t object = 0; object < objects; object++) marks[object] &= TL_MARK_LISTED - 1;
-    for (uint32_t i = 0; i < count; i++)
-        {
+    for (uint32_t i = 0; i < count; i++) {
         if (holders[i] == TL_NONE) continue;
         tl_set_bit(tree->listed.bits, holders[i]);
         tree->marks[holders[i]] |= TL_MARK_LISTED;
@@ -126,7 +126,8 @@ static bool list_shared(tl_arena *arena, const tl_shared_objects *found, tl_domi
     for (uint32_t first = 0, rank = 0; rank < found->marks.shared_count; first += sizeof(uint64_t)) {
         uint64_t shared = tl_load_u64(tree->marks + first) & 0x0101010101010101U * TL_MARK_SHARED;
         for (; shared; shared &= shared - 1, rank++)
-            if (holders[rank] != TL_NONE) tree->lists[next_free[holders[rank]]++] = first + tl_lowest_bit(shared) / 8;
+            if (holders[rank] != TL_NONE)
+                tree->lists[next_free[holders[rank]]++] = first + tl_lowest_bit(shared) / 8;
     }
     tl_block_free(arena, holders);
     return true;

@@ -1,7 +1,7 @@
 #include "analyzer/heap/groups.h"
 
-#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/paths.h"
+#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/summary.h"
 
 #define NO_NAMESPACE "[no namespace]"

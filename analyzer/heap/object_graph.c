@@ -21,7 +21,7 @@ typedef struct {
     tl_retention *retention;
     TL_ARRAY(draft_node) nodes;
     tl_map by_object, by_root;
-    bool *is_drawn; // By object; quicker than the map.
+    uint64_t *is_drawn; // By object; quicker than the map.
     uint32_t instances_left;
     tl_u32_array chain;
 } graph_draft;
@@ -63,7 +63,7 @@ static bool find_largest(graph_draft *draft, ranked_instances *largest) {
 
 static uint32_t root_path_of(const graph_draft *draft, uint32_t object) {
     const tl_heap_path *paths = draft->basis->tree.paths.items;
-    uint32_t path = draft->basis->each.paths[object];
+    uint32_t path = tl_path_of_object(&draft->basis->each, object);
     while (paths[path].depth) path = paths[path].parent;
     return path;
 }
@@ -98,8 +98,8 @@ static uint32_t add_object(graph_draft *draft, uint32_t object, uint32_t parent,
                               .is_instance = is_instance(draft, object),
                               .address = heap->addresses ? heap->addresses[object] : 0,
                               .bytes = (int64_t)tl_object_size(heap, object),
-.retained_bytes = tl_rounded(draft->basis->retained[object])};
-    draft->is_drawn[object] = true;
+                              .retained_bytes = tl_rounded(draft->basis->retained[object])};
+    tl_set_bit(draft->is_drawn, object);
     draft->instances_left -= node.is_instance;
     return add_node(draft, &draft->by_object, object, (draft_node){.node = node, .object = object});
 }
@@ -110,13 +110,14 @@ static bool draw_path_to(graph_draft *draft, uint32_t object, uint32_t depth) {
     uint32_t root_path = root_path_of(draft, object), root = tl_map_get(&draft->by_root, root_path);
     size_t used = draft->nodes.count + (root == TL_NONE), instances = 0;
     draft->chain.count = 0;
-    for (; object != TL_NONE && !draft->is_drawn[object]; object = each->holders[object], depth++) {
+    for (; object != TL_NONE && !tl_has_bit(draft->is_drawn, object);
+         object = tl_last_step_to(each, object).holder, depth++) {
         instances += is_instance(draft, object);
         if (depth > draft->budget.depth || ++used > draft->budget.nodes || instances > draft->instances_left)
             break;
         if (!TL_PUSH(&draft->scratch, &draft->chain, object)) return false;
     }
-    bool is_cut = object != TL_NONE && !draft->is_drawn[object];
+    bool is_cut = object != TL_NONE && !tl_has_bit(draft->is_drawn, object);
     draft->retention->truncated |= is_cut;
     if (!draft->chain.count) return true;
     if (root == TL_NONE) {
@@ -124,8 +125,8 @@ static bool draw_path_to(graph_draft *draft, uint32_t object, uint32_t depth) {
         root = add_node(draft, &draft->by_root, root_path, (draft_node){.node = label, .object = TL_NONE});
     }
     uint32_t parent = is_cut || object == TL_NONE ? root : tl_map_get(&draft->by_object, object);
-    for (uint32_t skipped = is_cut ? each->distances[object] + 1 : 0; parent != TL_NONE && draft->chain.count;
-         skipped = 0)
+    for (uint32_t skipped = is_cut ? tl_last_step_to(each, object).distance + 1 : 0;
+         parent != TL_NONE && draft->chain.count; skipped = 0)
         parent = add_object(draft, draft->chain.items[--draft->chain.count], parent, skipped);
     return parent != TL_NONE;
 }
@@ -133,9 +134,11 @@ static bool draw_path_to(graph_draft *draft, uint32_t object, uint32_t depth) {
 // An instance's own parts often refer back to it, and are not why it lives.
 static bool is_part_of(const graph_draft *draft, uint32_t object, uint32_t instance) {
     const tl_object_paths *each = &draft->basis->each;
-    if (each->distances[object] - each->distances[instance] > NEAREST_PARTS) return false;
-    while (object != TL_NONE && each->distances[object] > each->distances[instance])
-        object = each->holders[object];
+    if (tl_last_step_to(each, object).distance - tl_last_step_to(each, instance).distance > NEAREST_PARTS)
+        return false;
+    while (object != TL_NONE &&
+           tl_last_step_to(each, object).distance > tl_last_step_to(each, instance).distance)
+        object = tl_last_step_to(each, object).holder;
     return object == instance;
 }
 
@@ -145,11 +148,13 @@ static bool draw_other_holders(graph_draft *draft) {
         if (draft->nodes.count >= draft->budget.nodes && draft->retention->truncated) break;
         for (uint32_t edge = heap->edge_starts[holder]; edge < heap->edge_starts[holder + 1]; edge++) {
             uint32_t held = heap->edges[edge];
-            if (!draft->is_drawn[held] || !is_instance(draft, held) || is_part_of(draft, holder, held))
+            if (!tl_has_bit(draft->is_drawn, held) || !is_instance(draft, held) ||
+                is_part_of(draft, holder, held))
                 continue;
             // Garbage keeps nothing alive.
-            bool is_live = strcmp(draft->basis->tree.paths.items[draft->basis->each.paths[holder]].root,
-                                  tl_unreached_label(heap)) != 0;
+            bool is_live =
+                strcmp(draft->basis->tree.paths.items[tl_path_of_object(&draft->basis->each, holder)].root,
+                       tl_unreached_label(heap)) != 0;
             if (is_live && !draw_path_to(draft, holder, 1)) return false;
             break;
         }
@@ -195,7 +200,7 @@ static bool publish_edges(graph_draft *draft) {
         if (parent->object == TL_NONE && !TL_PUSH(draft->arena, &retention->edges, from_root)) return false;
         for (uint32_t edge = heap->edge_starts[node->object]; edge < heap->edge_starts[node->object + 1];
              edge++) {
-            uint32_t held = draft->is_drawn[heap->edges[edge]]
+            uint32_t held = tl_has_bit(draft->is_drawn, heap->edges[edge])
                                 ? tl_map_get(&draft->by_object, heap->edges[edge])
                                 : TL_NONE;
             if (held == TL_NONE || last_holder[held] == i) continue;
@@ -219,7 +224,7 @@ bool tl_build_object_graph(tl_arena *arena, const tl_retention_basis *basis, tl_
                          .retention = retention,
                          .instances_left = TL_MAX(budget.nodes / 4, 1)};
     ranked_instances largest = {0};
-    bool ok = (draft.is_drawn = TL_BLOCK(&draft.scratch, bool, basis->heap->object_count)) &&
+    bool ok = (draft.is_drawn = tl_new_bits(&draft.scratch, basis->heap->object_count)) &&
               find_largest(&draft, &largest);
     for (size_t i = 0; ok && i < largest.count; i++) ok = draw_path_to(&draft, largest.items[i].object, 0);
     ok = ok && draw_other_holders(&draft);

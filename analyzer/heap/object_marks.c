@@ -30,7 +30,8 @@ static uint32_t mark_block(uint8_t *block) {
 
 bool tl_mark_shared_objects(tl_arena *arena, const tl_heap *heap, tl_object_marks *marks) {
     size_t blocks = (size_t)heap->object_count / TL_MARKS_IN_BLOCK + 1;
-    *marks = (tl_object_marks){TL_BLOCK(arena, uint8_t, blocks * TL_MARKS_IN_BLOCK), TL_BLOCK(arena, uint32_t, blocks), 0};
+    *marks = (tl_object_marks){TL_BLOCK(arena, uint8_t, blocks * TL_MARKS_IN_BLOCK),
+                               TL_BLOCK(arena, uint32_t, blocks), 0};
     if (!marks->marks || !marks->shared_before) return false;
     count_holders(heap, marks->marks);
     for (size_t block = 0; block < blocks; block++) {

@@ -1,7 +1,7 @@
 // A byte for each object, which says what the search for dominators knows of it.
 //
-// An object is *shared* if a root holds it, or more than one reference from other objects. Any other is *private*: its one holder
-// dominates it, so nothing more need be kept about it.
+// An object is *shared* if a root holds it, or more than one reference from other objects. Any other is
+// *private*: its one holder dominates it, so nothing more need be kept about it.
 #pragma once
 
 #include "model/heap.h"
@@ -11,7 +11,7 @@ enum {
     TL_MARK_SHARED = 32,
     TL_MARK_REACHED = 64,
     TL_MARK_SETTLED = 128, // During the search: two roots lead to it apart, so no further reference matters.
-    TL_MARK_LISTED = 128, // Afterwards: it is the immediate dominator of a shared object.
+    TL_MARK_LISTED = 128,  // Afterwards: it is the immediate dominator of a shared object.
 };
 
 typedef struct {

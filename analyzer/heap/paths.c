@@ -33,16 +33,18 @@ static tl_root_kind tier_of(const tl_heap_root *root) {
 typedef struct {
     tl_path_folder folder;
     tl_object_paths each;
+    uint64_t *is_queued;
     uint32_t *queue, queued, done;
 } path_search;
 
-static inline bool reach(path_search *search, uint32_t object, uint32_t path, uint32_t holder) {
-    if (search->each.holders) {
-        search->each.holders[object] = holder;
-        search->each.distances[object] = holder == TL_NONE ? 0 : search->each.distances[holder] + 1;
+static inline bool reach(path_search *search, uint32_t object, uint32_t path, tl_last_step step) {
+    if (search->each.places) {
+        search->each.places[object] = search->queued;
+        search->each.steps[search->queued] = step;
     }
+    tl_set_bit(search->is_queued, object);
+    search->each.paths[search->queued] = path;
     search->queue[search->queued++] = object;
-    search->each.paths[object] = path;
     return path != TL_NONE;
 }
 
@@ -53,29 +55,30 @@ __attribute__((always_inline)) static inline void prefetch_queued(const path_sea
     const uint32_t *coming = search->queue + search->done;
     if (search->queued - search->done <= 3 * PREFETCH_DISTANCE) return;
     __builtin_prefetch(&heap->edge_starts[coming[3 * PREFETCH_DISTANCE]]);
-    __builtin_prefetch(&search->each.paths[coming[2 * PREFETCH_DISTANCE]]);
     __builtin_prefetch(&heap->edges[heap->edge_starts[coming[2 * PREFETCH_DISTANCE]]]);
     const uint32_t *start = &heap->edge_starts[coming[PREFETCH_DISTANCE]];
+    if (heap->edge_fields) __builtin_prefetch(&heap->edge_fields[start[0]]);
     for (uint32_t edge = start[0]; edge < start[1] && edge - start[0] < PREFETCH_DISTANCE; edge++) {
-        __builtin_prefetch(&search->each.paths[heap->edges[edge]]);
+        if (tl_has_bit(search->is_queued, heap->edges[edge])) continue;
+        if (search->each.places) __builtin_prefetch(&search->each.places[heap->edges[edge]], 1);
         __builtin_prefetch(&heap->headers[heap->edges[edge]]);
     }
 }
 
 static bool spread(path_search *search) {
     const tl_heap *heap = search->folder.heap;
-    const uint32_t *paths = search->each.paths;
     for (; search->done < search->queued; search->done++) {
         if (search->done % (1U << 20) == 0)
             tl_progress(search->folder.arena->diag, "Finding paths", search->done, heap->object_count);
         prefetch_queued(search);
         uint32_t holder = search->queue[search->done], end = heap->edge_starts[holder + 1];
+        tl_last_step step = {holder, search->each.steps ? search->each.steps[search->done].distance + 1 : 0};
         for (uint32_t edge = heap->edge_starts[holder]; edge < end; edge++) {
             uint32_t target = heap->edges[edge];
-            if (paths[target] != TL_NONE) continue;
-            uint32_t path =
-                tl_place_object(&search->folder, paths[holder], target, tl_field_number(heap, edge));
-            if (!reach(search, target, path, holder)) return false;
+            if (tl_has_bit(search->is_queued, target)) continue;
+            uint32_t path = tl_place_object(&search->folder, search->each.paths[search->done], target,
+                                            tl_field_number(heap, edge));
+            if (!reach(search, target, path, step)) return false;
         }
     }
     return true;
@@ -87,19 +90,20 @@ static bool search_paths(path_search *search) {
     const tl_heap_root **roots = roots_by_preference(&folder->scratch, heap);
     if (!search->each.paths) search->each.paths = TL_BLOCK(&folder->scratch, uint32_t, heap->object_count);
     search->queue = TL_BLOCK(&folder->scratch, uint32_t, heap->object_count);
-    if (!roots || !search->each.paths || !search->queue) return false;
-    memset(search->each.paths, 0xff, heap->object_count * sizeof *search->each.paths);
+    search->is_queued = tl_new_bits(&folder->scratch, heap->object_count);
+    if (!roots || !search->each.paths || !search->queue || !search->is_queued) return false;
+    const tl_last_step first_step = {.holder = TL_NONE};
     for (size_t i = 0; i < heap->roots.count; i++) {
-        if (search->each.paths[roots[i]->object] == TL_NONE &&
-            !reach(search, roots[i]->object, tl_place_root(folder, roots[i]), TL_NONE))
+        if (!tl_has_bit(search->is_queued, roots[i]->object) &&
+            !reach(search, roots[i]->object, tl_place_root(folder, roots[i]), first_step))
             return false;
         if ((i + 1 == heap->roots.count || tier_of(roots[i]) != tier_of(roots[i + 1])) && !spread(search))
             return false;
     }
     const char *no_root = tl_unreached_label(heap);
     for (uint32_t object = 0; search->queued < heap->object_count; object++)
-        if (search->each.paths[object] == TL_NONE &&
-            !reach(search, object, tl_place_under(folder, no_root, object), TL_NONE))
+        if (!tl_has_bit(search->is_queued, object) &&
+            !reach(search, object, tl_place_under(folder, no_root, object), first_step))
             return false;
     return true;
 }
@@ -120,7 +124,8 @@ static uint32_t place_top_holder(tl_path_folder *folder, const tl_heap_root **ro
                                  tl_visit visit) {
     uint32_t root = tl_map_get(root_of, visit.object);
     if (root != TL_NONE) return tl_place_root(folder, roots[root]);
-    return tl_place_under(folder, visit.level ? TL_SEVERAL_ROOTS : tl_unreached_label(folder->heap), visit.object);
+    return tl_place_under(folder, visit.level ? TL_SEVERAL_ROOTS : tl_unreached_label(folder->heap),
+                          visit.object);
 }
 
 static bool place_holders(tl_path_folder *folder, const tl_dominators *dominators) {
@@ -136,8 +141,10 @@ static bool place_holders(tl_path_folder *folder, const tl_dominators *dominator
         uint32_t path = open.count ? tl_place_object(folder, TL_LAST(&open).path, visit.object, 0)
                                    : place_top_holder(folder, roots, &root_of, visit);
         if (path == TL_NONE) return false;
-        if (open.count && TL_LAST(&open).level == visit.level) open.count--; // So that a list needs no deep stack.
-        if (tl_has_children(&walk, visit) && !TL_PUSH(&folder->scratch, &open, (open_holder){visit.level, path}))
+        if (open.count && TL_LAST(&open).level == visit.level)
+            open.count--; // So that a list needs no deep stack.
+        if (tl_has_children(&walk, visit) &&
+            !TL_PUSH(&folder->scratch, &open, (open_holder){visit.level, path}))
             return false;
     }
     return true;

@@ -11,7 +11,7 @@
 
 enum {
     LEAST_BATCH = 2048,
-    SLICE = 128, // How many of a batch's objects a thread takes at a time.
+    SLICE = 128,                 // How many of a batch's objects a thread takes at a time.
     OBJECTS_PER_OPEN_GROUP = 16, // Keeps the cost of handing on the open groups small beside the batch's.
     LEAST_OBJECTS_PER_THREAD = 1 << 14
 };
@@ -54,13 +54,15 @@ static reported_type *assign_groups(tl_arena *arena, const tl_heap *heap, const 
     reported_type *types = TL_BLOCK(arena, reported_type, heap->reported.count);
     for (size_t i = 0; types && i < heap->reported.count; i++) {
         const tl_reported_type *reported = &heap->reported.items[i];
-        uint32_t group = group_of_type && reported->type != TL_NONE ? group_of_type[reported->type] : reported->type;
+        uint32_t group =
+            group_of_type && reported->type != TL_NONE ? group_of_type[reported->type] : reported->type;
         types[i] = (reported_type){(uint32_t)TL_MIN(group, group_count), reported->multiplier};
     }
     return types;
 }
 
-static bool put_aside(tl_arena *arena, group_adder *adder, const uint32_t *objects, uint32_t count, uint32_t open_count) {
+static bool put_aside(tl_arena *arena, group_adder *adder, const uint32_t *objects, uint32_t count,
+                      uint32_t open_count) {
     batch aside = {.objects = tl_block_copy(arena, objects, count, sizeof *objects),
                    .count = count,
                    .open_groups = tl_block_copy(arena, adder->open, open_count, sizeof *adder->open),
@@ -70,7 +72,8 @@ static bool put_aside(tl_arena *arena, group_adder *adder, const uint32_t *objec
 
 // Visits all that waits, and adds its size to `total`. A group's total is lowered by the bytes so far when it
 // opens, and raised by them when it closes.
-static bool add_up_waiting(tl_arena *arena, const group_summation *summation, group_adder *adder, double *total) {
+static bool add_up_waiting(tl_arena *arena, const group_summation *summation, group_adder *adder,
+                           double *total) {
     tl_dominator_walk walk = adder->walk;
     const tl_heap heap = *walk.tree.heap;
     group_total *groups = adder->groups;
@@ -78,7 +81,8 @@ static bool add_up_waiting(tl_arena *arena, const group_summation *summation, gr
     uint32_t least_batch = summation->adder_count > 1 ? LEAST_BATCH : UINT32_MAX;
     double bytes = 0;
     for (;;) {
-        for (; open_count > adder->open_count && groups[open[open_count - 1]].open_level > walk.waiting_count; open_count--)
+        for (; open_count > adder->open_count && groups[open[open_count - 1]].open_level > walk.waiting_count;
+             open_count--)
             groups[open[open_count - 1]] = (group_total){groups[open[open_count - 1]].retained + bytes, 0};
         if (!walk.waiting_count) break;
         tl_visit visit = tl_visit_waiting(&walk);
@@ -101,10 +105,12 @@ static bool add_up_waiting(tl_arena *arena, const group_summation *summation, gr
     return true;
 }
 
-static bool share_batch(tl_arena *arena, const group_summation *summation, group_adder *adder, batch *shared) {
+static bool share_batch(tl_arena *arena, const group_summation *summation, group_adder *adder,
+                        batch *shared) {
     double bytes = 0;
     adder->open_count = shared->open_count;
-    for (uint32_t i = 0; i < shared->open_count; i++) adder->groups[adder->open[i] = shared->open_groups[i]].open_level = 1;
+    for (uint32_t i = 0; i < shared->open_count; i++)
+        adder->groups[adder->open[i] = shared->open_groups[i]].open_level = 1;
     for (size_t first; (first = atomic_fetch_add(&shared->taken, SLICE)) < shared->count;) {
         adder->walk.waiting_count = (uint32_t)TL_MIN(shared->count - first, SLICE);
         const uint32_t *slice = shared->objects + (shared->count - first - adder->walk.waiting_count);
@@ -147,19 +153,24 @@ static bool add_up_reached(tl_arena *arena, group_summation *summation) {
 
 static void add_up_unreached(const tl_dominators *tree, const reported_type *types, group_total *groups) {
     const tl_heap *heap = tree->heap;
-    for (uint32_t object = 0; (object = tl_next_unreached(tree->marks, object, heap->object_count)) != TL_NONE; object++)
+    for (uint32_t object = 0;
+         (object = tl_next_unreached(tree->marks, object, heap->object_count)) != TL_NONE; object++)
         groups[types[tl_object_reported(heap, object)].group].retained += tl_object_bytes(heap, object);
 }
 
 // Sums of estimates depend on their order, so those get one thread.
-static bool make_adders(tl_arena *arena, const tl_dominators *tree, size_t group_count, group_summation *summation) {
+static bool make_adders(tl_arena *arena, const tl_dominators *tree, size_t group_count,
+                        group_summation *summation) {
     const tl_heap *heap = tree->heap;
-    summation->adder_count = heap->snapshot.estimated ? 1 : tl_part_count(arena->diag, heap->object_count, LEAST_OBJECTS_PER_THREAD);
+    summation->adder_count = heap->snapshot.estimated
+                                 ? 1
+                                 : tl_part_count(arena->diag, heap->object_count, LEAST_OBJECTS_PER_THREAD);
     summation->adders = TL_NEW(arena, group_adder, summation->adder_count);
     for (size_t i = 0; summation->adders && i < summation->adder_count; i++) {
         group_adder *adder = &summation->adders[i];
         if (!(adder->groups = TL_BLOCK(arena, group_total, group_count + 1)) ||
-            !(adder->open = TL_BLOCK(arena, uint32_t, group_count + 1)) || !tl_begin_dominator_walk(arena, tree, &adder->walk))
+            !(adder->open = TL_BLOCK(arena, uint32_t, group_count + 1)) ||
+            !tl_begin_dominator_walk(arena, tree, &adder->walk))
             return false;
     }
     return summation->adders != NULL;
@@ -169,12 +180,14 @@ double *tl_retained_by_group(tl_arena *arena, const tl_dominators *dominators, c
                              size_t group_count) {
     tl_arena scratch = tl_arena_new(arena->diag);
     double *retained = TL_NEW(arena, double, group_count);
-    group_summation summation = {.types = assign_groups(&scratch, dominators->heap, group_of_type, group_count)};
+    group_summation summation = {.types =
+                                     assign_groups(&scratch, dominators->heap, group_of_type, group_count)};
     bool ok = retained && summation.types && make_adders(&scratch, dominators, group_count, &summation) &&
               add_up_reached(&scratch, &summation);
     if (ok) add_up_unreached(dominators, summation.types, summation.adders->groups);
     for (size_t i = 0; ok && i < summation.adder_count; i++)
-        for (size_t group = 0; group < group_count; group++) retained[group] += summation.adders[i].groups[group].retained;
+        for (size_t group = 0; group < group_count; group++)
+            retained[group] += summation.adders[i].groups[group].retained;
     tl_arena_free(&scratch);
     return ok ? retained : NULL;
 }

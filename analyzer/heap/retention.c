@@ -54,15 +54,16 @@ static bool find_retained(tl_arena *arena, tl_retention_basis *basis) {
     tl_arena scratch = tl_arena_new(arena->diag);
     tl_dominators dominators;
     bool ok = tl_find_dominators(&scratch, basis->heap, &dominators) &&
-              (basis->retained = tl_retained_by_object(arena, &dominators, basis->chosen, &basis->retained_together));
+              (basis->retained =
+                   tl_retained_by_object(arena, &dominators, basis->chosen, &basis->retained_together));
     tl_arena_free(&scratch);
     return ok;
 }
 
 static bool find_paths(tl_arena *arena, tl_retention_basis *basis) {
     return (basis->each.paths = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
-           (basis->each.holders = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
-           (basis->each.distances = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
+           (basis->each.places = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
+           (basis->each.steps = TL_BLOCK(arena, tl_last_step, basis->heap->object_count)) &&
            tl_find_paths(arena, basis->heap, &basis->tree, &basis->each);
 }
 
@@ -79,7 +80,7 @@ bool tl_explain_retention(tl_arena *arena, const tl_heap *heap, const bool *chos
               add_totals(arena, &basis, retention) && list_paths(arena, &basis, retention) &&
               tl_build_object_graph(arena, &basis, budget, retention);
     // The result points into the tree, but not into these.
-    void *by_object[] = {basis.retained, basis.each.paths, basis.each.holders, basis.each.distances};
+    void *by_object[] = {basis.retained, basis.each.paths, basis.each.places, basis.each.steps};
     for (size_t i = 0; i < TL_COUNT_OF(by_object); i++) tl_block_free(arena, by_object[i]);
     return ok;
 }

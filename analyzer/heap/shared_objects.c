@@ -22,12 +22,12 @@ typedef struct {
     tl_arena *arena;
     const tl_heap *heap;
     tl_shared_objects found;
-    search_frame *way; // By depth.
+    search_frame *way;        // By depth.
     latest_reference *latest; // By the low bits of the number that is held.
 } heap_search;
 
-// The deepest frame above `below` that was there when the number was given out. It is mostly near, so the steps
-// double before they halve.
+// The deepest frame above `below` that was there when the number was given out. It is mostly near, so the
+// steps double before they halve.
 static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint32_t number) {
     uint32_t low = below - 1;
     for (uint64_t step = 1; way[low].first_number > number; step *= 2) {
@@ -41,13 +41,14 @@ static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint3
     return low;
 }
 
-// Of two back references to one object, where one head lies below the other, the lower says all that the upper
-// does. That leaves few of those that a list's items have to their parent or to a common name.
+// Of two back references to one object, where one head lies below the other, the lower says all that the
+// upper does. That leaves few of those that a list's items have to their parent or to a common name.
 static inline bool add_back_reference(heap_search *search, uint32_t held, uint32_t head, uint32_t depth) {
     latest_reference *latest = &search->latest[held % REMEMBERED_REFERENCES];
     tl_shared_objects *found = &search->found;
     if (latest->held == held && head <= latest->head) return true;
-    if (latest->held != held || latest->head_depth > depth || search->way[latest->head_depth].first_number != latest->head) {
+    if (latest->held != held || latest->head_depth > depth ||
+        search->way[latest->head_depth].first_number != latest->head) {
         if (!TL_RESERVE(search->arena, &found->back_references, 1)) return false;
         latest->index = (uint32_t)found->back_references.count++;
     }
@@ -57,7 +58,8 @@ static inline bool add_back_reference(heap_search *search, uint32_t held, uint32
 }
 
 // For one more reference to an object that has been found, from the object at `depth`.
-static inline bool meet_again(heap_search *search, uint32_t object, uint32_t number, uint32_t depth, uint32_t head) {
+static inline bool meet_again(heap_search *search, uint32_t object, uint32_t number, uint32_t depth,
+                              uint32_t head) {
     const search_frame *way = search->way;
     uint32_t fork = tl_ancestor_depth(search->found.forks[number]);
     if (TL_UNLIKELY(fork > depth || way[fork].first_number > number)) {
@@ -65,8 +67,7 @@ static inline bool meet_again(heap_search *search, uint32_t object, uint32_t num
         search->found.forks[number] = tl_pair(fork, way[fork].object);
     }
     if (!fork) search->found.marks.marks[object] |= TL_MARK_SETTLED;
-    return head <= number || !fork ||
-           add_back_reference(search, number, head, depth);
+    return head <= number || !fork || add_back_reference(search, number, head, depth);
 }
 
 static inline uint32_t give_number(tl_shared_objects *found, uint32_t head, tl_ancestor holder) {
@@ -132,7 +133,8 @@ static bool search_from_roots(heap_search *search) {
 static bool make_arrays(heap_search *search, size_t count) {
     tl_shared_objects *found = &search->found;
     // The pages of the way that are not needed are never touched.
-    return (search->way = tl_block_resize(search->arena, NULL, (size_t)search->heap->object_count + 1, sizeof *search->way)) &&
+    return (search->way = tl_block_resize(search->arena, NULL, (size_t)search->heap->object_count + 1,
+                                          sizeof *search->way)) &&
            (search->latest = TL_NEW(search->arena, latest_reference, REMEMBERED_REFERENCES)) &&
            (found->numbers = TL_BLOCK(search->arena, uint32_t, count)) &&
            (found->parents = TL_BLOCK(search->arena, uint32_t, count)) &&
@@ -146,8 +148,9 @@ bool tl_search_shared_objects(tl_arena *arena, const tl_heap *heap, tl_shared_ob
     if (!tl_mark_shared_objects(arena, heap, &found->marks)) return false;
     size_t count = (size_t)found->marks.shared_count + 1;
     if (!make_arrays(&search, count)) return false;
-    tl_prefault prefault = {.arrays = {found->numbers, found->parents, found->depths, found->forks, found->forks + count / 2},
-                            .size = count * sizeof(uint32_t)};
+    tl_prefault prefault = {
+        .arrays = {found->numbers, found->parents, found->depths, found->forks, found->forks + count / 2},
+        .size = count * sizeof(uint32_t)};
     tl_prefault_start(&prefault, arena->diag);
     bool ok = search_from_roots(&search);
     tl_prefault_finish(&prefault);

@@ -1,13 +1,14 @@
 // The depth-first search that dominators start from.
 //
-// The *head* of an object is the nearest shared object at or above it in the search. Shared objects are numbered
-// from 1 as they are found, and 0 stands for all the roots.
+// The *head* of an object is the nearest shared object at or above it in the search. Shared objects are
+// numbered from 1 as they are found, and 0 stands for all the roots.
 #pragma once
 
 #include "analyzer/heap/object_marks.h"
 
-// An object on the search's way to another: its depth in the high half, and the object in the low half. Of two
-// on one way, the lesser is nearer to the roots. Depth 0 is the roots, whose object is the heap's object count.
+// An object on the search's way to another: its depth in the high half, and the object in the low half. Of
+// two on one way, the lesser is nearer to the roots. Depth 0 is the roots, whose object is the heap's object
+// count.
 typedef uint64_t tl_ancestor;
 
 static inline uint32_t tl_ancestor_depth(tl_ancestor ancestor) {

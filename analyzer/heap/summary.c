@@ -1,12 +1,11 @@
 #include "analyzer/heap/summary.h"
 
-#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/ownership.h"
 #include "analyzer/heap/paths.h"
+#include "analyzer/heap/retained_groups.h"
 #include "analyzer/heap/types.h"
 
-static bool add_retained(tl_arena *scratch, const tl_dominators *dominators,
-                         tl_heap_type_array *types) {
+static bool add_retained(tl_arena *scratch, const tl_dominators *dominators, tl_heap_type_array *types) {
     const double *retained = tl_retained_by_group(scratch, dominators, NULL, types->count);
     for (size_t i = 0; retained && i < types->count; i++)
         types->items[i].retained_bytes = TL_MAX(tl_rounded(retained[i]), types->items[i].bytes);
@@ -30,10 +29,9 @@ bool tl_summarize_heap(tl_arena *arena, const tl_heap *heap, unsigned parts, tl_
     if (!(parts & (TL_SUMMARY_RETAINED | TL_SUMMARY_HOLDERS))) return true;
     tl_arena scratch = tl_arena_new(arena->diag);
     tl_dominators dominators;
-    bool ok =
-        tl_find_dominators(&scratch, heap, &dominators) &&
-        (!(parts & TL_SUMMARY_RETAINED) || add_retained(&scratch, &dominators, &summary->types)) &&
-        (!(parts & TL_SUMMARY_HOLDERS) || tl_find_holders(arena, &dominators, &summary->holders));
+    bool ok = tl_find_dominators(&scratch, heap, &dominators) &&
+              (!(parts & TL_SUMMARY_RETAINED) || add_retained(&scratch, &dominators, &summary->types)) &&
+              (!(parts & TL_SUMMARY_HOLDERS) || tl_find_holders(arena, &dominators, &summary->holders));
     tl_arena_free(&scratch);
     return ok;
 }

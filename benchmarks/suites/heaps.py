@@ -1,4 +1,4 @@
-"""`heap` against dotnet-gcdump on a real heap of 9 million objects, and on generated extremes."""
+"""`heap` against dotnet-gcdump on real heaps of 9 million objects, and on generated extremes."""
 
 import json
 from pathlib import Path
@@ -10,8 +10,10 @@ from harness.measure import Measurement
 OBJECTS = 9_000_000
 BYTES_PER_OBJECT = 56
 BYTES_PER_REFERENCE = 8
-TIME_FOR_TEN_TIMES_THE_OBJECTS = 15
+TIME_FOR_TEN_TIMES_THE_OBJECTS = 11
 SNAPSHOTS = 8
+# A workload, and a type of which it has millions.
+REAL_HEAPS = {"heap": "Line", "heap-service": "XElement"}
 
 
 def check_memory(bench: Bench, what: str, run: Measurement, heap: Measurement) -> None:
@@ -27,34 +29,39 @@ def measure_heap(bench: Bench, what: str, file: Path, repeat: bool = True) -> Me
     return bench.measure(f"{what}: `tracelift heap`", words, repeat=repeat)
 
 
-def real_heap(bench: Bench) -> None:
-    large, small = recorded_heap(bench, OBJECTS), recorded_heap(bench, OBJECTS // 10)
-    report = [bench.peer("dotnet-gcdump"), "report", large / "peer.gcdump"]
-    peer = bench.measure("peer.gcdump: `dotnet-gcdump report`", report)
-    for name, most in (("peer.gcdump", 1), ("walk.nettrace", 2), ("walk.nettrace.zst", 2)):
-        bench.measure_floor(name, large / name)
-        ours = measure_heap(bench, name, large / name)
-        tenth = measure_heap(bench, f"{name}, a tenth", small / name)
-        bench.at_most(f"{name}: time over the peer's", ours.wall / peer.wall, most)
-        check_memory(bench, name, ours, ours)
-        bench.at_most(
-            f"{name}: time for ten times the objects",
-            ours.wall / tenth.wall,
-            TIME_FOR_TEN_TIMES_THE_OBJECTS,
+def against_peer(bench: Bench, workload: str, common_type: str) -> None:
+    folder = recorded_heap(bench, OBJECTS, workload)
+    report = [bench.peer("dotnet-gcdump"), "report", folder / "peer.gcdump"]
+    peer = bench.measure(f"{workload}: `dotnet-gcdump report`", report)
+    for name in ("peer.gcdump", "walk.nettrace"):
+        what, file = f"{workload}, {name} of {size((folder / name).stat().st_size)}", folder / name
+        ours = measure_heap(bench, what, file)
+        refs = bench.measure(
+            f"{what}: `tracelift refs`", [bench.tracelift, "refs", file, common_type]
         )
+        # The peer cannot read a walk.
+        if name == "peer.gcdump":
+            bench.at_least(f"{what}: faster than the peer", peer.wall / ours.wall, 2)
+        bench.at_most(f"{what}: memory over the peer's", ours.peak_bytes / peer.peak_bytes, 1)
+        bench.at_most(f"{what}: `refs` over `heap`", refs.wall / ours.wall, 1.5)
+        check_memory(bench, f"{what}, `refs`", refs, ours)
+    measure_heap(bench, f"{workload}, that walk in zstd", folder / "walk.nettrace.zst")
+    result = json.loads(ours.stdout.read_text())
+    bench.note(f"{workload}: {result['objects']:,} objects, {result['references']:,} references.")
 
-    result, walk = json.loads(ours.stdout.read_text()), large / "walk.nettrace"
-    sizes = ", ".join(
-        f"{file.name} {size(file.stat().st_size)}" for file in sorted(large.iterdir())
-    )
-    bench.note(
-        f"Real heap: {result['objects']:,} objects, {result['references']:,} references; {sizes}."
-    )
-    refs = bench.measure("`tracelift refs`", [bench.tracelift, "refs", walk, "Line"], repeat=False)
-    check_memory(bench, "`refs`", refs, ours)
-    leaks = [bench.tracelift, "leaks", *[walk] * SNAPSHOTS]
-    what = f"`leaks` on {SNAPSHOTS} snapshots"
-    check_memory(bench, what, bench.measure(what, leaks, repeat=False), ours)
+
+def scaling(bench: Bench) -> None:
+    walks = [recorded_heap(bench, count) / "walk.nettrace" for count in (OBJECTS, OBJECTS // 10)]
+    for command, copies, *rest in (("heap", 1), ("refs", 1, "Line"), ("leaks", SNAPSHOTS)):
+        large, small = (
+            bench.measure(
+                f"`{command}` on {copies} × {walk.parent.name}",
+                [bench.tracelift, command, *[walk] * copies, *rest],
+            )
+            for walk in walks
+        )
+        claim = f"`{command}`: CPU time for ten times the objects"
+        bench.at_most(claim, large.cpu / small.cpu, TIME_FOR_TEN_TIMES_THE_OBJECTS)
 
 
 def generated_heap(bench: Bench, what: str, objects: int, children: list[int]) -> Measurement:
@@ -69,12 +76,11 @@ def generated_heap(bench: Bench, what: str, objects: int, children: list[int]) -
 
 
 def run(bench: Bench) -> None:
-    real_heap(bench)
+    for workload, common_type in REAL_HEAPS.items():
+        against_peer(bench, workload, common_type)
+    scaling(bench)
     generated_heap(bench, "a list of 10 million", 10_000_000, [1])
     small = generated_heap(bench, "a mesh of 10 million", 10_000_000, [7, -5, 1])
     large = generated_heap(bench, "a mesh of 100 million", 100_000_000, [7, -5, 1])
-    bench.at_most(
-        "mesh: time for ten times the objects",
-        large.wall / small.wall,
-        TIME_FOR_TEN_TIMES_THE_OBJECTS,
-    )
+    claim = "mesh: CPU time for ten times the objects"
+    bench.at_most(claim, large.cpu / small.cpu, TIME_FOR_TEN_TIMES_THE_OBJECTS)

@@ -212,7 +212,8 @@ static void read_addresses(dump_reader *reader) {
     uint32_t stored = read_count(reader), count = heap ? TL_MIN(stored, reader->nodes.node_count) : 0;
     if (heap && is_fine(reader)) {
         size_t words = tl_bit_words(reader->nodes.node_count);
-        uint64_t *addressless = reader->nodes.pseudo.bits = tl_new_bits(&reader->scratch, reader->nodes.node_count);
+        uint64_t *addressless = reader->nodes.pseudo.bits =
+            tl_new_bits(&reader->scratch, reader->nodes.node_count);
         if (reader->keep_addresses)
             heap->addresses = TL_BLOCK(heap->arena, uint64_t, reader->nodes.node_count);
         for (size_t word = 0; word < words && is_fine(reader); word++) {

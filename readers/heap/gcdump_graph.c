@@ -132,8 +132,9 @@ static bool read_roots(graph_builder *builder) {
 bool tl_build_gcdump_graph(tl_gcdump_nodes *nodes, tl_heap *heap, tl_snapshot *snapshot) {
     graph_builder builder = {.nodes = nodes, .heap = heap, .snapshot = snapshot};
     builder.scratch = tl_arena_new(heap->arena->diag);
-    bool ok =
-        find_pseudo_nodes(&builder) && tl_read_gcdump_objects(&builder.scratch, nodes, heap, snapshot, &builder.held_pseudo) && (nodes->is_damaged || read_roots(&builder));
+    bool ok = find_pseudo_nodes(&builder) &&
+              tl_read_gcdump_objects(&builder.scratch, nodes, heap, snapshot, &builder.held_pseudo) &&
+              (nodes->is_damaged || read_roots(&builder));
     if (ok && heap->addresses) drop_pseudo_addresses(nodes, heap->addresses);
     tl_arena_free(&builder.scratch);
     return ok;

@@ -51,7 +51,8 @@ __attribute__((always_inline)) static inline tl_gcdump_node tl_read_gcdump_node(
     uint32_t tagged = tl_read_gcdump_number(&node.rest);
     if (tagged >> 1 < nodes->type_count) {
         node.type = tagged >> 1;
-        int32_t size = tagged & 1 ? (int32_t)tl_read_gcdump_number(&node.rest) : nodes->default_sizes[node.type];
+        int32_t size =
+            tagged & 1 ? (int32_t)tl_read_gcdump_number(&node.rest) : nodes->default_sizes[node.type];
         node.size = (uint32_t)TL_MAX(size, 0);
         node.children = tl_read_gcdump_number(&node.rest);
         if (!node.rest.failed && node.children <= tl_left(&node.rest)) return node;
@@ -60,7 +61,8 @@ __attribute__((always_inline)) static inline tl_gcdump_node tl_read_gcdump_node(
     return (tl_gcdump_node){.rest = node.rest};
 }
 
-static inline uint32_t tl_read_gcdump_child(const tl_gcdump_nodes *nodes, uint32_t index, tl_gcdump_node *node) {
+static inline uint32_t tl_read_gcdump_child(const tl_gcdump_nodes *nodes, uint32_t index,
+                                            tl_gcdump_node *node) {
     uint32_t child = index + tl_read_gcdump_number(&node->rest);
     if (!TL_UNLIKELY(child >= nodes->node_count)) return child;
     tl_cursor_fail(&node->rest);

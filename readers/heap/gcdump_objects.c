@@ -38,20 +38,23 @@ static object_run longest_run(const tl_gcdump_nodes *nodes) {
     object_run longest = {0};
     for (uint32_t word = 0, first = 0; word < nodes->node_count / 64; word++) {
         if (nodes->pseudo.bits[word]) first = word + 1;
-        if ((word + 1 - first) * 64 > longest.length) longest = (object_run){first * 64, (word + 1 - first) * 64, 0};
+        if ((word + 1 - first) * 64 > longest.length)
+            longest = (object_run){first * 64, (word + 1 - first) * 64, 0};
     }
     longest.first_object = tl_object_of_node(nodes, longest.first_node);
     return longest;
 }
 
 // The blob is in another order than the nodes.
-__attribute__((always_inline)) static inline void prefetch_ahead(const tl_gcdump_nodes *nodes, uint32_t index, uint32_t end) {
+__attribute__((always_inline)) static inline void prefetch_ahead(const tl_gcdump_nodes *nodes, uint32_t index,
+                                                                 uint32_t end) {
     if (end - index <= PREFETCH_DISTANCE) return;
     uint32_t offset = nodes->offsets[index + PREFETCH_DISTANCE];
     __builtin_prefetch(nodes->blob.data + TL_MIN(offset, nodes->blob.size));
 }
 
-// Gives each object its header, notes in its start how many references it has, and moves its offset on to them.
+// Gives each object its header, notes in its start how many references it has, and moves its offset on to
+// them.
 static bool read_headers(void *context, size_t part, tl_arena *arena) {
     const object_reader *reader = context;
     const tl_gcdump_nodes nodes = *reader->nodes;
@@ -88,7 +91,9 @@ static bool read_references(void *context, size_t part, tl_arena *arena) {
     for (uint32_t index = range.first_node; index < range.end_node; index++) {
         if (TL_UNLIKELY(tl_is_pseudo_node(&nodes, index))) continue;
         prefetch_ahead(&nodes, index, range.end_node);
-        tl_gcdump_node node = {.children = *start, .rest = {nodes.blob.data + nodes.offsets[index], nodes.blob.data + nodes.blob.size, false}};
+        tl_gcdump_node node = {
+            .children = *start,
+            .rest = {nodes.blob.data + nodes.offsets[index], nodes.blob.data + nodes.blob.size, false}};
         *start++ = edge;
         for (uint32_t i = 0; i < node.children; i++) {
             uint32_t child = tl_read_gcdump_child(&nodes, index, &node);
@@ -117,7 +122,8 @@ static bool take_headers(const object_reader *reader, const node_range *range) {
 }
 
 // A reference takes at least a byte, so more than that means that nodes overlap.
-static bool make_room_for_references(const object_reader *reader, tl_gcdump_nodes *nodes, tl_snapshot *snapshot) {
+static bool make_room_for_references(const object_reader *reader, tl_gcdump_nodes *nodes,
+                                     tl_snapshot *snapshot) {
     uint64_t edges = 0, bytes = 0;
     for (node_range *range = reader->ranges; range < reader->ranges + reader->range_count; range++) {
         if (!take_headers(reader, range)) return false;
@@ -169,7 +175,8 @@ bool tl_read_gcdump_objects(tl_arena *scratch, tl_gcdump_nodes *nodes, tl_heap *
         reader.ranges[part].first_node = (uint32_t)tl_part_start(nodes->node_count, parts, part);
         reader.ranges[part].end_node = (uint32_t)tl_part_start(nodes->node_count, parts, part + 1);
     }
-    if (!tl_run_parts(scratch, parts, read_headers, &reader) || !make_room_for_references(&reader, nodes, snapshot))
+    if (!tl_run_parts(scratch, parts, read_headers, &reader) ||
+        !make_room_for_references(&reader, nodes, snapshot))
         return false;
     return nodes->is_damaged || (tl_run_parts(scratch, parts, read_references, &reader) &&
                                  join_ranges(scratch, &reader, nodes, held_pseudo));

@@ -30,7 +30,8 @@ static inline uint32_t type_number(tl_walk_graph *graph, uint64_t id) {
 
 bool tl_walk_add_nodes(tl_walk_graph *graph, const uint8_t *entries, uint32_t count, bool with_edges) {
     tl_arena *arena = graph->heap->arena;
-    if (!TL_RESERVE(arena, &graph->addresses, count) || !TL_RESERVE(arena, &graph->headers, count) || !TL_RESERVE(arena, &graph->edge_starts, count))
+    if (!TL_RESERVE(arena, &graph->addresses, count) || !TL_RESERVE(arena, &graph->headers, count) ||
+        !TL_RESERVE(arena, &graph->edge_starts, count))
         return false;
     size_t object = graph->addresses.count;
     uint32_t pointer_size = graph->pointer_size;
@@ -46,8 +47,7 @@ bool tl_walk_add_nodes(tl_walk_graph *graph, const uint8_t *entries, uint32_t co
         if (with_edges) claimed += TL_MIN(tl_load_u64(rest + 16), UINT32_MAX);
     }
     graph->claimed_edges = claimed;
-    graph->addresses.count = graph->headers.count = graph->edge_starts.count =
-        object;
+    graph->addresses.count = graph->headers.count = graph->edge_starts.count = object;
     return true;
 }
 
@@ -202,8 +202,9 @@ bool tl_walk_finish(tl_walk_graph *graph, bool keep_addresses) {
     if (ok) {
         resolve_roots(graph, &index);
         resolve_dependents(&graph->dependents, &index);
-        heap->edges = tl_block_resize(arena, graph->targets.entries.items, graph->targets.entries.count + graph->dependents.count,
-                                      sizeof *heap->edges);
+        heap->edges =
+            tl_block_resize(arena, graph->targets.entries.items,
+                            graph->targets.entries.count + graph->dependents.count, sizeof *heap->edges);
     }
     tl_arena_free(&scratch);
     if (!ok || !heap->edges) return false;

@@ -18,7 +18,8 @@ static inline uint64_t window_tag(uint64_t units) {
 
 static bool add_far_target(tl_arena *arena, tl_walk_targets *targets, uint64_t address, uint32_t *entry) {
     *entry = FAR_TARGET + (uint32_t)targets->far.count;
-    return targets->far.count < FAR_TARGET ? TL_PUSH(arena, &targets->far, address) : tl_out_of_memory(arena->diag);
+    return targets->far.count < FAR_TARGET ? TL_PUSH(arena, &targets->far, address)
+                                           : tl_out_of_memory(arena->diag);
 }
 
 bool tl_add_walk_targets(tl_arena *arena, tl_walk_targets *targets, const uint8_t *records, uint32_t count,
@@ -28,7 +29,8 @@ bool tl_add_walk_targets(tl_arena *arena, tl_walk_targets *targets, const uint8_
     uint64_t *windows = targets->windows;
     uint32_t *entries = targets->entries.items;
     unsigned alignment_bits = tl_alignment_bits(pointer_size);
-    for (size_t i = targets->entries.count, end = targets->entries.count += count; i < end; i++, records += stride) {
+    for (size_t i = targets->entries.count, end = targets->entries.count += count; i < end;
+         i++, records += stride) {
         uint64_t address = tl_load_pointer(records, pointer_size), units = address >> alignment_bits;
         uint64_t *window = &windows[(entries[i] = (uint32_t)(units % FAR_TARGET)) >> WINDOW_BITS];
         if (TL_UNLIKELY(!*window)) *window = window_tag(units);
@@ -77,7 +79,8 @@ static bool resolve_part(void *context, size_t part, tl_arena *arena) {
 bool tl_resolve_walk_targets(tl_arena *arena, tl_walk_targets *targets, const tl_address_index *index,
                              bool *has_unknown) {
     size_t count = targets->entries.count;
-    target_resolver resolver = {targets, index, tl_part_count(arena->diag, count, LEAST_TARGETS_IN_PART), {0}};
+    target_resolver resolver = {
+        targets, index, tl_part_count(arena->diag, count, LEAST_TARGETS_IN_PART), {0}};
     if (count && !tl_run_parts(arena, resolver.parts, resolve_part, &resolver)) return false;
     *has_unknown = false;
     for (size_t part = 0; part < resolver.parts; part++) *has_unknown |= resolver.has_unknown[part];

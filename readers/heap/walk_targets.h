@@ -1,10 +1,12 @@
-// The addresses that a walk's references lead to, at 32 bits each, until all objects are there to look them up.
+// The addresses that a walk's references lead to, at 32 bits each, until all objects are there to look them
+// up.
 #pragma once
 
 #include "readers/heap/addresses.h"
 
-// An entry is an aligned address's low bits. Its upper ones pick a window, which has the high bits of the first
-// address that fell into it. For any other address the entry has its top bit set, and is an index of `far`.
+// An entry is an aligned address's low bits. Its upper ones pick a window, which has the high bits of the
+// first address that fell into it. For any other address the entry has its top bit set, and is an index of
+// `far`.
 typedef struct {
     tl_u32_array entries;
     uint64_t *windows;

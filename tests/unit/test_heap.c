@@ -62,14 +62,17 @@ static tl_heap random_heap(uint64_t turn, uint64_t *seed) {
         holders[count] = holders[place];
         targets[count++] = targets[place];
         holders[place] = (uint32_t)(test_random(seed) % SMALL);
-        targets[place] = (uint32_t)((holders[place] + SMALL - spread + test_random(seed) % (3 * (uint64_t)spread)) % SMALL);
+        targets[place] =
+            (uint32_t)((holders[place] + SMALL - spread + test_random(seed) % (3 * (uint64_t)spread)) %
+                       SMALL);
     }
     tl_heap heap = new_heap(SMALL, 4, TYPES);
     for (uint32_t object = 0, edge = 0; object < SMALL; heap.edge_starts[++object] = edge)
         for (uint32_t i = 0; i < count; i++)
             if (holders[i] == object) heap.edges[edge++] = targets[i];
     for (uint64_t extra = turn % 7 / 3; extra; extra--)
-        CU_ASSERT(TL_PUSH(heap.arena, &heap.roots, (tl_heap_root){.object = (uint32_t)(test_random(seed) % SMALL)}));
+        CU_ASSERT(TL_PUSH(heap.arena, &heap.roots,
+                          (tl_heap_root){.object = (uint32_t)(test_random(seed) % SMALL)}));
     return heap;
 }
 
@@ -80,7 +83,8 @@ static void each_object_retains_what_its_removal_loses(void) {
         tl_dominators dominators;
         double first_type = 0;
         CU_ASSERT_FATAL(tl_find_dominators(heap.arena, &heap, &dominators));
-        const double *by_object = tl_retained_by_object(heap.arena, &dominators, (bool[TYPES]){true}, &first_type);
+        const double *by_object =
+            tl_retained_by_object(heap.arena, &dominators, (bool[TYPES]){true}, &first_type);
         const double *by_type = tl_retained_by_group(heap.arena, &dominators, NULL, TYPES);
         uint64_t alive = reach_without(&heap, 0), lost_by_type[TYPES] = {0};
         wrong += tl_count_reachable(heap.arena->diag, &heap) != tl_count_bits(alive);
@@ -89,7 +93,8 @@ static void each_object_retains_what_its_removal_loses(void) {
             wrong += by_object[object] != tl_count_bits(lost);
             lost_by_type[object % TYPES] |= lost;
         }
-        for (size_t type = 0; type < TYPES; type++) wrong += by_type[type] != tl_count_bits(lost_by_type[type]);
+        for (size_t type = 0; type < TYPES; type++)
+            wrong += by_type[type] != tl_count_bits(lost_by_type[type]);
         wrong += first_type != by_type[0];
     }
     CU_ASSERT_EQUAL(wrong, 0);

@@ -190,8 +190,7 @@ static uint32_t stored_size(const tl_heap *heap, uint32_t object) {
 
 static bool add_object(dump_writer *writer, uint32_t object) {
     const tl_heap *heap = writer->heap;
-    uint32_t size = stored_size(heap, object), size_class = 0,
-             reported = tl_object_reported(heap, object);
+    uint32_t size = stored_size(heap, object), size_class = 0, reported = tl_object_reported(heap, object);
     for (uint32_t limit = 1000; size > limit && size_class + 1 < SIZE_CLASSES; limit *= 10) size_class++;
     uint32_t *type = &writer->type_of[reported * SIZE_CLASSES + size_class];
     if (!*type) {
@@ -239,8 +238,7 @@ static void put_graph(dump_writer *writer) {
     tl_output *out = writer->out;
     uint32_t nodes = heap->object_count + (uint32_t)writer->pseudo_nodes.count;
     uint64_t bytes = 0;
-    for (uint32_t object = 0; object < heap->object_count; object++)
-        bytes += stored_size(heap, object);
+    for (uint32_t object = 0; object < heap->object_count; object++) bytes += stored_size(heap, object);
     begin_object(out, "Graphs.MemoryGraph", 1, 0);
     put_u64(out, bytes);
     put_u32(out, heap->object_count + TOP);
