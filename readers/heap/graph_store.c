@@ -1,5 +1,7 @@
 #include "readers/heap/graph_store.h"
 
+#include "base/os/file.h"
+
 // Beyond this, reading an input again is kinder than filling the temporary folder.
 static const int64_t MOST_PARKED_BYTES = INT64_C(1) << 30;
 
@@ -40,7 +42,7 @@ static bool move_arrays(tl_graph_store *store, tl_stored_graph *graph) {
 }
 
 static bool park(tl_graph_store *store, tl_stored_graph *graph) {
-    if (!store->parking) store->parking = tmpfile();
+    if (!store->parking) store->parking = tl_os_temporary_file();
     graph->edge_count = graph->heap.edge_starts[graph->heap.object_count];
     if (!store->parking || fseek(store->parking, 0, SEEK_END) != 0 ||
         fgetpos(store->parking, &graph->parked_at) != 0 || !move_arrays(store, graph) ||
