@@ -17,24 +17,26 @@ LARGE_BYTES = {"busy": 200 * MEGABYTE, "idle": 120 * MEGABYTE}
 RUNDOWN_BYTES = 250_000
 
 
+def collect(sdk: dotnet.Runtime, tool: Path, target: list[str], size: int, output: Path) -> None:
+    """Records until the trace has that size. `target` ends with "-p PID" or "-- COMMAND"."""
+    with subprocess.Popen(
+        [str(tool), "collect", "--output", str(output), *target],
+        env={**os.environ, **sdk.env},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+    ) as collector:
+        while (not output.exists() or output.stat().st_size < size) and collector.poll() is None:
+            time.sleep(0.02)
+        collector.send_signal(signal.SIGINT)
+    if not output.exists() or output.stat().st_size < size:
+        raise RuntimeError(f"dotnet-trace ended early, with status {collector.returncode}")
+
+
 def _record(sdk: dotnet.Runtime, tool: Path, workload: str, size: int, output: Path) -> None:
     print(f"recording {size / MEGABYTE:.0f} MB of the {workload} workload", file=sys.stderr)
     with dotnet.build(sdk, WORKLOADS / workload).start() as target:
         time.sleep(2)  # The JIT settles, so that traces of every size hold the same kind of stacks.
-        command = [str(tool), "collect", "--process-id", str(target.pid), "--output", str(output)]
-        with subprocess.Popen(
-            command,
-            env={**os.environ, **sdk.env},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-        ) as collector:
-            while not output.exists() or output.stat().st_size < size - RUNDOWN_BYTES:
-                if collector.poll() is not None:
-                    raise RuntimeError(f"dotnet-trace ended early, status {collector.returncode}")
-                time.sleep(0.02)
-            collector.send_signal(signal.SIGINT)
-        if collector.returncode != 0:
-            raise RuntimeError(f"dotnet-trace failed with status {collector.returncode}")
+        collect(sdk, tool, ["-p", str(target.pid)], size - RUNDOWN_BYTES, output)
 
 
 def recorded_trace(sdk: dotnet.Runtime, tool: Path, name: str) -> Path:
