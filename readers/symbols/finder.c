@@ -13,6 +13,7 @@ static tl_stored_module *with_metadata(tl_symbol_store *store, const tl_module *
     tl_stored_module *stored = tl_module_with_image(store, module);
     if (!stored || stored->metadata) return stored;
     if (!(stored->metadata = TL_NEW(store->arena, tl_metadata, 1))) return NULL;
+    stored->call_targets.arena = store->arena;
     if (!tl_open_metadata(stored->metadata, stored->image.metadata)) *stored->metadata = (tl_metadata){0};
     return stored;
 }
@@ -55,8 +56,8 @@ static bool read_il(void *context, tl_arena *arena, const tl_module *module, uin
     tl_listed_method listed = {0};
     if (!symbols || (!symbols->is_own && !find_listed(store, arena, module, method, &listed))) return false;
     *il = listed.il;
-    const tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
-    if (stored) tl_read_method_il(arena, &stored->image, stored->metadata, method, il);
+    tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
+    if (stored) tl_read_method_il(arena, &stored->image, stored->metadata, &stored->call_targets, method, il);
     return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 

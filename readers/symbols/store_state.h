@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/type_table.h"
+#include "readers/symbols/formats/calls.h"
 #include "readers/symbols/formats/inlined_names.h"
 #include "readers/symbols/formats/metadata.h"
 #include "readers/symbols/places.h"
@@ -14,6 +15,7 @@ typedef struct {
     const char *other_build;  // A file of the assembly's name that is from another build, or NULL.
     tl_pe image;
     tl_metadata *metadata; // Opened when it is first needed.
+    tl_call_targets call_targets;
     tl_symbols symbols;
     tl_assembly *assembly;
     bool sought_types;

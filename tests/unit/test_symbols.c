@@ -213,7 +213,8 @@ static bool use_everything(tl_arena *arena, tl_bytes pdb, tl_bytes dll, const ui
         return false;
     for (uint32_t method = 0; method < symbols.method_ends.count; method += 16)
         CU_ASSERT(!tl_open_metadata(&metadata, pe.metadata) ||
-                  tl_read_method_il(arena, &pe, &metadata, method, &(tl_method_il){0}));
+                  tl_read_method_il(arena, &pe, &metadata, &(tl_call_targets){.arena = arena}, method,
+                                    &(tl_method_il){0}));
     if (!tl_read_assembly(arena, &pe, true, &assembly)) return false;
     tl_own_module module = {"fs-ledger", &symbols, &assembly};
     tl_building_sites sites = {0};

@@ -14,12 +14,20 @@ enum {
     CONSTRUCT_EXCEPTION = 5,
 };
 
+// A real assembly's constructed types have names of about its metadata's size in all. A crafted one can
+// repeat a long name in every row.
+enum {
+    FREE_NAME_BYTES = 1 << 20,
+    NAME_BYTES_PER_BYTE = 32
+};
+
 typedef struct {
     tl_arena *arena, *scratch;
     tl_metadata metadata;
     tl_assembly *assembly;
     uint32_t *method_owners;
     tl_map first_uses; // From a method's token to the first construction that calls it.
+    uint64_t name_bytes, most_name_bytes;
 } assembly_reader;
 
 static uint32_t row_count(const assembly_reader *reader, tl_metadata_table table) {
@@ -133,6 +141,11 @@ static bool describe_target(assembly_reader *reader, tl_row method, tl_construct
     return (construction->type = tl_full_type_name(reader->arena, reader->assembly, type.row - 1)) != NULL;
 }
 
+static bool count_name(assembly_reader *reader, const char *name) {
+    reader->name_bytes += name ? strlen(name) : 0;
+    return reader->name_bytes <= reader->most_name_bytes;
+}
+
 static bool add_construction(assembly_reader *reader, tl_instruction instruction, uint32_t method,
                              uint32_t il_offset) {
     tl_row target = tl_row_of(instruction.token);
@@ -142,7 +155,7 @@ static bool add_construction(assembly_reader *reader, tl_instruction instruction
     tl_construction construction = {0};
     if (first_use != TL_NONE)
         construction = assembly->constructions.items[first_use];
-    else if (!describe_target(reader, target, &construction))
+    else if (!describe_target(reader, target, &construction) || !count_name(reader, construction.type))
         return false;
     // A constructor that is merely called is a base class's.
     if (!construction.type || (instruction.opcode == TL_IL_CALL && !construction.new_case)) return true;
@@ -168,6 +181,7 @@ static bool read_code(assembly_reader *reader, const tl_pe *pe) {
     tl_metadata *metadata = &reader->metadata;
     tl_assembly *assembly = reader->assembly;
     uint32_t method_count = row_count(reader, TL_TABLE_METHOD_DEF);
+    reader->most_name_bytes = FREE_NAME_BYTES + NAME_BYTES_PER_BYTE * (uint64_t)pe->metadata.size;
     if (!(reader->method_owners = tl_new_indices(reader->scratch, method_count)) ||
         !(assembly->is_generated = TL_NEW(reader->arena, bool, method_count)))
         return false;

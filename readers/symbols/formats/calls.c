@@ -1,6 +1,6 @@
 #include "readers/symbols/formats/calls.h"
 
-#include "base/map.h"
+#include "base/hash.h"
 #include "readers/symbols/formats/columns.h"
 #include "readers/symbols/formats/il.h"
 #include "readers/symbols/formats/members.h"
@@ -16,11 +16,20 @@ enum {
     OPTIONAL_MODIFIER = 0x20
 };
 
+typedef struct tl_call_target {
+    const char *name, *type;
+    uint32_t method;
+    uint32_t closure; // Its type's row if that is a closure, or 0.
+    uint32_t parameters;
+    bool has_this, has_result;
+} call_target;
+
 // Follows the evaluation stack and the locals through the method. A value is the TypeDef row of the closure
 // that it holds, or 0.
 typedef struct {
     tl_arena *arena, *scratch;
     tl_metadata *metadata;
+    tl_call_targets *targets;
     tl_method_il *il;
     uint32_t stack[DEEPEST_STACK], locals[MOST_LOCALS], depth;
     tl_map depth_at_target; // By IL offset.
@@ -48,17 +57,17 @@ static uint32_t as_closure(tl_metadata *metadata, tl_row type) {
     return type.table == TL_TABLE_TYPE_DEF && strchr(name_of_type(metadata, type), '@') ? type.row : 0;
 }
 
-static tl_stack_effect effect_of_call(tl_metadata *metadata, tl_row method, bool is_construction) {
+static void read_signature(tl_metadata *metadata, tl_row method, call_target *target) {
     unsigned column = method.table == TL_TABLE_METHOD_DEF ? METHOD_SIGNATURE : MEMBER_SIGNATURE;
     tl_cursor signature = tl_cursor_from(tl_metadata_blob(metadata, method, column), 0);
     uint8_t convention = tl_read_u8(&signature);
     if (convention & IS_GENERIC) tl_read_compressed(&signature);
-    uint32_t parameters = tl_read_compressed(&signature);
+    target->parameters = tl_read_compressed(&signature);
     uint8_t result = tl_read_u8(&signature);
     for (; result == REQUIRED_MODIFIER || result == OPTIONAL_MODIFIER; result = tl_read_u8(&signature))
         tl_read_compressed(&signature);
-    if (is_construction) return (tl_stack_effect){parameters, 1};
-    return (tl_stack_effect){parameters + ((convention & HAS_THIS) != 0), result != VOID};
+    target->has_this = convention & HAS_THIS;
+    target->has_result = result != VOID;
 }
 
 static tl_closure describe_closure(tl_metadata *metadata, uint32_t row) {
@@ -70,39 +79,79 @@ static tl_closure describe_closure(tl_metadata *metadata, uint32_t row) {
                         is_last ? limit : TL_MIN(tl_metadata_value(metadata, next, TYPE_METHODS) - 1, limit)};
 }
 
-// A member of a generic type is called through a reference, even in its own assembly.
-static uint32_t defined_method(tl_metadata *metadata, tl_row method, tl_row type, const char *name) {
-    if (method.table == TL_TABLE_METHOD_DEF) return method.row - 1;
-    if (type.table != TL_TABLE_TYPE_DEF || !type.row) return TL_NONE;
-    tl_closure members = describe_closure(metadata, type.row);
-    tl_bytes signature = tl_metadata_blob(metadata, method, MEMBER_SIGNATURE);
-    for (uint32_t i = members.first_method; i < members.end_method; i++) {
-        tl_row candidate = {TL_TABLE_METHOD_DEF, i + 1};
-        if (tl_metadata_blob(metadata, candidate, METHOD_SIGNATURE).data == signature.data &&
-            strcmp(tl_name_of_method(metadata, candidate), name) == 0)
-            return i;
+static uint64_t member_key(uint32_t type, uint32_t signature, const char *name) {
+    return tl_hash_with(name, strlen(name), tl_pair(type, signature));
+}
+
+// Types share no methods, so only a damaged file can run out of them.
+static bool index_members(tl_call_targets *targets, tl_metadata *metadata, uint32_t type) {
+    if (tl_map_get(&targets->indexed_types, type) != TL_NONE) return true;
+    tl_closure members = describe_closure(metadata, type);
+    uint32_t most = metadata->tables[TL_TABLE_METHOD_DEF].count;
+    for (uint32_t i = members.first_method; i < members.end_method && targets->indexed_methods++ < most;
+         i++) {
+        tl_row row = {TL_TABLE_METHOD_DEF, i + 1};
+        uint64_t key = member_key(type, tl_metadata_value(metadata, row, METHOD_SIGNATURE),
+                                  tl_name_of_method(metadata, row));
+        uint32_t *method = tl_map_at(targets->arena, &targets->method_by_member, key);
+        if (!method) return false;
+        if (*method == TL_NONE) *method = i;
     }
-    return TL_NONE;
+    return tl_map_put(targets->arena, &targets->indexed_types, type, 0);
+}
+
+// A member of a generic type is called through a reference, even in its own assembly.
+static uint32_t defined_method(il_walker *walker, tl_row method, tl_row type, const char *name) {
+    if (method.table == TL_TABLE_METHOD_DEF) return method.row - 1;
+    if (type.table != TL_TABLE_TYPE_DEF || !type.row ||
+        !index_members(walker->targets, walker->metadata, type.row))
+        return TL_NONE;
+    uint32_t signature = tl_metadata_value(walker->metadata, method, MEMBER_SIGNATURE);
+    return tl_map_get(&walker->targets->method_by_member, member_key(type.row, signature, name));
+}
+
+// It has no name if the token is no method's.
+static call_target describe_target(il_walker *walker, uint32_t token) {
+    tl_metadata *metadata = walker->metadata;
+    tl_row method = tl_row_of(token);
+    if (method.table == TL_TABLE_METHOD_SPEC) method = tl_metadata_link(metadata, method, 0);
+    if (!tl_is_method_row(method)) return (call_target){0};
+    tl_row type = tl_declaring_type(metadata, method);
+    call_target target = {.name = tl_name_of_method(metadata, method),
+                          .type = name_of_type(metadata, type),
+                          .closure = as_closure(metadata, type)};
+    target.method = defined_method(walker, method, type, target.name);
+    read_signature(metadata, method, &target);
+    return target;
+}
+
+// NULL when there is no memory.
+static const call_target *target_of(il_walker *walker, uint32_t token) {
+    tl_call_targets *targets = walker->targets;
+    uint32_t known = tl_map_get(&targets->target_by_token, token);
+    if (known != TL_NONE) return &targets->targets.items[known];
+    call_target target = describe_target(walker, token);
+    bool ok =
+        tl_ok(targets->arena->diag) && TL_PUSH(targets->arena, &targets->targets, target) &&
+        tl_map_put(targets->arena, &targets->target_by_token, token, (uint32_t)targets->targets.count - 1);
+    return ok ? &TL_LAST(&targets->targets) : NULL;
 }
 
 static bool add_call(il_walker *walker, tl_instruction instruction, uint32_t il_offset, tl_cursor following) {
-    tl_metadata *metadata = walker->metadata;
-    tl_row method = tl_row_of(instruction.token);
-    if (method.table == TL_TABLE_METHOD_SPEC) method = tl_metadata_link(metadata, method, 0);
-    if (!tl_is_method_row(method)) return true;
+    const call_target *target = target_of(walker, instruction.token);
+    if (!target || !target->name) return target != NULL;
     bool is_construction = instruction.opcode == TL_IL_NEWOBJ;
-    tl_row type = tl_declaring_type(metadata, method);
-    tl_stack_effect effect = effect_of_call(metadata, method, is_construction);
+    uint32_t closure = pop(walker, target->parameters + (target->has_this && !is_construction));
     tl_call call = {.il_offset = il_offset,
-                    .name = tl_name_of_method(metadata, method),
-                    .type = name_of_type(metadata, type),
+                    .name = target->name,
+                    .type = target->type,
+                    .method = target->method,
                     .is_virtual = instruction.opcode == TL_IL_CALLVIRT,
                     .is_last = !is_construction && tl_read_u8(&following) == TL_IL_RET,
-                    .closure = describe_closure(metadata, pop(walker, effect.pops)),
+                    .closure = describe_closure(walker->metadata, closure),
                     .idle_from = walker->work_end,
                     .idle_until = UINT32_MAX};
-    call.method = defined_method(metadata, method, type, call.name);
-    if (effect.pushes) push(walker, is_construction ? as_closure(metadata, type) : 0);
+    if (is_construction || target->has_result) push(walker, is_construction ? target->closure : 0);
     return TL_PUSH(walker->arena, &walker->il->calls, call);
 }
 
@@ -161,14 +210,16 @@ static bool walk(il_walker *walker, tl_cursor code) {
     return true;
 }
 
-bool tl_read_method_il(tl_arena *arena, const tl_pe *pe, tl_metadata *metadata, uint32_t method,
-                       tl_method_il *il) {
+bool tl_read_method_il(tl_arena *arena, const tl_pe *pe, tl_metadata *metadata, tl_call_targets *targets,
+                       uint32_t method, tl_method_il *il) {
     tl_row row = {TL_TABLE_METHOD_DEF, method + 1};
     tl_cursor code = tl_code_of(pe, metadata, row);
     *il = (tl_method_il){.size = (uint32_t)tl_left(&code),
                          .outermost_type = tl_outermost_type(metadata, tl_declaring_type(metadata, row)).row};
     tl_arena scratch = tl_arena_new(arena->diag);
-    bool ok = walk(&(il_walker){.arena = arena, .scratch = &scratch, .metadata = metadata, .il = il}, code);
+    bool ok = walk(
+        &(il_walker){.arena = arena, .scratch = &scratch, .metadata = metadata, .targets = targets, .il = il},
+        code);
     tl_arena_free(&scratch);
     return ok;
 }

@@ -69,18 +69,25 @@ tl_cursor tl_method_code(tl_cursor body) {
     return tl_take_cursor(&body, size);
 }
 
+static size_t operand_size(uint32_t opcode) {
+    size_t row = 0;
+    for (size_t count = TL_COUNT_OF(operands); count > 1; count -= count / 2)
+        row = operands[row + count / 2].first <= opcode ? row + count / 2 : row;
+    return opcode >= operands[row].first && opcode <= operands[row].last ? operands[row].size : 0;
+}
+
 tl_instruction tl_read_instruction(tl_cursor *code) {
     tl_instruction instruction = {.opcode = tl_read_u8(code)};
     if (instruction.opcode == TWO_BYTE_PREFIX) instruction.opcode = TWO_BYTE_PREFIX << 8 | tl_read_u8(code);
-    for (size_t i = 0; i < TL_COUNT_OF(operands) && operands[i].first <= instruction.opcode; i++) {
-        if (instruction.opcode > operands[i].last) continue;
-        const uint8_t *operand = tl_take(code, operands[i].size);
-        if (!operand || operands[i].size > sizeof instruction.operand) continue;
-        memcpy(&instruction.operand, operand, operands[i].size);
-        if (operands[i].size == sizeof instruction.token) instruction.token = instruction.operand;
-        if (operands[i].size == 1 && tl_is_branch(instruction.opcode))
-            instruction.operand = (uint32_t)(int8_t)*operand;
+    switch (operand_size(instruction.opcode)) {
+    case 1: instruction.operand = tl_read_u8(code); break;
+    case 2: instruction.operand = tl_read_u16(code); break;
+    case 4: instruction.token = instruction.operand = tl_read_u32(code); break;
+    case 8: tl_read_u64(code); break;
+    default: return instruction;
     }
+    if (instruction.opcode >= BR_S && instruction.opcode < BR)
+        instruction.operand = (uint32_t)(int8_t)instruction.operand;
     if (instruction.opcode == SWITCH) tl_take(code, (uint64_t)instruction.token * sizeof(uint32_t));
     return instruction;
 }
@@ -154,7 +161,8 @@ static const struct {
 
 tl_stack_effect tl_stack_effect_of(uint32_t opcode) {
     size_t row = 0;
-    while (row + 1 < TL_COUNT_OF(effects) && effects[row + 1].first <= opcode) row++;
+    for (size_t count = TL_COUNT_OF(effects); count > 1; count -= count / 2)
+        row = effects[row + count / 2].first <= opcode ? row + count / 2 : row;
     return (tl_stack_effect){effects[row].pops, effects[row].pushes};
 }
 

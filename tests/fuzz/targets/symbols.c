@@ -92,10 +92,11 @@ static void find_anchors(tl_arena *arena, const tl_own_module *module) {
 static void read_methods(tl_arena *arena, const tl_pe *pe) {
     tl_metadata metadata;
     tl_ready_to_run image;
+    tl_call_targets targets = {.arena = arena};
     bool has_metadata = tl_open_metadata(&metadata, pe->metadata),
          is_precompiled = tl_open_ready_to_run(&image, pe);
     for (uint32_t method = 0; method < MOST_TRIED; method++) {
-        if (has_metadata) tl_read_method_il(arena, pe, &metadata, method, &(tl_method_il){0});
+        if (has_metadata) tl_read_method_il(arena, pe, &metadata, &targets, method, &(tl_method_il){0});
         if (has_metadata) tl_name_method(arena, &metadata, method, &(tl_member_name){0});
         if (is_precompiled)
             tl_read_precompiled_map(arena, &image, tl_precompiled_entry(&image, method), &(tl_il_map){0});
