@@ -21,7 +21,8 @@ struct tl_mapping {
 
 enum {
     CHUNK_SIZE = 64 << 10,
-    HUGE_SIZE = 4 << 20
+    HUGE_PAGE = 2 << 20,
+    HUGE_SIZE = 3 << 20
 };
 #ifdef TL_SANITIZE
 enum {
@@ -88,6 +89,19 @@ void tl_block_free(tl_arena *arena, void *block) {
     free((tl_block *)block - 1);
 }
 
+void tl_block_move(tl_arena *from, tl_arena *to, void *block) {
+    if (!block) return;
+    unlink_block(from, (tl_block *)block - 1);
+    link_block(to, (tl_block *)block - 1);
+}
+
+// The bytes before the first huge page are never touched, and so take no memory.
+void *tl_chunk_new(tl_arena *arena, size_t size) {
+    size_t slack = size >= HUGE_PAGE && size <= PTRDIFF_MAX ? HUGE_PAGE : 0;
+    uint8_t *block = tl_block_resize(arena, NULL, size + slack, 1);
+    return block && slack ? block + (0 - (uintptr_t)block) % HUGE_PAGE : block;
+}
+
 const uint8_t *tl_map_file(tl_arena *arena, int descriptor, size_t size) {
     tl_mapping *mapping = TL_NEW(arena, tl_mapping, 1);
     void *start = mapping ? tl_os_map(descriptor, size) : NULL;
@@ -120,17 +134,21 @@ void tl_arena_adopt(tl_arena *arena, tl_arena *other) {
     *other = tl_arena_new(other->diag);
 }
 
+static bool add_chunk(tl_arena *arena) {
+    size_t size = arena->chunk_bytes < HUGE_PAGE / 2 ? CHUNK_SIZE : HUGE_PAGE;
+    arena->spare = tl_chunk_new(arena, size);
+    arena->spare_size = size;
+    arena->chunk_bytes += size;
+    return arena->spare != NULL;
+}
+
 void *tl_alloc(tl_arena *arena, size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SMALL_SIZE)
         return tl_block_new(arena, count, size);
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (!arena->spare || arena->spare_size < bytes) {
-        arena->spare = tl_block_new(arena, 1, CHUNK_SIZE);
-        if (!arena->spare) return NULL;
-        arena->spare_size = CHUNK_SIZE;
-    }
-    void *memory = arena->spare;
+    if ((!arena->spare || arena->spare_size < bytes) && !add_chunk(arena)) return NULL;
+    void *memory = memset(arena->spare, 0, bytes);
     arena->spare += bytes;
     arena->spare_size -= bytes;
     return memory;

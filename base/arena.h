@@ -16,7 +16,7 @@ typedef struct {
     tl_block *blocks;
     tl_mapping *mappings;
     uint8_t *spare;
-    size_t spare_size;
+    size_t spare_size, chunk_bytes;
 } tl_arena;
 
 static inline tl_arena tl_arena_new(tl_diag *diag) {
@@ -36,6 +36,12 @@ void *tl_block_new(tl_arena *arena, size_t count, size_t size); // Zeroed.
 void *tl_block_resize(tl_arena *arena, void *block, size_t count, size_t size);
 void tl_block_free(tl_arena *arena, void *block);
 #define TL_BLOCK(arena, type, count) ((type *)tl_block_new(arena, count, sizeof(type)))
+
+// Room to cut small things from, which lives as long as the arena. It is not zeroed. From 2 MB on it lies
+// on huge pages, which cost the kernel a sixth as much to supply.
+void *tl_chunk_new(tl_arena *arena, size_t size);
+// Hands one block, which may be NULL, to another arena.
+void tl_block_move(tl_arena *from, tl_arena *to, void *block);
 
 // A read-only view of an open file that lasts as long as the arena. NULL, and no error, if it cannot be
 // mapped.

@@ -21,7 +21,10 @@ bool tl_array_grow(tl_arena *arena, void *items_field, size_t *capacity, size_t 
 }
 
 void tl_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
-    if (count > 1) qsort(items, count, size, compare);
+    // Much of what is sorted is in order already.
+    size_t ordered = 1;
+    for (const char *at = items; ordered < count && compare(at, at + size) <= 0; at += size) ordered++;
+    if (ordered < count) qsort(items, count, size, compare);
 }
 
 int tl_compare_i64(const void *a, const void *b) {

@@ -6,18 +6,22 @@
 
 enum {
     FIRST_CHUNK = 4 << 10,
-    LARGEST_CHUNK = 8 << 20
+    LARGEST_CHUNK = 2 << 20
 };
 
-// Looks the bytes up by their hash. After a collision it tries hash + 1, and so on. If they are not found,
-// `key` is left as the free key to insert them under.
-static uint32_t find(const tl_intern_table *table, const void *bytes, size_t size, uint64_t *key) {
-    for (*key = XXH3_64bits(bytes, size);; ++*key) {
-        uint32_t id = tl_map_get(&table->by_hash, *key);
-        if (id == TL_NONE) return id;
-        const tl_interned *entry = &table->entries.items[id];
-        if (entry->size == size && (!size || memcmp(entry->bytes, bytes, size) == 0)) return id;
+uint32_t tl_intern_hash(const void *bytes, size_t size) {
+    return (uint32_t)XXH3_64bits(bytes, size);
+}
+
+// The bytes' slot, or the free one where they belong.
+static tl_hash_slot *find(const tl_intern_table *table, const void *bytes, size_t size, uint32_t hash) {
+    tl_hash_slot *slot = tl_first_slot(&table->by_hash, hash);
+    for (; slot->item_plus_one; slot = tl_next_slot(&table->by_hash, slot)) {
+        if (slot->hash != hash) continue;
+        const tl_interned *entry = &table->entries.items[slot->item_plus_one - 1];
+        if (entry->size == size && (!size || memcmp(entry->bytes, bytes, size) == 0)) break;
     }
+    return slot;
 }
 
 static const char *store(tl_arena *arena, tl_intern_table *table, const void *bytes, size_t size) {
@@ -25,7 +29,7 @@ static const char *store(tl_arena *arena, tl_intern_table *table, const void *by
     if (table->spare_size < padded) {
         table->chunk_size = TL_MIN(TL_MAX(table->chunk_size * 2, FIRST_CHUNK), LARGEST_CHUNK);
         size_t chunk_size = TL_MAX(table->chunk_size, padded);
-        char *chunk = tl_block_resize(arena, NULL, chunk_size, 1);
+        char *chunk = tl_chunk_new(arena, chunk_size);
         if (!chunk) return NULL;
         table->spare = chunk;
         table->spare_size = chunk_size;
@@ -38,18 +42,19 @@ static const char *store(tl_arena *arena, tl_intern_table *table, const void *by
     return copy;
 }
 
-uint32_t tl_intern(tl_arena *arena, tl_intern_table *table, const void *bytes, size_t size) {
-    uint64_t key = 0;
-    uint32_t id = find(table, bytes, size, &key);
-    if (id != TL_NONE) return id;
-    id = (uint32_t)table->entries.count;
+uint32_t tl_intern_hashed(tl_arena *arena, tl_intern_table *table, const void *bytes, size_t size,
+                          uint32_t hash) {
+    if (!tl_hash_index_reserve(arena, &table->by_hash, table->entries.count + 1)) return TL_NONE;
+    tl_hash_slot *slot = find(table, bytes, size, hash);
+    if (slot->item_plus_one) return slot->item_plus_one - 1;
     tl_interned entry = {store(arena, table, bytes, size), (uint32_t)size};
-    // Reserve first, so that a failure adds no entry: callers keep arrays with one item for each id.
-    if (!entry.bytes || !TL_RESERVE(arena, &table->entries, 1) ||
-        !tl_map_put(arena, &table->by_hash, key, id))
-        return TL_NONE;
-    table->entries.items[table->entries.count++] = entry;
-    return id;
+    if (!entry.bytes || !TL_PUSH(arena, &table->entries, entry)) return TL_NONE;
+    *slot = (tl_hash_slot){hash, (uint32_t)table->entries.count};
+    return slot->item_plus_one - 1;
+}
+
+uint32_t tl_intern(tl_arena *arena, tl_intern_table *table, const void *bytes, size_t size) {
+    return tl_intern_hashed(arena, table, bytes, size, tl_intern_hash(bytes, size));
 }
 
 uint32_t tl_intern_string(tl_arena *arena, tl_intern_table *table, const char *text) {
@@ -57,13 +62,13 @@ uint32_t tl_intern_string(tl_arena *arena, tl_intern_table *table, const char *t
 }
 
 uint32_t tl_intern_find(const tl_intern_table *table, const void *bytes, size_t size) {
-    uint64_t key = 0;
-    return find(table, bytes, size, &key);
+    if (!table->entries.count) return TL_NONE;
+    return find(table, bytes, size, tl_intern_hash(bytes, size))->item_plus_one - 1;
 }
 
 bool tl_intern_unshare(tl_arena *arena, tl_intern_table *table) {
-    tl_map *map = &table->by_hash;
+    tl_hash_index *index = &table->by_hash;
     table->spare_size = table->chunk_size = 0;
-    map->slots = tl_block_copy(arena, map->slots, map->capacity, sizeof *map->slots);
-    return map->slots && TL_UNSHARE(arena, &table->entries);
+    index->slots = tl_block_copy(arena, index->slots, index->capacity, sizeof *index->slots);
+    return index->slots && TL_UNSHARE(arena, &table->entries);
 }

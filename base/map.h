@@ -18,10 +18,13 @@ static inline uint64_t tl_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }
 
+// The slot that a key is tried in first.
+static inline size_t tl_map_home(const tl_map *map, uint64_t key) {
+    return (size_t)((key ^ key >> 29) * 0x9e3779b97f4a7c15U >> 32) & (map->capacity - 1);
+}
+
 static inline tl_map_slot *tl_map_probe(const tl_map *map, uint64_t key) {
-    uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15U;
-    size_t mask = map->capacity - 1;
-    size_t at = (size_t)(hash >> 32) & mask;
+    size_t mask = map->capacity - 1, at = tl_map_home(map, key);
     while (map->slots[at].used && map->slots[at].key != key) at = (at + 1) & mask;
     return &map->slots[at];
 }

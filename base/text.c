@@ -21,10 +21,9 @@ static size_t copy_ascii_start(char *out, const uint8_t *utf16, size_t units) {
     for (; done + 4 <= units; done += 4) {
         uint64_t four = tl_load_u64(utf16 + 2 * done);
         if (!tl_are_ascii_units(four)) break;
-        out[done] = (char)four;
-        out[done + 1] = (char)(four >> 16);
-        out[done + 2] = (char)(four >> 32);
-        out[done + 3] = (char)(four >> 48);
+        uint64_t pairs = (four | four >> 8) & 0x0000ffff0000ffffU;
+        uint32_t narrowed = (uint32_t)(pairs | pairs >> 16);
+        memcpy(out + done, &narrowed, sizeof narrowed);
     }
     return done;
 }
@@ -121,10 +120,6 @@ size_t tl_text_width(const char *text) {
 
 static int lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-bool tl_starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 bool tl_ends_with(const char *text, const char *suffix) {

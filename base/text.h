@@ -28,7 +28,11 @@ bool tl_is_control(uint32_t character);
 size_t tl_character_width(uint32_t character);
 size_t tl_text_width(const char *text);
 
-bool tl_starts_with(const char *text, const char *prefix);
+// Inline, so that a literal's length is known and most texts are refused at their first byte.
+static inline bool tl_starts_with(const char *text, const char *prefix) {
+    return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
+}
+
 bool tl_ends_with(const char *text, const char *suffix);
 bool tl_ends_with_any_case(const char *text, const char *suffix);
 // What follows the last slash or backslash: captures hold Windows paths too.

@@ -71,8 +71,11 @@ static bool read_events(const tl_file_reader *reader, tl_catalogue_entry *entry,
     if (plan->names && !tl_prepare_walk_scan(&entry->heaps, entry->name, &catalogue->type_names, &readers))
         return false;
     if (!plan->walks) readers.consumers[1] = (tl_event_consumer){0};
+    readers.may_use_threads = !plan->walks; // Building a graph reports progress.
     if (plan->trace) {
-        entry->trace = tl_read_trace(arena, stream, plan->details, &readers);
+        if (reader->ahead && !plan->names && !entry->is_in_archive)
+            entry->trace = tl_take_early_trace(reader->ahead, arena, entry->name, plan->details);
+        if (!entry->trace) entry->trace = tl_read_trace(arena, stream, plan->details, &readers);
         entry->capture = entry->trace ? &entry->trace->capture : NULL;
         reader->file->details |= plan->details;
         return entry->trace != NULL;

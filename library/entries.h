@@ -2,11 +2,13 @@
 #pragma once
 
 #include "library/catalogue_state.h"
+#include "library/read_ahead.h"
 
 typedef struct {
     tl_catalogue *catalogue;
     tl_catalogue_file *file;
     bool is_likely_last;
+    tl_read_ahead *ahead; // May be NULL.
 } tl_file_reader;
 
 // These are the hooks of a tl_input_search, with a tl_file_reader as their context.

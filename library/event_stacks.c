@@ -19,9 +19,9 @@ bool tl_begin_event_stacks(tl_event_stacks *self, const char *name) {
 static bool is_in_trace(const tl_event_stacks *self, uint32_t stack) {
     if (!self->trace || stack >= self->trace->stacks.ends.count) return false;
     const tl_raw_stacks *ours = &self->stacks, *theirs = &self->trace->stacks;
-    tl_stack a = tl_raw_stack(ours, stack), b = tl_raw_stack(theirs, stack);
+    tl_packed_stack a = tl_raw_stack(ours, stack), b = tl_raw_stack(theirs, stack);
     for (uint32_t i = 0; a.depth == b.depth && i < a.depth; i++)
-        if (ours->addresses.items[a.frames[i]] != theirs->addresses.items[b.frames[i]]) return false;
+        if (tl_raw_address(ours, a, i) != tl_raw_address(theirs, b, i)) return false;
     return a.depth == b.depth;
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     file_array known; // From the look before. Those that are met again become NULL.
     tl_intern_table known_keys;
     bool changed;
+    tl_input_files arguments; // What the paths themselves are.
+    tl_read_ahead ahead;
 } survey;
 
 void tl_empty_file(tl_catalogue *catalogue, tl_catalogue_file *file) {
@@ -51,9 +53,8 @@ bool tl_index_entries(tl_catalogue *catalogue) {
     return tl_identify_processes(catalogue);
 }
 
-static bool read_file(tl_catalogue *catalogue, tl_catalogue_file *file, tl_input_search *search,
-                      bool is_likely_last) {
-    tl_file_reader reader = {catalogue, file, is_likely_last};
+static bool read_file(tl_file_reader reader, tl_input_search *search) {
+    tl_catalogue_file *file = reader.file;
     search->arena = &file->arena;
     search->context = &reader;
     search->wants_member = tl_wants_member;
@@ -71,7 +72,8 @@ static bool read_file(tl_catalogue *catalogue, tl_catalogue_file *file, tl_input
 
 bool tl_read_file_again(tl_catalogue *catalogue, tl_catalogue_file *file) {
     tl_empty_file(catalogue, file);
-    return read_file(catalogue, file, &(tl_input_search){.diag = catalogue->arena.diag}, true);
+    return read_file((tl_file_reader){catalogue, file, true, NULL},
+                     &(tl_input_search){.diag = catalogue->arena.diag});
 }
 
 static bool differ_only_in_numbers(const char *a, const char *b) {
@@ -140,6 +142,20 @@ static void note_growth(survey *self, tl_catalogue_file *file, tl_file_info now)
     }
 }
 
+// A refresh reads few of the files, so only the first look reads ahead.
+static bool read_ahead(survey *self, const tl_input_files *sources, size_t index) {
+    if (self->known.count) return true;
+    if (sources->items[index].is_member)
+        return tl_read_ahead_from(&self->ahead, sources->items + index, sources->count - index);
+    const tl_string_array *paths = &self->catalogue->options.paths;
+    for (size_t i = self->arguments.count; i < paths->count; i++)
+        if (!TL_PUSH(self->scratch, &self->arguments,
+                     (tl_input_file){.path = paths->items[i], .info = tl_os_path_info(paths->items[i])}))
+            return false;
+    return tl_read_ahead_from(&self->ahead, self->arguments.items + self->argument,
+                              paths->count - self->argument);
+}
+
 static bool survey_file(void *context, tl_input_search *search, const tl_input_files *sources, size_t index) {
     survey *self = context;
     const tl_input_file *source = &sources->items[index];
@@ -157,7 +173,8 @@ static bool survey_file(void *context, tl_input_search *search, const tl_input_f
     if (!tl_identify_by_neighbour(self->catalogue, source) ||
         !tl_symbol_store_add_capture(self->catalogue->symbols, source->path))
         return false;
-    return read_file(self->catalogue, file, search, !is_followed_by_its_like(sources, index));
+    tl_file_reader reader = {self->catalogue, file, !is_followed_by_its_like(sources, index), &self->ahead};
+    return read_ahead(self, sources, index) && read_file(reader, search);
 }
 
 static bool set_known_aside(survey *self) {
@@ -195,12 +212,13 @@ static bool survey_paths(survey *self) {
 
 bool tl_read_paths(tl_catalogue *catalogue, bool *changed) {
     tl_arena scratch = tl_arena_new(catalogue->arena.diag);
-    survey self = {.catalogue = catalogue, .scratch = &scratch};
+    survey self = {.catalogue = catalogue, .scratch = &scratch, .ahead = {&scratch, &catalogue->options}};
     bool wants_summaries =
         (catalogue->options.needs & (TL_NEED_ALL_GRAPHS | TL_NEED_HEAP_OR_SAMPLES)) == TL_NEED_ALL_GRAPHS;
     catalogue->graphs.retire = wants_summaries ? tl_retire_graph : NULL;
     catalogue->graphs.context = catalogue;
     bool ok = survey_paths(&self);
+    tl_end_read_ahead(&self.ahead);
     catalogue->graphs.retire = NULL;
     catalogue->is_partial = !ok;
     if (changed) *changed = self.changed;

@@ -7,12 +7,20 @@
 
 enum {
     PROGRESS_EVERY = 1 << 14,
+    SOME_THREADS = 509 // Threads that run at one time rarely share a remainder.
 };
+
+// A sample without a managed frame.
+typedef struct {
+    size_t index;
+    const char *thread_name;
+} native_sample;
 
 typedef struct {
     tl_part_builder *builder;
     const tl_kernel_samples *kernel;
     tl_system_names names;
+    TL_ARRAY(native_sample) native_samples;
     tl_map rooted_stacks;
     tl_thread_jobs jobs;
     tl_u32_array frames;
@@ -65,7 +73,8 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
     int64_t weight = adder->kernel->period * sampled->periods;
     const char *name = tl_given_name_of(&adder->names, sampled->thread_id);
     tl_category job = job_of_thread(adder, sampled->thread_id, name, time);
-    const tl_resolved_stack *stack = tl_resolve_stack_in_job(&builder->resolver, sampled->stack, time, job);
+    const tl_resolved_stack *stack =
+        tl_resolve_sample(&builder->resolver, sampled->stack, time, sampled->thread_id % SOME_THREADS, job);
     if (!stack) return false;
     if (!builder->options->raw_frames && is_tracers_work(adder, sampled->thread_id, name, stack, time)) {
         tl_note_tracers_work(builder, 1, weight);
@@ -79,9 +88,20 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
                                .weight = weight,
                                .count = 1};
     if (sample.thread == TL_NONE) return false;
-    if (name && !stack->has_managed)
-        sample.stack = under_thread_name(adder, sample.stack, sample.thread, name);
-    return tl_profile_add_sample(builder->profile, sample);
+    native_sample native = {builder->profile->all_samples.count, name};
+    return (!name || stack->has_managed || TL_PUSH(builder->scratch, &adder->native_samples, native)) &&
+           tl_profile_add_sample(builder->profile, sample);
+}
+
+static bool root_native_samples(time_adder *adder) {
+    tl_profile *profile = adder->builder->profile;
+    TL_EACH(const native_sample, native, &adder->native_samples) {
+        tl_sample *sample = &profile->all_samples.items[native->index];
+        sample->stack =
+            under_thread_name(adder, sample->stack, tl_sample_thread(profile, sample), native->thread_name);
+        if (sample->stack == TL_NONE) return false;
+    }
+    return true;
 }
 
 bool tl_add_kernel_time(tl_part_builder *builder) {
@@ -92,10 +112,12 @@ bool tl_add_kernel_time(tl_part_builder *builder) {
         !tl_begin_resolving(builder, TL_STACKS_OF_KERNEL_SAMPLES, NULL))
         return false;
     if (!builder->profile->period) builder->profile->period = kernel->period;
-    for (size_t i = 0; i < kernel->samples.count; i++) {
+    size_t first_sample = builder->profile->all_samples.count;
+    bool ok = tl_defer_stacks(&builder->resolver);
+    for (size_t i = 0; ok && i < kernel->samples.count; i++) {
         if (i % PROGRESS_EVERY == 0)
             tl_progress(builder->scratch->diag, "Naming frames", i, kernel->samples.count);
-        if (!add_sample(&adder, &kernel->samples.items[i])) return false;
+        ok = add_sample(&adder, &kernel->samples.items[i]);
     }
-    return true;
+    return tl_settle_stacks(&builder->resolver, first_sample) && ok && root_native_samples(&adder);
 }

@@ -88,7 +88,8 @@ static bool add_resolved(sample_adder *adder, const tl_tick_sample *sampled, con
 static bool add_sample(sample_adder *adder, tl_tick_sample rest) {
     while (rest.count) {
         const int64_t *ticks = adder->builder->trace->ticks.items + rest.first;
-        const tl_resolved_stack *stack = tl_resolve_stack(&adder->builder->resolver, rest.stack, ticks[0]);
+        const tl_resolved_stack *stack =
+            tl_resolve_sample(&adder->builder->resolver, rest.stack, ticks[0], rest.thread, TL_CATEGORY_NONE);
         if (!stack) return false;
         tl_tick_sample front = rest;
         if (ticks[front.count - 1] >= stack->validity.until) {
@@ -111,10 +112,13 @@ static bool add_samples(sample_adder *adder) {
     tl_profile *profile = adder->builder->profile;
     const tl_trace *trace = adder->builder->trace;
     size_t first = profile->all_samples.count, count = trace->tick_samples.count;
-    for (size_t i = 0; i < count; i++) {
+    bool ok = TL_RESERVE(profile->arena, &profile->all_samples, count) &&
+              tl_defer_stacks(&adder->builder->resolver);
+    for (size_t i = 0; ok && i < count; i++) {
         if (i % PROGRESS_EVERY == 0) tl_progress(profile->arena->diag, "Naming frames", i, count);
-        if (!add_sample(adder, trace->tick_samples.items[i])) return false;
+        ok = add_sample(adder, trace->tick_samples.items[i]);
     }
+    if (!tl_settle_stacks(&adder->builder->resolver, first) || !ok) return false;
     if (adder->split_any)
         tl_sort(profile->all_samples.items + first, profile->all_samples.count - first, sizeof(tl_sample),
                 compare_samples);

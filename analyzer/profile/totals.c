@@ -1,6 +1,7 @@
 #include "analyzer/profile/totals.h"
 
 #include "analyzer/profile/categories.h"
+#include "analyzer/profile/frame_totals.h"
 
 tl_amount tl_whole_amount(const tl_profile *profile) {
     tl_amount whole = {0};
@@ -21,28 +22,8 @@ static bool begin_totals(tl_arena *arena, const tl_profile *profile, size_t coun
 
 bool tl_totals_by_frame(tl_arena *arena, const tl_profile *profile, const uint32_t *group_of_frame,
                         size_t group_count, tl_totals *totals) {
-    uint32_t *last_sample = tl_new_indices(arena, group_count);
-    if (!last_sample || !begin_totals(arena, profile, group_count, totals)) return false;
-    tl_total *rows = totals->rows.items;
-    for (uint32_t index = 0; index < profile->all_samples.count; index++) {
-        const tl_sample sample = profile->all_samples.items[index];
-        if (!tl_is_in_view(profile, &sample)) continue;
-        int64_t weight = tl_sample_weight(profile, &sample),
-                samples = tl_sample_occurrences(profile, &sample);
-        tl_stack stack = tl_profile_stack(profile, sample.stack);
-        uint32_t i = 0;
-        while (i < stack.depth && group_of_frame[stack.frames[i]] == TL_NONE) i++;
-        if (i < stack.depth)
-            tl_amount_add(&rows[group_of_frame[stack.frames[i]]].self, &sample, weight, samples);
-        for (; i < stack.depth; i++) {
-            uint32_t group = group_of_frame[stack.frames[i]];
-            if (group == TL_NONE || last_sample[group] == index) continue;
-            last_sample[group] = index;
-            tl_amount_add(&rows[group].total, &sample, weight, samples);
-        }
-    }
-    tl_block_free(arena, last_sample);
-    return true;
+    return begin_totals(arena, profile, group_count, totals) &&
+           tl_add_up_frames(arena->diag, profile, group_of_frame, totals);
 }
 
 // A sample belongs to one thread and one label, so self and total are the same.

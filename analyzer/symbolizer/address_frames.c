@@ -40,9 +40,11 @@ bool tl_address_frames_begin(tl_arena *scratch, const tl_trace *trace, const tl_
                                      .stacks = stacks,
                                      .throw_sites = &trace->throw_sites,
                                      .tag_bits = tl_address_tag_bits(trace->architecture),
-                                     .spans = TL_NEW(scratch, tl_frame_span, 2 * stacks->addresses.count)};
+                                     .span_of = TL_NEW(scratch, uint32_t, 2 * stacks->addresses.count)};
     if (kernel && !(addresses->native = tl_native_namer_new(scratch, trace, profile))) return false;
-    return addresses->spans && tl_symbolizer_begin(scratch, trace, profile, finder, &addresses->methods);
+    return addresses->span_of && TL_PUSH(scratch, &addresses->spans, (tl_frame_span){0}) &&
+           TL_PUSH(scratch, &addresses->lists, (tl_stack_frame){0}) &&
+           tl_symbolizer_begin(scratch, trace, profile, finder, &addresses->methods);
 }
 
 // A return address is after the call, possibly on the next line or past the method's end.
@@ -81,16 +83,42 @@ bool tl_push_stack_frame(tl_address_frames *addresses, tl_stack_frames *to, uint
     return TL_PUSH(addresses->scratch, to, pushed);
 }
 
+// TL_NONE on failure.
+static uint32_t add_list(tl_address_frames *addresses, const uint32_t *frames, size_t count,
+                         unsigned traits) {
+    uint32_t list = (uint32_t)addresses->lists.count;
+    if (!count) return 0;
+    if (!TL_PUSH(addresses->scratch, &addresses->lists, (tl_stack_frame){.frame = (uint32_t)count}))
+        return TL_NONE;
+    for (size_t i = 0; i < count; i++)
+        if (!tl_push_stack_frame(addresses, &addresses->lists, frames[i], traits)) return TL_NONE;
+    return list;
+}
+
 static bool keep_span(tl_address_frames *addresses, const tl_lookup *lookup, tl_frame_span *span) {
-    uint32_t first = (uint32_t)addresses->frames.count;
-    TL_EACH(const uint32_t, frame, lookup->frames) {
-        if (!tl_push_stack_frame(addresses, &addresses->frames, *frame, lookup->traits)) return false;
-    }
-    tl_stack_frame *innermost = &addresses->frames.items[first];
-    innermost->call_site = lookup->call_site;
-    if (lookup->call_site != TL_NONE) innermost->traits |= TL_TRAIT_CALL_SITE;
-    *span = (tl_frame_span){lookup->validity, first, (uint32_t)lookup->frames->count};
+    const tl_u32_array *frames = lookup->frames;
+    tl_stack_frames innermost = {&span->innermost, 0, 1};
+    uint32_t outer = add_list(addresses, frames->items + 1, frames->count - 1, lookup->traits);
+    if (outer == TL_NONE || !tl_push_stack_frame(addresses, &innermost, frames->items[0], lookup->traits))
+        return false;
+    span->validity = lookup->validity;
+    span->innermost.outer = outer;
+    if (lookup->call_site == TL_NONE) return true;
+    span->innermost.call_site = lookup->call_site;
+    span->innermost.traits |= TL_TRAIT_CALL_SITE;
+    while (addresses->latest_answers.count <= lookup->call_site)
+        if (!TL_PUSH(addresses->scratch, &addresses->latest_answers, (tl_call_answer){TL_NONE, 0}))
+            return false;
     return true;
+}
+
+// Not valid until it has been filled. NULL when there is no memory.
+static tl_frame_span *place_for_span(tl_address_frames *addresses, uint32_t address, bool is_return) {
+    uint32_t *index = &addresses->span_of[2 * (size_t)address + is_return];
+    if (!*index && TL_PUSH(addresses->scratch, &addresses->spans, (tl_frame_span){0}))
+        *index = (uint32_t)addresses->spans.count - 1;
+    addresses->spans.items[*index].validity = (tl_validity){0};
+    return *index ? &addresses->spans.items[*index] : NULL;
 }
 
 const tl_frame_span *tl_look_up_address(tl_address_frames *addresses, uint32_t address, bool is_return,
@@ -104,6 +132,36 @@ const tl_frame_span *tl_look_up_address(tl_address_frames *addresses, uint32_t a
     addresses->found.count = 0;
     for (size_t i = 0; i < TL_COUNT_OF(sources) && !addresses->found.count; i++)
         if (!sources[i](addresses, &lookup)) return NULL;
-    tl_frame_span *span = &addresses->spans[2 * (size_t)address + is_return];
-    return tl_ok(addresses->scratch->diag) && keep_span(addresses, &lookup, span) ? span : NULL;
+    tl_frame_span *span = place_for_span(addresses, address, is_return);
+    return span && tl_ok(addresses->scratch->diag) && keep_span(addresses, &lookup, span) ? span : NULL;
+}
+
+static uint32_t find_call_frames(tl_address_frames *addresses, const tl_stack_frame *caller,
+                                 uint32_t callee) {
+    addresses->found.count = 0;
+    if (!tl_find_frames_of_call(&addresses->methods, caller->call_site, callee, &addresses->found))
+        return TL_NONE;
+    return add_list(addresses, addresses->found.items, addresses->found.count,
+                    caller->traits & ~(unsigned)(TL_TRAIT_INLINED | TL_TRAIT_CALL_SITE));
+}
+
+// Most sites never get a second callee, so their answers stay out of the map until they do.
+static bool remember_answer(tl_address_frames *addresses, uint32_t call_site, tl_call_answer answer) {
+    uint32_t callee = addresses->profile->frames.items[answer.callee_frame].function;
+    return tl_map_put(addresses->scratch, &addresses->answers, tl_pair(call_site, callee), answer.list);
+}
+
+uint32_t tl_answer_call(tl_address_frames *addresses, const tl_stack_frame *caller, uint32_t callee_frame) {
+    tl_call_answer *latest = &addresses->latest_answers.items[caller->call_site], before = *latest;
+    const tl_frame *frames = addresses->profile->frames.items;
+    uint32_t callee = frames[callee_frame].function;
+    bool is_first = before.callee_frame == TL_NONE;
+    latest->callee_frame = callee_frame;
+    if (!is_first && frames[before.callee_frame].function == callee) return before.list;
+    latest->list = is_first ? TL_NONE : tl_map_get(&addresses->answers, tl_pair(caller->call_site, callee));
+    if (latest->list != TL_NONE) return latest->list;
+    latest->list = find_call_frames(addresses, caller, callee);
+    bool ok = is_first || (remember_answer(addresses, caller->call_site, before) &&
+                           remember_answer(addresses, caller->call_site, *latest));
+    return ok ? latest->list : TL_NONE;
 }

@@ -11,14 +11,25 @@ typedef struct {
     uint32_t call_site; // With TL_TRAIT_CALL_SITE.
     uint32_t traits : 24;
     uint32_t activity : 8; // A tl_activity.
+    union {
+        // In a stack: for an address's outermost frame, its position from the root, counting from 1. Else 0.
+        uint32_t height;
+        uint32_t outer; // In a span: the list of its other frames.
+    };
 } tl_stack_frame;
 
 typedef TL_ARRAY(tl_stack_frame) tl_stack_frames;
 
+// Half a cache line, which is all that most addresses need.
 typedef struct {
-    tl_validity validity;  // Zeroed: never looked up.
-    uint32_t first, count; // In `frames`, innermost first. There is at least one.
+    tl_validity validity;
+    tl_stack_frame innermost;
 } tl_frame_span;
+
+// The latest answer for a call site, which mostly has one callee.
+typedef struct {
+    uint32_t callee_frame, list;
+} tl_call_answer;
 
 typedef struct {
     tl_arena *scratch;
@@ -28,8 +39,13 @@ typedef struct {
     uint64_t tag_bits;
     tl_symbolizer methods;
     tl_native_namer *native; // NULL unless the kernel took the stacks.
-    tl_frame_span *spans;    // Two per address: as the current instruction, and as a return address.
-    tl_stack_frames frames;
+    // Two for each address: as the current instruction, and as a return address. Span 0 is never valid.
+    uint32_t *span_of;
+    TL_ARRAY(tl_frame_span) spans;
+    // Each list is a frame whose `frame` is a count, and then so many, innermost first. List 0 is empty.
+    tl_stack_frames lists;
+    TL_ARRAY(tl_call_answer) latest_answers; // By call site.
+    tl_map answers;                          // By call site and callee.
     tl_u32_array found;
     tl_stack_frames by_function; // Only the traits and the activity that its name gives.
 } tl_address_frames;
@@ -46,9 +62,29 @@ const tl_frame_span *tl_look_up_address(tl_address_frames *addresses, uint32_t a
 // gives false.
 bool tl_push_stack_frame(tl_address_frames *addresses, tl_stack_frames *to, uint32_t frame, unsigned traits);
 
-// `address` is an index of the stacks' addresses. NULL on failure.
+uint32_t tl_answer_call(tl_address_frames *addresses, const tl_stack_frame *caller, uint32_t callee_frame);
+
+// `address` is an index of the stacks' addresses. The span is valid until the next call. NULL on failure.
 static inline const tl_frame_span *tl_frames_at(tl_address_frames *addresses, uint32_t address,
                                                 bool is_return, int64_t time) {
-    const tl_frame_span *span = &addresses->spans[2 * (size_t)address + is_return];
+    const tl_frame_span *span = &addresses->spans.items[addresses->span_of[2 * (size_t)address + is_return]];
     return tl_is_valid(span->validity, time) ? span : tl_look_up_address(addresses, address, is_return, time);
+}
+
+// The list of frames for the address of a call site, given the frame that it called: see call_paths.h. It is
+// 0 if the callee changes nothing, and TL_NONE on failure.
+static inline uint32_t tl_frames_of_call(tl_address_frames *addresses, const tl_stack_frame *caller,
+                                         uint32_t callee_frame) {
+    tl_call_answer latest = addresses->latest_answers.items[caller->call_site];
+    return latest.callee_frame == callee_frame ? latest.list
+                                               : tl_answer_call(addresses, caller, callee_frame);
+}
+
+typedef struct {
+    const tl_stack_frame *items;
+    size_t count;
+} tl_frame_list;
+
+static inline tl_frame_list tl_listed_frames(const tl_address_frames *addresses, uint32_t list) {
+    return (tl_frame_list){addresses->lists.items + list + 1, addresses->lists.items[list].frame};
 }

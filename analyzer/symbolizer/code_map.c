@@ -1,5 +1,6 @@
 #include "analyzer/symbolizer/code_map.h"
 
+#include "base/key_sort.h"
 #include "base/units.h"
 
 // Another thread may run new code just before its load event is written.
@@ -9,6 +10,10 @@ static const int64_t LATE_EVENT_NS = INT64_C(50) * TL_NS_PER_MS;
 enum {
     FIRST_STEPS = 50 * 1000 * 1000,
     STEPS_PER_LOOKUP = 500
+};
+
+enum {
+    STRIDE = 16
 };
 
 static int compare_places(const tl_code_range *a, const tl_code_range *b) {
@@ -39,8 +44,22 @@ static bool find_places(tl_arena *arena, tl_code_map *map) {
                                (uint32_t)map->places.count - 1};
         while (place.outer != TL_NONE && map->places.items[place.outer].end <= place.end)
             place.outer = map->places.items[place.outer].outer;
-        if (!TL_PUSH(arena, &map->places, place)) return false;
+        if (map->places.count % STRIDE == 0 && !TL_PUSH(arena, &map->some_starts, place.start)) return false;
+        if (!TL_PUSH(arena, &map->places, place) || !TL_PUSH(arena, &map->starts, place.start)) return false;
     }
+    return true;
+}
+
+static bool sort_ranges(tl_arena *arena, const tl_code_array *code, const tl_code_range **ranges) {
+    tl_keyed *order = tl_block_resize(arena, NULL, code->count, sizeof *order);
+    for (uint32_t i = 0; order && i < code->count; i++) order[i] = (tl_keyed){code->items[i].start, i};
+    if (!order || !tl_sort_by_key(arena, order, code->count)) return false;
+    for (size_t i = 0; i < code->count; i++) ranges[i] = &code->items[order[i].index];
+    for (size_t first = 0, end = 0; first < code->count; first = end) {
+        end = tl_end_of_key(order, code->count, first);
+        tl_sort((void *)(ranges + first), end - first, sizeof *ranges, compare_ranges);
+    }
+    tl_block_free(arena, order);
     return true;
 }
 
@@ -54,23 +73,26 @@ bool tl_code_map_build(tl_arena *arena, const char *capture_name, const tl_code_
                          .modules = TL_NEW(arena, const tl_module *, modules->count),
                          .spare_steps = FIRST_STEPS};
     if (!map->ranges || !map->modules) return false;
-    for (size_t i = 0; i < code->count; i++) map->ranges[i] = &code->items[i];
     for (size_t i = 0; i < modules->count; i++) map->modules[i] = &modules->items[i];
-    tl_sort((void *)map->ranges, code->count, sizeof *map->ranges, compare_ranges);
     tl_sort((void *)map->modules, modules->count, sizeof *map->modules, compare_modules);
-    return find_places(arena, map);
+    return sort_ranges(arena, code, map->ranges) && find_places(arena, map);
+}
+
+// Written so that it compiles without a branch, which would go either way at random.
+static size_t starts_up_to(const uint64_t *starts, size_t count, uint64_t address) {
+    size_t low = 0;
+    if (!count) return 0;
+    for (; count > 1; count -= count / 2) low = starts[low + count / 2] <= address ? low + count / 2 : low;
+    return low + (starts[low] <= address);
 }
 
 static uint32_t places_up_to(const tl_code_map *map, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = map->places.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (map->places.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
+    size_t strides = starts_up_to(map->some_starts.items, map->some_starts.count, address);
+    if (!strides) return 0;
+    size_t first = (strides - 1) * STRIDE, count = TL_MIN(map->starts.count - first, STRIDE);
+    for (size_t i = 0; i < count; i += 2) __builtin_prefetch(&map->places.items[first + i]);
+    __builtin_prefetch(&map->ranges[map->places.items[first].first]);
+    return (uint32_t)(first + starts_up_to(map->starts.items + first, count, address));
 }
 
 static size_t ranges_up_to(const tl_code_range *const *ranges, size_t count, int64_t time) {

@@ -15,7 +15,9 @@ typedef struct {
     tl_diag *diag;
     const tl_code_range **ranges;   // By place, then time.
     TL_ARRAY(tl_code_place) places; // By start.
-    const tl_module **modules;      // By id, then time.
+    // The starts of all places, and of every 16th. A search of the second list stays in the cache.
+    tl_u64_array starts, some_starts;
+    const tl_module **modules; // By id, then time.
     size_t range_count, module_count;
     int64_t spare_steps;
 } tl_code_map;

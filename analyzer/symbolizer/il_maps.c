@@ -1,5 +1,7 @@
 #include "analyzer/symbolizer/il_maps.h"
 
+#include "base/key_sort.h"
+
 enum {
     MOST_ENTRIES = 7000, // The runtime cuts a map here.
     PROLOG = -2,
@@ -17,8 +19,25 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a->index, b->index);
 }
 
+static bool sort_by_method(tl_arena *arena, tl_body_keys *keys) {
+    size_t count = keys->count;
+    tl_keyed *order = tl_block_resize(arena, NULL, count, sizeof *order);
+    tl_body_key *sorted = tl_block_resize(arena, NULL, count, sizeof *sorted);
+    for (uint32_t i = 0; order && i < count; i++) order[i] = (tl_keyed){keys->items[i].method_id, i};
+    if (!order || !sorted || !tl_sort_by_key(arena, order, count)) return false;
+    for (size_t i = 0; i < count; i++) sorted[i] = keys->items[order[i].index];
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        end = tl_end_of_key(order, count, first);
+        tl_sort(sorted + first, end - first, sizeof *sorted, compare_keys);
+    }
+    tl_block_free(arena, order);
+    TL_RELEASE(arena, keys);
+    *keys = (tl_body_keys){sorted, count, count};
+    return true;
+}
+
 static bool sort_keys(tl_il_map_index *index) {
-    if (index->maps.count || index->trees.count) return true;
+    if (index->is_sorted) return true;
     TL_EACH(const tl_il_map, map, &index->trace->il_maps) {
         tl_body_key key = {map->method_id, map->rejit_id, map->time, (uint32_t)index->maps.count};
         if (!TL_PUSH(index->arena, &index->maps, key)) return false;
@@ -27,9 +46,8 @@ static bool sort_keys(tl_il_map_index *index) {
         tl_body_key key = {tree->method_id, tree->rejit_id, tree->time, (uint32_t)index->trees.count};
         if (!TL_PUSH(index->arena, &index->trees, key)) return false;
     }
-    TL_SORT(&index->maps, compare_keys);
-    TL_SORT(&index->trees, compare_keys);
-    return true;
+    return index->is_sorted =
+               sort_by_method(index->arena, &index->maps) && sort_by_method(index->arena, &index->trees);
 }
 
 // A live record follows its method's event, and a rundown's precedes it. TL_NONE when there is none.

@@ -16,7 +16,8 @@ typedef TL_ARRAY(tl_body_key) tl_body_keys;
 typedef struct {
     tl_arena *arena;
     const tl_trace *trace;
-    tl_body_keys maps, trees; // Sorted.
+    tl_body_keys maps, trees;
+    bool is_sorted;
 } tl_il_map_index;
 
 // One body's map, in native order. Each entry is a native offset above an IL offset.

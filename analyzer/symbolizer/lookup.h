@@ -35,7 +35,7 @@ typedef struct {
     // A source that does not know the address adds no frames.
     tl_u32_array *frames; // The profile's, innermost first, in the resolver's scratch arena.
     unsigned traits;      // Of all those frames.
-    uint32_t call_site;   // TL_NONE, or a number for tl_frames_of_call().
+    uint32_t call_site;   // TL_NONE, or a number for tl_find_frames_of_call().
     tl_validity validity; // A source narrows it if its answer changes over time.
 } tl_lookup;
 

@@ -111,19 +111,39 @@ static bool is_closure_of(const stage *candidate, const tl_function *function) {
     return at && at > function->name && at[-1] == '+' && strchr(".[", at[strlen(closure)]);
 }
 
-// The first stage that the function may belong to, or NULL. `*is_sure` says whether it is the only one.
-static const stage *stage_running(const tl_pipeline *pipeline, const tl_function *function, bool *is_sure) {
-    const stage *found = NULL;
+// The first stage that a function may belong to. As a number, it is kept in a map.
+typedef union {
+    struct {
+        uint8_t position_plus_one; // 0 if there is none.
+        bool is_only;
+        bool steps_sequence;
+    };
+    uint32_t number;
+} stage_match;
+
+static stage_match match_stages(const tl_pipeline *pipeline, const tl_function *function) {
+    stage_match match = {.number = 0};
     size_t count = 0;
     tl_callee callee = tl_callee_of(function);
     TL_EACH(const stage, candidate, &pipeline->stages) {
         if ((is_closure_of(candidate, function) ||
              tl_match_call(candidate->call, &callee) != TL_MATCH_NONE) &&
             !count++)
-            found = candidate;
+            match.position_plus_one = (uint8_t)(candidate - pipeline->stages.items + 1);
     }
-    if (found) *is_sure = count == 1;
-    return found;
+    match.is_only = count == 1;
+    match.steps_sequence = tl_steps_sequence(function);
+    return match;
+}
+
+// Running out of memory leaves the error in the diag.
+static stage_match stage_running(tl_methods *methods, tl_pipelines *pipelines, uint32_t pipeline,
+                                 uint32_t function) {
+    stage_match match = {.number = tl_map_get(&pipelines->stages_by_function, tl_pair(pipeline, function))};
+    if (match.number != TL_NONE) return match;
+    match = match_stages(&pipelines->all.items[pipeline], &methods->profile->functions.items[function]);
+    tl_map_put(methods->scratch, &pipelines->stages_by_function, tl_pair(pipeline, function), match.number);
+    return match;
 }
 
 // Work that no frame explains is most likely for the one stage that has a closure.
@@ -138,38 +158,50 @@ static const stage *only_stage_with_closure(const tl_pipeline *pipeline) {
 
 // The outermost frame that belongs to a stage decides, since stages use each other's functions. But a lazy
 // stage calls the one before it, and a closure leaves no doubt. The search ends at the user's next frame.
-static const stage *find_stage(const tl_profile *profile, const tl_pipeline *pipeline,
+static const stage *find_stage(tl_methods *methods, tl_pipelines *pipelines, uint32_t pipeline,
                                const tl_stack_frame *frames, size_t position, bool *is_sure) {
-    const stage *found = NULL;
+    const tl_profile *profile = methods->profile;
+    stage_match found = {.number = 0};
     for (size_t i = position; i-- > 0 && position - i <= FARTHEST_EVIDENCE;) {
-        const tl_function *function = tl_function_of(profile, frames[i].frame);
-        bool is_own = function->file != NULL;
-        const stage *running = !found || is_own || tl_steps_sequence(function)
-                                   ? stage_running(pipeline, function, is_sure)
-                                   : NULL;
-        if (running) found = running;
-        if (is_own && i + 1 == position && !found) return NULL;
+        uint32_t function = profile->frames.items[frames[i].frame].function;
+        bool is_own = profile->functions.items[function].file != NULL;
+        stage_match match = stage_running(methods, pipelines, pipeline, function);
+        if (match.position_plus_one && (!found.position_plus_one || is_own || match.steps_sequence))
+            found = match;
+        if (is_own && i + 1 == position && !found.position_plus_one) return NULL;
         if (is_own) break;
     }
-    if (!found) *is_sure = false;
-    return found ? found : only_stage_with_closure(pipeline);
+    *is_sure = found.is_only;
+    const tl_pipeline *stages = &pipelines->all.items[pipeline];
+    return found.position_plus_one ? &stages->stages.items[found.position_plus_one - 1]
+                                   : only_stage_with_closure(stages);
+}
+
+// TL_NONE on failure.
+static uint32_t move_frame(tl_methods *methods, tl_pipelines *pipelines, uint32_t frame, const stage *to,
+                           bool is_sure) {
+    // Unless the capture says what was inlined, the stages before a lazy one may be running inside it.
+    bool may_hide_stages = !methods->trace->inlining.trees.count && tl_is_lazy_module(to->call->type);
+    bool approximate = to->approximate || !is_sure || may_hide_stages;
+    uint32_t *known =
+        tl_map_at(methods->scratch, &pipelines->moved_frames, tl_pair(frame, to->line << 1 | approximate));
+    if (!known || *known != TL_NONE) return known ? *known : TL_NONE;
+    tl_frame moved = methods->profile->frames.items[frame];
+    moved.line = to->line;
+    moved.approximate |= approximate;
+    return *known = tl_profile_add_frame(methods->profile, moved);
 }
 
 bool tl_move_to_stages(tl_methods *methods, tl_pipelines *pipelines, tl_stack_frames *stack) {
     for (size_t i = 0; i < stack->count; i++) {
         uint32_t *frame = &stack->items[i].frame, pipeline = pipeline_at(methods, pipelines, *frame);
-        if (pipeline == TL_NONE) return false;
         if (pipeline == NO_PIPELINE) continue;
+        if (pipeline == TL_NONE) return false;
         bool is_sure = false;
-        const stage *found =
-            find_stage(methods->profile, &pipelines->all.items[pipeline], stack->items, i, &is_sure);
-        if (!found || !found->line) continue;
-        tl_frame moved = methods->profile->frames.items[*frame];
-        moved.line = found->line;
-        // Unless the capture says what was inlined, the stages before a lazy one may be running inside it.
-        bool may_hide_stages = tl_is_lazy_module(found->call->type) && !methods->trace->inlining.trees.count;
-        moved.approximate |= found->approximate || !is_sure || may_hide_stages;
-        if ((*frame = tl_profile_add_frame(methods->profile, moved)) == TL_NONE) return false;
+        const stage *found = find_stage(methods, pipelines, pipeline, stack->items, i, &is_sure);
+        if (found && found->line &&
+            (*frame = move_frame(methods, pipelines, *frame, found, is_sure)) == TL_NONE)
+            return false;
     }
-    return true;
+    return tl_ok(methods->scratch->diag);
 }

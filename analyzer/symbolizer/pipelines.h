@@ -11,6 +11,8 @@ typedef struct tl_pipeline tl_pipeline;
 typedef struct {
     TL_ARRAY(tl_pipeline) all;
     tl_u32_array by_frame;
+    tl_map stages_by_function; // By pipeline and function.
+    tl_map moved_frames;
 } tl_pipelines;
 
 // Moves each frame that is on a pipeline's first line to the line of its stage. False on failure.

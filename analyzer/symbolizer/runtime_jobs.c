@@ -15,6 +15,12 @@ static const tl_function *function_at(const tl_stack_resolver *resolver, size_t 
     return tl_function_of(resolver->profile, resolver->frames.items[position].frame);
 }
 
+// The job that a function shows, by where it is in the stack.
+typedef struct tl_job_clues {
+    bool is_known, is_probe;
+    uint8_t anywhere, as_entry, as_caller; // Each is a tl_category.
+} job_clues;
+
 static native_calls find_native_calls(const tl_stack_resolver *resolver, size_t first) {
     native_calls calls = {.first = first, .end = first, .entry = SIZE_MAX};
     for (; calls.end < resolver->frames.count; calls.end++) {
@@ -38,57 +44,63 @@ static tl_category stronger(tl_category a, tl_category b) {
     return strengths[b] > strengths[a] ? b : a;
 }
 
+// Their memory has been reserved.
+static job_clues clues_at(const tl_stack_resolver *resolver, size_t position) {
+    uint32_t index = resolver->profile->frames.items[resolver->frames.items[position].frame].function;
+    job_clues *clues = &resolver->jobs.by_function.items[index];
+    if (clues->is_known) return *clues;
+    const tl_function *function = &resolver->profile->functions.items[index];
+    tl_category anywhere =
+        stronger(tl_job_of_library(function->module), tl_job_of_native_function(function->name));
+    return *clues = (job_clues){true, tl_is_jit_probe(function->name), (uint8_t)anywhere,
+                                (uint8_t)tl_job_of_entry(function->name),
+                                (uint8_t)tl_job_of_caller(function->name)};
+}
+
 static tl_category job_of(const tl_stack_resolver *resolver, native_calls calls) {
     tl_category job = calls.first == 0 ? resolver->thread_job : TL_CATEGORY_NONE;
-    for (size_t i = calls.first; i <= calls.entry; i++) {
-        const tl_function *function = function_at(resolver, i);
-        job = stronger(job, tl_job_of_library(function->module));
-        job = stronger(job, tl_job_of_native_function(function->name));
-    }
+    for (size_t i = calls.first; i <= calls.entry; i++) job = stronger(job, clues_at(resolver, i).anywhere);
     if (!calls.has_caller) return job;
-    job = stronger(job, tl_job_of_entry(function_at(resolver, calls.entry)->name));
-    if (!job) job = tl_job_of_caller(function_at(resolver, calls.end)->name);
+    job = stronger(job, clues_at(resolver, calls.entry).as_entry);
+    if (!job) job = clues_at(resolver, calls.end).as_caller;
     if (!job && resolver->frames.items[calls.end].traits & TL_TRAIT_THROW_SITE) job = TL_CATEGORY_EXCEPTIONS;
     return job;
 }
 
-static bool add_job_frame(tl_stack_resolver *resolver, const char *name, tl_category job) {
-    tl_function function = {
-        .name = name, .module = tl_runtime_module(resolver->addresses.native), .category = job};
-    tl_frame frame = {.function = tl_profile_add_function(resolver->profile, function)};
-    return tl_push_stack_frame(&resolver->addresses, &resolver->spare,
-                               tl_profile_add_frame(resolver->profile, frame), 0);
-}
-
-static bool keep_frames(tl_stack_resolver *resolver, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++)
-        if (!TL_PUSH(resolver->scratch, &resolver->spare, resolver->frames.items[i])) return false;
-    return true;
-}
-
 // Counting for the JIT costs time in every call of instrumented code, so it is shown apart from compiling.
-static const char *name_of_job(const tl_stack_resolver *resolver, native_calls calls, tl_category job) {
-    bool is_probe = calls.has_caller && tl_is_jit_probe(function_at(resolver, calls.entry)->name);
-    return job == TL_CATEGORY_JIT && is_probe ? TL_JIT_PROFILING_FRAME : tl_job_frame_name(job);
+static bool add_job_frame(tl_stack_resolver *resolver, tl_category job, bool is_probe) {
+    uint32_t *known = &resolver->jobs.frames_plus_one[is_probe ? TL_CATEGORY_NONE : job];
+    if (!*known) {
+        tl_function function = {.name = is_probe ? TL_JIT_PROFILING_FRAME : tl_job_frame_name(job),
+                                .module = tl_runtime_module(resolver->addresses.native),
+                                .category = job};
+        tl_frame frame = {.function = tl_profile_add_function(resolver->profile, function)};
+        *known = tl_profile_add_frame(resolver->profile, frame) + 1;
+    }
+    return tl_push_stack_frame(&resolver->addresses, &resolver->spare, *known - 1, 0);
 }
 
 // Whoever has the runtime's symbols gets to see its functions under the job. A native library that calls the
 // runtime stays above it, but the frames that start a thread do not.
 static bool rewrite(tl_stack_resolver *resolver, native_calls calls) {
     tl_category job = calls.entry == SIZE_MAX ? TL_CATEGORY_NONE : job_of(resolver, calls);
-    if (!job) return keep_frames(resolver, calls.first, calls.end);
+    if (!job) return tl_keep_frames(resolver, calls.first, calls.end);
     bool lacks_callee = resolver->frames.items[calls.first].traits & TL_TRAIT_MARK && calls.first > 0;
     size_t kept_end = calls.is_stripped ? calls.first + lacks_callee : calls.entry + 1;
-    return keep_frames(resolver, calls.first, kept_end) &&
-           add_job_frame(resolver, name_of_job(resolver, calls, job), job) &&
-           (!calls.has_caller || keep_frames(resolver, calls.entry + 1, calls.end));
+    bool is_probe = job == TL_CATEGORY_JIT && calls.has_caller && clues_at(resolver, calls.entry).is_probe;
+    return tl_keep_frames(resolver, calls.first, kept_end) && add_job_frame(resolver, job, is_probe) &&
+           (!calls.has_caller || tl_keep_frames(resolver, calls.entry + 1, calls.end));
 }
 
 bool tl_name_runtime_jobs(tl_stack_resolver *resolver) {
-    for (size_t first = 0; first < resolver->frames.count;) {
+    const tl_stack_frames frames = resolver->frames;
+    while (resolver->jobs.by_function.count < resolver->profile->functions.count)
+        if (!TL_PUSH(resolver->scratch, &resolver->jobs.by_function, (job_clues){0})) return false;
+    for (size_t first = 0; first < frames.count;) {
         native_calls calls = find_native_calls(resolver, first);
-        first = TL_MIN(calls.end + 1, resolver->frames.count);
-        if (!rewrite(resolver, calls) || !keep_frames(resolver, calls.end, first)) return false;
+        first = TL_MIN(calls.end + 1, frames.count);
+        while (first < frames.count && frames.items[first].traits & TL_TRAIT_MANAGED) first++;
+        if (!rewrite(resolver, calls) || !tl_keep_frames(resolver, calls.end, first)) return false;
     }
     tl_take_spare_frames(resolver);
     return true;
@@ -113,8 +125,8 @@ static size_t end_of_dispatch(const tl_stack_resolver *resolver) {
 bool tl_name_exception_dispatch(tl_stack_resolver *resolver) {
     size_t end = resolver->options.origin == TL_STACKS_OF_EVENTS ? 0 : end_of_dispatch(resolver);
     if (!end) return true;
-    if (!add_job_frame(resolver, tl_job_frame_name(TL_CATEGORY_EXCEPTIONS), TL_CATEGORY_EXCEPTIONS) ||
-        !keep_frames(resolver, end, resolver->frames.count))
+    if (!add_job_frame(resolver, TL_CATEGORY_EXCEPTIONS, false) ||
+        !tl_keep_frames(resolver, end, resolver->frames.count))
         return false;
     tl_take_spare_frames(resolver);
     return true;

@@ -21,24 +21,40 @@ static const tl_stack_frame *callee_of(const tl_stack_frames *frames, size_t pos
     return NULL;
 }
 
+// Copies the frames from `first` up to `end`, and then the list.
+static bool add_to_spare(tl_stack_resolver *resolver, size_t first, size_t end, tl_frame_list list) {
+    tl_stack_frames *spare = &resolver->spare;
+    if (!TL_RESERVE(resolver->scratch, spare, end - first + list.count)) return false;
+    tl_stack_frame *to = spare->items + spare->count;
+    spare->count += end - first + list.count;
+    for (const tl_stack_frame *frames = resolver->frames.items; first < end;) *to++ = frames[first++];
+    for (size_t i = 0; i < list.count; i++) to[i] = list.items[i];
+    return true;
+}
+
+bool tl_keep_frames(tl_stack_resolver *resolver, size_t first, size_t end) {
+    return first >= end || add_to_spare(resolver, first, end, (tl_frame_list){0});
+}
+
 // Where the code's map leaves a choice of lines, the callee tells which of them was running.
 static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
-    const tl_stack_frames *frames = &resolver->frames;
-    for (size_t i = 0; i < frames->count; i++) {
-        const tl_stack_frame *frame = &frames->items[i];
-        const tl_stack_frame *callee = frame->traits & TL_TRAIT_CALL_SITE ? callee_of(frames, i) : NULL;
-        tl_stack better = {0};
-        if (callee &&
-            !tl_frames_of_call(&resolver->addresses.methods, frame->call_site, callee->frame, &better))
+    const tl_stack_frames frames = resolver->frames;
+    size_t copied = 0;
+    for (size_t i = 0; i < frames.count; i++) {
+        const tl_stack_frame *frame = &frames.items[i];
+        const tl_stack_frame *callee = frame->traits & TL_TRAIT_CALL_SITE ? callee_of(&frames, i) : NULL;
+        uint32_t better = callee ? tl_frames_of_call(&resolver->addresses, frame, callee->frame) : 0;
+        if (!better) continue;
+        if (better == TL_NONE ||
+            !add_to_spare(resolver, copied, i, tl_listed_frames(&resolver->addresses, better)))
             return false;
-        if (!better.depth && !TL_PUSH(resolver->scratch, &resolver->spare, *frame)) return false;
-        for (uint32_t k = 0; k < better.depth; k++)
-            if (!tl_push_stack_frame(&resolver->addresses, &resolver->spare, better.frames[k],
-                                     frame->traits & ~(unsigned)(TL_TRAIT_INLINED | TL_TRAIT_CALL_SITE)))
-                return false;
         // The better frames replace the address's whole span.
-        while (better.depth && i + 1 < frames->count && frames->items[i].traits & TL_TRAIT_INLINED) i++;
+        while (i + 1 < frames.count && frames.items[i].traits & TL_TRAIT_INLINED) i++;
+        TL_LAST(&resolver->spare).height = frames.items[i].height;
+        copied = i + 1;
     }
+    if (!copied) return true;
+    if (!tl_keep_frames(resolver, copied, frames.count)) return false;
     tl_take_spare_frames(resolver);
     return true;
 }
@@ -97,8 +113,8 @@ static bool mend_frame_pointer_chain(tl_stack_resolver *resolver) {
 static bool merge_nameless_frames(tl_stack_resolver *resolver) {
     tl_stack_frame *frames = resolver->frames.items;
     size_t kept = 0;
-    TL_EACH(const tl_stack_frame, frame, &resolver->frames) {
-        bool repeats = kept && frame->traits & TL_TRAIT_FILE_ONLY && frames[kept - 1].frame == frame->frame;
+    for (const tl_stack_frame *frame = frames, *end = frames + resolver->frames.count; frame < end; frame++) {
+        bool repeats = frame->traits & TL_TRAIT_FILE_ONLY && kept && frames[kept - 1].frame == frame->frame;
         if (!repeats) frames[kept++] = *frame;
     }
     resolver->frames.count = kept;

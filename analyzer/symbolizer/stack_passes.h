@@ -8,3 +8,5 @@
 bool tl_run_stack_passes(tl_stack_resolver *resolver);
 // For a pass that has written the new stack to the resolver's `spare`.
 void tl_take_spare_frames(tl_stack_resolver *resolver);
+// Appends the frames from `first` up to `end` to `spare`.
+bool tl_keep_frames(tl_stack_resolver *resolver, size_t first, size_t end);

@@ -3,6 +3,17 @@
 #include "analyzer/symbolizer/stack_passes.h"
 #include "dotnet/versions.h"
 
+enum {
+    MOST_ROOTS = 4096 // More threads than these share them.
+};
+
+typedef struct {
+    tl_packed_stack raw;
+    uint32_t current; // The position of the one address that is no return address; may be TL_NONE.
+    int64_t time;
+    tl_thread_root *root; // May be NULL.
+} stack_query;
+
 bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
                              tl_resolver_options options, tl_stack_resolver *resolver) {
     *resolver =
@@ -15,23 +26,50 @@ bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profil
     return resolver->resolved != NULL;
 }
 
-// All the addresses are return addresses but the one at `current`, which may be TL_NONE.
-static bool gather_frames(tl_stack_resolver *resolver, tl_stack raw, uint32_t current, int64_t time,
-                          tl_validity *result) {
+// Appends a span's outer frames after `count` others, and keeps room for `more`. Returns their traits.
+static unsigned add_outer_frames(tl_stack_resolver *resolver, tl_frame_list outer, size_t count,
+                                 size_t more) {
     tl_stack_frames *frames = &resolver->frames;
-    tl_validity validity = TL_ALWAYS;
     unsigned traits = 0;
-    frames->count = 0;
-    for (uint32_t i = 0; i < raw.depth; i++) {
-        const tl_frame_span *span = tl_frames_at(&resolver->addresses, raw.frames[i], i != current, time);
-        if (!span || !TL_RESERVE(resolver->scratch, frames, span->count)) return false;
-        const tl_stack_frame *found = resolver->addresses.frames.items + span->first;
-        for (const tl_stack_frame *end = found + span->count; found < end; found++) {
-            traits |= found->traits;
-            frames->items[frames->count++] = *found;
-        }
-        tl_narrow_validity(&validity, span->validity);
+    frames->count = count;
+    if (!TL_RESERVE(resolver->scratch, frames, outer.count + more)) return 0;
+    for (size_t i = 0; i < outer.count; i++) {
+        traits |= outer.items[i].traits;
+        frames->items[count + i] = outer.items[i];
     }
+    frames->count = count + outer.count;
+    return traits;
+}
+
+// Narrows `result`. It leaves out the `shared` addresses at the root.
+static bool gather_frames(tl_stack_resolver *resolver, const stack_query *query, uint32_t shared,
+                          tl_validity *result) {
+    const tl_packed_stack raw = query->raw;
+    const uint32_t current = query->current;
+    const int64_t time = query->time;
+    tl_stack_frames *frames = &resolver->frames;
+    tl_validity validity = *result;
+    unsigned traits = 0;
+    size_t count = frames->count = 0;
+    if (!TL_RESERVE(resolver->scratch, frames, raw.depth)) return false;
+    for (uint32_t i = 0; i < raw.depth - shared; i++) {
+        const tl_frame_span *span =
+            tl_frames_at(&resolver->addresses, tl_raw_frame(raw, i), i != current, time);
+        if (!span) return false;
+        tl_narrow_validity(&validity, span->validity);
+        traits |= span->innermost.traits;
+        frames->items[count++] = span->innermost;
+        if (span->innermost.outer) {
+            frames->items[count - 1].height = 0;
+            traits |=
+                add_outer_frames(resolver, tl_listed_frames(&resolver->addresses, span->innermost.outer),
+                                 count, raw.depth - i);
+            if (frames->count == count) return false;
+            count = frames->count;
+        }
+        frames->items[count - 1].height = raw.depth - i;
+    }
+    frames->count = count;
     resolver->traits = traits;
     *result = validity;
     return true;
@@ -59,83 +97,122 @@ static size_t count_frames_with(const tl_stack_resolver *resolver, unsigned trai
     return count;
 }
 
-static void describe_stack(const tl_stack_resolver *resolver, tl_resolved_stack *resolved) {
-    size_t unknown = count_frames_with(resolver, TL_TRAIT_UNKNOWN);
-    size_t marks = count_frames_with(resolver, TL_TRAIT_MARK);
+static void describe_stack(const tl_stack_resolver *resolver, tl_root_level shared,
+                           tl_resolved_stack *resolved) {
+    size_t unknown = count_frames_with(resolver, TL_TRAIT_UNKNOWN) + shared.unknown_frames;
+    size_t marks = count_frames_with(resolver, TL_TRAIT_MARK) + shared.marks;
+    unsigned traits = resolver->traits | shared.traits;
     resolved->unknown_frames = TL_MIN(unknown, 0xfff) & 0xfff;
     resolved->thread_job = resolver->thread_job & 0xf;
     resolved->marks = (uint8_t)TL_MIN(marks, UINT8_MAX);
     resolved->activity = leaf_activity(&resolver->frames) & 7;
-    resolved->is_cut = resolver->traits & TL_TRAIT_CUT;
-    resolved->has_managed = resolver->traits & TL_TRAIT_MANAGED;
-    resolved->has_runtime = resolver->traits & TL_TRAIT_RUNTIME;
-    resolved->is_tracers = resolver->traits & TL_TRAIT_TRACING && !(resolver->traits & TL_TRAIT_LISTENER);
+    resolved->is_cut = traits & TL_TRAIT_CUT;
+    resolved->has_managed = traits & TL_TRAIT_MANAGED;
+    resolved->has_runtime = traits & TL_TRAIT_RUNTIME;
+    resolved->is_tracers = traits & TL_TRAIT_TRACING && !(traits & TL_TRAIT_LISTENER);
 }
 
 // The recorder marks its own cuts. The runtime's show only by their depth.
-static bool mark_runtime_cut(tl_stack_resolver *resolver, tl_stack raw, tl_resolved_stack *resolved) {
-    if (resolver->options.origin == TL_STACKS_OF_KERNEL_SAMPLES || raw.depth != TL_RUNTIME_FRAME_LIMIT ||
-        resolver->addresses.stacks->deepest != TL_RUNTIME_FRAME_LIMIT)
-        return true;
-    resolved->is_cut = true;
+static bool is_cut_by_runtime(const tl_stack_resolver *resolver, tl_packed_stack raw) {
+    return resolver->options.origin != TL_STACKS_OF_KERNEL_SAMPLES && raw.depth == TL_RUNTIME_FRAME_LIMIT &&
+           resolver->addresses.stacks->deepest == TL_RUNTIME_FRAME_LIMIT;
+}
+
+static bool mark_cut(tl_stack_resolver *resolver) {
     resolver->traits |= TL_TRAIT_CUT;
-    return tl_push_stack_frame(&resolver->addresses, &resolver->frames,
-                               tl_profile_add_named_frame(resolver->profile, TL_CUT_FRAME),
+    if (!resolver->cut_frame_plus_one)
+        resolver->cut_frame_plus_one = tl_profile_add_named_frame(resolver->profile, TL_CUT_FRAME) + 1;
+    return tl_push_stack_frame(&resolver->addresses, &resolver->frames, resolver->cut_frame_plus_one - 1,
                                TL_TRAIT_MARK | TL_TRAIT_CUT);
 }
 
+static uint32_t *room_for_stack(tl_stack_resolver *resolver, size_t depth, uint32_t *stack) {
+    if (resolver->queue) return tl_queue_stack(resolver->queue, depth, stack);
+    return TL_RESERVE(resolver->scratch, &resolver->finished, depth) ? resolver->finished.items : NULL;
+}
+
 // TL_NONE when there is no memory.
-static uint32_t add_to_profile(tl_stack_resolver *resolver) {
-    size_t depth = resolver->frames.count;
-    if (!depth) {
-        uint32_t frame = tl_profile_add_named_frame(resolver->profile, TL_NO_STACK_FRAME);
-        return frame == TL_NONE ? TL_NONE : tl_profile_add_stack(resolver->profile, &frame, 1);
-    }
-    if (!TL_RESERVE(resolver->scratch, &resolver->finished, depth)) return TL_NONE;
-    for (size_t i = 0; i < depth; i++) resolver->finished.items[i] = resolver->frames.items[i].frame;
-    return tl_profile_add_stack(resolver->profile, resolver->finished.items, depth);
+static uint32_t add_to_profile(tl_stack_resolver *resolver, tl_stack root) {
+    if (!resolver->frames.count &&
+        !tl_push_stack_frame(&resolver->addresses, &resolver->frames,
+                             tl_profile_add_named_frame(resolver->profile, TL_NO_STACK_FRAME), 0))
+        return TL_NONE;
+    const tl_stack_frames frames = resolver->frames;
+    uint32_t stack = TL_NONE, *finished = room_for_stack(resolver, frames.count + root.depth, &stack);
+    if (!finished) return TL_NONE;
+    for (size_t i = 0; i < frames.count; i++) finished[i] = frames.items[i].frame;
+    if (root.depth) memcpy(finished + frames.count, root.frames, root.depth * sizeof *finished);
+    return resolver->queue ? stack
+                           : tl_profile_add_stack(resolver->profile, finished, frames.count + root.depth);
 }
 
-static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, tl_stack raw, uint32_t current,
-                                        int64_t time, tl_resolved_stack *resolved) {
-    if (!gather_frames(resolver, raw, current, time, &resolved->validity)) return NULL;
-    describe_stack(resolver, resolved);
-    if (!mark_runtime_cut(resolver, raw, resolved) || !tl_run_stack_passes(resolver)) return NULL;
-    resolved->stack = add_to_profile(resolver);
-    return resolved->stack == TL_NONE ? NULL : resolved;
+static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, const stack_query *query,
+                                        tl_resolved_stack *resolved) {
+    tl_thread_root *root = query->root;
+    bool is_cut = is_cut_by_runtime(resolver, query->raw);
+    tl_shared_root shared =
+        root ? tl_find_shared_root(root, query->raw, query->time, is_cut) : (tl_shared_root){0};
+    resolved->validity = shared.addresses ? root->validity : TL_ALWAYS;
+    if (!gather_frames(resolver, query, shared.addresses, &resolved->validity)) return NULL;
+    describe_stack(resolver, shared.level, resolved);
+    resolved->is_cut |= is_cut;
+    if ((root && !tl_note_gathered_root(&resolver->addresses, root, shared, &resolver->frames)) ||
+        (is_cut && !shared.addresses && !mark_cut(resolver)) || !tl_run_stack_passes(resolver))
+        return NULL;
+    resolved->stack = add_to_profile(
+        resolver,
+        shared.addresses ? (tl_stack){tl_shared_frames(root, shared), shared.level.finished} : (tl_stack){0});
+    if (resolved->stack == TL_NONE) return NULL;
+    if (!root) return resolved;
+    root->raw = query->raw;
+    root->validity = resolved->validity;
+    root->is_cut_by_runtime = is_cut;
+    return tl_note_finished_root(&resolver->addresses, root, shared, &resolver->frames) ? resolved : NULL;
 }
 
-const tl_resolved_stack *tl_resolve_stack_in_job(tl_stack_resolver *resolver, uint32_t raw_stack,
-                                                 int64_t time, tl_category job) {
+// NULL when there is no memory.
+static tl_thread_root *root_of(tl_stack_resolver *resolver, uint32_t thread) {
+    while (resolver->roots.count <= thread % MOST_ROOTS)
+        if (!TL_PUSH(resolver->scratch, &resolver->roots, (tl_thread_root){0})) return NULL;
+    return &resolver->roots.items[thread % MOST_ROOTS];
+}
+
+const tl_resolved_stack *tl_resolve_sample(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time,
+                                           uint32_t thread, tl_category job) {
     const tl_raw_stacks *stacks = resolver->addresses.stacks;
     tl_resolved_stack *resolved = &resolver->resolved[TL_MIN(raw_stack, stacks->ends.count)];
     if (tl_is_valid(resolved->validity, time) && (resolved->thread_job == job || !resolved->has_runtime))
         return resolved;
     resolver->thread_job = job;
-    uint32_t current = resolver->options.origin == TL_STACKS_OF_EVENTS ? TL_NONE : 0;
-    return resolve(resolver, tl_raw_stack(stacks, raw_stack), current, time, resolved);
+    stack_query query = {tl_raw_stack(stacks, raw_stack), 0, time, NULL};
+    if (resolver->options.origin == TL_STACKS_OF_EVENTS)
+        query.current = TL_NONE;
+    else if (thread != TL_NONE && !(query.root = root_of(resolver, thread)))
+        return NULL;
+    return resolve(resolver, &query, resolved);
 }
 
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
-    return tl_resolve_stack_in_job(resolver, raw_stack, time, TL_CATEGORY_NONE);
+    return tl_resolve_sample(resolver, raw_stack, time, TL_NONE, TL_CATEGORY_NONE);
 }
 
 // The method that was compiled there, not one inlined into it. TL_NONE on failure.
 static uint32_t function_at(tl_stack_resolver *resolver, uint32_t address, bool is_return, int64_t time) {
     const tl_frame_span *span = tl_frames_at(&resolver->addresses, address, is_return, time);
     if (!span) return TL_NONE;
-    uint32_t outermost = resolver->addresses.frames.items[span->first + span->count - 1].frame;
+    tl_frame_list outer = tl_listed_frames(&resolver->addresses, span->innermost.outer);
+    uint32_t outermost = outer.count ? TL_LAST(&outer).frame : span->innermost.frame;
     return resolver->profile->frames.items[outermost].function;
 }
 
 // The position of the instruction that faulted; TL_NONE if the exception came from a call.
-static uint32_t find_fault(tl_stack_resolver *resolver, tl_stack raw, int64_t time) {
+static uint32_t find_fault(tl_stack_resolver *resolver, tl_packed_stack raw, int64_t time) {
     for (uint32_t i = 0; i < raw.depth; i++) {
-        uint32_t function = function_at(resolver, raw.frames[i], true, time);
+        uint32_t function = function_at(resolver, tl_raw_frame(raw, i), true, time);
         if (function == TL_NONE) return TL_NONE;
         if (tl_dispatches_exceptions(resolver->profile->functions.items[function].name)) continue;
-        uint64_t before = tl_instruction_at(&resolver->addresses, raw.frames[i], true);
-        bool faulted = function_at(resolver, raw.frames[i], false, time) == function &&
+        uint64_t before = tl_instruction_at(&resolver->addresses, tl_raw_frame(raw, i), true);
+        bool faulted = function_at(resolver, tl_raw_frame(raw, i), false, time) == function &&
                        tl_may_have_faulted(&resolver->addresses.methods, before, time);
         return faulted ? i : TL_NONE;
     }
@@ -149,7 +226,27 @@ const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t 
         return NULL;
     tl_resolved_stack *resolved = &resolver->faults[TL_MIN(raw_stack, stacks->ends.count)];
     if (tl_is_valid(resolved->validity, time)) return resolved;
-    tl_stack raw = tl_raw_stack(stacks, raw_stack);
+    tl_packed_stack raw = tl_raw_stack(stacks, raw_stack);
     uint32_t fault = find_fault(resolver, raw, time);
-    return tl_ok(resolver->scratch->diag) ? resolve(resolver, raw, fault, time, resolved) : NULL;
+    return tl_ok(resolver->scratch->diag)
+               ? resolve(resolver, &(stack_query){raw, fault, time, NULL}, resolved)
+               : NULL;
+}
+
+bool tl_defer_stacks(tl_stack_resolver *resolver) {
+    return (resolver->queue = tl_open_stack_queue(resolver->scratch, resolver->profile)) != NULL;
+}
+
+bool tl_settle_stacks(tl_stack_resolver *resolver, size_t first_sample) {
+    tl_stack_queue *queue = resolver->queue;
+    resolver->queue = NULL;
+    if (!queue || !tl_close_stack_queue(queue)) return false;
+    tl_sample *samples = resolver->profile->all_samples.items;
+    for (size_t i = first_sample; i < resolver->profile->all_samples.count; i++)
+        samples[i].stack = tl_queued_stack(queue, samples[i].stack);
+    // One that was never resolved has the number 0, which may be no stack's.
+    for (size_t i = 0; i <= resolver->addresses.stacks->ends.count; i++)
+        if (resolver->resolved[i].stack)
+            resolver->resolved[i].stack = tl_queued_stack(queue, resolver->resolved[i].stack);
+    return true;
 }

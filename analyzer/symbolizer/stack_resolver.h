@@ -5,6 +5,8 @@
 
 #include "analyzer/symbolizer/address_frames.h"
 #include "analyzer/symbolizer/pipelines.h"
+#include "analyzer/symbolizer/shared_roots.h"
+#include "analyzer/symbolizer/stack_queue.h"
 #include "dotnet/functions.h"
 
 typedef enum {
@@ -33,6 +35,12 @@ typedef struct {
     bool is_tracers : 1; // The program runs it only because it is being traced.
 } tl_resolved_stack;
 
+// What the runtime's jobs need to know of a function, and the frames that stand for the jobs.
+typedef struct {
+    TL_ARRAY(struct tl_job_clues) by_function;
+    uint32_t frames_plus_one[TL_CATEGORY_COUNT]; // That of TL_CATEGORY_NONE is for the JIT's probes.
+} tl_job_memo;
+
 typedef struct {
     tl_arena *scratch;
     tl_profile *profile;
@@ -40,6 +48,10 @@ typedef struct {
     tl_resolver_options options;
     tl_address_frames addresses;
     tl_pipelines pipelines;
+    tl_job_memo jobs;
+    tl_stack_queue *queue; // NULL unless stacks are deferred.
+    uint32_t cut_frame_plus_one;
+    TL_ARRAY(tl_thread_root) roots;
     tl_resolved_stack *resolved, *faults; // By raw stack, and one more for "no stack".
 
     // The stack in hand, leaf first.
@@ -53,9 +65,16 @@ bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profil
                              tl_resolver_options options, tl_stack_resolver *resolver);
 // `raw_stack` may be TL_NONE, and `time` is on the trace's clock. NULL on failure.
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
-// The same for a thread that is known to be in one of the runtime's jobs. `job` may be TL_CATEGORY_NONE.
-const tl_resolved_stack *tl_resolve_stack_in_job(tl_stack_resolver *resolver, uint32_t raw_stack,
-                                                 int64_t time, tl_category job);
+// The same for a sample, which is quicker if the thread's samples come in order. `thread` is any small number
+// that stands for it. `job` is the runtime's job that it is known to be in, or TL_CATEGORY_NONE.
+const tl_resolved_stack *tl_resolve_sample(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time,
+                                           uint32_t thread, tl_category job);
 // The same for an exception that the processor may have raised. Then the thrower's address is that of the
 // faulting instruction, and the byte before it may belong to the line before.
 const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
+
+// For resolving many stacks in a row. Between these two, a resolved stack's `stack` is provisional, and the
+// profile's stacks are out of reach. Settling, which must also follow a failure, corrects the profile's
+// samples from `first_sample` on.
+bool tl_defer_stacks(tl_stack_resolver *resolver);
+bool tl_settle_stacks(tl_stack_resolver *resolver, size_t first_sample);

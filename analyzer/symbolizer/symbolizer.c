@@ -88,28 +88,16 @@ uint32_t tl_frame_of_method(tl_symbolizer *symbolizer, const tl_code_range *code
                   : TL_NONE;
 }
 
-// Appends a span to `spans`.
-static bool answer_call(tl_symbolizer *symbolizer, tl_call_site site, uint32_t callee) {
+bool tl_find_frames_of_call(tl_symbolizer *symbolizer, uint32_t call_site, uint32_t callee,
+                            tl_u32_array *frames) {
     tl_methods *methods = &symbolizer->bodies.methods;
+    tl_call_site site = symbolizer->call_sites.items[call_site];
     tl_places_at places, path;
     find_places(methods, site, &places);
     size_t replaced = tl_find_call_path(methods, site.body, &places, callee, &path);
     size_t outer = replaced ? places.count - replaced : 0;
-    return TL_PUSH(symbolizer->scratch, &symbolizer->spans, (uint32_t)(path.count + outer)) &&
-           add_frames(symbolizer, path.items, path.count, &symbolizer->spans) &&
-           add_frames(symbolizer, places.items + replaced, outer, &symbolizer->spans);
-}
-
-bool tl_frames_of_call(tl_symbolizer *symbolizer, uint32_t call_site, uint32_t callee_frame, tl_stack *span) {
-    uint32_t callee = symbolizer->bodies.methods.profile->frames.items[callee_frame].function;
-    uint32_t *start = tl_map_at(symbolizer->scratch, &symbolizer->answers, tl_pair(call_site, callee));
-    if (!start) return false;
-    if (*start == TL_NONE) {
-        *start = (uint32_t)symbolizer->spans.count;
-        if (!answer_call(symbolizer, symbolizer->call_sites.items[call_site], callee)) return false;
-    }
-    *span = (tl_stack){symbolizer->spans.items + *start + 1, symbolizer->spans.items[*start]};
-    return true;
+    return add_frames(symbolizer, path.items, path.count, frames) &&
+           add_frames(symbolizer, places.items + replaced, outer, frames);
 }
 
 // Unoptimised code loads an operand before it uses one, so the first instruction of a statement cannot fault.

@@ -55,6 +55,8 @@ FILE *tl_os_temporary_file(void);
 
 // How many bytes were read: 0 at the end, -1 on failure.
 int64_t tl_os_read(int descriptor, void *buffer, size_t size);
+// Moves a regular file's position back by so many bytes.
+bool tl_os_seek_back(int descriptor, uint64_t size);
 // Whether a read would return at once, with bytes or with the end. It waits so long for that.
 bool tl_os_wait_for_input(int descriptor, int milliseconds);
 bool tl_os_write_all(int descriptor, const void *bytes, size_t size);

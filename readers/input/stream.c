@@ -104,6 +104,29 @@ uint64_t tl_stream_read(tl_stream *stream, void *to, uint64_t size) {
     return done;
 }
 
+uint64_t tl_stream_left_in_file(const tl_stream *stream) {
+    uint64_t size = stream->read == read_file && !stream->ended ? stream->position->total : 0;
+    return size - TL_MIN(tl_stream_offset(stream), size);
+}
+
+bool tl_stream_go_back_to(tl_stream *stream, uint64_t offset) {
+    file_source *file = stream->source;
+    stream->at = stream->end;
+    if (!tl_os_seek_back(file->descriptor, stream->bytes_read - offset)) {
+        tl_stream_problem(stream, "reading failed: %s", strerror(errno));
+        stream->ended = true;
+        return false;
+    }
+    file->position.done = stream->bytes_read = offset;
+    return true;
+}
+
+size_t tl_stream_read_directly(tl_stream *stream, uint8_t *to, size_t size) {
+    size_t count = stream->read(stream, to, size);
+    stream->bytes_read += count;
+    return count;
+}
+
 bool tl_stream_read_all(tl_stream *stream, tl_arena *arena, size_t limit, tl_bytes *bytes) {
     tl_byte_array all = {0};
     for (size_t available = 1; available;) {

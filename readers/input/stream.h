@@ -60,6 +60,13 @@ static inline uint64_t tl_stream_offset(const tl_stream *stream) {
 
 // Copies up to `size` bytes out (or skips them, if `to` is NULL) and returns how many there were.
 uint64_t tl_stream_read(tl_stream *stream, void *to, uint64_t size);
+// For a reader with buffers of its own. These work on a stream over a regular file, which alone has bytes
+// left in its file. They leave the diag alone.
+uint64_t tl_stream_left_in_file(const tl_stream *stream);
+// Empties the window, and goes on from an offset that is not beyond it. If that fails, the stream ends.
+bool tl_stream_go_back_to(tl_stream *stream, uint64_t offset);
+// Needs an empty window.
+size_t tl_stream_read_directly(tl_stream *stream, uint8_t *to, size_t size);
 // The rest of the stream, in `arena`, followed by a terminator. Fails when it is longer than `limit`.
 bool tl_stream_read_all(tl_stream *stream, tl_arena *arena, size_t limit, tl_bytes *bytes);
 // Counts bytes that came out of a container. False once the file has unpacked to more than any capture does.

@@ -88,74 +88,21 @@ tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor
     return result == TL_BLOCK_READ && block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : result;
 }
 
-static bool begin_series(tl_block_reader *reader, uint32_t metadata_id, uint64_t counter, size_t first) {
-    uint32_t route = tl_map_get(&reader->route_by_metadata_id, metadata_id);
-    return TL_PUSH(
-        &reader->scratch, &reader->series,
-        (tl_event_series){route == TL_NONE ? NULL : reader->routes.items[route], first, counter, false});
-}
-
-// Decodes the whole block before any event is used, because damaged bytes often parse for a while. Times stay
-// in ticks since the start.
-static tl_block_result decode_events(tl_block_reader *reader, tl_cursor cursor, bool cut) {
-    const uint32_t *stacks = reader->stacks.items, stack_count = (uint32_t)reader->stacks.count,
-                   first_stack_id = reader->first_stack_id;
-    const uint64_t start_ticks = (uint64_t)reader->start_ticks;
-    const tl_event_type *type = NULL;
-    tl_record_block block = tl_open_records(cursor);
-    tl_event *event = reader->batch.items, *limit = event + reader->batch.capacity;
-    reader->series.count = 0;
-    for (tl_record record = {0}; tl_next_record(&block, &record); event++) {
-        if (TL_UNLIKELY(event == limit)) {
-            size_t count = reader->batch.count = reader->batch.capacity;
-            if (!TL_RESERVE(&reader->scratch, &reader->batch, 1)) return TL_BLOCK_STOP;
-            event = reader->batch.items + count;
-            limit = reader->batch.items + reader->batch.capacity;
-        }
-        if (TL_UNLIKELY(!record.continues || !type)) {
-            if (!begin_series(reader, record.metadata_id, record.capture_thread_id,
-                              (size_t)(event - reader->batch.items)))
-                return TL_BLOCK_STOP;
-            type = TL_LAST(&reader->series).route ? &TL_LAST(&reader->series).route->type : NULL;
-            // Only earlier damage can explain an event without metadata.
-            if (!type && !reader->capture->damaged_bytes) return TL_BLOCK_DAMAGED;
-        }
-        uint32_t stack = record.stack_id - first_stack_id;
-        *event = (tl_event){type,
-                            record.payload,
-                            record.size,
-                            stack < stack_count ? stacks[stack] : TL_NONE,
-                            (int64_t)(record.timestamp - start_ticks),
-                            record.thread_id,
-                            record.capture_thread_id,
-                            record.sequence_number,
-                            0,
-                            record.activity};
-    }
-    reader->batch.count = (size_t)(event - reader->batch.items);
-    return block.cursor.failed && !cut ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;
-}
-
-// Converts the batch's times to nanoseconds. Returns false if they lie far outside the range in the block's
-// header, which means that damaged bytes happened to parse.
-static bool settle_times(tl_block_reader *reader, tl_cursor cursor) {
-    tl_record_block block = tl_open_records(cursor);
-    int64_t earliest = INT64_MAX, latest = INT64_MIN;
-    TL_EACH(const tl_event, event, &reader->batch) {
-        earliest = TL_MIN(earliest, event->time);
-        latest = TL_MAX(latest, event->time);
-    }
+// Converts the block's times to nanoseconds. Returns false if they lie far outside the range in its header,
+// which means that damaged bytes happened to parse.
+static bool settle_times(tl_block_reader *reader, tl_event_batch *batch, const tl_decoded_block *block) {
+    tl_record_block header = tl_open_records(block->contents);
+    int64_t earliest = block->earliest, latest = block->latest;
     double slack = (double)reader->ticks_per_second * TIME_SLACK_SECONDS, start = (double)reader->start_ticks;
-    if (block.latest && (start + (double)earliest < (double)block.earliest - slack ||
-                         start + (double)latest > (double)block.latest + slack))
+    if (header.latest && (start + (double)earliest < (double)header.earliest - slack ||
+                          start + (double)latest > (double)header.latest + slack))
         return false;
     reader->capture->duration_ns = TL_MAX(reader->capture->duration_ns, tl_ticks_to_ns(reader, latest));
     if (reader->ticks_per_second == TL_NS_PER_SECOND && tl_ticks_to_ns(reader, earliest) == earliest &&
         tl_ticks_to_ns(reader, latest) == latest)
         return true;
-    TL_EACH(tl_event, event, &reader->batch) {
-        event->time = tl_ticks_to_ns(reader, event->time);
-    }
+    for (size_t i = batch->series.items[block->first_series].first; i < block->row_end; i++)
+        batch->rows.items[i].time = tl_ticks_to_ns(reader, batch->rows.items[i].time);
     return true;
 }
 
@@ -173,46 +120,88 @@ static uint32_t *last_sequence_number(tl_block_reader *reader, uint64_t capture_
         reader->has_forgotten_threads = true;
     }
     size_t known = reader->last_sequence_numbers.count;
+    tl_map_slot *slot = known ? tl_map_probe(&reader->last_sequence_numbers, capture_thread_id) : NULL;
+    if (slot && slot->used) return &slot->value;
     uint32_t *last = tl_map_at(&reader->scratch, &reader->last_sequence_numbers, capture_thread_id);
     if (last && reader->last_sequence_numbers.count != known)
         *last = reader->has_forgotten_threads ? reached : 0;
     return last;
 }
 
-static bool deliver(tl_block_reader *reader, const tl_event_series *series, size_t count) {
-    tl_event_route *route = series->route;
-    const tl_event *events = reader->batch.items + series->first;
-    uint32_t *last = last_sequence_number(reader, series->counter, events->sequence_number - 1);
-    if (!last) return false;
-    reader->capture->lost_events += numbers_skipped(*last, events->sequence_number - 1);
-    *last = events[count - 1].sequence_number;
-    if (series->is_unwanted) return true;
-    reader->capture->events += count;
-    route->type.count += count;
-    for (const tl_routed_handler *to = route->handlers; to < route->handlers + route->handler_count; to++) {
-        if (to->handle_series && !to->handle_series(to->context, events, count)) return false;
-        for (size_t i = 0; to->handle && i < count; i++)
-            if (!to->handle(to->context, &events[i])) return false;
+static bool hand_over_each(const tl_routed_handler *to, const tl_decoded_series *decoded,
+                           const tl_event_series *series) {
+    for (uint32_t i = 0; i < series->count; i++) {
+        const tl_event_row *row = &series->rows[i];
+        tl_event event = {.type = &decoded->route->type,
+                          .payload = series->block + row->payload,
+                          .size = series->size,
+                          .stack = tl_stack_of_row(series, row),
+                          .time = row->time,
+                          .thread_id = row->thread_id,
+                          .capture_thread_id = decoded->capture_thread_id,
+                          .sequence_number = decoded->sequence_number + i,
+                          .process_id = decoded->process_id,
+                          .activity = decoded->activity};
+        if (!to->handle(to->context, &event)) return false;
     }
     return true;
 }
 
-tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bool cut) {
-    reader->batch.count = 0;
-    if (!TL_RESERVE(&reader->scratch, &reader->batch, 1)) return TL_BLOCK_STOP;
-    tl_block_result result = decode_events(reader, block, cut);
-    return result == TL_BLOCK_READ ? tl_deliver_batch(reader, block) : result;
+static bool deliver(tl_block_reader *reader, const tl_decoded_series *decoded,
+                    const tl_event_series *series) {
+    tl_event_route *route = decoded->route;
+    uint32_t before = decoded->sequence_number - 1,
+             *last = last_sequence_number(reader, decoded->counter, before);
+    if (!last) return false;
+    reader->capture->lost_events += numbers_skipped(*last, before);
+    *last = before + (uint32_t)series->count;
+    if (decoded->is_unwanted) return true;
+    reader->capture->events += series->count;
+    route->type.count += series->count;
+    for (const tl_routed_handler *to = route->handlers; to < route->handlers + route->handler_count; to++) {
+        if (to->handle_series && !to->handle_series(to->context, series)) return false;
+        if (to->handle && !hand_over_each(to, decoded, series)) return false;
+    }
+    return true;
 }
 
-tl_block_result tl_deliver_batch(tl_block_reader *reader, tl_cursor block) {
-    if (!reader->batch.count) return TL_BLOCK_READ;
-    if (!settle_times(reader, block)) return TL_BLOCK_DAMAGED;
-    TL_EACH(const tl_event_series, series, &reader->series) {
-        size_t end = series == &TL_LAST(&reader->series) ? reader->batch.count : series[1].first;
+tl_block_result tl_deliver_events(tl_block_reader *reader, tl_event_batch *batch,
+                                  const tl_decoded_block *block) {
+    if (block->first_series == block->series_end) return TL_BLOCK_READ;
+    if (!settle_times(reader, batch, block)) return TL_BLOCK_DAMAGED;
+    tl_event_series series = {.block = block->contents.at,
+                              .first_stack_id = reader->first_stack_id,
+                              .stack_count = (uint32_t)reader->stacks.count,
+                              .stacks = reader->stacks.items};
+    for (size_t i = block->first_series; i < block->series_end; i++) {
+        const tl_decoded_series *decoded = &batch->series.items[i];
+        series.rows = batch->rows.items + decoded->first;
+        series.count = (i + 1 < block->series_end ? decoded[1].first : block->row_end) - decoded->first;
+        series.size = decoded->size;
         // Events without metadata are passed over, and so their sequence numbers count them as lost.
-        if (series->route && !deliver(reader, series, end - series->first)) return TL_BLOCK_STOP;
+        if (decoded->route && !deliver(reader, decoded, &series)) return TL_BLOCK_STOP;
     }
     return TL_BLOCK_READ;
+}
+
+// The whole block is checked before any event is used, because damaged bytes often parse for a while.
+tl_block_result tl_route_events(tl_block_reader *reader, tl_event_batch *batch, const tl_decoded_block *block,
+                                bool cut) {
+    if (!block->is_whole && !cut) return TL_BLOCK_DAMAGED;
+    for (size_t i = block->first_series; i < block->series_end; i++) {
+        uint32_t route = tl_map_get(&reader->route_by_metadata_id, batch->series.items[i].metadata_id);
+        // Only earlier damage can explain an event without metadata.
+        if (route == TL_NONE && !reader->capture->damaged_bytes) return TL_BLOCK_DAMAGED;
+        batch->series.items[i].route = route == TL_NONE ? NULL : reader->routes.items[route];
+    }
+    return tl_deliver_events(reader, batch, block);
+}
+
+tl_block_result tl_read_event_block(tl_block_reader *reader, tl_cursor block, bool cut) {
+    tl_decoded_block decoded;
+    reader->batch.rows.count = reader->batch.series.count = 0;
+    if (!tl_decode_events(&reader->batch, block, reader->start_ticks, &decoded)) return TL_BLOCK_STOP;
+    return tl_route_events(reader, &reader->batch, &decoded, cut);
 }
 
 static bool stacks_are_whole(tl_cursor block, uint32_t count, uint32_t pointer_size) {
@@ -255,6 +244,33 @@ tl_block_result tl_read_stack_block(tl_block_reader *reader, tl_cursor block, bo
         if (size && stack == TL_NONE) return TL_BLOCK_STOP;
         reader->stacks.items[reader->stacks.count++] = stack;
     }
+    return TL_BLOCK_READ;
+}
+
+bool tl_prepare_stack_block(tl_stack_batch *batch, tl_cursor contents, uint32_t pointer_size,
+                            tl_prepared_stack_block *block) {
+    *block = (tl_prepared_stack_block){.first_id = tl_read_u32(&contents), .first = batch->stacks.count};
+    block->count = tl_read_u32(&contents);
+    block->is_whole = stacks_are_whole(contents, block->count, pointer_size);
+    for (uint32_t i = 0; block->is_whole && i < block->count; i++) {
+        uint32_t size = tl_read_u32(&contents);
+        if (!tl_prepare_raw_stack(batch, (tl_bytes){tl_take(&contents, size), size}, pointer_size))
+            return false;
+    }
+    return true;
+}
+
+tl_block_result tl_add_stack_block(tl_block_reader *reader, tl_stack_batch *batch,
+                                   const tl_prepared_stack_block *block) {
+    if (!block->is_whole) return TL_BLOCK_DAMAGED;
+    if (!block->count) return TL_BLOCK_READ;
+    if (!continue_stack_ids(reader, block->first_id) ||
+        !TL_RESERVE(&reader->scratch, &reader->stacks, block->count) ||
+        !tl_raw_stacks_add_prepared(reader->readers->stacks, batch, block->first, block->count,
+                                    reader->capture->pointer_size,
+                                    reader->stacks.items + reader->stacks.count))
+        return TL_BLOCK_STOP;
+    reader->stacks.count += block->count;
     return TL_BLOCK_READ;
 }
 

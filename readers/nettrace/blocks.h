@@ -1,7 +1,7 @@
 // The contents of a nettrace stream's blocks, apart from the framing around them.
 #pragma once
 
-#include "readers/nettrace/nettrace.h"
+#include "readers/nettrace/batch.h"
 
 typedef struct {
     tl_event_handler handle;
@@ -9,18 +9,11 @@ typedef struct {
     void *context;
 } tl_routed_handler;
 
-typedef struct {
+typedef struct tl_event_route {
     tl_event_type type;
     tl_routed_handler handlers[TL_MOST_CONSUMERS];
     size_t handler_count;
 } tl_event_route;
-
-typedef struct {
-    tl_event_route *route; // NULL when the metadata was lost.
-    size_t first;          // In the batch.
-    uint64_t counter;      // Whose sequence numbers these are.
-    bool is_unwanted;      // It is another process's.
-} tl_event_series;
 
 typedef struct {
     tl_arena *arena;  // For what the capture keeps.
@@ -37,8 +30,8 @@ typedef struct {
     tl_map last_sequence_numbers;            // By capture thread.
     bool has_forgotten_threads;
     bool is_past_first_segment;
-    TL_ARRAY(tl_event) batch; // One block's events.
-    TL_ARRAY(tl_event_series) series;
+    uint64_t stack_bytes; // The size of the stack blocks since the last sequence point.
+    tl_event_batch batch; // One block's events.
 } tl_block_reader;
 
 typedef enum {
@@ -55,10 +48,25 @@ tl_block_result tl_read_metadata_block(tl_block_reader *reader, tl_cursor cursor
 tl_block_result tl_read_stack_block(tl_block_reader *reader, tl_cursor block, bool cut);
 tl_block_result tl_read_sequence_point(tl_block_reader *reader, tl_cursor block, bool cut);
 
+// The same in two steps, of which any thread can do the first. For events, that is tl_decode_events().
+typedef struct {
+    uint32_t first_id, count;
+    size_t first; // In the batch.
+    bool is_whole;
+} tl_prepared_stack_block;
+
+bool tl_prepare_stack_block(tl_stack_batch *batch, tl_cursor contents, uint32_t pointer_size,
+                            tl_prepared_stack_block *block);
+tl_block_result tl_add_stack_block(tl_block_reader *reader, tl_stack_batch *batch,
+                                   const tl_prepared_stack_block *block);
+tl_block_result tl_route_events(tl_block_reader *reader, tl_event_batch *batch, const tl_decoded_block *block,
+                                bool cut);
+
 // The steps that version 6 shares with the older ones.
 bool tl_add_route(tl_block_reader *reader, uint64_t key, tl_event_type type);
-// Hands over `batch` and `series`, whose times are ticks since the start.
-tl_block_result tl_deliver_batch(tl_block_reader *reader, tl_cursor block);
+// Hands over a block whose series have their routes.
+tl_block_result tl_deliver_events(tl_block_reader *reader, tl_event_batch *batch,
+                                  const tl_decoded_block *block);
 // Counts the events before `number` that never came.
 bool tl_reach_sequence_number(tl_block_reader *reader, uint64_t counter, uint32_t number);
 tl_block_result tl_announce_sequence_point(tl_block_reader *reader);

@@ -3,6 +3,7 @@
 #include "base/os/strings.h"
 #include "base/os/time.h"
 #include "base/units.h"
+#include "readers/nettrace/pieces.h"
 
 #define SERIALIZATION "\x14\0\0\0!FastSerialization.1"
 #define OBJECT_START "\x05\x05\x01"
@@ -19,7 +20,8 @@ enum {
     LONGEST_CLOSING = 3 + 1 + 2, // Padding, the end tag, and enough to see what follows.
     HEADER_SIZE = 160,
     TRACE_FIELDS_SIZE = 36,
-    LARGEST_BLOCK = 256 << 20, // Runtimes write about 100 KB.
+    LARGEST_BLOCK = 256 << 20,        // Runtimes write about 100 KB.
+    LEAST_BETWEEN_PIECES = 128 << 10, // Starting the threads again has a cost, which this bounds.
     LOOK_AHEAD = 4 << 20,
     MOST_LOOKS_AHEAD = 200, // After so many damaged places, the stacks before each are simply given up.
 };
@@ -82,10 +84,10 @@ static void pass_to_tap(const tl_block_reader *reader, tl_raw_kind kind, const u
     if (tap->take) tap->take(tap->context, kind, (tl_bytes){bytes, size});
 }
 
-static tl_raw_kind kind_of(const block_frame *frame) {
-    if (frame->parse == tl_read_event_block) return TL_RAW_EVENTS;
-    if (frame->parse == tl_read_stack_block) return TL_RAW_STACKS;
-    return frame->parse == tl_read_metadata_block ? TL_RAW_METADATA : TL_RAW_SEQUENCE_POINT;
+static tl_raw_kind kind_of(const tl_whole_block *block) {
+    if (block->parse == tl_read_event_block) return TL_RAW_EVENTS;
+    if (block->parse == tl_read_stack_block) return TL_RAW_STACKS;
+    return block->parse == tl_read_metadata_block ? TL_RAW_METADATA : TL_RAW_SEQUENCE_POINT;
 }
 
 static bool read_header(tl_block_reader *reader, tl_stream *stream) {
@@ -149,15 +151,15 @@ static size_t padding_at(uint64_t offset) {
     return (size_t)(0 - offset) & 3;
 }
 
-// Where the contents of the block at `at` start, or 0 if it does not end where it says.
-static size_t find_contents(const tl_block_reader *reader, const tl_stream *stream, const uint8_t *at,
-                            const block_frame *frame) {
-    size_t available = (size_t)(stream->end - at);
-    size_t padding = padding_at(tl_stream_offset(stream) + (size_t)(at - stream->at) + frame->opening_size);
+// Where the contents of the block that the bytes begin with start, or 0 if it does not end where it says.
+static size_t start_of_contents(tl_bytes bytes, uint64_t offset, const block_frame *frame,
+                                bool follows_damage) {
+    const uint8_t *at = bytes.data;
+    size_t available = bytes.size, padding = padding_at(offset + frame->opening_size);
     size_t end = frame->opening_size + padding + frame->size;
     // Bytes that were dropped or inserted shift the alignment of all that follows. Then only the next block's
     // opening, or the end of the stream, proves where this one ends.
-    for (size_t shifted = 0; reader->capture->damaged_bytes && shifted < 4; shifted++) {
+    for (size_t shifted = 0; follows_damage && shifted < 4; shifted++) {
         size_t next = end - padding + shifted + 1;
         if (next >= available || at[next - 1] != TAG_END) continue;
         if (at[next] == TAG_BEGIN || (at[next] == TAG_NULL && next + 1 == available))
@@ -166,13 +168,44 @@ static size_t find_contents(const tl_block_reader *reader, const tl_stream *stre
     return end < available && at[end] == TAG_END ? frame->opening_size + padding : 0;
 }
 
+static size_t find_contents(const tl_block_reader *reader, const tl_stream *stream, const uint8_t *at,
+                            const block_frame *frame) {
+    return start_of_contents((tl_bytes){at, (size_t)(stream->end - at)},
+                             tl_stream_offset(stream) + (size_t)(at - stream->at), frame,
+                             reader->capture->damaged_bytes);
+}
+
+static tl_whole_block whole_block(const uint8_t *at, size_t start, const block_frame *frame) {
+    return (tl_whole_block){frame->parse, tl_cursor_of(at + start, frame->size), start + frame->size + 1};
+}
+
+bool tl_frame_whole_block(tl_bytes bytes, uint64_t offset, tl_whole_block *block) {
+    tl_cursor cursor = tl_cursor_of(bytes.data, bytes.size);
+    block_frame frame;
+    if (!read_frame(&cursor, &frame) || !frame.parse ||
+        bytes.size <= frame.opening_size + frame.size + LONGEST_CLOSING)
+        return false;
+    size_t start = start_of_contents(bytes, offset, &frame, false);
+    if (!start || start != start_of_contents(bytes, offset, &frame, true)) return false;
+    *block = whole_block(bytes.data, start, &frame);
+    return true;
+}
+
+bool tl_account_for_block(tl_block_reader *reader, const tl_whole_block *block, tl_block_result result) {
+    if (result == TL_BLOCK_READ)
+        pass_to_tap(reader, kind_of(block), block->contents.at, tl_left(&block->contents));
+    if (result == TL_BLOCK_DAMAGED) reader->capture->damaged_bytes += block->framed_size;
+    if (block->parse == tl_read_stack_block) reader->stack_bytes += tl_left(&block->contents);
+    if (block->parse == tl_read_sequence_point) reader->stack_bytes = 0;
+    return result != TL_BLOCK_STOP;
+}
+
 // Whether the stacks that were read before a damaged place are still valid after it. Stack ids restart at
 // each sequence point, so if the damage hid one, later events would get the wrong stacks. We keep the stacks
 // if the next stack block continues the ids, and the skipped bytes are too few to have defined all those ids
 // again.
-static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uint64_t skipped,
-                           uint64_t stack_bytes) {
-    if (skipped >= stack_bytes) return false;
+static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uint64_t skipped) {
+    if (skipped >= reader->stack_bytes) return false;
     tl_stream_fill(stream, LOOK_AHEAD);
     block_frame frame;
     for (const uint8_t *at = stream->at; (at = find_frame(at, stream->end, &frame)); at++) {
@@ -187,8 +220,7 @@ static bool stacks_survive(const tl_block_reader *reader, tl_stream *stream, uin
 }
 
 // Moves to the next block that opens properly. False if there is none.
-// `stack_bytes` is the size of the stack blocks since the last sequence point.
-static bool skip_damage(tl_block_reader *reader, tl_stream *stream, uint64_t stack_bytes) {
+static bool skip_damage(tl_block_reader *reader, tl_stream *stream) {
     uint64_t start = tl_stream_offset(stream);
     const uint8_t *found = NULL;
     block_frame frame;
@@ -199,7 +231,7 @@ static bool skip_damage(tl_block_reader *reader, tl_stream *stream, uint64_t sta
     uint64_t skipped = tl_stream_offset(stream) - start;
     reader->capture->damaged_bytes += skipped;
     if (found && reader->stacks.count &&
-        (reader->looks_ahead++ >= MOST_LOOKS_AHEAD || !stacks_survive(reader, stream, skipped, stack_bytes)))
+        (reader->looks_ahead++ >= MOST_LOOKS_AHEAD || !stacks_survive(reader, stream, skipped)))
         reader->stacks.count = 0;
     return found;
 }
@@ -218,42 +250,45 @@ static bool read_cut_block(tl_block_reader *reader, tl_stream *stream, const blo
     return true;
 }
 
+typedef enum {
+    GOES_ON,
+    HAS_ENDED,
+    IS_CUT_OFF,
+    IS_STOPPED
+} reading_state;
+
+static reading_state read_block(tl_block_reader *reader, tl_stream *stream) {
+    size_t available = tl_stream_fill(stream, LONGEST_OPENING);
+    if (available == 1 && *stream->at == TAG_NULL) return HAS_ENDED;
+    tl_cursor cursor = tl_cursor_of(stream->at, available);
+    block_frame frame;
+    bool framed = read_frame(&cursor, &frame);
+    if (!framed && cursor.failed) return IS_CUT_OFF;
+    if (framed) tl_stream_fill(stream, frame.opening_size + frame.size + LONGEST_CLOSING);
+    size_t start = framed ? find_contents(reader, stream, stream->at, &frame) : 0;
+    if (!start && framed && read_cut_block(reader, stream, &frame)) return IS_CUT_OFF;
+    if (!start) return skip_damage(reader, stream) ? GOES_ON : IS_CUT_OFF;
+    tl_whole_block block = whole_block(stream->at, start, &frame);
+    tl_block_result result = block.parse ? block.parse(reader, block.contents, false) : TL_BLOCK_DAMAGED;
+    if (!tl_account_for_block(reader, &block, result)) return IS_STOPPED;
+    stream->at += block.framed_size;
+    return GOES_ON;
+}
+
 static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
-    tl_capture *capture = reader->capture;
-    uint64_t stack_bytes = 0;
-    capture->cut_off = true;
-    while (tl_ok(reader->arena->diag)) {
-        size_t available = tl_stream_fill(stream, LONGEST_OPENING);
-        tl_cursor cursor = tl_cursor_of(stream->at, available);
-        block_frame frame;
-        if (available == 1 && *stream->at == TAG_NULL) {
-            capture->cut_off = false;
-            break;
-        }
-        bool framed = read_frame(&cursor, &frame);
-        if (!framed && cursor.failed) break;
-        if (framed) tl_stream_fill(stream, frame.opening_size + frame.size + LONGEST_CLOSING);
-        size_t start = framed ? find_contents(reader, stream, stream->at, &frame) : 0;
-        if (!start) {
-            if ((framed && read_cut_block(reader, stream, &frame)) ||
-                !skip_damage(reader, stream, stack_bytes))
-                break;
+    reading_state state = GOES_ON;
+    reader->stack_bytes = 0;
+    for (uint64_t pieces_from = 0; state == GOES_ON && tl_ok(reader->arena->diag);) {
+        bool reads_pieces = tl_stream_offset(stream) >= pieces_from && tl_can_read_pieces(reader, stream);
+        if (!reads_pieces) {
+            state = read_block(reader, stream);
             continue;
         }
-        tl_block_result result =
-            frame.parse ? frame.parse(reader, tl_cursor_of(stream->at + start, frame.size), false)
-                        : TL_BLOCK_DAMAGED;
-        if (result == TL_BLOCK_STOP) {
-            capture->cut_off = false;
-            return;
-        }
-        if (result == TL_BLOCK_READ) pass_to_tap(reader, kind_of(&frame), stream->at + start, frame.size);
-        if (result == TL_BLOCK_DAMAGED) capture->damaged_bytes += start + frame.size + 1;
-        if (frame.parse == tl_read_stack_block) stack_bytes += frame.size;
-        if (frame.parse == tl_read_sequence_point) stack_bytes = 0;
-        stream->at += start + frame.size + 1;
+        if (!tl_read_pieces(reader, stream)) state = IS_STOPPED;
+        pieces_from = tl_stream_offset(stream) + LEAST_BETWEEN_PIECES;
     }
-    stream->at = stream->end;
+    reader->capture->cut_off = state == GOES_ON || state == IS_CUT_OFF;
+    if (state != IS_STOPPED) stream->at = stream->end;
 }
 
 bool tl_read_framed_objects(tl_block_reader *reader, tl_stream *stream) {

@@ -35,6 +35,7 @@ bool tl_read_nettrace(tl_arena *arena, tl_stream *stream, const tl_nettrace_read
     *capture = (tl_capture){.name = tl_copy_string(arena, stream->name)};
     tl_block_reader reader = {
         .arena = arena, .scratch = tl_arena_new(arena->diag), .capture = capture, .readers = readers};
+    reader.batch.arena = &reader.scratch;
     for (size_t i = 0; i < TL_MOST_CONSUMERS; i++)
         if (readers->consumers[i].on_start)
             readers->consumers[i].on_start(readers->consumers[i].context, capture);

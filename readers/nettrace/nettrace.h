@@ -27,8 +27,30 @@ static inline tl_cursor tl_payload(const tl_event *event) {
 
 // Returning false stops the reading: as a failure if the diag has an error, otherwise as "enough".
 typedef bool (*tl_event_handler)(void *context, const tl_event *event);
-// For events that come by the million: consecutive ones of one type and capture thread, in one call.
-typedef bool (*tl_series_handler)(void *context, const tl_event *events, size_t count);
+
+// For events that come by the million: consecutive ones of one type, size and capture thread, in one call.
+typedef struct {
+    int64_t time;
+    uint64_t thread_id;
+    uint32_t stack_id; // The capture's own: see tl_stack_of_row().
+    uint32_t payload;  // Its offset in the block.
+} tl_event_row;
+
+typedef struct {
+    const tl_event_row *rows;
+    size_t count;
+    const uint8_t *block;
+    uint32_t size; // Of each payload.
+    uint32_t first_stack_id, stack_count;
+    const uint32_t *stacks;
+} tl_event_series;
+
+static inline uint32_t tl_stack_of_row(const tl_event_series *series, const tl_event_row *row) {
+    uint32_t position = row->stack_id - series->first_stack_id;
+    return position < series->stack_count ? series->stacks[position] : TL_NONE;
+}
+
+typedef bool (*tl_series_handler)(void *context, const tl_event_series *series);
 
 typedef struct {
     void *context;
@@ -67,7 +89,8 @@ typedef struct {
     uint32_t process_id;
     bool every_runtime;
     tl_block_tap tap;
-    bool is_endless; // A live session: memory must not grow, even if some lost events then go uncounted.
+    bool may_use_threads; // Handlers may then be called on any thread, though one at a time.
+    bool is_endless;      // A live session: memory must not grow, even if some lost events then go uncounted.
 } tl_nettrace_readers;
 
 // Fills `capture` (from `arena`) as it goes. A stream that is cut off or damaged after its header is read as

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t metadata_id, sequence_number, stack_id, size;
     uint64_t thread_id, capture_thread_id, timestamp;
     const uint8_t *payload, *activity;
-    bool continues; // It has the type and capture thread of the record before, and the next sequence number.
+    bool continues; // It is of the same series as the record before: see batch.h.
 } tl_record;
 
 typedef struct {
@@ -28,6 +28,7 @@ enum {
     TL_HAS_STACK = 8,
     TL_HAS_ACTIVITY = 16,
     TL_HAS_RELATED_ACTIVITY = 32,
+    TL_IS_SORTED = 64,
     TL_HAS_SIZE = 128,
 };
 
@@ -79,7 +80,8 @@ TL_HOT void tl_read_compressed_start(tl_cursor *cursor, uint8_t flags, tl_record
 
 TL_HOT void tl_read_compressed_record(tl_cursor *cursor, tl_record *record) {
     uint8_t flags = *cursor->at++;
-    record->continues = !(flags & (TL_HAS_METADATA_ID | TL_HAS_CAPTURE_THREAD));
+    record->continues =
+        !(flags & (TL_HAS_METADATA_ID | TL_HAS_CAPTURE_THREAD | TL_HAS_ACTIVITY | TL_HAS_SIZE));
     tl_read_compressed_start(cursor, flags, record);
     if (TL_UNLIKELY(flags & (TL_HAS_ACTIVITY | TL_HAS_RELATED_ACTIVITY | TL_HAS_SIZE))) {
         if (flags & TL_HAS_ACTIVITY) record->activity = tl_take(cursor, TL_GUID_SIZE);

@@ -43,10 +43,9 @@ static bool on_restart(void *context, const tl_event *event) {
 static bool note_throw_sites(tl_trace_reader *reader, const tl_event *event) {
     const uint32_t deepest_site = 4;
     tl_trace *trace = reader->trace;
-    tl_stack stack = tl_raw_stack(&trace->stacks, trace->samples ? TL_NONE : event->stack);
+    tl_packed_stack stack = tl_raw_stack(&trace->stacks, trace->samples ? TL_NONE : event->stack);
     for (uint32_t i = 0; i < TL_MIN(stack.depth, deepest_site); i++)
-        if (!tl_map_put(reader->arena, &trace->throw_sites, trace->stacks.addresses.items[stack.frames[i]],
-                        0))
+        if (!tl_map_put(reader->arena, &trace->throw_sites, tl_raw_address(&trace->stacks, stack, i), 0))
             return false;
     return true;
 }

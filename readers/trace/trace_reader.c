@@ -42,6 +42,7 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     if (!(details & TL_READ_LEAVES_ONLY))
         readers.consumers[2] = tl_request_consumer(arena, &reader.scratch, &trace->requests);
     for (size_t i = 3; others && i < TL_MOST_CONSUMERS; i++) readers.consumers[i] = others->consumers[i - 3];
+    readers.may_use_threads = others && others->may_use_threads;
     bool ok = tl_ok(arena->diag) && tl_read_nettrace(arena, stream, &readers, &trace->capture) &&
               (!gc || tl_finish_gc_log(gc, arena, &trace->gc));
     tl_raw_stacks_seal(&trace->stacks);
@@ -53,7 +54,7 @@ tl_trace *tl_read_trace(tl_arena *arena, tl_stream *stream, unsigned details,
     tl_finish_jobs(trace);
     tl_finish_allocations(&reader);
     TL_RELEASE(arena, &reader.loaded_names.entries);
-    tl_map_release(arena, &reader.loaded_names.by_hash);
+    tl_hash_index_release(arena, &reader.loaded_names.by_hash);
     tl_arena_free(&reader.scratch);
     return ok ? trace : NULL;
 }

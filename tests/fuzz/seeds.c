@@ -72,10 +72,10 @@ static bool on_event(void *context, const tl_event *event) {
         cutter->script = gather(cutter->arena, &cutter->bytes);
         put_number(cutter->script, cutter->capture.pointer_size == 4 ? SCRIPT_32_BIT : 0, 1);
     }
-    tl_stack stack = tl_raw_stack(&cutter->stacks, event->stack);
+    tl_packed_stack stack = tl_raw_stack(&cutter->stacks, event->stack);
     uint64_t addresses[DEEPEST_STACK];
     uint8_t depth = (uint8_t)TL_MIN(stack.depth, DEEPEST_STACK);
-    for (size_t i = 0; i < depth; i++) addresses[i] = cutter->stacks.addresses.items[stack.frames[i]];
+    for (size_t i = 0; i < depth; i++) addresses[i] = tl_raw_address(&cutter->stacks, stack, (uint32_t)i);
     script_add(cutter->script, (script_event){.provider = (uint8_t)type->provider,
                                               .id = (uint16_t)type->id,
                                               .version = (uint8_t)type->version,

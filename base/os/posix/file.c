@@ -89,6 +89,10 @@ int64_t tl_os_read(int descriptor, void *buffer, size_t size) {
     return count;
 }
 
+bool tl_os_seek_back(int descriptor, uint64_t size) {
+    return lseek(descriptor, -(off_t)size, SEEK_CUR) >= 0;
+}
+
 bool tl_os_wait_for_input(int descriptor, int milliseconds) {
     return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, milliseconds) > 0;
 }

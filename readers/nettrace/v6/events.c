@@ -56,16 +56,23 @@ static bool is_wanted(const tl_block_reader *blocks, tl_provider provider, uint3
     return readers->every_runtime || process_id == blocks->capture->process_id;
 }
 
-static bool continues_series(const tl_block_reader *blocks, const tl_event_series *series,
-                             const tl_event *event) {
-    if (!blocks->batch.count) return false;
-    const tl_event_series *last = &TL_LAST(&blocks->series);
-    return last->route == series->route && last->counter == series->counter &&
-           last->is_unwanted == series->is_unwanted &&
-           TL_LAST(&blocks->batch).sequence_number + 1 == event->sequence_number;
+static bool continues_series(const tl_event_batch *batch, const tl_decoded_series *series) {
+    if (!batch->series.count) return false;
+    const tl_decoded_series *last = &TL_LAST(&batch->series);
+    return last->route == series->route && last->counter == series->counter && last->size == series->size &&
+           last->process_id == series->process_id && last->is_unwanted == series->is_unwanted &&
+           last->sequence_number + (series->first - last->first) == series->sequence_number;
 }
 
-static tl_block_result add_event(tl_v6_reader *reader, const event_row *row) {
+static bool add_row(tl_event_batch *batch, const tl_decoded_series *series, tl_event_row row,
+                    tl_decoded_block *block) {
+    block->earliest = TL_MIN(block->earliest, row.time);
+    block->latest = TL_MAX(block->latest, row.time);
+    return (continues_series(batch, series) || TL_PUSH(batch->arena, &batch->series, *series)) &&
+           TL_PUSH(batch->arena, &batch->rows, row);
+}
+
+static tl_block_result add_event(tl_v6_reader *reader, const event_row *row, tl_decoded_block *block) {
     tl_block_reader *blocks = reader->blocks;
     const tl_record *record = &row->record;
     tl_event_route *route = route_of(reader, row);
@@ -75,35 +82,34 @@ static tl_block_result add_event(tl_v6_reader *reader, const event_row *row) {
     // After damage such an event is passed over, and so its sequence number counts it as lost.
     if (!route || !thread || !capturer)
         return blocks->capture->damaged_bytes ? TL_BLOCK_READ : TL_BLOCK_DAMAGED;
-    uint32_t stack = record->stack_id - blocks->first_stack_id;
-    tl_event event = {.type = &route->type,
-                      .payload = record->payload,
-                      .size = record->size,
-                      .stack = stack < blocks->stacks.count ? blocks->stacks.items[stack] : TL_NONE,
-                      .time = (int64_t)(record->timestamp - (uint64_t)blocks->start_ticks),
-                      .thread_id = thread->id,
-                      .capture_thread_id = capturer->id,
-                      .sequence_number = record->sequence_number,
-                      .process_id = thread->process_id};
-    tl_event_series series = {route, blocks->batch.count, record->capture_thread_id,
-                              !is_wanted(blocks, route->type.provider, thread->process_id)};
+    tl_decoded_series series = {.first = (uint32_t)blocks->batch.rows.count,
+                                .route = route,
+                                .counter = record->capture_thread_id,
+                                .capture_thread_id = capturer->id,
+                                .sequence_number = record->sequence_number,
+                                .size = record->size,
+                                .process_id = thread->process_id,
+                                .is_unwanted = !is_wanted(blocks, route->type.provider, thread->process_id)};
     if (series.is_unwanted && !blocks->readers->process_id &&
         !tl_map_put(blocks->arena, &blocks->capture->other_runtimes, thread->process_id, 0))
         return TL_BLOCK_STOP;
-    bool ok =
-        (continues_series(blocks, &series, &event) || TL_PUSH(&blocks->scratch, &blocks->series, series)) &&
-        TL_PUSH(&blocks->scratch, &blocks->batch, event);
-    return ok ? TL_BLOCK_READ : TL_BLOCK_STOP;
+    tl_event_row added = {(int64_t)(record->timestamp - (uint64_t)blocks->start_ticks), thread->id,
+                          record->stack_id, (uint32_t)(record->payload - block->contents.at)};
+    return add_row(&blocks->batch, &series, added, block) ? TL_BLOCK_READ : TL_BLOCK_STOP;
 }
 
 tl_block_result tl_read_v6_events(tl_v6_reader *reader, tl_cursor block, bool cut) {
     tl_record_block rows = tl_open_records(block);
-    reader->blocks->batch.count = reader->blocks->series.count = 0;
+    tl_event_batch *batch = &reader->blocks->batch;
+    tl_decoded_block decoded = {.contents = block, .earliest = INT64_MAX, .latest = INT64_MIN};
+    batch->rows.count = batch->series.count = 0;
     for (event_row row = {0}; tl_left(&rows.cursor);) {
         (rows.compressed ? read_compressed_row : read_plain_row)(&rows.cursor, &row);
         row.record.payload = tl_take(&rows.cursor, row.record.size);
-        tl_block_result result = rows.cursor.failed ? TL_BLOCK_READ : add_event(reader, &row);
+        tl_block_result result = rows.cursor.failed ? TL_BLOCK_READ : add_event(reader, &row, &decoded);
         if (result != TL_BLOCK_READ) return result;
     }
-    return rows.cursor.failed && !cut ? TL_BLOCK_DAMAGED : tl_deliver_batch(reader->blocks, block);
+    decoded.series_end = batch->series.count;
+    decoded.row_end = batch->rows.count;
+    return rows.cursor.failed && !cut ? TL_BLOCK_DAMAGED : tl_deliver_events(reader->blocks, batch, &decoded);
 }

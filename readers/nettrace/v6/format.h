@@ -7,8 +7,7 @@ enum {
     TL_NETTRACE_VERSION = 6,
     TL_BLOCK_KIND_SHIFT = 24, // A block opens with 32 bits: its size below, its kind above.
     TL_EVENT_BLOCK_HEADER_SIZE = 20,
-    TL_HAS_LABELS = 16, // In a compressed event header.
-    TL_IS_SORTED = 64,
+    TL_HAS_LABELS = 16,    // In a compressed event header.
     TL_FORGET_THREADS = 1, // In a sequence point.
     TL_FORGET_METADATA = 2,
 };

@@ -1,0 +1,19 @@
+// Sorts by a 64-bit key without comparing, which is several times as fast as qsort from a thousand items on.
+#pragma once
+
+#include "base/array.h"
+
+typedef struct {
+    uint64_t key;
+    uint32_t index;
+} tl_keyed;
+
+// Items with equal keys keep their order. False when there is no memory.
+bool tl_sort_by_key(tl_arena *scratch, tl_keyed *items, size_t count);
+
+// Where the run of items with the key of the one at `first` ends.
+static inline size_t tl_end_of_key(const tl_keyed *items, size_t count, size_t first) {
+    size_t end = first + 1;
+    while (end < count && items[end].key == items[first].key) end++;
+    return end;
+}

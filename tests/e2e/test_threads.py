@@ -1,0 +1,138 @@
+"""Any number of threads gives the same bytes, on traces large enough to be shared among them.
+
+A pipe is read block by block on one thread, so it shows what the threads must arrive at.
+"""
+
+import random
+import struct
+from collections import Counter
+
+import pytest
+
+from support.profiles import column
+from support.trace_writer import SAMPLER, START_TICKS, TraceWriter, varint
+
+THREADS, TICKS, METHODS, TICKS_PER_WINDOW = 40, 350, 300, 25
+CODE, METHOD_SIZE, NS_PER_MS = 0x10000, 0x1000, 10**6
+
+
+class BusyTrace(TraceWriter):
+    """Every thread gets a new stack at each tick, with the root of its last. 2 MB, in full blocks."""
+
+    def __init__(self, seed):
+        super().__init__(compressed=True, process_id=100 + seed, started=seed)
+        self.self_ticks, self.total_ticks, self.total_samples = Counter(), Counter(), Counter()
+        self._chance = random.Random(seed)
+        self._stacks = [[0] for _ in range(THREADS)]
+        for method in range(METHODS):
+            self.method(0, CODE + method * METHOD_SIZE, METHOD_SIZE, f"App.M{method}")
+        self.event(0, 0, provider=SAMPLER, thread=2, payload=struct.pack("<I", 1))
+        self._sampler = self._types[SAMPLER, 0, 0, "", bytes(4)]
+        for tick in range(TICKS):
+            self._tick(tick)
+
+    def _next_addresses(self, stack):
+        del stack[max(1, len(stack) - self._chance.randint(1, 6)) :]
+        while len(stack) < 12 or (len(stack) < 40 and self._chance.random() < 0.7):
+            stack.append(self._chance.randrange(METHODS))
+        calls = [CODE + method * METHOD_SIZE + 1 + method % 7 for method in stack[:-1]]
+        return [CODE + stack[-1] * METHOD_SIZE + self._chance.randrange(4000), *reversed(calls)]
+
+    def _tick(self, tick):
+        first = self._stack_count + 1
+        stacks = [self._next_addresses(stack) for stack in self._stacks]
+        packed = (struct.pack(f"<I{len(stack)}Q", 8 * len(stack), *stack) for stack in stacks)
+        self._block("StackBlock", struct.pack("<2I", first, THREADS) + b"".join(packed))
+        self._stack_count += THREADS
+        time, managed = START_TICKS + (tick + 1) * NS_PER_MS, struct.pack("<I", 2)
+        numbers = (self._sampler, tick * THREADS, 9, 0, 1000, first, time, 4)
+        records = b"\x8f" + b"".join(map(varint, numbers)) + managed
+        for i in range(1, THREADS):
+            records += b"\x0c" + varint(1000 + i) + varint(first + i) + varint(200) + managed
+        self._block("EventBlock", struct.pack("<2H2Q", 20, 1, time, time) + records)
+        self.self_ticks.update(f"App.M{stack[-1]}" for stack in self._stacks)
+        self.total_samples.update(f"App.M{each}" for stack in self._stacks for each in set(stack))
+        self.total_ticks.update({f"App.M{each}" for stack in self._stacks for each in stack})
+        if (tick + 1) % TICKS_PER_WINDOW == 0:
+            self.sequence_point(tick + 1.5)
+
+
+@pytest.fixture(scope="module")
+def traces(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("threads")
+    written = [BusyTrace(seed) for seed in range(3)]
+    return [(trace, trace.save(folder / f"{i}.nettrace")) for i, trace in enumerate(written)]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_totals_are_those_that_were_written(tracelift, traces, threads):
+    trace, path = traces[0]
+    assert path.stat().st_size > 2 << 20
+    top = tracelift.json("top", path, "-n", 0, "--threads", threads)
+    rows = {row["name"]: row for row in top["functions"]}
+    assert {name: row["self"] for name, row in rows.items()} == trace.self_ticks
+    assert {name: row["total"] for name, row in rows.items()} == trace.total_samples
+    shares = {name: round(row["total_share"] * TICKS) for name, row in rows.items()}
+    assert shares == trace.total_ticks
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_several_files_add_up(tracelift, traces, threads):
+    paths = [path for _, path in traces]
+    expected = sum((trace.self_ticks for trace, _ in traces), Counter())
+    for inputs in (paths, [paths[0].parent]):
+        top = tracelift.json("top", *inputs, "-n", 0, "--threads", threads)
+        assert column(top, "self") == expected
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "top --by thread --metric wall",
+        "tree --min-share 0.1%",
+        "explain --json",
+        "convert -o - --format speedscope",
+        "convert -o - --format pprof",
+        "convert -o - --format folded",
+        "report -o -",
+    ],
+)
+def test_outputs_do_not_depend_on_the_threads(tracelift, traces, command):
+    name, *options = command.split()
+    one, several = (tracelift(name, traces[0][1], *options, "--threads", n) for n in (1, 3))
+    assert (one.stdout_bytes, one.stderr) == (several.stdout_bytes, several.stderr)
+
+
+def damage(data, seed):
+    chance = random.Random(seed)
+    at = chance.randrange(100_000, len(data) - 1_200_000)
+    size = chance.choice([1, 3, 200, 20_000])
+    replacement = [b"", bytes(size), chance.randbytes(size), chance.randbytes(size + 2)][seed % 4]
+    return (data[:at] + replacement + data[at + size :])[: -chance.choice([1, 5000])]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_damage_costs_the_same_as_in_a_pipe(tracelift, traces, tmp_path, seed):
+    path = tmp_path / "standard input"
+    path.write_bytes(damage(traces[0][1].read_bytes(), seed))
+    piped = tracelift("top", "-", "--json", "-n", 0, stdin=path)
+    assert "CUT_OFF" in piped.stdout
+    for threads in (1, 3):
+        read = tracelift("top", path.name, "--json", "-n", 0, "--threads", threads, cwd=tmp_path)
+        assert read.stdout == piped.stdout
+
+
+def test_an_unreadable_file_among_others_is_reported_in_its_turn(tracelift, traces, tmp_path):
+    broken = tmp_path / "broken.nettrace"
+    broken.write_bytes(b"Nettrace" + bytes([1]) * 2_000_000)
+    results = [
+        tracelift("top", traces[0][1], broken, traces[1][1], "--threads", threads, status=None)
+        for threads in (1, 3)
+    ]
+    assert "broken.nettrace is damaged in its nettrace header" in results[0].stderr
+    assert (results[0].status, results[0].stderr) == (results[1].status, results[1].stderr)
+
+
+def test_a_thread_id_is_not_taken_for_a_count(tracelift, traces):
+    result = tracelift("top", traces[0][1], "--threads", 4711, status=2)
+    assert "--threads can be at most 64" in result.stderr
