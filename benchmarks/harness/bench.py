@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from devkit import dotnet
-from harness.measure import Command, Measurement, measure
+from harness.measure import Command, Measurement, measure, measure_in_turns
 from harness.traces import MEGABYTE, WORKLOADS, recorded_trace
 
 
@@ -68,10 +68,25 @@ class Bench:
         print(f"measuring {label}", file=sys.stderr)
         command = Command(words, {**self.sdk.env, **(env or {})}, output, before, status)
         result = measure(command, self.scratch / f"run-{len(self._measured)}.stdout", repeat)
+        self._add_row(label, result)
+        return result
+
+    def measure_in_turns(
+        self, subject: str, commands: Mapping[str, Command], rounds: int
+    ) -> dict[str, Measurement]:
+        """For quick commands whose ratios matter. Each gets a row in the table."""
+        print(f"measuring {subject}", file=sys.stderr)
+        stdout = self.scratch / f"run-{len(self._measured)}.stdout"
+        measured = measure_in_turns(list(commands.values()), stdout, rounds)
+        results = dict(zip(commands, measured, strict=True))
+        for label, result in results.items():
+            self._add_row(f"{subject}: {label}", result)
+        return results
+
+    def _add_row(self, label: str, result: Measurement) -> None:
         times = [seconds(result.wall), seconds(result.cpu)]
         sizes = [size(result.peak_bytes), size(result.output_bytes)]
         self._measured.append([label, *times, *sizes, str(result.runs)])
-        return result
 
     def measure_floor(self, label: str, file: Path) -> Measurement:
         """Merely reading the file, and unpacking it if it is packed."""

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # A command that is quicker than this is run again and again, for about this long in all.
@@ -60,6 +60,21 @@ def _size(path: Path) -> int:
     if path.is_dir():
         return sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
     return path.stat().st_size
+
+
+def measure_in_turns(commands: Sequence[Command], stdout: Path, rounds: int) -> list[Measurement]:
+    """Runs each once a round, so that a change in the machine's speed affects them alike."""
+    firsts = [measure(command, stdout, repeat=False) for command in commands]
+    runs = [[_run(command, stdout) for command in commands] for _ in range(rounds)]
+    return [
+        replace(
+            first,
+            wall=statistics.median(wall for wall, _ in times),
+            cpu=statistics.median(cpu for _, cpu in times),
+            runs=rounds,
+        )
+        for first, times in zip(firsts, zip(*runs, strict=True), strict=True)
+    ]
 
 
 def measure(command: Command, stdout: Path, repeat: bool = True) -> Measurement:

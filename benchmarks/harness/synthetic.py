@@ -16,7 +16,7 @@ SHALLOWEST, DEEPEST, MOST_RETURNS = 20, 60, 12
 TICK_NS, SAMPLE_NS, TICKS_PER_WINDOW = 1_000_000, 500, 20
 CODE_START, METHOD_SIZE, MODULE_ID = 0x7F00_0000_0000, 0x200, 0x7E00_0000_0000
 SAMPLER_THREAD, FIRST_THREAD, MANAGED = 99, 1000, 2
-TICKS = {"large": 700, "small": 70, "huge": 7000}
+TICKS = {"large": 700, "small": 70}
 
 RUNDOWN = "Microsoft-Windows-DotNETRuntimeRundown"
 # Provider, event id and version.
@@ -135,6 +135,6 @@ def _write(path: Path, ticks: int) -> None:
 
 
 def varied_trace(size: str) -> Path:
-    """`size` is "large" (about 47 MB), "small" for a tenth of that, or "huge" for ten times."""
+    """`size` is "large" (48 MB), or "small" for a tenth of that."""
     path = CACHE / "benchmarks" / f"varied-{size}.nettrace"
     return cached_file(path, lambda output: _write(output, TICKS[size]))

@@ -12,7 +12,7 @@ from devkit.cache import CACHE, ROOT, cached_file
 
 WORKLOADS = ROOT / "benchmarks/workloads"
 MEGABYTE = 1_000_000
-LARGE_BYTES = {"busy": 200 * MEGABYTE, "idle": 120 * MEGABYTE}
+LARGE_BYTES = {"busy": 200 * MEGABYTE, "idle": 42 * MEGABYTE}
 # The names of methods follow the samples once the session is told to stop.
 RUNDOWN_BYTES = 250_000
 

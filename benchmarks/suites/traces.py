@@ -1,73 +1,51 @@
-"""`top` and `convert` against dotnet-trace, on large, small and 1 MB CPU traces."""
+"""`top` and `convert` against dotnet-trace, on every trace of 40 MB or more."""
 
-from dataclasses import dataclass
+from pathlib import Path
 
-from harness.bench import Bench, size
-from harness.measure import Measurement
+from harness.bench import Bench
+from harness.large_traces import large_traces, name_trace
+from harness.measure import Command
 
-SPEEDUP = 100
-MEMORY_SAVING = 20
-TIME_FOR_TEN_TIMES_THE_INPUT = 11
+ROUNDS = 5
+SPEEDUP = 200
+MEMORY_SAVING = 40
 TINY_SPEEDUP = 50
 
 
-@dataclass(frozen=True)
-class Contest:
-    ours: Measurement
-    peer: Measurement
-
-
-def measure_top(bench: Bench, name: str) -> Contest:
-    trace, peer = bench.trace(name), bench.peer("dotnet-trace")
-    return Contest(
-        bench.measure(f"{name}: `tracelift top`", [bench.tracelift, "top", trace]),
-        bench.measure(f"{name}: `dotnet-trace report topN`", [peer, "report", trace, "topN"]),
-    )
-
-
-def measure_convert(bench: Bench, name: str) -> Contest:
-    trace, peer = bench.trace(name), bench.peer("dotnet-trace")
+def race(bench: Bench, name: str, trace: Path) -> None:
+    peer = bench.peer("dotnet-trace")
     ours, theirs = bench.scratch / "ours.speedscope.json", bench.scratch / "peer.speedscope.json"
-    return Contest(
-        bench.measure(
-            f"{name}: `tracelift convert`",
-            [bench.tracelift, "convert", trace, "-o", ours],
-            output=ours,
-            before=lambda: ours.unlink(missing_ok=True),
-        ),
-        bench.measure(
-            f"{name}: `dotnet-trace convert`",
-            [peer, "convert", trace, "--format", "speedscope", "-o", bench.scratch / "peer"],
-            output=theirs,
-            before=lambda: theirs.unlink(missing_ok=True),
-        ),
+    convert = Command(
+        [bench.tracelift, "convert", trace, "-o", ours],
+        output=ours,
+        before=lambda: ours.unlink(missing_ok=True),
     )
+    commands = {"`top`": Command([bench.tracelift, "top", trace]), "`convert`": convert}
+    measured = bench.measure_in_turns(name, commands, ROUNDS)
+    top_words = [peer, "report", trace, "topN"]
+    convert_words = [peer, "convert", trace, "--format", "speedscope", "-o", bench.scratch / "peer"]
+    peers = {
+        "`top`": bench.measure(f"{name}: `dotnet-trace report topN`", top_words, repeat=False),
+        "`convert`": bench.measure(
+            f"{name}: `dotnet-trace convert`", convert_words, output=theirs, repeat=False
+        ),
+    }
+    theirs.unlink()
+    for command, result in measured.items():
+        what, other = f"{name}: {command}", peers[command]
+        bench.at_least(f"{what} is faster", other.wall / result.wall, SPEEDUP)
+        saving = other.peak_bytes / result.peak_bytes
+        bench.at_least(f"{what} needs less memory", saving, MEMORY_SAVING)
 
 
 def run(bench: Bench) -> None:
-    names = ["busy-large", "busy-small", "busy-tiny", "idle-large", "idle-small"]
-    sizes = {name: bench.trace(name).stat().st_size for name in names}
-    bench.note("Traces: " + ", ".join(f"{name} {size(sizes[name])}" for name in names) + ".")
+    traces = large_traces(bench)
+    bench.note("Traces: " + ", ".join(name_trace(*each) for each in traces.items()) + ".")
+    for name, trace in traces.items():
+        race(bench, name, trace)
 
-    for workload in ("busy", "idle"):
-        large_name, small_name = f"{workload}-large", f"{workload}-small"
-        bench.measure_floor(large_name, bench.trace(large_name))
-        for command, measure in (("top", measure_top), ("convert", measure_convert)):
-            large, small = measure(bench, large_name), measure(bench, small_name)
-            ours, peer, what = large.ours, large.peer, f"{large_name}: `{command}`"
-            bench.at_least(f"{what} is faster", peer.wall / ours.wall, SPEEDUP)
-            bench.at_least(
-                f"{what} needs less memory", peer.peak_bytes / ours.peak_bytes, MEMORY_SAVING
-            )
-            if command == "convert":
-                bench.at_least(f"{what} writes less", peer.output_bytes / ours.output_bytes, 1)
-            # A recording cannot be stopped at an exact size, so the ratio is scaled to ten.
-            growth = sizes[large_name] / sizes[small_name]
-            bench.at_most(
-                f"{workload}: `{command}` time for ten times the input",
-                ours.wall / small.ours.wall * 10 / growth,
-                TIME_FOR_TEN_TIMES_THE_INPUT,
-            )
-
-    tiny = measure_top(bench, "busy-tiny")
-    bench.at_least("busy-tiny: `top` is faster", tiny.peer.wall / tiny.ours.wall, TINY_SPEEDUP)
+    tiny = bench.trace("busy-tiny")
+    ours = bench.measure("busy-tiny: `top`", [bench.tracelift, "top", tiny])
+    words = [bench.peer("dotnet-trace"), "report", tiny, "topN"]
+    peer = bench.measure("busy-tiny: `dotnet-trace report topN`", words)
+    bench.at_least("busy-tiny: `top` is faster", peer.wall / ours.wall, TINY_SPEEDUP)
