@@ -5,7 +5,8 @@
 enum {
     DIGIT_BITS = 11,
     DIGITS = 1 << DIGIT_BITS,
-    FEW = 32
+    FEW = 16,
+    MANY = 512 // From here on, counting digits is quicker than merging.
 };
 
 static void sort_few(tl_keyed *items, size_t count) {
@@ -15,6 +16,29 @@ static void sort_few(tl_keyed *items, size_t count) {
         for (; place && items[place - 1].key > item.key; place--) items[place] = items[place - 1];
         items[place] = item;
     }
+}
+
+static void merge(const tl_keyed *from, tl_keyed *to, size_t middle, size_t count) {
+    size_t left = 0, right = middle;
+    while (left < middle && right < count) {
+        bool takes_right = from[right].key < from[left].key;
+        *to++ = from[takes_right ? right : left];
+        right += takes_right;
+        left += !takes_right;
+    }
+    memcpy(to, from + (left < middle ? left : right), (middle - left + count - right) * sizeof *to);
+}
+
+static void sort_by_merging(tl_keyed *items, size_t count) {
+    tl_keyed spare[MANY], *from = items, *to = spare;
+    for (size_t first = 0; first < count; first += FEW) sort_few(items + first, TL_MIN(count - first, FEW));
+    for (size_t run = FEW; run < count; run *= 2) {
+        for (size_t first = 0; first < count; first += 2 * run)
+            merge(from + first, to + first, TL_MIN(count - first, run), TL_MIN(count - first, 2 * run));
+        to = from;
+        from = from == items ? spare : items;
+    }
+    if (from != items) memcpy(items, from, count * sizeof *items);
 }
 
 static void sort_by_digit(const tl_keyed *from, tl_keyed *to, size_t count, unsigned shift) {
@@ -28,9 +52,13 @@ static void sort_by_digit(const tl_keyed *from, tl_keyed *to, size_t count, unsi
 }
 
 bool tl_sort_by_key(tl_arena *scratch, tl_keyed *items, size_t count) {
-    if (count <= FEW) return sort_few(items, count), true;
     uint64_t differing = 0; // The bits that need sorting by.
     for (size_t i = 1; i < count; i++) differing |= items[i].key ^ items[0].key;
+    if (!differing) return true;
+    if (count <= MANY) {
+        sort_by_merging(items, count);
+        return true;
+    }
     tl_keyed *spare = tl_block_resize(scratch, NULL, count, sizeof *spare), *from = items, *to = spare;
     if (!spare) return false;
     while (differing) {

@@ -1,4 +1,4 @@
-// Sorts by a 64-bit key without comparing, which is several times as fast as qsort from a thousand items on.
+// Sorts by a 64-bit key, several times as fast as qsort.
 #pragma once
 
 #include "base/array.h"

@@ -80,7 +80,9 @@ static void a_stack_deeper_than_the_budget_is_cut_and_keeps_its_weight(void) {
     tl_profile_add_stack(&profile, TL_NEW(test_arena(), uint32_t, 5000), 5000);
     const int64_t weight = 7;
     tl_flame_tree tree;
-    CU_ASSERT_FATAL(tl_build_flame_tree(test_arena(), &profile, &weight, 100, &tree));
+    tl_flame_stacks sorted;
+    CU_ASSERT_FATAL(tl_sort_flame_stacks(test_arena(), &profile, &weight, &sorted));
+    CU_ASSERT_FATAL(tl_build_flame_tree(test_arena(), &sorted, 100, &tree));
     CU_ASSERT_EQUAL(tree.nodes.count, 101);
     CU_ASSERT_EQUAL(tl_pruned_frames(&profile, &tree, 0), 4900);
     CU_ASSERT_EQUAL(tl_pruned_weight(&profile, &tree, &weight), weight);

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const tl_profile *profile;
     int64_t from, to;
-    const int64_t *stack_weights;
+    tl_flame_stacks stacks;
     thread_weight *threads; // The heaviest first.
     uint32_t *thread_ranks;
     size_t busy_threads;
@@ -128,7 +128,7 @@ static bool digest_with(tl_arena *arena, const digester *self, detail level, siz
     digest->merged_threads = self->busy_threads - kept;
     for (size_t i = 0; i < kept; i++)
         if (!TL_PUSH(arena, &digest->threads, self->threads[i].thread)) return false;
-    return tl_build_page_tree(arena, self->profile, self->stack_weights, level.nodes, &digest->tree) &&
+    return tl_page_tree_of(arena, &self->stacks, level.nodes, &digest->tree) &&
            fill_cells(arena, self, most_cells, digest);
 }
 
@@ -137,8 +137,10 @@ bool tl_digest_profile(tl_arena *arena, const tl_profile *profile, int64_t from,
     const int64_t latest = INT64_MAX / 16;
     digester self = {.profile = profile, .from = TL_MIN(TL_MAX(from, 0), latest)};
     self.to = TL_MIN(TL_MAX(to, self.from), latest);
-    self.stack_weights = tl_flame_weights(arena, profile);
-    if (!self.stack_weights || !rank_threads(arena, &self)) return false;
+    const int64_t *weights = tl_flame_weights(arena, profile);
+    if (!weights || !tl_sort_flame_stacks(arena, profile, weights, &self.stacks) ||
+        !rank_threads(arena, &self))
+        return false;
     for (size_t i = 0;; i++) {
         size_t limit = i + 1 < TL_COUNT_OF(details) ? most_cells : SIZE_MAX;
         if (!digest_with(arena, &self, details[i], limit, digest)) return false;

@@ -137,7 +137,9 @@ static void write_footing(const picture *self, const int64_t *weights, size_t he
 
 static bool write_picture(picture *self) {
     const int64_t *weights = tl_flame_weights(self->arena, self->profile);
-    if (!weights || !tl_build_flame_tree(self->arena, self->profile, weights, MOST_FRAMES, &self->tree))
+    tl_flame_stacks sorted;
+    if (!weights || !tl_sort_flame_stacks(self->arena, self->profile, weights, &sorted) ||
+        !tl_build_flame_tree(self->arena, &sorted, MOST_FRAMES, &self->tree))
         return false;
     self->total = self->tree.nodes.items[0].weight;
     size_t height = TOP + ((size_t)TL_LAST(&self->tree.nodes).depth + 1) * ROW_HEIGHT + BOTTOM;

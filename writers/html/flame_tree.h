@@ -24,9 +24,21 @@ static inline bool tl_is_mostly_inlined(const tl_flame_node *node) {
 
 // The weight of each stack. NULL when there is no memory.
 int64_t *tl_flame_weights(tl_arena *arena, const tl_profile *profile);
-// Prunes nothing if the whole tree has at most `most_nodes`. Stacks that weigh nothing are left out.
-bool tl_build_flame_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
-                         size_t most_nodes, tl_flame_tree *tree);
+
+// The stacks that weigh something, sorted from the root. Several trees can be built from them.
+typedef struct {
+    const tl_profile *profile;
+    const int64_t *weights; // By stack. The rest is in sorted order.
+    tl_u32_array stacks;
+    uint32_t *depths, *common;
+    int64_t *weight_before; // With one more, for the whole.
+} tl_flame_stacks;
+
+bool tl_sort_flame_stacks(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
+                          tl_flame_stacks *sorted);
+// Prunes nothing if the whole tree has at most `most_nodes`.
+bool tl_build_flame_tree(tl_arena *arena, const tl_flame_stacks *sorted, size_t most_nodes,
+                         tl_flame_tree *tree);
 
 // How many of the stack's innermost frames were pruned.
 static inline uint32_t tl_pruned_frames(const tl_profile *profile, const tl_flame_tree *tree,

@@ -1,6 +1,5 @@
 #include "writers/html/page_tree.h"
 
-#include "writers/html/flame_tree.h"
 #include "writers/html/names.h"
 
 // The functions of the nodes that stand for pruned frames.
@@ -11,8 +10,9 @@ typedef struct {
     tl_arena *arena;
     const tl_profile *profile;
     tl_page_tree *tree;
-    tl_map added;  // The nodes below those that were kept, by parent and function.
-    bool *is_own;  // Per function.
+    tl_map added; // The nodes below those that were kept, by parent and function.
+    bool *is_own; // Per function.
+    bool has_own_code;
     bool has_gaps; // In the stack at hand.
 } pruner;
 
@@ -33,6 +33,7 @@ static uint32_t function_at(const pruner *self, tl_stack stack, uint32_t positio
 
 // The position of the innermost own frame from `first` on, or `end` if there is none before that.
 static uint32_t find_own_frame(const pruner *self, tl_stack stack, uint32_t first, uint32_t end) {
+    if (!self->has_own_code) return end;
     while (first < end && !self->is_own[function_at(self, stack, first)]) first++;
     return first;
 }
@@ -69,20 +70,28 @@ static bool shorten_stacks(pruner *self, const tl_flame_tree *kept, const int64_
     return true;
 }
 
-bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
-                        size_t most_nodes, tl_page_tree *tree) {
+bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, size_t most_nodes, tl_page_tree *tree) {
+    const tl_profile *profile = sorted->profile;
     tl_flame_tree kept;
     pruner self = {arena, profile, tree, .is_own = TL_NEW(arena, bool, profile->functions.count)};
-    if (!self.is_own || !tl_build_flame_tree(arena, profile, stack_weights, most_nodes, &kept)) return false;
+    if (!self.is_own || !tl_build_flame_tree(arena, sorted, most_nodes, &kept)) return false;
     for (size_t i = 0; i < profile->functions.count; i++)
-        self.is_own[i] = tl_shown_category(&profile->functions.items[i]) == TL_CATEGORY_OWN;
+        self.has_own_code |= self.is_own[i] =
+            tl_shown_category(&profile->functions.items[i]) == TL_CATEGORY_OWN;
     *tree = (tl_page_tree){.stack_nodes = kept.stack_nodes};
     TL_EACH(const tl_flame_node, node, &kept.nodes) {
         if (!TL_PUSH(arena, &tree->nodes,
                      (tl_page_node){node->parent, node->function, tl_is_mostly_inlined(node)}))
             return false;
     }
-    return shorten_stacks(&self, &kept, stack_weights);
+    return shorten_stacks(&self, &kept, sorted->weights);
+}
+
+bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
+                        size_t most_nodes, tl_page_tree *tree) {
+    tl_flame_stacks sorted;
+    return tl_sort_flame_stacks(arena, profile, stack_weights, &sorted) &&
+           tl_page_tree_of(arena, &sorted, most_nodes, tree);
 }
 
 static uint32_t page_function_of(tl_page *page, const tl_profile *profile, uint32_t function) {

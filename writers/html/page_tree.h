@@ -3,6 +3,7 @@
 // "[pruned]" frames for the gaps. So self weights stay exact, also when only own code is shown.
 #pragma once
 
+#include "writers/html/flame_tree.h"
 #include "writers/html/page.h"
 
 typedef struct {
@@ -19,5 +20,7 @@ typedef struct {
 
 bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
                         size_t most_nodes, tl_page_tree *tree);
+// The same, for trying several sizes.
+bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, size_t most_nodes, tl_page_tree *tree);
 // The member `tree`.
 void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tree *tree);

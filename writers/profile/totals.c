@@ -1,5 +1,7 @@
 #include "writers/profile/totals.h"
 
+#include "model/stack_order.h"
+
 static bool add_thread_totals(tl_arena *arena, const tl_export *export, const tl_export_thread *thread,
                               bool by_label, tl_stack_totals *totals) {
     const tl_profile *profile = export->profile;
@@ -35,97 +37,89 @@ int tl_compare_stack_names(const tl_export *export, uint32_t left, uint32_t righ
     return TL_COMPARE(a.depth, b.depth);
 }
 
-static int compare_rows(const tl_export *export, const tl_stack_total *a, const tl_stack_total *b) {
-    int order = tl_compare_stack_names(export, a->stack, b->stack);
-    if (order || a->label == b->label) return order;
-    if (a->label == TL_NONE || b->label == TL_NONE) return a->label == TL_NONE ? -1 : 1;
-    const tl_intern_table *labels = &export->profile->labels;
-    return strcmp(tl_interned_string(labels, a->label), tl_interned_string(labels, b->label));
+// qsort passes no context, so each row brings its label's text along.
+typedef struct {
+    const char *label; // NULL for none.
+    uint32_t row;
+} labelled_row;
+
+static int compare_labels(const char *a, const char *b) {
+    if (a == b) return 0;
+    return a && b ? strcmp(a, b) : a ? 1 : -1;
 }
 
-// qsort passes no context, so each row brings it along.
-typedef struct {
-    const tl_export *export;
-    const tl_stack_total *row;
-    uint64_t key; // The next few functions from the root.
-} sortable_row;
-
-static int compare_sortable(const void *left, const void *right) {
-    const sortable_row *a = left, *b = right;
-    int order = compare_rows(a->export, a->row, b->row);
+static int compare_labelled(const void *left, const void *right) {
+    const labelled_row *a = left, *b = right;
+    int order = compare_labels(a->label, b->label);
     return order ? order : TL_COMPARE(a->row, b->row);
 }
 
-static int compare_keys(const void *left, const void *right) {
-    return TL_COMPARE(((const sortable_row *)left)->key, ((const sortable_row *)right)->key);
-}
-
-// Rows whose stacks are the same for `depth` functions from the root.
 typedef struct {
-    sortable_row *rows;
-    size_t count, depth;
-} row_group;
+    tl_arena *scratch;
+    const tl_profile *profile;
+    tl_stack_totals all;
+    tl_stack_order order;
+    TL_ARRAY(labelled_row) alike;
+} row_merger;
 
-// Packs `levels` functions, numbered from 1, into each key. Returns false if every stack has ended.
-static bool load_keys(const tl_export *export, row_group group, unsigned bits, size_t levels) {
-    bool any = false;
-    for (size_t i = 0; i < group.count; i++) {
-        if (i + TL_PREFETCH_STEPS < group.count)
-            tl_prefetch_stack(export->profile, group.rows[i + TL_PREFETCH_STEPS].row->stack);
-        tl_stack stack = tl_profile_stack(export->profile, group.rows[i].row->stack);
-        uint64_t key = 0;
-        for (size_t level = group.depth; level < group.depth + levels; level++)
-            key = key << bits |
-                  (level < stack.depth ? export->function_of_frame[stack.frames[stack.depth - 1 - level]] + 1
-                                       : 0);
-        group.rows[i].key = key;
-        any |= key != 0;
-    }
-    return any;
+static const tl_stack_total *row_at(const row_merger *self, size_t position) {
+    return &self->all.rows.items[self->order.items[position].index];
 }
 
-// Sorts in rounds, on keys that each pack a few frames. That reads each stack once a round; comparing whole
-// stacks would read two for every comparison.
-static bool sort_rows(tl_arena *arena, const tl_export *export, sortable_row *rows, size_t count) {
-    unsigned bits = 1;
-    while (export->functions.count >> bits) bits++;
-    size_t levels = 64 / bits;
-    TL_ARRAY(row_group) pending = {0};
-    if (!TL_PUSH(arena, &pending, (row_group){rows, count, 0})) return false;
-    while (pending.count) {
-        row_group group = pending.items[--pending.count];
-        bool by_key = load_keys(export, group, bits, levels);
-        tl_sort(group.rows, group.count, sizeof *rows, by_key ? compare_keys : compare_sortable);
-        for (size_t first = 0, end = 1; by_key && first < group.count; first = end++) {
-            while (end < group.count && group.rows[end].key == group.rows[first].key) end++;
-            if (end - first > 1 &&
-                !TL_PUSH(arena, &pending, (row_group){group.rows + first, end - first, group.depth + levels}))
-                return false;
+// A stack comes after the shorter ones that it begins with, so what it has in common tells if it is the same.
+static bool repeats_stack(const row_merger *self, size_t position) {
+    return self->order.common[position] ==
+           tl_profile_stack(self->profile, row_at(self, position)->stack).depth;
+}
+
+// Adds up rows whose stacks read the same, into one for each label. `totals` has room for them.
+static bool merge_alike(row_merger *self, size_t first, size_t end, tl_stack_totals *totals) {
+    self->alike.count = 0;
+    for (size_t i = first; i < end; i++) {
+        uint32_t label = row_at(self, i)->label;
+        labelled_row row = {label == TL_NONE ? NULL : tl_interned_string(&self->profile->labels, label),
+                            self->order.items[i].index};
+        if (!TL_PUSH(self->scratch, &self->alike, row)) return false;
+    }
+    TL_SORT(&self->alike, compare_labelled);
+    TL_EACH(const labelled_row, each, &self->alike) {
+        const tl_stack_total *row = &self->all.rows.items[each->row];
+        if (each == self->alike.items || compare_labels(each[-1].label, each->label) != 0) {
+            totals->rows.items[totals->rows.count++] = *row;
+            continue;
         }
+        TL_LAST(&totals->rows).weight += row->weight;
+        TL_LAST(&totals->rows).samples += row->samples;
+    }
+    return true;
+}
+
+static bool order_rows(row_merger *self, const tl_export *export) {
+    size_t count = self->all.rows.count;
+    uint32_t *stacks = TL_NEW(self->scratch, uint32_t, count);
+    for (size_t i = 0; stacks && i < count; i++) stacks[i] = self->all.rows.items[i].stack;
+    tl_stack_list list = {self->profile, export->function_of_frame, export->functions.count, stacks, count};
+    return stacks && tl_order_stacks(self->scratch, &list, &self->order);
+}
+
+static bool merge_rows(tl_arena *arena, row_merger *self, tl_stack_totals *totals) {
+    size_t count = self->all.rows.count;
+    if (!TL_RESERVE(arena, &totals->rows, count)) return false;
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && repeats_stack(self, end)) end++;
+        if (!merge_alike(self, first, end, totals)) return false;
     }
     return true;
 }
 
 bool tl_flame_totals(tl_arena *arena, const tl_export *export, bool by_label, tl_stack_totals *totals) {
-    tl_stack_totals all = {0};
-    *totals = all;
-    TL_EACH(const tl_export_thread, thread, &export->threads) {
-        if (!add_thread_totals(arena, export, thread, by_label, &all)) return false;
-    }
-    sortable_row *sorted = TL_BLOCK(arena, sortable_row, all.rows.count);
-    if (!sorted) return false;
-    for (size_t i = 0; i < all.rows.count; i++) sorted[i] = (sortable_row){export, &all.rows.items[i], 0};
-    if (!sort_rows(arena, export, sorted, all.rows.count)) return false;
-    for (size_t i = 0; i < all.rows.count; i++) {
-        const tl_stack_total *row = sorted[i].row;
-        if (i + TL_PREFETCH_STEPS < all.rows.count)
-            tl_prefetch_stack(export->profile, sorted[i + TL_PREFETCH_STEPS].row->stack);
-        if (i && compare_rows(export, row, sorted[i - 1].row) == 0) {
-            TL_LAST(&totals->rows).weight += row->weight;
-            TL_LAST(&totals->rows).samples += row->samples;
-        } else if (!TL_PUSH(arena, &totals->rows, *row)) {
-            return false;
-        }
-    }
-    return true;
+    tl_arena scratch = tl_arena_new(arena->diag);
+    row_merger merger = {&scratch, .profile = export->profile};
+    bool ok = true;
+    *totals = (tl_stack_totals){0};
+    for (size_t i = 0; ok && i < export->threads.count; i++)
+        ok = add_thread_totals(&scratch, export, &export->threads.items[i], by_label, &merger.all);
+    ok = ok && order_rows(&merger, export) && merge_rows(arena, &merger, totals);
+    tl_arena_free(&scratch);
+    return ok;
 }
