@@ -5,6 +5,7 @@
 #include "library/catalogue_state.h"
 #include "library/pprof.h"
 #include "library/profile_cache.h"
+#include "library/profile_with_waits.h"
 #include "library/siblings.h"
 #include "library/symbols.h"
 #include "library/waiting.h"
@@ -57,7 +58,7 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
                             tl_profile *profile, tl_profile_quality *quality) {
     tl_profile_quality found = {0};
     tl_build_options build = request->build;
-    build.symbols = tl_symbol_finder_of(set->symbols);
+    if (!build.symbols.find) build.symbols = tl_symbol_finder_of(set->symbols);
     *profile = tl_profile_new(arena, tl_metric_of_inputs(set, request));
     for (size_t i = 0; i < set->traces.count; i++) {
         const tl_trace *trace = set->traces.items[i];
@@ -135,20 +136,26 @@ bool tl_has_heap_instead(const tl_catalogue *catalogue, const tl_profile_request
            tl_has_snapshots(catalogue);
 }
 
+static bool build_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,
+                          const tl_profile_request *request, tl_profile *profile) {
+    if (catalogue->options.is_long_lived) return tl_view_profile(catalogue, arena, set, request, profile);
+    if (tl_can_sum_waits_beside(set, request))
+        return tl_profile_with_waits(catalogue, arena, set, request, profile);
+    return tl_profile_from_traces(arena, set, request, profile, NULL);
+}
+
 bool tl_query_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_profile_request *request,
                       tl_profile *profile) {
     const tl_trace_set *set = tl_query_traces(catalogue, tl_details_for_request(request));
     if (!set) return false;
-    bool is_built = catalogue->options.is_long_lived
-                        ? tl_view_profile(catalogue, arena, set, request, profile)
-                        : tl_profile_from_traces(arena, set, request, profile, NULL);
-    if (!is_built || (request->with_timelines && !tl_add_timelines(profile, &set->traces, &request->filter)))
+    if (!build_profile(catalogue, arena, set, request, profile) ||
+        (request->with_timelines && !tl_add_timelines(profile, &set->traces, &request->filter)))
         return false;
     if (tl_has_heap_instead(catalogue, request, profile)) return true;
     if (tl_profile_is_empty(profile) &&
         !tl_explain_emptiness(set, tl_catalogue_name(catalogue), request, profile))
         return false;
-    if (request->with_waiting && !tl_filter_is_set(&request->filter))
+    if (request->with_waiting && !profile->waiting && !tl_filter_is_set(&request->filter))
         profile->waiting = tl_waiting_beside(arena, set, profile);
     tl_keep_filtered_durations(profile, &request->filter);
     if (!catalogue->options.is_long_lived) tl_release_captures(catalogue);

@@ -20,6 +20,13 @@ static tl_waiting measure_running(const tl_trace_set *set, const tl_profile *cpu
     return waiting;
 }
 
+void tl_add_running_time(const tl_trace_set *set, const tl_profile *cpu, tl_waiting *waiting) {
+    tl_waiting measured = measure_running(set, cpu);
+    waiting->running = measured.running;
+    waiting->duration = measured.duration;
+    waiting->is_mostly_waiting = tl_is_mostly_waiting(waiting);
+}
+
 bool tl_waiting_of(tl_arena *arena, const tl_trace_set *set, const tl_profile *cpu, tl_waiting *waiting) {
     *waiting = measure_running(set, cpu);
     return tl_sum_up_waiting(arena, &set->traces, tl_symbol_finder_of(set->symbols), waiting);

@@ -26,11 +26,12 @@ static bool own_string(tl_profile *profile, const char **text) {
 uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
     if (!function.module) function.module = "";
     if (!function.signature) function.signature = "";
-    if (!function.display) function.display = function.name;
+    if (function.display == function.name) function.display = NULL;
     if (!own_string(profile, &function.name) || !own_string(profile, &function.display) ||
         !own_string(profile, &function.module) || !own_string(profile, &function.signature) ||
         !own_string(profile, &function.file))
         return TL_NONE;
+    if (!function.display) function.display = function.name;
     const char *key[] = {function.name, function.module, function.signature};
     uint32_t id = tl_intern(profile->arena, &profile->function_keys, key, sizeof key);
     return id != profile->functions.count || TL_PUSH(profile->arena, &profile->functions, function) ? id
@@ -38,7 +39,10 @@ uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
 }
 
 uint32_t tl_profile_add_frame(tl_profile *profile, tl_frame frame) {
-    if (frame.function == TL_NONE || !own_string(profile, &frame.file)) return TL_NONE;
+    if (frame.function == TL_NONE) return TL_NONE;
+    bool is_owned = frame.function < profile->functions.count &&
+                    frame.file == profile->functions.items[frame.function].file;
+    if (!is_owned && !own_string(profile, &frame.file)) return TL_NONE;
     uint64_t key[] = {tl_pair(frame.function, frame.line), (uintptr_t)frame.file,
                       tl_pair(frame.approximate, frame.inlined)};
     uint32_t id = tl_intern(profile->arena, &profile->frame_keys, key, sizeof key);

@@ -70,14 +70,24 @@ tl_body *tl_body_of(tl_bodies *bodies, const tl_code_range *code) {
     return *known = ok ? body : NULL;
 }
 
+static uint32_t frame_without_line(tl_profile *profile, tl_method *method, bool inlined) {
+    uint32_t *known = &method->lineless_frames_plus_one[inlined];
+    if (!*known) *known = tl_profile_add_frame(profile, (tl_frame){method->function, .inlined = inlined}) + 1;
+    return *known - 1;
+}
+
 uint32_t tl_frame_of_place(tl_methods *methods, const tl_place *place) {
-    tl_frame frame = {.approximate = place->point && place->approximate, .inlined = place->inlined};
-    frame.function = place->method
-                         ? place->method->function
-                         : tl_profile_add_function(methods->profile, (tl_function){.name = TL_MISSING_FRAME});
-    if (place->point) {
-        frame.file = place->method->symbols->documents.items[place->point->document].path;
-        frame.line = place->point->line;
+    tl_profile *profile = methods->profile;
+    tl_method *method = place->method;
+    if (!method) {
+        uint32_t missing = tl_profile_add_function(profile, (tl_function){.name = TL_MISSING_FRAME});
+        return tl_profile_add_frame(profile, (tl_frame){missing, .inlined = place->inlined});
     }
-    return tl_profile_add_frame(methods->profile, frame);
+    if (!place->point) return frame_without_line(profile, method, place->inlined);
+    uint32_t document = place->point->document;
+    const char *file = method->first_point && document == method->first_point->document
+                           ? method->file
+                           : method->symbols->documents.items[document].path;
+    return tl_profile_add_frame(
+        profile, (tl_frame){method->function, place->point->line, file, place->approximate, place->inlined});
 }

@@ -85,6 +85,7 @@ static tl_method *add_method(tl_methods *methods, const tl_module *module, uint3
     if (!find_lines(methods, method, &function) || !tl_set_display_name(methods->scratch, &function))
         return NULL;
     function.category = owner_of(method, &function);
+    if (function.file && !(method->file = tl_profile_string(methods->profile, function.file))) return NULL;
     method->function = tl_profile_add_function(methods->profile, function);
     bool ok =
         method->function != TL_NONE &&

@@ -14,6 +14,8 @@ typedef struct {
     const tl_symbols *symbols;
     tl_method_points points;
     const tl_sequence_point *first_point; // NULL when the method has no lines.
+    const char *file;                     // The profile's copy of that point's path.
+    uint32_t lineless_frames_plus_one[2]; // Not inlined, and inlined.
     bool is_fsharp;
     bool is_in_tree;        // Of some body that has inlined calls.
     const tl_method_il *il; // Read it with tl_il_of().

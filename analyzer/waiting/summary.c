@@ -101,7 +101,7 @@ static void choose_sites(summing *self) {
 }
 
 // A thread that waits for one busy thread is blocked for as long as that one runs or is ready to.
-static bool is_mostly_waiting(const tl_waiting *waiting) {
+bool tl_is_mostly_waiting(const tl_waiting *waiting) {
     int64_t beyond_work = waiting->blocked - waiting->ready;
     return waiting->duration && tl_cores_used(waiting) < TL_MOST_CORES_WHEN_WAITING &&
            beyond_work / 2 > waiting->running &&
@@ -116,7 +116,7 @@ bool tl_sum_up_waiting(tl_arena *arena, const tl_trace_array *traces, tl_symbol_
         if (tl_has_thread_spans(*trace) && !add_trace(&self, *trace, symbols)) break;
     }
     choose_sites(&self);
-    waiting->is_mostly_waiting = is_mostly_waiting(waiting);
+    waiting->is_mostly_waiting = tl_is_mostly_waiting(waiting);
     bool ok = tl_own_wait_strings(arena, waiting);
     tl_arena_free(&scratch);
     return ok;

@@ -9,3 +9,4 @@
 // exhausted longest. Strings are in `arena`.
 bool tl_sum_up_waiting(tl_arena *arena, const tl_trace_array *traces, tl_symbol_finder symbols,
                        tl_waiting *waiting);
+bool tl_is_mostly_waiting(const tl_waiting *waiting);

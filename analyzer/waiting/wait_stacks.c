@@ -29,27 +29,53 @@ static uint32_t stack_from(tl_profile *profile, tl_stack stack, uint32_t leaf) {
                               : TL_NONE;
 }
 
-static void read_framework_frames(const tl_profile *profile, tl_stack stack, uint32_t caller,
-                                  tl_wait_stack *wait) {
-    wait->has_only_framework = caller == stack.depth;
-    for (uint32_t i = 0; i < stack.depth; i++) {
-        const char *name = tl_function_of(profile, stack.frames[i])->name;
-        wait->is_parked |= i < caller && tl_waits_for_work(name);
-        wait->is_for_runtime |=
-            i < caller && (tl_initialises_statics(name) ||
-                           tl_category_is_job(tl_function_of(profile, stack.frames[i])->category));
-        wait->is_of_pool |= tl_is_worker_loop(name);
-        if (tl_runs_work_items(name) || strcmp(name, TL_CUT_FRAME) == 0 ||
-            strcmp(name, TL_UNKNOWN_FRAME) == 0)
-            wait->has_only_framework = false;
+// What a function on the stack says about a wait. These are bits.
+enum {
+    IS_KNOWN = 1,
+    WAITS_FOR_WORK = 2,
+    WORKS_FOR_RUNTIME = 4,
+    IS_WORKER_LOOP = 8,
+    MAY_RUN_OTHER_CODE = 16
+};
+
+static uint8_t signs_of(const tl_function *function) {
+    const char *name = function->name;
+    uint8_t signs = IS_KNOWN;
+    if (tl_waits_for_work(name)) signs |= WAITS_FOR_WORK;
+    if (tl_initialises_statics(name) || tl_category_is_job(function->category)) signs |= WORKS_FOR_RUNTIME;
+    if (tl_is_worker_loop(name)) signs |= IS_WORKER_LOOP;
+    if (tl_runs_work_items(name) || strcmp(name, TL_CUT_FRAME) == 0 || strcmp(name, TL_UNKNOWN_FRAME) == 0)
+        signs |= MAY_RUN_OTHER_CODE;
+    return signs;
+}
+
+// Those of the frames from `first` up to `end`, together.
+static unsigned gather_signs(const tl_wait_judge *judge, tl_stack stack, uint32_t first, uint32_t end) {
+    unsigned all = 0;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t function = judge->profile->frames.items[stack.frames[i]].function;
+        uint8_t *signs = &judge->signs.items[function];
+        if (!*signs) *signs = signs_of(&judge->profile->functions.items[function]);
+        all |= *signs;
     }
+    return all;
+}
+
+static void read_framework_frames(const tl_wait_judge *judge, tl_stack stack, uint32_t caller,
+                                  tl_wait_stack *wait) {
+    unsigned inner = gather_signs(judge, stack, 0, caller),
+             all = inner | gather_signs(judge, stack, caller, stack.depth);
+    wait->is_parked = inner & WAITS_FOR_WORK;
+    wait->is_for_runtime = inner & WORKS_FOR_RUNTIME;
+    wait->is_of_pool = all & IS_WORKER_LOOP;
+    wait->has_only_framework = caller == stack.depth && !(all & MAY_RUN_OTHER_CODE);
 }
 
 static tl_wait_stack judge_stack(const tl_wait_judge *judge, tl_stack stack) {
     tl_profile *profile = judge->profile;
     uint32_t call = find_frame(profile, stack, is_code), caller = find_frame(profile, stack, is_callers);
     tl_wait_stack wait = {.is_judged = true, .to_call = stack_from(profile, stack, call)};
-    read_framework_frames(profile, stack, caller, &wait);
+    read_framework_frames(judge, stack, caller, &wait);
     wait.to_caller = caller < stack.depth ? stack_from(profile, stack, caller) : wait.to_call;
     if (caller == stack.depth) return wait;
     wait.is_parked |= judge->has_host && tl_awaits_main(tl_function_of(profile, stack.frames[caller])->name);
@@ -62,6 +88,8 @@ static tl_wait_stack judge_stack(const tl_wait_judge *judge, tl_stack stack) {
 const tl_wait_stack *tl_judge_wait(tl_wait_judge *judge, uint32_t stack) {
     while (judge->by_stack.count <= stack)
         if (!TL_PUSH(judge->scratch, &judge->by_stack, (tl_wait_stack){0})) return NULL;
+    while (judge->signs.count < judge->profile->functions.count)
+        if (!TL_PUSH(judge->scratch, &judge->signs, 0)) return NULL;
     tl_wait_stack *wait = &judge->by_stack.items[stack];
     if (!wait->is_judged) *wait = judge_stack(judge, tl_profile_stack(judge->profile, stack));
     return tl_ok(judge->scratch->diag) ? wait : NULL;

@@ -20,6 +20,7 @@ typedef struct {
     tl_profile *profile;
     bool has_host;
     TL_ARRAY(tl_wait_stack) by_stack;
+    tl_byte_array signs; // By function.
 } tl_wait_judge;
 
 tl_wait_judge tl_new_wait_judge(tl_arena *scratch, tl_profile *profile, const tl_trace *trace);

@@ -10,7 +10,9 @@ from collections import Counter
 import pytest
 
 from support.profiles import column
+from support.storefront import STOREFRONT, unpack
 from support.trace_writer import SAMPLER, START_TICKS, TraceWriter, varint
+from support.trace_writer_v6 import VARUINT, TraceWriter6
 
 THREADS, TICKS, METHODS, TICKS_PER_WINDOW = 40, 350, 300, 25
 CODE, METHOD_SIZE, NS_PER_MS = 0x10000, 0x1000, 10**6
@@ -136,3 +138,30 @@ def test_an_unreadable_file_among_others_is_reported_in_its_turn(tracelift, trac
 def test_a_thread_id_is_not_taken_for_a_count(tracelift, traces):
     result = tracelift("top", traces[0][1], "--threads", 4711, status=2)
     assert "--threads can be at most 64" in result.stderr
+
+
+def test_waits_are_summed_up_beside_the_profile(tracelift, tmp_path):
+    trace, samples = TraceWriter(), TraceWriter6(ProcessId=100)
+    samples.system(0, 0, 100, "app", "")
+    trace.module(0, "/app/App.dll")
+    fields = dict.fromkeys(("Kind", "DurationNs", "EndedNsAgo"), VARUINT)
+    for step in range(METHODS):
+        address, ms = CODE + step * METHOD_SIZE, 10 * step
+        trace.method(0, address, METHOD_SIZE, f"App.M{step}")
+        samples.cpu(ms + 1, [address + 1])
+        trace.event(ms + 2, 301, bytes(32), stack=[address + 1])
+        trace.event(ms + 10, 302, bytes(32))
+        blocked = b"".join(map(varint, (0, 8 * NS_PER_MS, 0)))
+        samples.event(ms + 10, "Tracelift.Threads", 1, "OffCpu", fields, blocked)
+    files = trace.save(tmp_path / "trace.nettrace"), samples.save(tmp_path / "samples.nettrace")
+    one, several = (tracelift.json("top", *files, "--threads", n) for n in (1, 3))
+    assert one == several
+    assert (one["total"], one["waits"]["blocked_ms"]) == (METHODS, 8 * METHODS)
+    assert one["waits"]["mostly_waiting"]
+
+
+@pytest.mark.parametrize("command", ["top", "lines", "heap", "leaks", "explain"])
+def test_a_real_recording_reads_alike(tracelift, tmp_path, command):
+    shop = unpack(STOREFRONT, tmp_path / "shop")
+    one, several = (tracelift(command, shop, "--json", "--threads", n) for n in (1, 3))
+    assert (one.stdout, one.stderr) == (several.stdout, several.stderr)
