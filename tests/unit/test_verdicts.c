@@ -293,6 +293,16 @@ static void a_slower_machine_is_no_regression_unless_the_sides_took_turns(void) 
     CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] == TRIALS);
 }
 
+static void a_steady_call_is_not_measured_against_an_erratic_rest(void) {
+    const place *base = PROGRAM(AT("Main:1 Read lib.parse", 1000), {"Main:2 Write lib.render", 1000, true});
+    const place *slow = PROGRAM(AT("Main:1 Read lib.parse", 1200), {"Main:2 Write lib.render", 1000, true});
+    CU_ASSERT(repeat((experiment){{base, slow}, 0.02, .design = TL_DESIGN_TURNS}, "call Read:1").blamed >=
+              70);
+    CU_ASSERT(repeat((experiment){{base, base}, 0.02, .design = TL_DESIGN_TURNS}, "").changed <= 7);
+    CU_ASSERT(
+        repeat((experiment){{slow, base}, 0.02, .design = TL_DESIGN_TURNS}, "").verdicts[TL_REGRESSED] <= 2);
+}
+
 static void the_speed_probe_shows_a_slowdown_that_the_machines_noise_hides(void) {
     const place *base = THREE(1200, 600, 200), *slow = THREE(1380, 690, 230);
     experiment setup = {.programs = {base, slow}, .speed_noise = 0.15, .design = TL_DESIGN_TURNS};
@@ -413,6 +423,7 @@ SUITE(verdicts) {
     RUN(refactorings_are_no_regression);
     RUN(erratic_functions_hide_no_regression);
     RUN(a_slower_machine_is_no_regression_unless_the_sides_took_turns);
+    RUN(a_steady_call_is_not_measured_against_an_erratic_rest);
     RUN(the_speed_probe_shows_a_slowdown_that_the_machines_noise_hides);
     RUN(a_speed_probe_that_tells_nothing_does_no_harm);
     RUN(what_has_no_stack_decides_nothing);

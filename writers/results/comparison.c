@@ -154,7 +154,7 @@ static void write_machine_speed(const tl_printer *printer, const tl_comparison *
     if (isnan(comparison->machine_slowdown)) return;
     tl_write_note(
         printer,
-        "That is at equal machine speed. As recorded the new side took %s, with %s from the machine.",
+        "That is at equal machine speed. As recorded, the new side took %s; the machine accounts for %s.",
         tl_show_amount(comparison, comparison->whole.recorded_new).text,
         tl_show_change(comparison->machine_slowdown).text);
 }

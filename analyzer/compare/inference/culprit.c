@@ -22,6 +22,15 @@ static bool is_partly_marked(const tl_study *study, const tl_sums *sums) {
     return tl_share_of(study, sums) - tl_share_of(study, &unexplained) > study->criteria->min_cost / 2;
 }
 
+// Where the whole program clearly changed, a part that only went along is not to blame.
+static bool differs_from_rest(const tl_study *study, const tl_sums *sums, double cost) {
+    if (!study->is_relative || !tl_has_rest(study, sums)) return true;
+    tl_estimate relative = tl_estimate_against_rest(study, sums, NULL);
+    tl_estimate amount = tl_estimate_amount(study, sums), total = tl_estimate_amount(study, &study->whole);
+    return tl_is_significant(&relative, TL_ERROR_RATE) || !tl_is_significant(&total, TL_ERROR_RATE) ||
+           fit(amount.amounts, cost) > fit(total.amounts, cost);
+}
+
 static double score_of(const tl_study *study, tl_program_part part, double cost) {
     const tl_sums *sums = tl_sums_of(study, part);
     // A call or module that is the whole program explains nothing.
@@ -31,6 +40,7 @@ static double score_of(const tl_study *study, tl_program_part part, double cost)
     tl_estimate estimate = tl_estimate_part(study, sums);
     if (tl_cost_of(&estimate) / cost < LEAST_EXPLAINED || !tl_is_significant(&estimate, TL_ERROR_RATE))
         return 0;
+    if (!differs_from_rest(study, sums, cost)) return 0;
     // It gets credit for more than the cost only where that is more than noise.
     tl_sums unexplained = tl_unexplained(sums);
     tl_estimate remainder = tl_estimate_part(study, &unexplained);

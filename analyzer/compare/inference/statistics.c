@@ -111,6 +111,11 @@ static double counting_variance(const tl_estimate *estimate) {
     return estimate->counting[TL_BASE] + estimate->counting[TL_NEW_SIDE];
 }
 
+double tl_relative_variance(const tl_estimate *estimate) {
+    double size = estimate->amounts[TL_BASE] + estimate->amounts[TL_NEW_SIDE];
+    return fmax(observed_variance(estimate), counting_variance(estimate)) / tl_square(size);
+}
+
 double tl_t_squared(const tl_estimate *estimate) {
     double cost = tl_cost_of(estimate);
     return cost == 0 ? 0 : cost * cost / fmax(observed_variance(estimate), counting_variance(estimate));

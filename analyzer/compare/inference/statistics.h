@@ -61,6 +61,7 @@ static inline double tl_cost_of(const tl_estimate *estimate) {
 }
 
 // These go by the larger of the two variances.
+double tl_relative_variance(const tl_estimate *estimate);
 double tl_t_squared(const tl_estimate *estimate);
 bool tl_is_significant(const tl_estimate *estimate, double alpha);
 

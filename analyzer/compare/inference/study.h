@@ -63,7 +63,10 @@ tl_sums tl_unexplained(const tl_sums *sums);
 tl_estimate tl_estimate_amount(const tl_study *study, const tl_sums *sums);
 // Against the reference less itself and `other`, which may be NULL.
 tl_estimate tl_estimate_against_rest(const tl_study *study, const tl_sums *sums, const tl_sums *other);
-// Against the rest if the study is relative and there is a rest.
+// Whether the sides took turns on one machine, so that a part's plain amount is a fair measure too.
+bool tl_may_use_amounts(const tl_study *study);
+// Against the rest if the study is relative and there is a rest; or its plain amount, if that is fair and
+// steadier. The rest has noise of its own, as when the JIT optimises the parts in another order.
 tl_estimate tl_estimate_part(const tl_study *study, const tl_sums *sums);
 
 // The base side's total, per divisor.

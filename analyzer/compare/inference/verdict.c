@@ -138,7 +138,6 @@ static bool measure_drift(const judgement *self) {
     tl_estimate drift = tl_estimate_amount(study, &reference);
     bool may_be_real =
         tl_is_change(self->comparison->whole.verdict) || study->criteria->design == TL_DESIGN_VOUCHED;
-    self->comparison->drift = study->measurements->design.slowdown;
     if (self->total_decides && may_be_real && tl_stands_out(study, &drift, self->alpha)) return false;
     double recorded = tl_as_recorded(&study->measurements->design, drift.amounts[TL_NEW_SIDE]);
     if (drift.amounts[TL_BASE] > 0) self->comparison->drift = recorded / drift.amounts[TL_BASE] - 1;
@@ -169,6 +168,14 @@ static bool describe_culprit(const judgement *self, tl_program_part part, bool a
     return tl_locate_culprit(study, part, self->cost, &comparison->culprit);
 }
 
+// Where only its plain amount shows the culprit's change, the rest is too unsteady to scale the rows by.
+static bool is_rest_too_unsteady(const tl_study *study, tl_program_part culprit) {
+    const tl_sums *sums = tl_sums_of(study, culprit);
+    if (!tl_may_use_amounts(study) || !tl_has_rest(study, sums)) return false;
+    tl_estimate relative = tl_estimate_against_rest(study, sums, NULL);
+    return !tl_is_significant(&relative, TL_ERROR_RATE);
+}
+
 static bool describe_parts(judgement *self) {
     tl_study *study = &self->study;
     tl_comparison *comparison = self->comparison;
@@ -177,7 +184,8 @@ static bool describe_parts(judgement *self) {
     bool has_culprit =
         merged && tl_is_change(comparison->verdict) && tl_find_culprit(study, self->cost, &part);
     if (has_culprit) tl_mark_part(study, part);
-    bool adjusts = measure_drift(self);
+    comparison->drift = study->measurements->design.slowdown;
+    bool adjusts = !(has_culprit && is_rest_too_unsteady(study, part)) && measure_drift(self);
     return (!has_culprit || describe_culprit(self, part, adjusts)) &&
            tl_fill_tables(self->arena, study, adjusts, comparison);
 }
