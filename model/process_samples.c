@@ -24,5 +24,5 @@ double tl_mean_probe(const tl_process_samples *samples) {
         count++;
         speeds += 1 / (double)sample->probe_ns;
     }
-    return count ? count / speeds : 0;
+    return count > 0 ? count / speeds : 0;
 }

@@ -68,8 +68,17 @@ def _cost_of_a_dose(program: dotnet.Program, workload: Workload, variant: str) -
 def _counted_time(tracelift: Path, program: dotnet.Program, name: str, rounds: int) -> float:
     """The CPU time that a comparison counts, which is without the JIT's and the loader's."""
     with tempfile.TemporaryDirectory() as folder:
-        record = [tracelift, "record", "-o", folder, "--", *program.command(name, rounds, "base", 0)]
-        subprocess.run(record, env={**os.environ, **program.sdk.env}, capture_output=True, check=True)
+        record = [
+            str(tracelift),
+            "record",
+            "-o",
+            folder,
+            "--",
+            *program.command(name, rounds, "base", 0),
+        ]
+        subprocess.run(
+            record, env={**os.environ, **program.sdk.env}, capture_output=True, check=True
+        )
         top = subprocess.check_output([tracelift, "top", folder, "--by", "category", "--json"])
     rows = json.loads(top)["categories"]
     return float(sum(row["self"] for row in rows if row["name"] not in ("jit", "loader")))
@@ -89,7 +98,9 @@ def _cost_when_warm(tracelift: Path, program: dotnet.Program, workload: Workload
         )
         path.write_text(json.dumps((2 * long / (short + again) - 1) / 3))
 
-    return float(cached_file(pool_folder(program) / f"{workload.name}-warm.json", pilot).read_text())
+    return float(
+        cached_file(pool_folder(program) / f"{workload.name}-warm.json", pilot).read_text()
+    )
 
 
 def command(

@@ -91,6 +91,7 @@ def tally_workload(bench: Bench, rounds: Sequence[Round], redraws: int) -> Count
             )
             caught = slower["verdict"] == "regressed"
             counts[variant] += caught
+            counts["permille"] += round(1000 * slower["total"]["change"])
             counts["blamed"] += caught and is_blame_right(bench, rounds, variant, slower)
             counts["backwards"] += (slower["verdict"] == "improved") + (
                 faster["verdict"] == "regressed"
@@ -116,6 +117,7 @@ def report_workloads(bench: Bench, tallies: Mapping[str, Counter[str]]) -> None:
                 name,
                 f"{alarms} of {harmless}",
                 *(f"{counts[kind]} of {counts['groups']}" for kind in workloads.REGRESSIONS),
+                f"{counts['permille'] / planted / 1000:.1%}",
                 f"{counts['blamed']} of {planted}",
                 f"{counts['backwards']} of {2 * planted}",
                 f"{counts['single alarms']} of {counts['singles']}",
@@ -130,6 +132,7 @@ def report_workloads(bench: Bench, tallies: Mapping[str, Counter[str]]) -> None:
         "Workloads",
         "False alarms",
         *workloads.REGRESSIONS,
+        "Mean size",
         "Blamed rightly",
         "Backwards",
         "False alarms, one a side",
@@ -171,7 +174,10 @@ def run_workloads(bench: Bench) -> None:
     for workload in workloads.WORKLOADS:
         program = bench.workload(workload.project)
         variants = ["base", *workloads.HARMLESS, *workloads.REGRESSIONS]
-        commands = {name: workloads.command(bench.tracelift, program, workload, name, SIZE) for name in variants}
+        commands = {
+            name: workloads.command(bench.tracelift, program, workload, name, SIZE)
+            for name in variants
+        }
         for load in LOADS:
             pool = workloads.pool_folder(program) / f"{workload.name}-{load}"
             counts = tally_workload(

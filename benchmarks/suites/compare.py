@@ -20,7 +20,8 @@ def compare(bench: Bench, workload: workloads.Workload, variant: str, budget: in
     print(f"comparing {workload.name}, {variant}", file=sys.stderr)
     program, folder = bench.workload(workload.project), bench.scratch / "comparison"
     base, new = (
-        shlex.join(workloads.command(bench.tracelift, program, workload, name, SIZE)) for name in ("base", variant)
+        shlex.join(workloads.command(bench.tracelift, program, workload, name, SIZE))
+        for name in ("base", variant)
     )
     words = [
         str(bench.tracelift),

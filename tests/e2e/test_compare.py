@@ -74,7 +74,7 @@ def test_every_total_counts(tracelift, tmp_path, new, verdict, summary):
 
 
 def write_pairs_on_an_unsteady_machine(folder, work):
-    """A base recording takes 200 ms times its machine's slowness, and a new one `work` times that."""
+    """A recording takes 200 ms times its machine's slowness, and a new one times `work` too."""
     slowness = {"base": (1, 1.3, 0.8, 1.1, 0.8), "new": (1.4, 0.9, 1.2, 1, 1.5)}
     write_pairs(folder, pairs=0)
     for side, factor in (("base", 1), ("new", work)):

@@ -188,14 +188,10 @@ tl_estimate tl_estimate_against_rest(const tl_study *study, const tl_sums *sums,
     return tl_estimate_of(design, &series);
 }
 
-bool tl_may_use_amounts(const tl_study *study) {
-    return study->criteria->design >= TL_DESIGN_TURNS && study->criteria->normalization != TL_PER_TOTAL;
-}
-
 tl_estimate tl_estimate_part(const tl_study *study, const tl_sums *sums) {
     if (!study->is_relative || !tl_has_rest(study, sums)) return tl_estimate_amount(study, sums);
     tl_estimate relative = tl_estimate_against_rest(study, sums, NULL);
-    if (!tl_may_use_amounts(study)) return relative;
+    if (!study->amounts_are_fair) return relative;
     tl_estimate amount = tl_estimate_amount(study, sums);
     return tl_relative_variance(&amount) < tl_relative_variance(&relative) ? amount : relative;
 }

@@ -26,6 +26,7 @@ typedef struct {
     const tl_comparison_rows *rows;
     bool is_relative; // Parts are tested against the reference, and not by their amounts alone.
 
+    bool amounts_are_fair; // A part's plain amount may stand in for its test against the reference.
     size_t counts[TL_PART_KINDS];
     tl_sums *sums[TL_PART_KINDS], whole;
     const tl_sums *stackless; // What has no stack, if the sides differ in that: see missing_stacks.h.
@@ -63,8 +64,6 @@ tl_sums tl_unexplained(const tl_sums *sums);
 tl_estimate tl_estimate_amount(const tl_study *study, const tl_sums *sums);
 // Against the reference less itself and `other`, which may be NULL.
 tl_estimate tl_estimate_against_rest(const tl_study *study, const tl_sums *sums, const tl_sums *other);
-// Whether the sides took turns on one machine, so that a part's plain amount is a fair measure too.
-bool tl_may_use_amounts(const tl_study *study);
 // Against the rest if the study is relative and there is a rest; or its plain amount, if that is fair and
 // steadier. The rest has noise of its own, as when the JIT optimises the parts in another order.
 tl_estimate tl_estimate_part(const tl_study *study, const tl_sums *sums);

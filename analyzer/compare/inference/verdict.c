@@ -116,6 +116,16 @@ static void forget_changes(tl_study *study) {
     tl_sum_parts(study);
 }
 
+// Once the total has changed, so has every large part's amount. Only their shares then tell them apart.
+static bool select_changes(judgement *self) {
+    tl_study *study = &self->study;
+    bool took_turns = self->total_decides && study->criteria->design >= TL_DESIGN_TURNS;
+    study->amounts_are_fair = took_turns && !tl_is_change(self->comparison->whole.verdict);
+    bool ok = tl_select_changes(study, self->alpha, &self->selection);
+    study->amounts_are_fair = took_turns;
+    return ok;
+}
+
 static void look_for_change(judgement *self) {
     tl_comparison *comparison = self->comparison;
     conclude(comparison, TL_INCONCLUSIVE, TL_REASON_NOISE);
@@ -171,7 +181,7 @@ static bool describe_culprit(const judgement *self, tl_program_part part, bool a
 // Where only its plain amount shows the culprit's change, the rest is too unsteady to scale the rows by.
 static bool is_rest_too_unsteady(const tl_study *study, tl_program_part culprit) {
     const tl_sums *sums = tl_sums_of(study, culprit);
-    if (!tl_may_use_amounts(study) || !tl_has_rest(study, sums)) return false;
+    if (!study->amounts_are_fair || !tl_has_rest(study, sums)) return false;
     tl_estimate relative = tl_estimate_against_rest(study, sums, NULL);
     return !tl_is_significant(&relative, TL_ERROR_RATE);
 }
@@ -315,7 +325,7 @@ bool tl_judge(tl_arena *arena, tl_arena *scratch, tl_measurements *measurements,
     if (self.study.is_relative) tl_weigh_reference(&self.study);
     tl_find_missing_stacks(&self.study);
     measure_total(&self);
-    if (!tl_select_changes(&self.study, self.alpha, &self.selection)) return false;
+    if (!select_changes(&self)) return false;
     look_for_change(&self);
     if (!describe_parts(&self)) return false;
     if (measurements->has_stride) check_stride(&self);
