@@ -1,4 +1,5 @@
 #include "cli/inputs.h"
+#include "cli/values.h"
 
 // clang-format off
 #define PROCESS_OPTION {"pid", 0, "PID", "Read only this process, where the captures hold several"}
@@ -20,8 +21,8 @@ const tl_option tl_profile_options[] = {
     {"thread", 0, "ID|PATTERN", "Keep only these threads; may be repeated"},
     {"endpoint", 0, "PATTERN", "Keep only what threads did for requests to these endpoints; may be repeated"},
     PROCESS_OPTION,
-    {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms"},
-    {"to", 0, "TIME", "End this far into the recording"},
+    {"from", 0, "TIME", "Start this far into the recording: 1.5s, 200ms; -60s counts from its end"},
+    {"to", 0, "TIME", "End this far into the recording, or with a minus sign before its end"},
     {"raw-frames", 0, NULL, "Show the frames in which the runtime took a sample or raised an event"},
     TL_SYMBOL_OPTIONS,
     {0},
@@ -46,8 +47,8 @@ bool tl_read_profile_options(tl_cli *cli, tl_profile_request *request) {
     filter->endpoint = tl_joined_patterns(cli, "endpoint");
     filter->own_code = tl_flag(cli, "own-code");
     filter->threads = tl_arg_list(cli, "thread");
-    filter->from = tl_arg_duration(cli, "from", 0);
-    filter->to = tl_arg_duration(cli, "to", INT64_MAX);
+    filter->from = tl_arg_offset(cli, "from", 0);
+    filter->to = tl_arg_offset(cli, "to", INT64_MAX);
     return tl_ok(cli->diag) && tl_filter_check(cli->diag, filter);
 }
 

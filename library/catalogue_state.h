@@ -7,6 +7,7 @@
 #include "model/heap_results.h"
 #include "model/process_samples.h"
 #include "readers/heap/scan.h"
+#include "readers/trace/throws.h"
 
 // Needs that only the library has.
 enum {
@@ -46,6 +47,7 @@ typedef struct {
     // Each is NULL or empty unless that part was read.
     const tl_capture *capture;
     tl_trace *trace;
+    tl_throw_log *throws; // Only of a program that an exception may have ended.
     const tl_pprof_input *pprof;
     tl_heap_scan heaps;
     struct tl_listed_snapshot *snapshots; // One for each in `heaps`.

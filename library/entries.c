@@ -1,5 +1,6 @@
 #include "library/entries.h"
 
+#include "library/ending.h"
 #include "library/plan.h"
 #include "library/pprof.h"
 #include "readers/input/process_samples.h"
@@ -72,8 +73,13 @@ static bool read_events(const tl_file_reader *reader, tl_catalogue_entry *entry,
         return false;
     if (!plan->walks) readers.consumers[1] = (tl_event_consumer){0};
     readers.may_use_threads = !plan->walks; // Building a graph reports progress.
+    if (plan->trace && tl_may_have_thrown_last(tl_notes_of(catalogue, entry))) {
+        if (!(entry->throws = TL_NEW(arena, tl_throw_log, 1))) return false;
+        entry->throws->arena = arena;
+        readers.consumers[2] = tl_throw_consumer(entry->throws);
+    }
     if (plan->trace) {
-        if (reader->ahead && !plan->names && !entry->is_in_archive)
+        if (reader->ahead && !plan->names && !entry->throws && !entry->is_in_archive)
             entry->trace = tl_take_early_trace(reader->ahead, arena, entry->name, plan->details);
         if (!entry->trace) entry->trace = tl_read_trace(arena, stream, plan->details, &readers);
         entry->capture = entry->trace ? &entry->trace->capture : NULL;

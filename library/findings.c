@@ -4,6 +4,7 @@
 #include "analyzer/profile/totals.h"
 #include "base/saturate.h"
 #include "library/catalogue_state.h"
+#include "library/ending.h"
 #include "library/gc.h"
 #include "library/leaks.h"
 #include "library/process_samples.h"
@@ -123,8 +124,12 @@ static void gather_process(gathering *self) {
     if (!tl_total_process_usage(self->catalogue, &evidence->usage)) evidence->usage = (tl_process_usage){0};
     evidence->was_launched = notes->has_exit_code || notes->has_exit_signal;
     evidence->ran_to_exit = notes->ran_to_exit;
-    evidence->has_crashed = notes->warnings[TL_KEPT_PROGRAM_CRASHED] != NULL;
-    evidence->exit_signal = notes->has_exit_signal ? notes->exit_value : 0;
+}
+
+static bool gather_ending(gathering *self, tl_arena *arena) {
+    tl_ending *ending = TL_NEW(arena, tl_ending, 1);
+    self->evidence.ending = ending;
+    return ending && tl_find_ending(self->catalogue, arena, self->set, self->evidence.cpu, ending);
 }
 
 static void list_gaps(const gathering *self, tl_explanation *explanation) {
@@ -151,7 +156,7 @@ bool tl_query_findings(tl_catalogue *catalogue, tl_arena *arena, tl_known_result
     gathering self = {catalogue, &scratch, .known = known, .profiles[TL_METRIC_CPU] = known.cpu,
                       .evidence = {.build_profile = build_profile, .context = &self}};
     bool ok = gather_leaks(&self, arena, explanation) && gather_traces(&self) && gather_waits(&self) &&
-              gather_collections(&self);
+              gather_collections(&self) && gather_ending(&self, arena);
     if (ok) {
         gather_process(&self);
         list_gaps(&self, explanation);

@@ -1,5 +1,6 @@
 #include "library/links.h"
 
+#include "library/precompiled_code.h"
 #include "library/side_captures.h"
 #include "model/kernel_samples.h"
 
@@ -171,6 +172,9 @@ bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_ent
     for (size_t i = 0; i < linked->count; i++) {
         tl_trace *trace = linked->items[i];
         if (lacks_names(trace) && !borrow_names(arena, entries, linked, i)) return false;
+        if (trace->capture.is_segmented && lacks_names(trace) &&
+            !tl_size_precompiled_code(arena->diag, trace))
+            return false;
         if (!trace->has_heap_walk && !link_snapshots(arena, catalogue, linked, trace)) return false;
         if (!tl_symbol_store_add_modules(catalogue->symbols, &trace->modules, trace->command_line))
             return false;

@@ -3,6 +3,7 @@
 #include "analyzer/heap/paths.h"
 #include "analyzer/profile/totals.h"
 #include "library/catalogue_state.h"
+#include "library/ending.h"
 #include "library/heaps.h"
 #include "library/process_samples.h"
 #include "library/profiles.h"
@@ -102,7 +103,10 @@ bool tl_query_overview(tl_catalogue *catalogue, tl_arena *arena, tl_overview *ov
         describe_parent(&set->notes, overview);
     overview->process_samples = tl_only_process_samples(catalogue);
     tl_total_process_usage(catalogue, &overview->usage);
-    if (catalogue->options.paths.count == 1) copy_notes(&set->notes, overview);
+    if (catalogue->options.paths.count == 1) {
+        copy_notes(&set->notes, overview);
+        if (!tl_find_ending(catalogue, arena, set, &overview->profile, &overview->ending)) return false;
+    }
     return tl_count_providers(arena, &set->traces, &overview->providers) &&
            survey_snapshots(catalogue, arena, overview) &&
            tl_list_modules(arena, set->symbols, &overview->modules);

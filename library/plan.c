@@ -60,7 +60,7 @@ static unsigned expected_needs(unsigned needs, const capture_guess *guess) {
     if (needs & TL_NEED_GRAPHS) needs |= TL_NEED_SNAPSHOTS;
     if (needs & TL_NEED_GRAPHS && (notes ? notes->has_allocations : guess->has_samples))
         needs |= TL_NEED_ALLOCATION_SAMPLES;
-    if (needs & TL_NEED_TRACES && (is_pipe || (notes && !notes->has_whole_trace)))
+    if (needs & TL_NEED_TRACES && (is_pipe || (notes && !notes->has_whole_trace && !notes->is_flight)))
         needs |= TL_NEED_LATE_NAMES;
     if (needs & TL_NEED_SNAPSHOTS && is_pipe) needs |= TL_NEED_TWINS | TL_NEED_WALKS_AMONG_SAMPLES;
     return needs;

@@ -8,12 +8,23 @@ tl_process_samples tl_process_samples_of(const tl_catalogue *catalogue, uint32_t
                                                    : (tl_process_samples){0};
 }
 
+// A flight recording also keeps the sample before each of its older snapshots.
+static tl_process_samples samples_in_span(const tl_recording_folder *recording) {
+    tl_process_samples samples = recording->process_samples;
+    while (recording->notes && recording->notes->is_flight && samples.count &&
+           samples.items->before_snapshot > 0) {
+        samples.items++;
+        samples.count--;
+    }
+    return samples;
+}
+
 tl_process_samples tl_only_process_samples(const tl_catalogue *catalogue) {
     tl_process_samples only = {0};
     TL_EACH(const tl_recording_folder, recording, &catalogue->recordings) {
         if (!recording->process_samples.count) continue;
         if (only.count) return (tl_process_samples){0};
-        only = recording->process_samples;
+        only = samples_in_span(recording);
     }
     return only;
 }
@@ -40,8 +51,9 @@ bool tl_total_process_usage(const tl_catalogue *catalogue, tl_process_usage *usa
     *usage = (tl_process_usage){.throttled_ns = -1};
     TL_EACH(const tl_recording_folder, recording, &catalogue->recordings) {
         tl_process_usage own;
-        if (!tl_usage_of_process(&recording->process_samples, &own)) continue;
-        int64_t start = recording->process_samples.items[0].clock_ns;
+        tl_process_samples samples = samples_in_span(recording);
+        if (!tl_usage_of_process(&samples, &own)) continue;
+        int64_t start = samples.items[0].clock_ns;
         (void)TL_PUSH(&scratch, &spans, (clock_span){start, start + own.duration_ns});
         usage->user_ns = tl_add_saturating(usage->user_ns, own.user_ns);
         usage->system_ns = tl_add_saturating(usage->system_ns, own.system_ns);

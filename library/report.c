@@ -13,6 +13,7 @@
 #include "library/requests.h"
 #include "library/snapshots.h"
 #include "library/symbols.h"
+#include "model/time_range.h"
 #include "writers/html/sections/requests.h"
 #include "writers/html/sections/sections.h"
 #include "writers/profile/export.h"
@@ -105,8 +106,8 @@ static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
                tl_explain_emptiness(&self->set, tl_catalogue_name(self->catalogue), &request, &profile);
     if (!self->set.pprofs.count) { // The samples of pprof files have no times.
         const tl_part *last = &TL_LAST(&profile.parts);
-        section.from = request.filter.from;
-        section.to = last->start + TL_MIN(last->duration, request.filter.to);
+        section.from = tl_from_start(request.filter.from, profile.parts.items[0].duration);
+        section.to = last->start + TL_MIN(last->duration, tl_from_start(request.filter.to, last->duration));
     }
     return add_up(scratch, &profile, &section) && tl_page_add_profile(&self->page, &section);
 }

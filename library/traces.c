@@ -90,7 +90,8 @@ static tl_cut_loss cost_of_cut(const tl_trace *trace, size_t own_code) {
 static bool lacks_a_rundown(const tl_catalogue *catalogue) {
     TL_EACH(tl_catalogue_entry *const, entry, &catalogue->entries) {
         const tl_trace *trace = (*entry)->trace;
-        if (!trace || trace->is_sample_file || trace->has_whole_rundown) continue;
+        if (!trace || trace->is_sample_file || trace->has_whole_rundown || trace->capture.is_segmented)
+            continue;
         if (trace->stacks.ends.count || trace->code.count || !tl_capture_is_complete(&trace->capture))
             return true;
     }

@@ -1,6 +1,7 @@
 // The few things about a recording that matter most. Times are in nanoseconds.
 #pragma once
 
+#include "model/ending.h"
 #include "model/heap_results.h"
 
 // Scripts see these codes: add to them, never rename one. Each has a rule in analyzer/findings/rules/.
@@ -42,6 +43,7 @@ typedef struct {
     int64_t amount, whole, part, count;
     const char *subject, *detail; // Names from the capture; may be NULL.
     const tl_leak *leak;
+    const tl_ending *ending;
 } tl_finding;
 
 // What a recording may lack, so that some rules cannot be checked.

@@ -1,6 +1,7 @@
 // What some captures hold, and how far they can be trusted.
 #pragma once
 
+#include "model/ending.h"
 #include "model/heap_results.h"
 #include "model/process_samples.h"
 #include "model/symbols.h"
@@ -47,6 +48,7 @@ typedef struct {
     // What the recorder noted, if the input is one recording.
     bool exact_frames, has_exit_code, has_exit_signal;
     int64_t exit_value;
+    tl_ending ending;
     tl_process_samples process_samples;
     tl_process_usage usage; // Over all the recordings; its duration is 0 if it is not known.
 

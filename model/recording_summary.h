@@ -1,6 +1,7 @@
 // What `record` and `snapshot` have to say when they are done. Times are in nanoseconds.
 #pragma once
 
+#include "model/ending.h"
 #include "model/findings.h"
 #include "model/totals.h"
 
@@ -15,11 +16,15 @@ typedef struct {
     int64_t pid, duration, bytes;
     uint64_t lost_events, lost_samples;
     size_t snapshots;
+    bool is_flight;
+    int64_t kept; // Of a flight recording's duration.
+    size_t saves;
     bool has_cpu, has_allocations, has_exact_frames, used_kernel_sampler;
 
     const char *stop_reason;    // As in the manifest: "exit", "duration", "max_size" and so on.
     int exit_code, exit_signal; // Negative when not known.
     const char *exit_signal_name;
+    tl_ending ending; // As the recorder saw it.
 
     TL_ARRAY(tl_hot_function) functions; // The hottest first.
     tl_category_split categories;

@@ -73,7 +73,7 @@ static bool start_recorder(tl_children *children, tl_child *child) {
     *options = *children->options;
     options->duration = options->max_size = 0;
     options->sampler = children->status->uses_kernel_sampler ? TL_SAMPLER_KERNEL : TL_SAMPLER_RUNTIME;
-    options->observer = (tl_record_observer){child, on_status, on_snapshot};
+    options->observer = (tl_record_observer){child, on_status, on_snapshot, NULL};
     options->recording.folder = folder_of(children, child);
     if (!options->recording.folder || !tl_make_parents(children->arena, options->recording.folder, 0700))
         return false;

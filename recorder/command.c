@@ -56,8 +56,10 @@ static bool await_runtime(tl_recorder *recorder) {
 
 bool tl_launch_command(tl_recorder *recorder, tl_process *process) {
     const tl_record_options *options = recorder->options;
-    tl_launch_plan plan = {options->command, options->exact_frames, options->cpu || options->alloc,
-                           options->children, recorder->signals};
+    // The runtime keeps what it needs for these reports until the program ends.
+    bool reports_inlining = (options->cpu || options->alloc) && !tl_is_flight(&options->flight);
+    tl_launch_plan plan = {options->command, options->exact_frames, reports_inlining, options->children,
+                           recorder->signals};
     return tl_start_launch(recorder->arena, &plan, &recorder->launch) && await_runtime(recorder) &&
            tl_find_process(recorder->arena, recorder->launch.runtime, process);
 }

@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "recorder/command.h"
+#include "recorder/flight/flight.h"
 #include "recorder/os/latch.h"
 #include "recorder/os/lock.h"
 #include "recorder/recording/inlined_names.h"
@@ -14,6 +15,8 @@ enum {
     NAMES_BACKOFF = 3,
     YOUNG_MS = 5000,
     COPY_EVERY_MS = 1000,
+    LONGEST_EXIT_MS = 2000,
+    LAST_LOOKS_MS = 20,
 };
 
 const char *tl_stop_reason_name(tl_stop_reason reason) {
@@ -26,7 +29,7 @@ void tl_wait_for_news(tl_recorder *recorder, int64_t ns) {
     int ms = (int)(TL_MIN(TL_MAX(ns, 0), MILLISECONDS(TICK_MS)) + TL_NS_PER_MS - 1) / TL_NS_PER_MS;
     if (!recorder->is_child) {
         int number = tl_await_signal(&recorder->signals, launch->keeper_has_ended ? -1 : launch->channel, ms);
-        if (number) recorder->signal_number = number;
+        if (number && !tl_take_trigger_signal(recorder, number)) recorder->signal_number = number;
     } else if (tl_await_latch(recorder->stop_latch, ms) &&
                tl_process_state(&recorder->status->target.process)) {
         recorder->signal_number = SIGTERM;
@@ -51,6 +54,7 @@ static bool connect_target(tl_recorder *recorder) {
     if (!options->process && !(tl_launch_command(recorder, &process) && lock_cpu(recorder, &process)))
         return false;
     recorder->exit = tl_watch_exit(&process);
+    recorder->death = tl_watch_for_death(recorder->arena, TL_KERNEL_FOLDERS, process.pid);
     return tl_greet_target(recorder->arena, &process, options->timeout, &recorder->status->target);
 }
 
@@ -64,7 +68,7 @@ static bool begin(tl_recorder *recorder) {
                             recorder->is_child, "cpu", options->cpu, "alloc", options->alloc, "exact_frames",
                             options->exact_frames, "sources", !options->recording.no_sources, "heap_every_ms",
                             (long long)(options->heap_every / TL_NS_PER_MS)) ||
-        !tl_start_streams(&recorder->streams, target, &recorder->recording) ||
+        !tl_begin_flight(recorder) || !tl_start_streams(&recorder->streams, target, &recorder->recording) ||
         (!recorder->is_child && !tl_open_children(&recorder->children)))
         return false;
     recorder->status->uses_kernel_sampler = recorder->streams.sampler;
@@ -87,11 +91,16 @@ static bool survives(tl_recorder *recorder, const tl_diag *step) {
     return false;
 }
 
-static void take_names(tl_recorder *recorder) {
+bool tl_renew_names(tl_recorder *recorder) {
     tl_diag step = {0};
-    tl_take_names(&step, &recorder->streams);
+    bool ok = tl_take_names(&step, &recorder->streams);
     if (survives(recorder, &step)) TL_WARN(recorder->arena->diag, names_not_taken, step.message);
     tl_diag_free(&step);
+    return ok;
+}
+
+static void take_names(tl_recorder *recorder) {
+    tl_renew_names(recorder);
     int64_t now = tl_os_monotonic_ns() - recorder->start,
             age = MILLISECONDS(tl_process_age_ms(&recorder->status->target.process));
     bool began_young = recorder->holder || age - now < MILLISECONDS(YOUNG_MS);
@@ -105,6 +114,7 @@ static void add_snapshot(tl_recorder *recorder, tl_diag *step) {
     tl_arena scratch = tl_arena_new(step);
     tl_taken_snapshot snapshot;
     recorder->status->snapshot_attempts++;
+    recorder->snapshot_start = tl_os_monotonic_ns();
     if (tl_take_snapshot(&scratch, &recorder->status->target, &recorder->recording, options->snapshot,
                          &snapshot)) {
         recorder->status->snapshots++;
@@ -112,8 +122,20 @@ static void add_snapshot(tl_recorder *recorder, tl_diag *step) {
         if (tl_copy_program_files(&recorder->recording))
             options->observer.on_snapshot(options->observer.context, &snapshot);
     }
+    recorder->snapshot_end = tl_os_monotonic_ns();
     if (snapshot.has_ended_process) memcpy(recorder->death_in_snapshot, step->message, sizeof step->message);
     tl_arena_free(&scratch);
+    for (size_t i = 0; i < step->warning_count; i++) {
+        tl_message warning = tl_warning_data(&step->warnings[i]);
+        tl_add_warning(recorder->arena->diag, &warning);
+    }
+}
+
+void tl_add_extra_snapshot(tl_recorder *recorder) {
+    tl_diag step = {0};
+    add_snapshot(recorder, &step);
+    if (survives(recorder, &step)) TL_WARN(recorder->arena->diag, snapshot_failed, step.message);
+    tl_diag_free(&step);
 }
 
 static void take_snapshot(tl_recorder *recorder) {
@@ -125,10 +147,6 @@ static void take_snapshot(tl_recorder *recorder) {
     int64_t earliest = tl_os_monotonic_ns() - recorder->start + interval / 2;
     bool is_last = step.error == TL_ERROR_LIMIT_EXCEEDED;
     recorder->snapshot_due = is_last ? TL_NEVER : TL_MAX(recorder->snapshot_due + interval, earliest);
-    for (size_t i = 0; i < step.warning_count; i++) {
-        tl_message warning = tl_warning_data(&step.warnings[i]);
-        tl_add_warning(diag, &warning);
-    }
     if (survives(recorder, &step))
         is_last ? TL_WARN(diag, snapshots_given_up, step.message)
                 : TL_WARN(diag, snapshot_failed, step.message);
@@ -136,7 +154,8 @@ static void take_snapshot(tl_recorder *recorder) {
 }
 
 static int64_t total_size(const tl_recorder *recorder) {
-    return tl_recording_size(&recorder->recording) + tl_size_of_children(&recorder->children);
+    return tl_recording_size(&recorder->recording) + tl_flight_size(recorder) +
+           tl_size_of_children(&recorder->children);
 }
 
 static void measure(tl_recorder *recorder) {
@@ -153,7 +172,9 @@ static tl_stop_reason find_reason_to_stop(tl_recorder *recorder) {
     tl_poll_exit(&recorder->exit);
     if (!tl_store_warnings(&recorder->recording)) return TL_STOP_ERROR;
     if (recorder->signal_number) return TL_STOP_SIGNAL;
-    if (!flowing || !tl_process_state(&status->target.process)) return TL_STOP_EXIT;
+    if (!tl_process_state(&status->target.process) || (!flowing && !tl_resume_flight(recorder)))
+        return TL_STOP_EXIT;
+    tl_keep_death_watch(&recorder->death, TL_KERNEL_FOLDERS, status->elapsed);
     int64_t max_size = recorder->options->max_size;
     return max_size && status->bytes + coming >= max_size ? TL_STOP_MAX_SIZE : TL_STOP_NONE;
 }
@@ -172,6 +193,7 @@ static tl_stop_reason follow(tl_recorder *recorder) {
         int64_t now = recorder->status->elapsed,
                 next = TL_MIN(TL_MIN(recorder->names_due, recorder->snapshot_due), end);
         tl_report_phase(recorder, TL_RECORD_RUNNING);
+        tl_tend_flight(recorder);
         if (now >= recorder->copy_due && recording->modules_copied < recording->modules.count) {
             tl_copy_program_files(recording);
             recorder->copy_due = now + MILLISECONDS(COPY_EVERY_MS);
@@ -214,6 +236,28 @@ static bool note_end(tl_recorder *recorder) {
                               signalled ? status->exit_signal : status->exit_code);
 }
 
+// A runtime ends its trace some time before its process ends. Before Linux 6.15, the status can be read only
+// until the parent collects it.
+static int await_exit_status(tl_recorder *recorder) {
+    for (int waited = 0; tl_poll_exit(&recorder->exit) < 0 && waited < LONGEST_EXIT_MS; waited++) {
+        if (!tl_process_state(&recorder->status->target.process))
+            waited = TL_MAX(waited, LONGEST_EXIT_MS - LAST_LOOKS_MS);
+        tl_os_sleep_ms(1);
+    }
+    return recorder->exit.status;
+}
+
+static bool note_ending(tl_recorder *recorder) {
+    tl_record_status *status = recorder->status;
+    int exit_status = recorder->exit.status >= 0 ? recorder->exit.status : recorder->launch.status;
+    if (exit_status < 0 && tl_process_state(&status->target.process)) return true;
+    const tl_process_end end = status->end =
+        tl_judge_death(&recorder->death, TL_KERNEL_FOLDERS, exit_status, recorder->streams.entry.complete);
+    return tl_set_in_manifest(&recorder->recording, "ending", "{ss si si sb sI}", "kind",
+                              tl_ending_name(end.kind), "exit_code", end.exit_code, "signal", end.signal,
+                              "crash", end.is_crash, "memory_limit", (long long)end.memory_limit);
+}
+
 static void warn_of_death(tl_recorder *recorder) {
     tl_diag *diag = recorder->arena->diag;
     int status = tl_poll_exit(&recorder->exit);
@@ -249,16 +293,19 @@ static bool record_with(tl_recorder *recorder) {
     tl_diag *diag = recorder->arena->diag;
     tl_record_status *status = recorder->status;
     if (connect_target(recorder) && begin(recorder)) status->stop = follow(recorder);
+    bool has_exited = status->stop == TL_STOP_EXIT;
     tl_stop_monitor(recorder->monitor);
-    if (tl_stop_streams(&recorder->streams, status) && tl_ok(diag) &&
-        tl_copy_program_files(&recorder->recording) && recorder->holder)
+    bool has_stopped = tl_stop_streams(&recorder->streams, status);
+    tl_end_flight_streams(recorder);
+    if (has_exited) await_exit_status(recorder);
+    if (has_stopped && tl_ok(diag) && tl_copy_program_files(&recorder->recording) && recorder->holder)
         tl_store_inlined_names(&recorder->recording);
     if (!tl_ok(diag)) status->stop = TL_STOP_ERROR;
     if (status->stop == TL_STOP_EXIT && recorder->children.is_open && recorder->launch.keeper > 0)
         status->stop = follow_children(recorder);
     tl_close_children(&recorder->children);
     if (recorder->launch.keeper > 0) tl_await_command(recorder);
-    if (!tl_ok(diag) || !note_end(recorder)) return false;
+    if (!tl_ok(diag) || (has_exited && !note_ending(recorder)) || !note_end(recorder)) return false;
     if (!recorder->streams.providers.count && !status->snapshots) return fail_without_captures(recorder);
     warn_of_gaps(recorder);
     tl_store_warnings(&recorder->recording);
@@ -283,6 +330,7 @@ static bool prepare(tl_arena *arena, const tl_record_options *options, tl_record
 }
 
 static void release(tl_recorder *recorder) {
+    tl_end_flight(recorder);
     tl_close_recording(&recorder->recording);
     tl_end_exit_watch(&recorder->exit);
     tl_unlock(recorder->lock);
@@ -303,7 +351,8 @@ bool tl_record_child(tl_arena *arena, const tl_record_options *options, const tl
 bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_status *status) {
     tl_recorder recorder;
     if (!prepare(arena, options, status, &recorder)) return false;
-    if (!tl_take_signals(&recorder.signals)) return tl_fail_errno(arena->diag, "watch for", "signals");
+    if (!tl_take_signals(&recorder.signals, tl_trigger_signals(&options->flight)))
+        return tl_fail_errno(arena->diag, "watch for", "signals");
     bool ok = record_with(&recorder);
     release(&recorder);
     tl_wait_for_news(&recorder, 0); // A signal that came while we were stopping has had its effect.

@@ -1,6 +1,8 @@
 // Records a process, attached to or launched, until something ends the recording.
 #pragma once
 
+#include "model/ending.h"
+#include "recorder/flight/options.h"
 #include "recorder/snapshot.h"
 
 typedef enum {
@@ -28,7 +30,10 @@ typedef struct {
     uint64_t lost_events, lost_samples;
     bool uses_kernel_sampler;
     size_t snapshots, snapshot_attempts;
+    int64_t kept; // Of a flight recording that has stopped: how much of the time it still holds.
+    size_t saves;
     tl_stop_reason stop;
+    tl_process_end end;
     // Of a launched command. Both are -1 while it runs; then one is not, unless its keeper was killed.
     int exit_code, exit_signal;
     const char *exit_signal_name;
@@ -47,6 +52,8 @@ typedef struct {
     void (*on_status)(void *context, tl_record_phase phase, const tl_record_status *status);
     // False, with an error in the diag, ends the recording.
     bool (*on_snapshot)(void *context, const tl_taken_snapshot *snapshot);
+    // May be NULL. `folder` is the span's, or for TL_SAVE_OVER_CAP that of all spans.
+    void (*on_save)(void *context, tl_save_news news, const tl_firing *firing, const char *folder);
 } tl_record_observer;
 
 // Times are in nanoseconds, and 0 is "no limit" or "never".
@@ -66,6 +73,7 @@ typedef struct {
     tl_snapshot_limits snapshot;
     int64_t duration, max_size, timeout;
     int64_t start_timeout; // For the command to start a .NET program, unless it builds one first.
+    tl_flight_options flight;
     tl_recording_options recording;
     tl_record_observer observer;
 } tl_record_options;

@@ -63,15 +63,20 @@ static bool was_asked_for(const tl_record_options *options, const char *name) {
     return false;
 }
 
+// A flight recorder cuts only the trace into segments.
+static bool may_have_side_streams(const tl_record_options *options) {
+    return options->requests && !tl_is_flight(&options->flight);
+}
+
 // What the user asks of these providers belongs in the trace, and the bridge has one filter for all sessions.
 static bool has_request_stream(const tl_record_options *options, unsigned major) {
     for (size_t i = 0; i < TL_COUNT_OF(request_providers); i++)
         if (was_asked_for(options, request_providers[i].name)) return false;
-    return options->requests && tl_can_leave_out_stacks(major);
+    return may_have_side_streams(options) && tl_can_leave_out_stacks(major);
 }
 
 static bool has_queue_stream(const tl_record_options *options) {
-    return options->requests && !was_asked_for(options, queue_provider.name);
+    return may_have_side_streams(options) && !was_asked_for(options, queue_provider.name);
 }
 
 unsigned tl_count_request_streams(const tl_record_options *options, unsigned major) {

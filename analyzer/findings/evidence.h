@@ -1,6 +1,7 @@
 // All that the rules may look at.
 #pragma once
 
+#include "model/ending.h"
 #include "model/findings.h"
 #include "model/profile.h"
 #include "model/request_results.h"
@@ -24,8 +25,8 @@ typedef struct {
     tl_process_samples process_samples;
     tl_process_usage usage; // Its duration is 0 if it is not known.
 
-    bool was_launched, ran_to_exit, has_crashed;
-    int64_t exit_signal; // 0 if there was none, or it is not known.
+    bool was_launched, ran_to_exit;
+    const tl_ending *ending; // It lives as long as the findings.
 } tl_evidence;
 
 static inline const tl_profile *tl_profile_for(const tl_evidence *evidence, tl_metric metric) {

@@ -4,6 +4,7 @@
 #include "analyzer/thread_ids.h"
 #include "base/os/strings.h"
 #include "base/text.h"
+#include "model/time_range.h"
 
 static const uint32_t DROPPED = TL_NONE - 1;
 
@@ -36,7 +37,7 @@ bool tl_filter_check(tl_diag *diag, const tl_filter *filter) {
         check_pattern(&scratch, "thread", *thread);
     }
     tl_arena_free(&scratch);
-    return filter->from < filter->to ? tl_ok(diag) : TL_FAIL(diag, empty_time_range);
+    return tl_is_time_range(filter->from, filter->to) ? tl_ok(diag) : TL_FAIL(diag, empty_time_range);
 }
 
 static void warn_of_no_match(tl_diag *diag, const tl_profile *profile, const char *role, const char *text) {
@@ -137,9 +138,10 @@ static uint32_t filter_stack(filtering *state, uint32_t index) {
     return tl_profile_add_stack(profile, frames, depth);
 }
 
-// The first of the part's moments that is `offset` or more after its start.
-static uint32_t moment_at(const tl_profile *profile, size_t part, int64_t offset) {
+// The first of the part's moments that is at the bound or after it.
+static uint32_t moment_at(const tl_profile *profile, size_t part, int64_t bound) {
     const tl_part *parts = profile->parts.items;
+    int64_t offset = tl_from_start(bound, parts[part].duration);
     uint32_t first = parts[part].first_moment;
     uint32_t end =
         part + 1 < profile->parts.count ? parts[part + 1].first_moment : (uint32_t)profile->times.count;
@@ -199,6 +201,15 @@ bool tl_filter_profile(tl_profile *profile, const tl_filter *filter) {
 }
 
 void tl_keep_filtered_durations(tl_profile *profile, const tl_filter *filter) {
-    TL_EACH(tl_part, part, &profile->parts)
-        part->duration = TL_MAX(TL_MIN(part->duration, filter->to) - filter->from, 0);
+    TL_EACH(tl_part, part, &profile->parts) {
+        tl_filter own = tl_filter_for(filter, part->duration);
+        part->duration = TL_MAX(TL_MIN(part->duration, own.to) - own.from, 0);
+    }
+}
+
+tl_filter tl_filter_for(const tl_filter *filter, int64_t duration) {
+    tl_filter own = *filter;
+    own.from = tl_from_start(filter->from, duration);
+    own.to = tl_from_start(filter->to, duration);
+    return own;
 }

@@ -11,7 +11,7 @@ typedef struct {
     const char *endpoint;    // Keep only the samples of requests to an endpoint whose name matches.
     bool own_code;           // Take all frames but the user's out.
     tl_string_array threads; // Ids, lists of ids, or patterns for names. Empty keeps all.
-    int64_t from, to;        // From the start of each part; `to` is not included.
+    int64_t from, to;        // In each part, as in model/time_range.h; `to` is not included.
 } tl_filter;
 
 #define TL_NO_FILTER ((tl_filter){.to = INT64_MAX})
@@ -26,3 +26,5 @@ bool tl_filter_profile(tl_profile *profile, const tl_filter *filter);
 void tl_keep_filtered_durations(tl_profile *profile, const tl_filter *filter);
 // Which functions' names match. NULL on failure.
 bool *tl_match_functions(tl_arena *arena, const tl_profile *profile, const char *role, const char *patterns);
+// The same filter with its times counted from the start, for a recording of that length.
+tl_filter tl_filter_for(const tl_filter *filter, int64_t duration);

@@ -104,12 +104,14 @@ bool tl_add_timelines(tl_profile *profile, const tl_trace_array *traces, const t
         const tl_trace *trace = traces->items[i];
         if (profile->parts.count ? !tl_trace_is_part(traces, i, profile->metric) : trace->is_snapshot)
             continue;
+        const tl_filter in_trace = tl_filter_for(filter, trace->capture.duration_ns);
+        builder.filter = &in_trace;
         builder.timeline =
             (tl_timeline){trace->capture.process_id, own(&builder, trace->command_line), .start = start};
         add_marks(&builder, trace);
         if (trace->kernel) add_thread_states(&builder, trace);
         add_gc(&builder, &trace->gc);
-        if (!tl_add_request_marks(profile, trace, filter, &builder.timeline)) break;
+        if (!tl_add_request_marks(profile, trace, &in_trace, &builder.timeline)) break;
         if (builder.timeline.marks.count || builder.timeline.requests.count ||
             builder.timeline.gc.collections.count)
             (void)TL_PUSH(profile->arena, &profile->timelines, builder.timeline);

@@ -4,6 +4,7 @@
 #include "analyzer/requests/calls.h"
 #include "analyzer/requests/tally.h"
 #include "base/saturate.h"
+#include "model/time_range.h"
 
 enum {
     SLOW_DIVISOR = 20, // The slow requests are the slowest twentieth, and as many in the middle are usual.
@@ -45,16 +46,17 @@ static uint32_t find_group(summarizer *self, const char *name) {
     return TL_PUSH(self->scratch, &self->groups, added) ? group : TL_NONE;
 }
 
-static bool group_requests(summarizer *self, const tl_request_log *log) {
+static bool group_requests(summarizer *self, const tl_trace *trace) {
+    const tl_request_log *log = &trace->requests;
+    int64_t from = tl_from_start(self->query->from, trace->capture.duration_ns),
+            to = tl_from_start(self->query->to, trace->capture.duration_ns);
     uint32_t *groups = tl_new_indices(self->scratch, log->endpoints.entries.count);
     for (uint32_t i = 0; groups && i < log->endpoints.entries.count; i++)
         if ((groups[i] = find_group(self, tl_interned_string(&log->endpoints, i))) == TL_NONE) return false;
     for (uint32_t i = 0; groups && i < log->requests.count; i++) {
         const tl_request *request = &log->requests.items[i];
         request_group *group = &self->groups.items[groups[request->endpoint]];
-        if (!group->is_kept || TL_MAX(request->start, 0) < self->query->from ||
-            request->start >= self->query->to)
-            continue;
+        if (!group->is_kept || TL_MAX(request->start, 0) < from || request->start >= to) continue;
         request_list *list = request->is_finished ? &group->finished : &group->unfinished;
         listed_request listed = {request->end - request->start, (uint32_t)self->dividers.count - 1, i};
         if (!TL_PUSH(self->scratch, list, listed)) return false;
@@ -73,7 +75,7 @@ static bool add_trace(summarizer *self, const tl_trace_array *traces, size_t ind
            (!tl_trace_is_part(traces, index, TL_METRIC_CPU) ||
             tl_profile_add_trace(&self->profile, trace, &build, &(tl_profile_quality){0})) &&
            tl_divider_begin(self->scratch, trace, &self->profile, first_sample, symbols, divider) &&
-           TL_PUSH(self->scratch, &self->dividers, divider) && group_requests(self, &trace->requests);
+           TL_PUSH(self->scratch, &self->dividers, divider) && group_requests(self, trace);
 }
 
 static int compare_requests(const void *left, const void *right) {

@@ -60,6 +60,11 @@ static bool is_native_program(const tl_native_namer *namer, const char *path) {
     return namer->native_program && strcmp(path, namer->native_program) == 0;
 }
 
+// A flight recording has an event for each method that came after its rundown.
+static bool follows_all_methods(const tl_capture *capture) {
+    return capture->is_segmented && tl_capture_is_complete(capture) && !capture->lost_events;
+}
+
 tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, tl_profile *profile) {
     const tl_kernel_samples *kernel = trace->kernel;
     const tl_module_array no_modules = {0};
@@ -70,7 +75,8 @@ tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, t
                                .profile = profile,
                                .kernel = kernel,
                                .shift = tl_kernel_clock_shift(trace),
-                               .knows_all_methods = trace->has_whole_rundown,
+                               .knows_all_methods =
+                                   trace->has_whole_rundown || follows_all_methods(&trace->capture),
                                .has_runtime_library = has_runtime_library(kernel)};
     if (!namer->has_runtime_library) namer->single_file = find_single_file(scratch, trace);
     bool ok =

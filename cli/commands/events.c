@@ -2,6 +2,8 @@
 #include "analyzer/thread_ids.h"
 #include "cli/inputs.h"
 #include "cli/output/results.h"
+#include "cli/values.h"
+#include "model/time_range.h"
 #include "writers/results/events.h"
 
 #define FORMAT_JSON_LINES TL_FORMAT_OWN
@@ -55,14 +57,16 @@ static bool read_filter(tl_cli *cli, tl_event_filter *filter) {
                                 .ignore = tl_joined_patterns(cli, "ignore"),
                                 .fields = tl_joined_patterns(cli, "grep"),
                                 .threads = tl_arg_list(cli, "thread"),
-                                .from = tl_arg_duration(cli, "from", INT64_MIN),
-                                .to = tl_arg_duration(cli, "to", INT64_MAX)};
+                                .from = tl_arg_offset(cli, "from", INT64_MIN),
+                                .to = tl_arg_offset(cli, "to", INT64_MAX)};
     TL_EACH(const char *const, ids, &filter->threads) {
         if (!**ids || !tl_is_id_list(*ids))
             return tl_bad_value(cli, "thread",
                                 "threads' ids, as in 12,15, because events do not name threads");
     }
-    return filter->from < filter->to ? tl_ok(cli->diag) : TL_FAIL(cli->diag, empty_time_range);
+    return filter->from == INT64_MIN || tl_is_time_range(filter->from, filter->to)
+               ? tl_ok(cli->diag)
+               : TL_FAIL(cli->diag, empty_time_range);
 }
 
 static bool run(tl_cli *cli) {
@@ -83,7 +87,7 @@ static const tl_option options[] = {
     {"ignore", 0, "PATTERN", "Drop the events whose Provider/Name matches"},
     {"grep", 0, "PATTERN", "Keep the events whose fields match, as the text format shows them"},
     {"thread", 0, "ID", "Keep only these threads' events; may be repeated"},
-    {"from", 0, "TIME", "Start this far into the capture"},
+    {"from", 0, "TIME", "Start this far into the capture; -60s counts from the recording's end"},
     {"to", 0, "TIME", "End this far into the capture"},
     {"stacks", 0, NULL, "Show each event's stack, with names and lines"},
     {"count", 0, NULL, "Count the events by name instead of listing them"},

@@ -1,7 +1,8 @@
 #include "base/os/strings.h"
 #include "base/units.h"
+#include "cli/recording/flight_options.h"
 #include "cli/recording/options.h"
-#include "cli/recording/summary.h"
+#include "cli/recording/runs.h"
 #include "recorder/kernel/sampler.h"
 #include "recorder/os/system.h"
 
@@ -25,7 +26,8 @@ static const tl_option options[] = {
     {"exact-frames", 0, NULL,
      "Launch without profile-guided inlining and precompiled code, which hide frames and lines"},
     {"children", 0, NULL, "Also record the .NET processes that it starts, such as benchmarks and test hosts"},
-    {"wait", 0, NULL, "Let a launched program run on after --duration or --max-size, instead of ending it"},
+    {"wait", 0, NULL,
+     "Let a launched program run on after --duration or --max-size; with -n, wait for the program to start"},
     {0},
 };
 
@@ -72,6 +74,8 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .start_timeout = start_timeout(cli, request),
         .recording = request->recording,
     };
+    if (!tl_read_flight_options(cli, &record->flight)) return false;
+    record->requests |= tl_has_trigger(&record->flight.rules, TL_TRIGGER_REQUEST);
     tl_string_array lists = tl_arg_list(cli, "providers");
     TL_EACH(const char *const, list, &lists) {
         if (!tl_parse_providers(cli->arena, *list, &record->providers)) return false;
@@ -89,12 +93,15 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
     if (tl_flag(cli, "rate") && record->sampler == TL_SAMPLER_RUNTIME)
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "the runtime's sampler has a fixed rate. Leave out --rate, or use --sampler kernel.");
-    if (!launches && (record->exact_frames || record->wait))
+    if (tl_flag(cli, "follow") && !request->name)
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--follow finds the program by its name: give that with -n.");
+    if (!launches && (record->exact_frames || (record->wait && !request->name)))
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--%s is for a program that tracelift launches: give its command after --.",
-                       record->wait ? "wait" : "exact-frames");
+                       record->exact_frames ? "exact-frames" : "wait");
     if (!record->cpu && !record->alloc && !record->requests && !record->heap_every &&
-        !record->providers.count)
+        !record->providers.count && !record->flight.rules.count)
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--no-cpu leaves nothing to record. Add --heap-every, --alloc or --providers.");
     return follow_sampler_provider(cli, record) && tl_ok(cli->diag);
@@ -105,17 +112,14 @@ static bool record_program(tl_cli *cli) {
     tl_record_options record;
     tl_process process;
     if (!read_options(cli, &request, &record)) return false;
+    if (request.name && (record.wait || tl_flag(cli, "follow")))
+        return tl_record_named_runs(cli, request.name, tl_flag(cli, "follow"), &record);
     if (!record.command.count) {
         if (!tl_find_requested_process(cli, &request, &process)) return false;
         record.process = &process;
     }
-    tl_live_view view = tl_live_view_new(cli, &record);
-    record.observer = tl_live_observer(&view);
     tl_record_status status;
-    bool ok = tl_record(cli->arena, &record, &status);
-    ok = tl_print_record_summary(&view, &status) && ok;
-    tl_live_view_free(&view);
-    return ok;
+    return tl_record_one_run(cli, &record, &status);
 }
 
 static bool run(tl_cli *cli) {
@@ -134,7 +138,8 @@ const tl_command tl_command_record = {
                "program's exit. Every other command can read the folder while it grows.",
     .examples = "tracelift record -o app.trace -- dotnet app.dll\n"
                 "tracelift record -o app.trace -p 4711 --duration 30s\n"
-                "tracelift record -o app.trace -n storefront --heap-every 10s --no-cpu",
-    .options = {options, tl_recorder_options},
+                "tracelift record -o app.trace -n storefront --heap-every 10s --no-cpu\n"
+                "tracelift record -o app.trace -p 4711 --keep 5m --trigger memory=80% --trigger signal",
+    .options = {options, tl_flight_option_list, tl_recorder_options},
     .run = run,
 };

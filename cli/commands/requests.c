@@ -1,6 +1,8 @@
 #include "library/requests.h"
 #include "cli/inputs.h"
 #include "cli/output/results.h"
+#include "cli/values.h"
+#include "model/time_range.h"
 #include "writers/results/requests.h"
 
 enum {
@@ -12,7 +14,8 @@ enum {
 static const tl_option options[] = {
     {"endpoint", 0, "PATTERN", "Keep only the endpoints that match, such as 'GET /orders'; may be repeated"},
     {"slowest", 0, "N", "How many of the slowest requests to show (default 5)"},
-    {"from", 0, "TIME", "Keep the requests that start at least this far into the recording"},
+    {"from", 0, "TIME",
+     "Keep the requests that start at least this far into the recording; -60s counts from its end"},
     {"to", 0, "TIME", "Keep the requests that start before this"},
     TL_SYMBOL_OPTIONS,
     {0},
@@ -22,10 +25,11 @@ static bool run(tl_cli *cli) {
     tl_printer printer = tl_printer_of(cli);
     bool for_people = printer.format == TL_FORMAT_TEXT || printer.format == TL_FORMAT_MARKDOWN;
     size_t rows = tl_row_limit(cli, for_people ? DEFAULT_ROWS : 0);
-    tl_requests_query query = {tl_joined_patterns(cli, "endpoint"), tl_arg_duration(cli, "from", 0),
-                               tl_arg_duration(cli, "to", INT64_MAX),
+    tl_requests_query query = {tl_joined_patterns(cli, "endpoint"), tl_arg_offset(cli, "from", 0),
+                               tl_arg_offset(cli, "to", INT64_MAX),
                                (size_t)tl_arg_count(cli, "slowest", DEFAULT_SLOWEST, MOST_SLOWEST)};
-    if (tl_ok(cli->diag) && query.from >= query.to) return TL_FAIL(cli->diag, empty_time_range);
+    if (tl_ok(cli->diag) && !tl_is_time_range(query.from, query.to))
+        return TL_FAIL(cli->diag, empty_time_range);
     tl_requests_result result;
     if (!tl_open_inputs(cli, TL_NEED_TRACES, TL_REQUEST_DETAILS) ||
         !tl_query_requests(cli->inputs, cli->arena, &query, &result))

@@ -43,6 +43,48 @@ static void show_status(tl_live_view *view, const tl_record_status *status) {
     }
 }
 
+static const char *show_bounds(const tl_live_view *view) {
+    int64_t time = view->options->flight.keep_time, size = view->options->flight.keep_size;
+    const char *text = !time && !size
+                           ? ""
+                           : tl_format(view->cli->arena, ", keeping the latest %s%s%s",
+                                       time ? tl_show_duration(time).text : "",
+                                       time && size ? " within " : "", size ? tl_show_bytes(size).text : "");
+    return text ? text : "";
+}
+
+static tl_shown show_measure(const tl_firing *firing) {
+    switch (firing->rule->kind) {
+    case TL_TRIGGER_CPU: return tl_show_percent((double)firing->value / 1000);
+    case TL_TRIGGER_MEMORY: return tl_show_bytes(firing->value);
+    default: return firing->value ? tl_show_duration(firing->value) : (tl_shown){""};
+    }
+}
+
+static void on_save(void *context, tl_save_news news, const tl_firing *firing, const char *folder) {
+    const tl_live_view *view = context;
+    const char *rule = firing->rule->text;
+    tl_clear_progress(view->cli->diag);
+    switch (news) {
+    case TL_SAVE_BEGUN:
+        tl_say("trigger", TL_YELLOW, "%s fired%s%s.", rule, firing->value ? " at " : "",
+               show_measure(firing).text);
+        break;
+    case TL_SAVE_FINISHED: tl_say("trigger", TL_YELLOW, "saved %s", folder); break;
+    case TL_SAVE_COOLING_DOWN:
+        tl_say("trigger", TL_DIM, "%s came within --cooldown of the last, so nothing is saved.", rule);
+        break;
+    case TL_SAVE_OVER_CAP:
+        tl_say("warning", TL_YELLOW,
+               "%s fired, but %s has reached --max-saves. Move spans away to make room.", rule, folder);
+        break;
+    case TL_SAVE_LACKS_LIMIT:
+        tl_say("warning", TL_YELLOW,
+               "%s cannot fire: no memory limit of the program can be seen. Give a size instead.", rule);
+        break;
+    }
+}
+
 static void on_status(void *context, tl_record_phase phase, const tl_record_status *status) {
     tl_live_view *view = context;
     const tl_process *process = &status->target.process;
@@ -54,8 +96,8 @@ static void on_status(void *context, tl_record_phase phase, const tl_record_stat
     tl_clear_progress(diag);
     view->started |= phase == TL_RECORD_STARTED;
     if (phase == TL_RECORD_STARTED)
-        tl_say(NULL, NULL, "Recording %s (process %d, .NET %s) to %s. Ctrl-C stops.", process->name,
-               process->pid, process->version, view->options->recording.folder);
+        tl_say(NULL, NULL, "Recording %s (process %d, .NET %s) to %s%s. Ctrl-C stops.", process->name,
+               process->pid, process->version, view->options->recording.folder, show_bounds(view));
     else
         tl_say("tracelift", TL_DIM, "the recording has stopped%s%s The program runs on; Ctrl-C ends it.",
                tl_ok(diag) ? "." : ": ", diag->message);
@@ -79,5 +121,5 @@ static bool on_snapshot(void *context, const tl_taken_snapshot *snapshot) {
 }
 
 tl_record_observer tl_live_observer(tl_live_view *view) {
-    return (tl_record_observer){view, on_status, on_snapshot};
+    return (tl_record_observer){view, on_status, on_snapshot, on_save};
 }

@@ -52,8 +52,9 @@ const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *wat
                     .progress_context = cli->diag->progress_context};
     tl_arena scratch = tl_arena_new(&diag);
     int stem = (int)(strlen(path) - strlen(".nettrace.zst"));
-    digestion work = {&scratch, writes_gcdump ? tl_format(cli->arena, "%.*s.gcdump", stem, path) : NULL,
-                      watch};
+    digestion work = {
+        &scratch, writes_gcdump ? tl_format(watch ? &scratch : cli->arena, "%.*s.gcdump", stem, path) : NULL,
+        watch};
     tl_open_options options = tl_read_open_options(cli, TL_NEED_ONE_GRAPH | TL_NEED_ADDRESSES, 0);
     options.paths = (tl_string_array){&path, 1, 1};
     tl_catalogue *walk = tl_ok(cli->diag) ? tl_open_catalogue(&diag, &options) : NULL;
@@ -65,7 +66,7 @@ const char *tl_digest_snapshot(tl_cli *cli, const char *path, tl_leak_watch *wat
     if (watch && !tl_ok(&watch->diag)) TL_WARN(cli->diag, leaks_not_ranked, watch->diag.message);
     tl_arena_free(&scratch);
     tl_diag_free(&diag);
-    return ok ? work.gcdump : NULL;
+    return ok && !watch ? work.gcdump : NULL;
 }
 
 void tl_add_process_to_watch(tl_leak_watch *watch, const char *folder) {

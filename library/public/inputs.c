@@ -115,9 +115,9 @@ static bool find_metric(tl_diag *diag, const char *name, tl_metric *metric) {
 
 static bool read_time(tl_diag *diag, double milliseconds, int64_t *nanoseconds) {
     double value = milliseconds * TL_NS_PER_MS;
-    if (!(value >= 0 && value < 0x1p63))
+    if (!(value > -0x1p62 && value < 0x1p63))
         return tl_fail(diag, TL_ERROR_USAGE, "%g is no time in a recording.", milliseconds);
-    if (value > 0) *nanoseconds = (int64_t)value;
+    if (value != 0) *nanoseconds = (int64_t)value;
     return true;
 }
 

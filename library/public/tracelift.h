@@ -55,7 +55,7 @@ typedef struct {
     const char *ignore;    // Drop the stacks with such a function.
     const char *hide;      // Charge such functions' time to their callers.
     const char *threads;   // Ids, as in "12,15", or a pattern for threads' names.
-    double from_ms, to_ms; // From the start of each recording; a `to_ms` of 0 is its end.
+    double from_ms, to_ms; // In each recording; if negative, before its end. A `to_ms` of 0 is its end.
     size_t most_rows;      // 0 gives all.
 } tracelift_query;
 

@@ -88,6 +88,34 @@ static void read_warnings(tl_arena *arena, const json_t *warnings, tl_recording_
     }
 }
 
+static int number_if_known(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_integer(value) ? (int)TL_MIN(TL_MAX(json_integer_value(value), -1), INT32_MAX) : -1;
+}
+
+// Older recordings know only a launched program's status, and warn of a crash.
+static tl_process_end read_older_ending(const json_t *end, bool has_crashed) {
+    const char *reason = json_string_value(json_object_get(end, "reason"));
+    tl_process_end found = {TL_ENDING_NONE, number_if_known(end, "exit_code"),
+                            number_if_known(end, "exit_signal"), .is_crash = has_crashed};
+    if (found.exit_code >= 0) found.kind = TL_ENDING_EXIT;
+    if (has_crashed) found.kind = TL_ENDING_UNKNOWN;
+    if (found.signal >= 0) found.kind = TL_ENDING_SIGNAL;
+    bool ended_by_itself = has_crashed || (reason && strcmp(reason, "exit") == 0);
+    return ended_by_itself ? found : (tl_process_end){.exit_code = -1, .signal = -1};
+}
+
+static tl_process_end read_ending(const json_t *manifest, const tl_recording_notes *notes) {
+    const json_t *ending = json_object_get(manifest, "ending");
+    const char *name = json_string_value(json_object_get(ending, "kind"));
+    for (tl_ending_kind kind = TL_ENDING_EXIT; name && kind < TL_ENDING_KIND_COUNT; kind++)
+        if (kind != TL_ENDING_EXCEPTION && strcmp(name, tl_ending_name(kind)) == 0)
+            return (tl_process_end){kind, number_if_known(ending, "exit_code"),
+                                    number_if_known(ending, "signal"), is_true_at(ending, "crash"),
+                                    TL_MAX(integer_at(ending, "memory_limit"), 0)};
+    return read_older_ending(json_object_get(manifest, "end"), notes->warnings[TL_KEPT_PROGRAM_CRASHED]);
+}
+
 static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifest) {
     const json_t *end = json_object_get(manifest, "end"), *settings = json_object_get(manifest, "settings");
     const json_t *code = json_object_get(end, "exit_code"), *signal = json_object_get(end, "exit_signal");
@@ -103,9 +131,11 @@ static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifes
                                   .has_exit_signal = json_is_integer(signal),
                                   .exit_value = json_integer_value(code ? code : signal)};
     const char *reason = json_string_value(json_object_get(end, "reason"));
-    notes->ran_to_exit = notes->has_exit_code && !notes->exit_value && reason && strcmp(reason, "exit") == 0;
+    notes->ran_to_exit = !notes->is_flight && notes->has_exit_code && !notes->exit_value && reason &&
+                         strcmp(reason, "exit") == 0;
     read_process(manifest, notes);
     read_warnings(arena, json_object_get(manifest, "warnings"), notes);
+    notes->end = read_ending(manifest, notes);
     const json_t *captures = json_object_get(manifest, "captures");
     for (size_t i = 0; i < json_array_size(captures); i++)
         if (!add_capture(arena, json_array_get(captures, i), notes)) return NULL;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/intern.h"
+#include "model/ending.h"
 #include "model/kept_warnings.h"
 #include "readers/input/stream.h"
 
 #define TL_MANIFEST_NAME "manifest.json"
 #define TL_CHILDREN_FOLDER "children" // It holds a recording of each further process.
+#define TL_SAVES_FOLDER "saved"       // It holds a recording of each span that a trigger saved.
 #define TL_TRACE_FILE "trace.nettrace"
 #define TL_SAMPLES_FILE "samples.nettrace"
 #define TL_RECORDING_FORMAT "tracelift-recording"
@@ -38,6 +40,7 @@ typedef struct {
     bool is_child;                       // Of the recording two folders up.
     bool has_exit_code, has_exit_signal; // Of a launched program.
     int64_t exit_value;
+    tl_process_end end;
     bool ran_to_exit; // It was launched, recorded until it exited, and exited with 0.
 
     uint32_t pid, inner_pid; // Outside and inside its container; 0 when not known.

@@ -78,7 +78,7 @@ typedef struct {
 } tl_block_tap;
 
 enum {
-    TL_MOST_CONSUMERS = 5
+    TL_MOST_CONSUMERS = 6
 };
 
 typedef struct {

@@ -61,6 +61,28 @@ static bool on_method(void *context, const tl_event *event) {
            TL_PUSH(reader->arena, &reader->trace->code, range);
 }
 
+// It gives no size, so the range has one byte: see library/precompiled_code.h. The method's details come just
+// before. An instantiation's token may be of another module than the one that they name.
+static bool on_precompiled_entry(void *context, const tl_event *event) {
+    tl_trace_reader *reader = context;
+    const tl_inlining *inlining = &reader->trace->inlining;
+    if (!reader->trace->capture.is_segmented) return true;
+    tl_cursor cursor = tl_payload(event);
+    tl_code_range range = {
+        .size = 1, .change = TL_CODE_LISTED, .time = event->time, .method_id = tl_read_u64(&cursor)};
+    tl_bytes type = tl_read_utf16z(&cursor);
+    tl_bytes method = tl_read_utf16z(&cursor);
+    tl_bytes signature = tl_read_utf16z(&cursor);
+    range.start = tl_read_u64(&cursor);
+    uint32_t details = tl_map_get(&inlining->method_by_id, range.method_id);
+    if (cursor.failed || !range.start || range.start == UINT64_MAX || details == TL_NONE) return true;
+    if (!name_code(reader, &range, type, method, signature)) return false;
+    const tl_runtime_method *described = &inlining->methods.items[details];
+    range.module_id = described->module_id;
+    if (!described->argument_count && !strchr(range.name, '[')) range.token = described->token;
+    return TL_PUSH(reader->arena, &reader->trace->code, range);
+}
+
 static bool on_il_map(void *context, const tl_event *event) {
     tl_trace_reader *reader = context;
     tl_cursor cursor = tl_payload(event);
@@ -103,6 +125,7 @@ tl_event_handler tl_select_code_handler(const tl_event_type *type, unsigned deta
     if (tl_is_module_event(type)) return on_module;
     if (details & TL_READ_NO_CODE) return NULL;
     if (type->id >= TL_EVENT_METHOD_LOAD && type->id <= TL_EVENT_METHOD_UNLOAD_VERBOSE) return on_method;
+    if (!rundown && type->id == TL_EVENT_PRECOMPILED_ENTRY) return on_precompiled_entry;
     if (rundown ? type->id == TL_RUNDOWN_EVENT_IL_MAP_START || type->id == TL_RUNDOWN_EVENT_IL_MAP_END
                 : type->id == TL_EVENT_IL_MAP)
         return on_il_map;

@@ -41,17 +41,20 @@ struct tl_session {
     tl_session_progress latest;
     int64_t first_walk_time, end_time;
 
-    tl_os_monitor *lock; // Guards these two.
+    tl_os_monitor *lock; // Guards the rest.
     tl_session_progress published;
-    tl_module_array modules;
+    tl_diag module_diag;
+    tl_arena module_arena;
+    tl_module_array modules; // After those that were forgotten.
+    size_t forgotten_modules;
 };
 
 static void publish(tl_session *session) {
     session->latest.lost_events = session->capture.lost_events;
     session->latest.start_clock_ns = session->capture.start_clock_ns;
-    session->latest.modules = session->modules.count;
     session->latest.failed = !tl_ok(&session->diag);
     tl_os_lock(session->lock);
+    session->latest.modules = session->forgotten_modules + session->modules.count;
     session->published = session->latest;
     tl_os_unlock(session->lock);
 }
@@ -79,7 +82,7 @@ static size_t receive_relayed(tl_stream *stream, uint8_t *buffer, size_t capacit
 static bool on_module(void *context, const tl_event *event) {
     tl_session *session = context;
     tl_os_lock(session->lock);
-    bool ok = tl_read_module_event(&session->reading_arena, event, &session->modules);
+    bool ok = tl_read_module_event(&session->module_arena, event, &session->modules);
     tl_os_unlock(session->lock);
     return ok;
 }
@@ -150,8 +153,11 @@ static void *drain(void *context) {
     tl_session *session = context;
     tl_stream *stream = tl_stream_new(&session->reading_arena, "the stream",
                                       session->file >= 0 ? receive_relayed : receive_and_store, session);
-    tl_nettrace_readers readers = {.consumers = {{.context = session, .select = select_handler}},
-                                   .is_endless = session->file >= 0};
+    const tl_session_listener *listener = &session->plan.listener;
+    tl_nettrace_readers readers = {
+        .consumers = {{.context = session, .select = select_handler}, listener->consumer},
+        .tap = listener->tap,
+        .is_endless = session->file >= 0 || listener->tap.take};
     bool whole = stream && tl_read_nettrace(&session->reading_arena, stream, &readers, &session->capture);
     if (stream)
         tl_stream_read(stream, NULL, UINT64_MAX);
@@ -249,6 +255,7 @@ tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_se
         (tl_session){.target = target, .plan = plan, .connection = -1, .file = -1, .ended = -1, .lock = lock};
     session->arena = tl_arena_new(&session->diag);
     session->reading_arena = tl_arena_new(&session->reading_diag);
+    session->module_arena = tl_arena_new(&session->module_diag);
     if (begin(session, config)) return session;
     bool has_file = session->file >= 0;
     tl_close_session(diag, session, true);
@@ -267,9 +274,19 @@ tl_session_progress tl_session_peek(tl_session *session) {
 
 tl_module tl_session_module(tl_session *session, size_t index) {
     tl_os_lock(session->lock);
-    tl_module module = session->modules.items[index];
+    tl_module module = session->modules.items[index - session->forgotten_modules];
     tl_os_unlock(session->lock);
     return module;
+}
+
+void tl_forget_session_modules(tl_session *session, size_t count) {
+    tl_os_lock(session->lock);
+    if (count == session->forgotten_modules + session->modules.count) {
+        tl_arena_free(&session->module_arena);
+        session->modules = (tl_module_array){0};
+        session->forgotten_modules = count;
+    }
+    tl_os_unlock(session->lock);
 }
 
 static bool await_end(tl_diag *diag, tl_session *session) {
@@ -324,6 +341,7 @@ bool tl_close_session(tl_diag *diag, tl_session *session, bool keep) {
     tl_os_free_monitor(session->lock);
     tl_arena_free(&session->arena);
     tl_arena_free(&session->reading_arena);
+    tl_arena_free(&session->module_arena);
     tl_diag_free(&session->diag);
     tl_diag_free(&session->reading_diag);
     free(session);

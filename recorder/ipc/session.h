@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "model/capture.h"
 #include "model/module.h"
+#include "readers/nettrace/nettrace.h"
 #include "recorder/ipc/target.h"
 
 // The runtime may have to wait for a long collection before it can start or end a session.
@@ -19,12 +20,19 @@ typedef enum {
     TL_STORE_COMPRESSED, // The same, in zstd.
 } tl_storage;
 
+// Gets the stream of a session without an end, on the session's thread.
+typedef struct {
+    tl_block_tap tap;
+    tl_event_consumer consumer;
+} tl_session_listener;
+
 typedef struct {
     tl_storage storage;
     const char *path;
     int64_t work;             // How long the runtime may need to start or to stop it, in nanoseconds.
     bool collects;            // It sets off collections, which starting and stopping wait for.
     bool ends_repeated_walks; // Break it off once the program has done little but walk its heap for a while.
+    tl_session_listener listener; // May be zeroed.
 } tl_session_plan;
 
 // What has arrived so far.
@@ -49,6 +57,8 @@ tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_se
 tl_session_progress tl_session_peek(tl_session *session);
 // The module stays valid until the session is closed.
 tl_module tl_session_module(tl_session *session, size_t index);
+// Frees them, if none has come after the first `count`. A program may load and unload modules for ever.
+void tl_forget_session_modules(tl_session *session, size_t count);
 // Asks the runtime to end the stream, and waits for the last byte. Fails when the stream is not whole.
 bool tl_stop_session(tl_diag *diag, tl_session *session);
 // Frees the session. A file that is not growing is discarded unless `keep`. Fails if storing did.

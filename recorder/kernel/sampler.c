@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "model/frame_marks.h"
+#include "recorder/flight/segment_file.h"
 #include "recorder/ipc/target.h"
 #include "recorder/kernel/blocked_threads.h"
 #include "recorder/kernel/sample_file.h"
@@ -61,6 +62,11 @@ struct tl_sampler {
     tl_timers timers;
     tl_address_space space;
     tl_sample_file file;
+    tl_arena file_arena;
+    tl_sample_file_header header;
+    const char *path;
+    _Atomic uint64_t segment, wanted_segment; // 0 for a plain file.
+    _Atomic int64_t wanted_start;
     tl_wait_watch waits;
     tl_map thread_by_id, timer_by_thread_and_cpu, written; // The last holds mappings and their symbols.
     TL_ARRAY(sampled_thread) threads;
@@ -92,7 +98,7 @@ static tl_code_facts learn_address(tl_sampler *sampler, const tl_code_mapping *m
     }
     const tl_elf_symbol *symbol = native ? native->symbol : NULL;
     if (symbol && is_unwritten(sampler, mapping, (uint32_t)symbol->start + 1)) {
-        const char *name = tl_demangle(&sampler->arena, symbol->name);
+        const char *name = tl_demangle(&sampler->file_arena, symbol->name);
         if (name)
             tl_write_symbol(&sampler->file, mapping->id, symbol->start + place.bias, symbol->size, name);
     }
@@ -308,6 +314,38 @@ static void note_cpu_time(tl_sampler *sampler) {
     if (used) sampler->last_cpu_time = used;
 }
 
+static bool begin_file(tl_sampler *sampler) {
+    tl_arena *arena = &sampler->file_arena;
+    uint64_t segment = sampler->wanted_segment;
+    if (!segment &&
+        (sampler->descriptor = open(sampler->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
+        return tl_fail_errno(&sampler->diag, "create", sampler->path);
+    tl_output *out = segment ? tl_open_segment(arena, sampler->path, segment)
+                             : tl_output_to_descriptor(arena, sampler->descriptor, sampler->path);
+    if (out) tl_begin_sample_file(arena, out, sampler->header, &sampler->file);
+    sampler->segment = segment;
+    return out;
+}
+
+static void end_file(tl_sampler *sampler) {
+    tl_end_sample_file(&sampler->file, tl_os_monotonic_ns());
+    tl_output_close(sampler->file.out);
+    sampler->file.out = NULL;
+}
+
+// Each segment names its own threads and symbols, since the earlier ones will be dropped.
+static void begin_next_segment(tl_sampler *sampler) {
+    tl_write_open_waits(&sampler->waits);
+    end_file(sampler);
+    tl_arena_free(&sampler->file_arena);
+    sampler->header.start = sampler->wanted_start;
+    if (!begin_file(sampler)) return;
+    TL_EACH(sampled_thread, thread, &sampler->threads) thread->index = 0;
+    tl_map_release(&sampler->arena, &sampler->written);
+    forget_addresses(sampler);
+    tl_describe_held_stacks(&sampler->waits);
+}
+
 static void *keep_draining(void *context) {
     tl_sampler *sampler = context;
     struct pollfd stop = {sampler->stop_signal, POLLIN, 0};
@@ -326,6 +364,7 @@ static void *keep_draining(void *context) {
             forget_addresses(sampler);
             learnt = now;
         }
+        if (sampler->wanted_segment != sampler->segment) begin_next_segment(sampler);
     }
     sampler->failed = !tl_ok(&sampler->diag);
     return NULL;
@@ -345,11 +384,10 @@ static void add_host_samples(tl_sampler *sampler) {
 
 static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampler_plan *plan) {
     tl_arena *arena = &sampler->arena;
-    const char *path = plan->path;
     if (!CAN_UNWIND)
         return tl_fail(&sampler->diag, TL_ERROR_UNSUPPORTED_RUNTIME, "it needs an x86-64 machine.");
     tl_sample_file_header header = {.process_id = (uint32_t)process->inner_pid,
-                                    .process_name = process->name,
+                                    .process_name = tl_copy_string(arena, process->name),
                                     .period = TL_NS_PER_SECOND / plan->rate,
                                     .start = tl_os_monotonic_ns()};
     sampler->timers.keeps_rate = plan->keeps_rate;
@@ -361,16 +399,16 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
     TL_EACH(const uint32_t, id, &sampler->timers.events.first_threads) {
         if (!add_thread(sampler, *id, NULL)) return false;
     }
-    if ((sampler->stop_signal = eventfd(0, EFD_CLOEXEC)) < 0 ||
-        (sampler->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
-        return tl_fail_errno(&sampler->diag, "create", path);
-    const char *name = tl_copy_string(arena, path);
-    tl_output *out = name ? tl_output_to_descriptor(arena, sampler->descriptor, name) : NULL;
+    if ((sampler->stop_signal = eventfd(0, EFD_CLOEXEC)) < 0)
+        return tl_fail_errno(&sampler->diag, "create", plan->path);
     header.thread_name = memcpy(sampler->program_name, sampler->threads.items[0].name, NAME_SIZE);
     header.cpu_count = sampler->timers.rings.cpu_count;
     header.samples_kernel = sampler->timers.events.plan.features.samples_kernel;
-    if (out) tl_begin_sample_file(arena, out, header, &sampler->file);
-    if (out && plan->is_launched) add_host_samples(sampler);
+    sampler->header = header;
+    sampler->wanted_segment = plan->is_segmented;
+    if (!(sampler->path = tl_copy_string(arena, plan->path)) || !header.process_name || !begin_file(sampler))
+        return false;
+    if (plan->is_launched) add_host_samples(sampler);
     sampler->waits = (tl_wait_watch){arena,
                                      &sampler->space,
                                      &sampler->file,
@@ -385,12 +423,14 @@ static bool begin(tl_sampler *sampler, const tl_process *process, const tl_sampl
 // Passes the sampler's error on, and returns whether there was none.
 static bool finish(tl_diag *diag, tl_sampler *sampler) {
     bool ok = tl_ok(&sampler->diag) || tl_fail(diag, sampler->diag.error, "%s", sampler->diag.message);
+    if (sampler->file.out) tl_output_close(sampler->file.out);
     tl_close_wait_watch(&sampler->waits);
     tl_close_timers(&sampler->timers);
     tl_close_address_space(&sampler->space);
     if (sampler->stop_signal >= 0) close(sampler->stop_signal);
     if (sampler->descriptor >= 0) close(sampler->descriptor);
     tl_arena_free(&sampler->file.stack_arena);
+    tl_arena_free(&sampler->file_arena);
     tl_arena_free(&sampler->arena);
     tl_diag_free(&sampler->diag);
     free(sampler);
@@ -403,7 +443,7 @@ tl_sampler *tl_start_sampler(tl_diag *diag, const tl_process *process, const tl_
         tl_fail(diag, TL_ERROR_OUT_OF_MEMORY, "there is not enough memory.");
         return NULL;
     }
-    sampler->arena = tl_arena_new(&sampler->diag);
+    sampler->arena = sampler->file_arena = tl_arena_new(&sampler->diag);
     sampler->stop_signal = sampler->descriptor = -1;
     sampler->is_in_container = process->inner_pid != process->pid;
     sampler->early_senders = plan->early_senders;
@@ -420,7 +460,12 @@ bool tl_sampler_sees_waits(const tl_sampler *sampler) {
 }
 
 tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
-    return (tl_sampler_progress){sampler->lost, sampler->failed};
+    return (tl_sampler_progress){sampler->lost, sampler->failed, sampler->segment};
+}
+
+void tl_cut_samples(tl_sampler *sampler, uint64_t segment, int64_t start) {
+    sampler->wanted_start = start;
+    sampler->wanted_segment = segment;
 }
 
 static void warn_of_gaps(tl_diag *diag, const tl_sampler *sampler, int64_t running) {
@@ -439,12 +484,13 @@ bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *pr
     pthread_join(sampler->thread, NULL);
     tl_timer_totals totals = tl_stop_timers(&sampler->timers);
     sampler->timers.keeps_rate = true;
+    *progress = tl_sampler_peek(sampler);
+    if (!sampler->file.out) return finish(diag, sampler); // Its next segment could not be made.
     drain(sampler);
     tl_write_open_waits(&sampler->waits);
     // A ring tells of a loss only before its next record.
     if (totals.lost > sampler->lost) note_loss(sampler, totals.lost - sampler->lost);
-    tl_end_sample_file(&sampler->file, tl_os_monotonic_ns());
-    tl_output_close(sampler->file.out);
+    end_file(sampler);
     bool has_total = sampler->timers.events.plan.features.spares_children && !sampler->timers.was_ever_sparse;
     warn_of_gaps(diag, sampler,
                  has_total ? totals.running : sampler->last_cpu_time - sampler->first_cpu_time);

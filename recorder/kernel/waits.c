@@ -218,6 +218,18 @@ void tl_write_open_waits(tl_wait_watch *watch) {
     }
 }
 
+static void describe_stack(const tl_wait_watch *watch, const tl_u64_array *frames) {
+    for (size_t i = 0; i < frames->count; i++)
+        watch->guide.describe(watch->guide.context, frames->items[i], i > 0);
+}
+
+void tl_describe_held_stacks(tl_wait_watch *watch) {
+    TL_EACH(const tl_watched_thread, thread, &watch->threads) {
+        describe_stack(watch, &thread->stack.frames);
+        describe_stack(watch, &thread->next_stack.frames);
+    }
+}
+
 void tl_begin_wait_watch(tl_wait_watch *watch, tl_timers *timers) {
     tl_open_switches(timers, &watch->switches);
     if (!watch->switches.records.is_open) return;

@@ -38,4 +38,6 @@ void tl_end_wait_round(tl_wait_watch *watch);
 
 // Writes the spans that are still open, up to now. They then go on, so it may be called again.
 void tl_write_open_waits(tl_wait_watch *watch);
+// Shows the guide the stacks that are yet to be written, so that a new file gets their symbols.
+void tl_describe_held_stacks(tl_wait_watch *watch);
 void tl_close_wait_watch(tl_wait_watch *watch);

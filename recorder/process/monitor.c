@@ -24,6 +24,7 @@ struct tl_monitor {
     tl_probe probe;
     int file, stop_latch;
     tl_os_thread *thread;
+    tl_os_monitor *lock; // Guards the file and the diag from that thread.
 };
 
 // One write for each line, so that those of several recorders do not mix. The last comma ends it.
@@ -72,6 +73,7 @@ static void open_monitor(const tl_process *process, const char *folder, tl_monit
 static void close_monitor(tl_monitor *monitor) {
     if (monitor->file >= 0) tl_os_close(monitor->file);
     tl_free_latch(monitor->stop_latch);
+    tl_os_free_monitor(monitor->lock);
     tl_arena_free(&monitor->arena);
     tl_diag_free(&monitor->diag);
 }
@@ -82,7 +84,9 @@ static void *keep_sampling(void *context) {
         int64_t interval_ms = (tl_os_monotonic_ns() - start) / TL_NS_PER_MS / INTERVAL_FRACTION;
         interval_ms = TL_MIN(TL_MAX(interval_ms, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
         if (tl_await_latch(monitor->stop_latch, (int)interval_ms)) return NULL;
+        tl_os_lock(monitor->lock);
         add_sample(monitor, false);
+        tl_os_unlock(monitor->lock);
     }
 }
 
@@ -93,8 +97,23 @@ tl_monitor *tl_start_monitor(const tl_process *process, const char *folder, bool
     add_sample(monitor, false);
     monitor->probe.measures_speed = measures_speed;
     monitor->stop_latch = tl_new_latch();
-    if (monitor->stop_latch >= 0) monitor->thread = tl_os_start_thread(keep_sampling, monitor);
+    if (monitor->stop_latch >= 0 && (monitor->lock = tl_os_new_monitor()))
+        monitor->thread = tl_os_start_thread(keep_sampling, monitor);
     return monitor;
+}
+
+void tl_pause_monitor(tl_monitor *monitor) {
+    if (!monitor) return;
+    if (monitor->thread) tl_os_lock(monitor->lock);
+    if (monitor->file >= 0) tl_os_close(monitor->file);
+}
+
+void tl_resume_monitor(tl_monitor *monitor, const char *folder) {
+    if (!monitor) return;
+    tl_arena scratch = tl_arena_new(&monitor->diag);
+    monitor->file = open_file(&scratch, folder);
+    tl_arena_free(&scratch);
+    if (monitor->thread) tl_os_unlock(monitor->lock);
 }
 
 void tl_stop_monitor(tl_monitor *monitor) {

@@ -8,6 +8,9 @@ typedef struct tl_monitor tl_monitor;
 
 // Takes one sample now, and more on a thread of its own until it is stopped. NULL if it cannot.
 tl_monitor *tl_start_monitor(const tl_process *process, const char *folder, bool measures_speed);
+// Between these two the file is closed, and may be replaced. `monitor` may be NULL.
+void tl_pause_monitor(tl_monitor *monitor);
+void tl_resume_monitor(tl_monitor *monitor, const char *folder);
 // Takes a last sample, and frees the monitor, which may be NULL.
 void tl_stop_monitor(tl_monitor *monitor);
 void tl_sample_before_snapshot(const tl_process *process, const char *folder);

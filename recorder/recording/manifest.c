@@ -110,12 +110,41 @@ static json_t *json_entry(const tl_capture_entry *entry) {
     return json;
 }
 
-static int put_entry(json_t *captures, const tl_capture_entry *entry) {
+// SIZE_MAX if it is not listed.
+static size_t index_of_file(const json_t *captures, const char *wanted) {
     for (size_t i = 0; i < json_array_size(captures); i++) {
         const char *file = json_string_value(json_object_get(json_array_get(captures, i), "file"));
-        if (file && strcmp(file, entry->file) == 0) return json_array_set_new(captures, i, json_entry(entry));
+        if (file && strcmp(file, wanted) == 0) return i;
     }
-    return json_array_append_new(captures, json_entry(entry));
+    return SIZE_MAX;
+}
+
+static int put_entry(json_t *captures, const tl_capture_entry *entry) {
+    size_t index = index_of_file(captures, entry->file);
+    return index == SIZE_MAX ? json_array_append_new(captures, json_entry(entry))
+                             : json_array_set_new(captures, index, json_entry(entry));
+}
+
+bool tl_unlist_capture(const tl_recording *recording, const char *file) {
+    manifest_edit edit;
+    json_t *captures = begin_edit(recording->arena->diag, recording, &edit)
+                           ? json_object_get(edit.manifest, "captures")
+                           : NULL;
+    return end_edit(&edit, json_array_remove(captures, index_of_file(captures, file)) == 0);
+}
+
+bool tl_end_growing_captures(const tl_recording *recording, int64_t end_clock_ns) {
+    manifest_edit edit;
+    json_t *captures = begin_edit(recording->arena->diag, recording, &edit)
+                           ? json_object_get(edit.manifest, "captures")
+                           : NULL;
+    for (size_t i = 0; i < json_array_size(captures); i++) {
+        json_t *capture = json_array_get(captures, i);
+        if (!json_is_null(json_object_get(capture, "end_clock_ns"))) continue;
+        json_object_set_new(capture, "end_clock_ns", json_integer(end_clock_ns));
+        json_object_set_new(capture, "complete", json_true());
+    }
+    return end_edit(&edit, captures);
 }
 
 bool tl_list_capture(tl_diag *diag, const tl_recording *recording, const tl_capture_entry *entry) {

@@ -5,23 +5,34 @@
 #include "base/text.h"
 #include "readers/input/inputs.h"
 #include "readers/input/manifest.h"
+#include "readers/input/segments.h"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <stdlib.h>
 
 enum {
     COPY_SIZE = 256 << 10
 };
 
-// `inner` is "" or ends with a slash. Hidden files at the top are unfinished ones.
+// Hidden files are unfinished ones, except among the sources. A saved span covers the same time again.
+static bool is_left_out(const char *inner, const char *name, bool is_flight) {
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) return true;
+    if (name[0] == '.') return !*inner || tl_ends_with(inner, ".segments/");
+    return is_flight && strcmp(name, TL_SAVES_FOLDER) == 0;
+}
+
+// `inner` is "" or ends with a slash.
 static bool list_folder(tl_arena *arena, const char *folder, const char *inner, tl_string_array *folders,
                         tl_string_array *files) {
     const char *path = tl_format(arena, "%s/%s", folder, inner);
     tl_os_folder *listing = path ? tl_os_open_folder(path) : NULL;
+    const char *segments = tl_format(arena, "%s/%s" TL_TRACE_SEGMENTS, folder, inner);
+    bool is_flight = segments && tl_os_own_kind(segments) == TL_FILE_FOLDER;
     if (!listing) return tl_fail_errno(arena->diag, "read", path ? path : folder);
     for (const char *name; tl_ok(arena->diag) && (name = tl_os_next_entry(listing));) {
-        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || (name[0] == '.' && !*inner)) continue;
+        if (is_left_out(inner, name, is_flight)) continue;
         const char *file = tl_format(arena, "%s%s", path, name);
         tl_file_kind kind = file ? tl_os_own_kind(file) : TL_FILE_MISSING;
         if (kind == TL_FILE_MISSING) continue;
@@ -108,6 +119,7 @@ static bool add_members(const packer *pack, const char *folder, const tl_string_
         const char *member = path && top ? tl_format(pack->arena, "%s/%s", top, *file) : NULL;
         if (!member) return false;
         int descriptor = tl_os_open(path);
+        if (descriptor < 0 && errno == ENOENT) continue; // A flight recorder has dropped it meanwhile.
         if (descriptor < 0) return tl_fail_errno(pack->arena->diag, "read", path);
         bool ok = copy_member(pack, path, descriptor, member);
         tl_os_close(descriptor);

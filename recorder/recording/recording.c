@@ -178,8 +178,8 @@ bool tl_copy_program_files(tl_recording *recording) {
     tl_diag *diag = recording->arena->diag, copying = {0};
     tl_arena scratch = tl_arena_new(&copying);
     tl_program_file_array files = {0};
-    const char *root = tl_path_of_root(recording->arena, recording->root);
-    if (!root) return false;
+    const char *root = tl_path_of_root(&scratch, recording->root);
+    if (!root) return tl_out_of_memory(diag);
     tl_symbol_store *store = tl_open_target_files(&scratch, recording, &recording->modules);
     bool ok = store && tl_collect_program_files(&scratch, store, &files);
     for (size_t i = 0; ok && i < files.count; i++) {

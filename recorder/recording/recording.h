@@ -48,6 +48,9 @@ void tl_close_recording(tl_recording *recording);
 
 // Adds the capture to the manifest, or replaces the entry for that file.
 bool tl_list_capture(tl_diag *diag, const tl_recording *recording, const tl_capture_entry *entry);
+bool tl_unlist_capture(const tl_recording *recording, const char *file);
+// For a copy of a recording that goes on: its captures are whole, and end at that time.
+bool tl_end_growing_captures(const tl_recording *recording, int64_t end_clock_ns);
 // Sets a member of the manifest to the value that json_pack() makes of the remaining arguments.
 bool tl_set_in_manifest(const tl_recording *recording, const char *key, const char *format, ...);
 // Stores the new warnings of the arena's diag that a later reader must see.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "writers/heap/wording.h"
+#include "writers/results/ending.h"
 
 #define BYTES(bytes) tl_show_bytes(bytes).text
 #define COUNT(count) tl_show_count(count).text
@@ -20,12 +21,12 @@ static const char *or_empty(const char *text) {
 }
 
 static const char *show_crash(const sentence *self, const tl_finding *it) {
-    const char *end =
-        it->count ? SAY("The program crashed, with signal %s.", COUNT(it->count)) : "The program crashed.";
-    if (it->detail)
-        return SAY("%s Just before, %s threw %s, and its handler threw %s.", end, self->place, it->detail,
-                   it->subject);
-    return it->subject ? SAY("%s Just before, %s threw %s.", end, self->place, it->subject) : end;
+    const char *end = SAY("The program %s.", tl_show_ending(self->arena, it->ending));
+    const char *handled = it->ending->exception.handled_type;
+    if (it->ending->process.kind == TL_ENDING_OUT_OF_MEMORY && it->amount > 0)
+        return SAY("%s It was last seen with %s resident.", end, BYTES(it->amount));
+    if (handled) return SAY("%s It came from the handler of a %s in %s.", end, handled, self->place);
+    return self->place ? SAY("%s It was thrown in %s.", end, self->place) : end;
 }
 
 static const char *show_managed_leak(const sentence *self, const tl_finding *it) {
@@ -178,7 +179,8 @@ static guidance guidance_for(const tl_finding *it) {
         [TL_FINDING_HOT_CODE] = {"top", NULL},
     };
     guidance found = usual[it->code];
-    if (it->code == TL_FINDING_CRASH && it->subject) found.command = "tree --metric exceptions";
+    if (it->code == TL_FINDING_CRASH && it->ending->process.kind == TL_ENDING_OUT_OF_MEMORY)
+        found.advice = "To see what fills the memory, record with --trigger memory=80% --trigger-heap.";
     if (it->code == TL_FINDING_HOT_CODE && it->place.file) found.command = "lines";
     if (it->code == TL_FINDING_GC_PRESSURE && is_induced(it))
         found.advice = "Leave it to the runtime when to collect.";

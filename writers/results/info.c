@@ -2,6 +2,7 @@
 
 #include "base/os/time.h"
 #include "base/units.h"
+#include "writers/results/ending.h"
 #include "writers/results/process_samples.h"
 #include "writers/results/snapshots.h"
 #include "writers/text/facts.h"
@@ -30,6 +31,9 @@ static void add_process_facts(tl_facts *facts, const tl_trace *trace) {
 }
 
 static void add_recording_facts(tl_facts *facts, const tl_overview *overview) {
+    if (overview->ending.process.kind &&
+        (overview->ending.process.kind != TL_ENDING_EXIT || !overview->has_exit_code))
+        tl_add_text_fact(facts, NULL, "The program", tl_show_ending(facts->arena, &overview->ending));
     if (overview->exact_frames)
         tl_add_integer_fact(facts, "exact_frames", "Run with --exact-frames", TL_CELL_FLAG, true);
     if (overview->has_exit_code)
@@ -210,6 +214,7 @@ static void json_contents(tl_arena *arena, tl_json *json, const tl_overview *ove
     tl_json_table(json, "modules", &modules);
     tl_table process = tl_process_sample_table(arena, &overview->process_samples);
     tl_json_table(json, "process", &process);
+    tl_json_ending(arena, json, &overview->ending);
 }
 
 static void write_providers(const tl_printer *printer, const tl_provider_counts *providers) {
@@ -227,6 +232,7 @@ static void write_contents(const tl_printer *printer, const tl_overview *overvie
     tl_table captures = capture_table(printer->arena, &overview->traces);
     tl_table snapshots = tl_snapshot_table(printer->arena, &overview->snapshots);
     tl_table modules = module_table(printer->arena, &overview->modules, false);
+    tl_write_fatal_stack(printer, &overview->ending);
     write_providers(printer, &overview->providers);
     if (tl_row_count(&captures) > 1) tl_write_table(printer, &captures);
     if (tl_row_count(&snapshots) > 1) tl_write_table(printer, &snapshots);

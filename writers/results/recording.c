@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "writers/heap/wording.h"
+#include "writers/results/ending.h"
 #include "writers/results/findings.h"
 #include "writers/results/profile.h"
 #include "writers/results/waiting.h"
@@ -82,6 +83,8 @@ static void write_json(const tl_printer *printer, const tl_recording_summary *su
     tl_json_string(&json, "runtime_version", summary->runtime_version);
     tl_json_string(&json, "stop_reason", summary->stop_reason);
     tl_json_milliseconds(&json, "duration_ms", summary->duration);
+    tl_json_milliseconds(&json, "kept_ms", summary->is_flight ? summary->kept : summary->duration);
+    tl_json_unsigned(&json, "saves", summary->saves);
     tl_json_integer(&json, "bytes", summary->bytes);
     tl_json_unsigned(&json, "lost_events", summary->lost_events);
     tl_json_unsigned(&json, "lost_samples", summary->lost_samples);
@@ -105,7 +108,12 @@ static const char *limit_reached(const char *stop_reason) {
 
 const char *tl_show_recording_end(tl_arena *arena, const tl_recording_summary *summary) {
     const char *limit = limit_reached(summary->stop_reason), *text = limit;
-    if (summary->exit_code >= 0)
+    tl_ending_kind kind = summary->ending.process.kind;
+    bool is_attached = summary->exit_code < 0 && summary->exit_signal < 0;
+    if (kind == TL_ENDING_OUT_OF_MEMORY ||
+        (is_attached && kind && (kind != TL_ENDING_EXIT || summary->ending.process.exit_code > 0)))
+        text = tl_format(arena, " The program %s.", tl_show_ending(arena, &summary->ending));
+    else if (summary->exit_code >= 0)
         text = tl_format(arena, "%s The program exited with status %d.", limit, summary->exit_code);
     else if (summary->exit_signal >= 0)
         text = tl_format(arena, "%s The program was ended by signal %d (%s).", limit, summary->exit_signal,
@@ -123,6 +131,11 @@ static void write_heading(const tl_printer *printer, const tl_recording_summary 
     tl_write_heading(printer, "Recorded %s%s to %s (%s).%s", tl_show_duration(summary->duration).text,
                      snapshots, summary->folder, tl_show_bytes(summary->bytes).text,
                      tl_show_recording_end(printer->arena, summary));
+    if (summary->is_flight && summary->kept < summary->duration)
+        tl_write_note(printer, "It keeps the latest %s, which is what the figures below are of.",
+                      tl_show_duration(summary->kept).text);
+    if (summary->saves)
+        tl_write_note(printer, "Triggers saved %zu span%s.", summary->saves, tl_plural(summary->saves));
     if (summary->has_exact_frames)
         tl_write_note(printer, "With --exact-frames the program ran without some optimisations, so its times "
                                "differ from production's.");

@@ -1,6 +1,7 @@
 #include "recorder/os/posix/signals.h"
 
 #include <string.h>
+#include <strings.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,6 +45,13 @@ void tl_restore_signals(const tl_signals *signals) {
 
 const char *tl_signal_name(int signal_number) {
     return strsignal(signal_number);
+}
+
+int tl_user_signal_named(const char *name) {
+    if (strcasecmp(name, "USR1") == 0) return SIGUSR1;
+    if (strcasecmp(name, "USR2") == 0) return SIGUSR2;
+    if (strcasecmp(name, "HUP") == 0) return SIGHUP;
+    return strcasecmp(name, "QUIT") == 0 ? SIGQUIT : 0;
 }
 
 int tl_exit_code(int status) {

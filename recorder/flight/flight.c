@@ -1,0 +1,112 @@
+#include "readers/input/segments.h"
+#include "recorder/flight/folder_tree.h"
+#include "recorder/flight/state.h"
+
+static bool note_settings(const tl_recording *recording, const tl_flight_options *options) {
+    return tl_set_in_manifest(recording, "format_version", "i", TL_FLIGHT_RECORDING_VERSION) &&
+           tl_set_in_manifest(recording, "flight", "{sI sI}", "keep_ms",
+                              (long long)(options->keep_time / TL_NS_PER_MS), "keep_bytes",
+                              (long long)options->keep_size);
+}
+
+static bool find_folders(const tl_recorder *recorder, tl_flight *flight) {
+    tl_arena *arena = recorder->arena;
+    const tl_recording *recording = &recorder->recording;
+    const char *saves = recorder->is_child ? NULL : flight->options->saves_folder;
+    return (flight->trace_folder = tl_recording_path(arena, recording, TL_TRACE_SEGMENTS)) &&
+           (flight->samples_folder = tl_recording_path(arena, recording, TL_SAMPLE_SEGMENTS)) &&
+           (flight->saves_folder = saves ? saves : tl_recording_path(arena, recording, TL_SAVES_FOLDER));
+}
+
+static bool listen_to_trace(tl_recorder *recorder, tl_flight *flight) {
+    if (!recorder->streams.providers.count) return true;
+    if (!(flight->trace = tl_new_trace_segments(recorder->arena->diag, flight->trace_folder, 1)))
+        return false;
+    recorder->streams.listener =
+        (tl_session_listener){tl_trace_tap(flight->trace), tl_watching_consumer(&flight->watch)};
+    return true;
+}
+
+bool tl_begin_flight(tl_recorder *recorder) {
+    const tl_flight_options *options = &recorder->options->flight;
+    tl_arena *arena = recorder->arena;
+    if (!tl_is_flight(options)) return true;
+    tl_flight *flight = TL_NEW(arena, tl_flight, 1);
+    if (!flight) return false;
+    flight->options = options;
+    flight->triggers = (tl_triggers){.arena = arena, .rules = &options->rules};
+    flight->probe = tl_new_probe(arena, &recorder->status->target.process);
+    if (!TL_PUSH(arena, &flight->segments, (tl_kept_segment){1, tl_os_monotonic_ns(), 0}) ||
+        !find_folders(recorder, flight) ||
+        !tl_begin_event_watch(arena->diag, &options->rules, &flight->watch))
+        return false;
+    bool shares_cooldown = options->last_saved && !recorder->is_child;
+    flight->saving.last_saved = shares_cooldown ? options->last_saved : TL_NEW(arena, int64_t, TL_MOST_RULES);
+    recorder->flight = flight;
+    return flight->saving.last_saved && note_settings(&recorder->recording, options) &&
+           listen_to_trace(recorder, flight);
+}
+
+void tl_tend_flight(tl_recorder *recorder) {
+    tl_flight *flight = recorder->flight;
+    if (!flight || (flight->trace && !tl_check_trace_segments(recorder->arena->diag, flight->trace))) return;
+    tl_check_triggers(recorder, tl_os_monotonic_ns());
+    tl_rotate_segments(recorder, tl_os_monotonic_ns());
+}
+
+bool tl_take_trigger_signal(tl_recorder *recorder, int signal_number) {
+    if (!tl_is_trigger_signal(&recorder->options->flight, signal_number)) return false;
+    if (recorder->flight) tl_check_signal(&recorder->flight->triggers, signal_number, tl_os_monotonic_ns());
+    return true;
+}
+
+// The relay breaks a session off when we stay stopped, so that the program is not held up.
+static bool was_broken_off(const tl_recorder *recorder) {
+    tl_session_progress progress = tl_session_peek(recorder->streams.trace);
+    return progress.ended && !progress.complete && !progress.failed;
+}
+
+bool tl_resume_flight(tl_recorder *recorder) {
+    tl_flight *flight = recorder->flight;
+    int64_t now = tl_os_monotonic_ns();
+    if (!flight || !flight->trace || !tl_ok(recorder->arena->diag) || !was_broken_off(recorder) ||
+        now < flight->next_resumption)
+        return false;
+    tl_force_cut(recorder);
+    tl_expect_next_session(flight->trace, TL_LAST(&flight->segments).number + 1, now);
+    if (!tl_restart_trace(&recorder->streams) || !tl_begin_segment(recorder, now)) return false;
+    flight->is_trace_cut_due = false;
+    flight->next_resumption = now + TL_NS_PER_SECOND;
+    tl_forget_open_work(&flight->triggers);
+    TL_WARN(recorder->arena->diag, session_interrupted);
+    tl_renew_names(recorder);
+    return true;
+}
+
+int64_t tl_flight_size(const tl_recorder *recorder) {
+    int64_t bytes = 0;
+    if (!recorder->flight) return 0;
+    TL_EACH(const tl_kept_segment, segment, &recorder->flight->segments) bytes += segment->bytes;
+    return bytes;
+}
+
+void tl_end_flight_streams(tl_recorder *recorder) {
+    tl_flight *flight = recorder->flight;
+    if (!flight) return;
+    if (flight->trace)
+        tl_end_trace_segments(recorder->arena->diag, flight->trace, recorder->streams.entry.complete);
+    flight->trace = NULL;
+    tl_measure_segments(recorder);
+    int64_t dropped = TL_MAX(flight->segments.items[0].start - recorder->start, 0);
+    recorder->status->kept = recorder->status->elapsed - dropped;
+    if (recorder->start) return;
+    tl_remove_tree(recorder->arena->diag, flight->trace_folder);
+    tl_remove_tree(recorder->arena->diag, flight->samples_folder);
+}
+
+void tl_end_flight(tl_recorder *recorder) {
+    if (!recorder->flight) return;
+    tl_finish_saving(recorder);
+    tl_end_event_watch(&recorder->flight->watch);
+    recorder->flight = NULL;
+}

@@ -1,0 +1,41 @@
+// Decides when a rule is met. Times are on the monotonic clock.
+#pragma once
+
+#include "model/process_samples.h"
+#include "recorder/flight/event_watch.h"
+
+typedef struct {
+    int64_t start, end; // 0 until that event is seen.
+    uint64_t activity;
+    int64_t reported; // The duration up to which the rules have been checked.
+} tl_watched_request;
+
+typedef TL_ARRAY(tl_firing) tl_firings;
+
+// Zero all but the first two members.
+typedef struct {
+    tl_arena *arena;
+    const tl_trigger_rules *rules;
+    tl_firings firings; // For the caller to empty.
+
+    tl_sightings sightings; // The caller adds to them.
+    int64_t pause_start;
+    TL_ARRAY(tl_watched_request) requests;
+    tl_map request_by_activity;
+    int64_t last_tidied;
+
+    tl_process_samples samples; // As many as the longest window needs.
+    uint64_t exceeded;          // A bit for each rule whose level is over its limit.
+    int64_t snapshot_start, snapshot_end;
+} tl_triggers;
+
+// These fail only for lack of memory.
+// A level fires as it crosses its limit, and not again until it has been below.
+bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample);
+// All events up to `settled` must be among the sightings.
+bool tl_check_sightings(tl_triggers *self, int64_t settled);
+bool tl_check_signal(tl_triggers *self, int signal_number, int64_t time);
+// What our own heap snapshot costs the program is no reason to fire.
+void tl_excuse_snapshot(tl_triggers *self, int64_t start, int64_t end);
+// For when events were lost, so that a request may never be seen to end.
+void tl_forget_open_work(tl_triggers *self);

@@ -1,0 +1,446 @@
+"""record --keep, --trigger and --follow, and how a program ended, against live programs."""
+
+import json
+import os
+import shutil
+import signal
+import time
+import urllib.request
+import uuid
+from collections import Counter
+from itertools import accumulate
+from statistics import median
+
+import pytest
+
+from devkit.dotnet import FOR_EVERY_RUNTIME
+from devkit.process import RunningProgram
+from support.recording import (
+    error,
+    manifest,
+    start_recording,
+    unshare,
+    wait_until,
+    warning_codes,
+)
+from test_recorded_service import free_port
+
+CUT_BY_SIGNAL = ["--keep", "1h", "--trigger", "signal", "--trigger-after", 0, "--cooldown", 0]
+
+
+@pytest.fixture
+def program(dotnet):
+    return dotnet.build("flight", properties=FOR_EVERY_RUNTIME)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "app.trace"
+
+
+def segments(folder, series="trace"):
+    return sorted(int(path.name[:6]) for path in folder.glob(f"{series}.segments/0*"))
+
+
+def totals(tracelift, *args):
+    rows = tracelift.json("top", *args, "-n", 0)["functions"]
+    return Counter({row["name"]: row["total"] for row in rows})
+
+
+def thrown_numbers(tracelift, *args):
+    lines = tracelift("events", *args, "--filter", "ExceptionThrown$", "--json").stdout.splitlines()
+    return sorted(int(json.loads(line)["fields"]["ExceptionMessage"]) for line in lines)
+
+
+def stop(run):
+    run.signal(signal.SIGINT)
+    return run.finish()
+
+
+def said(run, text, times=1):
+    wait_until(lambda: run.output().stderr.count(text) >= times, f"the recorder to say {text!r}")
+
+
+def saved(folder):
+    return sorted(path.name for path in folder.glob("saved/*"))
+
+
+def test_only_the_latest_span_is_kept_with_its_names_and_lines(tracelift, program, folder):
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "2s", "--json")
+        target.ask("first 200")
+        newest = segments(folder)[-1]
+        wait_until(lambda: segments(folder)[0] > newest + 1, "the first segments to go")
+        target.ask("second 200")
+        summary = stop(run).json()
+    assert 2000 <= summary["kept_ms"] < summary["duration_ms"]
+    assert manifest(folder)["format_version"] == 2
+    found = totals(tracelift, folder, "--strict")
+    assert found["Flight.Second"] > 0
+    assert "Flight.First" not in found
+    lines = tracelift.json("lines", folder, "-n", 0)["lines"]
+    assert program.line("burn")[1] == max(lines, key=lambda row: row["self"])["line"]
+    info = tracelift.json("info", folder)
+    assert info["duration_ms"] == pytest.approx(summary["kept_ms"], abs=500)
+    assert info["process"][-1]["time_ms"] < summary["kept_ms"] + 500
+    assert info["ending"] is None
+
+    packed = folder.with_suffix(".tar.zst")
+    tracelift("pack", folder, "-o", packed)
+    assert totals(tracelift, packed, "--strict") == found
+
+
+def test_no_sample_is_lost_or_counted_twice_at_an_edge(tracelift, program, kernel_sampler, folder):
+    """Each signal ends a segment, while a thread spins: it must run for one period from sample to sample."""
+    with program.start("first 50") as target:
+        target.read_line()
+        run = start_recording(tracelift, folder, "-p", target.pid, "--rate", 1000, *CUT_BY_SIGNAL)
+        for turn in range(1, 7):
+            target.send("second 300")
+            run.signal(signal.SIGUSR1)
+            said(run, "saved ", turn)
+            target.read_line()
+        stop(run)
+    assert len(segments(folder, "samples")) == 7
+
+    def events(path, name):
+        lines = tracelift(
+            "events", path, "--filter", name, "--json", "--strict"
+        ).stdout.splitlines()
+        return [event for event in map(json.loads, lines) if event["thread"] == target.pid]
+
+    def running_time(start, end):
+        waits = (
+            (
+                wait["time_ms"] - wait["fields"]["EndedNsAgo"] / 1e6,
+                wait["fields"]["DurationNs"] / 1e6,
+            )
+            for wait in off
+        )
+        return (
+            end
+            - start
+            - sum(max(min(end, until) - max(start, until - time), 0) for until, time in waits)
+        )
+
+    off = events(folder, "/OffCpu$")
+    times = [event["time_ms"] for event in events(folder, "/cpu$")]
+    counts = [len(events(file, "/cpu$")) for file in sorted(folder.glob("samples.segments/0*"))]
+    assert len(set(times)) == len(times) == sum(counts)
+    # Each processor has a timer of its own, so a thread that moves may run for two periods.
+    edges = [edge for edge in accumulate(counts) if 0 < edge < len(times)]
+    assert len(edges) >= 5
+    assert median(running_time(times[edge - 1], times[edge]) for edge in edges) < 2
+
+
+def test_no_event_is_lost_or_counted_twice_at_an_edge(tracelift, program, each_runtime, folder):
+    with program.start(runtime=each_runtime) as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, *CUT_BY_SIGNAL)
+        for command in ("count 0", "count 1", "threads 1"):
+            target.ask(command)
+        for turn in range(1, 4):
+            run.signal(signal.SIGUSR1)
+            said(run, "saved ", turn)
+        thrown = int(target.ask("stop"))
+        stop(run)
+    assert len(segments(folder)) == 4
+    assert thrown_numbers(tracelift, folder, "--strict") == list(range(1, thrown + 1))
+    rows = tracelift.json("top", folder, "--metric", "exceptions")["functions"]
+    assert (rows[0]["name"], rows[0]["self"]) == ("Flight.ThrowNumbered", thrown)
+
+
+@pytest.mark.release
+def test_a_size_bounds_the_folder_and_snapshots_thin_out(tracelift, program, folder):
+    flags = ["--keep", "2MB", "--heap-every", "100ms", "--no-gcdump"]
+    with program.start("count 0") as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, *flags)
+        wait_until(lambda: (folder / "heap-011.nettrace.zst").exists(), "eleven snapshots")
+        wait_until(lambda: segments(folder)[0] > 2, "segments to go")
+        assert stop(run).stdout
+    walks = sorted(path.name for path in folder.glob("heap-*"))
+    listed = [each["file"] for each in manifest(folder)["captures"] if each["kind"] == "heap"]
+    assert walks == listed
+    assert walks[0] == "heap-001.nettrace.zst"
+    assert 2 <= len(walks) <= 8
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 2.5 * 2**20
+    assert len(tracelift.json("info", folder)["snapshots"]) == len(walks)
+    numbers = thrown_numbers(tracelift, folder, "--strict")
+    assert numbers == list(range(numbers[0], numbers[-1] + 1))
+
+
+@pytest.mark.parametrize("victim", ["program", "recorder"])
+def test_the_span_opens_with_its_names_after_a_kill(tracelift, program, folder, victim):
+    """The work begins after the names were first taken, and its start is dropped."""
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1s")
+        target.ask("work 2")
+        newest = segments(folder)[-1]
+        wait_until(lambda: segments(folder)[0] > newest + 2, "the start of the work to go")
+        os.kill(target.pid if victim == "program" else run.pid, signal.SIGKILL)
+        run.process.wait()
+    info = tracelift.json("info", folder)
+    assert "CUT_OFF" in warning_codes(info)
+    assert info["unknown_frame_share"] < 0.01
+    assert totals(tracelift, folder)["Flight.Work"] > 0
+    if victim == "program":
+        assert (info["ending"]["kind"], info["ending"]["signal"]) in {
+            ("signal", 9),
+            ("unknown", None),
+        }
+
+
+def test_precompiled_methods_are_named_without_a_later_rundown(tracelift, program, folder):
+    """Without the counting of calls, they are never compiled again."""
+    with program.start(env={"DOTNET_TC_CallCounting": "0"}) as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
+        early = (folder / "rundown.nettrace").read_bytes()
+        target.ask("rounds 200")
+        stop(run)
+    (folder / "rundown.nettrace").write_bytes(early)
+    assert "System.Linq.".encode("utf-16-le") not in early
+    rows = tracelift.json("top", folder, "-n", 0)["functions"]
+    assert any(row["module"] == "System.Linq" and "Lookup" in row["name"] for row in rows)
+    unnamed = [row for row in rows if row["name"].endswith(".dll]") or row["name"] == "[unknown]"]
+    assert sum(row["self_share"] for row in unnamed) < 0.03
+
+
+@pytest.mark.release
+def test_recording_goes_on_after_the_recorder_was_stopped(tracelift, program, folder):
+    with program.start("count 1") as target:
+        target.read_line()
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
+        run.signal(signal.SIGSTOP)
+        time.sleep(4)
+        run.signal(signal.SIGCONT)
+        wait_until(lambda: len(segments(folder)) > 1, "a new session")
+        target.ask("second 100")
+        thrown = int(target.ask("stop"))
+        stop(run)
+    assert thrown_numbers(tracelift, folder)[-1] == thrown
+    assert totals(tracelift, folder)["Flight.Second"] > 0
+    assert "SESSION_INTERRUPTED" in warning_codes(tracelift.json("info", folder))
+
+
+def fire_once(tracelift, target, folder, rule, harmless, cause, *flags):
+    """Returns the saved span. `harmless` must not fire the rule, and `cause` must."""
+    flags = ["--trigger", rule, "--trigger-after", "300ms", *flags]
+    run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "30s", *flags)
+    harmless()
+    time.sleep(0.8)
+    assert not saved(folder)
+    cause()
+    said(run, "saved ")
+    assert stop(run).stderr.count(" fired") == 1
+    (name,) = saved(folder)
+    span = folder / "saved" / name
+    assert manifest(span)["trigger"]["rule"] == rule
+    assert tracelift.json("info", span, "--strict")["complete"]
+    return span
+
+
+def test_cpu_use_fires_once(tracelift, program, folder):
+    with program.start() as target:
+
+        def burn():
+            while not saved(folder):
+                target.ask("second 200")
+
+        span = fire_once(tracelift, target, folder, "cpu=5%,500ms", lambda: None, burn)
+    assert totals(tracelift, span)["Flight.Second"] > 0
+
+
+def test_memory_fires_once_and_its_snapshot_holds_the_cause(tracelift, program, folder):
+    with program.start() as target:
+        asks = (lambda: target.ask("hoard 5"), lambda: target.ask("hoard 150"))
+        span = fire_once(
+            tracelift, target, folder, "memory>150MB", *asks, "--trigger-heap", "--cooldown", 0
+        )
+    largest = tracelift.json("heap", span)["types"][0]
+    assert largest["name"] == "System.Byte[]"
+    assert largest["bytes"] > 60 << 20
+    assert tracelift.json("info", span)["process"][-1]["resident_bytes"] > 150 << 20
+
+
+@pytest.mark.release
+def test_a_long_pause_fires_once(tracelift, program, folder):
+    with program.start() as target:
+        asks = (lambda: target.ask("common"), lambda: target.ask("pause 3"))
+        span = fire_once(tracelift, target, folder, "gc-pause=15ms", *asks)
+    measured = manifest(span)["trigger"]["value"] / 1e6
+    pauses = [each["pause_ms"] for each in tracelift.json("gc", span)["collections"]]
+    assert measured > 15
+    assert any(pause == pytest.approx(measured, abs=1) for pause in pauses)
+
+
+def test_a_thrown_type_fires_once(tracelift, program, folder):
+    """The common exception's name ends with the rare one's."""
+    with program.start() as target:
+        asks = (lambda: target.ask("rare"), lambda: [target.ask("common") for _ in range(3)])
+        span = fire_once(tracelift, target, folder, "exception=TimeoutException", *asks)
+    lines = tracelift.json("lines", span, "--metric", "exceptions")["lines"]
+    assert max(lines, key=lambda row: row["self"])["line"] == program.line("numbered")[1]
+
+
+@pytest.mark.release
+def test_a_slow_request_fires_once(tracelift, dotnet, folder):
+    port = free_port()
+
+    def get(path):
+        urllib.request.urlopen(f"http://127.0.0.1:{port}/{path}").read()
+
+    with dotnet.build("requests").start(port) as target:
+        get("kinds")
+        asks = (lambda: get("kinds"), lambda: get("sleep"))
+        span = fire_once(tracelift, target, folder, "request=1400ms", *asks)
+    slowest = tracelift.json("requests", span)["endpoints"][0]
+    assert (slowest["name"], slowest["count"]) == ("GET /sleep", 1)
+    assert slowest["parts"][0]["line"] == dotnet.build("requests").line("sleep")[1]
+
+
+def test_a_signal_saves_under_the_cool_down_and_the_cap(tracelift, program, folder):
+    rules = ["--trigger", "signal", "--trigger", "signal=SIGUSR2", "--trigger", "signal=HUP"]
+    with program.start() as target:
+        run = start_recording(
+            tracelift, folder, "-p", target.pid, *rules, "--trigger-after", 0, "--max-saves", 2
+        )
+        target.ask("first 100")
+        for number, answer in (
+            (signal.SIGUSR1, "001-signal"),
+            (signal.SIGUSR1, "within --cooldown"),
+            (signal.SIGUSR2, "002-signal"),
+            (signal.SIGHUP, "reached --max-saves"),
+        ):
+            run.signal(number)
+            said(run, answer)
+        target.ask("second 100")
+        stop(run)
+    assert saved(folder) == ["001-signal", "002-signal"]
+    assert {"Flight.First", "Flight.Second"} & set(
+        totals(tracelift, folder / "saved/002-signal")
+    ) == {"Flight.First"}
+    packed = folder.with_suffix(".tar.zst")
+    tracelift("pack", folder, "-o", packed)
+    assert totals(tracelift, packed) == totals(tracelift, folder)
+
+
+def in_mock_group(tmp_path, pid, limit):
+    """The words that run a command which sees the process in a control group of plain files."""
+    group = tmp_path / "groups/app"
+    group.mkdir(parents=True)
+    for name, text in (("max", limit), ("current", 1), ("events", "oom 0\noom_kill 0")):
+        (group / f"memory.{name}").write_text(f"{text}\n")
+    (tmp_path / "cgroup").write_text("0::/app\n")
+    mounts = (
+        f'mount --bind "$0/groups" /sys/fs/cgroup && mount --bind "$0/cgroup" /proc/{pid}/cgroup'
+    )
+    return group, [*unshare("--mount"), "sh", "-c", f'{mounts} && exec "$@"', tmp_path]
+
+
+def test_a_share_of_the_limit_fires_and_the_kernels_kill_is_named(
+    tracelift, program, tmp_path, folder
+):
+    with program.start() as target:
+        group, wrapper = in_mock_group(tmp_path, target.pid, 200 << 20)
+        run = start_recording(
+            tracelift, folder, "-p", target.pid, "--trigger", "memory=75%", wrapper=wrapper
+        )
+        target.ask("hoard 150")
+        said(run, "fired")
+        (group / "memory.events").write_text("oom 1\noom_kill 1\n")
+        os.kill(target.pid, signal.SIGKILL)
+        assert "for lack of memory, under a limit of 200.0 MB" in run.finish().stdout
+    for recording in (folder, folder / "saved/001-memory"):
+        ending = tracelift.json("info", recording)["ending"]
+        assert (ending["kind"], ending["signal"], ending["memory_limit"]) == (
+            "out_of_memory",
+            9,
+            200 << 20,
+        )
+        first = tracelift.json("explain", recording)["findings"][0]
+        assert (first["code"], "lack of memory" in first["message"]) == ("CRASH", True)
+
+
+def test_a_named_program_is_awaited_and_followed_through_its_restarts(
+    tracelift, program, tmp_path, folder
+):
+    name = f"flight-{uuid.uuid4().hex}"
+    copy = shutil.copytree(program.output, tmp_path / "copy")
+    for ending in (".dll", ".runtimeconfig.json"):
+        shutil.copy(copy / f"flight{ending}", copy / f"{name}{ending}")
+    for old in range(1, 6):
+        (folder / f"run-00{old}").mkdir(parents=True)
+        stale = {"format": "tracelift-recording", "format_version": 2, "flight": {}}
+        (folder / f"run-00{old}/manifest.json").write_text(json.dumps(stale if old > 1 else {}))
+    run = tracelift.start("record", "-o", folder, "-n", name, "--follow", "--keep", "1m")
+    for turn, command in enumerate(("first 100", "second 100"), 1):
+        said(run, f"Waiting for {name}", turn)
+        with RunningProgram([program.sdk.host, copy / f"{name}.dll"]) as target:
+            target.read_line()
+            said(run, "Recording ", turn)
+            target.ask(command)
+            target.send(f"exit {turn}")
+            said(run, f"Waiting for {name}", turn + 1)
+    stop(run)
+    # The first is no flight recording, so it is not ours to remove.
+    assert sorted(path.name[-1] for path in folder.iterdir()) == list("134567")
+    for turn, function in enumerate(("Flight.First", "Flight.Second"), 1):
+        recording = folder / f"run-00{5 + turn}"
+        assert totals(tracelift, recording)[function] > 0
+        assert tracelift.json("info", recording)["ending"]["exit_code"] == turn
+
+
+@pytest.mark.parametrize("how", ["crash", "crash-async"])
+def test_the_fatal_exception_is_found_among_caught_ones(
+    tracelift, program, each_runtime, folder, how
+):
+    """The program lingers, so that the runtime has the time to send the throw."""
+    with program.start("linger 500", "count 1", runtime=each_runtime) as target:
+        run = start_recording(tracelift, folder, "-p", target.pid)
+        target.send(how)
+        assert "problem: CRASH" in run.finish().stdout
+    ending = tracelift.json("info", folder)["ending"]
+    exception = ending["exception"]
+    assert (ending["kind"], exception["type"]) == ("exception", "System.InvalidOperationException")
+    assert exception["message"] == "the ledger is closed"
+    assert (exception["stack"][0]["name"], exception["stack"][0]["line"]) == (
+        "Flight.Crash",
+        program.line("crash")[1],
+    )
+    first = tracelift.json("explain", folder)["findings"][0]
+    assert (first["code"], first["line"]) == ("CRASH", program.line("crash")[1])
+
+
+def test_a_crash_without_an_exception_blames_no_caught_one(tracelift, program, folder):
+    tracelift("record", "-o", folder, "--", *program.command("count 1", "sleep 300", "fail-fast"))
+    ending = tracelift.json("info", folder)["ending"]
+    assert (ending["kind"], ending["signal"], ending["exception"]) == ("signal", 6, None)
+    first = tracelift.json("explain", folder)["findings"][0]
+    assert (first["code"], first["function"]) == ("CRASH", None)
+
+
+def test_a_flight_recorder_leaves_the_inlining_reports_off(tracelift, puppet, folder):
+    asks = ["env DOTNET_RichDebugInfo", "env DOTNET_TrackDynamicMethodDebugInfo", "exit 0"]
+    result = tracelift("record", "-o", folder, "--keep", "5m", "--", *puppet.command(*asks))
+    assert result.stdout.split() == ["ready", "unset", "unset"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "hint"),
+    [
+        (["--keep", "100ms"], "1s or more"),
+        (["--keep", "10KB"], "1MB or more"),
+        (["--keep", "soon"], "such as 5m"),
+        (["--trigger", "disk=5"], "gc-pause=200ms"),
+        (["--trigger", "cpu"], "one core"),
+        (["--trigger", "memory=120%"], "memory=80%"),
+        (["--trigger", "request=fast"], "request=2s"),
+        (["--trigger", "signal=KILL"], "USR1"),
+        (["--trigger", "exception=A,B"], "one type"),
+        (["--trigger", "signal", "--max-saves", "0"], "above 0"),
+        (["--cooldown", "1m"], "needs a --trigger"),
+        (["--follow"], "with -n"),
+    ],
+)
+def test_a_wrong_option_is_refused_with_its_right_form(tracelift, folder, flags, hint):
+    code, message = error(tracelift, "record", "-o", folder, "-p", os.getpid(), *flags, status=2)
+    assert (code, hint in message, folder.exists()) == ("USAGE", True, False)

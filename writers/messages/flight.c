@@ -1,0 +1,10 @@
+// The flight recorder, and how a program ended.
+#include "writers/messages/wording.h"
+
+TL_WARNING(
+    session_interrupted, SESSION_INTERRUPTED,
+    "the program's events were interrupted for a while, as happens when tracelift is stopped. Those of that "
+    "time are missing.");
+TL_WARNING(span_not_saved, SPAN_NOT_SAVED, "a trigger fired, but its span was not saved whole: {reason}");
+TL_ERROR(pipe_has_no_end, USAGE,
+         "a negative --from or --to reads {file} twice here, so save it to a file first.");
