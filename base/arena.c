@@ -135,7 +135,7 @@ void tl_arena_adopt(tl_arena *arena, tl_arena *other) {
 }
 
 static bool add_chunk(tl_arena *arena) {
-    size_t size = arena->chunk_bytes < HUGE_PAGE / 2 ? CHUNK_SIZE : HUGE_PAGE;
+    size_t size = arena->chunk_bytes < HUGE_PAGE ? CHUNK_SIZE : HUGE_PAGE;
     arena->spare = tl_chunk_new(arena, size);
     arena->spare_size = size;
     arena->chunk_bytes += size;

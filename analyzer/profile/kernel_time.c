@@ -7,7 +7,6 @@
 
 enum {
     PROGRESS_EVERY = 1 << 14,
-    SOME_THREADS = 509 // Threads that run at one time rarely share a remainder.
 };
 
 // A sample without a managed frame.
@@ -74,7 +73,7 @@ static bool add_sample(time_adder *adder, const tl_kernel_sample *sampled) {
     const char *name = tl_given_name_of(&adder->names, sampled->thread_id);
     tl_category job = job_of_thread(adder, sampled->thread_id, name, time);
     const tl_resolved_stack *stack =
-        tl_resolve_sample(&builder->resolver, sampled->stack, time, sampled->thread_id % SOME_THREADS, job);
+        tl_resolve_sample(&builder->resolver, sampled->stack, time, sampled->thread_id, job);
     if (!stack) return false;
     if (!builder->options->raw_frames && is_tracers_work(adder, sampled->thread_id, name, stack, time)) {
         tl_note_tracers_work(builder, 1, weight);

@@ -106,8 +106,12 @@ static bool keep_span(tl_address_frames *addresses, const tl_lookup *lookup, tl_
     if (lookup->call_site == TL_NONE) return true;
     span->innermost.call_site = lookup->call_site;
     span->innermost.traits |= TL_TRAIT_CALL_SITE;
-    while (addresses->latest_answers.count <= lookup->call_site)
-        if (!TL_PUSH(addresses->scratch, &addresses->latest_answers, (tl_call_answer){TL_NONE, 0}))
+    if (!addresses->recent_answers &&
+        !(addresses->recent_answers =
+              TL_NEW(addresses->scratch, tl_recent_answer, 1U << TL_RECENT_ANSWER_BITS)))
+        return false;
+    while (addresses->first_answers.count <= lookup->call_site)
+        if (!TL_PUSH(addresses->scratch, &addresses->first_answers, (tl_call_answer){TL_NONE, 0}))
             return false;
     return true;
 }
@@ -145,23 +149,14 @@ static uint32_t find_call_frames(tl_address_frames *addresses, const tl_stack_fr
                     caller->traits & ~(unsigned)(TL_TRAIT_INLINED | TL_TRAIT_CALL_SITE));
 }
 
-// Most sites never get a second callee, so their answers stay out of the map until they do.
-static bool remember_answer(tl_address_frames *addresses, uint32_t call_site, tl_call_answer answer) {
-    uint32_t callee = addresses->profile->frames.items[answer.callee_frame].function;
-    return tl_map_put(addresses->scratch, &addresses->answers, tl_pair(call_site, callee), answer.list);
-}
-
 uint32_t tl_answer_call(tl_address_frames *addresses, const tl_stack_frame *caller, uint32_t callee_frame) {
-    tl_call_answer *latest = &addresses->latest_answers.items[caller->call_site], before = *latest;
-    const tl_frame *frames = addresses->profile->frames.items;
-    uint32_t callee = frames[callee_frame].function;
-    bool is_first = before.callee_frame == TL_NONE;
-    latest->callee_frame = callee_frame;
-    if (!is_first && frames[before.callee_frame].function == callee) return before.list;
-    latest->list = is_first ? TL_NONE : tl_map_get(&addresses->answers, tl_pair(caller->call_site, callee));
-    if (latest->list != TL_NONE) return latest->list;
-    latest->list = find_call_frames(addresses, caller, callee);
-    bool ok = is_first || (remember_answer(addresses, caller->call_site, before) &&
-                           remember_answer(addresses, caller->call_site, *latest));
-    return ok ? latest->list : TL_NONE;
+    tl_call_answer *first = &addresses->first_answers.items[caller->call_site];
+    uint32_t callee = addresses->profile->frames.items[callee_frame].function;
+    if (first->callee == TL_NONE)
+        *first = (tl_call_answer){callee, find_call_frames(addresses, caller, callee)};
+    if (first->callee == callee) return first->list;
+    uint32_t *list =
+        tl_map_at(addresses->scratch, &addresses->other_answers, tl_pair(caller->call_site, callee));
+    if (list && *list == TL_NONE) *list = find_call_frames(addresses, caller, callee);
+    return list ? *list : TL_NONE;
 }

@@ -26,10 +26,18 @@ typedef struct {
     tl_stack_frame innermost;
 } tl_frame_span;
 
-// The latest answer for a call site, which mostly has one callee.
+// The frames of a call site's address when it calls one function.
 typedef struct {
-    uint32_t callee_frame, list;
+    uint32_t callee, list;
 } tl_call_answer;
+
+typedef struct {
+    uint32_t call_site_plus_one, callee_frame, list;
+} tl_recent_answer;
+
+enum {
+    TL_RECENT_ANSWER_BITS = 12
+};
 
 typedef struct {
     tl_arena *scratch;
@@ -44,8 +52,9 @@ typedef struct {
     TL_ARRAY(tl_frame_span) spans;
     // Each list is a frame whose `frame` is a count, and then so many, innermost first. List 0 is empty.
     tl_stack_frames lists;
-    TL_ARRAY(tl_call_answer) latest_answers; // By call site.
-    tl_map answers;                          // By call site and callee.
+    TL_ARRAY(tl_call_answer) first_answers; // By call site. Most never get a second callee.
+    tl_map other_answers;                   // By call site and callee.
+    tl_recent_answer *recent_answers;       // By a hash of call site and callee's frame.
     tl_u32_array found;
     tl_stack_frames by_function; // Only the traits and the activity that its name gives.
 } tl_address_frames;
@@ -75,9 +84,13 @@ static inline const tl_frame_span *tl_frames_at(tl_address_frames *addresses, ui
 // 0 if the callee changes nothing, and TL_NONE on failure.
 static inline uint32_t tl_frames_of_call(tl_address_frames *addresses, const tl_stack_frame *caller,
                                          uint32_t callee_frame) {
-    tl_call_answer latest = addresses->latest_answers.items[caller->call_site];
-    return latest.callee_frame == callee_frame ? latest.list
-                                               : tl_answer_call(addresses, caller, callee_frame);
+    uint32_t hash = (caller->call_site * 0x9e3779b1U + callee_frame) * 0x85ebca6bU;
+    tl_recent_answer *recent = &addresses->recent_answers[hash >> (32 - TL_RECENT_ANSWER_BITS)];
+    if (TL_UNLIKELY(recent->call_site_plus_one != caller->call_site + 1 ||
+                    recent->callee_frame != callee_frame))
+        *recent = (tl_recent_answer){caller->call_site + 1, callee_frame,
+                                     tl_answer_call(addresses, caller, callee_frame)};
+    return recent->list;
 }
 
 typedef struct {

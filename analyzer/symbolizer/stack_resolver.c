@@ -4,7 +4,7 @@
 #include "dotnet/versions.h"
 
 enum {
-    MOST_ROOTS = 4096 // More threads than these share them.
+    MOST_ROOTS = 1021 // Threads that run at one time rarely share a remainder.
 };
 
 typedef struct {

@@ -65,7 +65,7 @@ bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profil
                              tl_resolver_options options, tl_stack_resolver *resolver);
 // `raw_stack` may be TL_NONE, and `time` is on the trace's clock. NULL on failure.
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
-// The same for a sample, which is quicker if the thread's samples come in order. `thread` is any small number
+// The same for a sample, which is quicker if the thread's samples come in order. `thread` is any number
 // that stands for it. `job` is the runtime's job that it is known to be in, or TL_CATEGORY_NONE.
 const tl_resolved_stack *tl_resolve_sample(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time,
                                            uint32_t thread, tl_category job);

@@ -80,7 +80,8 @@ static bool add_ticks(span_finder *finder) {
         return false;
     TL_EACH(const tl_tick_sample, sample, &trace->tick_samples) {
         const int64_t *ticks = trace->ticks.items + sample->first;
-        const tl_resolved_stack *stack = tl_resolve_stack(&builder->resolver, sample->stack, ticks[0]);
+        const tl_resolved_stack *stack =
+            tl_resolve_sample(&builder->resolver, sample->stack, ticks[0], sample->thread, TL_CATEGORY_NONE);
         if (!stack) return false;
         bool is_running = tl_state_of(&judge, sample, stack->activity) == TL_STATE_RUNNING;
         tl_thread_span span = {sample->first ? ticks[-1] : ticks[0], ticks[sample->count - 1],
@@ -95,8 +96,9 @@ static bool find_switch_stack(span_finder *finder, uint32_t raw_stack, tl_thread
     tl_part_builder *builder = finder->builder;
     if (raw_stack != TL_NONE) {
         finder->has_kernel_stacks = true;
-        return take_stack(finder, tl_resolve_stack(&builder->resolver, raw_stack, TL_MAX(span->start, 0)),
-                          span);
+        const tl_resolved_stack *stack = tl_resolve_sample(
+            &builder->resolver, raw_stack, TL_MAX(span->start, 0), span->thread_id, TL_CATEGORY_NONE);
+        return take_stack(finder, stack, span);
     }
     if (span->kind != TL_SPAN_BLOCKED) return true;
     int64_t middle = span->start + (span->end - span->start) / 2;

@@ -1,7 +1,7 @@
 """Recordings of programs that are not ours, made once and then kept.
 
 Each program is recorded with the kernel's sampler by tracelift, from its start to its end, and with
-the runtime's sampler by dotnet-trace, until the trace is large.
+the runtime's sampler by dotnet-trace, until the trace has a set size.
 """
 
 import os
@@ -21,12 +21,21 @@ from harness.traces import MEGABYTE, collect
 
 PROGRAMS = ("csharp", "fsharp", "fantomas", "service")
 FANTOMAS_VERSION = "8.1.2"
-TRACE_BYTES = 40 * MEGABYTE
-# On two cores, samples alone would take many minutes to fill such a trace.
+# When the runtime's sampler is stopped. The names of the methods then add 4 to 15 MB. On two cores a
+# megabyte takes seconds, so only one of the traces is made to pass 40 MB.
+MEGABYTES_SAMPLED = {"csharp": 33, "fsharp": 6, "fantomas": 6, "service": 10}
 WITH_ALLOCATIONS = ("--profile", "dotnet-common,dotnet-sampled-thread-time,gc-verbose")
 SERVICE = ROOT / "tests/programs/service"
 SERVICE_SECONDS = 20
-SERVICE_CLIENTS = ("orders=8", "price=8", "shipping", "reserve", "validate=2", "quote=8", "profile=8")
+SERVICE_CLIENTS = (
+    "orders=8",
+    "price=8",
+    "shipping",
+    "reserve",
+    "validate=2",
+    "quote=8",
+    "profile=8",
+)
 
 # The input of the compilers and the formatter is copies of these, each in its own namespace.
 CSHARP_SOURCES = (
@@ -34,13 +43,22 @@ CSHARP_SOURCES = (
     "tests/programs/cpu-split/*.cs",
     "tests/programs/holders/*.cs",
 )
-IMPLICIT_USINGS = ("System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Threading", "System.Threading.Tasks")
+IMPLICIT_USINGS = (
+    "System",
+    "System.Collections.Generic",
+    "System.IO",
+    "System.Linq",
+    "System.Threading",
+    "System.Threading.Tasks",
+)
 FSHARP_SOURCES = (
     *(f"corpus/shop-fs/{name}.fs" for name in ("Domain", "Catalogue", "Basket", "Pricing")),
     *(f"corpus/storefront-fs/{name}.fs" for name in ("Domain", "Catalog", "Pricing", "Sessions")),
     "tests/programs/shapes-fs/Domain.fs",
 )
-NAMESPACES = re.compile(r"^(namespace|module|open) (?=(Shop|Storefront|Shapes|Split|Holders)\b)", re.M)
+NAMESPACES = re.compile(
+    r"^(namespace|module|open) (?=(Shop|Storefront|Shapes|Split|Holders)\b)", re.M
+)
 # For a run of some seconds. The runtime's sampler is given more than it needs to fill its trace.
 COPIES = {"csharp": 100, "fsharp": 20, "fantomas": 40}
 COPIES_TO_FILL_A_TRACE = 12
@@ -60,12 +78,14 @@ def _newest(folder: Path) -> Path:
     return max(folder.iterdir(), key=lambda path: path.name.zfill(20))
 
 
-def _compile(sdk: dotnet.Runtime, compiler: str, options: list[str], files: list[Path]) -> list[str]:
+def _compile(
+    sdk: dotnet.Runtime, compiler: str, options: list[str], files: list[Path]
+) -> list[str]:
     framework = _newest(_newest(sdk.root / "packs/Microsoft.NETCore.App.Ref") / "ref")
     references = [f"-r:{file}" for file in sorted(framework.glob("*.dll"))]
     arguments = files[0].with_name("arguments.rsp")
     arguments.write_text("\n".join([*options, *references, *map(str, files)]))
-    # `record` passes over the SDK's tools, as it should for `dotnet run`. A copy is a program like any other.
+    # `record` passes over the tools in the SDK's folder, so the compiler runs from a copy.
     original = _newest(sdk.root / "sdk") / compiler
     folder = cached_directory(
         CACHE / "benchmarks" / f"{original.stem}-{_newest(sdk.root / 'sdk').name}",
@@ -142,7 +162,8 @@ def kernel_recording(sdk: dotnet.Runtime, tracelift: Path, program: str) -> Path
 
 def runtime_trace(sdk: dotnet.Runtime, tool: Path, program: str) -> Path:
     def record(output: Path) -> None:
+        size = MEGABYTES_SAMPLED[program] * MEGABYTE
         with _target(sdk, program, COPIES_TO_FILL_A_TRACE) as target:
-            collect(sdk, tool, [*WITH_ALLOCATIONS, *target], TRACE_BYTES, output)
+            collect(sdk, tool, [*WITH_ALLOCATIONS, *target], size, output)
 
     return cached_file(CACHE / "benchmarks" / f"{program}-runtime.nettrace", record)

@@ -20,7 +20,12 @@ TICKS = {"large": 700, "small": 70}
 
 RUNDOWN = "Microsoft-Windows-DotNETRuntimeRundown"
 # Provider, event id and version.
-TYPES = (("Microsoft-DotNETCore-SampleProfiler", 0, 0), (RUNDOWN, 144, 1), (RUNDOWN, 154, 2), (RUNDOWN, 146, 1))
+TYPES = (
+    ("Microsoft-DotNETCore-SampleProfiler", 0, 0),
+    (RUNDOWN, 144, 1),
+    (RUNDOWN, 154, 2),
+    (RUNDOWN, 146, 1),
+)
 SAMPLE, METHOD, MODULE, RUNDOWN_COMPLETE = range(1, 5)
 
 
@@ -63,7 +68,9 @@ class TraceFile:
         self.file.write(b"\1")
 
 
-def _whole_record(kind: int, sent: int, thread: int, stack: int, time: int, payload: bytes) -> bytes:
+def _whole_record(
+    kind: int, sent: int, thread: int, stack: int, time: int, payload: bytes
+) -> bytes:
     """One that takes nothing from the record before. `sent` events came before it."""
     numbers = (kind, sent, SAMPLER_THREAD, 0, thread, stack, time, len(payload))
     return b"\x8f" + b"".join(map(varint, numbers)) + payload
@@ -109,7 +116,9 @@ def _rundown() -> list[tuple[int, bytes]]:
     events = []
     for method in range(METHODS):
         start, token = CODE_START + method * METHOD_SIZE, 0x06000001 + method
-        place = struct.pack("<3Q3I", method + 1, MODULE_ID, start, METHOD_SIZE, token, jitted_and_optimised)
+        place = struct.pack(
+            "<3Q3I", method + 1, MODULE_ID, start, METHOD_SIZE, token, jitted_and_optimised
+        )
         names = (f"Generated.Stage{method // 20}", f"Step{method % 20}", "void  (int32)")
         events.append((METHOD, place + b"".join(map(utf16, names)) + bytes(2)))
     module = struct.pack("<2Q2I", MODULE_ID, 1, 8, 0) + utf16("/app/Generated.dll") + utf16("")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.bench import Bench
-from harness.large_traces import captures_of, kernel_recordings, large_traces, name_trace
+from harness.inputs import captures_of, is_judged, kernel_recordings, name_trace, runtime_traces
 from harness.measure import Command
 from harness.synthetic import varied_trace
 
@@ -20,7 +20,10 @@ ANALYSES = (
     "events FILE",
     "diff FILE FILE",
     "report FILE -o -",
-    *(f"convert FILE -o - --format {name}" for name in ("speedscope", "pprof", "perfetto", "folded")),
+    *(
+        f"convert FILE -o - --format {name}"
+        for name in ("speedscope", "pprof", "perfetto", "folded")
+    ),
 )
 
 
@@ -39,6 +42,8 @@ def measure_trace(bench: Bench, name: str, trace: Path) -> None:
     commands = {label: tracelift(bench, line, trace) for label, line in lines.items()}
     pipe = Command(["sh", "-c", 'cat "$@" | cat >/dev/null', "sh", *captures_of(trace)])
     measured = bench.measure_in_turns(name, {"`cat` into `cat`": pipe, **commands}, ROUNDS)
+    if not is_judged(trace):
+        return
     floor, top = measured["`cat` into `cat`"].wall, measured["`top`"].wall
     for label in ("`top`", "`lines`") if trace.is_dir() else ("`top`",):
         ratio = measured[label].wall / floor
@@ -46,7 +51,9 @@ def measure_trace(bench: Bench, name: str, trace: Path) -> None:
     speedup = measured["`top`, one thread"].wall / top
     bench.at_least(f"{name}: two threads against one", speedup, SPEEDUP_OF_TWO_THREADS)
     for label in ("`report`", "`explain`"):
-        bench.at_most(f"{name}: {label} against `top`", measured[label].wall / top, MOST_TIME_OF_TOP)
+        bench.at_most(
+            f"{name}: {label} against `top`", measured[label].wall / top, MOST_TIME_OF_TOP
+        )
 
 
 def measure_growth(bench: Bench, line: str) -> None:
@@ -62,7 +69,7 @@ def measure_growth(bench: Bench, line: str) -> None:
 
 
 def run(bench: Bench) -> None:
-    traces = {**large_traces(bench), **kernel_recordings(bench)}
+    traces = {**runtime_traces(bench), **kernel_recordings(bench)}
     bench.note("Traces: " + ", ".join(name_trace(*each) for each in traces.items()) + ".")
     for name, trace in traces.items():
         measure_trace(bench, name, trace)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.bench import Bench
-from harness.large_traces import large_traces, name_trace
+from harness.inputs import is_judged, name_trace, runtime_traces
 from harness.measure import Command
 
 ROUNDS = 5
@@ -39,7 +39,7 @@ def race(bench: Bench, name: str, trace: Path) -> None:
 
 
 def run(bench: Bench) -> None:
-    traces = large_traces(bench)
+    traces = {name: trace for name, trace in runtime_traces(bench).items() if is_judged(trace)}
     bench.note("Traces: " + ", ".join(name_trace(*each) for each in traces.items()) + ".")
     for name, trace in traces.items():
         race(bench, name, trace)

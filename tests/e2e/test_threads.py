@@ -19,7 +19,7 @@ CODE, METHOD_SIZE, NS_PER_MS = 0x10000, 0x1000, 10**6
 
 
 class BusyTrace(TraceWriter):
-    """Every thread gets a new stack at each tick, with the root of its last. 2 MB, in full blocks."""
+    """Every thread gets a new stack at each tick, with the root of its last. It is 2 MB."""
 
     def __init__(self, seed):
         super().__init__(compressed=True, process_id=100 + seed, started=seed)
