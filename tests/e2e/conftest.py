@@ -14,7 +14,10 @@ from support.binary import Tracelift
 from support.paths import BINARY, CAPTURES, CORPUS, PUBLIC
 from support.tools import Dotnet, Oracle, Peer, run_tool
 
-SLOW_FIXTURES = {"browser", "dotnet", "oracle", "peer"}
+RELEASE_FIXTURES = {"browser", "oracle", "peer"}
+SLOW_FIXTURES = {"dotnet", *RELEASE_FIXTURES}
+# A file's tests run in one process. Started late, these would leave the other cores idle.
+LONGEST_FILES = {"test_bystanders.py", "test_packages.py", "test_vscode.py"}
 SAFETY_TESTS = {"test_bystanders.py", "test_record_safety.py", "test_recorded_service.py"}
 
 # A background job inherits an ignored SIGINT, and would pass that on to the programs under test.
@@ -32,6 +35,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.once)
+        if RELEASE_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.release)
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
 
 
 def forbid_skip(report):

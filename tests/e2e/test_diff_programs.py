@@ -170,6 +170,7 @@ def record_closures(dotnet, folder, language, edited):
         ),
     ],
 )
+@pytest.mark.release
 def test_closures_survive_a_rebuild(tracelift, dotnet, tmp_path, language, renamed, added):
     base = record_closures(dotnet, tmp_path / "base", language, edited=False)
     new = record_closures(dotnet, tmp_path / "new", language, edited=True)
