@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/places.h"
 #include "analyzer/symbolizer/stack_resolver.h"
+#include "analyzer/symbolizer/throw_lines.h"
 #include "base/units.h"
 #include "library/catalogue_state.h"
 
@@ -138,6 +139,20 @@ static const char *handled_type(throw_search *self, const tl_throw *thrown, uint
     return is_same_line ? tl_throw_text(self->arena, self->log, before->type) : NULL;
 }
 
+// The handler threw by itself if it called no known function. After a crash, the runtime's own code that
+// raised the event may have no name.
+static bool move_to_handler(throw_search *self, uint32_t stack, tl_fatal_exception *exception) {
+    const uint32_t *frames = tl_profile_stack(&self->profile, stack).frames;
+    for (size_t i = 0; i < exception->place; i++)
+        if (tl_function_of(&self->profile, frames[i])->category != TL_CATEGORY_UNKNOWN) return true;
+    if (!exception->type) return true;
+    tl_methods *methods = &self->resolver.addresses.methods.bodies.methods;
+    uint32_t frame = tl_frame_of_throw(methods, frames[exception->place], exception->type);
+    if (frame != TL_NONE)
+        exception->frames.items[exception->place].line = self->profile.frames.items[frame].line;
+    return frame != TL_NONE;
+}
+
 static bool describe_throw(throw_search *self, const tl_throw *uncaught, tl_fatal_exception *exception) {
     const tl_throw *thrown = first_throw_of(self, uncaught);
     uint32_t stack = stack_of(self, thrown);
@@ -145,7 +160,8 @@ static bool describe_throw(throw_search *self, const tl_throw *uncaught, tl_fata
     *exception = (tl_fatal_exception){tl_throw_text(self->arena, self->log, thrown->type),
                                       tl_throw_text(self->arena, self->log, thrown->message),
                                       handled_type(self, thrown, stack), .thread_id = thrown->thread_id};
-    return keep_frames(self->arena, &self->profile, tl_profile_stack(&self->profile, stack), exception);
+    return keep_frames(self->arena, &self->profile, tl_profile_stack(&self->profile, stack), exception) &&
+           (!exception->handled_type || move_to_handler(self, stack, exception));
 }
 
 static bool search_throws(tl_arena *arena, const tl_trace_set *set, const tl_trace *trace,

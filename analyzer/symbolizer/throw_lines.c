@@ -14,7 +14,8 @@ static const tl_call *only_throw_of(const tl_method_il *il, const char *type) {
     const tl_call *found = NULL;
     for (size_t i = 1; i < il->calls.count; i++) {
         const tl_call *call = &il->calls.items[i], *before = call - 1;
-        if (call->name || !before->name || strcmp(before->name, ".ctor") != 0 || strcmp(before->type, type) != 0)
+        if (call->name || !before->name || strcmp(before->name, ".ctor") != 0 ||
+            strcmp(before->type, type) != 0)
             continue;
         if (found) return NULL;
         found = call;

@@ -246,7 +246,7 @@ def test_a_crash_names_the_exception_and_its_line(tracelift, dotnet, tmp_path):
         if "Exception" in first["message"]:
             break
     assert "System.InvalidOperationException" in first["message"]
-    assert place(first)[0] == program.line("crash")[0]
+    assert place(first) == program.line("crash")
 
 
 def test_a_sleep_at_the_start_is_found_on_its_line(tracelift, dotnet, kernel_sampler, tmp_path):
