@@ -144,7 +144,7 @@ static const char *handled_type(throw_search *self, const tl_throw *thrown, uint
 static bool move_to_handler(throw_search *self, uint32_t stack, tl_fatal_exception *exception) {
     const uint32_t *frames = tl_profile_stack(&self->profile, stack).frames;
     for (size_t i = 0; i < exception->place; i++)
-        if (tl_function_of(&self->profile, frames[i])->category != TL_CATEGORY_UNKNOWN) return true;
+        if (tl_function_of(&self->profile, frames[i])->category != TL_CATEGORY_NONE) return true;
     if (!exception->type) return true;
     tl_methods *methods = &self->resolver.addresses.methods.bodies.methods;
     uint32_t frame = tl_frame_of_throw(methods, frames[exception->place], exception->type);
