@@ -4,6 +4,7 @@
 #define TL_HOSTING_PROVIDER "Microsoft.AspNetCore.Hosting"
 #define TL_TASKS_PROVIDER "System.Threading.Tasks.TplEventSource"
 #define TL_HTTP_PROVIDER "System.Net.Http"
+#define TL_NPGSQL_PROVIDER "Npgsql.Sql"
 // Passes on what libraries write to a DiagnosticListener, and the starts and stops of each Activity.
 #define TL_BRIDGE_PROVIDER "Microsoft-Diagnostics-DiagnosticSource"
 

@@ -42,13 +42,20 @@ static const tl_endpoint *find_hidden_handler(const tl_requests_result *result) 
     return NULL;
 }
 
+static bool reports_inlining(const tl_trace_set *set) {
+    TL_EACH(tl_trace *const, trace, &set->traces) {
+        if ((*trace)->requests.requests.count && !(*trace)->inlining.trees.count) return false;
+    }
+    return true;
+}
+
 bool tl_query_requests(tl_catalogue *catalogue, tl_arena *arena, const tl_requests_query *query,
                        tl_requests_result *result) {
     const tl_trace_set *set = tl_query_traces(catalogue, TL_REQUEST_DETAILS);
     if (!set || !check_contents(arena->diag, set, tl_catalogue_name(catalogue)) ||
         !tl_requests_of(arena, set, query, result) || !tl_add_pool_to_requests(arena, set, result))
         return false;
-    const tl_endpoint *hidden = find_hidden_handler(result);
+    const tl_endpoint *hidden = reports_inlining(set) ? NULL : find_hidden_handler(result);
     if (hidden) TL_WARN(arena->diag, handler_of_endpoint_inlined, hidden->name);
     if (!result->endpoints.count) TL_WARN(arena->diag, no_request_matches);
     return tl_ok(arena->diag);

@@ -27,8 +27,9 @@ typedef struct {
     tl_gc_kind kind;
     bool finished; // Otherwise `end` is the capture's.
     int64_t start, end;
-    int64_t clock_ns;   // Of its start. Only in a merged log.
-    uint64_t requester; // The thread that set it off; 0 when not known.
+    int64_t clock_ns;         // Of its start. Only in a merged log.
+    uint64_t requester;       // The thread that set it off; 0 when not known.
+    uint32_t requester_stack; // Then its raw stack in the trace; may be TL_NONE.
 
     // Each of these may be TL_NOT_MEASURED. Sizes include the gaps between objects.
     int64_t pause; // A background collection has several; this is their sum.

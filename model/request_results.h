@@ -50,6 +50,11 @@ typedef struct {
     uint64_t count;      // Of finished requests. All that follows is about those, unless there are none.
     uint64_t unfinished; // Still running at the end of the recording.
     int64_t median, p99, longest, total;
+    // With the time in the thread pool's queue before they started, for those of which that is known.
+    struct {
+        uint64_t count;
+        int64_t mean_wait, median, p99;
+    } with_queue;
     TL_ARRAY(tl_status_count) statuses; // By status.
     tl_request_part_array parts;        // The largest first. They add up to the mean time.
     TL_ARRAY(tl_endpoint_call) calls;   // The most frequent first.
@@ -69,7 +74,6 @@ typedef struct {
     int64_t duration;                  // Of the captures.
     TL_ARRAY(tl_endpoint) endpoints;   // The largest total time first.
     TL_ARRAY(tl_slow_request) slowest; // The slowest first.
-    // Time in the thread pool's queue comes before a request starts, and is in none of the figures above.
     int64_t pool_exhausted;
     bool is_pool_starved;
 } tl_requests_result;

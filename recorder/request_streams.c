@@ -37,7 +37,7 @@ static const char specifications[] =
         "Request.RequestUri.AbsolutePath;*Activity.Duration.Ticks\n"
     "Microsoft.EntityFrameworkCore/" TL_COMMAND_EXECUTED ":-Command.CommandText;Duration.Ticks\n"
     "Microsoft.EntityFrameworkCore/" TL_COMMAND_FAILED ":-Command.CommandText;Duration.Ticks\n"
-    "[AS]*/-Propagate:-\"";
+    "[AS]*/-Propagate:-Duration.Ticks\"";
 // clang-format on
 
 // Scheduled, started, completed, and three about continuations.
@@ -49,6 +49,7 @@ static const tl_provider_config request_providers[] = {
      TL_LEVEL_VERBOSE, .unwanted = unread_task_events},
     {TL_BRIDGE_PROVIDER, BRIDGE_KEYWORD_EVENTS | BRIDGE_KEYWORD_NO_SHORTCUTS, TL_LEVEL_INFORMATIONAL,
      .arguments = specifications},
+    {TL_NPGSQL_PROVIDER, .level = TL_LEVEL_INFORMATIONAL},
 };
 
 static const tl_provider_config await_provider = {TL_TASKS_PROVIDER, TASKS_KEYWORD_TRANSFERS,

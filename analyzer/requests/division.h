@@ -10,7 +10,8 @@
 typedef enum {
     TL_LAYER_LOCKS,
     TL_LAYER_TASK_WAITS,
-    TL_LAYER_PAUSES, // They hold for every thread, and are in the lane of thread 0.
+    TL_LAYER_OWN_PAUSES, // For the thread that set off the collection.
+    TL_LAYER_PAUSES,     // They hold for every thread, and are in the lane of thread 0.
     TL_LAYER_OFF_CPU,
     TL_LAYERS
 } tl_layer;

@@ -2,6 +2,7 @@
 
 #include "analyzer/pattern.h"
 #include "analyzer/requests/calls.h"
+#include "analyzer/requests/queueing.h"
 #include "analyzer/requests/tally.h"
 #include "base/saturate.h"
 #include "model/time_range.h"
@@ -29,6 +30,7 @@ typedef struct {
     tl_pattern *pattern;
     tl_profile profile;
     TL_ARRAY(tl_divider *) dividers;
+    TL_ARRAY(tl_queueing) queues; // For each divider.
     tl_intern_table names;
     TL_ARRAY(request_group) groups; // By name.
     request_list slowest;
@@ -75,7 +77,9 @@ static bool add_trace(summarizer *self, const tl_trace_array *traces, size_t ind
            (!tl_trace_is_part(traces, index, TL_METRIC_CPU) ||
             tl_profile_add_trace(&self->profile, trace, &build, &(tl_profile_quality){0})) &&
            tl_divider_begin(self->scratch, trace, &self->profile, first_sample, symbols, divider) &&
-           TL_PUSH(self->scratch, &self->dividers, divider) && group_requests(self, trace);
+           TL_PUSH(self->scratch, &self->dividers, divider) &&
+           TL_PUSH(self->scratch, &self->queues, (tl_queueing){0}) &&
+           tl_queueing_begin(self->scratch, trace, &TL_LAST(&self->queues)) && group_requests(self, trace);
 }
 
 static int compare_requests(const void *left, const void *right) {
@@ -125,6 +129,25 @@ static int64_t percentile(const request_list *list, size_t percent) {
     return list->items[list->count - (list->count * percent + 99) / 100].duration;
 }
 
+static bool add_queueing(summarizer *self, const request_list *finished, tl_endpoint *endpoint) {
+    request_list longer = {0};
+    int64_t waited = 0;
+    TL_EACH(const listed_request, listed, finished) {
+        int64_t queued = tl_time_queued(&self->queues.items[listed->trace], request_of(self, listed));
+        if (queued < 0) continue;
+        waited = tl_add_saturating(waited, queued);
+        if (!TL_PUSH(self->scratch, &longer, *listed)) return false;
+        TL_LAST(&longer).duration = tl_add_saturating(listed->duration, queued);
+    }
+    if (!(endpoint->with_queue.count = longer.count)) return true;
+    TL_SORT(&longer, compare_requests);
+    endpoint->with_queue.mean_wait = waited / (int64_t)longer.count;
+    endpoint->with_queue.median = percentile(&longer, 50);
+    endpoint->with_queue.p99 = percentile(&longer, 99);
+    TL_RELEASE(self->scratch, &longer);
+    return true;
+}
+
 static bool compare_slow_with_usual(summarizer *self, const request_list *list, tl_endpoint *endpoint) {
     if (list->count < FEWEST_COMPARED) return true;
     size_t count = TL_MAX(list->count / SLOW_DIVISOR, 1);
@@ -147,7 +170,8 @@ static bool add_endpoint(summarizer *self, uint32_t name) {
     if (!list->count) return true;
     tl_endpoint endpoint = {tl_interned_string(&self->names, name), group->finished.count,
                             .unfinished = group->unfinished.count};
-    if (!add_up(self, list, &endpoint) || !rank(self, &group->finished) || !rank(self, &group->unfinished))
+    if (!add_up(self, list, &endpoint) || !add_queueing(self, &group->finished, &endpoint) ||
+        !rank(self, &group->finished) || !rank(self, &group->unfinished))
         return false;
     endpoint.median = percentile(list, 50);
     endpoint.p99 = percentile(list, 99);

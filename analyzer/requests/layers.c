@@ -27,6 +27,16 @@ static bool add_span(layer_builder *builder, tl_layer layer, tl_stack_resolver *
     return span.start >= span.end || TL_PUSH(builder->scratch, &builder->divider->layers[layer].spans, span);
 }
 
+// A background collection pauses again later, when its requester is doing something else.
+static bool add_own_pause(layer_builder *builder, const tl_gc_pause *pause) {
+    if (pause->collection == TL_NONE) return true;
+    const tl_collection *collection = &builder->divider->trace->gc.collections.items[pause->collection];
+    tl_lane_span span = {pause->start, pause->start + pause->duration, (uint32_t)collection->requester,
+                         collection->requester_stack, TL_PART_GC};
+    return !collection->requester || collection->start < pause->start ||
+           add_span(builder, TL_LAYER_OWN_PAUSES, &builder->divider->awaits.events, span);
+}
+
 static bool add_event_layers(layer_builder *builder) {
     const tl_trace *trace = builder->divider->trace;
     tl_stack_resolver *events = &builder->divider->awaits.events;
@@ -40,7 +50,7 @@ static bool add_event_layers(layer_builder *builder) {
     }
     TL_EACH(const tl_gc_pause, pause, &trace->gc.pauses) {
         tl_lane_span span = {pause->start, pause->start + pause->duration, 0, TL_NONE, TL_PART_GC};
-        if (!add_span(builder, TL_LAYER_PAUSES, events, span)) return false;
+        if (!add_span(builder, TL_LAYER_PAUSES, events, span) || !add_own_pause(builder, pause)) return false;
     }
     return true;
 }

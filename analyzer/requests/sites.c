@@ -69,8 +69,9 @@ static uint32_t choose_site(tl_await_sites *sites, tl_stack chain, int64_t time)
         if (innermost == TL_NONE) innermost = site_of(profile, frame);
     }
     if (caller != TL_NONE) return caller;
-    return innermost != TL_NONE && tl_awaits_handler(tl_function_of(profile, innermost)->name) ? TL_NONE
-                                                                                               : innermost;
+    if (innermost == TL_NONE) return TL_NONE;
+    const char *name = tl_function_of(profile, innermost)->name;
+    return tl_awaits_handler(name) || tl_is_compiled_expression(name) ? TL_NONE : innermost;
 }
 
 uint32_t tl_site_of_awaits(tl_await_sites *sites, uint32_t chain, int64_t time) {

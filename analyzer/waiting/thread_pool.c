@@ -1,5 +1,6 @@
 #include "analyzer/waiting/thread_pool.h"
 
+#include "analyzer/waiting/work_items.h"
 #include "base/units.h"
 
 enum {
@@ -110,24 +111,13 @@ static void follow_changes(pool_history *history, tl_thread_pool *pool) {
     }
 }
 
-static int compare_work_items(const void *left, const void *right) {
-    const tl_work_item_event *a = left, *b = right;
-    if (a->id != b->id) return TL_COMPARE(a->id, b->id);
-    return a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a->is_dequeued, b->is_dequeued);
-}
-
 static bool measure_queue(tl_arena *scratch, const tl_trace *trace, tl_thread_pool *pool) {
-    size_t count = trace->work_items.count;
-    if (!count) return true;
-    tl_work_item_event *events = TL_BLOCK(scratch, tl_work_item_event, count);
-    if (!events) return false;
-    tl_sort(memcpy(events, trace->work_items.items, count * sizeof *events), count, sizeof *events,
-            compare_work_items);
+    tl_work_items items;
     tl_i64_array delays = {0};
-    for (const tl_work_item_event *event = events + 1; event < events + count; event++)
-        if (event->is_dequeued && !event[-1].is_dequeued && event->id == event[-1].id &&
-            !TL_PUSH(scratch, &delays, event->time - event[-1].time))
-            return false;
+    if (!tl_list_work_items(scratch, trace, &items)) return false;
+    TL_EACH(const tl_work_item, item, &items) {
+        if (!TL_PUSH(scratch, &delays, item->dequeued - item->enqueued)) return false;
+    }
     if (!(pool->work_items = delays.count)) return true;
     TL_SORT(&delays, tl_compare_i64);
     pool->median_delay = delays.items[(delays.count - 1) / 2];

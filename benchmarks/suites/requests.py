@@ -1,24 +1,24 @@
 """What `record --requests` costs a service, and how fast `requests` reads a million of them."""
 
 import contextlib
-import http.client
 import json
-import os
 import signal
 import socket
 import struct
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
 from devkit import dotnet
 from devkit.cache import ROOT
 from harness.bench import Bench, markdown_table
+from harness.services import cpu_seconds, serving
 
 REQUESTS, AWAITS, PER_BLOCK, BLOCKS_PER_WINDOW = 1_000_000, 3, 100, 100
-ROUNDS, MEASURED = 3, 2000
+CLIENTS, TURNS = 32, 5
+WARMING_SECONDS, SETTLING_SECONDS, SECONDS = 5.0, 2.0, 1.0
 HOSTING = "Microsoft.AspNetCore.Hosting"
 TASKS = "System.Threading.Tasks.TplEventSource"
 BRIDGE = "Microsoft-Diagnostics-DiagnosticSource"
@@ -31,8 +31,17 @@ TYPES = (
     (BRIDGE, 2, "Event"),
 )
 START, STOP, WAIT_BEGIN, WAIT_END, SET_ACTIVITY, BRIDGED = range(1, 7)
-# Those of --requests that take no arguments.
-PEER_PROVIDERS = f"{HOSTING}:0:4,{TASKS}:0x40082:5"
+# Those of --requests, as far as this service has their events. The peer takes no CPU samples.
+LISTENED_TO = (
+    "Microsoft.AspNetCore/Microsoft.AspNetCore.Routing.EndpointMatched:-Request.RouteValues.*Enumerate",
+    "Microsoft.AspNetCore/Microsoft.AspNetCore.Hosting.EndRequest:-httpContext.Response.StatusCode",
+    "[AS]*/-Propagate:-Duration.Ticks",
+)
+SPECIFICATIONS = "\\n".join(LISTENED_TO)
+PEER_PROVIDERS = (
+    f'{HOSTING}:0:4,{TASKS}:0x40082:5,{BRIDGE}:0x802:4:FilterAndPayloadSpecs="{SPECIFICATIONS}"'
+)
+HOPS, LAST_CHUNK = b"GET /hops HTTP/1.1\r\nHost: localhost\r\n\r\n", b"0\r\n\r\n"
 
 
 def utf16(text: str) -> bytes:
@@ -62,28 +71,53 @@ def bridged(name: str, key: str, value: str) -> bytes:
 
 ENTER, LEAVE = record(SET_ACTIVITY, bytes(16))[:-16], record(SET_ACTIVITY, bytes(16), bytes(16))
 ENDED = bridged("Microsoft.AspNetCore.Hosting.EndRequest", "StatusCode", "200")
-EVENTS_PER_REQUEST = 6 + 6 * AWAITS
+EVENTS_PER_REQUEST, AWAITS_PER_REQUEST = 6 + 6 * AWAITS + 8, AWAITS + 2
+
+
+def activity_of(number: int) -> bytes:
+    return b"\x1f" + struct.pack("<I", number + 1) + bytes(11)
+
+
+def waits_of(number: int) -> list[tuple[int, int]]:
+    """Each is a task and that of its waiter. The handler awaits three, and is two awaits deep."""
+    first = (AWAITS + 2) * number + 3
+    handler, outer = first + 1, first + 2
+    later = [(outer + index, handler) for index in range(1, AWAITS)]
+    return [(first, handler), (handler, outer), (outer, 2), *later]
+
+
+def begin_wait(number: int, wait: tuple[int, int]) -> bytes:
+    return record(WAIT_BEGIN, struct.pack("<5I", 1, 0, wait[0], 2, wait[1]), activity_of(number))
+
+
+def end_wait(number: int, wait: tuple[int, int]) -> bytes:
+    return LEAVE + record(WAIT_END, struct.pack("<3I", 1, 0, wait[0])) + ENTER + activity_of(number)
+
+
+def awaits(number: int) -> bytes:
+    return b"".join(begin_wait(number, wait) for wait in waits_of(number))
 
 
 def request(number: int) -> bytes:
     """As the runtime reports one that awaits Task.Run three times."""
-    activity = b"\x1f" + struct.pack("<I", number + 1) + bytes(11)
+    activity = activity_of(number)
+    first, *outer, second, third = waits_of(number)
     events = [
         ENTER + activity,
         record(START, utf16("GET") + utf16(f"/shop{number % 8}/orders/{number}"), activity),
         bridged("Microsoft.AspNetCore.Routing.EndpointMatched", "*Enumerate", f"[id, {number}]"),
     ]
-    for task in range(AWAITS * number + 1, AWAITS * number + 1 + AWAITS):
-        events += [
-            record(WAIT_BEGIN, struct.pack("<5I", 1, 0, task, 2, 0), activity),
-            LEAVE + ENTER + activity + LEAVE,
-            record(WAIT_END, struct.pack("<3I", 1, 0, task)),
-            ENTER + activity,
-        ]
+    for begun in ([first, *outer], [second], [third]):
+        events += [begin_wait(number, wait) for wait in begun]
+        events += [LEAVE + ENTER + activity, end_wait(number, begun[0])]
+    events += [end_wait(number, wait) for wait in outer]
     return b"".join([*events, ENDED, LEAVE, record(STOP, b"", activity)])
 
 
-def write_trace(path: Path) -> None:
+def write_trace(
+    path: Path, events_of: Callable[[int], bytes], each: int, *, is_trace: bool
+) -> None:
+    """The trace has a stack for its events, and started just before the other capture."""
     with path.open("wb") as file:
 
         def block(name: str, content: bytes) -> None:
@@ -92,7 +126,8 @@ def write_trace(path: Path) -> None:
 
         file.write(b"Nettrace\x14\0\0\0!FastSerialization.1" + object_start("Trace", 4))
         file.write(
-            struct.pack("<8H2Q4I", 2026, 1, 4, 1, 0, 0, 0, 0, 0, 10**9, 8, 100, 2, 10**6) + b"\6"
+            struct.pack("<8H2Q4I", 2026, 1, 4, 1, 0, 0, 0, 0, not is_trace, 10**9, 8, 100, 2, 10**6)
+            + b"\6"
         )
         header = struct.pack("<2H2Q", 20, 1, 0, 0)
         for index, (provider, event_id, name) in enumerate(TYPES, 1):
@@ -105,21 +140,33 @@ def write_trace(path: Path) -> None:
             block("MetadataBlock", header + record(0, described + struct.pack("<Q3I", 0, 0, 4, 0)))
         for first in range(0, REQUESTS, PER_BLOCK):
             # A block's first event says which thread and time the others follow on from.
-            sent = first * EVENTS_PER_REQUEST + first // PER_BLOCK
-            numbers = (SET_ACTIVITY, sent, 1, 0, 1, 100 * sent, 16)
-            opening = b"\x87" + b"".join(map(varint, numbers)) + bytes(16)
+            sent = first * each + first // PER_BLOCK
+            numbers = (WAIT_BEGIN, sent, 1, 0, 1, int(is_trace), 100 * sent, 20)
+            opening = b"\x8f" + b"".join(map(varint, numbers)) + bytes(20)
+            if is_trace and first // PER_BLOCK % BLOCKS_PER_WINDOW == min(first, 1):
+                block("StackBlock", struct.pack("<3IQ", 1, 1, 8, 0x1010))
             block(
                 "EventBlock",
-                header + opening + b"".join(map(request, range(first, first + PER_BLOCK))),
+                header + opening + b"".join(map(events_of, range(first, first + PER_BLOCK))),
             )
             if first // PER_BLOCK % BLOCKS_PER_WINDOW == 0:
                 block("SPBlock", struct.pack("<QI", 100 * sent, 0))
         file.write(b"\1")
 
 
+def write_recording(folder: Path) -> None:
+    folder.mkdir()
+    write_trace(folder / "trace.nettrace", awaits, AWAITS_PER_REQUEST, is_trace=True)
+    write_trace(folder / "requests.nettrace", request, EVENTS_PER_REQUEST, is_trace=False)
+
+
+def size_of(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+
+
 def measure_reading(bench: Bench) -> None:
-    trace = bench.scratch / "million.nettrace"
-    write_trace(trace)
+    trace = bench.scratch / "million.trace"
+    write_recording(trace)
     result = bench.measure("requests, a million", [bench.tracelift, "requests", trace])
     counted = json.loads(subprocess.check_output([bench.tracelift, "requests", trace, "--json"]))[
         "count"
@@ -128,79 +175,67 @@ def measure_reading(bench: Bench) -> None:
     bench.at_most("its memory", result.peak_bytes / 2**20, 300, " MB")
     for label, other in (("the same trace", trace), ("a CPU trace", bench.trace("busy-large"))):
         top = bench.measure(f"top, {label}", [bench.tracelift, "top", other])
-        ratio = (result.cpu / trace.stat().st_size) / (top.cpu / other.stat().st_size)
+        ratio = (result.cpu / size_of(trace)) / (top.cpu / size_of(other))
         bench.at_most(f"its CPU time per byte, against top on {label}", ratio, 2)
 
 
-def cpu_per_request(pid: int, port: int) -> float:
+def cpu_per_request(pid: int, clients: list[socket.socket], seconds: float) -> float:
     """The server's microseconds for a request with three awaits."""
-
-    def used() -> float:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as client:
-        before = used()
-        for _ in range(MEASURED):
-            client.request("GET", "/hops")
-            client.getresponse().read()
-        return (used() - before) / MEASURED * 1e6
+    end, used, count = time.perf_counter() + seconds, cpu_seconds(pid), 0
+    while time.perf_counter() < end:
+        for client in clients:
+            client.sendall(HOPS)
+        for client in clients:
+            while not client.recv(4096).endswith(LAST_CHUNK):
+                pass
+        count += len(clients)
+    return (cpu_seconds(pid) - used) / count * 1e6
 
 
 @contextlib.contextmanager
-def recording(bench: Bench, words: Sequence[object]) -> Iterator[None]:
+def recording(bench: Bench, words: Sequence[object], output: Path) -> Iterator[None]:
     if not words:
         yield
         return
-    with subprocess.Popen(
-        list(map(str, words)), env=bench.sdk.env, stdout=subprocess.DEVNULL
-    ) as recorder:
+    command = list(map(str, [*words, "-o", output]))
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=bench.sdk.env, stdout=quiet, stderr=quiet) as recorder:
         try:
-            time.sleep(3)
+            while not output.exists() and recorder.poll() is None:
+                time.sleep(0.02)
             yield
         finally:
             recorder.send_signal(signal.SIGINT)
+    if recorder.returncode:
+        raise RuntimeError(f"{command} exited with {recorder.returncode}")
 
 
 def measure_cost(bench: Bench) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    """The recorders take turns, so that none gets a warmer server or a faster machine."""
     program = dotnet.build(bench.sdk, ROOT / "tests/programs/requests")
-    with program.start(port) as server:
-        ours = [bench.tracelift, "record", "-p", server.pid, "-o"]
-        peer = [
-            bench.peer("dotnet-trace"),
-            "collect",
-            "-p",
-            server.pid,
-            "--providers",
-            PEER_PROVIDERS,
-            "-o",
-        ]
+    with serving(program) as (server, address):
+        clients = [socket.create_connection(address) for _ in range(CLIENTS)]
+        peer = [bench.peer("dotnet-trace"), "collect", "--providers", PEER_PROVIDERS]
         ways: dict[str, list[object]] = {
+            "record --requests": [bench.tracelift, "record", "--requests", "-p", server.pid],
             "No recording": [],
-            "record --requests": [*ours, bench.scratch / "all", "--requests"],
-            "record, with fewer providers": [
-                *ours,
-                bench.scratch / "few",
-                "--providers",
-                PEER_PROVIDERS,
-            ],
-            "dotnet-trace, with those providers": [*peer, bench.scratch / "peer.nettrace"],
+            "dotnet-trace, with the same providers": [*peer, "-p", server.pid],
         }
-        costs = {}
-        for name, words in ways.items():
-            with recording(bench, words):
-                warmed = [cpu_per_request(server.pid, port) for _ in range(3 * ROUNDS)]
-                costs[name] = median(warmed[-ROUNDS:])
-        server.process.terminate()
-    bench.note(
-        markdown_table(
-            ["Recorder", "Server CPU a request"],
-            [[name, f"{cost:.0f} µs"] for name, cost in costs.items()],
-        )
-    )
-    bench.at_most("--requests adds", costs["record --requests"] - costs["No recording"], 100, " µs")
+        costs: dict[str, list[float]] = {name: [] for name in ways}
+        cpu_per_request(server.pid, clients, WARMING_SECONDS)
+        for turn in range(TURNS):
+            for index, (name, words) in enumerate(ways.items()):
+                with recording(bench, words, bench.scratch / f"{turn}-{index}.nettrace"):
+                    warming = SETTLING_SECONDS if turn or index else WARMING_SECONDS
+                    cpu_per_request(server.pid, clients, warming if words else 0.1)
+                    costs[name].append(cpu_per_request(server.pid, clients, SECONDS))
+    rows = [
+        [name, f"{median(cost):.0f} µs", f"{min(cost):.0f} to {max(cost):.0f}"]
+        for name, cost in costs.items()
+    ]
+    bench.note(markdown_table(["Recorder", "Server CPU a request", "Range"], rows))
+    added = median(costs["record --requests"]) - median(costs["No recording"])
+    bench.at_most("--requests adds", added, 100, " µs")
 
 
 def run(bench: Bench) -> None:

@@ -1,9 +1,11 @@
 // Finds what a request awaited before each of its runs. Of the awaits that are open then, the one that ends
 // first is what lets it go on. Its callers are the awaits of its method's task, of theirs, and so on.
+#include "base/units.h"
 #include "readers/requests/reader.h"
 
 enum {
     MOST_OPEN = 128,
+    LONGEST_RESUMPTION = TL_NS_PER_MS, // From the end of an await to the run that it starts.
 };
 
 typedef struct {
@@ -136,7 +138,10 @@ static void keep_ordered_awaits(tl_open_request *request) {
     size_t kept = 0;
     bool is_ordered = true;
     TL_EACH(tl_await, await, &request->awaits) {
-        if (await->is_shared) await->end = end_of_shared(request, await);
+        // The others' turns may come only after a sequence point, and so not be known yet.
+        int64_t resumed = end_of_shared(request, await);
+        await->is_shared |= resumed - await->end > LONGEST_RESUMPTION;
+        if (await->is_shared) await->end = resumed;
         if (request->has_ended && await->end > request->end) continue;
         is_ordered &= !kept || request->awaits.items[kept - 1].start <= await->start;
         request->awaits.items[kept++] = *await;

@@ -111,28 +111,32 @@ static bool on_listener_event(void *context, const tl_event *event) {
     return !is(bridged.name, TL_HTTP_CALL_STOPPED) || note_http_call(reader, event, &bridged);
 }
 
-// Requests and outgoing calls have events of their own, which say more.
-static bool is_about_http(const bridged_event *bridged) {
+// Requests, outgoing calls and Npgsql's commands have events of their own, which say more.
+static bool has_own_events(const tl_request_reader *reader, const bridged_event *bridged) {
     return is(bridged->source, "Microsoft.AspNetCore") || starts_with(bridged->source, "System.Net.") ||
            starts_with(bridged->source, "Experimental.System.Net.") ||
            starts_with(bridged->name, "Microsoft.AspNetCore.Hosting.") ||
-           starts_with(bridged->name, "System.Net.");
+           starts_with(bridged->name, "System.Net.") ||
+           (reader->has_commands && is(bridged->source, "Npgsql"));
 }
 
-static bool on_activity_start(void *context, const tl_event *event) {
-    tl_request_reader *reader = context;
+static bool note_activity(tl_request_reader *reader, const tl_event *event, tl_note_kind kind) {
     bridged_event bridged = read_bridged(event);
-    tl_request_note note = note_of(reader, TL_NOTE_ACTIVITY, 0);
-    if (is_about_http(&bridged)) return true;
+    if (has_own_events(reader, &bridged)) return true;
+    int64_t ticks = kind == TL_NOTE_ACTIVITY_STOP ? number_argument(&bridged, "Ticks") : 0;
+    tl_request_note note = note_of(reader, kind, NS_PER_TICK * ticks);
     return tl_text_add_utf16(reader->scratch, &reader->texts, bridged.source) &&
            (!bridged.source.size || TL_PUSH(reader->scratch, &reader->texts, ' ')) &&
            tl_text_add_utf16(reader->scratch, &reader->texts, bridged.name) &&
            tl_add_request_note(reader, event, note);
 }
 
+static bool on_activity_start(void *context, const tl_event *event) {
+    return note_activity(context, event, TL_NOTE_ACTIVITY);
+}
+
 static bool on_activity_stop(void *context, const tl_event *event) {
-    bridged_event bridged = read_bridged(event);
-    return is_about_http(&bridged) || tl_add_request_note(context, event, note_of(context, TL_NOTE_STOP, 0));
+    return note_activity(context, event, TL_NOTE_ACTIVITY_STOP);
 }
 
 // These events are numbered as they are first written, so only their names tell them apart.

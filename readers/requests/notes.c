@@ -7,7 +7,7 @@ bool tl_add_request_note(tl_request_reader *reader, const tl_event *event, tl_re
     note.activity = tl_activity_path_of(event->activity);
     note.time = event->time;
     note.stack = event->stack;
-    if (!tl_activity_key(&note.activity)) {
+    if (!tl_activity_key(&note.activity) && note.kind != TL_NOTE_ACTIVITY_STOP) {
         reader->log->untracked += note.kind == TL_NOTE_REQUEST;
         reader->texts.count = note.text;
         return true;
@@ -46,6 +46,27 @@ static bool on_http_start(void *context, const tl_event *event) {
            tl_text_add_utf16(scratch, &reader->texts, host) &&
            tl_add_path_without_ids(scratch, &reader->texts, tl_text_string(&reader->text)) &&
            tl_add_request_note(reader, event, note);
+}
+
+static bool on_command_start(void *context, const tl_event *event) {
+    tl_request_reader *reader = context;
+    tl_cursor cursor = tl_payload(event);
+    tl_request_note note = new_note(reader, TL_NOTE_COMMAND);
+    reader->has_commands = true;
+    reader->text.count = 0;
+    return tl_text_add_utf16(reader->scratch, &reader->text, tl_read_utf16z(&cursor)) &&
+           tl_add_sql_without_literals(reader->scratch, &reader->texts, tl_text_string(&reader->text)) &&
+           tl_add_request_note(reader, event, note);
+}
+
+static bool on_command_stop(void *context, const tl_event *event) {
+    return tl_add_request_note(context, event, new_note(context, TL_NOTE_COMMAND_STOP));
+}
+
+// These events are numbered as they are first written.
+static tl_event_handler select_command_handler(const tl_event_type *type) {
+    if (strcmp(type->name, "CommandStart") == 0) return on_command_start;
+    return strcmp(type->name, "CommandStop") == 0 ? on_command_stop : NULL;
 }
 
 static tl_request_thread *thread_of(tl_request_reader *reader, const tl_event *event) {
@@ -151,6 +172,7 @@ tl_event_handler tl_select_request_handler(void *context, const tl_event_type *t
         {TL_TASKS_PROVIDER, TL_TASKS_EVENT_WAIT_END, on_wait_end},
     };
     (void)context;
+    if (strcmp(type->provider_name, TL_NPGSQL_PROVIDER) == 0) return select_command_handler(type);
     for (size_t i = 0; i < TL_COUNT_OF(handlers); i++)
         if (type->id == handlers[i].id && strcmp(type->provider_name, handlers[i].provider) == 0)
             return handlers[i].handler;

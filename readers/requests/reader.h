@@ -9,15 +9,22 @@
 #include "dotnet/activities.h"
 #include "readers/requests/requests.h"
 
+enum {
+    TL_MOST_SEARCHED = 4096 // Of the calls or jobs that a stop may belong to, from the latest.
+};
+
 typedef enum {
-    TL_NOTE_REQUEST,  // One starts. `text` is its method, and its path follows.
-    TL_NOTE_ACTIVITY, // One starts. `text` is its name.
-    TL_NOTE_HTTP,     // An outgoing call starts. `text` is its name.
-    TL_NOTE_STOP,     // Of any of those three.
-    TL_NOTE_ROUTE,    // `text` is the route's values.
+    TL_NOTE_REQUEST,       // One starts. `text` is its method, and its path follows.
+    TL_NOTE_ACTIVITY,      // One starts. `text` is its name.
+    TL_NOTE_HTTP,          // An outgoing call starts. `text` is its name.
+    TL_NOTE_STOP,          // Of a request or an outgoing call.
+    TL_NOTE_ACTIVITY_STOP, // `text` is its name. Its id may be another's, or missing: see activities.c.
+    TL_NOTE_ROUTE,         // `text` is the route's values.
     TL_NOTE_STATUS,
     TL_NOTE_SQL_DONE, // `text` is its name.
     TL_NOTE_HTTP_DONE,
+    TL_NOTE_COMMAND, // A database's driver starts one. `text` is its name.
+    TL_NOTE_COMMAND_STOP,
 } tl_note_kind;
 
 typedef struct {
@@ -55,6 +62,7 @@ typedef struct {
 typedef struct {
     tl_request_call call;
     uint64_t activity; // The key of the one whose stop ends the call; 0 if it has ended.
+    bool is_from_driver;
 } tl_open_call;
 
 typedef struct {
@@ -77,7 +85,8 @@ typedef struct {
     tl_arena *arena, *scratch;
     tl_request_log *log;
     const tl_capture *capture;
-    bool has_routes, has_listener_calls, has_awaits, has_runs; // Whether the stream has such events.
+    bool has_routes, has_listener_calls, has_commands, has_awaits,
+        has_runs; // Whether the stream has such events.
 
     TL_ARRAY(tl_request_thread) threads;
     tl_map thread_by_id;
@@ -93,6 +102,7 @@ typedef struct {
     TL_ARRAY(tl_open_request) open;
     tl_u32_array free_slots;
     tl_map open_by_activity;
+    tl_u32_array running_jobs; // The slots of the activities that count as requests and have not ended.
     tl_text text, name;
 } tl_request_reader;
 
@@ -102,6 +112,10 @@ tl_event_handler tl_select_request_handler(void *context, const tl_event_type *t
 bool tl_add_request_note(tl_request_reader *reader, const tl_event *event, tl_request_note note);
 // bridge.c
 tl_event_handler tl_select_bridge_handler(const tl_event_type *type);
+// activities.c: these take a TL_NOTE_ACTIVITY_STOP. `around` is the request that its id is in, or NULL.
+void tl_end_job(tl_request_reader *reader, tl_open_request *around, const tl_request_note *stop);
+void tl_end_nested_activity(const tl_request_reader *reader, tl_open_request *around,
+                            const tl_request_note *stop);
 // closing.c: puts the request into the log.
 bool tl_close_request(tl_request_reader *reader, tl_open_request *request);
 // await_chains.c: sets `awaits` in each of the request's runs, which must be in order.

@@ -42,7 +42,8 @@ static bool open_request(tl_request_reader *reader, const tl_request_note *note)
     request->status = 0;
     request->runs.count = request->awaits.count = request->calls.count = request->route_values.count = 0;
     const char *name = reader->texts.items + note->text;
-    return set_text(reader, &request->name, name) &&
+    return (request->is_http || TL_PUSH(reader->scratch, &reader->running_jobs, slot)) &&
+           set_text(reader, &request->name, name) &&
            set_text(reader, &request->path, request->is_http ? name + strlen(name) + 1 : "") &&
            tl_map_put(reader->scratch, &reader->open_by_activity, activity, slot);
 }
@@ -51,6 +52,7 @@ static void end_request(tl_request_reader *reader, const tl_request_note *note) 
     uint32_t slot = tl_map_get(&reader->open_by_activity, tl_activity_key(&note->activity));
     if (slot == TL_NONE) return;
     tl_open_request *request = &reader->open.items[slot];
+    if (!request->is_http) return;
     request->end = TL_MAX(note->time, request->start);
     request->has_ended = true;
 }
@@ -64,11 +66,13 @@ static bool is_about_nesting(const tl_request_note *note) {
     return note->kind == TL_NOTE_ACTIVITY || note->kind == TL_NOTE_HTTP;
 }
 
-// Whether an activity is a request depends on what started before it. Only then does the order matter.
+// Whether an activity is a request depends on what started before it, and so does which command stops. Only
+// then does the order matter.
 static bool open_requests(tl_request_reader *reader) {
     bool needs_order = false;
     TL_EACH(const tl_request_note, note, &reader->notes) {
-        needs_order |= is_about_nesting(note);
+        needs_order |=
+            is_about_nesting(note) || note->kind == TL_NOTE_COMMAND || note->kind == TL_NOTE_ACTIVITY_STOP;
     }
     if (needs_order) TL_SORT(&reader->notes, compare_notes);
     TL_EACH(const tl_request_note, note, &reader->notes) {
@@ -76,6 +80,8 @@ static bool open_requests(tl_request_reader *reader) {
                           (note->kind == TL_NOTE_ACTIVITY && !request_at(reader, note->activity, note->time));
         if (is_request && !open_request(reader, note)) return false;
         if (note->kind == TL_NOTE_STOP && needs_order) end_request(reader, note);
+        if (note->kind == TL_NOTE_ACTIVITY_STOP)
+            tl_end_job(reader, request_at(reader, note->activity, note->time), note);
     }
     TL_EACH(const tl_request_note, note, &reader->notes) {
         if (note->kind == TL_NOTE_STOP && !needs_order) end_request(reader, note);
@@ -87,19 +93,36 @@ static bool add_call(tl_request_reader *reader, tl_open_request *request, const 
                      tl_call_kind kind) {
     uint32_t name =
         tl_intern_name(reader->arena, &reader->log->names, reader->texts.items + note->text, MOST_CALL_NAMES);
+    bool is_from_driver = note->kind == TL_NOTE_COMMAND;
     tl_open_call open = {{note->time - note->number, note->time, name, note->stack, kind},
-                         is_about_nesting(note) ? tl_activity_key(&note->activity) : 0};
+                         is_from_driver || is_about_nesting(note) ? tl_activity_key(&note->activity) : 0,
+                         is_from_driver};
     return name != TL_NONE && TL_PUSH(reader->scratch, &request->calls, open);
 }
 
+// A command stops where its results are read, outside its own activity. So the latest that is open ends.
 static void end_call(tl_open_request *request, const tl_request_note *note) {
-    const size_t most_searched = 4096;
     uint64_t activity = tl_activity_key(&note->activity);
-    for (size_t i = request->calls.count; i-- > 0 && request->calls.count - i <= most_searched;) {
+    bool is_command = note->kind == TL_NOTE_COMMAND_STOP;
+    for (size_t i = request->calls.count; i-- > 0 && request->calls.count - i <= TL_MOST_SEARCHED;) {
         tl_open_call *open = &request->calls.items[i];
-        if (open->activity != activity) continue;
+        if (open->is_from_driver != is_command || (is_command ? !open->activity : open->activity != activity))
+            continue;
         open->call.end = note->time;
         open->activity = 0;
+        return;
+    }
+}
+
+// EF Core reports a command once it has run, and its driver has already reported the start.
+static void drop_drivers_report(const tl_request_reader *reader, tl_open_request *request,
+                                const tl_request_note *note) {
+    const char *text = reader->texts.items + note->text;
+    uint32_t name = tl_intern_find(&reader->log->names, text, strlen(text));
+    for (size_t i = request->calls.count; i-- > 0 && request->calls.count - i <= TL_MOST_SEARCHED;) {
+        tl_open_call *open = &request->calls.items[i];
+        if (!open->is_from_driver || open->call.name != name) continue;
+        memmove(open, open + 1, (--request->calls.count - i) * sizeof *open);
         return;
     }
 }
@@ -118,10 +141,15 @@ static bool take_note(tl_request_reader *reader, tl_open_request *request, const
     case TL_NOTE_REQUEST: break;
     case TL_NOTE_ACTIVITY: return !is_nested || add_call(reader, request, note, TL_CALL_ACTIVITY);
     case TL_NOTE_HTTP: return reader->has_listener_calls || add_call(reader, request, note, TL_CALL_HTTP);
+    case TL_NOTE_COMMAND: return add_call(reader, request, note, TL_CALL_SQL);
+    case TL_NOTE_COMMAND_STOP:
     case TL_NOTE_STOP: end_call(request, note); break;
+    case TL_NOTE_ACTIVITY_STOP: tl_end_nested_activity(reader, request, note); break;
     case TL_NOTE_ROUTE: return take_route(reader, request, note);
     case TL_NOTE_STATUS: request->status = note->number <= HIGHEST_STATUS ? (uint16_t)note->number : 0; break;
-    case TL_NOTE_SQL_DONE: return add_call(reader, request, note, TL_CALL_SQL);
+    case TL_NOTE_SQL_DONE:
+        if (reader->has_commands) drop_drivers_report(reader, request, note);
+        return add_call(reader, request, note, TL_CALL_SQL);
     case TL_NOTE_HTTP_DONE: return add_call(reader, request, note, TL_CALL_HTTP);
     }
     return true;

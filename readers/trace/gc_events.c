@@ -119,7 +119,8 @@ static bool on_heap_history(void *context, const tl_event *event) {
 }
 
 static bool on_request(void *context, const tl_event *event) {
-    return add_step(context, event, (tl_gc_step){.kind = TL_GC_STEP_REQUEST});
+    return add_step(context, event,
+                    (tl_gc_step){.kind = TL_GC_STEP_REQUEST, .requester_stack = event->stack});
 }
 
 // One event carries several kinds of data, each under a name.

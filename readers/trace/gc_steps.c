@@ -26,7 +26,8 @@ typedef struct {
     uint32_t last_background;             // The server GC gives its history only after its end.
     uint32_t first_unpaused;              // Those from here on began after the last restart.
     int64_t restarted;
-    uint64_t requester;                // Of the collection that is about to start.
+    uint64_t requester; // Of the collection that is about to start.
+    uint32_t requester_stack;
     TL_ARRAY(tl_gc_history) histories; // By collection, summed over the heaps.
 } replay;
 
@@ -98,6 +99,7 @@ static bool start_collection(replay *r, const tl_gc_step *step) {
                                 .start = step->time,
                                 .end = r->log->duration,
                                 .requester = r->requester,
+                                .requester_stack = r->requester_stack,
                                 .free_bytes = unknown,
                                 .committed_before = unknown,
                                 .pause = unknown,
@@ -210,7 +212,10 @@ static bool apply(replay *r, const tl_gc_step *step) {
     case TL_GC_STEP_SUSPEND:
     case TL_GC_STEP_SUSPEND_FOR_BACKGROUND: suspend(r, step); break;
     case TL_GC_STEP_RESTART: return restart(r, step);
-    case TL_GC_STEP_REQUEST: r->requester = step->thread_id; break;
+    case TL_GC_STEP_REQUEST:
+        r->requester = step->thread_id;
+        r->requester_stack = step->requester_stack;
+        break;
     case TL_GC_STEP_COMMITTED: add_committed(r, step->committed_bytes); break;
     case TL_GC_STEP_START: return start_collection(r, step);
     case TL_GC_STEP_END: end_collection(r, step); break;

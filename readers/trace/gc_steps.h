@@ -34,6 +34,7 @@ typedef struct {
             uint32_t number, generation, reason;
             tl_gc_kind kind;
         } collection;
+        uint32_t requester_stack;
         int64_t committed_bytes;
         tl_gc_totals totals;
         tl_gc_history history;

@@ -14,7 +14,9 @@ enum {
     ENOUGH_TO_RESUME = TL_NS_PER_SECOND / 2,
     // Pausing and resuming may take a hundredth of our time.
     PAUSE_PER_EFFORT = 100,
-    STACK_COPY = 4 << 10,
+    // libc breaks the chain of frame pointers in most waits, so the copy must reach the user's frames.
+    LARGE_STACK_COPY = 16 << 10,
+    SMALL_STACK_COPY = 4 << 10,
     LARGEST_STACK_RING = 2 << 20,
 };
 
@@ -25,8 +27,9 @@ static void open_source(const tl_switches *switches, tl_perf_source kind, int64_
                                  .per_second = per_second,
                                  .credit = per_second * MOST_SAVED,
                                  .updated = tl_os_monotonic_ns()};
+    size_t copy = rings->ring_size >= LARGEST_STACK_RING ? LARGE_STACK_COPY : SMALL_STACK_COPY;
     source->is_open =
-        tl_open_perf_events(NULL, rings, (tl_perf_plan){kind, 0, STACK_COPY, features}, &source->events);
+        tl_open_perf_events(NULL, rings, (tl_perf_plan){kind, 0, copy, features}, &source->events);
 }
 
 static void begin_stretch(tl_switches *switches) {

@@ -2,6 +2,7 @@
 
 #include "base/os/time.h"
 #include "base/units.h"
+#include "model/frame_marks.h"
 #include "recorder/kernel/blocked_threads.h"
 
 enum {
@@ -163,12 +164,16 @@ static void read_thread(tl_wait_watch *watch, tl_watched_thread *thread) {
         keep_stack(watch, &thread->stack, tl_os_monotonic_ns());
 }
 
+static bool has_whole_stack(const tl_watched_thread *thread) {
+    return thread->stack.frames.count && TL_LAST(&thread->stack.frames) != TL_CUT_MARK;
+}
+
 // A long wait is also written in pieces, so that a recording that is cut off has most of it.
 static void look_at_threads(tl_wait_watch *watch, int64_t now) {
     watch->reading_time = TL_MAX(watch->reading_time, now - TL_NS_PER_SECOND);
     TL_EACH(tl_watched_thread, thread, &watch->threads) {
         if (thread->state != BLOCKED && thread->state != UNKNOWN) continue;
-        if (!thread->stack.frames.count && !thread->was_read && watch->reading_time < now) {
+        if (!has_whole_stack(thread) && !thread->was_read && watch->reading_time < now) {
             watch->reading_time += TIME_PER_READ;
             read_thread(watch, thread);
         }

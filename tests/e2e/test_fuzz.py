@@ -15,7 +15,7 @@ pytestmark = pytest.mark.once
 
 TARGETS = ["nettrace", "nettrace-6", "events", "heap-walk", "gcdump", "pprof"]
 TARGETS += ["pe", "pdb", "bundle", "manifest", "process", "pairs", "ipc", "archive"]
-TARGETS += ["inlined-names"]
+TARGETS += ["inlined-names", "requests"]
 FUZZ = ROOT / "tests/fuzz"
 MUTATIONS = 200
 

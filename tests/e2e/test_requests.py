@@ -7,9 +7,12 @@ from statistics import mean
 
 import pytest
 
+from devkit.dotnet import FOR_EVERY_RUNTIME
+from support.gc_events import GcWriter
 from support.recording import start_recording, wait_until
-from support.request_writer import RequestWriter, activity
+from support.request_writer import HOSTING, RequestWriter, SplitWriter, activity
 from support.trace_writer import utf16
+from support.trace_writer_v6 import TraceWriter6
 from test_recorded_service import free_port, get
 
 HANDLER, INNER, OTHER = 0x1010, 0x2010, 0x3010
@@ -25,9 +28,9 @@ def truth(captures):
     return json.loads((captures / "requests/truth.json").read_text())
 
 
-@pytest.fixture
-def writer():
-    trace = RequestWriter()
+@pytest.fixture(params=[RequestWriter, SplitWriter], ids=["one-capture", "two-captures"])
+def writer(request):
+    trace = request.param()
     trace.module(0, "/app/Shop.dll")
     for address, name in ((HANDLER, "Handler"), (INNER, "Inner"), (OTHER, "Other")):
         trace.method(0, address - 0x10, 0x100, f"Shop.Orders.{name}")
@@ -254,6 +257,111 @@ def test_requests_that_await_one_task_each_wait_until_their_turn(writer, read):
     assert waits == [89, 9]
 
 
+def test_a_turn_that_comes_after_a_sequence_point_is_waited_for_too(writer, read):
+    for number, stack in ((1, HANDLER), (2, OTHER)):
+        writer.start(0, activity(1, number), f"/n{number}", thread=number)
+        writer.begin_wait(0.5, activity(1, number), 7, 10 + number, [stack], thread=number)
+        writer.run(0, 1, activity(1, number), thread=number)
+    for number, resumed in ((1, 10), (2, 90)):
+        writer.end_wait(resumed, 7, thread=3)
+        writer.run(resumed, resumed + 1, activity(1, number), thread=3)
+        writer.stop(resumed + 1, activity(1, number), thread=3)
+        writer.sequence_point(resumed + 2)
+    assert by_function(by_name(read())["GET /n2"]["parts"])["await", "Shop.Orders.Other"] == 89
+
+
+def test_a_request_of_hours_is_divided_to_the_microsecond(writer, read):
+    awaiting_request(writer, 1, 5, 10**7)
+    parts = by_function(read()["endpoints"][0]["parts"])
+    assert parts["await", "Shop.Orders.Handler"] == pytest.approx(10**7 - 2, abs=0.005)
+    assert sum(parts.values()) == pytest.approx(10**7, abs=0.001)
+
+
+def test_requests_without_their_trace_keep_their_times(tracelift, tmp_path):
+    writer = SplitWriter()
+    awaiting_request(writer, 1, 12, 50)
+    folder = writer.save(tmp_path / "a.nettrace")
+    for path, start in ((folder, 12), (folder / "requests.nettrace", 10)):
+        (request,) = tracelift.json("requests", path)["slowest"]
+        assert (request["start_ms"], request["ms"]) == (start, 50)
+    assert by_function(request["parts"])["await", None] == 48
+
+
+def test_the_time_in_the_pools_queue_is_followed_back_to_the_socket(tracelift, writer, tmp_path):
+    queue = RequestWriter(late_ms=1, started=1)
+    # The sockets' thread 9 queues an item, which queues the one in which the request starts.
+    queue.work_item(51, 10, 9, 30, 3)
+    queue.work_item(52, 31, 3, 100, 1)
+    awaiting_request(writer, 1, 101, 10, "/queued")
+    # The same item goes on to the connection's next request, which was not queued at all.
+    awaiting_request(writer, 2, 120, 10, "/next")
+    queue.work_item(53, 125, 9, 126, 4)
+    awaiting_request(writer, 3, 500, 10, "/unwatched")
+    saved = writer.save(tmp_path / "a.nettrace")
+    queue.save((saved if saved.is_dir() else tmp_path) / "queue.nettrace")
+    found = by_name(tracelift.json("requests", tmp_path))
+    assert found["GET /queued"]["with_queue"] == {
+        "count": 1,
+        "queued_ms": 91,
+        "p50_ms": 101,
+        "p99_ms": 101,
+    }
+    assert found["GET /next"]["with_queue"]["queued_ms"] == 0
+    assert found["GET /unwatched"]["with_queue"] is None
+    assert tracelift("requests", tmp_path).stdout.count("waits 91.0 ms in the thread pool") == 1
+
+
+def test_a_collection_has_the_line_that_set_it_off(tracelift, tmp_path):
+    class Writer(RequestWriter, GcWriter):
+        pass
+
+    writer = Writer()
+    writer.module(0, "/app/Shop.dll")
+    writer.method(0, INNER - 0x10, 0x100, "Shop.Orders.Inner")
+    for thread, path in ((1, "/allocates"), (2, "/bystander")):
+        writer.start(0, activity(1, thread), path, thread=thread)
+        writer.switch(0, activity(1, thread), thread=thread)
+    writer.event(9, 35, bytes(6), stack=[INNER])
+    writer.suspend(10)
+    GcWriter.start(writer, 10, 1, 0)
+    writer.end(40, 1, 0)
+    writer.restart(40)
+    for thread in (1, 2):
+        writer.stop(50, activity(1, thread), thread=thread)
+    found = by_name(tracelift.json("requests", writer.save(tmp_path / "a.nettrace")))
+    for path, function in (("allocates", "Shop.Orders.Inner"), ("bystander", None)):
+        parts = by_function(found[f"GET /{path}"]["parts"])
+        assert parts["gc", function] == pytest.approx(30, abs=0.02)
+
+
+def test_a_drivers_commands_count_unless_ef_core_reports_them(writer, read):
+    writer.start(0, activity(1, 1), "/a")
+    for row in range(3):
+        writer.command(1 + 3 * row, 3 + 3 * row, (1, 1), f"SELECT {row}")
+    writer.command(20, 26, (1, 1), "DELETE FROM t")
+    writer.query(25, activity(1, 1), "DELETE FROM t", took=4)
+    writer.stop(30, activity(1, 1))
+    calls = read()["endpoints"][0]["calls"]
+    assert [(call["kind"], call["name"], call["per_request"], call["ms"]) for call in calls] == [
+        ("sql", "SELECT ?", 3, 6),
+        ("sql", "DELETE FROM t", 1, 4),
+    ]
+
+
+def test_version_6_has_activities_in_its_labels(tracelift, tmp_path):
+    trace = TraceWriter6(ProcessId=100)
+    first, second = (trace.labels((1, activity(1, number))) for number in (1, 2))
+    for ms, path, labels in ((1, "/first", first), (2, "/second", second)):
+        trace.event(ms, HOSTING, 3, "RequestStart", {}, utf16("GET") + utf16(path), labels=labels)
+    for ms, labels in ((10, second), (21, first)):
+        trace.event(ms, HOSTING, 4, "RequestStop", labels=labels)
+    found = by_name(tracelift.json("requests", trace.save(tmp_path / "a.nettrace")))
+    assert {name: one["p50_ms"] for name, one in found.items()} == {
+        "GET /first": 20,
+        "GET /second": 8,
+    }
+
+
 def test_a_request_that_never_ends_shows_what_it_awaits(writer, read):
     writer.start(0, activity(1, 1), "/stuck")
     writer.begin_wait(0.5, activity(1, 1), 1, 2, [INNER])
@@ -331,6 +439,28 @@ def test_an_activity_outside_a_request_is_one(writer, read):
     assert [(one["name"], one["ms"]) for one in endpoint["activities"]] == [("Source Load", 4)]
 
 
+def test_an_activity_that_its_starters_caller_stops_ends_nothing_else(writer, read):
+    request = activity(1, 1)
+    writer.start(0, request, "/a")
+    for number, start in ((1, 10), (2, 20)):
+        writer.bridged(start, activity(1, 1, number), "Query", {}, kind="ActivityStart")
+    for end, ms in ((25, 15), (27, 7)):  # They have the request's id, and not their own.
+        writer.bridged(end, request, "Query", {"Ticks": ms * 10**4}, kind="ActivityStop")
+    writer.stop(100, request)
+    (endpoint,) = read()["endpoints"]
+    assert endpoint["p50_ms"] == 100
+    assert [(one["per_request"], one["ms"]) for one in endpoint["activities"]] == [(2, 22)]
+
+
+def test_a_stop_without_an_id_finds_its_job_by_its_duration(writer, read):
+    for number, start in ((1, 1000), (2, 2000)):
+        writer.bridged(start, activity(1, number), "Job", {}, kind="ActivityStart")
+    # The first of these began before the recording.
+    for end, ms in ((2500, 9000), (3000, 2000), (3100, 1100)):
+        writer.bridged(end, bytes(16), "Job", {"Ticks": ms * 10**4}, kind="ActivityStop")
+    assert [request["ms"] for request in read()["slowest"]] == [2000, 1100]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_the_parts_add_up_whatever_the_events(writer, read, seed):
     chance = random.Random(seed)
@@ -360,11 +490,40 @@ def test_the_parts_add_up_whatever_the_events(writer, read, seed):
             )
 
 
+def check_jobs(tracelift, dotnet, runtime, folder, *flags):
+    program = dotnet.build("jobs", properties=FOR_EVERY_RUNTIME)
+    with program.start(runtime=runtime) as target:
+        recorder = start_recording(tracelift, folder, "-p", target.pid, "--requests", *flags)
+        assert target.ask("4") == "done"
+        recorder.signal(signal.SIGINT)
+        recorder.finish()
+    (job,) = tracelift.json("requests", folder)["endpoints"]
+    assert (job["name"], job["count"]) == ("Mail Send", 4)
+    assert [(step["name"], step["per_request"]) for step in job["activities"]] == [
+        ("Mail Render", 1)
+    ]
+    # A timer may fire a tick early, and on a busy machine it runs while its thread lacks a core.
+    for kind, line, ms in (("await", "await", 60), ("blocked", "block", 30)):
+        assert by_line(job["parts"])[kind, "{}:{}".format(*program.line(line))] > ms / 2
+    assert (folder / "requests.nettrace").exists() == (runtime.major >= 9)
+    assert not any(utf16("hunter2")[:-2] in file.read_bytes() for file in folder.glob("*.*"))
+
+
+def test_a_workers_activities_are_divided(tracelift, dotnet, each_runtime, tmp_path):
+    check_jobs(tracelift, dotnet, each_runtime, tmp_path / "jobs.trace")
+
+
+@pytest.mark.release
+def test_the_runtimes_sampler_does_too(tracelift, dotnet, runtimes, tmp_path):
+    check_jobs(tracelift, dotnet, runtimes(10), tmp_path / "jobs.trace", "--sampler", "runtime")
+
+
 @pytest.mark.release
 def test_a_live_service_shows_its_faults_and_keeps_its_secrets(tracelift, dotnet, tmp_path):
     service, port = dotnet.build("service", properties={"Exporter": "true"}), free_port()
     folder = tmp_path / "service.trace"
     paths = ("/orders", "/price", "/shipping", "/validate?address=hunter2@example.com")
+    paths += ("/customer?name=swordfish",)  # It becomes the value of a parameter.
 
     def endpoints(*flags):
         run = tracelift("requests", folder, "--json", *flags, status=(0, 3))
@@ -378,7 +537,8 @@ def test_a_live_service_shows_its_faults_and_keeps_its_secrets(tracelift, dotnet
             lambda: get(port, "/orders") and endpoints().get("GET /orders", {}).get("calls"),
             "queries",
         )
-        assert {get(port, path)[0] for path in paths * 3} == {200}
+        # A query that blocks no thread has its line from the samples that fall into it.
+        assert {get(port, path)[0] for path in ("/orders",) * 20 + paths * 3} == {200}
         get(port, "/quote")
         recorder.signal(signal.SIGINT)
         recorder.finish()
@@ -390,8 +550,9 @@ def test_a_live_service_shows_its_faults_and_keeps_its_secrets(tracelift, dotnet
     last_orders = max(one["start_ms"] for one in slowest if one["path"] == "/orders")
     calls = endpoints("--from", f"{int(last_orders)}ms")["GET /orders"]["calls"]
     assert [call["per_request"] for call in calls] == [40, 1]
-    assert calls[0]["line"] == service.line("repeated-query")[1]
     found = endpoints()
+    assert found["GET /orders"]["calls"][0]["line"] == service.line("repeated-query")[1]
+    assert found["GET /shipping"]["with_queue"]["p50_ms"] >= found["GET /shipping"]["p50_ms"]
     for route in ("price", "rate", "shipping", "validate"):
         assert found[f"GET /{route}"]["statuses"] == [{"status": 200, "count": 3}]
     assert (
@@ -407,6 +568,6 @@ def test_a_live_service_shows_its_faults_and_keeps_its_secrets(tracelift, dotnet
     assert [call["name"] for call in found["GET /price"]["calls"]] == [f"GET 127.0.0.1:{port}/rate"]
 
     stored = b"".join(file.read_bytes() for file in folder.glob("*.*"))
-    assert utf16("/validate") in stored
-    for secret in ("hunter2", "Data Source", "trial-shop"):
+    assert utf16("/validate") in stored and utf16('"Customer" = @name')[:-2] in stored
+    for secret in ("hunter2", "swordfish", "Data Source", "trial-shop"):
         assert secret.encode() not in stored and utf16(secret)[:-2] not in stored

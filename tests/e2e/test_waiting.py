@@ -114,7 +114,7 @@ def test_perfetto_shows_the_states_of_threads(tracelift, oracle, six_waits, tmp_
 
 @pytest.mark.parametrize("sampler", ["auto", "runtime"])
 def test_a_starved_pool_names_the_blocking_line(tracelift, program, tmp_path, sampler):
-    flags = ("--sampler", sampler, "--providers", f"{FRAMEWORK_EVENTS}:0x2:5")
+    flags = ("--sampler", sampler, "--requests")
     measured, _ = record(tracelift, program, tmp_path / "out", "starve", *flags)
     pool = tracelift.json("top", tmp_path / "out", "-m", "wait")["thread_pool"]
     site = pool["blocked_in"]

@@ -147,7 +147,9 @@ static bool cut_input(void *context, const tl_input *input) {
     tl_bytes file;
     tl_pe pe;
     if (!tl_stream_read_all(input->stream, cutter->arena, LARGEST_SOURCE, &file)) return false;
-    if (input->kind == TL_INPUT_NETTRACE)
+    if (tl_ends_with(input->stream->name, ".requests"))
+        save(cutter, "requests", file);
+    else if (input->kind == TL_INPUT_NETTRACE)
         cut_trace(*cutter, file);
     else if (input->kind == TL_INPUT_GCDUMP)
         save(cutter, "gcdump", file);

@@ -1,6 +1,7 @@
 #include "writers/results/requests.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <inttypes.h>
 
@@ -9,6 +10,7 @@ enum {
     MOST_CALLS = 4,
     MOST_DIFFERENCES = 2,
     TIMELINE_WIDTH = 32,
+    LEAST_SHOWN_QUEUEING = TL_NS_PER_MS / 2,
     FIRST_SERVER_ERROR = 500
 };
 
@@ -137,11 +139,32 @@ static void print_calls(const tl_printer *printer, const tl_endpoint *endpoint) 
     if (queries > 1) tl_write_note(printer, "%.4g queries a request.", queries);
 }
 
+// A twentieth of the time, and enough for a client to notice.
+static bool was_queued_notably(const tl_endpoint *endpoint) {
+    int64_t queued = endpoint->with_queue.mean_wait;
+    return queued >= LEAST_SHOWN_QUEUEING && queued >= mean_time(endpoint) / 20;
+}
+
+static void print_queueing(const tl_printer *printer, const tl_endpoint *endpoint) {
+    if (!was_queued_notably(endpoint)) return;
+    uint64_t known = endpoint->with_queue.count;
+    const char *which = known == endpoint->count ? ""
+                                                 : tl_format(printer->arena, " That is known for %s of them.",
+                                                             tl_show_count((int64_t)known).text);
+    tl_write_note(
+        printer,
+        "Before it starts, a request waits %s in the thread pool's queue. With that, p50 is %s and p99 %s.%s",
+        tl_show_duration(endpoint->with_queue.mean_wait).text,
+        tl_show_duration(endpoint->with_queue.median).text, tl_show_duration(endpoint->with_queue.p99).text,
+        which ? which : "");
+}
+
 static void print_endpoint(const tl_printer *printer, const tl_endpoint *endpoint) {
     tl_write_heading(printer, endpoint->count ? "%s: %s a request" : "%s: none finished, after %s on average",
                      endpoint->name, tl_show_duration(mean_time(endpoint)).text);
     print_parts(printer, endpoint);
     print_calls(printer, endpoint);
+    print_queueing(printer, endpoint);
     for (size_t i = 0; i < TL_MIN(endpoint->differences.count, MOST_DIFFERENCES); i++) {
         const tl_request_part *part = &endpoint->differences.items[i];
         const char *described = describe_part(printer->arena, part);

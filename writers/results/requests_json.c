@@ -45,7 +45,21 @@ static void write_calls(tl_json *json, const char *key, const tl_endpoint *endpo
     tl_json_end_array(json);
 }
 
+static void write_queueing(tl_json *json, const tl_endpoint *endpoint) {
+    if (!endpoint->with_queue.count) {
+        tl_json_null(json, "with_queue");
+        return;
+    }
+    tl_json_begin_object(json, "with_queue");
+    tl_json_unsigned(json, "count", endpoint->with_queue.count);
+    tl_json_milliseconds(json, "queued_ms", endpoint->with_queue.mean_wait);
+    tl_json_milliseconds(json, "p50_ms", endpoint->with_queue.median);
+    tl_json_milliseconds(json, "p99_ms", endpoint->with_queue.p99);
+    tl_json_end_object(json);
+}
+
 static void write_endpoint(tl_json *json, const tl_endpoint *endpoint) {
+    write_queueing(json, endpoint);
     tl_json_begin_array(json, "statuses");
     TL_EACH(const tl_status_count, status, &endpoint->statuses) {
         tl_json_begin_object(json, NULL);

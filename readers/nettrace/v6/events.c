@@ -59,7 +59,8 @@ static bool is_wanted(const tl_block_reader *blocks, tl_provider provider, uint3
 static bool continues_series(const tl_event_batch *batch, const tl_decoded_series *series) {
     if (!batch->series.count) return false;
     const tl_decoded_series *last = &TL_LAST(&batch->series);
-    return last->route == series->route && last->counter == series->counter && last->size == series->size &&
+    return last->route == series->route && last->counter == series->counter &&
+           last->activity == series->activity && last->size == series->size &&
            last->process_id == series->process_id && last->is_unwanted == series->is_unwanted &&
            last->sequence_number + (series->first - last->first) == series->sequence_number;
 }
@@ -89,6 +90,7 @@ static tl_block_result add_event(tl_v6_reader *reader, const event_row *row, tl_
                                 .sequence_number = record->sequence_number,
                                 .size = record->size,
                                 .process_id = thread->process_id,
+                                .activity = tl_activity_of_labels(reader, row->label_list),
                                 .is_unwanted = !is_wanted(blocks, route->type.provider, thread->process_id)};
     if (series.is_unwanted && !blocks->readers->process_id &&
         !tl_map_put(blocks->arena, &blocks->capture->other_runtimes, thread->process_id, 0))

@@ -13,8 +13,10 @@ typedef struct {
     tl_block_reader *blocks;
     tl_map thread_by_index;
     TL_ARRAY(tl_thread_row) threads;
-    tl_map version_by_label_list; // Only lists that override the metadata's version.
-    tl_map name_by_thread;        // In the capture's `named_threads`.
+    tl_map version_by_label_list;  // Only lists that override the metadata's version.
+    tl_map activity_by_label_list; // Where its id starts in `activities`.
+    tl_byte_array activities;
+    tl_map name_by_thread; // In the capture's `named_threads`.
     uint32_t default_process_id;
 } tl_v6_reader;
 
@@ -26,4 +28,6 @@ tl_block_result tl_read_v6_metadata(tl_v6_reader *reader, tl_cursor block);
 tl_block_result tl_read_v6_threads(tl_v6_reader *reader, tl_cursor block);
 tl_block_result tl_read_v6_removed_threads(tl_v6_reader *reader, tl_cursor block);
 tl_block_result tl_read_v6_labels(tl_v6_reader *reader, tl_cursor block);
+// NULL if that list has none.
+const uint8_t *tl_activity_of_labels(const tl_v6_reader *reader, uint32_t list);
 tl_block_result tl_read_v6_sequence_point(tl_v6_reader *reader, tl_cursor block);

@@ -5,6 +5,7 @@ enum {
     OPTION_KEYWORDS = 3,
     OPTION_LEVEL = 8,
     OPTION_VERSION = 9,
+    LABEL_ACTIVITY = 1,
     LABEL_NAMED_NUMBER = 6,
     LABEL_VERSION = 10,
     LAST_LABEL = 0x80,
@@ -128,13 +129,31 @@ static bool is_version(unsigned kind, tl_cursor entry) {
            (kind == LABEL_NAMED_NUMBER && tl_bytes_are(tl_read_counted_utf8(&entry), "Version"));
 }
 
-// Of all labels, only a version changes how an event is read.
+static bool keep_activity(tl_v6_reader *reader, uint32_t list, const uint8_t *id) {
+    tl_arena *scratch = &reader->blocks->scratch;
+    if (!TL_RESERVE(scratch, &reader->activities, TL_GUID_SIZE) ||
+        !tl_map_put(scratch, &reader->activity_by_label_list, list, (uint32_t)reader->activities.count))
+        return false;
+    memcpy(reader->activities.items + reader->activities.count, id, TL_GUID_SIZE);
+    reader->activities.count += TL_GUID_SIZE;
+    return true;
+}
+
+const uint8_t *tl_activity_of_labels(const tl_v6_reader *reader, uint32_t list) {
+    uint32_t start = tl_map_get(&reader->activity_by_label_list, list);
+    return start == TL_NONE ? NULL : reader->activities.items + start;
+}
+
+// Of all labels, only the version and the activity are of use.
 tl_block_result tl_read_v6_labels(tl_v6_reader *reader, tl_cursor block) {
     uint32_t list = tl_read_u32(&block);
     for (uint32_t left = tl_read_u32(&block); left && !block.failed;) {
         unsigned tag = tl_read_u8(&block), kind = tag & (LAST_LABEL - 1);
         bool has_version = is_version(kind, block);
+        const uint8_t *value = block.at;
         uint64_t number = read_entry(&block, label_shapes, TL_COUNT_OF(label_shapes), kind);
+        if (kind == LABEL_ACTIVITY && !block.failed && !keep_activity(reader, list, value))
+            return TL_BLOCK_STOP;
         if (has_version && number <= UINT8_MAX && !block.failed &&
             !tl_map_put(&reader->blocks->scratch, &reader->version_by_label_list, list, (uint32_t)number))
             return TL_BLOCK_STOP;
@@ -147,6 +166,8 @@ tl_block_result tl_read_v6_sequence_point(tl_v6_reader *reader, tl_cursor block)
     tl_block_reader *blocks = reader->blocks;
     blocks->stacks.count = 0;
     tl_map_release(&blocks->scratch, &reader->version_by_label_list);
+    tl_map_release(&blocks->scratch, &reader->activity_by_label_list);
+    reader->activities.count = 0;
     tl_read_u64(&block); // The time.
     uint32_t flags = tl_read_u32(&block), count = tl_read_u32(&block);
     tl_block_result result = block.failed ? TL_BLOCK_DAMAGED : TL_BLOCK_READ;

@@ -1,10 +1,11 @@
 """Writes the events of requests, as ASP.NET Core and the task library do."""
 
-from support.trace_writer import TraceWriter, utf16
+from .trace_writer import TraceWriter, utf16
 
 HOSTING = "Microsoft.AspNetCore.Hosting"
 TASKS = "System.Threading.Tasks.TplEventSource"
 BRIDGE = "Microsoft-Diagnostics-DiagnosticSource"
+FRAMEWORK = "System.Diagnostics.Eventing.FrameworkEventSource"
 NO_ACTIVITY = bytes(16)
 BRIDGE_EVENTS = {"Event": 2, "ActivityStart": 11, "ActivityStop": 12}
 
@@ -63,6 +64,42 @@ class RequestWriter(TraceWriter):
     def status(self, ms, of, status):
         self.bridged(ms, of, "Microsoft.AspNetCore.Hosting.EndRequest", {"StatusCode": status})
 
-    def query(self, ms, of, text):
+    def query(self, ms, of, text, *, took=0.1):
         name = "Microsoft.EntityFrameworkCore.Database.Command.CommandExecuted"
-        self.bridged(ms, of, name, {"CommandText": text, "Ticks": 1000})
+        self.bridged(ms, of, name, {"CommandText": text, "Ticks": round(took * 10**4)})
+
+    def command(self, start, end, of, text):
+        """As Npgsql reports it: the stop is outside the command's own activity."""
+        self.event(
+            start,
+            160,
+            utf16(text),
+            provider="Npgsql.Sql",
+            name="CommandStart",
+            activity=activity(*of, 9),
+        )
+        self.event(end, 161, provider="Npgsql.Sql", name="CommandStop", activity=activity(*of))
+
+    def work_item(self, item, enqueued, enqueuer, dequeued, worker):
+        self.event(enqueued, 30, self.pack("q", item), provider=FRAMEWORK, thread=enqueuer)
+        self.event(dequeued, 31, self.pack("q", item), provider=FRAMEWORK, thread=worker)
+
+
+class SplitWriter(RequestWriter):
+    """As `record --requests` does from .NET 9: only the trace has the stacks of waits."""
+
+    def __init__(self):
+        super().__init__(late_ms=2, started=2)
+        self.trace = RequestWriter()
+        self.method, self.module = self.trace.method, self.trace.module
+
+    def begin_wait(self, ms, of, task, waiter, stack, **options):
+        self.trace.begin_wait(ms, of, task, waiter, stack, **options)
+        super().begin_wait(ms, of, task, waiter, (), **options)
+
+    def save(self, path):
+        folder = path.with_suffix(".trace")
+        folder.mkdir(exist_ok=True)
+        self.trace.save(folder / "trace.nettrace")
+        super().save(folder / "requests.nettrace")
+        return folder

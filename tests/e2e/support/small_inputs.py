@@ -1,5 +1,6 @@
 """Inputs of a few kilobytes that reach most of the program, as seeds for fuzzing and the like."""
 
+import shutil
 import struct
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 from .gc_events import GcWriter
+from .request_writer import SplitWriter, activity
 from .trace_writer import utf16
 from .trace_writer_v6 import TEXT, VARUINT, TraceWriter6, row
 
@@ -106,6 +108,35 @@ def process_reply(path):
     )
 
 
+def request_captures(path):
+    """A trace and the capture of its requests, in one file."""
+    writer = SplitWriter()
+    writer.module(0, "/app/Shop.dll")
+    writer.method(0, 0x1000, 0x100, "Shop.Orders.Get")
+    for number in (1, 2):
+        of, start, task = activity(1, number), 20 * number, 10 * number
+        writer.trace.sample(start + 0.5, [0x1010])
+        writer.trace.work_item(number, start - 5, 9, start - 1, 1)
+        writer.start(start, of, f"/orders/{number}")
+        writer.route(start, of, f"[id, {number}]")
+        for depth in (0, number):
+            writer.begin_wait(start + 0.5, of, task + depth, task + depth + 1, [0x1010])
+        writer.run(start, start + 1, of)
+        writer.end_wait(start + 5, task)
+        writer.begin_wait(start + 6, of, task + 5, 0, [0x1020], blocks=True)
+        writer.end_wait(start + 7, task + 5)
+        writer.command(start + 7, start + 8, (1, number), "SELECT 'a'")
+        writer.query(start + 8, of, "SELECT 1")
+        writer.end_wait(start + 8, task + number)
+        writer.run(start + 5, start + 9, of)
+        writer.status(start + 9, of, 200)
+        writer.stop(start + 9, of)
+    folder = writer.save(path)
+    files = [folder / "trace.nettrace", folder / "requests.nettrace"]
+    path.write_bytes(b"".join(file.read_bytes() for file in files))
+    shutil.rmtree(folder)
+
+
 def write_all(folder, tracelift):
     folder.mkdir(parents=True, exist_ok=True)
     busy = busy_trace(folder / "busy.nettrace", compressed=True)
@@ -114,6 +145,7 @@ def write_all(folder, tracelift):
     heap_walks(folder / "walk-32.nettrace", (3,), pointer_size=4)
     kernel_trace(folder / "kernel.nettrace")
     kernel_trace(folder / "kernel-plain.nettrace", compressed=False)
+    request_captures(folder / "orders.requests")
     process_reply(folder / "process.reply")
     (folder / "comparison.json").write_text(
         '{"format": "tracelift-comparison", "format_version": 1, "error_share": 0.5, "options":'

@@ -25,15 +25,28 @@ class TraceWriter:
     """Events are stored in the order of the calls. Times are milliseconds since the start."""
 
     def __init__(
-        self, pointer_size=8, process_id=100, *, version=4, compressed=False, hertz=10**9, started=0
+        self,
+        pointer_size=8,
+        process_id=100,
+        *,
+        version=4,
+        compressed=False,
+        hertz=10**9,
+        started=0,
+        late_ms=0,
     ):
-        """`started` is the millisecond on the wall clock, which tells one session from another."""
+        """`started` is the millisecond on the wall clock, which tells one session from another.
+
+        It starts `late_ms` after the others, but the times of its events count from their start.
+        """
         self.pointer_size, self._compressed, self._hertz = pointer_size, compressed, hertz
         self._types, self._sequence_numbers, self._stack_count = {}, {}, 0
         self._bytes = bytearray(
             b"Nettrace\x14\0\0\0!FastSerialization.1" + _object_start("Trace", version)
         )
-        self._bytes += struct.pack("<8H2q", 2024, 1, 1, 1, 0, 0, 0, started, START_TICKS, hertz)
+        self._bytes += struct.pack(
+            "<8H2q", 2024, 1, 1, 1, 0, 0, 0, started, self._ticks(late_ms), hertz
+        )
         self._bytes += struct.pack("<4I", pointer_size, process_id, 2, 10**6) + b"\6"
 
     def pack(self, layout, *values):

@@ -59,6 +59,18 @@ static bool prepare_pairs(tl_arena *arena, tl_bytes input) {
     return true;
 }
 
+// Two captures in a row: a trace, and the one without stacks that `record --requests` makes beside it.
+static bool prepare_requests(tl_arena *arena, tl_bytes input) {
+    (void)arena;
+    const uint8_t *second = input.size ? memmem(input.data + 1, input.size - 1, "Nettrace", 8) : NULL;
+    size_t first_size = second ? (size_t)(second - input.data) : 0;
+    mkdir("requests", 0700);
+    fuzz_write_file("requests/trace.nettrace", (tl_bytes){input.data, first_size});
+    fuzz_write_file("requests/requests.nettrace",
+                    (tl_bytes){input.data + first_size, input.size - first_size});
+    return true;
+}
+
 // The reply comes from a file in memory, as if from process 0, which never exists.
 static bool read_reply(tl_arena *arena, tl_bytes input) {
     int file = memfd_create("reply", 0);
@@ -135,6 +147,14 @@ static const char *const pprof_commands[] = {
     "diff in in --vs in in --json --by line",
 };
 
+static const char *const request_commands[] = {
+    "requests requests",
+    "requests requests --json --slowest 100",
+    "top requests -m wall --endpoint .",
+    "convert requests -o - --format perfetto",
+    "explain requests --json",
+};
+
 static const char *const pairs_commands[] = {"diff pairs", "diff pairs --json"};
 
 static const char *const recording_commands[] = {
@@ -164,6 +184,7 @@ static const fuzz_target targets[] = {
     {"manifest", prepare_manifest, COMMANDS(recording_commands)},
     {"process", prepare_process_samples, COMMANDS(recording_commands)},
     {"pairs", prepare_pairs, COMMANDS(pairs_commands)},
+    {"requests", prepare_requests, COMMANDS(request_commands)},
     {"archive", prepare_file, COMMANDS(archive_commands)},
     {"pe", prepare_pe, COMMANDS(symbol_commands)},
     {"pdb", prepare_pdb, COMMANDS(symbol_commands)},

@@ -17,6 +17,7 @@ import {SortableTable} from '../widgets/table.js';
  * @property {number | null} p50_ms
  * @property {number | null} p99_ms
  * @property {number} total_ms
+ * @property {{count: number, queued_ms: number, p50_ms: number, p99_ms: number} | null} with_queue
  * @property {{status: number, count: number}[]} statuses
  * @property {RequestPart[]} parts
  * @property {RequestCall[]} calls
@@ -64,6 +65,7 @@ function endpointTable() {
     {key: 'status', title: 'Status', kind: 'text', cell: statuses},
     {key: 'p50', title: 'p50', order: (row) => row.p50_ms ?? 0, cell: (row) => showRequestTime(row.p50_ms)},
     {key: 'p99', title: 'p99', order: (row) => row.p99_ms ?? 0, cell: (row) => showRequestTime(row.p99_ms)},
+    {key: 'queued', title: 'Queued before', order: (row) => row.with_queue?.queued_ms ?? 0, cell: (row) => showRequestTime(row.with_queue?.queued_ms ?? null)},
     {key: 'total', title: 'Total', order: (row) => row.total_ms, cell: (row) => showRequestTime(row.total_ms)},
     {key: 'parts', title: 'Parts', kind: 'text', cell: (row) => partStrip(row.parts)},
   ]);
@@ -72,6 +74,7 @@ function endpointTable() {
 /** @param {Endpoint} endpoint */
 function endpointCard(endpoint) {
   const mean = endpoint.total_ms / (endpoint.count || endpoint.unfinished);
+  const queue = endpoint.with_queue;
   const calls = [...endpoint.calls, ...endpoint.activities];
   /** @type {SortableTable<RequestPart>} */
   const partTable = new SortableTable('parts', 8, [
@@ -89,6 +92,8 @@ function endpointCard(endpoint) {
   ]);
   return card('endpoint', endpoint.name, caption(`${showRequestTime(mean)} a request`),
     partTable.update(endpoint.parts), calls.length > 0 && callTable.update(calls),
+    queue !== null && footnote(`With the time in the thread pool's queue before it starts, p50 is ${showRequestTime(queue.p50_ms)} ` +
+      `and p99 ${showRequestTime(queue.p99_ms)}` + (queue.count < endpoint.count ? `, among ${counted(queue.count, 'request')}.` : '.')),
     endpoint.differences.slice(0, 2).map((part) => footnote(`The slowest 5% differ in: ${describeRequestSite(part)} `, placeLink(part),
       ` with ${showRequestTime(part.slow_ms)}, against ${showRequestTime(part.median_ms)} at the median.`)));
 }
