@@ -5,6 +5,7 @@
 
 enum {
     MOST_OPEN = 128,
+    LONGEST_RETURN = 5000,             // In nanoseconds. Too short for another request to have run.
     LONGEST_RESUMPTION = TL_NS_PER_MS, // From the end of an await to the run that it starts.
 };
 
@@ -150,9 +151,29 @@ static void keep_ordered_awaits(tl_open_request *request) {
     if (!is_ordered) TL_SORT(&request->awaits, compare_awaits);
 }
 
+// When an async method returns, its caller goes on at once, and the thread leaves the request for that
+// instant. Unless an await has begun in between, such runs are one: the first one's chain has the callers
+// too.
+static void join_resumed_runs(tl_open_request *request) {
+    const tl_await *awaits = request->awaits.items;
+    size_t kept = 0, next = 0;
+    TL_EACH(const tl_request_run, run, &request->runs) {
+        tl_request_run *last = kept ? &request->runs.items[kept - 1] : NULL;
+        while (last && next < request->awaits.count && awaits[next].start < last->start) next++;
+        bool has_awaited = next < request->awaits.count && awaits[next].start <= run->start;
+        if (last && last->thread_id == run->thread_id && !has_awaited &&
+            run->start - last->end <= LONGEST_RETURN)
+            last->end = TL_MAX(last->end, run->end);
+        else
+            request->runs.items[kept++] = *run;
+    }
+    request->runs.count = kept;
+}
+
 // An await ends just before the run that it starts, so the middle of the gap is the time to look at.
 bool tl_find_await_chains(tl_request_reader *reader, tl_open_request *request) {
     keep_ordered_awaits(request);
+    join_resumed_runs(request);
     open_awaits open;
     open.count = 0;
     size_t next = 0;
