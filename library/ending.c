@@ -254,9 +254,21 @@ static bool search_traces(const tl_catalogue *catalogue, tl_arena *arena, const 
     return true;
 }
 
+// Only one ending is shown, so each crash among several recordings is named.
+static void name_crashed_recordings(const tl_catalogue *catalogue, tl_diag *diag) {
+    size_t count = 0;
+    TL_EACH(const tl_recording_folder, recording, &catalogue->recordings) count += recording->notes != NULL;
+    for (uint32_t i = 0; count > 1 && i < catalogue->recordings.count; i++) {
+        const tl_recording_folder *recording = &catalogue->recordings.items[i];
+        if (recording->notes && !recording->is_named_in_part && recording->notes->end.is_crash)
+            TL_WARN(diag, recording_crashed, tl_interned_string(&catalogue->recording_places, i));
+    }
+}
+
 bool tl_find_ending(const tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,
                     const tl_profile *cpu, tl_ending *ending) {
     *ending = (tl_ending){.process = set->notes.end};
+    name_crashed_recordings(catalogue, arena->diag);
     if (!tl_may_have_thrown_last(&set->notes)) return true;
     tl_fatal_exception *exception = &ending->exception;
     if (!search_traces(catalogue, arena, set, exception) ||

@@ -160,6 +160,7 @@ bool tl_query_findings(tl_catalogue *catalogue, tl_arena *arena, tl_known_result
     if (ok) {
         gather_process(&self);
         list_gaps(&self, explanation);
+        if (self.set->notes.trigger) explanation->trigger = tl_copy_string(arena, self.set->notes.trigger);
         ok = tl_apply_rules(arena, &self.evidence, explanation);
     }
     tl_arena_free(&scratch);

@@ -62,10 +62,17 @@ static bool keep_chosen_process(set_builder *builder) {
     return kept || TL_FAIL(builder->arena->diag, no_such_process, process_id);
 }
 
+// A clean ending must not hide another recording's crash.
+static int severity_of(const tl_recording_notes *notes) {
+    return notes->end.is_crash ? 2 : notes->end.kind == TL_ENDING_UNKNOWN;
+}
+
+// Of several recordings, the latest that ended worst speaks for all.
 static void add_notes(const tl_catalogue *catalogue, tl_trace_set *set) {
     TL_EACH(const tl_recording_folder, recording, &catalogue->recordings) {
-        if (!recording->notes || recording->is_named_in_part) continue;
-        if (!recording->notes->is_child || !set->notes.pid) set->notes = *recording->notes;
+        const tl_recording_notes *notes = recording->notes;
+        if (!notes || recording->is_named_in_part || (notes->is_child && set->notes.pid)) continue;
+        if (set->notes.is_child || severity_of(notes) >= severity_of(&set->notes)) set->notes = *notes;
     }
 }
 

@@ -63,6 +63,7 @@ typedef struct {
     bool lacks[TL_GAP_COUNT];
     int64_t duration;
     size_t snapshots;
+    const char *trigger; // The rule that saved the span; may be NULL.
 } tl_explanation;
 
 static inline size_t tl_problem_count(const tl_explanation *explanation) {

@@ -135,6 +135,8 @@ static const tl_recording_notes *notes_of(tl_arena *arena, const json_t *manifes
                          strcmp(reason, "exit") == 0;
     read_process(manifest, notes);
     read_warnings(arena, json_object_get(manifest, "warnings"), notes);
+    const char *trigger = json_string_value(json_object_get(json_object_get(manifest, "trigger"), "rule"));
+    if (trigger) notes->trigger = tl_copy_string(arena, trigger);
     notes->end = read_ending(manifest, notes);
     const json_t *captures = json_object_get(manifest, "captures");
     for (size_t i = 0; i < json_array_size(captures); i++)

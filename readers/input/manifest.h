@@ -41,7 +41,8 @@ typedef struct {
     bool has_exit_code, has_exit_signal; // Of a launched program.
     int64_t exit_value;
     tl_process_end end;
-    bool ran_to_exit; // It was launched, recorded until it exited, and exited with 0.
+    const char *trigger; // The rule that saved this span; NULL for any other recording.
+    bool ran_to_exit;    // It was launched, recorded until it exited, and exited with 0.
 
     uint32_t pid, inner_pid; // Outside and inside its container; 0 when not known.
     uint64_t start_ticks;

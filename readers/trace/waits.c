@@ -74,12 +74,16 @@ static int compare_waits(const void *left, const void *right) {
     return a->start != b->start ? TL_COMPARE(a->start, b->start) : TL_COMPARE(a->end, b->end);
 }
 
-static void finish(tl_wait_array *waits, int64_t end) {
-    TL_EACH(tl_lock_wait, wait, waits) wait->end = TL_MAX(wait->start, TL_MIN(wait->end, end));
+// Where events were lost, a wait that is still open has more likely lost its stop event than lasted so long.
+static void finish(tl_wait_array *waits, const tl_capture *capture) {
+    TL_EACH(tl_lock_wait, wait, waits) {
+        if (wait->end == INT64_MAX && capture->lost_events) wait->end = wait->start;
+        wait->end = TL_MAX(wait->start, TL_MIN(wait->end, capture->duration_ns));
+    }
     TL_SORT(waits, compare_waits);
 }
 
 void tl_finish_waits(tl_trace *trace) {
-    finish(&trace->lock_waits, trace->capture.duration_ns);
-    finish(&trace->handle_waits, trace->capture.duration_ns);
+    finish(&trace->lock_waits, &trace->capture);
+    finish(&trace->handle_waits, &trace->capture);
 }

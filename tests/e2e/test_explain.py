@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import struct
 from pathlib import Path
 
@@ -141,6 +142,40 @@ def test_a_rule_finds_its_fault_and_no_other(tracelift, tmp_path, plant, severit
     if code:
         assert words in result["findings"][0]["message"]
         tracelift(*result["findings"][0]["next"].split()[1:])
+
+
+def with_manifest(folder, **keys):
+    folder.mkdir()
+    manifest = {"format": "tracelift-recording", "format_version": 1, "captures": [], **keys}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    Run().ticks(5, "Main Work").finish(folder)
+    return folder
+
+
+def test_a_later_clean_run_does_not_hide_a_crash(tracelift, tmp_path):
+    crash = {"ending": {"kind": "signal", "exit_code": -1, "signal": 11, "crash": True}}
+    clean = {"ending": {"kind": "exit", "exit_code": 0, "signal": -1, "crash": False}}
+    runs = [with_manifest(tmp_path / "a", **crash), with_manifest(tmp_path / "b", **clean)]
+    result = tracelift.json("explain", *runs)
+    assert problems(result) == ["CRASH"]
+    named = [each["message"] for each in result["warnings"] if each["code"] == "RECORDING_CRASHED"]
+    assert len(named) == 1
+    assert named[0].startswith(str(runs[0]))
+
+
+def test_a_saved_span_names_its_trigger(tracelift, tmp_path):
+    span = with_manifest(tmp_path / "span", trigger={"rule": "memory=2GB\x1b"})
+    assert tracelift.json("explain", span)["trigger"] == "memory=2GB\x1b"
+    assert "saved by the trigger memory=2GB\\x1b" in tracelift("explain", span).stdout
+
+
+@pytest.mark.parametrize(("lost", "seconds"), [(0, 9), (5, 0.2)])
+def test_a_wait_whose_end_may_be_lost_is_not_counted(tracelift, tmp_path, lost, seconds):
+    run = Run().lock_waits(20, 10)
+    run.event(1200, 81, bytes(3), version=1, thread=2, stack=run.addresses("Main Reserve"))
+    run.lose(lost)
+    result = tracelift.json("top", run.finish(tmp_path), "--metric", "contention")
+    assert result["total"] == pytest.approx(seconds * 1000)
 
 
 def with_process(folder, **columns):

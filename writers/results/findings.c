@@ -63,6 +63,7 @@ static void write_json(const tl_printer *printer, const tl_findings_view *view, 
     tl_json json = tl_begin_result(printer);
     tl_json_milliseconds(&json, "duration_ms", view->explanation->duration);
     tl_json_unsigned(&json, "problems", tl_problem_count(view->explanation));
+    tl_json_string(&json, "trigger", view->explanation->trigger);
     tl_json_findings(printer->arena, &json, view);
     tl_json_table(&json, "not_checked", gaps);
     tl_end_result(printer, &json);
@@ -109,11 +110,13 @@ static void write_heading(const tl_printer *printer, const tl_explanation *expla
     size_t problems = tl_problem_count(explanation), snapshots = explanation->snapshots;
     const char *heaps = tl_format(printer->arena, "%zu heap snapshot%s", snapshots, tl_plural(snapshots));
     if (!heaps) return;
-    tl_write_heading(printer, "%s problem%s found%s%s%s%s.",
+    tl_write_heading(printer, "%s problem%s found%s%s%s%s%s%s.",
                      problems ? tl_show_count((int64_t)problems).text : "No", tl_plural(problems),
                      explanation->duration || snapshots ? " in " : "",
                      explanation->duration ? tl_show_duration(explanation->duration).text : "",
-                     explanation->duration && snapshots ? " and " : "", snapshots ? heaps : "");
+                     explanation->duration && snapshots ? " and " : "", snapshots ? heaps : "",
+                     explanation->trigger ? ", saved by the trigger " : "",
+                     explanation->trigger ? explanation->trigger : "");
 }
 
 void tl_write_explanation(const tl_printer *printer, const tl_findings_view *view) {
