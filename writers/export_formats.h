@@ -5,7 +5,8 @@
 #include "writers/profile/export.h"
 
 // The first is the default.
-#define TL_EXPORT_FORMATS(X) X(speedscope) X(pprof) X(perfetto) X(folded) X(svg) X(gcdump)
+#define TL_EXPORT_FORMATS(X)                                                                                 \
+    X(speedscope) X(pprof) X(perfetto) X(folded) X(svg) X(gcdump) X(pyroscope) X(parca)
 
 enum {
     TL_MOST_EXTENSIONS = 4
@@ -14,8 +15,10 @@ enum {
 typedef struct {
     const char *name;
     const char *usual_extension;                // For a file that the user did not name.
-    const char *extensions[TL_MOST_EXTENSIONS]; // Each may be followed by ".gz".
+    const char *extensions[TL_MOST_EXTENSIONS]; // Each may be followed by ".gz". It may have none of its own.
     const char *before_path, *after_path;       // How to open the file.
+    // In place of `before_path`, where that depends on the profile. NULL when there is no memory.
+    const char *(*word_before_path)(tl_arena *arena, const tl_export *export);
     // If it is set, the file is gzipped unless its name has this extension.
     const char *uncompressed_extension;
     uint64_t large_size; // Uncompressed bytes that may be too much for its viewer; 0 for no limit.

@@ -56,6 +56,9 @@ const tl_command tl_command_convert = {
         "or .svg (a flame graph). "
         "Add .gz to compress any of them. Without -o, app.nettrace becomes app.speedscope.json in the "
         "current folder. Several inputs merge into one profile.\n"
+        "--format pyroscope and --format parca write pprof files with the types and within the limits of "
+        "those "
+        "servers.\n"
         "A heap snapshot becomes a flame graph of retained bytes, Perfetto's heap graph, or a .gcdump.",
     .examples =
         "tracelift convert app.nettrace\n"

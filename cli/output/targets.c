@@ -41,6 +41,7 @@ static bool unknown_extension(tl_cli *cli, const char *path) {
     tl_text known = {0};
     const tl_export_format *format;
     for (size_t i = 0; (format = tl_export_format_at(i)); i++) {
+        if (!format->extensions[0]) continue;
         if (extension) tl_nearest_offer(&nearest, format->extensions[0]);
         if (!tl_text_add_string(cli->arena, &known, format->usual_extension) ||
             !tl_text_add_string(cli->arena, &known, ", "))
@@ -69,8 +70,9 @@ static bool choose_target(tl_cli *cli, const char *path, bool is_alone, tl_expor
     const tl_export_format *format = tl_export_format_of(path);
     bool has_format = tl_flag(cli, "format");
     if (!format && !has_format && !tl_is_standard_output(path)) return unknown_extension(cli, path);
-    *target =
-        (tl_export_target){.path = path, .format = !format || (has_format && is_alone) ? asked : format};
+    bool is_for_server = format == &tl_export_pprof && !asked->extensions[0];
+    bool is_as_asked = !format || (has_format && is_alone) || is_for_server;
+    *target = (tl_export_target){.path = path, .format = is_as_asked ? asked : format};
     return true;
 }
 

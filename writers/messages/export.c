@@ -13,3 +13,12 @@ TL_ERROR(nothing_to_export, NO_DATA,
 TL_WARNING(large_output, LARGE_OUTPUT,
            "{file} holds {size:bytes}, which may be too much for a browser tab. Narrow it with --thread, "
            "--hide, or --from and --to.");
+TL_WARNING(
+    caller_lines_dropped, STACKS_MERGED,
+    "to fit Pyroscope's limits, only the innermost frame of each stack keeps its line. Every function's "
+    "self and total are unchanged.");
+TL_WARNING(
+    rare_stacks_merged, STACKS_MERGED,
+    "to fit Pyroscope's limits, callers have no lines, and the lightest stacks ({share:percent} of the "
+    "total) "
+    "have [rare stacks] in place of their callers. The total is unchanged. A shorter recording keeps more.");

@@ -288,33 +288,47 @@ static void write_recording(writer *self, const tl_part *part) {
     tl_write_message_field(self->out, FIELD_RECORDING, &recording.base);
 }
 
+tl_pprof_header tl_pprof_header_of(const tl_export *export) {
+    const tl_profile *profile = export->profile;
+    tl_pprof_type weight = tl_pprof_weight_type(profile->metric);
+    tl_pprof_header header = {tl_pprof_count_type(profile->metric), weight, weight,
+                              .period = profile->period};
+    if (profile->metric == TL_METRIC_ALLOC && !profile->counts_objects) header.count.name = "samples";
+    if (export->is_difference) header.count = (tl_pprof_type){TL_PPROF_BASE, weight.unit};
+    TL_EACH(const tl_part, part, &profile->parts) {
+        if (__builtin_add_overflow(header.duration_ns, part->duration, &header.duration_ns))
+            header.duration_ns = INT64_MAX;
+        if (part->start_unix_ns > 0 && (!header.start_unix_ns || part->start_unix_ns < header.start_unix_ns))
+            header.start_unix_ns = part->start_unix_ns;
+    }
+    return header;
+}
+
+static Pprof__ValueType value_type(writer *self, tl_pprof_type names) {
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    type.type = string_index(self, names.name);
+    type.unit = string_index(self, names.unit);
+    return type;
+}
+
 // The strings come last, when all are known.
-static bool write_summary(writer *self) {
+static bool write_summary(writer *self, const tl_pprof_header *header) {
     const tl_profile *profile = self->export->profile;
     Pprof__Profile summary = PPROF__PROFILE__INIT;
-    Pprof__ValueType count = PPROF__VALUE_TYPE__INIT, weight = PPROF__VALUE_TYPE__INIT,
-                     *types[] = {&count, &weight};
-    tl_pprof_type names[] = {tl_pprof_count_type(profile->metric), tl_pprof_weight_type(profile->metric)};
-    if (profile->metric == TL_METRIC_ALLOC && !profile->counts_objects) names[0].name = "samples";
-    if (self->export->is_difference) names[0] = (tl_pprof_type){TL_PPROF_BASE, names[1].unit};
-    for (size_t i = 0; i < TL_COUNT_OF(types); i++) {
-        types[i]->type = string_index(self, names[i].name);
-        types[i]->unit = string_index(self, names[i].unit);
-    }
+    Pprof__ValueType count = value_type(self, header->count), weight = value_type(self, header->weight),
+                     period = value_type(self, header->period_type), *types[] = {&count, &weight};
     summary.n_sample_type = TL_COUNT_OF(types);
     summary.sample_type = types;
     summary.default_sample_type = weight.type;
-    summary.period_type = &weight;
-    summary.period = profile->period;
+    summary.period_type = &period;
+    summary.period = header->period;
+    summary.time_nanos = header->start_unix_ns;
+    summary.duration_nanos = header->duration_ns;
 
     if (!(summary.comment = TL_NEW(self->arena, int64_t, profile->parts.count))) return false;
     TL_EACH(const tl_part, part, &profile->parts) {
         write_recording(self, part);
         summary.comment[summary.n_comment++] = string_index(self, describe_part(self->arena, part));
-        if (__builtin_add_overflow(summary.duration_nanos, part->duration, &summary.duration_nanos))
-            summary.duration_nanos = INT64_MAX;
-        if (part->start_unix_ns > 0 && (!summary.time_nanos || part->start_unix_ns < summary.time_nanos))
-            summary.time_nanos = part->start_unix_ns;
     }
 
     if (!(summary.string_table = TL_NEW(self->arena, char *, self->strings.entries.count))) return false;
@@ -325,10 +339,16 @@ static bool write_summary(writer *self) {
     return tl_ok(self->arena->diag);
 }
 
-bool tl_write_pprof(tl_arena *scratch, tl_output *out, const tl_export *export) {
+bool tl_write_pprof_with_header(tl_arena *scratch, tl_output *out, const tl_export *export,
+                                const tl_pprof_header *header) {
     writer self = {.arena = scratch, .out = out, .export = export};
     string_index(&self, "");
-    return write_locations(&self) && write_samples(&self) && write_summary(&self);
+    return write_locations(&self) && write_samples(&self) && write_summary(&self, header);
+}
+
+bool tl_write_pprof(tl_arena *scratch, tl_output *out, const tl_export *export) {
+    tl_pprof_header header = tl_pprof_header_of(export);
+    return tl_write_pprof_with_header(scratch, out, export, &header);
 }
 
 const tl_export_format tl_export_pprof = {

@@ -36,7 +36,7 @@ static void describe_profile(tl_output *out, const tl_export *export) {
     tl_write_char(out, '\n');
 }
 
-static void describe_file(const tl_printer *printer, const tl_written_file *file) {
+static void describe_file(const tl_printer *printer, const tl_written_file *file, const tl_export *export) {
     tl_output *out = printer->out;
     tl_shown size = tl_show_bytes((int64_t)file->size);
     tl_write_string(out, "Wrote ");
@@ -45,9 +45,12 @@ static void describe_file(const tl_printer *printer, const tl_written_file *file
         tl_print(out, " (%s). Open it in a browser.\n", size.text);
         return;
     }
-    tl_print(out, " (%s, %s)\n  To open it: %s", file->format->name, size.text, file->format->before_path);
+    const tl_export_format *format = file->format;
+    const char *before =
+        format->word_before_path ? format->word_before_path(printer->arena, export) : format->before_path;
+    tl_print(out, " (%s, %s)\n  To open it: %s", format->name, size.text, before ? before : "");
     tl_write_plain(out, tl_shell_word(printer->arena, file->path));
-    tl_print(out, "%s\n", file->format->after_path);
+    tl_print(out, "%s\n", format->after_path);
 }
 
 void tl_write_written_files(const tl_printer *printer, const tl_written_file *files, size_t count,
@@ -57,7 +60,7 @@ void tl_write_written_files(const tl_printer *printer, const tl_written_file *fi
         return;
     }
     if (export) describe_profile(printer->out, export);
-    for (size_t i = 0; i < count; i++) describe_file(printer, &files[i]);
+    for (size_t i = 0; i < count; i++) describe_file(printer, &files[i], export);
 }
 
 void tl_write_packed_file(const tl_printer *printer, const char *path, size_t files, uint64_t size) {
