@@ -19,6 +19,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 set(TRACELIFT_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla)
+if(WIN32)
+    list(APPEND TRACELIFT_WARNINGS -Wno-float-conversion) # MinGW's own isnan() trips it.
+endif()
 if(TRACELIFT_WERROR)
     list(APPEND TRACELIFT_WARNINGS -Werror)
 endif()

@@ -1,6 +1,7 @@
 #include "base/diag.h"
 
-#include <errno.h>
+#include "base/os/errors.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

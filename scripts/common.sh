@@ -8,6 +8,8 @@ export cache=${TRACELIFT_CACHE:-$HOME/.cache/tracelift}
 export python=/usr/bin/python3
 PATH=$cache/node/bin:$PATH
 
+tracelift_version=$(sed -n 's/^project(tracelift VERSION \([0-9.]*\) .*/\1/p' "$root/CMakeLists.txt")
+export tracelift_version
 # Platforms have .NET's names.
 export platforms="linux-x64 linux-arm64 win-x64 osx-arm64"
 host_platform=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')

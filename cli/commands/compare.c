@@ -75,10 +75,11 @@ static bool read_options(session *self) {
     if (!(pairs->folder = choose_folder(cli)) || !tl_request_for_pairs(cli, pairs->folder, &self->request))
         return false;
     int64_t limit = TL_MAX(self->rule.budget, SHORTEST_LIMIT);
-    int sampler = self->request.profile.metric == TL_METRIC_WALL ? TL_SAMPLER_RUNTIME : TL_SAMPLER_AUTO;
+    tl_sampler_choice sampler =
+        self->request.profile.metric == TL_METRIC_WALL ? TL_SAMPLER_RUNTIME : TL_SAMPLER_AUTO;
     pairs->record = (tl_record_options){.cpu = true,
                                         .alloc = true,
-                                        .sampler = (tl_sampler_choice)tl_arg_choice(cli, "sampler", sampler),
+                                        .sampler = tl_chosen_sampler(cli, sampler),
                                         .rate = TL_USUAL_SAMPLE_RATE,
                                         .duration = limit,
                                         .start_timeout = limit,

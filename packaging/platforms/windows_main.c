@@ -2,6 +2,9 @@
 #include "base/os/windows/win32.h"
 #include "cli/command.h"
 #include "recorder/os/windows/keeper.h"
+#include "recorder/os/windows/stop.h"
+
+#include <stdlib.h>
 
 enum {
     EXIT_FAILED = 3
@@ -19,5 +22,7 @@ int main(void) {
     char *line = tl_to_utf8(GetCommandLineW(), -1);
     char **words = line ? tl_split_command_line(line, &count) : NULL;
     if (!words) return EXIT_FAILED;
+    if (count == 3 && strcmp(words[1], TL_STOP_WORD) == 0)
+        return tl_stop_recorder(strtoul(words[2], NULL, 10)) ? 0 : EXIT_FAILED;
     return tl_act_as_keeper(count, words) ? 0 : tl_main(count, words);
 }

@@ -1,7 +1,9 @@
 """Each way to get tracelift gives one that converts a capture and finds a leak, far from here."""
 
 import gzip
+import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import zipfile
@@ -16,6 +18,8 @@ from support.tools import run_tool
 
 pytestmark = [pytest.mark.release, pytest.mark.optimised]
 
+PLATFORM = "linux-arm64" if platform.machine() == "aarch64" else "linux-x64"
+NOTICES = "THIRD-PARTY-NOTICES.txt"
 EXPORTS = ["shop.speedscope.json", "shop.pb.gz", "shop.pftrace", "shop.folded"]
 
 
@@ -57,9 +61,14 @@ def check_manuals(prefix, man_page, zsh_folder):
     assert (share / "doc/tracelift/docs/commands.md").is_file()
 
 
+def check_notices(text):
+    for words in ("==== libarchive", "Yann Collet", "GNU LESSER GENERAL PUBLIC LICENSE"):
+        assert words in text
+
+
 @pytest.fixture(scope="module")
 def packages():
-    run_tool([ROOT / "scripts/package"], timeout=900)
+    run_tool([ROOT / "scripts/package", PLATFORM], timeout=900)
     return ROOT / "build/packages"
 
 
@@ -78,13 +87,66 @@ def test_the_deb(packages, check, tmp_path):
     assert run_tool([tmp_path / "usr/bin/tracelift", "--version"]) == f"tracelift {version}"
     check_manuals(tmp_path / "usr", "tracelift.1.gz", "vendor-completions")
     check(tmp_path / "usr/bin/tracelift", tmp_path)
+    check_notices((tmp_path / "usr/share/doc/tracelift" / NOTICES).read_text())
+
+    example = tmp_path / "usr/share/doc/tracelift/examples/hot_lines_and_leaks.c"
+    env = {"PKG_CONFIG_PATH": str(tmp_path / "usr/lib/pkgconfig")}
+    flags = run_tool(["pkg-config", "--cflags", "--libs", "tracelift"], env).split()
+    run_tool(["cc", example, *flags, "-o", tmp_path / "example"])
+    env = {"LD_LIBRARY_PATH": str(tmp_path / "usr/lib")}
+    assert "CustomerSession" in run_tool([tmp_path / "example", STOREFRONT], env)
 
 
 def test_the_tarball(packages, check, tmp_path):
-    (tarball,) = packages.glob("*.tar.gz")
+    (tarball,) = packages.glob("*-with-library.tar.gz")
     run_tool(["tar", "-xf", tarball, "-C", tmp_path, "--strip-components=1"])
     check_manuals(tmp_path, "tracelift.1", "site-functions")
     check(tmp_path / "bin/tracelift", tmp_path)
+
+
+def test_the_archive_of_the_static_program(packages, check, tmp_path):
+    (tarball,) = packages.glob(f"*-{PLATFORM}.tar.gz")
+    run_tool(["tar", "-xf", tarball, "-C", tmp_path, "--strip-components=1"])
+    check_notices((tmp_path / NOTICES).read_text())
+    check(tmp_path / "tracelift", tmp_path)
+
+
+def test_every_package_has_a_checksum(packages):
+    listed = dict(line.split()[::-1] for line in (packages / "SHA256SUMS").read_text().splitlines())
+    files = [file for file in packages.iterdir() if file.name != "SHA256SUMS"]
+    assert listed == {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+
+
+def test_the_extension_names_its_libraries(packages):
+    with zipfile.ZipFile(next(packages.glob("*.vsix"))) as extension:
+        notices = extension.read(f"extension/{NOTICES}").decode()
+    check_notices(notices)
+    assert "==== vscode-languageclient" in notices
+
+
+@pytest.fixture
+def only_our_packages(dotnet, packages, tmp_path, monkeypatch):
+    """The SDK's folder. It knows no other source, and leaves the user's home alone."""
+    sources = f'<packageSources><clear/><add key="ours" value="{packages}"/></packageSources>'
+    (tmp_path / "nuget.config").write_text(f"<configuration>{sources}</configuration>")
+    monkeypatch.chdir(tmp_path)
+    homes = {"DOTNET_CLI_HOME": tmp_path / "home", "NUGET_PACKAGES": tmp_path / "nuget"}
+    for name, value in {**dotnet.sdk.env, **homes}.items():
+        monkeypatch.setenv(name, str(value))
+    return dotnet.sdk.root
+
+
+def test_dotnet_tool_install(only_our_packages, check, tmp_path):
+    run_tool([only_our_packages / "dotnet", "tool", "install", "tracelift", "--tool-path", "tools"])
+    check(tmp_path / "tools/tracelift", tmp_path)
+
+
+def test_dnx(only_our_packages, tmp_path):
+    dnx = [only_our_packages / "dotnet", "dnx", "--yes", "tracelift", "--"]
+    shutil.copy(STOREFRONT, "shop.tar.zst")
+    assert "static Sessions.sessions" in run_tool([*dnx, "leaks", "shop.tar.zst"])
+    assert "// #hot-fraud" in run_tool([*dnx, "lines", "shop.tar.zst"])
+    run_tool([*dnx, "top", "missing"], status=3)
 
 
 def test_the_static_binary_in_an_empty_root(packages, check, tmp_path):

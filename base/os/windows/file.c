@@ -122,7 +122,7 @@ int64_t tl_os_read(int descriptor, void *buffer, size_t size) {
     do {
         if (!tl_check_call(ReadFile(handle, buffer, transfer_size(size), &count, NULL)))
             return errno == EPIPE ? 0 : -1;
-    } while (!count && size && GetFileType(handle) == FILE_TYPE_PIPE);
+    } while (!count && size && PeekNamedPipe(handle, NULL, 0, NULL, &(DWORD){0}, NULL));
     return count;
 }
 
@@ -152,7 +152,8 @@ bool tl_os_close(int descriptor) {
 
 // Only NTFS, and only since Windows 10, can replace a file that somebody is reading.
 static bool replace_open_file(const char *from, const wchar_t *to) {
-    DWORD length = GetFullPathNameW(to, 0, NULL, NULL), size = sizeof(FILE_RENAME_INFO) + length * sizeof *to;
+    DWORD length = GetFullPathNameW(to, 0, NULL, NULL);
+    DWORD size = (DWORD)(sizeof(FILE_RENAME_INFO) + length * sizeof *to);
     FILE_RENAME_INFO *request = calloc(size, 1);
     int source = request ? open_path(from, DELETE, OPEN_EXISTING, 0) : -1;
     bool ok = source >= 0;

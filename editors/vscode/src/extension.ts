@@ -7,7 +7,7 @@ import {ProcessView, pickProcess} from './processes';
 import {Kind, Process, Recorder} from './recorder';
 import {Results} from './results';
 import {Server} from './server';
-import {Tool, showError} from './tool';
+import {PROGRAM, Tool, showError} from './tool';
 
 /** A command's argument is a row of the Processes view only when it was run from there. */
 function asProcess(argument: unknown): Process | undefined {
@@ -23,7 +23,7 @@ class Extension {
   readonly live: LiveResults;
 
   constructor(context: vscode.ExtensionContext) {
-    this.tool = new Tool(context.asAbsolutePath('tracelift'), vscode.window.createOutputChannel('tracelift', {log: true}));
+    this.tool = new Tool(context.asAbsolutePath(PROGRAM), vscode.window.createOutputChannel('tracelift', {log: true}));
     this.server = new Server(this.tool);
     this.recorder = new Recorder(this.tool, context.globalStorageUri.fsPath);
     this.results = new Results(this.server, this.tool);

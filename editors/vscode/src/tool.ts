@@ -2,6 +2,9 @@
 import {spawn} from 'node:child_process';
 import * as vscode from 'vscode';
 
+const ON_WINDOWS = process.platform === 'win32';
+export const PROGRAM = ON_WINDOWS ? 'tracelift.exe' : 'tracelift';
+
 export class ToolError extends Error {
   constructor(readonly code: string, message: string) {
     super(message);
@@ -52,7 +55,7 @@ export class Tool {
   }
 
   start<Result>(command: string, ...words: string[]): Running<Result> {
-    const child = spawn(this.path, [command, '--json', ...words], {stdio: ['ignore', 'pipe', 'pipe']});
+    const child = spawn(this.path, [command, '--json', ...words], {stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true});
     let [output, messages] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (text) => output += text);
     child.stderr.setEncoding('utf8').on('data', (text) => {
@@ -63,6 +66,8 @@ export class Tool {
       child.on('error', (error) => reject(new ToolError('OTHER', `${error.message}. Check the setting tracelift.path.`)));
       child.on('close', (status, signal) => resolve(signal ?? `status ${status}`));
     });
-    return {result: ending.then((how) => parseResult<Result>(output, messages, how)), interrupt: () => child.kill('SIGINT')};
+    // On Windows any signal would kill it.
+    const interrupt = () => ON_WINDOWS ? spawn(this.path, ['::stop', `${child.pid}`], {stdio: 'ignore', windowsHide: true}) : child.kill('SIGINT');
+    return {result: ending.then((how) => parseResult<Result>(output, messages, how)), interrupt};
   }
 }
