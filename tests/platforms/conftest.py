@@ -17,8 +17,7 @@ ARM_LIBRARIES = "/usr/aarch64-linux-gnu"
 WINE_SETTINGS = {
     "WINEPREFIX": str(CACHE / "wine"),
     "WINEDEBUG": "-all",
-    # No offers to download .NET Framework or a browser, and no debugger after a crash.
-    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
+    "WINEDLLOVERRIDES": "winedbg.exe,winemenubuilder.exe=",
     "LC_ALL": "C.UTF-8",
 }
 
@@ -55,7 +54,9 @@ def wine():
     prefix = Path(WINE_SETTINGS["WINEPREFIX"])
     prefix.mkdir(parents=True, exist_ok=True)
     subprocess.run(["wineserver", "--persistent=60"], check=False, **nowhere)
-    subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, **nowhere)
+    # Setting up must not offer to download .NET Framework or a browser.
+    offline = {**os.environ, "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe="}
+    subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, env=offline, **nowhere)
 
 
 @pytest.fixture(scope="session")

@@ -75,7 +75,7 @@ def test_the_console_gets_colour_and_any_character(windows, tmp_path):
 
 def test_the_language_server(windows, tmp_path):
     source = next(unpack(STOREFRONT, tmp_path / "shop").rglob("Pricing.fs"))
-    text = source.read_text()
+    text, source = source.read_text(), tmp_path / "src/Pricing.fs"
     document = {"uri": source.as_uri().replace("file://", "file:///z%3A")}
     editor = Editor(windows, "shop")
     editor.initialize()

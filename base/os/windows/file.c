@@ -126,6 +126,11 @@ int64_t tl_os_read(int descriptor, void *buffer, size_t size) {
     return count;
 }
 
+bool tl_os_seek_back(int descriptor, uint64_t size) {
+    LARGE_INTEGER distance = {.QuadPart = -(int64_t)size};
+    return tl_check_call(SetFilePointerEx(tl_handle_of(descriptor), distance, NULL, FILE_CURRENT));
+}
+
 bool tl_os_wait_for_input(int descriptor, int milliseconds) {
     int64_t deadline = tl_os_monotonic_ns() + (int64_t)milliseconds * TL_NS_PER_MS;
     for (DWORD waiting = 0;

@@ -151,7 +151,7 @@ bool tl_has_family_ended(tl_family *family) {
 }
 
 bool tl_is_in_family(const tl_family *family, int pid) {
-    HANDLE process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, false, (DWORD)pid);
+    HANDLE process = OpenProcess(PROCESS_QUERY_INFORMATION, false, (DWORD)pid);
     BOOL is_in_job = false;
     if (!process) return false;
     IsProcessInJob(process, family->job, &is_in_job);
