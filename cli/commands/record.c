@@ -61,7 +61,7 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
         .children = tl_flag(cli, "children"),
         .wait = tl_flag(cli, "wait"),
         .cpu = !tl_flag(cli, "no-cpu"),
-        .sampler = (tl_sampler_choice)tl_arg_choice(cli, "sampler", TL_SAMPLER_AUTO),
+        .sampler = tl_chosen_sampler(cli, TL_SAMPLER_AUTO),
         .rate = (unsigned)tl_arg_count(cli, "rate", TL_USUAL_SAMPLE_RATE, TL_HIGHEST_SAMPLE_RATE),
         .keeps_rate = tl_flag(cli, "rate"),
         .alloc = tl_flag(cli, "alloc"),

@@ -89,6 +89,7 @@ static bool read_rule_value(tl_cli *cli, char *value, tl_trigger_rule *rule) {
         rule->type = *value ? value : NULL;
         return !strpbrk(value, " ,*|") || refuse_rule(cli, rule, "exception=TimeoutException, with one type");
     case TL_TRIGGER_SIGNAL:
+        if (!tl_user_signal_named("USR1")) return TL_FAIL(cli->diag, no_user_signals);
         if (tl_compare_start_any_case(value, "SIG", strlen("SIG")) == 0) value += strlen("SIG");
         return (rule->signal_number = tl_user_signal_named(*value ? value : "USR1")) ||
                refuse_rule(cli, rule, "signal=USR1, USR2, HUP or QUIT");

@@ -35,6 +35,10 @@ class Emulated(Tracelift):
     def hoarder(self):
         """The words that run the test program, for tracelift to launch."""
         settings = {"RuntimeIdentifier": self.platform, "SelfContained": "true"}
+        if self.is_windows:
+            # Under Wine 8, .NET crashes when it frees a dynamic method, with or without tracelift.
+            # Any tracing session makes some, unless they are forbidden.
+            settings["DynamicCodeSupport"] = "false"
         source = Path(__file__).with_name("hoarder")
         built = dotnet.build(
             dotnet.find_sdk(),

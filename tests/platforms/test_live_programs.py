@@ -3,12 +3,12 @@
 import json
 import re
 import signal
+import subprocess
 import time
 
 import pytest
 
 from devkit.process import RunningProgram
-from support.tools import run_tool
 
 
 def wait_until(condition):
@@ -39,8 +39,8 @@ def hoarders(windows):
 
 
 def recorder_id():
-    tasks = run_tool(["wine", "wmic", "process", "get", "name,processid"]).replace("\0", "")
-    return re.search(r"tracelift\.exe\s+(\d+)", tasks)[1]
+    tasks = subprocess.check_output(["wine", "wmic", "process", "get", "name,processid"])
+    return re.search(r"tracelift\.exe\s+(\d+)", tasks.decode("utf-16"))[1]
 
 
 @pytest.fixture
@@ -100,6 +100,13 @@ def test_a_limit_ends_a_launched_program_on_windows(windows, tmp_path):
     assert hoarders(windows) == []
 
 
+def test_the_flight_recorder_on_windows(windows, tmp_path):
+    options = ["--keep", "10s", "--trigger", "exception", "--timeout", "60s", "-o", "app"]
+    windows("record", *options, "--", *windows.hoarder, 15, "throw", status=None)
+    assert ending_of(tmp_path / "app") == {"reason": "exit", "exit_signal": signal.SIGABRT}
+    check_hot_function(windows, "app")
+
+
 def test_arguments_reach_a_windows_program_as_they_are(windows):
     words = ["0", "0", "a b", 'say "hi"', "C:\\my dir\\", "*", "", 'x\\"y']
     printed = windows("record", "-o", "app", "--", *windows.hoarder, *words).stdout
@@ -129,6 +136,7 @@ def test_children_on_windows(windows, tmp_path):
     [
         ("--sampler kernel -- cmd", 2, "--sampler kernel works only on Linux"),
         ("--rate 100 -- cmd", 2, "--rate works only on Linux"),
+        ("--trigger signal -- cmd", 2, "Windows, which has no signals"),
         ("-- no-such-program", 3, "no-such-program"),
         ("-- cmd /c exit 5", 3, "exited with status 5"),
         ("-p 999996", 3, "there is no process 999996"),

@@ -30,10 +30,14 @@ const char *tl_show_process(tl_arena *arena, const tl_process_memory *process) {
     const tl_process_sample *first = &process->first, *last = &process->last;
     if (!process->is_known || first->resident_bytes < 0 || last->resident_bytes < 0) return NULL;
     tl_text text = {0};
+    const char *threads = last->threads < 0 ? ""
+                                            : tl_format(arena, ", and had %s threads in the end",
+                                                        tl_show_count(last->threads).text);
+    if (!threads) return NULL;
     add_sentence(arena, &text,
-                 tl_format(arena, "The process went from %s to %s resident, and had %s threads in the end.",
+                 tl_format(arena, "The process went from %s to %s resident%s.",
                            tl_show_bytes(first->resident_bytes).text,
-                           tl_show_bytes(last->resident_bytes).text, tl_show_count(last->threads).text));
+                           tl_show_bytes(last->resident_bytes).text, threads));
     if (cpu_time(process) > 0)
         add_sentence(arena, &text,
                      tl_format(arena, "It used %s of CPU time.", tl_show_duration(cpu_time(process)).text));

@@ -17,6 +17,10 @@ tl_sampler_progress tl_sampler_peek(tl_sampler *sampler) {
     return (tl_sampler_progress){.failed = true};
 }
 
+void tl_cut_samples(tl_sampler *sampler, uint64_t segment, int64_t start) {
+    (void)sampler, (void)segment, (void)start;
+}
+
 bool tl_stop_sampler(tl_diag *diag, tl_sampler *sampler, tl_sampler_progress *progress) {
     (void)diag, (void)sampler, (void)progress;
     return false;

@@ -39,7 +39,13 @@ bool tl_stop_recorder(unsigned long pid) {
     return event && SetEvent(event) && CloseHandle(event);
 }
 
-bool tl_take_signals(tl_signals *signals) {
+int tl_user_signal_named(const char *name) {
+    (void)name;
+    return 0;
+}
+
+bool tl_take_signals(tl_signals *signals, uint64_t further) {
+    (void)further;
     HANDLE event = CreateEventA(NULL, false, false, stop_event_of(GetCurrentProcessId()).text);
     *signals = (tl_signals){.source = tl_descriptor_of(event)};
     return event && tl_check_call(SetConsoleCtrlHandler(note_event, true));
