@@ -5,9 +5,11 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
+from devkit.dotnet import marked_line
 from devkit.process import RunningProgram
 
 
@@ -58,7 +60,8 @@ def test_a_launched_program(emulated, native, tmp_path):
     options = ["--heap-every", "3s", "--timeout", "60s", "-o", "記録"]
     emulated("record", *options, "--", *emulated.hoarder, 20, 7, status=None, timeout=300)
     assert ending_of(tmp_path / "記録") == {"reason": "exit", "exit_code": 7}
-    assert "// #leak" in emulated("leaks", "記録").stdout
+    file, line = marked_line(Path(__file__).with_name("hoarder"), "leak")
+    assert f"Hoarder.receipts ({file}:{line}) grows" in emulated("leaks", "記録").stdout
     emulated("pack", "記録")
     for tracelift, recording in ((emulated, "記録"), (native, "記録.tar.zst")):
         check_hot_function(tracelift, recording)

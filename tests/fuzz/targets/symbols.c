@@ -11,6 +11,7 @@
 #include "readers/symbols/formats/pdb.h"
 #include "readers/symbols/formats/ready_to_run.h"
 #include "readers/symbols/formats/types_file.h"
+#include "readers/symbols/formats/vtables.h"
 #include "tests/fuzz/targets/script.h"
 #include "tests/fuzz/targets/targets.h"
 
@@ -163,6 +164,7 @@ bool prepare_pe(tl_arena *arena, tl_bytes input) {
 bool prepare_bundle(tl_arena *arena, tl_bytes input) {
     tl_bundle bundle;
     tl_bytes member;
+    tl_read_vtables(arena, input, &(tl_vtable_array){0}); // An executable may be NativeAOT's instead.
     if (!tl_open_bundle(&bundle, input) || !tl_bundle_member(arena, &bundle, "app.dll", &member))
         return false;
     const uint8_t *id = read_pe(arena, member);
