@@ -21,6 +21,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(TRACELIFT_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla)
 if(WIN32)
     list(APPEND TRACELIFT_WARNINGS -Wno-float-conversion) # MinGW's own isnan() trips it.
+elseif(APPLE)
+    list(APPEND TRACELIFT_WARNINGS -Wno-enum-float-conversion) # Our named constants are enumerators.
 endif()
 if(TRACELIFT_WERROR)
     list(APPEND TRACELIFT_WARNINGS -Werror)

@@ -226,6 +226,8 @@ size_t tl_os_folder_length(const char *path) {
     return length;
 }
 
+// "/src/a" is on the current drive. A second separator or a question mark could lead to another machine.
 bool tl_os_is_local_absolute_path(const char *path) {
+    if (path[0] == '/') return isalnum((unsigned char)path[1]);
     return drive_length(path) && strspn(path + drive_length(path), tl_os_separators);
 }

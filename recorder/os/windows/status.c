@@ -16,6 +16,8 @@ enum {
 #define UNHANDLED_EXCEPTION 0xE0434352U
 #define FAIL_FAST 0x80131623U
 #define RUNTIME_FAILURE 0x80131506U
+#define MANAGED_STACK_OVERFLOW 0x800703E9U
+#define SYSTEM_ERRORS 0xC000U  // The upper half of each, such as a corrupted heap.
 #define TERMINATED 0xE000000FU // Ours. The third bit keeps it apart from the system's codes.
 
 static int signal_of(DWORD code) {
@@ -23,14 +25,14 @@ static int signal_of(DWORD code) {
     case TERMINATED: return SIGTERM;
     case STATUS_CONTROL_C_EXIT: return SIGINT;
     case STATUS_ACCESS_VIOLATION:
-    case STATUS_STACK_OVERFLOW: return MEMORY_FAULT;
+    case STATUS_STACK_OVERFLOW:
+    case MANAGED_STACK_OVERFLOW: return MEMORY_FAULT;
     case STATUS_ILLEGAL_INSTRUCTION: return ILLEGAL_INSTRUCTION;
     case STATUS_INTEGER_DIVIDE_BY_ZERO: return ARITHMETIC_FAULT;
-    case STATUS_STACK_BUFFER_OVERRUN:
     case UNHANDLED_EXCEPTION:
     case FAIL_FAST:
     case RUNTIME_FAILURE: return ABORTED;
-    default: return 0;
+    default: return code >> 16 == SYSTEM_ERRORS ? ABORTED : 0;
     }
 }
 
