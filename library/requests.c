@@ -49,6 +49,13 @@ static bool reports_inlining(const tl_trace_set *set) {
     return true;
 }
 
+static bool has_lost_events(const tl_trace_set *set) {
+    TL_EACH(tl_trace *const, trace, &set->traces) {
+        if ((*trace)->capture.lost_events && !(*trace)->is_sample_file) return true;
+    }
+    return false;
+}
+
 bool tl_query_requests(tl_catalogue *catalogue, tl_arena *arena, const tl_requests_query *query,
                        tl_requests_result *result) {
     const tl_trace_set *set = tl_query_traces(catalogue, TL_REQUEST_DETAILS);
@@ -57,6 +64,7 @@ bool tl_query_requests(tl_catalogue *catalogue, tl_arena *arena, const tl_reques
         return false;
     const tl_endpoint *hidden = reports_inlining(set) ? NULL : find_hidden_handler(result);
     if (hidden) TL_WARN(arena->diag, handler_of_endpoint_inlined, hidden->name);
+    if (result->unfinished && has_lost_events(set)) TL_WARN(arena->diag, request_ends_may_be_lost);
     if (!result->endpoints.count) TL_WARN(arena->diag, no_request_matches);
     return tl_ok(arena->diag);
 }

@@ -52,6 +52,8 @@ static bool group_requests(summarizer *self, const tl_trace *trace) {
     const tl_request_log *log = &trace->requests;
     int64_t from = tl_from_start(self->query->from, trace->capture.duration_ns),
             to = tl_from_start(self->query->to, trace->capture.duration_ns);
+    int64_t covered = TL_MIN(to, trace->capture.duration_ns) - TL_MIN(from, trace->capture.duration_ns);
+    self->result->duration = tl_add_saturating(self->result->duration, TL_MAX(covered, 0));
     uint32_t *groups = tl_new_indices(self->scratch, log->endpoints.entries.count);
     for (uint32_t i = 0; groups && i < log->endpoints.entries.count; i++)
         if ((groups[i] = find_group(self, tl_interned_string(&log->endpoints, i))) == TL_NONE) return false;
@@ -72,7 +74,6 @@ static bool add_trace(summarizer *self, const tl_trace_array *traces, size_t ind
     size_t first_sample = self->profile.all_samples.count;
     tl_build_options build = {.symbols = symbols, .ignores_requests = true};
     tl_divider *divider = TL_NEW(self->scratch, tl_divider, 1);
-    self->result->duration = tl_add_saturating(self->result->duration, trace->capture.duration_ns);
     return divider &&
            (!tl_trace_is_part(traces, index, TL_METRIC_CPU) ||
             tl_profile_add_trace(&self->profile, trace, &build, &(tl_profile_quality){0})) &&

@@ -1,7 +1,10 @@
 #include "analyzer/requests/sites.h"
 
+#include "base/text.h"
 #include "dotnet/display_names.h"
 #include "dotnet/tasks.h"
+
+#define ASYNC_BUILDERS "System.Runtime.CompilerServices.Async"
 
 static const uint32_t NO_SITE = TL_NONE - 1;
 
@@ -22,13 +25,21 @@ uint32_t tl_own_site(tl_profile *profile, uint32_t stack) {
     return TL_NONE;
 }
 
+// The builder that starts an async method says nothing, so that method stands for it.
+static uint32_t callee_of(const tl_profile *profile, tl_stack frames, uint32_t caller) {
+    uint32_t callee = caller ? caller - 1 : 0;
+    while (callee && tl_starts_with(tl_function_of(profile, frames.frames[callee])->name, ASYNC_BUILDERS))
+        callee--;
+    return frames.frames[callee];
+}
+
 uint32_t tl_thread_site(tl_profile *profile, uint32_t stack) {
     uint32_t site = tl_own_site(profile, stack);
     tl_stack frames = tl_profile_stack(profile, stack);
     // The handler's is the outermost generated method.
     for (uint32_t i = frames.depth; site == TL_NONE && i-- > 0;)
         if (tl_is_compiled_expression(tl_function_of(profile, frames.frames[i])->name))
-            site = site_of(profile, frames.frames[i ? i - 1 : 0]);
+            site = site_of(profile, callee_of(profile, frames, i));
     return site;
 }
 

@@ -215,7 +215,8 @@ def test_percentiles_and_what_the_slow_ones_do_differently(writer, read):
         0,
     )
     assert [request["ms"] for request in result["slowest"]] == [500, 400, 300, 200, 100]
-    assert read("--from", "10s", "--to", "20s")["count"] == 10
+    part = read("--from", "10s", "--to", "20s")
+    assert (part["count"], part["duration_ms"]) == (10, 10_000)
 
 
 def test_a_request_may_span_sequence_points_and_come_in_any_order_of_threads(writer, read):
@@ -360,6 +361,13 @@ def test_version_6_has_activities_in_its_labels(tracelift, tmp_path):
         "GET /first": 20,
         "GET /second": 8,
     }
+
+
+def test_an_end_that_may_have_been_lost_is_no_certain_hang(writer, read):
+    writer.start(3, activity(1, 1), "/a")
+    writer.lose(1)
+    awaiting_request(writer, 2, 10, 10)
+    assert any("ended unseen" in warning["message"] for warning in read()["warnings"])
 
 
 def test_a_request_that_never_ends_shows_what_it_awaits(writer, read):

@@ -16,6 +16,10 @@ TL_WARNING(
     requests_undivided, REQUESTS_INCOMPLETE,
     "{input} does not say which threads ran its requests, so all their time is \"other\". `tracelift record "
     "--requests` records that.");
+TL_WARNING(
+    request_ends_may_be_lost, REQUESTS_INCOMPLETE,
+    "events were lost, so a request that is shown as unfinished may have ended unseen. Its time is then "
+    "too long.");
 TL_WARNING(no_request_matches, NO_MATCH, "no request matches --endpoint, --from and --to.");
 TL_WARNING(
     no_endpoint_matches, NO_MATCH,
