@@ -121,6 +121,7 @@ typedef enum {
     TL_REASON_MOVED,         // Parts changed, with no clear gain or loss in all.
     TL_REASON_AMBIGUOUS,     // Either a part changed, or the rest changed the other way.
     TL_REASON_UNEXPLAINED,   // The total changed, but so it would on another machine or with other work.
+    TL_REASON_NO_STACKS,     // One side lacks more stacks, which could explain the differences.
     TL_REASON_NOISE,         // It could hide a change that matters.
     TL_REASON_ONE_RECORDING, // The same, because the noise is not known.
 } tl_reason;

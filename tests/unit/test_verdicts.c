@@ -328,6 +328,25 @@ static void a_speed_probe_that_tells_nothing_does_no_harm(void) {
     CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] >= 95);
 }
 
+static void pairs_are_not_adjusted_by_a_probe_that_the_build_slows(void) {
+    const place *base = THREE(1200, 600, 200), *slow = THREE(1440, 720, 240);
+    experiment setup = {{base, slow}, 0.1, 0, TL_DESIGN_PAIRS, 30, .probe_power = 1, .probe_bias = 0.2};
+    CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] >= 95);
+}
+
+static void what_has_no_stack_hides_no_regression(void) {
+    const place *base = PROGRAM(AT("[no_stack]", 2000), AT("Main:2 Sleep", 1000));
+    const place *slow = PROGRAM(AT("[no_stack]", 2000), AT("Main:2 Sleep", 1700));
+    const place *more = PROGRAM(AT("[no_stack]", 3000), AT("Main:2 Sleep", 1000));
+    CU_ASSERT(
+        repeat((experiment){{base, slow}, 0.02, .design = TL_DESIGN_VOUCHED}, "").verdicts[TL_REGRESSED] >=
+        95);
+    experiment setup = {{base, more}, 0.02, .design = TL_DESIGN_PAIRS};
+    CU_ASSERT(repeat(setup, "").verdicts[TL_REGRESSED] >= 95);
+    setup.design = TL_DESIGN_VOUCHED;
+    CU_ASSERT(run_once(test_arena(), &setup, 1, 1).reason == TL_REASON_NO_STACKS);
+}
+
 static void what_has_no_stack_decides_nothing(void) {
     const place *root = PROGRAM(AT("Main:1 Query", 900), AT("Main:2 Sleep", 600));
     const place *user = PROGRAM(AT("[no_stack]", 900), AT("Main:2 Sleep", 600));
@@ -426,6 +445,8 @@ SUITE(verdicts) {
     RUN(a_steady_call_is_not_measured_against_an_erratic_rest);
     RUN(the_speed_probe_shows_a_slowdown_that_the_machines_noise_hides);
     RUN(a_speed_probe_that_tells_nothing_does_no_harm);
+    RUN(pairs_are_not_adjusted_by_a_probe_that_the_build_slows);
+    RUN(what_has_no_stack_hides_no_regression);
     RUN(what_has_no_stack_decides_nothing);
     RUN(the_jit_is_reported_apart);
     RUN(kernel_time_on_one_side_counts_only_if_they_took_turns);

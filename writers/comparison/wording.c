@@ -116,6 +116,8 @@ const char *tl_comparison_summary(tl_arena *arena, const tl_comparison *comparis
             "The total is %s, but no %s accounts for it. Another machine, another amount of work or "
             "another length of recording would do the same.",
             show_movement(&comparison->whole).text, noun);
+    case TL_REASON_NO_STACKS:
+        return "One side has more without a stack, and that could account for the differences.";
     case TL_REASON_ONE_RECORDING:
         return "One recording a side cannot tell differences of this size from noise.";
     case TL_REASON_NOISE: break;
@@ -149,6 +151,9 @@ const char *tl_comparison_advice(tl_arena *arena, const tl_comparison *compariso
     if (comparison->verdict != TL_INCONCLUSIVE) return NULL;
     if (reason == TL_REASON_EMPTY)
         return "Check that the metric was recorded, and that the filters keep some of it.";
+    if (reason == TL_REASON_NO_STACKS)
+        return "Record both sides as root, or let `tracelift compare` record them, which also counts what "
+               "has no stack.";
     if (reason == TL_REASON_MOVED && comparison->design != TL_DESIGN_PAIRS)
         return "Code that was renamed, moved or inlined looks like this. A coarser --by, such as module, "
                "shows "

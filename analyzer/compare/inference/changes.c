@@ -49,7 +49,7 @@ tl_change tl_change_of_total(const tl_estimate *estimate, const tl_criteria *cri
 
 void tl_note_recorded_total(const tl_design *design, tl_change *total) {
     total->recorded_new = tl_as_recorded(design, total->amounts[TL_NEW_SIDE]);
-    if (total->verdict == TL_IMPROVED && total->recorded_new > total->amounts[TL_BASE])
+    if (tl_is_change(total->verdict) && (total->recorded_new - total->amounts[TL_BASE]) * total->cost < 0)
         total->verdict = TL_INCONCLUSIVE;
 }
 

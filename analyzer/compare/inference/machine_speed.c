@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// Pairs come in random order, so only with this chance does the machine alone set their probes so far apart.
+static const double CHANCE_OF_BIAS = 0.001;
+
 enum {
     FEWEST_RECORDINGS = 4 // A side. With fewer, chance alone often gives a close fit.
 };
@@ -58,6 +61,12 @@ static double doubt_about_slope(const tl_design *design, logarithms probe, doubl
     return tl_square(probe.change) / squares / (design->is_paired ? 1 / base : 1 / base + 1 / new);
 }
 
+// A build can slow the probe itself, as by keeping the other half of a core busy. That is not the machine.
+static bool is_probe_biased(const tl_design *scaled) {
+    double freedom = (double)scaled->recordings[TL_BASE] - 1;
+    return scaled->is_paired && tl_t_tails(sqrt(scaled->speed_doubt * freedom), freedom) < CHANCE_OF_BIAS;
+}
+
 static double width_of_interval(const tl_design *design, const double *amounts, double alpha) {
     tl_estimate estimate =
         tl_estimate_of(design, &(tl_series){.amounts = amounts, .references = design->divisors});
@@ -79,7 +88,8 @@ bool tl_allow_for_speed(tl_arena *arena, tl_design *design, const double *amount
     scale_divisors(design, probes, products / squares, &scaled);
     scaled.has_speed = true;
     scaled.speed_doubt = doubt_about_slope(design, probe, squares);
-    if (width_of_interval(&scaled, amounts, alpha) < width_of_interval(design, amounts, alpha))
+    if (!is_probe_biased(&scaled) &&
+        width_of_interval(&scaled, amounts, alpha) < width_of_interval(design, amounts, alpha))
         *design = scaled;
     return true;
 }

@@ -289,6 +289,8 @@ static void explain_no_change(judgement *self) {
     } else if (comparison->reason == TL_REASON_NOISE) {
         if (is_bounded && !has_changed_row(comparison))
             conclude(comparison, TL_UNCHANGED, TL_REASON_BOUNDED);
+        else if (self->study.stackless)
+            comparison->reason = TL_REASON_NO_STACKS;
         else if (tl_is_change(comparison->whole.verdict))
             comparison->reason = TL_REASON_UNEXPLAINED;
         else if (tl_recording_count(&self->study.measurements->design) == TL_SIDES)
