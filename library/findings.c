@@ -3,6 +3,7 @@
 #include "analyzer/findings/findings.h"
 #include "analyzer/profile/totals.h"
 #include "base/saturate.h"
+#include "base/units.h"
 #include "library/catalogue_state.h"
 #include "library/ending.h"
 #include "library/gc.h"
@@ -117,12 +118,21 @@ static bool gather_collections(gathering *self) {
     return ok;
 }
 
+// A flight recorder's first segment lasts at least a quarter of a second.
+static bool has_dropped_start(const gathering *self) {
+    const tl_recording_notes *notes = &self->set->notes;
+    const tl_trace_array *traces = &self->evidence.traces;
+    return notes->is_flight && traces->count &&
+           (double)traces->items[0]->capture.start_clock_ns - (double)notes->start_clock_ns >
+               TL_NS_PER_SECOND / 4.0;
+}
+
 static void gather_process(gathering *self) {
     tl_evidence *evidence = &self->evidence;
     const tl_recording_notes *notes = &self->set->notes;
     evidence->process_samples = tl_only_process_samples(self->catalogue);
     if (!tl_total_process_usage(self->catalogue, &evidence->usage)) evidence->usage = (tl_process_usage){0};
-    evidence->was_launched = notes->has_exit_code || notes->has_exit_signal;
+    evidence->was_launched = (notes->has_exit_code || notes->has_exit_signal) && !has_dropped_start(self);
     evidence->ran_to_exit = notes->ran_to_exit;
 }
 

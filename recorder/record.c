@@ -356,6 +356,7 @@ bool tl_record(tl_arena *arena, const tl_record_options *options, tl_record_stat
     bool ok = record_with(&recorder);
     release(&recorder);
     tl_wait_for_news(&recorder, 0); // A signal that came while we were stopping has had its effect.
+    status->was_told_to_stop = recorder.signal_number;
     tl_end_launch(&recorder.launch);
     tl_restore_signals(&recorder.signals);
     return ok;

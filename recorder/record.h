@@ -34,6 +34,7 @@ typedef struct {
     size_t saves;
     tl_stop_reason stop;
     tl_process_end end;
+    bool was_told_to_stop; // By a signal, even if that came after the program had ended.
     // Of a launched command. Both are -1 while it runs; then one is not, unless its keeper was killed.
     int exit_code, exit_signal;
     const char *exit_signal_name;

@@ -1,6 +1,7 @@
 """`record --keep`: a soak of 30 minutes, 50 kills, and its cost beside a plain recording.
 
-$FLIGHT_PARTS chooses among soak, kills, cost and threads, and $FLIGHT_SOAK_SECONDS shortens the first.
+$FLIGHT_PARTS chooses among soak, kills, cost and threads.
+$FLIGHT_SOAK_SECONDS shortens the first.
 """
 
 import json
@@ -26,9 +27,9 @@ LOOK_EVERY = 2
 CHECK_EVERY = 20  # Less than the span, so that every edge is seen.
 STRETCHES = 6
 KILLS = 50
-COST_PAIRS = 7
-COST_ROUNDS = 2500
-THREAD_ROUNDS = 8000
+COST_PAIRS = 5
+COST_ROUNDS = 2000
+THREAD_ROUNDS = 4000
 SMALL_HEAP = {"DOTNET_GCgen0size": "400000"}
 
 
@@ -144,7 +145,7 @@ def soak(bench: Bench) -> None:
 
 
 def kill_once(bench: Bench, chance: random.Random, turn: int) -> float:
-    """Takes turns at whom it kills, and at launching or attaching. Returns the share of named frames."""
+    """Varies whom it kills, and whether it launches. Returns the share of named frames."""
     program = flight_program(bench)
     folder = bench.scratch / f"kill-{turn}.trace"
     load = ["work 2", "count 3", "threads 3"]
@@ -172,7 +173,10 @@ def kills(bench: Bench) -> None:
 
 
 def cost(bench: Bench) -> None:
-    """The CPU time of both processes for a fixed amount of work, which throws and starts threads."""
+    """The CPU time of both processes for fixed work, which throws and starts threads.
+
+    The span is short, so that even a short turn has several cuts.
+    """
     ratios = []
     with flight_program(bench).start(f"rounds {COST_ROUNDS}") as target:
         target.read_line()
@@ -192,7 +196,7 @@ def cost(bench: Bench) -> None:
                 return used() - before
 
         for pair in range(COST_PAIRS):
-            turns = {"plain": (), "keep": ("--keep", f"{KEEP_SECONDS}s")}
+            turns = {"plain": (), "keep": ("--keep", "10s")}
             order = sorted(turns, reverse=bool(pair % 2))
             took = {name: timed(f"{name}-{pair}", *turns[name]) for name in order}
             ratios.append(took["keep"] / took["plain"])
@@ -203,7 +207,7 @@ def cost(bench: Bench) -> None:
 
 
 def threads(bench: Bench) -> None:
-    """What the runtime keeps of each thread that has sent an event and ended, whoever records it."""
+    """What the runtime keeps of each thread that has sent an event and ended."""
     rows = []
     for runtime in filter(None, map(dotnet.find_runtime, (10, 11))):
         row = [f".NET {runtime.major}"]

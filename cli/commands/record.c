@@ -93,6 +93,10 @@ static bool read_options(tl_cli *cli, tl_recorder_request *request, tl_record_op
     if (tl_flag(cli, "rate") && record->sampler == TL_SAMPLER_RUNTIME)
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "the runtime's sampler has a fixed rate. Leave out --rate, or use --sampler kernel.");
+    if (record->children && tl_is_flight(&record->flight))
+        return tl_fail(cli->diag, TL_ERROR_USAGE,
+                       "--keep and --trigger are for one process, since there may be no end to its children. "
+                       "Leave out --children.");
     if (tl_flag(cli, "follow") && !request->name)
         return tl_fail(cli->diag, TL_ERROR_USAGE,
                        "--follow finds the program by its name: give that with -n.");

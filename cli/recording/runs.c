@@ -51,7 +51,7 @@ static tl_stop_reason record_run(void *context, tl_record_options *options) {
         tl_fail(whole, diag.error, "%s", diag.message);
     tl_arena_free(&arena);
     tl_diag_free(&diag);
-    return status.stop;
+    return status.was_told_to_stop ? TL_STOP_SIGNAL : status.stop;
 }
 
 bool tl_record_named_runs(tl_cli *cli, const char *name, bool follows, const tl_record_options *options) {

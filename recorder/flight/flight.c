@@ -12,7 +12,7 @@ static bool note_settings(const tl_recording *recording, const tl_flight_options
 static bool find_folders(const tl_recorder *recorder, tl_flight *flight) {
     tl_arena *arena = recorder->arena;
     const tl_recording *recording = &recorder->recording;
-    const char *saves = recorder->is_child ? NULL : flight->options->saves_folder;
+    const char *saves = flight->options->saves_folder;
     return (flight->trace_folder = tl_recording_path(arena, recording, TL_TRACE_SEGMENTS)) &&
            (flight->samples_folder = tl_recording_path(arena, recording, TL_SAMPLE_SEGMENTS)) &&
            (flight->saves_folder = saves ? saves : tl_recording_path(arena, recording, TL_SAVES_FOLDER));
@@ -40,8 +40,8 @@ bool tl_begin_flight(tl_recorder *recorder) {
         !find_folders(recorder, flight) ||
         !tl_begin_event_watch(arena->diag, &options->rules, &flight->watch))
         return false;
-    bool shares_cooldown = options->last_saved && !recorder->is_child;
-    flight->saving.last_saved = shares_cooldown ? options->last_saved : TL_NEW(arena, int64_t, TL_MOST_RULES);
+    flight->saving.last_saved =
+        options->last_saved ? options->last_saved : TL_NEW(arena, int64_t, TL_MOST_RULES);
     recorder->flight = flight;
     return flight->saving.last_saved && note_settings(&recorder->recording, options) &&
            listen_to_trace(recorder, flight);

@@ -57,6 +57,18 @@ static const tl_process *await_program(tl_arena *scratch, follower *self) {
     return NULL;
 }
 
+// One that has been renamed, as to run-003-crash, is the user's.
+static tl_string_array list_runs(tl_arena *scratch, const char *top) {
+    tl_string_array runs = tl_list_numbered_folders(scratch, top, RUN_PREFIX);
+    size_t kept = 0;
+    TL_EACH(const char *const, name, &runs) {
+        const char *number = *name + strlen(RUN_PREFIX);
+        if (number[strspn(number, "0123456789")] == '/') runs.items[kept++] = *name;
+    }
+    runs.count = kept;
+    return runs;
+}
+
 static bool is_flight_recording(tl_arena *scratch, const char *folder) {
     const tl_recording_notes *notes = tl_notes_in_folder(scratch, folder);
     return notes && notes->is_flight;
@@ -64,7 +76,7 @@ static bool is_flight_recording(tl_arena *scratch, const char *folder) {
 
 // A program that keeps crashing must not fill the disk. Nothing but flight recordings is ever removed.
 static void drop_old_runs(tl_arena *scratch, const char *top) {
-    tl_string_array runs = tl_list_numbered_folders(scratch, top, RUN_PREFIX);
+    tl_string_array runs = list_runs(scratch, top);
     for (size_t i = 0; i + MOST_KEPT_RUNS <= runs.count; i++) {
         const char *folder = tl_format(scratch, "%s/%s", top, runs.items[i]);
         if (folder && is_flight_recording(scratch, folder)) tl_remove_tree(scratch->diag, folder);
@@ -73,7 +85,7 @@ static void drop_old_runs(tl_arena *scratch, const char *top) {
 
 static bool choose_folders(tl_arena *scratch, tl_record_options *run) {
     const char *top = run->recording.folder, *slash = tl_ends_with(top, "/") ? "" : "/";
-    tl_string_array runs = tl_list_numbered_folders(scratch, top, RUN_PREFIX);
+    tl_string_array runs = list_runs(scratch, top);
     if (tl_is_flight(&run->flight)) drop_old_runs(scratch, top);
     run->flight.saves_folder = tl_format(scratch, "%s%s" TL_SAVES_FOLDER, top, slash);
     run->recording.folder = tl_format(scratch, "%s%s" RUN_PREFIX "%03llu", top, slash,

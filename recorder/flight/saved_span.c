@@ -36,7 +36,7 @@ static bool take_over(tl_saved_span *span, const tl_recording *recording, const 
 }
 
 bool tl_update_saved_span(tl_saved_span *span, const tl_recording *from, uint64_t first_left_out) {
-    static const char *const skipped[] = {TL_SAVES_FOLDER, TL_CHILDREN_FOLDER, NULL};
+    static const char *const skipped[] = {TL_SAVES_FOLDER, NULL};
     tl_string_array names = {0};
     if (!tl_list_tree(&span->arena, from->options.folder, skipped, &names)) return false;
     TL_EACH(const char *const, name, &names) {

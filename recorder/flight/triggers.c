@@ -86,21 +86,25 @@ bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample) {
     return true;
 }
 
-// Fires the rules whose limit lies in the part of the time that is new.
-static void check_time(tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t checked,
-                       int64_t time) {
-    if (start <= self->snapshot_end && start + time >= self->snapshot_start) return;
+static int64_t time_without_snapshot(const tl_triggers *self, int64_t start, int64_t end) {
+    return end - start - TL_MAX(TL_MIN(end, self->snapshot_end) - TL_MAX(start, self->snapshot_start), 0);
+}
+
+// Fires the rules whose limit lies beyond the time that was checked before. Returns the time checked now.
+static int64_t check_time(tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t end,
+                          int64_t checked) {
+    int64_t time = time_without_snapshot(self, start, end);
     TL_EACH(const tl_trigger_rule, rule, self->rules) {
-        if (rule->kind == kind && checked <= rule->limit && rule->limit < time)
-            fire(self, rule, start + time, time);
+        if (rule->kind == kind && checked <= rule->limit && rule->limit < time) fire(self, rule, end, time);
     }
+    return TL_MAX(time, checked);
 }
 
 static void check_request(tl_triggers *self, tl_watched_request *request, int64_t now) {
-    int64_t time = (request->end ? request->end : now) - request->start;
-    if (!request->start || time <= request->reported) return;
-    check_time(self, TL_TRIGGER_REQUEST, request->start, request->reported, time);
-    request->reported = time;
+    if (!request->start || request->is_settled) return;
+    request->reported = check_time(self, TL_TRIGGER_REQUEST, request->start,
+                                   request->end ? request->end : now, request->reported);
+    request->is_settled = request->end;
 }
 
 static void see_request(tl_triggers *self, const tl_sighting *sighting) {
@@ -118,8 +122,7 @@ static void see(tl_triggers *self, const tl_sighting *sighting) {
     case TL_SEEN_THROW: fire(self, &self->rules->items[sighting->key], sighting->time, 0); break;
     case TL_SEEN_PAUSE_START: self->pause_start = sighting->time; break;
     case TL_SEEN_PAUSE_END:
-        if (self->pause_start)
-            check_time(self, TL_TRIGGER_GC_PAUSE, self->pause_start, 0, sighting->time - self->pause_start);
+        if (self->pause_start) check_time(self, TL_TRIGGER_GC_PAUSE, self->pause_start, sighting->time, 0);
         self->pause_start = 0;
         break;
     case TL_SEEN_REQUEST_START:

@@ -8,6 +8,7 @@ typedef struct {
     int64_t start, end; // 0 until that event is seen.
     uint64_t activity;
     int64_t reported; // The duration up to which the rules have been checked.
+    bool is_settled;  // They have been checked against its whole duration.
 } tl_watched_request;
 
 typedef TL_ARRAY(tl_firing) tl_firings;

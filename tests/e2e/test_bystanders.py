@@ -153,6 +153,10 @@ def attached_for_requests(stage):
     return attached(stage, ("--requests",))
 
 
+def launched_as_a_flight_recorder(stage):
+    return launched(stage, ("--keep", "1s", "--trigger", "exception", "--trigger", "signal"))
+
+
 def under_snapshots(stage):
     """One snapshot is taken alone, and two beside a recording."""
     program = stage.start()
@@ -225,6 +229,7 @@ FURTHER_WAYS = [
     launched_with_the_runtimes_sampler,
     attached_with_the_runtimes_sampler,
     attached_for_requests,
+    launched_as_a_flight_recorder,
     killed_in_a_snapshot,
 ]
 CASES = [

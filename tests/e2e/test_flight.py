@@ -371,6 +371,7 @@ def test_a_named_program_is_awaited_and_followed_through_its_restarts(
         (folder / f"run-00{old}").mkdir(parents=True)
         stale = {"format": "tracelift-recording", "format_version": 2, "flight": {}}
         (folder / f"run-00{old}/manifest.json").write_text(json.dumps(stale if old > 1 else {}))
+    shutil.copytree(folder / "run-002", folder / "run-002-kept")
     run = tracelift.start("record", "-o", folder, "-n", name, "--follow", "--keep", "1m")
     for turn, command in enumerate(("first 100", "second 100"), 1):
         said(run, f"Waiting for {name}", turn)
@@ -381,8 +382,8 @@ def test_a_named_program_is_awaited_and_followed_through_its_restarts(
             target.send(f"exit {turn}")
             said(run, f"Waiting for {name}", turn + 1)
     stop(run)
-    # The first is no flight recording, so it is not ours to remove.
-    assert sorted(path.name[-1] for path in folder.iterdir()) == list("134567")
+    # The first is no flight recording and one was renamed, so those are not ours to remove.
+    assert sorted(path.name[-1] for path in folder.iterdir()) == list("134567t")
     for turn, function in enumerate(("Flight.First", "Flight.Second"), 1):
         recording = folder / f"run-00{5 + turn}"
         assert totals(tracelift, recording)[function] > 0
@@ -439,6 +440,7 @@ def test_a_flight_recorder_leaves_the_inlining_reports_off(tracelift, puppet, fo
         (["--trigger", "signal", "--max-saves", "0"], "above 0"),
         (["--cooldown", "1m"], "needs a --trigger"),
         (["--follow"], "with -n"),
+        (["--keep", "5m", "--children"], "one process"),
     ],
 )
 def test_a_wrong_option_is_refused_with_its_right_form(tracelift, folder, flags, hint):

@@ -65,6 +65,17 @@ static void a_request_fires_once_even_if_it_never_ends(void) {
     CU_ASSERT_EQUAL(triggers.requests.count, 1);
 }
 
+static void a_request_that_spans_a_snapshot_fires_without_that_time(void) {
+    tl_trigger_rule rule = {TL_TRIGGER_REQUEST, .limit = SECONDS(2)};
+    tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
+    sight(&triggers, 10, TL_SEEN_REQUEST_START, 7);
+    tl_excuse_snapshot(&triggers, SECONDS(11), SECONDS(14));
+    tl_check_sightings(&triggers, SECONDS(14.5));
+    CU_ASSERT_EQUAL(take_firings(&triggers), 0);
+    tl_check_sightings(&triggers, SECONDS(15.5));
+    CU_ASSERT_EQUAL(take_firings(&triggers), 1);
+}
+
 static void a_pause_is_paired_in_time_order_and_a_snapshots_is_excused(void) {
     tl_trigger_rule rule = {TL_TRIGGER_GC_PAUSE, .limit = SECONDS(0.25)};
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
@@ -83,5 +94,6 @@ SUITE(flight) {
     RUN(a_level_fires_again_only_after_it_has_fallen);
     RUN(cpu_use_is_averaged_and_a_snapshot_is_left_out);
     RUN(a_request_fires_once_even_if_it_never_ends);
+    RUN(a_request_that_spans_a_snapshot_fires_without_that_time);
     RUN(a_pause_is_paired_in_time_order_and_a_snapshots_is_excused);
 }
