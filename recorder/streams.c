@@ -163,11 +163,12 @@ bool tl_take_names(tl_diag *diag, tl_streams *streams) {
     tl_provider_config nothing = {.name = "Tracelift-Rundown", .level = TL_LEVEL_INFORMATIONAL};
     tl_session_config config = {&nothing, 1, TRACE_BUFFER_MB, .rundown = TL_RUNDOWN_ALL};
     tl_recording *recording = streams->recording;
-    if (!streams->names_path)
-        streams->names_path = tl_recording_path(recording->arena, recording, TL_RUNDOWN_FILE);
-    tl_session_plan plan = {TL_STORE_WHOLE, streams->names_path, .work = TL_SESSION_WORK};
+    const char *file = is_flight(streams) ? TL_RUNDOWN_FILE ".zst" : TL_RUNDOWN_FILE;
+    if (!streams->names_path) streams->names_path = tl_recording_path(recording->arena, recording, file);
+    tl_session_plan plan = {is_flight(streams) ? TL_STORE_COMPRESSED : TL_STORE_WHOLE, streams->names_path,
+                            .work = TL_SESSION_WORK};
     tl_capture_entry entry = {
-        .file = TL_RUNDOWN_FILE, .kind = "rundown", .start_clock_ns = tl_os_monotonic_ns(), .complete = true};
+        .file = file, .kind = "rundown", .start_clock_ns = tl_os_monotonic_ns(), .complete = true};
     tl_session *session = plan.path ? tl_start_session(diag, streams->target, &config, plan) : NULL;
     if (!session) return false;
     bool ok = tl_stop_session(diag, session) && note_modules(recording, session, &(size_t){0});

@@ -28,8 +28,8 @@ static bool take_over(tl_saved_span *span, const tl_recording *recording, const 
     bool is_segment = tl_segment_folder_length(name);
     if (!from || !to) return false;
     if (tl_ends_with(name, "/")) return tl_os_make_folder(to, 0700) || tl_ok(arena->diag);
-    if (tl_base_name(name)[0] == '.' || (is_segment && tl_segment_number(name) >= first_left_out))
-        return true;
+    bool is_unfinished = tl_base_name(name)[0] == '.' && !tl_starts_with(name, "sources/");
+    if (is_unfinished || (is_segment && tl_segment_number(name) >= first_left_out)) return true;
     if (strcmp(name, TL_MANIFEST_NAME) == 0 || strcmp(name, TL_PROCESS_SAMPLES_FILE) == 0)
         return tl_copy_file(arena->diag, from, to);
     return share_file(arena->diag, from, to, is_segment);

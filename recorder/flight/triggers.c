@@ -61,8 +61,8 @@ static void drop_old_samples(tl_triggers *self) {
     memmove(samples->items, samples->items + old, samples->count * sizeof *samples->items);
 }
 
-// Moves the earlier samples up to this one, as if the snapshot between them had taken no time.
-static void skip_snapshot(tl_triggers *self, const tl_process_sample *sample) {
+// Moves the earlier samples up to this one, as if what we did between them had taken no time.
+static void skip_disturbance(tl_triggers *self, const tl_process_sample *sample) {
     const tl_process_sample last = TL_LAST(&self->samples);
     TL_EACH(tl_process_sample, earlier, &self->samples) {
         earlier->clock_ns += sample->clock_ns - last.clock_ns;
@@ -72,8 +72,8 @@ static void skip_snapshot(tl_triggers *self, const tl_process_sample *sample) {
 }
 
 bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample) {
-    if (self->samples.count && TL_LAST(&self->samples).clock_ns < self->snapshot_end) {
-        skip_snapshot(self, sample);
+    if (self->samples.count && TL_LAST(&self->samples).clock_ns < self->disturbed_until) {
+        skip_disturbance(self, sample);
         return true;
     }
     if (!TL_PUSH(self->arena, &self->samples, *sample)) return false;
@@ -86,14 +86,14 @@ bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample) {
     return true;
 }
 
-static int64_t time_without_snapshot(const tl_triggers *self, int64_t start, int64_t end) {
-    return end - start - TL_MAX(TL_MIN(end, self->snapshot_end) - TL_MAX(start, self->snapshot_start), 0);
+static int64_t undisturbed_time(const tl_triggers *self, int64_t start, int64_t end) {
+    return end - start - TL_MAX(TL_MIN(end, self->disturbed_until) - TL_MAX(start, self->disturbed_from), 0);
 }
 
 // Fires the rules whose limit lies beyond the time that was checked before. Returns the time checked now.
 static int64_t check_time(tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t end,
                           int64_t checked) {
-    int64_t time = time_without_snapshot(self, start, end);
+    int64_t time = undisturbed_time(self, start, end);
     TL_EACH(const tl_trigger_rule, rule, self->rules) {
         if (rule->kind == kind && checked <= rule->limit && rule->limit < time) fire(self, rule, end, time);
     }
@@ -167,9 +167,9 @@ bool tl_check_signal(tl_triggers *self, int signal_number, int64_t time) {
     return true;
 }
 
-void tl_excuse_snapshot(tl_triggers *self, int64_t start, int64_t end) {
-    self->snapshot_start = start;
-    self->snapshot_end = end;
+void tl_excuse_disturbance(tl_triggers *self, int64_t start, int64_t end) {
+    self->disturbed_from = start;
+    self->disturbed_until = end;
 }
 
 void tl_forget_open_work(tl_triggers *self) {

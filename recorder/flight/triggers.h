@@ -27,7 +27,7 @@ typedef struct {
 
     tl_process_samples samples; // As many as the longest window needs.
     uint64_t exceeded;          // A bit for each rule whose level is over its limit.
-    int64_t snapshot_start, snapshot_end;
+    int64_t disturbed_from, disturbed_until;
 } tl_triggers;
 
 // These fail only for lack of memory.
@@ -36,7 +36,7 @@ bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample);
 // All events up to `settled` must be among the sightings.
 bool tl_check_sightings(tl_triggers *self, int64_t settled);
 bool tl_check_signal(tl_triggers *self, int signal_number, int64_t time);
-// What our own heap snapshot costs the program is no reason to fire.
-void tl_excuse_snapshot(tl_triggers *self, int64_t start, int64_t end);
+// What our own heap snapshot or rundown costs the program is no reason to fire.
+void tl_excuse_disturbance(tl_triggers *self, int64_t start, int64_t end);
 // For when events were lost, so that a request may never be seen to end.
 void tl_forget_open_work(tl_triggers *self);

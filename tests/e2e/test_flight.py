@@ -193,11 +193,11 @@ def test_precompiled_methods_are_named_without_a_later_rundown(tracelift, progra
     """Without the counting of calls, they are never compiled again."""
     with program.start(env={"DOTNET_TC_CallCounting": "0"}) as target:
         run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
-        early = (folder / "rundown.nettrace").read_bytes()
+        early = (folder / "rundown.nettrace.zst").read_bytes()
         target.ask("rounds 200")
         stop(run)
-    (folder / "rundown.nettrace").write_bytes(early)
-    assert "System.Linq.".encode("utf-16-le") not in early
+    (folder / "rundown.nettrace.zst").write_bytes(early)
+    assert "System.Linq." not in tracelift("events", "-", "--filter", "Method", stdin=early).stdout
     rows = tracelift.json("top", folder, "-n", 0)["functions"]
     assert any(row["module"] == "System.Linq" and "Lookup" in row["name"] for row in rows)
     unnamed = [row for row in rows if row["name"].endswith(".dll]") or row["name"] == "[unknown]"]

@@ -40,7 +40,7 @@ static void cpu_use_is_averaged_and_a_snapshot_is_left_out(void) {
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
     const double used[] = {0, 0, 0, 1.5, 1.5, 9.5, 9.5, 10.5, 11.5};
     for (size_t i = 0; i < TL_COUNT_OF(used); i++) {
-        if (i == 5) tl_excuse_snapshot(&triggers, SECONDS(5.1), SECONDS(5.9));
+        if (i == 5) tl_excuse_disturbance(&triggers, SECONDS(5.1), SECONDS(5.9));
         tl_check_levels(&triggers, &(tl_process_sample){SECONDS((double)i + 1), .user_ns = SECONDS(used[i])});
         CU_ASSERT_EQUAL(take_firings(&triggers), i == 8);
     }
@@ -69,7 +69,7 @@ static void a_request_that_spans_a_snapshot_fires_without_that_time(void) {
     tl_trigger_rule rule = {TL_TRIGGER_REQUEST, .limit = SECONDS(2)};
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
     sight(&triggers, 10, TL_SEEN_REQUEST_START, 7);
-    tl_excuse_snapshot(&triggers, SECONDS(11), SECONDS(14));
+    tl_excuse_disturbance(&triggers, SECONDS(11), SECONDS(14));
     tl_check_sightings(&triggers, SECONDS(14.5));
     CU_ASSERT_EQUAL(take_firings(&triggers), 0);
     tl_check_sightings(&triggers, SECONDS(15.5));
@@ -79,7 +79,7 @@ static void a_request_that_spans_a_snapshot_fires_without_that_time(void) {
 static void a_pause_is_paired_in_time_order_and_a_snapshots_is_excused(void) {
     tl_trigger_rule rule = {TL_TRIGGER_GC_PAUSE, .limit = SECONDS(0.25)};
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
-    tl_excuse_snapshot(&triggers, SECONDS(1), SECONDS(3));
+    tl_excuse_disturbance(&triggers, SECONDS(1), SECONDS(3));
     const double pauses[][2] = {{1.5, 2.5}, {4, 4.125}, {5, 5.5}};
     for (size_t i = 0; i < TL_COUNT_OF(pauses); i++) sight(&triggers, pauses[i][1], TL_SEEN_PAUSE_END, 0);
     for (size_t i = 0; i < TL_COUNT_OF(pauses); i++) sight(&triggers, pauses[i][0], TL_SEEN_PAUSE_START, 0);
