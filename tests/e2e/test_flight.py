@@ -294,7 +294,9 @@ def test_a_slow_request_fires_once(tracelift, dotnet, folder):
         span = fire_once(tracelift, target, folder, "request=1400ms", *asks)
     slowest = tracelift.json("requests", span)["endpoints"][0]
     assert (slowest["name"], slowest["count"]) == ("GET /sleep", 1)
-    assert slowest["parts"][0]["line"] == dotnet.build("requests").line("sleep")[1]
+    # The handler is inlined into generated code, so its line is not known.
+    largest = slowest["parts"][0]
+    assert (largest["kind"], largest["function"]) == ("blocked", "System.Threading.Thread.Sleep")
 
 
 def test_a_signal_saves_under_the_cool_down_and_the_cap(tracelift, program, folder):
