@@ -22,7 +22,7 @@ struct tl_mapping {
 enum {
     CHUNK_SIZE = 64 << 10,
     HUGE_PAGE = 2 << 20,
-    HUGE_SIZE = 3 << 20
+    HUGE_SIZE = 4 << 20
 };
 #ifdef TL_SANITIZE
 enum {
@@ -134,8 +134,9 @@ void tl_arena_adopt(tl_arena *arena, tl_arena *other) {
     *other = tl_arena_new(other->diag);
 }
 
+// Most of the last huge page may stay unused, which only a large arena can afford.
 static bool add_chunk(tl_arena *arena) {
-    size_t size = arena->chunk_bytes < HUGE_PAGE ? CHUNK_SIZE : HUGE_PAGE;
+    size_t size = arena->chunk_bytes < 2 * (size_t)HUGE_SIZE ? CHUNK_SIZE : HUGE_PAGE;
     arena->spare = tl_chunk_new(arena, size);
     arena->spare_size = size;
     arena->chunk_bytes += size;

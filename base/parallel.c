@@ -67,6 +67,10 @@ bool tl_run_parts(tl_arena *arena, size_t count, tl_part_work work, void *contex
         workers[i].arena = tl_arena_new(&workers[i].diag);
         if (i) workers[i].thread = tl_os_start_thread(take_parts, &workers[i]);
     }
+    // The front end expects these calls on its own thread, which is the first worker.
+    workers->diag.on_progress = arena->diag->on_progress;
+    workers->diag.is_cancelled = arena->diag->is_cancelled;
+    workers->diag.progress_context = arena->diag->progress_context;
     take_parts(workers);
     bool ok = collect(arena, workers, threads);
     free(workers);

@@ -100,8 +100,7 @@ bool tl_read_ahead_from(tl_read_ahead *ahead, const tl_input_file *files, size_t
     return read_files(ahead, bytes);
 }
 
-tl_trace *tl_take_early_trace(tl_read_ahead *ahead, tl_arena *arena, const char *path,
-                                    unsigned details) {
+tl_trace *tl_take_early_trace(tl_read_ahead *ahead, tl_arena *arena, const char *path, unsigned details) {
     tl_early_trace *early = details == ahead->options->details ? find(ahead, path) : NULL;
     tl_trace *trace = early ? early->trace : NULL;
     if (!trace) return NULL;

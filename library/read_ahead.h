@@ -20,6 +20,5 @@ typedef struct {
 bool tl_read_ahead_from(tl_read_ahead *ahead, const tl_input_file *files, size_t count);
 // The file's trace, whose memory then belongs to `arena` and whose warnings to its diag. NULL if it has not
 // been read with these details.
-tl_trace *tl_take_early_trace(tl_read_ahead *ahead, tl_arena *arena, const char *path,
-                                    unsigned details);
+tl_trace *tl_take_early_trace(tl_read_ahead *ahead, tl_arena *arena, const char *path, unsigned details);
 void tl_end_read_ahead(tl_read_ahead *ahead);

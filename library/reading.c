@@ -212,7 +212,8 @@ static bool survey_paths(survey *self) {
 
 bool tl_read_paths(tl_catalogue *catalogue, bool *changed) {
     tl_arena scratch = tl_arena_new(catalogue->arena.diag);
-    survey self = {.catalogue = catalogue, .scratch = &scratch, .ahead = {&scratch, &catalogue->options}};
+    survey self = {
+        .catalogue = catalogue, .scratch = &scratch, .ahead = {&scratch, .options = &catalogue->options}};
     bool wants_summaries =
         (catalogue->options.needs & (TL_NEED_ALL_GRAPHS | TL_NEED_HEAP_OR_SAMPLES)) == TL_NEED_ALL_GRAPHS;
     catalogue->graphs.retire = wants_summaries ? tl_retire_graph : NULL;

@@ -21,8 +21,8 @@ from harness.traces import MEGABYTE, collect
 
 PROGRAMS = ("csharp", "fsharp", "fantomas", "service")
 FANTOMAS_VERSION = "8.1.2"
-# When the runtime's sampler is stopped. The names of the methods then add 4 to 15 MB. On two cores a
-# megabyte takes seconds, so only one of the traces is made to pass 40 MB.
+# When the runtime's sampler is stopped. The names of the methods then add 4 to 15 MB. On two
+# cores a megabyte takes seconds, so only one of the traces is made to pass 40 MB.
 MEGABYTES_SAMPLED = {"csharp": 33, "fsharp": 6, "fantomas": 6, "service": 10}
 WITH_ALLOCATIONS = ("--profile", "dotnet-common,dotnet-sampled-thread-time,gc-verbose")
 SERVICE = ROOT / "tests/programs/service"
@@ -87,10 +87,12 @@ def _compile(
     arguments.write_text("\n".join([*options, *references, *map(str, files)]))
     # `record` passes over the tools in the SDK's folder, so the compiler runs from a copy.
     original = _newest(sdk.root / "sdk") / compiler
-    folder = cached_directory(
-        CACHE / "benchmarks" / f"{original.stem}-{_newest(sdk.root / 'sdk').name}",
-        lambda copy: shutil.copytree(original.parent, copy, dirs_exist_ok=True),
-    )
+
+    def copy(folder: Path) -> None:
+        shutil.copytree(original.parent, folder, dirs_exist_ok=True)
+
+    name = f"{original.stem}-{_newest(sdk.root / 'sdk').name}"
+    folder = cached_directory(CACHE / "benchmarks" / name, copy)
     return [str(sdk.host), str(folder / original.name), f"@{arguments}"]
 
 

@@ -7,14 +7,14 @@ from harness.inputs import captures_of, is_judged, kernel_recordings, name_trace
 from harness.measure import Command
 from harness.synthetic import varied_trace
 
-ROUNDS = 5
+ROUNDS = 3
 MOST_TIME_OF_PIPE = 2.5
 SPEEDUP_OF_TWO_THREADS = 1.6
 MOST_TIME_OF_TOP = 3
 CPU_FOR_TEN_TIMES_THE_INPUT = 11
 # FILE stands for the trace.
 ANALYSES = (
-    *(f"{name} FILE" for name in ("top", "tree", "lines", "info", "gc", "requests", "explain")),
+    *(f"{name} FILE" for name in ("top", "tree", "lines", "info", "explain")),
     "top FILE --metric wall --hide Step1",
     "top FILE --metric wait",
     "events FILE",

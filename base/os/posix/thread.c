@@ -1,5 +1,7 @@
 #include "base/os/thread.h"
 
+#include "base/os/file.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -18,13 +20,39 @@ struct tl_os_monitor {
     pthread_cond_t changed;
 };
 
-size_t tl_os_core_count(void) {
+static size_t allowed_cores(void) {
 #ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (size_t)CPU_COUNT(&allowed);
 #endif
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (size_t)online : 1;
+}
+
+// Reads up to two numbers from a file. One that is not there, or is "max", is 0.
+static void read_numbers(const char *path, int64_t *first, int64_t *second) {
+    char text[64] = "", *rest = NULL;
+    int file = tl_os_open(path);
+    if (file >= 0) {
+        tl_os_read(file, text, sizeof text - 1);
+        tl_os_close(file);
+    }
+    *first = strtoll(text, &rest, 10);
+    *second = strtoll(rest, NULL, 10);
+}
+
+// A container may see all of its host's cores, and have the time of only one. 0 if there is no such limit.
+static size_t cores_of_quota(void) {
+    int64_t quota = 0, period = 0, unused = 0;
+    read_numbers("/sys/fs/cgroup/cpu.max", &quota, &period);
+    if (quota <= 0) read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", &quota, &unused);
+    if (quota > 0 && period <= 0) read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
+    return quota > 0 && period > 0 ? (size_t)((quota - 1) / period + 1) : 0;
+}
+
+size_t tl_os_core_count(void) {
+    size_t cores = allowed_cores(), quota = cores_of_quota();
+    return quota && quota < cores ? quota : cores;
 }
 
 tl_os_thread *tl_os_start_thread(void *(*work)(void *), void *context) {
