@@ -90,17 +90,17 @@ def thrown_numbers(bench: Bench, folder: Path) -> Counter[int]:
     )
 
 
-def report_growth(bench: Bench, looks: list[tuple[int, int, int]]) -> None:
+def report_growth(bench: Bench, looks: list[tuple[int, ...]]) -> None:
     """Sets the last stretch against the second: the first holds the start-up."""
     step = len(looks) // STRETCHES
     stretches = [looks[i * step : (i + 1) * step] for i in range(STRETCHES)]
     medians = [
         [statistics.median(column) for column in zip(*each, strict=True)] for each in stretches
     ]
-    names = ["Disk", "The recorder's private memory", "The program's private memory"]
+    names = ["Disk", "The recorder's private memory", "The program's private memory", "Unrecorded"]
     rows = [[name, *(size(each[i]) for each in medians)] for i, name in enumerate(names)]
     bench.note(markdown_table(["Median in each sixth", *map(str, range(1, STRETCHES + 1))], rows))
-    for i, name in enumerate(names):
+    for i, name in enumerate(names[:-1]):
         bench.at_most(f"{name}: last sixth over second", medians[-1][i] / medians[1][i], 1.1)
 
 
@@ -108,7 +108,7 @@ def soak(bench: Bench) -> None:
     seconds = int(os.environ.get("FLIGHT_SOAK_SECONDS", "1800"))
     folder = bench.scratch / "soak.trace"
     flags = ["--keep", f"{KEEP_SECONDS}s", "--heap-every", "10s"]
-    looks: list[tuple[int, int, int]] = []
+    looks: list[tuple[int, ...]] = []
     seen: set[int] = set()
     twice = 0
 
@@ -120,22 +120,25 @@ def soak(bench: Bench) -> None:
 
     # The threads that come and go send no event: see threads().
     # A small young generation reaches its full size early.
-    with flight_program(bench).start(env=SMALL_HEAP) as target:
+    program = flight_program(bench)
+    with program.start(env=SMALL_HEAP) as target, program.start(env=SMALL_HEAP) as unrecorded:
         with recorder(bench, folder, "-p", target.pid, *flags) as run:
             for command in ("work 6", "count 5", "silent-threads 10"):
                 target.ask(command)
+                unrecorded.ask(command)
             start = time.monotonic()
             while time.monotonic() - start < seconds:
                 time.sleep(LOOK_EVERY)
-                looks.append(
-                    (disk_use(folder), private_memory(run.pid), private_memory(target.pid))
-                )
+                memories = (private_memory(each.pid) for each in (run, target, unrecorded))
+                looks.append((disk_use(folder), *memories))
                 if len(looks) % (CHECK_EVERY // LOOK_EVERY) == 0:
                     check_numbers()
             load = cpu_seconds(target.pid) / seconds
             thrown = int(target.ask("stop"))
         check_numbers()
     bench.note(f"A soak of {seconds} s at {load:.2f} cores, with {thrown:,} numbered throws.")
+    if lost := sorted(set(range(1, thrown + 1)) - seen):
+        bench.note(f"The first lost throws are {lost[:10]}.")
     report_growth(bench, looks)
     bench.at_most("throws lost", thrown - len(seen), 0, "")
     bench.at_most("throws counted twice", twice, 0, "")
