@@ -48,7 +48,7 @@ def check_waits(tracelift, program, folder, measured, kinds):
     for kind in kinds:
         # Most waits spin first, and on a busy machine that is time in the queue for a core.
         least = 0.95 * (PLANNED_MS - measured[f"{kind}-unblocked"])
-        assert least <= found[program.line(kind)] <= measured[kind], kind
+        assert least <= found.get(program.line(kind), 0) <= measured[kind], kind
 
 
 def self_times(tracelift, *args, key="functions"):
