@@ -20,7 +20,7 @@ enum {
     // A work item takes about 35 bytes and 2.5 µs, so this is 2.5% of a core. With stacks it takes 16 µs.
     QUEUE_BYTES_PER_SECOND = 350 << 10,
     COST_OF_STACKS = 6,
-    QUEUE_SECONDS_IN_ADVANCE = 10,
+    QUEUE_SECONDS_IN_ADVANCE = 3,
 };
 
 // A minus sign leaves out every property that is not named. That keeps query strings, headers, the parameters
