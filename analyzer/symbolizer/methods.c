@@ -29,7 +29,7 @@ const tl_method_il *tl_il_of(tl_methods *methods, tl_method *method) {
 static const tl_sequence_point *neighbouring_point(tl_methods *methods, tl_method *method, int step) {
     uint32_t row = method->row;
     const tl_sequence_point *point = NULL;
-    for (int distance = 0; !point && distance < FARTHEST_NEIGHBOUR; distance++)
+    for (unsigned distance = 0; !point && distance < FARTHEST_NEIGHBOUR; distance++)
         point = tl_first_point(tl_points_of(method->symbols, row += (uint32_t)step));
     uint32_t type = point ? tl_il_of(methods, method)->outermost_type : 0;
     return type && read_il(methods, method, row)->outermost_type == type ? point : NULL;
