@@ -94,6 +94,7 @@ static uint32_t describe_by_tasks(tl_request_reader *reader, const await_chain *
 }
 
 static uint32_t describe_chain(tl_request_reader *reader, const open_awaits *open) {
+    if (!open->count) return TL_NONE;
     open_awaits left;
     left.count = open->count;
     for (size_t i = 0; i < open->count; i++) left.items[i] = open->items[i];

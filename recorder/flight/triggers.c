@@ -93,11 +93,11 @@ static int64_t undisturbed_time(const tl_triggers *self, int64_t start, int64_t 
 // Fires the rules whose limit lies beyond the time that was checked before. Returns the time checked now.
 static int64_t check_time(tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t end,
                           int64_t checked) {
-    int64_t time = undisturbed_time(self, start, end);
+    int64_t length = undisturbed_time(self, start, end);
     TL_EACH(const tl_trigger_rule, rule, self->rules) {
-        if (rule->kind == kind && checked <= rule->limit && rule->limit < time) fire(self, rule, end, time);
+        if (rule->kind == kind && checked <= rule->limit && rule->limit < length) fire(self, rule, end, length);
     }
-    return TL_MAX(time, checked);
+    return TL_MAX(length, checked);
 }
 
 static void check_request(tl_triggers *self, tl_watched_request *request, int64_t now) {

@@ -91,7 +91,7 @@ def test_only_the_latest_span_is_kept_with_its_names_and_lines(tracelift, progra
 
 
 def test_no_sample_is_lost_or_counted_twice_at_an_edge(tracelift, program, kernel_sampler, folder):
-    """Each signal ends a segment, while a thread spins: it must run for one period from sample to sample."""
+    """Each signal ends a segment. A spinning thread must run one period from sample to sample."""
     with program.start("first 50") as target:
         target.read_line()
         run = start_recording(tracelift, folder, "-p", target.pid, "--rate", 1000, *CUT_BY_SIGNAL)

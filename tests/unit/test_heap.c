@@ -115,7 +115,8 @@ static void threads_share_large_arrays_and_count_nothing_twice(void) {
         CU_ASSERT_FATAL(tl_find_dominators(heap.arena, &heap, &dominators));
         const double *retained = tl_retained_by_group(heap.arena, &dominators, NULL, 4);
         uint32_t half = width / 2, below_half = arrays / 2 * width;
-        CU_ASSERT_EQUAL(retained[0], half + below_half + below_half / 2);
+        uint32_t odd_below_even = below_half / 2;
+        CU_ASSERT_EQUAL(retained[0], half + below_half + odd_below_even);
         CU_ASSERT_EQUAL(retained[1], objects);
         CU_ASSERT_EQUAL(retained[2], half + below_half);
         CU_ASSERT_EQUAL(retained[3], below_half);
