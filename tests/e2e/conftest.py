@@ -17,7 +17,8 @@ from support.tools import Dotnet, Oracle, Peer, run_tool
 RELEASE_FIXTURES = {"browser", "oracle", "peer"}
 SLOW_FIXTURES = {"dotnet", *RELEASE_FIXTURES}
 # A file's tests run in one process. Started late, these would leave the other cores idle.
-LONGEST_FILES = {"test_bystanders.py", "test_packages.py", "test_vscode.py"}
+# test_vscode.py is long too, but checks live shares, so it keeps clear of the builds.
+LONGEST_FILES = {"test_bystanders.py", "test_packages.py"}
 SAFETY_TESTS = {"test_bystanders.py", "test_record_safety.py", "test_recorded_service.py"}
 
 # A background job inherits an ignored SIGINT, and would pass that on to the programs under test.

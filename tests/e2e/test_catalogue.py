@@ -61,8 +61,12 @@ def test_each_input_is_opened_once(tracelift, recording, tmp_path, command):
     packed = shutil.copy(STOREFRONT, tmp_path / "packed.tar.zst")
     for folder, path in ((recording, recording), (tmp_path, packed)):
         with OpenCounter(folder) as opens:
-            tracelift(*with_input(command, path))
+            tracelift(*with_input(command, path), "--threads", 1)
             assert set(opens.take().values()) == {1}
+            # A loose trace that another thread has read ahead is opened again to see what it is.
+            tracelift(*with_input(command, path), "--threads", 2)
+            again = {name: count for name, count in opens.take().items() if count != 1}
+            assert all(count == 2 and ".nettrace" in str(name) for name, count in again.items())
 
 
 def test_loose_snapshots_are_opened_once(tracelift, tmp_path):

@@ -157,7 +157,7 @@ def test_an_error_belongs_to_its_call(library):
     library("open", "FILE_NOT_FOUND", path=STOREFRONT, symbols="missing")
     library("open", path=STOREFRONT)
     assert warning_codes(library("top", focus="nothing")) == {"NO_MATCH", "ALL_FILTERED"}
-    for bad in ({"from_ms": -1}, {"to_ms": "nan"}, {"from_ms": 2, "to_ms": 1}):
+    for bad in ({"from_ms": "-inf"}, {"to_ms": "nan"}, {"from_ms": 2, "to_ms": 1}):
         assert library("top", "USAGE", **bad) == {"warnings": []}
     assert library("top")["warnings"] == []
 
