@@ -107,6 +107,7 @@ void tl_end_flight_streams(tl_recorder *recorder) {
 void tl_end_flight(tl_recorder *recorder) {
     if (!recorder->flight) return;
     tl_finish_saving(recorder);
+    tl_thin_kept_snapshots(recorder);
     tl_end_event_watch(&recorder->flight->watch);
     recorder->flight = NULL;
 }

@@ -96,10 +96,14 @@ static void drop_oldest(tl_recorder *recorder) {
             --flight->segments.count * sizeof(tl_kept_segment));
 }
 
+bool tl_thin_kept_snapshots(const tl_recorder *recorder) {
+    return tl_thin_snapshots(&recorder->recording, recorder->flight->options->keep_size / SNAPSHOTS_FRACTION);
+}
+
 static void trim_other_files(tl_recorder *recorder) {
     tl_flight *flight = recorder->flight;
     flight->snapshots_seen = recorder->status->snapshots;
-    if (!tl_thin_snapshots(&recorder->recording, flight->options->keep_size / SNAPSHOTS_FRACTION)) return;
+    if (!tl_thin_kept_snapshots(recorder)) return;
     tl_pause_monitor(recorder->monitor);
     tl_trim_process_samples(&recorder->recording, flight->segments.items[0].start);
     tl_resume_monitor(recorder->monitor, recorder->recording.options.folder);

@@ -54,6 +54,7 @@ bool tl_is_cut_done(const tl_recorder *recorder);
 // Completes it without waiting for late events.
 void tl_force_cut(tl_recorder *recorder);
 void tl_rotate_segments(tl_recorder *recorder, int64_t now);
+bool tl_thin_kept_snapshots(const tl_recorder *recorder);
 void tl_measure_segments(tl_recorder *recorder);
 
 // saving.c

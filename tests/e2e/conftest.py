@@ -21,8 +21,10 @@ SLOW_FIXTURES = {"dotnet", *RELEASE_FIXTURES}
 LONGEST_FILES = {"test_bystanders.py", "test_packages.py"}
 SAFETY_TESTS = {"test_bystanders.py", "test_record_safety.py", "test_recorded_service.py"}
 
-# A background job inherits an ignored SIGINT, and would pass that on to the programs under test.
+# A background job inherits these as ignored, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def require(found, what, group):

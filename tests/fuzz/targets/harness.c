@@ -17,7 +17,11 @@ enum {
 };
 
 static char scratch[4096];
-static FILE *messages;
+static int messages, real_errors;
+
+// Absent without the sanitizers.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((weak)) void __sanitizer_set_report_fd(void *descriptor);
 
 void fuzz_abort(const char *expected) {
     fprintf(stderr, "Expected: %s\n", expected);
@@ -39,8 +43,11 @@ void fuzz_enter_scratch(void) {
     fuzz_require(mkdtemp(scratch) && chdir(scratch) == 0 && atexit(remove_scratch) == 0, "a scratch folder");
     int output = memfd_create("output", 0);
     fuzz_require(output >= 0 && dup2(output, STDOUT_FILENO) >= 0, "a place for standard output");
-    messages = fdopen(memfd_create("messages", 0), "w");
-    fuzz_require(messages && setvbuf(messages, NULL, _IONBF, 0) == 0, "a place for messages");
+    messages = memfd_create("messages", 0);
+    real_errors = dup(STDERR_FILENO);
+    fuzz_require(messages >= 0 && real_errors >= 0, "a place for messages");
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (__sanitizer_set_report_fd) __sanitizer_set_report_fd((void *)(intptr_t)real_errors);
 }
 
 // Everything before the file's position.
@@ -87,17 +94,16 @@ int fuzz_call_command(const char *line) {
     snprintf(text, sizeof text, "%s", line);
     while (rest) words[count++] = strsep(&rest, " ");
     lseek(STDOUT_FILENO, 0, SEEK_SET);
-    rewind(messages);
-    FILE *real_stderr = stderr; // The sanitizers go on writing to the descriptor.
-    stderr = messages;
+    lseek(messages, 0, SEEK_SET);
+    dup2(messages, STDERR_FILENO);
     int status = tl_main(count, words);
-    stderr = real_stderr;
+    dup2(real_errors, STDERR_FILENO);
     return status;
 }
 
 fuzz_outcome fuzz_outcome_of(tl_arena *arena, int status) {
     fuzz_outcome outcome = {.status = status};
-    outcome.messages = read_back(arena, fileno(messages), &outcome.size);
+    outcome.messages = read_back(arena, messages, &outcome.size);
     outcome.output = read_back(arena, STDOUT_FILENO, &outcome.size);
     return outcome;
 }
