@@ -140,7 +140,8 @@ def test_the_total_is_the_user_time_of_the_process(tracelift, phases):
 def test_each_sample_has_its_own_time(tracelift, phases):
     lines = tracelift("events", phases[0] / "samples.nettrace", "--json").stdout.splitlines()
     main = manifest(phases[0])["process"]["pid"]
-    times = [event["time_ms"] for event in map(json.loads, lines) if event.get("thread") == main]
+    samples = (event for event in map(json.loads, lines) if event.get("name") == "cpu")
+    times = [event["time_ms"] for event in samples if event["thread"] == main]
     assert statistics.median(b - a for a, b in itertools.pairwise(times)) == pytest.approx(
         1, abs=0.05
     )

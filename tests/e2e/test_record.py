@@ -224,7 +224,7 @@ def test_a_killed_target_keeps_its_names_and_lines(tracelift, puppet, runtime, f
         target.send("spin 100000")
         wait_until(lambda: self_time(tracelift, folder, "Puppet.Spin") > 300, "samples")
         target.process.kill()
-        assert "The program has exited" in run.finish().stdout
+        assert re.search("The program (died of signal 9|ended abruptly)", run.finish().stdout)
     info = tracelift.json("info", folder)
     assert not info["complete"]
     assert info["unknown_frame_share"] < 0.02
