@@ -95,7 +95,8 @@ static int64_t check_time(tl_triggers *self, tl_trigger_kind kind, int64_t start
                           int64_t checked) {
     int64_t length = undisturbed_time(self, start, end);
     TL_EACH(const tl_trigger_rule, rule, self->rules) {
-        if (rule->kind == kind && checked <= rule->limit && rule->limit < length) fire(self, rule, end, length);
+        if (rule->kind == kind && checked <= rule->limit && rule->limit < length)
+            fire(self, rule, end, length);
     }
     return TL_MAX(length, checked);
 }
