@@ -134,7 +134,7 @@ def test_the_whole_loop_in_csharp(editor, dotnet):
     editor.configure(ON_DEMAND)
     editor.set_theme("Light")
     with editor.running(dotnet.build("storefront-cs")) as target:
-        profile(editor, target, rounds=1)
+        profile(editor, target, rounds=4)  # In one round, the JIT has 7% of the time.
         editor.panel.locator("#functions button", hasText="FraudSurcharge").click()
         for marker, share in (("hot-fraud", 0.6), ("hot-discount", 0.3), ("hot-shipping", 0.1)):
             until(lambda m=marker: cpu_share(editor, m), approx(share, abs=0.06).__eq__)
