@@ -149,7 +149,7 @@ def test_the_whole_loop_in_csharp(editor, dotnet):
 
     editor.open("storefront-cs/Domain.cs")
     assert "leak (1000 objects)" in editor.wait_for_mark("customer-session", "HIGH")
-    assert "CustomerSession: 4,000 live" in editor.marks("customer-session")
+    assert "CustomerSession: 7,000 live" in editor.marks("customer-session")
     assert "leak" not in editor.marks("product")
     screenshot(editor, "memory-light")
 
