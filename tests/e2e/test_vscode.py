@@ -57,7 +57,7 @@ def start_recording(editor, target, button, kind):
 
 def stop(editor, target):
     editor.press(target, "Stop")
-    editor.page.locator(".statusbar-item", hasText="Recording ").waitFor(state="hidden")
+    editor.page.locator('[id="tracelift.tracelift"]', hasText="Recording ").waitFor(state="hidden")
 
 
 def profile(editor, target, rounds):
