@@ -26,6 +26,7 @@ enum {
     CROWDED_ATTEMPTS = 10,
     CROWDED_WAIT_SECONDS = 45,           // Once the walks are broken off, waiting costs the program nothing.
     CROWDED_INTERVAL = 5 * TL_NS_PER_MS, // Between the program's own collections.
+    STARVING_INTERVAL = TL_NS_PER_MS,
     RETRY_MS = 300
 };
 
@@ -48,6 +49,14 @@ static bool is_whole(const tl_session_progress *progress) {
     return progress->complete && !progress->lost_events && progress->objects;
 }
 
+// The runtime needs a thread to run between two collections, both to begin ours and to break the walks off.
+// On one CPU that may never happen, and the program would then do nothing but walk its heap.
+static bool rules_out_starving(const heap_walker *walker, int64_t interval) {
+    const tl_process *process = &walker->target->process;
+    return interval >= STARVING_INTERVAL || walker->options.insist || !tl_has_one_cpu(process) ||
+           TL_FAIL(walker->diag, collects_too_often_on_one_cpu, process->pid);
+}
+
 // A short session of the runtime's provider without the type keyword does three things. The first one makes
 // the tracer create its own few thousand objects, which would otherwise show as growth between two snapshots.
 // It makes the runtime forget which types it has named, which it otherwise remembers beside a CPU session.
@@ -64,7 +73,10 @@ static bool prepare(heap_walker *walker) {
     bool ok = tl_stop_session(walker->diag, session);
     tl_session_progress seen = tl_session_peek(session);
     if (!tl_close_session(walker->diag, session, true) || !ok) return false;
-    walker->is_crowded |= (int64_t)seen.collections * CROWDED_INTERVAL > tl_os_monotonic_ns() - start;
+    int64_t interval =
+        seen.collections ? (tl_os_monotonic_ns() - start) / (int64_t)seen.collections : INT64_MAX;
+    walker->is_crowded |= interval < CROWDED_INTERVAL;
+    if (!rules_out_starving(walker, interval)) return false;
     return (!seen.collectible_assemblies && !seen.unloaded_assemblies) ||
            tl_finish_unloading(walker->diag, walker->target, walker->work, walker->options.insist,
                                &walker->pause);

@@ -14,7 +14,7 @@ typedef struct {
     // The memory that the walk may take in the target; 0 is what the machine and its control groups can
     // spare.
     int64_t buffer_size;
-    bool insist; // Even of a program that the walk may crash.
+    bool insist; // Even of a program that the walk may crash or stall.
 } tl_snapshot_limits;
 
 // Adds it to the recording only if it is whole. The error is PROCESS_NOT_FOUND if the process has ended.

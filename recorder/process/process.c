@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -115,6 +116,11 @@ int64_t tl_process_age_ms(const tl_process *process) {
     clock_gettime(CLOCK_BOOTTIME, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000 -
            (int64_t)process->start_ticks * 1000 / sysconf(_SC_CLK_TCK);
+}
+
+bool tl_has_one_cpu(const tl_process *process) {
+    cpu_set_t allowed;
+    return sched_getaffinity(process->pid, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
 }
 
 bool tl_maps_show_dotnet(const char *maps) {

@@ -35,6 +35,8 @@ bool tl_maps_show_dotnet(const char *maps);
 // '\0' once the process has ended, else its state as in tl_proc_stat.
 char tl_process_state(const tl_process *process);
 int64_t tl_process_age_ms(const tl_process *process);
+// Whether it may run on one CPU only. False where that cannot be told.
+bool tl_has_one_cpu(const tl_process *process);
 // Records PROCESS_NOT_FOUND. Returns false.
 bool tl_fail_process_ended(tl_diag *diag, const tl_process *process);
 

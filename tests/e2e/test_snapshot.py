@@ -1,5 +1,6 @@
 """Heap snapshots of live programs, and the whole way to a packed recording that was moved."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -228,13 +229,26 @@ def test_a_snapshots_pause_is_not_cpu_time(tracelift, tmp_path):
     assert tracelift.json("top", tmp_path)["total"] == 100
 
 
-@pytest.mark.release
-def test_a_program_that_keeps_collecting_is_never_walked_for_long(tracelift, puppet, tmp_path):
-    # On one CPU the snapshot's own collection waits longest for its turn.
+@contextlib.contextmanager
+def collecting_all_the_time(puppet):
     with puppet.start("grow 100000", "churn", env={"DOTNET_GCgen0size": "40000"}) as target:
         assert (target.read_line(), target.read_line()) == ("done", "done")
+        yield target
+
+
+def test_a_program_that_keeps_collecting_on_one_cpu_is_not_walked(tracelift, puppet, tmp_path):
+    with collecting_all_the_time(puppet) as target:
         for thread in os.listdir(f"/proc/{target.pid}/task"):
             os.sched_setaffinity(int(thread), {min(os.sched_getaffinity(0))})
+        code, message = error(tracelift, "snapshot", "-p", target.pid, "-o", tmp_path)
+    assert code == "ATTACH_FAILED"
+    assert "has one CPU" in message
+
+
+@pytest.mark.release
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_a_program_that_keeps_collecting_is_never_walked_for_long(tracelift, puppet, tmp_path):
+    with collecting_all_the_time(puppet) as target:
         file = tracelift.json("snapshot", "-p", target.pid, "-o", tmp_path)["file"]
     assert type_counts(tracelift, file)["Link"] == 100000
     lines = tracelift(

@@ -157,6 +157,11 @@ TL_WARNING(memory_limit_unknown, MEMORY_LIMIT_UNKNOWN,
 TL_ERROR(collects_too_often, ATTACH_FAILED,
          "process {pid} collects so often that the collection of a heap snapshot never got its turn. Try "
          "again, or start it with a larger DOTNET_GCgen0size.");
+TL_ERROR(
+    collects_too_often_on_one_cpu, ATTACH_FAILED,
+    "process {pid} has one CPU and collects over a thousand times a second. A heap snapshot could stall it "
+    "for minutes, so none was taken. Start it with a larger DOTNET_GCgen0size, or take the risk with "
+    "--force.");
 TL_ERROR(keeps_unloading, ATTACH_FAILED,
          "process {pid} keeps unloading collectible assemblies, and a fault in .NET can crash it if one goes "
          "during a heap snapshot, so none was taken. Try again while it is not unloading, or take the risk "

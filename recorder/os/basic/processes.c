@@ -51,6 +51,11 @@ bool tl_find_process(tl_arena *arena, int pid, tl_process *process) {
                                              : TL_FAIL(arena->diag, process_not_found, pid);
 }
 
+bool tl_has_one_cpu(const tl_process *process) {
+    (void)process;
+    return false;
+}
+
 // Windows keeps the id of a parent that has ended, and gives it to a younger process.
 static bool is_child_of(const tl_process_link *link, int pid) {
     tl_proc_stat parent, child;
