@@ -40,6 +40,11 @@ static inline bool tl_collects_after_answer(uint32_t runtime_major) {
     return runtime_major >= 11;
 }
 
+// Whether it keeps some memory for ever, of each thread that has sent an event.
+static inline bool tl_leaks_ended_threads(uint32_t runtime_major) {
+    return runtime_major < 11;
+}
+
 // Whether it can sample allocations at random. Its ticks come at a fixed stride, which locks onto a loop.
 static inline bool tl_can_sample_allocations(uint32_t runtime_major) {
     return runtime_major >= 10;

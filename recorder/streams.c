@@ -108,7 +108,8 @@ static bool stop_kernel_sampler(tl_streams *streams, tl_record_status *status) {
 
 static tl_session *start_trace(tl_diag *diag, const tl_streams *streams) {
     tl_session_config config = trace_config(streams);
-    tl_session_plan plan = {.work = TL_SESSION_WORK, .listener = streams->listener};
+    tl_session_plan plan = {
+        .work = TL_SESSION_WORK, .listener = streams->listener, .predecessor = streams->trace};
     if (!is_flight(streams)) {
         plan.storage = TL_STORE_GROWING;
         plan.path = tl_recording_path(streams->recording->arena, streams->recording, TL_TRACE_FILE);
@@ -148,6 +149,7 @@ bool tl_restart_trace(tl_streams *streams) {
     tl_diag ignored = {0};
     tl_session *next = start_trace(&ignored, streams);
     if (next) {
+        note_modules(streams->recording, streams->trace, &streams->modules_noted);
         streams->lost_in_earlier_sessions += tl_session_peek(streams->trace).lost_events;
         tl_close_session(&ignored, streams->trace, true);
         streams->trace = next;

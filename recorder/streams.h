@@ -28,8 +28,7 @@ typedef struct {
 // Checks the request, before any process is touched.
 bool tl_plan_streams(tl_arena *arena, const tl_record_options *options, tl_streams *streams);
 bool tl_start_streams(tl_streams *streams, const tl_target *target, tl_recording *recording);
-// Starts a session in place of the trace's, which has ended. False, and no error, if the program does not let
-// it.
+// Starts a session in place of the trace's. False, and no error, if the program does not let it.
 bool tl_restart_trace(tl_streams *streams);
 // Stores the names of the code that exists now, for the case that the trace never gets its own ending.
 bool tl_take_names(tl_diag *diag, tl_streams *streams);

@@ -118,7 +118,7 @@ def soak(bench: Bench) -> None:
         twice += numbers.total() - len(numbers)
         seen.update(numbers)
 
-    # The threads that come and go send no event: see threads().
+    # The threads that come and go throw nothing: see threads().
     # A small young generation reaches its full size early.
     program = flight_program(bench)
     with program.start(env=SMALL_HEAP) as target, program.start(env=SMALL_HEAP) as unrecorded:

@@ -5,6 +5,7 @@
 #include "base/os/thread.h"
 #include "readers/nettrace/nettrace.h"
 #include "recorder/flight/options.h"
+#include "recorder/flight/thread_leak.h"
 
 typedef enum {
     TL_SEEN_THROW, // Of a type that a rule names.
@@ -25,6 +26,7 @@ typedef TL_ARRAY(tl_sighting) tl_sightings;
 typedef struct {
     const tl_trigger_rules *rules;
     _Atomic int64_t first_new_code; // When the first code was reported since this was last set to 0.
+    _Atomic int64_t new_senders[TL_LEAKING_KIND_COUNT]; // Threads, by the kind of their first event.
 
     // The session's own.
     const tl_capture *capture;

@@ -1,6 +1,10 @@
+#include "dotnet/events.h"
+#include "dotnet/versions.h"
 #include "readers/input/segments.h"
 #include "recorder/flight/folder_tree.h"
 #include "recorder/flight/state.h"
+
+#include <stdatomic.h>
 
 static bool note_settings(const tl_recording *recording, const tl_flight_options *options) {
     return tl_set_in_manifest(recording, "format_version", "i", TL_FLIGHT_RECORDING_VERSION) &&
@@ -47,11 +51,61 @@ bool tl_begin_flight(tl_recorder *recorder) {
            listen_to_trace(recorder, flight);
 }
 
+// The new session begins a segment. False, and no error, if the program does not let it start.
+static bool replace_session(tl_recorder *recorder) {
+    tl_flight *flight = recorder->flight;
+    int64_t now = tl_os_monotonic_ns();
+    if (now < flight->next_resumption) return false;
+    flight->next_resumption = now + TL_NS_PER_SECOND;
+    tl_force_cut(recorder);
+    tl_expect_next_session(flight->trace, TL_LAST(&flight->segments).number + 1, now);
+    if (!tl_restart_trace(&recorder->streams)) {
+        tl_keep_last_session(flight->trace);
+        return false;
+    }
+    if (!tl_begin_segment(recorder, now)) return false;
+    flight->is_trace_cut_due = false;
+    return true;
+}
+
+// Further providers rule out any change: an event source may take the old session's end for the end of both.
+static bool must_stay(const tl_record_options *options, const tl_leaking_events *kind) {
+    return options->requests || options->providers.count ||
+           (kind->keywords & TL_KEYWORD_EXCEPTION &&
+            tl_has_trigger(&options->flight.rules, TL_TRIGGER_EXCEPTION));
+}
+
+static void turn_off(tl_recorder *recorder, const tl_leaking_events *kind) {
+    uint64_t *keywords = &recorder->streams.providers.items[0].keywords, before = *keywords;
+    if (!(before & kind->keywords) || must_stay(recorder->options, kind)) return;
+    *keywords &= ~kind->keywords;
+    if (replace_session(recorder))
+        TL_WARN(recorder->arena->diag, events_turned_off, kind->events, recorder->status->elapsed);
+    else
+        *keywords = before;
+}
+
+static void limit_thread_leak(tl_recorder *recorder) {
+    const tl_target *target = &recorder->status->target;
+    tl_flight *flight = recorder->flight;
+    tl_proc_stat stat;
+    if (!flight->trace || !tl_leaks_ended_threads(target->major) ||
+        !tl_read_proc_stat(target->process.pid, &stat))
+        return;
+    for (tl_leaking_kind kind = 0; kind < TL_LEAKING_KIND_COUNT; kind++) {
+        int64_t new_senders = atomic_exchange(&flight->watch.new_senders[kind], 0);
+        if (tl_leaks_too_much(&flight->thread_leaks[kind], kind, new_senders, stat.threads,
+                              tl_os_monotonic_ns()))
+            turn_off(recorder, &tl_leaking_kinds[kind]);
+    }
+}
+
 void tl_tend_flight(tl_recorder *recorder) {
     tl_flight *flight = recorder->flight;
     if (!flight || (flight->trace && !tl_check_trace_segments(recorder->arena->diag, flight->trace))) return;
     tl_check_triggers(recorder, tl_os_monotonic_ns());
     tl_rotate_segments(recorder, tl_os_monotonic_ns());
+    limit_thread_leak(recorder);
 }
 
 bool tl_take_trigger_signal(tl_recorder *recorder, int signal_number) {
@@ -68,15 +122,9 @@ static bool was_broken_off(const tl_recorder *recorder) {
 
 bool tl_resume_flight(tl_recorder *recorder) {
     tl_flight *flight = recorder->flight;
-    int64_t now = tl_os_monotonic_ns();
     if (!flight || !flight->trace || !tl_ok(recorder->arena->diag) || !was_broken_off(recorder) ||
-        now < flight->next_resumption)
+        !replace_session(recorder))
         return false;
-    tl_force_cut(recorder);
-    tl_expect_next_session(flight->trace, TL_LAST(&flight->segments).number + 1, now);
-    if (!tl_restart_trace(&recorder->streams) || !tl_begin_segment(recorder, now)) return false;
-    flight->is_trace_cut_due = false;
-    flight->next_resumption = now + TL_NS_PER_SECOND;
     tl_forget_open_work(&flight->triggers);
     TL_WARN(recorder->arena->diag, session_interrupted);
     tl_renew_names(recorder);

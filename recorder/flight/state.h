@@ -39,6 +39,7 @@ struct tl_flight {
     tl_event_watch watch;
     int64_t next_resumption;
     uint64_t lost_events_seen;
+    tl_thread_leak thread_leaks[TL_LEAKING_KIND_COUNT];
 
     tl_triggers triggers;
     tl_probe probe;

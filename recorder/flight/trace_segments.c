@@ -175,8 +175,16 @@ void tl_cut_trace(tl_trace_segments *self, uint64_t number, int64_t start) {
 }
 
 void tl_expect_next_session(tl_trace_segments *self, uint64_t number, int64_t start) {
+    tl_os_lock(self->lock);
     self->awaits_header = true;
+    tl_os_unlock(self->lock);
     tl_cut_trace(self, number, start);
+}
+
+void tl_keep_last_session(tl_trace_segments *self) {
+    tl_os_lock(self->lock);
+    self->awaits_header = false;
+    tl_os_unlock(self->lock);
 }
 
 bool tl_check_trace_segments(tl_diag *diag, tl_trace_segments *self) {

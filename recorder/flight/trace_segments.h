@@ -12,8 +12,10 @@ tl_trace_segments *tl_new_trace_segments(tl_diag *diag, const char *folder, uint
 tl_block_tap tl_trace_tap(tl_trace_segments *self);
 // Ends the segment, and begins the one of that number.
 void tl_cut_trace(tl_trace_segments *self, uint64_t number, int64_t start);
-// For when the session has ended and another is about to start, which then begins that segment.
+// For when another session is about to take over, which then begins that segment.
 void tl_expect_next_session(tl_trace_segments *self, uint64_t number, int64_t start);
+// For when it has failed to start.
+void tl_keep_last_session(tl_trace_segments *self);
 // False, with the reason, once the stream can no longer be stored.
 bool tl_check_trace_segments(tl_diag *diag, tl_trace_segments *self);
 // Frees it. The last segment gets an ending if `is_whole`. Fails as the check does.

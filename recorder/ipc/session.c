@@ -228,6 +228,20 @@ static void await_collection(const tl_session *session) {
     tl_disconnect(connection);
 }
 
+static void join_reader(tl_session *session) {
+    if (!session->thread) return;
+    tl_break_off(session->connection);
+    tl_os_join(session->thread);
+    session->thread = NULL;
+}
+
+static void finish_reading(tl_session *session) {
+    tl_diag ignored = {0};
+    tl_stop_session(&ignored, session);
+    join_reader(session);
+    tl_diag_free(&ignored);
+}
+
 static bool begin(tl_session *session, const tl_session_config *config) {
     tl_bytes request;
     unsigned major = session->target->major;
@@ -235,6 +249,7 @@ static bool begin(tl_session *session, const tl_session_config *config) {
         return false;
     int64_t asked = tl_os_monotonic_ns();
     if (!request_start(session, request)) return false;
+    if (session->plan.predecessor) finish_reading(session->plan.predecessor);
     if ((session->ended = tl_new_latch()) >= 0) session->thread = tl_os_start_thread(drain, session);
     if (!session->thread) return tl_fail_errno(&session->diag, "start", "a thread");
     if (session->plan.collects && tl_collects_after_answer(major)) await_collection(session);
@@ -324,10 +339,7 @@ bool tl_stop_session(tl_diag *diag, tl_session *session) {
 }
 
 bool tl_close_session(tl_diag *diag, tl_session *session, bool keep) {
-    if (session->thread) {
-        tl_break_off(session->connection);
-        tl_os_join(session->thread);
-    }
+    join_reader(session);
     tl_end_relay(&session->relay);
     bool discard = !keep && tl_ok(&session->diag);
     if (discard) tl_fail(&session->diag, TL_ERROR_OTHER, "discarded.");

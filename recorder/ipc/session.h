@@ -33,6 +33,9 @@ typedef struct {
     bool collects;            // It sets off collections, which starting and stopping wait for.
     bool ends_repeated_walks; // Break it off once the program has done little but walk its heap for a while.
     tl_session_listener listener; // May be zeroed.
+    // May be NULL. It is stopped as soon as this one runs, so no event is lost. This one is read only after
+    // that.
+    tl_session *predecessor;
 } tl_session_plan;
 
 // What has arrived so far.

@@ -221,6 +221,30 @@ def test_recording_goes_on_after_the_recorder_was_stopped(tracelift, program, fo
     assert "SESSION_INTERRUPTED" in warning_codes(tracelift.json("info", folder))
 
 
+def test_threads_that_come_and_go_lose_their_lock_events_and_no_others(tracelift, program, folder):
+    """The runtime would keep memory for each of them."""
+
+    def lock_waits():
+        lines = tracelift("events", folder, "--filter", "ContentionStart$", "--json").stdout
+        return len(lines.splitlines())
+
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
+        target.ask("count 5")
+        target.ask("waiting-threads 1500")
+        wait_until(lambda: lock_waits() >= 1500, "the first waits")
+        assert segments(folder) == [1]
+        target.ask("waiting-threads 1000")
+        wait_until(lambda: "EVENTS_TURNED_OFF" in str(manifest(folder)), "a new session")
+        before = lock_waits()
+        target.ask("waiting-threads 500")
+        thrown = int(target.ask("stop"))
+        assert "lock waits were turned off" in stop(run).stderr
+    assert lock_waits() == before
+    assert set(thrown_numbers(tracelift, folder)) == set(range(1, thrown + 1))
+    assert "EVENTS_TURNED_OFF" in warning_codes(tracelift.json("info", folder))
+
+
 def fire_once(tracelift, target, folder, rule, harmless, cause, *flags):
     """Returns the saved span. `harmless` must not fire the rule, and `cause` must."""
     flags = ["--trigger", rule, "--trigger-after", "300ms", *flags]

@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "recorder/flight/thinning.h"
+#include "recorder/flight/thread_leak.h"
 #include "recorder/flight/triggers.h"
 #include "tests/unit/unit.h"
 
@@ -89,7 +90,24 @@ static void a_pause_is_paired_in_time_order_and_a_snapshots_is_excused(void) {
     CU_ASSERT(triggers.firings.count == 1 && triggers.firings.items[0].value == SECONDS(0.5));
 }
 
+// After how many seconds a program leaks too much that starts so many threads at each step; 0 for not within
+// a week.
+static int64_t seconds_until_too_much(tl_leaking_kind kind, int64_t threads, int64_t every) {
+    tl_thread_leak leak = {0};
+    for (int64_t second = every; second < INT64_C(7) * 24 * 3600; second += every)
+        if (tl_leaks_too_much(&leak, kind, threads, 0, SECONDS(second))) return second;
+    return 0;
+}
+
+static void only_threads_that_keep_ending_leak_too_much(void) {
+    CU_ASSERT_EQUAL(seconds_until_too_much(TL_WAIT_EVENTS, 10, 60), 0);
+    CU_ASSERT_EQUAL(seconds_until_too_much(TL_WAIT_EVENTS, 100, 1), 21);
+    CU_ASSERT_EQUAL(seconds_until_too_much(TL_EXCEPTION_EVENTS, 100, 1), 1003);
+    CU_ASSERT_FALSE(tl_leaks_too_much(&(tl_thread_leak){0}, TL_WAIT_EVENTS, 5000, 5000, SECONDS(1)));
+}
+
 SUITE(flight) {
+    RUN(only_threads_that_keep_ending_leak_too_much);
     RUN(the_gaps_between_kept_snapshots_grow_with_their_age);
     RUN(a_level_fires_again_only_after_it_has_fallen);
     RUN(cpu_use_is_averaged_and_a_snapshot_is_left_out);

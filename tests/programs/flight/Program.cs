@@ -37,6 +37,7 @@ static class Flight
             case "count": Start(() => { ThrowNumbered(); if (number > 0) Thread.Sleep(number); }); break;
             case "threads": Start(() => { RunThread(ThrowNumbered); Thread.Sleep(number); }); break;
             case "silent-threads": Start(() => { RunThread(() => { }); Thread.Sleep(number); }); break;
+            case "waiting-threads": for (int i = 0; i < number; i++) RunWaitingThread(); break;
             case "work": Start(() => { Work(); if (number > 0) Thread.Sleep(number); }); break;
             case "rounds": for (int i = 0; i < number; i++) { Work(); ThrowNumbered(); RunThread(ThrowNumbered); } break;
             case "stop": stopping = true; workers.ForEach(worker => worker.Join()); return thrown;
@@ -118,6 +119,19 @@ static class Flight
     {
         var thread = new Thread(work);
         thread.Start();
+        thread.Join();
+    }
+
+    // It waits for a lock once.
+    static void RunWaitingThread()
+    {
+        object gate = new();
+        var thread = new Thread(() => { lock (gate) { } });
+        lock (gate)
+        {
+            thread.Start();
+            while (!thread.ThreadState.HasFlag(System.Threading.ThreadState.WaitSleepJoin)) Thread.Yield();
+        }
         thread.Join();
     }
 
