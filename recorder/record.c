@@ -91,17 +91,11 @@ static bool survives(tl_recorder *recorder, const tl_diag *step) {
     return false;
 }
 
-// The events of one that has only just ended may yet have to be judged.
-static void begin_disturbance(tl_recorder *recorder) {
-    int64_t now = tl_os_monotonic_ns();
-    if (now - recorder->disturbed_until > TL_NS_PER_SECOND) recorder->disturbed_from = now;
-}
-
 bool tl_renew_names(tl_recorder *recorder) {
     tl_diag step = {0};
-    begin_disturbance(recorder);
+    int64_t start = tl_os_monotonic_ns();
     bool ok = tl_take_names(&step, &recorder->streams);
-    recorder->disturbed_until = tl_os_monotonic_ns();
+    tl_end_disturbance(recorder, start, false);
     if (survives(recorder, &step)) TL_WARN(recorder->arena->diag, names_not_taken, step.message);
     tl_diag_free(&step);
     return ok;
@@ -122,15 +116,16 @@ static void add_snapshot(tl_recorder *recorder, tl_diag *step) {
     tl_arena scratch = tl_arena_new(step);
     tl_taken_snapshot snapshot;
     recorder->status->snapshot_attempts++;
-    begin_disturbance(recorder);
-    if (tl_take_snapshot(&scratch, &recorder->status->target, &recorder->recording, options->snapshot,
-                         &snapshot)) {
+    int64_t start = tl_os_monotonic_ns();
+    bool is_taken = tl_take_snapshot(&scratch, &recorder->status->target, &recorder->recording,
+                                     options->snapshot, &snapshot);
+    tl_end_disturbance(recorder, start, true);
+    if (is_taken) {
         recorder->status->snapshots++;
         recorder->status->heap_bytes = snapshot.bytes;
         if (tl_copy_program_files(&recorder->recording))
             options->observer.on_snapshot(options->observer.context, &snapshot);
     }
-    recorder->disturbed_until = tl_os_monotonic_ns();
     if (snapshot.has_ended_process) memcpy(recorder->death_in_snapshot, step->message, sizeof step->message);
     tl_arena_free(&scratch);
     for (size_t i = 0; i < step->warning_count; i++) {

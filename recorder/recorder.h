@@ -30,8 +30,7 @@ typedef struct {
     int lock;
     int signal_number; // One that has come and has not been passed on; else 0.
 
-    int64_t disturbed_from, disturbed_until; // By the latest snapshot or rundown, on the monotonic clock.
-    int64_t start;                           // The times below count from here.
+    int64_t start; // The times below count from here.
     int64_t names_due, snapshot_due, copy_due;
     int64_t snapshot_size;
     char death_in_snapshot[TL_MESSAGE_SIZE]; // The snapshot's error, if the process did not survive one.

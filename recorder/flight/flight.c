@@ -108,6 +108,12 @@ void tl_tend_flight(tl_recorder *recorder) {
     limit_thread_leak(recorder);
 }
 
+void tl_end_disturbance(tl_recorder *recorder, int64_t start, bool is_snapshot) {
+    if (recorder->flight)
+        tl_excuse_disturbance(&recorder->flight->triggers,
+                              (tl_disturbance){start, tl_os_monotonic_ns(), is_snapshot});
+}
+
 bool tl_take_trigger_signal(tl_recorder *recorder, int signal_number) {
     if (!tl_is_trigger_signal(&recorder->options->flight, signal_number)) return false;
     if (recorder->flight) tl_check_signal(&recorder->flight->triggers, signal_number, tl_os_monotonic_ns());

@@ -107,7 +107,6 @@ static void continue_saving(tl_recorder *recorder, int64_t now) {
 void tl_check_triggers(tl_recorder *recorder, int64_t now) {
     tl_flight *flight = recorder->flight;
     if (!flight->options->rules.count) return;
-    tl_excuse_disturbance(&flight->triggers, recorder->disturbed_from, recorder->disturbed_until);
     if (now >= flight->next_probe) probe_process(recorder, now);
     answer_firings(recorder, flight->last_look - SETTLING_TIME);
     flight->last_look = now;

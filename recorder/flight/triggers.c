@@ -72,7 +72,7 @@ static void skip_disturbance(tl_triggers *self, const tl_process_sample *sample)
 }
 
 bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample) {
-    if (self->samples.count && TL_LAST(&self->samples).clock_ns < self->disturbed_until) {
+    if (self->samples.count && TL_LAST(&self->samples).clock_ns < self->disturbances[0].end) {
         skip_disturbance(self, sample);
         return true;
     }
@@ -86,14 +86,20 @@ bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample) {
     return true;
 }
 
-static int64_t undisturbed_time(const tl_triggers *self, int64_t start, int64_t end) {
-    return end - start - TL_MAX(TL_MIN(end, self->disturbed_until) - TL_MAX(start, self->disturbed_from), 0);
+// A rundown sets off no collection, so a pause during one is the program's own.
+static int64_t undisturbed_time(const tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t end) {
+    int64_t length = end - start;
+    for (const tl_disturbance *ours = self->disturbances; ours < self->disturbances + TL_KEPT_DISTURBANCES;
+         ours++)
+        if (ours->is_snapshot || kind != TL_TRIGGER_GC_PAUSE)
+            length -= TL_MAX(TL_MIN(end, ours->end) - TL_MAX(start, ours->start), 0);
+    return length;
 }
 
 // Fires the rules whose limit lies beyond the time that was checked before. Returns the time checked now.
 static int64_t check_time(tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t end,
                           int64_t checked) {
-    int64_t length = undisturbed_time(self, start, end);
+    int64_t length = undisturbed_time(self, kind, start, end);
     TL_EACH(const tl_trigger_rule, rule, self->rules) {
         if (rule->kind == kind && checked <= rule->limit && rule->limit < length)
             fire(self, rule, end, length);
@@ -168,9 +174,9 @@ bool tl_check_signal(tl_triggers *self, int signal_number, int64_t time) {
     return true;
 }
 
-void tl_excuse_disturbance(tl_triggers *self, int64_t start, int64_t end) {
-    self->disturbed_from = start;
-    self->disturbed_until = end;
+void tl_excuse_disturbance(tl_triggers *self, tl_disturbance disturbance) {
+    memmove(self->disturbances + 1, self->disturbances, sizeof self->disturbances - sizeof disturbance);
+    self->disturbances[0] = disturbance;
 }
 
 void tl_forget_open_work(tl_triggers *self) {

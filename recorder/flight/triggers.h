@@ -13,6 +13,16 @@ typedef struct {
 
 typedef TL_ARRAY(tl_firing) tl_firings;
 
+// A time in which we held the program up: all of it for a heap snapshot, or else some threads for a rundown.
+typedef struct {
+    int64_t start, end;
+    bool is_snapshot;
+} tl_disturbance;
+
+enum {
+    TL_KEPT_DISTURBANCES = 16
+};
+
 // Zero all but the first two members.
 typedef struct {
     tl_arena *arena;
@@ -25,9 +35,9 @@ typedef struct {
     tl_map request_by_activity;
     int64_t last_tidied;
 
-    tl_process_samples samples; // As many as the longest window needs.
-    uint64_t exceeded;          // A bit for each rule whose level is over its limit.
-    int64_t disturbed_from, disturbed_until;
+    tl_process_samples samples;                        // As many as the longest window needs.
+    uint64_t exceeded;                                 // A bit for each rule whose level is over its limit.
+    tl_disturbance disturbances[TL_KEPT_DISTURBANCES]; // The latest first.
 } tl_triggers;
 
 // These fail only for lack of memory.
@@ -37,6 +47,6 @@ bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample);
 bool tl_check_sightings(tl_triggers *self, int64_t settled);
 bool tl_check_signal(tl_triggers *self, int signal_number, int64_t time);
 // What our own heap snapshot or rundown costs the program is no reason to fire.
-void tl_excuse_disturbance(tl_triggers *self, int64_t start, int64_t end);
+void tl_excuse_disturbance(tl_triggers *self, tl_disturbance disturbance);
 // For when events were lost, so that a request may never be seen to end.
 void tl_forget_open_work(tl_triggers *self);

@@ -41,7 +41,7 @@ static void cpu_use_is_averaged_and_a_snapshot_is_left_out(void) {
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
     const double used[] = {0, 0, 0, 1.5, 1.5, 9.5, 9.5, 10.5, 11.5};
     for (size_t i = 0; i < TL_COUNT_OF(used); i++) {
-        if (i == 5) tl_excuse_disturbance(&triggers, SECONDS(5.1), SECONDS(5.9));
+        if (i == 5) tl_excuse_disturbance(&triggers, (tl_disturbance){SECONDS(5.1), SECONDS(5.9), true});
         tl_check_levels(&triggers, &(tl_process_sample){SECONDS((double)i + 1), .user_ns = SECONDS(used[i])});
         CU_ASSERT_EQUAL(take_firings(&triggers), i == 8);
     }
@@ -70,7 +70,7 @@ static void a_request_that_spans_a_snapshot_fires_without_that_time(void) {
     tl_trigger_rule rule = {TL_TRIGGER_REQUEST, .limit = SECONDS(2)};
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
     sight(&triggers, 10, TL_SEEN_REQUEST_START, 7);
-    tl_excuse_disturbance(&triggers, SECONDS(11), SECONDS(14));
+    tl_excuse_disturbance(&triggers, (tl_disturbance){SECONDS(11), SECONDS(14), true});
     tl_check_sightings(&triggers, SECONDS(14.5));
     CU_ASSERT_EQUAL(take_firings(&triggers), 0);
     tl_check_sightings(&triggers, SECONDS(15.5));
@@ -80,7 +80,7 @@ static void a_request_that_spans_a_snapshot_fires_without_that_time(void) {
 static void a_pause_is_paired_in_time_order_and_a_snapshots_is_excused(void) {
     tl_trigger_rule rule = {TL_TRIGGER_GC_PAUSE, .limit = SECONDS(0.25)};
     tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
-    tl_excuse_disturbance(&triggers, SECONDS(1), SECONDS(3));
+    tl_excuse_disturbance(&triggers, (tl_disturbance){SECONDS(1), SECONDS(3), true});
     const double pauses[][2] = {{1.5, 2.5}, {4, 4.125}, {5, 5.5}};
     for (size_t i = 0; i < TL_COUNT_OF(pauses); i++) sight(&triggers, pauses[i][1], TL_SEEN_PAUSE_END, 0);
     for (size_t i = 0; i < TL_COUNT_OF(pauses); i++) sight(&triggers, pauses[i][0], TL_SEEN_PAUSE_START, 0);
@@ -88,6 +88,22 @@ static void a_pause_is_paired_in_time_order_and_a_snapshots_is_excused(void) {
     CU_ASSERT_EQUAL(take_firings(&triggers), 0);
     tl_check_sightings(&triggers, SECONDS(6));
     CU_ASSERT(triggers.firings.count == 1 && triggers.firings.items[0].value == SECONDS(0.5));
+}
+
+static void a_pause_between_two_snapshots_or_during_a_rundown_fires(void) {
+    tl_trigger_rule rule = {TL_TRIGGER_GC_PAUSE, .limit = SECONDS(0.125)};
+    tl_triggers triggers = {test_arena(), .rules = &(tl_trigger_rules){&rule, 1, 1}};
+    tl_excuse_disturbance(&triggers, (tl_disturbance){SECONDS(1), SECONDS(1.5), true});
+    tl_excuse_disturbance(&triggers, (tl_disturbance){SECONDS(2), SECONDS(2.5), true});
+    tl_excuse_disturbance(&triggers, (tl_disturbance){SECONDS(3), SECONDS(3.5), false});
+    const double starts[] = {1.125, 1.625, 2.125, 3.125};
+    const size_t firings[] = {0, 1, 0, 1};
+    for (size_t i = 0; i < TL_COUNT_OF(starts); i++) {
+        sight(&triggers, starts[i], TL_SEEN_PAUSE_START, 0);
+        sight(&triggers, starts[i] + 0.25, TL_SEEN_PAUSE_END, 0);
+        tl_check_sightings(&triggers, SECONDS(4));
+        CU_ASSERT_EQUAL(take_firings(&triggers), firings[i]);
+    }
 }
 
 // After how many seconds a program leaks too much that starts so many threads at each step; 0 for not within
@@ -107,11 +123,12 @@ static void only_threads_that_keep_ending_leak_too_much(void) {
 }
 
 SUITE(flight) {
-    RUN(only_threads_that_keep_ending_leak_too_much);
     RUN(the_gaps_between_kept_snapshots_grow_with_their_age);
     RUN(a_level_fires_again_only_after_it_has_fallen);
     RUN(cpu_use_is_averaged_and_a_snapshot_is_left_out);
     RUN(a_request_fires_once_even_if_it_never_ends);
     RUN(a_request_that_spans_a_snapshot_fires_without_that_time);
     RUN(a_pause_is_paired_in_time_order_and_a_snapshots_is_excused);
+    RUN(a_pause_between_two_snapshots_or_during_a_rundown_fires);
+    RUN(only_threads_that_keep_ending_leak_too_much);
 }
