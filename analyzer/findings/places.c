@@ -2,6 +2,12 @@
 
 #include "base/saturate.h"
 
+enum {
+    LARGE_OBJECT_SIZE = 85000,
+    // A random sample of such an object stands for 1.8 objects and so many bytes. Its count is rounded.
+    LARGE_SAMPLE_WEIGHT = 150700
+};
+
 typedef struct {
     int64_t weight, count;
     uint32_t label;
@@ -14,6 +20,12 @@ typedef struct {
     tl_i64_array heaviest_stack; // Beside the rows.
     tl_charged_places *places;
 } charging;
+
+bool tl_is_large_allocation(const tl_profile *profile, const tl_sample *sample) {
+    if (!profile->counts_objects) return false;
+    int64_t weight = tl_sample_weight(profile, sample), objects = tl_sample_occurrences(profile, sample);
+    return objects == 2 ? weight >= LARGE_SAMPLE_WEIGHT : weight / TL_MAX(objects, 1) >= LARGE_OBJECT_SIZE;
+}
 
 static uint32_t depth_of_place(const tl_profile *profile, tl_stack stack) {
     uint32_t package = TL_NONE;

@@ -14,6 +14,9 @@ typedef struct {
     int64_t from; // On the profile's time line.
 } tl_sample_choice;
 
+// For `takes_sample`, in a profile of allocations: the object went to the large object heap.
+bool tl_is_large_allocation(const tl_profile *profile, const tl_sample *sample);
+
 typedef struct {
     tl_finding_place place; // Borrows from the profile.
     bool is_own;

@@ -292,6 +292,14 @@ def test_a_sleep_at_the_start_is_found_on_its_line(tracelift, dotnet, kernel_sam
     assert place(first) == program.line("sleep")
 
 
+def test_gaps_among_large_objects_are_blamed_on_those_that_stay(tracelift, dotnet, tmp_path):
+    program = dotnet.build("process")
+    tracelift("record", "-o", tmp_path / "r", "--alloc", "--", *program.command("fragment", "2"))
+    first = tracelift.json("explain", tmp_path / "r")["findings"][0]
+    assert (first["code"], first["severity"]) == ("FRAGMENTATION", "problem")
+    assert place(first) == program.line("survivor")
+
+
 def test_a_starved_pool_names_the_function_that_blocks_it(tracelift, tmp_path):
     run = Run()
     stack = run.addresses("System.Threading.ThreadPoolWorkQueue.Dispatch Blocks")

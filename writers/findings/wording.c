@@ -79,8 +79,14 @@ static const char *show_gc_pressure(const sentence *self, const tl_finding *it) 
 }
 
 static const char *show_fragmentation(const sentence *self, const tl_finding *it) {
-    return SAY("%s of the heap's %s is free space between objects, after %s full collection%s.",
-               BYTES(it->amount), BYTES(it->whole), COUNT(it->count), tl_plural((uint64_t)it->count));
+    const char *cause =
+        self->place
+            ? SAY(" The likely cause is about %s of large objects%s%s from %s: few enough to be all alive.",
+                  BYTES(it->part), it->subject ? ", such as " : "",
+                  it->subject ? SAY("%s,", it->subject) : "", self->place)
+            : "";
+    return SAY("%s of the heap's %s is free space between objects, after %s full collection%s.%s",
+               BYTES(it->amount), BYTES(it->whole), COUNT(it->count), tl_plural((uint64_t)it->count), cause);
 }
 
 static const char *show_exception_storm(const sentence *self, const tl_finding *it) {

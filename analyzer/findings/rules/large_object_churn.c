@@ -4,18 +4,11 @@
 
 enum {
     REASON_LARGE_ALLOCATION = 4,
-    LARGE_OBJECT_SIZE = 85000,
     FEWEST_FOR_NOTE = 5,
     FEWEST_FOR_PROBLEM = 10,
     LEAST_SAMPLED_TIME = 3 * TL_NS_PER_MS // A sample or two may be chance.
 };
 static const double NOTE_RATE = 0.2, PROBLEM_RATE = 1;
-
-static bool is_large(const tl_profile *profile, const tl_sample *sample) {
-    return profile->counts_objects &&
-           tl_sample_weight(profile, sample) / TL_MAX(tl_sample_occurrences(profile, sample), 1) >=
-               LARGE_OBJECT_SIZE;
-}
 
 static bool is_collector(const tl_function *function) {
     return function->category == TL_CATEGORY_GC || function->category == TL_CATEGORY_ALLOCATION;
@@ -49,7 +42,7 @@ static bool find_allocator(tl_rule *rule, tl_finding *finding) {
     const tl_evidence *evidence = rule->evidence;
     tl_charged_places places;
     if (!tl_charge_places(rule->scratch, tl_profile_for(evidence, TL_METRIC_ALLOC),
-                          (tl_sample_choice){.takes_sample = is_large}, &places))
+                          (tl_sample_choice){.takes_sample = tl_is_large_allocation}, &places))
         return false;
     tl_charged_place allocator = tl_heaviest_own_place(&places, 0.25);
     finding->part = allocator.weight;
