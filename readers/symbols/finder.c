@@ -49,6 +49,21 @@ static bool name_method(void *context, tl_arena *arena, const tl_module *module,
     return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 
+// Every profile of a recording asks for much the same methods, so the answer is kept, in no more room than
+// it needs.
+static bool keep_il(tl_arena *arena, tl_stored_module *stored, uint32_t method) {
+    tl_arena scratch = tl_arena_new(arena->diag);
+    tl_method_il il;
+    bool ok =
+        tl_read_method_il(&scratch, &stored->image, stored->metadata, &stored->call_targets, method, &il);
+    tl_call *calls = ok && il.calls.count ? TL_NEW(arena, tl_call, il.calls.count) : NULL;
+    if (calls) memcpy(calls, il.calls.items, il.calls.count * sizeof *calls);
+    il.calls = (tl_call_array){calls, il.calls.count, il.calls.count};
+    tl_arena_free(&scratch);
+    return tl_ok(arena->diag) && TL_PUSH(arena, &stored->ils, il) &&
+           tl_map_put(arena, &stored->il_by_method, method, (uint32_t)stored->ils.count - 1);
+}
+
 static bool read_il(void *context, tl_arena *arena, const tl_module *module, uint32_t method,
                     tl_method_il *il) {
     tl_symbol_store *store = context;
@@ -57,7 +72,9 @@ static bool read_il(void *context, tl_arena *arena, const tl_module *module, uin
     if (!symbols || (!symbols->is_own && !find_listed(store, arena, module, method, &listed))) return false;
     *il = listed.il;
     tl_stored_module *stored = listed.name.type ? NULL : with_metadata(store, module);
-    if (stored) tl_read_method_il(arena, &stored->image, stored->metadata, &stored->call_targets, method, il);
+    if (stored &&
+        (tl_map_get(&stored->il_by_method, method) != TL_NONE || keep_il(store->arena, stored, method)))
+        *il = stored->ils.items[tl_map_get(&stored->il_by_method, method)];
     return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
     tl_pe image;
     tl_metadata *metadata; // Opened when it is first needed.
     tl_call_targets call_targets;
+    TL_ARRAY(tl_method_il) ils; // Of the methods that have been read.
+    tl_map il_by_method;
     tl_symbols symbols;
     tl_assembly *assembly;
     bool sought_types;

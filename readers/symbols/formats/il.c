@@ -25,37 +25,43 @@ enum {
     TWO_BYTE_PREFIX = 0xfe
 };
 
-// The opcodes that have an operand, in order.
-static const struct {
-    uint16_t first, last;
-    uint8_t size;
-} operands[] = {
-    {0x0e, 0x13, 1},     // ldarg.s to stloc.s
-    {0x1f, 0x1f, 1},     // ldc.i4.s
-    {0x20, 0x20, 4},     // ldc.i4
-    {0x21, 0x21, 8},     // ldc.i8
-    {0x22, 0x22, 4},     // ldc.r4
-    {0x23, 0x23, 8},     // ldc.r8
-    {0x27, 0x29, 4},     // jmp, call, calli
-    {0x2b, 0x37, 1},     // Short branches
-    {0x38, 0x45, 4},     // Long branches, and the number of a switch's targets
-    {0x6f, 0x75, 4},     // callvirt to isinst
-    {0x79, 0x79, 4},     // unbox
-    {0x7b, 0x81, 4},     // ldfld to stobj
-    {0x8c, 0x8d, 4},     // box, newarr
-    {0x8f, 0x8f, 4},     // ldelema
-    {0xa3, 0xa5, 4},     // ldelem, stelem, unbox.any
-    {0xc2, 0xc2, 4},     // refanyval
-    {0xc6, 0xc6, 4},     // mkrefany
-    {0xd0, 0xd0, 4},     // ldtoken
-    {0xdd, 0xdd, 4},     // leave
-    {0xde, 0xde, 1},     // leave.s
-    {0xfe06, 0xfe07, 4}, // ldftn, ldvirtftn
-    {0xfe09, 0xfe0e, 2}, // ldarg to stloc
-    {0xfe12, 0xfe12, 1}, // unaligned.
-    {0xfe15, 0xfe16, 4}, // initobj, constrained.
-    {0xfe19, 0xfe19, 1}, // no.
-    {0xfe1c, 0xfe1c, 4}, // sizeof
+// The tables have the opcodes of one byte, and then those of two.
+enum {
+    TWO_BYTES = 0x100,
+    OPCODES = 0x200
+};
+
+static size_t position_of(uint32_t opcode) {
+    return (opcode > UINT8_MAX ? TWO_BYTES : 0) + (opcode & UINT8_MAX);
+}
+
+static const uint8_t operand_sizes[OPCODES] = {
+    [0x0e ... 0x13] = 1,                         // ldarg.s to stloc.s
+    [0x1f] = 1,                                  // ldc.i4.s
+    [0x20] = 4,                                  // ldc.i4
+    [0x21] = 8,                                  // ldc.i8
+    [0x22] = 4,                                  // ldc.r4
+    [0x23] = 8,                                  // ldc.r8
+    [0x27 ... 0x29] = 4,                         // jmp, call, calli
+    [0x2b ... 0x37] = 1,                         // Short branches
+    [0x38 ... 0x45] = 4,                         // Long branches, and the number of a switch's targets
+    [0x6f ... 0x75] = 4,                         // callvirt to isinst
+    [0x79] = 4,                                  // unbox
+    [0x7b ... 0x81] = 4,                         // ldfld to stobj
+    [0x8c ... 0x8d] = 4,                         // box, newarr
+    [0x8f] = 4,                                  // ldelema
+    [0xa3 ... 0xa5] = 4,                         // ldelem, stelem, unbox.any
+    [0xc2] = 4,                                  // refanyval
+    [0xc6] = 4,                                  // mkrefany
+    [0xd0] = 4,                                  // ldtoken
+    [0xdd] = 4,                                  // leave
+    [0xde] = 1,                                  // leave.s
+    [TWO_BYTES + 0x06 ... TWO_BYTES + 0x07] = 4, // ldftn, ldvirtftn
+    [TWO_BYTES + 0x09 ... TWO_BYTES + 0x0e] = 2, // ldarg to stloc
+    [TWO_BYTES + 0x12] = 1,                      // unaligned.
+    [TWO_BYTES + 0x15 ... TWO_BYTES + 0x16] = 4, // initobj, constrained.
+    [TWO_BYTES + 0x19] = 1,                      // no.
+    [TWO_BYTES + 0x1c] = 4,                      // sizeof
 };
 
 tl_cursor tl_method_code(tl_cursor body) {
@@ -69,17 +75,10 @@ tl_cursor tl_method_code(tl_cursor body) {
     return tl_take_cursor(&body, size);
 }
 
-static size_t operand_size(uint32_t opcode) {
-    size_t row = 0;
-    for (size_t count = TL_COUNT_OF(operands); count > 1; count -= count / 2)
-        row = operands[row + count / 2].first <= opcode ? row + count / 2 : row;
-    return opcode >= operands[row].first && opcode <= operands[row].last ? operands[row].size : 0;
-}
-
 tl_instruction tl_read_instruction(tl_cursor *code) {
     tl_instruction instruction = {.opcode = tl_read_u8(code)};
     if (instruction.opcode == TWO_BYTE_PREFIX) instruction.opcode = TWO_BYTE_PREFIX << 8 | tl_read_u8(code);
-    switch (operand_size(instruction.opcode)) {
+    switch (operand_sizes[position_of(instruction.opcode)]) {
     case 1: instruction.operand = tl_read_u8(code); break;
     case 2: instruction.operand = tl_read_u16(code); break;
     case 4: instruction.token = instruction.operand = tl_read_u32(code); break;
@@ -92,78 +91,66 @@ tl_instruction tl_read_instruction(tl_cursor *code) {
     return instruction;
 }
 
-// Each row holds from its opcode up to the next row's.
+// The others leave the stack alone.
 static const struct {
-    uint16_t first;
     uint8_t pops, pushes;
-} effects[] = {
-    {0x00, 0, 0},   // nop
-    {0x02, 0, 1},   // ldarg.0
-    {0x0a, 1, 0},   // stloc.0
-    {0x0e, 0, 1},   // ldarg.s
-    {0x10, 1, 0},   // starg.s
-    {0x11, 0, 1},   // ldloc.s
-    {0x13, 1, 0},   // stloc.s
-    {0x14, 0, 1},   // ldnull, constants
-    {0x25, 1, 2},   // dup
-    {0x26, 1, 0},   // pop
-    {0x27, 0, 0},   // jmp, ret, br.s
-    {0x2c, 1, 0},   // brfalse.s
-    {0x2e, 2, 0},   // beq.s
-    {0x38, 0, 0},   // br
-    {0x39, 1, 0},   // brfalse
-    {0x3b, 2, 0},   // beq
-    {0x45, 1, 0},   // switch
-    {0x46, 1, 1},   // ldind
-    {0x51, 2, 0},   // stind
-    {0x58, 2, 1},   // add
-    {0x65, 1, 1},   // neg, conversions
-    {0x70, 2, 0},   // cpobj
-    {0x71, 1, 1},   // ldobj
-    {0x72, 0, 1},   // ldstr
-    {0x74, 1, 1},   // castclass
-    {0x7a, 1, 0},   // throw
-    {0x7b, 1, 1},   // ldfld
-    {0x7d, 2, 0},   // stfld
-    {0x7e, 0, 1},   // ldsfld
-    {0x80, 1, 0},   // stsfld
-    {0x81, 2, 0},   // stobj
-    {0x82, 1, 1},   // Conversions, box, newarr, ldlen
-    {0x8f, 2, 1},   // ldelema, ldelem
-    {0x9b, 3, 0},   // stelem
-    {0xa3, 2, 1},   // ldelem
-    {0xa4, 3, 0},   // stelem
-    {0xa5, 1, 1},   // unbox.any, conversions
-    {0xd0, 0, 1},   // ldtoken
-    {0xd1, 1, 1},   // Conversions
-    {0xd6, 2, 1},   // add.ovf
-    {0xdc, 0, 0},   // endfinally, leave
-    {0xdf, 2, 0},   // stind.i
-    {0xe0, 1, 1},   // conv.u
-    {0xfe00, 0, 1}, // arglist
-    {0xfe01, 2, 1}, // ceq
-    {0xfe06, 0, 1}, // ldftn
-    {0xfe07, 1, 1}, // ldvirtftn
-    {0xfe09, 0, 1}, // ldarg
-    {0xfe0b, 1, 0}, // starg
-    {0xfe0c, 0, 1}, // ldloc
-    {0xfe0e, 1, 0}, // stloc
-    {0xfe0f, 1, 1}, // localloc
-    {0xfe11, 1, 0}, // endfilter
-    {0xfe12, 0, 0}, // Prefixes
-    {0xfe15, 1, 0}, // initobj
-    {0xfe16, 0, 0}, // constrained.
-    {0xfe17, 3, 0}, // cpblk
-    {0xfe19, 0, 0}, // no., rethrow
-    {0xfe1c, 0, 1}, // sizeof
-    {0xfe1d, 0, 0}, // refanytype, readonly.
+} effects[OPCODES] = {
+    [0x02 ... 0x09] = {0, 1},                         // ldarg.0
+    [0x0a ... 0x0d] = {1, 0},                         // stloc.0
+    [0x0e ... 0x0f] = {0, 1},                         // ldarg.s
+    [0x10] = {1, 0},                                  // starg.s
+    [0x11 ... 0x12] = {0, 1},                         // ldloc.s
+    [0x13] = {1, 0},                                  // stloc.s
+    [0x14 ... 0x24] = {0, 1},                         // ldnull, constants
+    [0x25] = {1, 2},                                  // dup
+    [0x26] = {1, 0},                                  // pop
+    [0x2c ... 0x2d] = {1, 0},                         // brfalse.s
+    [0x2e ... 0x37] = {2, 0},                         // beq.s
+    [0x39 ... 0x3a] = {1, 0},                         // brfalse
+    [0x3b ... 0x44] = {2, 0},                         // beq
+    [0x45] = {1, 0},                                  // switch
+    [0x46 ... 0x50] = {1, 1},                         // ldind
+    [0x51 ... 0x57] = {2, 0},                         // stind
+    [0x58 ... 0x64] = {2, 1},                         // add
+    [0x65 ... 0x6f] = {1, 1},                         // neg, conversions
+    [0x70] = {2, 0},                                  // cpobj
+    [0x71] = {1, 1},                                  // ldobj
+    [0x72 ... 0x73] = {0, 1},                         // ldstr
+    [0x74 ... 0x79] = {1, 1},                         // castclass
+    [0x7a] = {1, 0},                                  // throw
+    [0x7b ... 0x7c] = {1, 1},                         // ldfld
+    [0x7d] = {2, 0},                                  // stfld
+    [0x7e ... 0x7f] = {0, 1},                         // ldsfld
+    [0x80] = {1, 0},                                  // stsfld
+    [0x81] = {2, 0},                                  // stobj
+    [0x82 ... 0x8e] = {1, 1},                         // Conversions, box, newarr, ldlen
+    [0x8f ... 0x9a] = {2, 1},                         // ldelema, ldelem
+    [0x9b ... 0xa2] = {3, 0},                         // stelem
+    [0xa3] = {2, 1},                                  // ldelem
+    [0xa4] = {3, 0},                                  // stelem
+    [0xa5 ... 0xcf] = {1, 1},                         // unbox.any, conversions
+    [0xd0] = {0, 1},                                  // ldtoken
+    [0xd1 ... 0xd5] = {1, 1},                         // Conversions
+    [0xd6 ... 0xdb] = {2, 1},                         // add.ovf
+    [0xdf] = {2, 0},                                  // stind.i
+    [0xe0 ... 0xff] = {1, 1},                         // conv.u
+    [TWO_BYTES + 0x00] = {0, 1},                      // arglist
+    [TWO_BYTES + 0x01 ... TWO_BYTES + 0x05] = {2, 1}, // ceq
+    [TWO_BYTES + 0x06] = {0, 1},                      // ldftn
+    [TWO_BYTES + 0x07 ... TWO_BYTES + 0x08] = {1, 1}, // ldvirtftn
+    [TWO_BYTES + 0x09 ... TWO_BYTES + 0x0a] = {0, 1}, // ldarg
+    [TWO_BYTES + 0x0b] = {1, 0},                      // starg
+    [TWO_BYTES + 0x0c ... TWO_BYTES + 0x0d] = {0, 1}, // ldloc
+    [TWO_BYTES + 0x0e] = {1, 0},                      // stloc
+    [TWO_BYTES + 0x0f ... TWO_BYTES + 0x10] = {1, 1}, // localloc
+    [TWO_BYTES + 0x11] = {1, 0},                      // endfilter
+    [TWO_BYTES + 0x15] = {1, 0},                      // initobj
+    [TWO_BYTES + 0x17 ... TWO_BYTES + 0x18] = {3, 0}, // cpblk
+    [TWO_BYTES + 0x1c] = {0, 1},                      // sizeof
 };
 
 tl_stack_effect tl_stack_effect_of(uint32_t opcode) {
-    size_t row = 0;
-    for (size_t count = TL_COUNT_OF(effects); count > 1; count -= count / 2)
-        row = effects[row + count / 2].first <= opcode ? row + count / 2 : row;
-    return (tl_stack_effect){effects[row].pops, effects[row].pushes};
+    return (tl_stack_effect){effects[position_of(opcode)].pops, effects[position_of(opcode)].pushes};
 }
 
 bool tl_only_moves_values(uint32_t opcode) {
@@ -176,11 +163,8 @@ bool tl_is_branch(uint32_t opcode) {
 }
 
 bool tl_falls_through(uint32_t opcode) {
-    static const uint16_t ends[] = {JMP,        TL_IL_RET, BR_S,    BR,     TL_IL_THROW,
-                                    ENDFINALLY, LEAVE,     LEAVE_S, RETHROW};
-    for (size_t i = 0; i < TL_COUNT_OF(ends); i++)
-        if (opcode == ends[i]) return false;
-    return true;
+    return opcode != JMP && opcode != TL_IL_RET && opcode != BR_S && opcode != BR && opcode != TL_IL_THROW &&
+           opcode != ENDFINALLY && opcode != LEAVE && opcode != LEAVE_S && opcode != RETHROW;
 }
 
 // The first four locals have opcodes of their own.
