@@ -7,13 +7,10 @@ enum {
 };
 
 typedef struct {
-    tl_amount amount;
-    size_t counted_for; // The latest sample, counting from 1. A recursive function counts once in each.
-} running_total;
-
-typedef struct {
-    tl_amount *self;
-    running_total *total;
+    tl_amount *self, *total;
+    // By row, the latest sample that had it, counting from 1. A recursive function counts once in each.
+    uint32_t *counted_for;
+    uint32_t *rows; // Those of the sample in hand.
 } part_sums;
 
 typedef struct {
@@ -24,31 +21,26 @@ typedef struct {
     part_sums parts[TL_MOST_THREADS];
 } adding;
 
-// Whether a group has been counted for this sample or tick is a coin toss, so this has no branch.
-static void add_to_totals(running_total *totals, const uint32_t *row_of_frame, tl_stack stack, size_t number,
-                          tl_sample sample, tl_amount amount) {
-    const uint32_t end = sample.first + sample.count;
+// Lists each row once, the innermost first. Whether a row has been met is a coin toss, so this has no branch.
+static uint32_t list_rows(const adding *self, part_sums sums, tl_stack stack, uint32_t number) {
+    const uint32_t *row_of_frame = self->row_of_frame;
+    uint32_t count = 0;
+    sums.counted_for[self->spare_row] = number;
     for (uint32_t i = 0; i < stack.depth; i++) {
-        running_total *total = &totals[row_of_frame[stack.frames[i]]];
-        int64_t mask = -(int64_t)(total->counted_for != number);
-        uint32_t from = TL_MAX(total->amount.ticks_end, sample.first), until = TL_MAX(from, end);
-        total->counted_for = number;
-        total->amount.weight += amount.weight & mask;
-        total->amount.samples += amount.samples & mask;
-        total->amount.ticks += until - from;
-        total->amount.ticks_end = until;
+        uint32_t row = sums.rows[count] = row_of_frame[stack.frames[i]];
+        count += sums.counted_for[row] != number;
+        sums.counted_for[row] = number;
     }
+    return count;
 }
 
-static void add_sample(const adding *self, part_sums sums, size_t number, tl_sample sample) {
-    tl_amount amount = {.weight = tl_sample_weight(self->profile, &sample),
-                        .samples = tl_sample_occurrences(self->profile, &sample)};
-    tl_stack stack = tl_profile_stack(self->profile, sample.stack);
-    uint32_t leaf = self->spare_row;
-    for (uint32_t i = 0; i < stack.depth && leaf == self->spare_row; i++)
-        leaf = self->row_of_frame[stack.frames[i]];
-    tl_amount_add(&sums.self[leaf], &sample, amount.weight, amount.samples);
-    add_to_totals(sums.total, self->row_of_frame, stack, number, sample, amount);
+static void add_sample(const adding *self, part_sums sums, uint32_t number, tl_sample sample) {
+    int64_t weight = tl_sample_weight(self->profile, &sample);
+    int64_t occurrences = tl_sample_occurrences(self->profile, &sample);
+    uint32_t count = list_rows(self, sums, tl_profile_stack(self->profile, sample.stack), number);
+    if (count) tl_amount_add(&sums.self[sums.rows[0]], &sample, weight, occurrences);
+    for (uint32_t i = 0; i < count; i++)
+        tl_amount_add(&sums.total[sums.rows[i]], &sample, weight, occurrences);
 }
 
 static uint32_t first_moment_of(const adding *self, size_t part) {
@@ -61,11 +53,12 @@ static uint32_t first_moment_of(const adding *self, size_t part) {
 static bool add_up_part(void *context, size_t part, tl_arena *arena) {
     adding *self = context;
     const tl_profile *profile = self->profile;
-    part_sums sums = {TL_NEW(arena, tl_amount, self->spare_row + 1),
-                      TL_NEW(arena, running_total, self->spare_row + 1)};
-    if (!sums.self || !sums.total) return false;
+    size_t rows = (size_t)self->spare_row + 1;
+    part_sums sums = {TL_NEW(arena, tl_amount, rows), TL_NEW(arena, tl_amount, rows),
+                      TL_NEW(arena, uint32_t, rows), TL_NEW(arena, uint32_t, rows)};
+    if (!tl_ok(arena->diag)) return false;
     uint32_t from = first_moment_of(self, part), until = first_moment_of(self, part + 1);
-    for (size_t i = 0; i < profile->all_samples.count; i++) {
+    for (uint32_t i = 0; i < profile->all_samples.count; i++) {
         tl_sample sample = profile->all_samples.items[i];
         uint32_t end = TL_MIN(sample.first + sample.count, until);
         sample.first = TL_MAX(sample.first, from);
@@ -86,7 +79,7 @@ static void append_amount(tl_amount *sum, tl_amount later) {
 
 bool tl_add_up_frames(tl_diag *diag, const tl_profile *profile, const uint32_t *group_of_frame,
                       tl_totals *totals) {
-    if (!totals->whole.ticks) return true;
+    if (!totals->whole.ticks || !totals->rows.count) return true;
     tl_arena scratch = tl_arena_new(diag);
     adding self = {profile, TL_NEW(&scratch, uint32_t, profile->frames.count), (uint32_t)totals->rows.count,
                    .part_count = tl_part_count(diag, profile->all_samples.count, LEAST_SAMPLES_PER_THREAD)};
@@ -96,7 +89,7 @@ bool tl_add_up_frames(tl_diag *diag, const tl_profile *profile, const uint32_t *
     for (size_t part = 0; ok && part < self.part_count; part++) {
         for (size_t i = 0; i < totals->rows.count; i++) {
             append_amount(&totals->rows.items[i].self, self.parts[part].self[i]);
-            append_amount(&totals->rows.items[i].total, self.parts[part].total[i].amount);
+            append_amount(&totals->rows.items[i].total, self.parts[part].total[i]);
         }
     }
     tl_arena_free(&scratch);
