@@ -110,6 +110,13 @@ void tl_repeat_warning(tl_diag *diag, const tl_warning *warning) {
     add_warning(diag, &copy);
 }
 
+bool tl_take_over_diag(tl_diag *diag, tl_diag *other) {
+    for (size_t i = 0; i < other->warning_count; i++) tl_repeat_warning(diag, &other->warnings[i]);
+    if (!tl_ok(other)) tl_fail(diag, other->error, "%s", other->message);
+    tl_diag_free(other);
+    return tl_ok(diag);
+}
+
 bool tl_add_damage(tl_diag *diag, const tl_message *message) {
     tl_warning warning;
     make_warning(message, &warning);

@@ -66,6 +66,8 @@ bool tl_out_of_memory(tl_diag *diag);
 
 // Adds a warning that another diag, or an earlier call, had.
 void tl_repeat_warning(tl_diag *diag, const tl_warning *warning);
+// Adds another thread's warnings and error, and frees them there. False if `diag` then holds an error.
+bool tl_take_over_diag(tl_diag *diag, tl_diag *other);
 bool tl_has_warning(const tl_diag *diag, const char *code);
 // The latest warning that is about the input, and not about the number of warnings. NULL if there is none.
 const tl_warning *tl_last_warning(const tl_diag *diag);

@@ -2,10 +2,9 @@
 
 #include "analyzer/waiting/summary.h"
 #include "base/parallel.h"
-#include "library/catalogue_state.h"
+#include "library/shared_symbols.h"
 #include "library/waiting.h"
 #include "model/kernel_samples.h"
-#include "readers/symbols/shared_finder.h"
 
 typedef struct {
     tl_diag diag;
@@ -44,33 +43,17 @@ static void build_both(tl_arena *arena, wait_job *job, tl_profile_request reques
         sum_up_waits(job);
 }
 
-static int compare_messages(const void *a, const void *b) {
-    return strcmp(((const tl_warning *)a)->message, ((const tl_warning *)b)->message);
-}
-
-// Which thread first needs a module is chance, so the warnings are sorted.
-static void report(tl_diag *diag, tl_diag *other) {
-    tl_sort(other->warnings, other->warning_count, sizeof *other->warnings, compare_messages);
-    for (size_t i = 0; i < other->warning_count; i++) tl_repeat_warning(diag, &other->warnings[i]);
-    if (!tl_ok(other)) tl_fail(diag, other->error, "%s", other->message);
-    tl_diag_free(other);
-}
-
 bool tl_profile_with_waits(tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,
                            const tl_profile_request *request, tl_profile *profile) {
-    tl_shared_finder shared = {tl_symbol_finder_of(set->symbols), tl_os_new_monitor()};
-    if (!shared.monitor) return tl_out_of_memory(arena->diag);
-    tl_diag *diag = catalogue->arena.diag, of_store = {.strict = diag->strict};
-    wait_job job = {.diag.threads = 1, .set = set, .symbols = tl_locking_finder(&shared)};
+    tl_shared_symbols shared;
+    if (!tl_share_symbols(catalogue, set, &shared)) return false;
+    wait_job job = {.diag.threads = 1, .set = set, .symbols = tl_locking_finder(&shared.finder)};
     job.arena = tl_arena_new(&job.diag);
-    catalogue->arena.diag = &of_store;
     build_both(arena, &job, *request, profile);
-    catalogue->arena.diag = diag;
-    tl_os_free_monitor(shared.monitor);
-    report(diag, &of_store);
-    report(diag, &job.diag);
+    tl_end_sharing(&shared);
+    bool ok = tl_take_over_diag(shared.diag, &job.diag);
     tl_arena_adopt(arena, &job.arena);
-    tl_waiting *waiting = tl_ok(diag) ? TL_NEW(arena, tl_waiting, 1) : NULL;
+    tl_waiting *waiting = ok ? TL_NEW(arena, tl_waiting, 1) : NULL;
     if (!waiting) return false;
     *waiting = job.waiting;
     tl_add_running_time(set, profile, waiting);

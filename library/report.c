@@ -2,18 +2,15 @@
 
 #include "analyzer/gc/merge.h"
 #include "analyzer/gc/summary.h"
-#include "analyzer/profile/lines.h"
-#include "analyzer/profile/totals.h"
-#include "analyzer/profile/unplaced.h"
 #include "base/saturate.h"
 #include "library/findings.h"
 #include "library/pprof.h"
 #include "library/process_samples.h"
 #include "library/report_heap.h"
+#include "library/report_profiles.h"
 #include "library/requests.h"
 #include "library/snapshots.h"
 #include "library/symbols.h"
-#include "model/time_range.h"
 #include "writers/html/sections/requests.h"
 #include "writers/html/sections/sections.h"
 #include "writers/profile/export.h"
@@ -62,19 +59,6 @@ static bool add_findings(report *self, tl_arena *scratch, const tl_profile *cpu)
     return tl_page_add_findings(&self->page, &explanation);
 }
 
-// Filters in a second step, to tell a metric that was not recorded from one that the filter leaves empty.
-static bool build_profile(report *self, tl_arena *scratch, tl_profile_request request, tl_profile *profile) {
-    const tl_filter filter = request.filter;
-    request.filter = TL_NO_FILTER;
-    if (!tl_profile_from_traces(scratch, &self->activity, &request, profile, NULL)) return false;
-    if (request.metric == TL_METRIC_CPU && !add_findings(self, scratch, profile)) return false;
-    bool was_recorded = !tl_profile_is_empty(profile);
-    if (!tl_filter_profile(profile, &filter)) return false;
-    self->recording.is_shown[request.metric] = !tl_profile_is_empty(profile);
-    self->recording.is_filtered_out[request.metric] = was_recorded && tl_profile_is_empty(profile);
-    return true;
-}
-
 // A recording that was made for its heap or its allocations needs no warning that it has no samples.
 static bool is_missed(const report *self, const tl_profile *empty) {
     bool has_other_data = self->set.has_snapshots;
@@ -82,45 +66,50 @@ static bool is_missed(const report *self, const tl_profile *empty) {
     return self->request.profile.metric_is_given || empty->parts.count || !has_other_data;
 }
 
-static bool add_up(tl_arena *scratch, const tl_profile *profile, tl_profile_section *section) {
-    const tl_metric_info *metric = tl_metric_describe(profile->metric);
-    return tl_profile_totals(scratch, profile, TL_BY_FUNCTION, &section->functions) &&
-           (!metric->has_types || tl_profile_totals(scratch, profile, TL_BY_LABEL, &section->labels)) &&
-           (!section->is_main || tl_profile_totals(scratch, profile, TL_BY_CATEGORY, &section->categories)) &&
-           (profile->metric != TL_METRIC_ALLOC || tl_total_unplaced(scratch, profile, &section->unplaced)) &&
-           tl_total_lines(scratch, profile, &section->lines);
+// From here on the profile reports to the page's diag.
+static bool take_over(report *self, tl_report_profile *built) {
+    built->arena.diag = self->arena->diag;
+    return tl_take_over_diag(self->arena->diag, &built->diag);
 }
 
-static bool add_profile(report *self, tl_arena *scratch, tl_metric metric) {
-    tl_profile_request request = self->request.profile;
-    tl_profile profile;
-    tl_profile_section section = {.profile = &profile, .is_main = metric == request.metric};
-    size_t earlier_warnings = scratch->diag->warning_count;
-    request.metric = metric;
-    request.metric_is_given = true;
-    request.metric_is_optional = !section.is_main;
-    if (!build_profile(self, scratch, request, &profile)) return false;
-    if (!section.is_main) drop_secondary_warnings(scratch->diag, earlier_warnings);
-    if (tl_profile_is_empty(&profile))
-        return !section.is_main || !is_missed(self, &profile) ||
-               tl_explain_emptiness(&self->set, tl_catalogue_name(self->catalogue), &request, &profile);
-    if (!self->set.pprofs.count) { // The samples of pprof files have no times.
-        const tl_part *last = &TL_LAST(&profile.parts);
-        section.from = tl_from_start(request.filter.from, profile.parts.items[0].duration);
-        section.to = last->start + TL_MIN(last->duration, tl_from_start(request.filter.to, last->duration));
+static bool add_profile(report *self, const tl_report_inputs *inputs, tl_report_profile *built) {
+    const tl_profile *profile = &built->profile;
+    tl_metric metric = built->request.metric;
+    size_t earlier_warnings = self->arena->diag->warning_count;
+    if (!take_over(self, built) || (metric == TL_METRIC_CPU && !add_findings(self, &built->arena, profile)) ||
+        !tl_summarize_report_profile(inputs, built))
+        return false;
+    if (!built->section.is_main) drop_secondary_warnings(self->arena->diag, earlier_warnings);
+    self->recording.is_shown[metric] = !tl_profile_is_empty(profile);
+    self->recording.is_filtered_out[metric] = built->was_recorded && tl_profile_is_empty(profile);
+    if (self->recording.is_shown[metric]) return tl_page_add_profile(&self->page, &built->section);
+    return !built->section.is_main || !is_missed(self, profile) ||
+           tl_explain_emptiness(&self->set, tl_catalogue_name(self->catalogue), &built->request, profile);
+}
+
+// The main metric comes first, so that its warnings are the ones kept. Returns how many there are.
+static size_t list_profiles(const tl_profile_request *given, tl_report_profile *profiles) {
+    size_t count = 0;
+    for (int i = 0; i < TL_TRACE_METRIC_COUNT; i++) {
+        tl_profile_request request = *given;
+        request.metric = (tl_metric)(((int)given->metric + i) % TL_TRACE_METRIC_COUNT);
+        if (i && request.metric == TL_METRIC_JIT) continue; // It would list every method.
+        request.metric_is_given = true;
+        request.metric_is_optional = request.metric != given->metric;
+        profiles[count++] = (tl_report_profile){request, .section.is_main = !request.metric_is_optional};
     }
-    return add_up(scratch, &profile, &section) && tl_page_add_profile(&self->page, &section);
+    return count;
 }
 
-// The main metric comes first, so that its warnings are the ones kept.
 static bool add_profiles(report *self) {
-    bool ok = true;
-    for (int i = 0; ok && i < TL_TRACE_METRIC_COUNT; i++) {
-        tl_metric metric = (tl_metric)(((int)self->request.profile.metric + i) % TL_TRACE_METRIC_COUNT);
-        if (i && metric == TL_METRIC_JIT) continue; // It would list every method.
-        tl_arena scratch = tl_arena_new(self->arena->diag);
-        ok = add_profile(self, &scratch, metric);
-        tl_arena_free(&scratch);
+    tl_report_inputs inputs = {self->catalogue, &self->set, &self->activity};
+    tl_report_profile *profiles = TL_NEW(self->arena, tl_report_profile, TL_TRACE_METRIC_COUNT);
+    size_t count = profiles ? list_profiles(&self->request.profile, profiles) : 0;
+    bool ok = profiles != NULL;
+    for (size_t i = 0, built = 0; i < count; i++) {
+        if (ok && i == built) built += tl_build_report_profiles(&inputs, profiles + i, count - i);
+        ok = ok && add_profile(self, &inputs, &profiles[i]);
+        tl_free_report_profile(&profiles[i]);
     }
     return ok;
 }

@@ -13,7 +13,8 @@ static bool add_retained_bytes(tl_page *page, const tl_heap_summary *summary) {
     tl_profile_section section = {.profile = &profile};
     return tl_retained_profile(page->arena, summary, &profile) &&
            tl_profile_totals(page->arena, &profile, TL_BY_FUNCTION, &section.functions) &&
-           (tl_profile_is_empty(&profile) || tl_page_add_profile(page, &section));
+           (tl_profile_is_empty(&profile) ||
+            (tl_digest_section(page->arena, &section) && tl_page_add_profile(page, &section)));
 }
 
 bool tl_add_heap_to_page(tl_catalogue *inputs, tl_page *page, tl_leak_report *report) {

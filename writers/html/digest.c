@@ -1,11 +1,17 @@
 #include "writers/html/digest.h"
 
+#include "base/bits.h"
+#include "base/key_sort.h"
 #include "base/units.h"
 #include "writers/html/flame_tree.h"
 
 // With fewer samples than this in a bucket, bars would differ just because of where the samples fall.
 enum {
     LEAST_PERIODS_PER_BUCKET = 8
+};
+
+enum {
+    SKETCH_LOG = 22
 };
 
 typedef struct {
@@ -29,6 +35,7 @@ typedef struct {
     thread_weight *threads; // The heaviest first.
     uint32_t *thread_ranks;
     size_t busy_threads;
+    uint32_t *leaves; // By stack, its innermost function.
 } digester;
 
 static int heaviest_thread_first(const void *a, const void *b) {
@@ -80,56 +87,120 @@ static uint64_t cell_key(const tl_digest_cell *cell) {
     return tl_pair(cell->bucket << 16 | cell->thread, cell->node);
 }
 
-static int by_cell_key(const void *a, const void *b) {
-    return TL_COMPARE(cell_key(a), cell_key(b));
+// Takes the cells of the samples one by one, and keeps either them or only a bit for the hash of each.
+typedef struct {
+    tl_arena *arena;
+    tl_digest *digest;
+    const uint32_t *stack_nodes;
+    uint64_t *sketch; // NULL if they are kept.
+    tl_map indices;
+    size_t count;
+} cell_sink;
+
+static void add_to_sketch(cell_sink *sink, const tl_digest_cell *cell) {
+    uint64_t key = cell_key(cell) * 0x9e3779b97f4a7c15U;
+    uint32_t bit = (uint32_t)((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> (64 - SKETCH_LOG));
+    sink->count += !tl_has_bit(sink->sketch, bit);
+    tl_set_bit(sink->sketch, bit);
 }
 
-static bool add_weight(tl_arena *arena, tl_digest *digest, tl_map *indices, tl_digest_cell cell) {
-    uint32_t *index = tl_map_at(arena, indices, cell_key(&cell));
+static bool add_weight(cell_sink *sink, tl_digest_cell cell) {
+    if (sink->sketch) return add_to_sketch(sink, &cell), true;
+    uint32_t *index = tl_map_at(sink->arena, &sink->indices, cell_key(&cell));
     if (!index) return false;
     if (*index != TL_NONE) {
-        digest->cells.items[*index].weight += cell.weight;
+        sink->digest->cells.items[*index].weight += cell.weight;
         return true;
     }
-    *index = (uint32_t)digest->cells.count;
-    return TL_PUSH(arena, &digest->cells, cell);
+    *index = (uint32_t)sink->count++;
+    return TL_PUSH(sink->arena, &sink->digest->cells, cell);
 }
 
 // Stops early once there are more than `most_cells`.
-static bool fill_cells(tl_arena *arena, const digester *self, size_t most_cells, tl_digest *digest) {
+static bool fill_cells(const digester *self, size_t most_cells, cell_sink *sink) {
     const tl_profile *profile = self->profile;
-    const uint32_t *ends = find_bucket_ends(arena, profile, digest);
+    const uint32_t *ends = find_bucket_ends(sink->arena, profile, sink->digest);
     if (!ends) return false;
-    tl_map indices = {0};
-    uint32_t first_bucket = 0;
+    uint32_t first_bucket = 0, other_threads = (uint32_t)sink->digest->threads.count;
     TL_EACH_SAMPLE(sample, profile) {
         while (ends[first_bucket] <= sample->first) first_bucket++;
-        tl_digest_cell cell = {
-            first_bucket,
-            TL_MIN(self->thread_ranks[tl_sample_thread(profile, sample)], (uint32_t)digest->threads.count),
-            digest->tree.stack_nodes[sample->stack], 0};
+        tl_digest_cell cell = {first_bucket,
+                               TL_MIN(self->thread_ranks[tl_sample_thread(profile, sample)], other_threads),
+                               sink->stack_nodes[sample->stack], 0};
         for (uint32_t at = sample->first, end = sample->first + sample->count; at < end; cell.bucket++) {
             uint32_t count = TL_MIN(end, ends[cell.bucket]) - at;
             cell.weight = count ? tl_moments_weight(profile, at, count) : 0;
             at += count;
-            if (cell.weight > 0 && !add_weight(arena, digest, &indices, cell)) return false;
+            if (cell.weight > 0 && !add_weight(sink, cell)) return false;
         }
-        if (digest->cells.count > most_cells) return true;
+        if (sink->count > most_cells) break;
     }
-    TL_SORT(&digest->cells, by_cell_key);
     return true;
 }
 
-static bool digest_with(tl_arena *arena, const digester *self, detail level, size_t most_cells,
-                        tl_digest *digest) {
+static bool sort_cells(tl_arena *arena, tl_digest *digest) {
+    size_t count = digest->cells.count;
+    tl_keyed *order = tl_block_resize(arena, NULL, count, sizeof *order);
+    tl_digest_cell *unsorted = tl_block_copy(arena, digest->cells.items, count, sizeof *unsorted);
+    if (!order || !unsorted) return false;
+    for (uint32_t i = 0; i < count; i++) order[i] = (tl_keyed){cell_key(&unsorted[i]), i};
+    if (!tl_sort_by_key(arena, order, count)) return false;
+    for (size_t i = 0; i < count; i++) digest->cells.items[i] = unsorted[order[i].index];
+    tl_block_free(arena, order);
+    tl_block_free(arena, unsorted);
+    return true;
+}
+
+// No tree gives two stacks one node if their leaves differ. So a level can be ruled out without its tree.
+static bool has_too_many_leaves(tl_arena *arena, const digester *self, size_t most_cells, tl_digest *digest) {
+    cell_sink sink = {arena, digest, self->leaves, .sketch = tl_new_bits(arena, 1U << SKETCH_LOG)};
+    bool has_too_many = sink.sketch && fill_cells(self, most_cells, &sink) && sink.count > most_cells;
+    tl_block_free(arena, sink.sketch);
+    return has_too_many;
+}
+
+static bool begin_level(tl_arena *arena, const digester *self, detail level, tl_digest *digest) {
     *digest = (tl_digest){0};
     choose_buckets(self, level.buckets, digest);
     size_t kept = self->busy_threads <= level.threads + 1 ? self->busy_threads : level.threads;
     digest->merged_threads = self->busy_threads - kept;
     for (size_t i = 0; i < kept; i++)
         if (!TL_PUSH(arena, &digest->threads, self->threads[i].thread)) return false;
-    return tl_page_tree_of(arena, &self->stacks, level.nodes, &digest->tree) &&
-           fill_cells(arena, self, most_cells, digest);
+    return true;
+}
+
+// False also on failure.
+static bool fits_level(tl_arena *arena, const digester *self, detail level, size_t most_cells,
+                       tl_digest *digest) {
+    if (!begin_level(arena, self, level, digest) || has_too_many_leaves(arena, self, most_cells, digest) ||
+        !tl_page_tree_of(arena, &self->stacks, level.nodes, &digest->tree))
+        return false;
+    cell_sink sink = {arena, digest, .stack_nodes = digest->tree.stack_nodes};
+    bool fits = fill_cells(self, most_cells, &sink) && sink.count <= most_cells;
+    tl_map_release(arena, &sink.indices);
+    return fits && sort_cells(arena, digest);
+}
+
+static bool find_leaves(tl_arena *arena, digester *self) {
+    const tl_profile *profile = self->profile;
+    if (!(self->leaves = tl_new_indices(arena, tl_profile_stack_count(profile)))) return false;
+    for (uint32_t i = 0; i < tl_profile_stack_count(profile); i++) {
+        tl_stack stack = tl_profile_stack(profile, i);
+        if (stack.depth && self->stacks.weights[i] > 0)
+            self->leaves[i] = profile->frames.items[stack.frames[0]].function;
+    }
+    return true;
+}
+
+static bool find_level(tl_arena *arena, const digester *self, size_t most_cells, tl_digest *digest) {
+    for (size_t i = 0; i < TL_COUNT_OF(details) && tl_ok(arena->diag); i++) {
+        tl_arena attempt = tl_arena_new(arena->diag);
+        if (fits_level(&attempt, self, details[i], i + 1 < TL_COUNT_OF(details) ? most_cells : SIZE_MAX,
+                       digest))
+            return tl_arena_adopt(arena, &attempt), tl_ok(arena->diag);
+        tl_arena_free(&attempt);
+    }
+    return false;
 }
 
 bool tl_digest_profile(tl_arena *arena, const tl_profile *profile, int64_t from, int64_t to,
@@ -137,14 +208,11 @@ bool tl_digest_profile(tl_arena *arena, const tl_profile *profile, int64_t from,
     const int64_t latest = INT64_MAX / 16;
     digester self = {.profile = profile, .from = TL_MIN(TL_MAX(from, 0), latest)};
     self.to = TL_MIN(TL_MAX(to, self.from), latest);
-    const int64_t *weights = tl_flame_weights(arena, profile);
-    if (!weights || !tl_sort_flame_stacks(arena, profile, weights, &self.stacks) ||
-        !rank_threads(arena, &self))
-        return false;
-    for (size_t i = 0;; i++) {
-        size_t limit = i + 1 < TL_COUNT_OF(details) ? most_cells : SIZE_MAX;
-        if (!digest_with(arena, &self, details[i], limit, digest)) return false;
-        if (digest->cells.count <= limit) return true;
-        TL_RELEASE(arena, &digest->cells);
-    }
+    tl_arena scratch = tl_arena_new(arena->diag);
+    const int64_t *weights = tl_flame_weights(&scratch, profile);
+    bool ok = weights && tl_sort_flame_stacks(&scratch, profile, weights, &self.stacks) &&
+              rank_threads(&scratch, &self) && find_leaves(&scratch, &self) &&
+              find_level(arena, &self, most_cells, digest);
+    tl_arena_free(&scratch);
+    return ok;
 }

@@ -100,6 +100,18 @@ static uint32_t page_function_of(tl_page *page, const tl_profile *profile, uint3
     return tl_page_pruned_function(page, function == PRUNED_WITH_OWN_CODE);
 }
 
+// A function has many nodes, and finding it in the page means hashing all its names.
+static void write_node_functions(tl_page *page, const tl_profile *profile, const tl_page_tree *tree) {
+    tl_map known = {0};
+    for (size_t i = 1; i < tree->nodes.count; i++) {
+        uint32_t function = tree->nodes.items[i].function, *index = tl_map_at(page->arena, &known, function);
+        if (!index) break;
+        if (*index == TL_NONE) *index = page_function_of(page, profile, function);
+        tl_json_integer(&page->json, NULL, *index);
+    }
+    tl_map_release(page->arena, &known);
+}
+
 void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tree *tree) {
     tl_json *json = &page->json;
     tl_json_begin_object(json, "tree");
@@ -109,8 +121,7 @@ void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tr
     tl_json_end_array(json);
     tl_json_begin_array(json, "functions");
     tl_json_integer(json, NULL, 0);
-    for (size_t i = 1; i < tree->nodes.count; i++)
-        tl_json_integer(json, NULL, page_function_of(page, profile, tree->nodes.items[i].function));
+    write_node_functions(page, profile, tree);
     tl_json_end_array(json);
     tl_json_begin_array(json, "inlined");
     for (size_t i = 1; i < tree->nodes.count; i++)

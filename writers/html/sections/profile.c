@@ -148,10 +148,7 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     const tl_profile *profile = section->profile;
     const tl_metric_info *metric = tl_metric_describe(profile->metric);
     tl_json *json = &page->json;
-    tl_digest digest;
-    if (!tl_digest_profile(scratch, profile, section->from, section->to,
-                           section->is_main ? MOST_MAIN_CELLS : MOST_OTHER_CELLS, &digest))
-        return false;
+    const tl_digest *digest = &section->digest;
     tl_json_begin_object(json, metric->name);
     tl_json_string(json, "metric", metric->name);
     tl_json_string(json, "title", metric->title);
@@ -160,12 +157,17 @@ static bool write_profile(tl_page *page, tl_arena *scratch, const tl_profile_sec
     tl_json_integer(json, "samples", tl_sample_count(profile, section->functions.whole));
     tl_json_bool(json, "has_ticks", tl_has_shares_of_ticks(profile));
     tl_json_integer(json, "processors", profile->parts.count ? profile->parts.items[0].processors : 0);
-    write_threads(json, scratch, profile, &digest);
-    tl_page_add_tree(page, profile, &digest.tree);
-    write_buckets(json, &digest);
-    write_rows(page, section, &digest);
+    write_threads(json, scratch, profile, digest);
+    tl_page_add_tree(page, profile, &digest->tree);
+    write_buckets(json, digest);
+    write_rows(page, section, digest);
     tl_json_end_object(json);
     return tl_ok(scratch->diag);
+}
+
+bool tl_digest_section(tl_arena *arena, tl_profile_section *section) {
+    return tl_digest_profile(arena, section->profile, section->from, section->to,
+                             section->is_main ? MOST_MAIN_CELLS : MOST_OTHER_CELLS, &section->digest);
 }
 
 bool tl_page_add_profile(tl_page *page, const tl_profile_section *section) {

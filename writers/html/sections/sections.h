@@ -8,6 +8,7 @@
 #include "model/process_samples.h"
 #include "model/source.h"
 #include "model/trace.h"
+#include "writers/html/digest.h"
 #include "writers/html/page.h"
 
 bool tl_page_add_findings(tl_page *page, const tl_explanation *explanation);
@@ -29,9 +30,12 @@ typedef struct {
     tl_totals functions, labels, categories;
     tl_totals unplaced; // By function, what is under no line.
     tl_line_totals lines;
+    tl_digest digest;
 } tl_profile_section;
 
-// A member named after the metric.
+// Sets `digest`. It needs no page, and so can run on any thread.
+bool tl_digest_section(tl_arena *arena, tl_profile_section *section);
+// A member named after the metric. The section must have its digest.
 bool tl_page_add_profile(tl_page *page, const tl_profile_section *section);
 
 // `traces` are those whose logs were joined into `log`, in that order.
