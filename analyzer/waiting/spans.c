@@ -8,6 +8,9 @@ typedef struct {
     tl_thread_spans *spans;
     tl_stack_resolver event_resolver; // Begun when it is first needed.
     bool has_kernel_stacks;
+    tl_span_visitor visit; // If set, it gets the spans instead of the list.
+    void *context;
+    tl_map workers; // The ids of the pool's threads, among those visited.
 } span_finder;
 
 bool tl_has_thread_spans(const tl_trace *trace) {
@@ -55,7 +58,10 @@ static bool add_span(span_finder *finder, tl_thread_span span) {
         span.kind = TL_SPAN_PARKED;
     span.start = TL_MAX(span.start, 0);
     span.end = TL_MIN(span.end, finder->builder->trace->capture.duration_ns);
-    return span.end <= span.start || TL_PUSH(finder->builder->scratch, &finder->spans->list, span);
+    if (span.end <= span.start) return true;
+    if (!finder->visit) return TL_PUSH(finder->builder->scratch, &finder->spans->list, span);
+    return (!span.is_of_pool || tl_map_put(finder->builder->scratch, &finder->workers, span.thread_id, 0)) &&
+           finder->visit(finder->context, &span);
 }
 
 static bool add_wait_events(span_finder *finder, const tl_wait_array *waits) {
@@ -71,25 +77,40 @@ static bool add_wait_events(span_finder *finder, const tl_wait_array *waits) {
     return true;
 }
 
+static bool add_tick_sample(span_finder *finder, const tl_state_judge *judge, const tl_tick_sample *sample) {
+    const tl_trace *trace = finder->builder->trace;
+    const int64_t *ticks = trace->ticks.items + sample->first;
+    const tl_resolved_stack *stack =
+        tl_resolve_sample(&finder->builder->resolver, sample->stack, ticks[0], sample->thread, TL_CATEGORY_NONE);
+    if (!stack) return false;
+    bool is_running = tl_state_of(judge, sample, stack->activity) == TL_STATE_RUNNING;
+    tl_thread_span span = {sample->first ? ticks[-1] : ticks[0], ticks[sample->count - 1],
+                           (uint32_t)trace->thread_ids.items[sample->thread], TL_NONE,
+                           .kind = is_running ? TL_SPAN_RUNNING : TL_SPAN_BLOCKED};
+    return take_stack(finder, stack, &span) && add_span(finder, span);
+}
+
+// Any of a thread's stacks may show that it is a worker, so the workers' spans take a second pass.
+static bool list_ticks_of_workers(span_finder *finder, const tl_state_judge *judge) {
+    const tl_trace *trace = finder->builder->trace;
+    finder->visit = NULL;
+    TL_EACH(const tl_tick_sample, sample, &trace->tick_samples) {
+        bool is_worker = tl_map_get(&finder->workers, (uint32_t)trace->thread_ids.items[sample->thread]) == 0;
+        if (is_worker && !add_tick_sample(finder, judge, sample)) return false;
+    }
+    return true;
+}
+
 static bool add_ticks(span_finder *finder) {
     tl_part_builder *builder = finder->builder;
-    const tl_trace *trace = builder->trace;
     tl_state_judge judge;
     if (!tl_begin_resolving(builder, TL_STACKS_OF_RUNTIME_SAMPLES, NULL) ||
         !tl_state_judge_begin(&builder->resolver, &judge))
         return false;
-    TL_EACH(const tl_tick_sample, sample, &trace->tick_samples) {
-        const int64_t *ticks = trace->ticks.items + sample->first;
-        const tl_resolved_stack *stack =
-            tl_resolve_sample(&builder->resolver, sample->stack, ticks[0], sample->thread, TL_CATEGORY_NONE);
-        if (!stack) return false;
-        bool is_running = tl_state_of(&judge, sample, stack->activity) == TL_STATE_RUNNING;
-        tl_thread_span span = {sample->first ? ticks[-1] : ticks[0], ticks[sample->count - 1],
-                               (uint32_t)trace->thread_ids.items[sample->thread], TL_NONE,
-                               .kind = is_running ? TL_SPAN_RUNNING : TL_SPAN_BLOCKED};
-        if (!take_stack(finder, stack, &span) || !add_span(finder, span)) return false;
+    TL_EACH(const tl_tick_sample, sample, &builder->trace->tick_samples) {
+        if (!add_tick_sample(finder, &judge, sample)) return false;
     }
-    return true;
+    return !finder->workers.count || list_ticks_of_workers(finder, &judge);
 }
 
 static bool find_switch_stack(span_finder *finder, uint32_t raw_stack, tl_thread_span *span) {
@@ -150,12 +171,25 @@ static bool add_switches(span_finder *finder) {
     return true;
 }
 
-bool tl_find_thread_spans(tl_part_builder *builder, tl_thread_spans *spans) {
-    const tl_trace *trace = builder->trace;
-    *spans = (tl_thread_spans){.judge = tl_new_wait_judge(builder->scratch, builder->profile, trace),
-                               .sees_parked_threads = tl_has_switches(trace) || trace->ticks.count};
-    span_finder finder = {.builder = builder, .spans = spans};
+static bool find_spans(span_finder finder) {
+    const tl_trace *trace = finder.builder->trace;
+    *finder.spans =
+        (tl_thread_spans){.judge = tl_new_wait_judge(finder.builder->scratch, finder.builder->profile, trace),
+                          .sees_parked_threads = tl_has_switches(trace) || trace->ticks.count};
     if (tl_has_switches(trace)) return add_switches(&finder);
     if (trace->ticks.count) return add_ticks(&finder);
     return add_wait_events(&finder, &trace->lock_waits) && add_wait_events(&finder, &trace->handle_waits);
+}
+
+bool tl_find_thread_spans(tl_part_builder *builder, tl_thread_spans *spans) {
+    return find_spans((span_finder){builder, .spans = spans});
+}
+
+bool tl_visit_thread_spans(tl_part_builder *builder, tl_thread_spans *spans, tl_span_visitor visit,
+                           void *context) {
+    if (builder->trace->ticks.count && !tl_has_switches(builder->trace))
+        return find_spans((span_finder){builder, spans, .visit = visit, .context = context});
+    bool ok = tl_find_thread_spans(builder, spans);
+    for (size_t i = 0; ok && i < spans->list.count; i++) ok = visit(context, &spans->list.items[i]);
+    return ok;
 }

@@ -20,6 +20,7 @@ typedef struct {
     tl_map site_by_frame;
     TL_ARRAY(site_total) sites;
     tl_waiting *waiting;
+    tl_thread_spans spans; // Of the trace in hand.
 } summing;
 
 static uint32_t site_frame(const tl_profile *profile, tl_stack stack) {
@@ -46,13 +47,14 @@ static bool add_to_site(summing *self, const tl_wait_stack *wait, const tl_threa
     return true;
 }
 
-static bool add_span(summing *self, tl_thread_spans *spans, const tl_thread_span *span) {
+static bool add_span(void *context, const tl_thread_span *span) {
+    summing *self = context;
     tl_waiting *waiting = self->waiting;
     int64_t time = span->end - span->start;
     if (span->kind == TL_SPAN_READY) waiting->ready = tl_add_saturating(waiting->ready, time);
     if (span->kind != TL_SPAN_BLOCKED) return true;
     waiting->blocked = tl_add_saturating(waiting->blocked, time);
-    const tl_wait_stack *wait = span->stack == TL_NONE ? NULL : tl_judge_wait(&spans->judge, span->stack);
+    const tl_wait_stack *wait = span->stack == TL_NONE ? NULL : tl_judge_wait(&self->spans.judge, span->stack);
     if (wait && wait->to_caller != TL_NONE) return add_to_site(self, wait, span);
     waiting->blocked_without_stack = tl_add_saturating(waiting->blocked_without_stack, time);
     return tl_ok(self->scratch->diag);
@@ -64,11 +66,10 @@ static bool add_trace(summing *self, const tl_trace *trace, tl_symbol_finder sym
                                .profile = &self->profile,
                                .trace = trace,
                                .options = &(tl_build_options){.symbols = symbols}};
-    tl_thread_spans spans;
     tl_thread_pool pool;
     bool ok = TL_PUSH(self->scratch, &self->profile.parts, (tl_part){0}) &&
-              tl_find_thread_spans(&builder, &spans) && tl_assess_thread_pool(&scratch, trace, &spans, &pool);
-    for (size_t i = 0; ok && i < spans.list.count; i++) ok = add_span(self, &spans, &spans.list.items[i]);
+              tl_visit_thread_spans(&builder, &self->spans, add_span, self) &&
+              tl_assess_thread_pool(&scratch, trace, &self->spans, &pool);
     if (ok && (!self->waiting->has_waits || pool.exhausted > self->waiting->pool.exhausted))
         self->waiting->pool = pool;
     self->waiting->has_waits = true;
