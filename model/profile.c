@@ -126,32 +126,45 @@ static const char *longer_name(tl_arena *arena, const tl_function *function, boo
     return tl_format(arena, "%s [%s] %s", function->name, function->module, function->signature);
 }
 
-static bool lengthen_shared_names(tl_arena *arena, tl_arena *scratch, const tl_profile *profile,
+// How many functions have each name.
+typedef struct {
+    tl_arena *scratch;
+    tl_intern_table names;
+    tl_u32_array uses;
+    uint32_t *name_of; // By function.
+} name_census;
+
+static bool count_name(name_census *census, size_t function, const char *name) {
+    uint32_t id = census->name_of[function] = tl_intern_string(census->scratch, &census->names, name);
+    if (id == TL_NONE || (id == census->uses.count && !TL_PUSH(census->scratch, &census->uses, 0))) return false;
+    census->uses.items[id]++;
+    return true;
+}
+
+static bool lengthen_shared_names(tl_arena *arena, name_census *census, const tl_profile *profile,
                                   const char **names, bool for_people, int detail) {
-    size_t count = profile->functions.count;
-    tl_intern_table seen = {0};
-    uint32_t *ids = TL_NEW(scratch, uint32_t, count), *uses = TL_NEW(scratch, uint32_t, count);
-    if (!ids || !uses) return false;
-    for (size_t i = 0; i < count; i++) {
-        if ((ids[i] = tl_intern_string(scratch, &seen, names[i])) == TL_NONE) return false;
-        uses[ids[i]]++;
+    tl_u32_array shared = {0};
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        if (census->uses.items[census->name_of[i]] > 1 && !TL_PUSH(census->scratch, &shared, i)) return false;
+    TL_EACH(const uint32_t, function, &shared) {
+        census->uses.items[census->name_of[*function]]--;
+        names[*function] = longer_name(arena, &profile->functions.items[*function], for_people, detail);
+        if (!names[*function] || !count_name(census, *function, names[*function])) return false;
     }
-    for (size_t i = 0; i < count; i++)
-        if (uses[ids[i]] > 1 &&
-            !(names[i] = longer_name(arena, &profile->functions.items[i], for_people, detail)))
-            return false;
     return true;
 }
 
 static const char **distinct_names(tl_arena *arena, const tl_profile *profile, bool for_people) {
     const char **names = TL_NEW(arena, const char *, profile->functions.count);
-    if (!names) return NULL;
-    for (size_t i = 0; i < profile->functions.count; i++)
-        names[i] = for_people ? profile->functions.items[i].display : profile->functions.items[i].name;
     tl_arena scratch = tl_arena_new(arena->diag);
-    bool ok = true;
+    name_census census = {&scratch, .name_of = TL_NEW(&scratch, uint32_t, profile->functions.count)};
+    bool ok = names && census.name_of;
+    for (size_t i = 0; ok && i < profile->functions.count; i++) {
+        names[i] = for_people ? profile->functions.items[i].display : profile->functions.items[i].name;
+        ok = count_name(&census, i, names[i]);
+    }
     for (int detail = 0; ok && detail < 3; detail++)
-        ok = lengthen_shared_names(arena, &scratch, profile, names, for_people, detail);
+        ok = lengthen_shared_names(arena, &census, profile, names, for_people, detail);
     tl_arena_free(&scratch);
     return ok ? names : NULL;
 }

@@ -60,10 +60,11 @@ static bool add_up_part(void *context, size_t part, tl_arena *arena) {
     uint32_t from = first_moment_of(self, part), until = first_moment_of(self, part + 1);
     for (uint32_t i = 0; i < profile->all_samples.count; i++) {
         tl_sample sample = profile->all_samples.items[i];
+        if (!tl_is_in_view(profile, &sample)) continue;
         uint32_t end = TL_MIN(sample.first + sample.count, until);
         sample.first = TL_MAX(sample.first, from);
         sample.count = end - sample.first;
-        if (sample.first < end && tl_is_in_view(profile, &sample)) add_sample(self, sums, i + 1, sample);
+        if (sample.first < end) add_sample(self, sums, i + 1, sample);
     }
     self->parts[part] = sums;
     return true;

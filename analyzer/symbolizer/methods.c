@@ -48,9 +48,19 @@ static bool place_closure(tl_methods *methods, tl_method *method, const tl_funct
     return true;
 }
 
+// The finder may have to take a lock, so it is asked once for each module.
+static const tl_symbols *symbols_of(tl_methods *methods, const tl_module *module) {
+    const tl_module_array *modules = &methods->trace->modules;
+    if (!methods->symbols_by_module &&
+        !(methods->symbols_by_module = TL_NEW(methods->scratch, const tl_symbols *, modules->count)))
+        return NULL;
+    const tl_symbols **known = &methods->symbols_by_module[module - modules->items];
+    return *known ? *known : (*known = methods->finder.find(methods->finder.context, module));
+}
+
 static bool find_lines(tl_methods *methods, tl_method *method, tl_function *function) {
     if (!method->module || !methods->finder.find || method->row == TL_NONE) return true;
-    if (!(method->symbols = methods->finder.find(methods->finder.context, method->module))) return false;
+    if (!(method->symbols = symbols_of(methods, method->module))) return false;
     method->points = tl_points_of(method->symbols, method->row);
     method->first_point = tl_first_point(method->points);
     if (!method->first_point && !place_closure(methods, method, function)) return false;

@@ -32,6 +32,7 @@ typedef struct {
 
     TL_ARRAY(tl_method *) all;
     tl_map by_function, by_runtime_method, by_row;
+    const tl_symbols **symbols_by_module; // Those that have been asked for.
     // Made when first needed: the trace's code by method and by token, and a runtime method of each type.
     bool is_indexed;
     tl_map code_by_method, code_by_token, member_by_type;
