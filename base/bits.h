@@ -3,11 +3,14 @@
 
 #include "base/arena.h"
 
+// Multiplying a byte by this repeats it in a whole word.
+#define TL_EACH_BYTE UINT64_C(0x0101010101010101)
+
 // Compilers call a library for the builtin, unless told that the processor has the instruction.
 static inline uint32_t tl_count_bits(uint64_t bits) {
     bits -= bits >> 1 & 0x5555555555555555U;
     bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
-    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * TL_EACH_BYTE >> 56);
 }
 
 // `bits` is not 0.

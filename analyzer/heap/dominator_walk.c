@@ -15,7 +15,7 @@ bool tl_begin_dominator_walk(tl_arena *arena, const tl_dominators *dominators, t
 }
 
 uint32_t tl_next_unreached(const uint8_t *marks, uint32_t from, uint32_t end) {
-    const uint64_t all_reached = 0x0101010101010101U * TL_MARK_REACHED;
+    const uint64_t all_reached = TL_EACH_BYTE * TL_MARK_REACHED;
     while (end - from >= sizeof(uint64_t) && (tl_load_u64(marks + from) & all_reached) == all_reached)
         from += sizeof(uint64_t);
     while (from < end && marks[from] & TL_MARK_REACHED) from++;

@@ -24,7 +24,7 @@ uint32_t tl_next_unreached(const uint8_t *marks, uint32_t from, uint32_t end);
 // Children are put down last first, so that they are taken in the order of memory.
 __attribute__((always_inline)) static inline void tl_wait_for_listed(tl_dominator_walk *walk,
                                                                      uint32_t object) {
-    if (!(walk->tree.marks[object] & TL_MARK_LISTED)) return;
+    if (!tl_has_bit(walk->tree.listed.bits, object)) return;
     const uint32_t *start = walk->tree.list_starts + tl_rank(&walk->tree.listed, object);
     for (uint32_t i = start[1]; i > start[0];) walk->waiting[walk->waiting_count++] = walk->tree.lists[--i];
 }

@@ -101,13 +101,8 @@ static bool dominate_shared(tl_arena *arena, tl_shared_objects *found) {
 static bool count_lists(tl_arena *arena, uint32_t *holders, uint32_t count, tl_dominators *tree) {
     uint32_t objects = tree->heap->object_count;
     if (!(tree->listed.bits = tl_new_bits(arena, objects))) return false;
-    uint8_t *marks = tree->marks;
-    for (size_t object = 0; object < objects; object++) marks[object] &= TL_MARK_LISTED - 1;
-    for (uint32_t i = 0; i < count; i++) {
-        if (holders[i] == TL_NONE) continue;
-        tl_set_bit(tree->listed.bits, holders[i]);
-        tree->marks[holders[i]] |= TL_MARK_LISTED;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        if (holders[i] != TL_NONE) tl_set_bit(tree->listed.bits, holders[i]);
     if (!tl_rank_bits(arena, &tree->listed, objects) ||
         !(tree->list_starts = TL_BLOCK(arena, uint32_t, (size_t)tree->listed.count + 1)))
         return false;
@@ -124,7 +119,7 @@ static bool list_shared(tl_arena *arena, const tl_shared_objects *found, tl_domi
         return false;
     uint32_t *next_free = tree->list_starts + 1; // Each ends up as the start of the next list.
     for (uint32_t first = 0, rank = 0; rank < found->marks.shared_count; first += sizeof(uint64_t)) {
-        uint64_t shared = tl_load_u64(tree->marks + first) & 0x0101010101010101U * TL_MARK_SHARED;
+        uint64_t shared = tl_load_u64(tree->marks + first) & TL_EACH_BYTE * TL_MARK_SHARED;
         for (; shared; shared &= shared - 1, rank++)
             if (holders[rank] != TL_NONE)
                 tree->lists[next_free[holders[rank]]++] = first + tl_lowest_bit(shared) / 8;

@@ -1,5 +1,6 @@
 #include "analyzer/heap/object_marks.h"
 
+#include "base/bits.h"
 #include "base/cursor.h"
 
 // The first reference sets the lowest bit, and a second the one above it.
@@ -17,10 +18,9 @@ static void count_holders(const tl_heap *heap, uint8_t *counts) {
 
 // Turns a block's counts into marks, eight at a time. Returns how many are shared.
 static uint32_t mark_block(uint8_t *block) {
-    const uint64_t each_byte = 0x0101010101010101U;
     uint64_t before = 0;
     for (uint8_t *at = block; at < block + TL_MARKS_IN_BLOCK; at += sizeof(uint64_t)) {
-        uint64_t is_shared = tl_load_u64(at) >> 1 & each_byte, up_to = (is_shared + before) * each_byte;
+        uint64_t is_shared = tl_load_u64(at) >> 1 & TL_EACH_BYTE, up_to = (is_shared + before) * TL_EACH_BYTE;
         uint64_t marks = is_shared * TL_MARK_SHARED | (up_to - is_shared);
         memcpy(at, &marks, sizeof marks);
         before = up_to >> 56;

@@ -10,8 +10,7 @@ enum {
     TL_MARKS_IN_BLOCK = 32, // A mark's low bits count the shared objects before it in its block.
     TL_MARK_SHARED = 32,
     TL_MARK_REACHED = 64,
-    TL_MARK_SETTLED = 128, // During the search: two roots lead to it apart, so no further reference matters.
-    TL_MARK_LISTED = 128,  // Afterwards: it is the immediate dominator of a shared object.
+    TL_MARK_SETTLED = 128, // Two roots lead to it apart, so no further reference matters.
 };
 
 typedef struct {

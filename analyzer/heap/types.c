@@ -19,10 +19,6 @@ typedef struct {
     tl_text text;
 } type_namer;
 
-static uint64_t hash_text(const char *text, uint64_t seed) {
-    return tl_hash_with(text, strlen(text), seed);
-}
-
 static const char *module_name(const tl_heap *heap, const tl_reported_type *type) {
     return type->module == TL_NONE ? "" : heap->modules.items[type->module].name;
 }
@@ -42,7 +38,7 @@ static bool spell(type_namer *namer, uint32_t number) {
     tl_arena *scratch = &namer->scratch;
     tl_text *text = &namer->text;
     const char *rest = type->name;
-    uint64_t key = hash_text(rest, hash_text(module_name(heap, type), type->token));
+    uint64_t key = tl_hash_text_with(rest, tl_hash_text_with(module_name(heap, type), type->token));
     if (type->module == TL_NONE) key ^= type->module_id;
     text->count = 0;
     if (type->enclosing && type->enclosing[0] && !type->is_array) {

@@ -19,10 +19,6 @@ bool tl_is_multiplying(const tl_growth *growth, uint32_t type) {
     return grown->objects > 0 || 2 * (size_t)grown->object_gains >= growth->steps.count;
 }
 
-static uint64_t mix_text(uint64_t key, const char *text) {
-    return text ? tl_hash_with(text, strlen(text), key) : key;
-}
-
 static uint64_t mix_key(uint64_t key, uint64_t other) {
     return tl_hash_with(&other, sizeof other, key);
 }
@@ -34,14 +30,16 @@ static uint64_t opened_key(const bookkeeper *self, const tl_heap_summary *summar
     uint64_t type_key = tl_growth_key(self->growth, &summary->types.items[path->type]);
     bool is_lone = path->depth <= 2 && strcmp(path->root, TL_LONE_OBJECTS) == 0;
     if (path->depth == 1)
-        return is_lone ? 0 : mix_text(mix_text(type_key, path->root), field ? field->declared_by : NULL);
+        return is_lone ? 0
+                       : tl_hash_text_with(field ? field->declared_by : NULL,
+                                           tl_hash_text_with(path->root, type_key));
     uint32_t holder = tl_last_type(self->growth, summary, parent->type);
     if (!is_lone && (holder == TL_NONE || !self->is_holder[holder])) return 0;
     // A library's object is one account, because the user cannot change its fields.
     const tl_heap_type *holder_type = &summary->types.items[parent->type];
     uint64_t key = tl_growth_key(self->growth, holder_type);
     if (holder_type->owner != TL_CATEGORY_OWN && !(field && field->is_own)) return key;
-    return mix_text(mix_key(key, type_key), field ? field->name : NULL);
+    return tl_hash_text_with(field ? field->name : NULL, mix_key(key, type_key));
 }
 
 static uint32_t open_account(bookkeeper *self, uint64_t key) {
