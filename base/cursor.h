@@ -109,17 +109,29 @@ static inline uint64_t tl_read_varint(tl_cursor *cursor) {
     return 0;
 }
 
-// Whether four UTF-16 units are all from 1 to 127, as they are in most names. Taking 1 from a 0 sets its high
-// bits.
-static inline bool tl_are_ascii_units(uint64_t units) {
-    return !((units | (units - 0x0001000100010001U)) & 0xff80ff80ff80ff80U);
+// Eight UTF-16 units, which the compiler keeps in a vector register.
+typedef uint16_t tl_units __attribute__((vector_size(16)));
+
+static inline tl_units tl_load_units(const uint8_t *bytes) {
+    tl_units units;
+    memcpy(&units, bytes, sizeof units);
+    return units;
+}
+
+// Whether they are all from 1 to 127, as they are in most names. Taking 1 from a 0 sets its high bits.
+static inline bool tl_are_ascii_units(tl_units units) {
+    tl_units high = (units | (units - 1)) & 0xff80;
+    uint64_t halves[2];
+    memcpy(halves, &high, sizeof halves);
+    return !(halves[0] | halves[1]);
 }
 
 // A UTF-16 string up to its terminator, which is consumed but not returned.
 static inline tl_bytes tl_read_utf16z(tl_cursor *cursor) {
     const uint8_t *start = cursor->at;
     size_t size = 0, left = tl_left(cursor);
-    while (size + 8 <= left && tl_are_ascii_units(tl_load_u64(start + size))) size += 8;
+    while (size + sizeof(tl_units) <= left && tl_are_ascii_units(tl_load_units(start + size)))
+        size += sizeof(tl_units);
     for (; size + 2 <= left; size += 2) {
         if (tl_load_u16(start + size) != 0) continue;
         cursor->at += size + 2;

@@ -15,15 +15,18 @@ static bool is_surrogate(uint32_t unit) {
     return unit >= 0xd800 && unit < 0xe000;
 }
 
-// Takes four units at a time, and returns how many it took.
+typedef uint8_t narrow_units __attribute__((vector_size(sizeof(tl_units) / 2)));
+
+// Takes eight units at a time, and returns how many it took. The last eight may overlap those before.
 static size_t copy_ascii_start(char *out, const uint8_t *utf16, size_t units) {
     size_t done = 0;
-    for (; done + 4 <= units; done += 4) {
-        uint64_t four = tl_load_u64(utf16 + 2 * done);
-        if (!tl_are_ascii_units(four)) break;
-        uint64_t pairs = (four | four >> 8) & 0x0000ffff0000ffffU;
-        uint32_t narrowed = (uint32_t)(pairs | pairs >> 16);
-        memcpy(out + done, &narrowed, sizeof narrowed);
+    while (done < units && units >= sizeof(narrow_units)) {
+        size_t at = TL_MIN(done, units - sizeof(narrow_units));
+        tl_units eight = tl_load_units(utf16 + 2 * at);
+        if (!tl_are_ascii_units(eight)) break;
+        narrow_units narrowed = __builtin_convertvector(eight, narrow_units);
+        memcpy(out + at, &narrowed, sizeof narrowed);
+        done = at + sizeof narrowed;
     }
     return done;
 }
