@@ -34,6 +34,8 @@ void *tl_alloc(tl_arena *arena, size_t count, size_t size);
 void *tl_block_new(tl_arena *arena, size_t count, size_t size); // Zeroed.
 // `block` may be NULL. New bytes are not zeroed. On failure the old block stays valid.
 void *tl_block_resize(tl_arena *arena, void *block, size_t count, size_t size);
+// A new block, not zeroed, of which the caller is about to write every byte.
+void *tl_block_to_fill(tl_arena *arena, size_t count, size_t size);
 void tl_block_free(tl_arena *arena, void *block);
 #define TL_BLOCK(arena, type, count) ((type *)tl_block_new(arena, count, sizeof(type)))
 

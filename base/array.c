@@ -48,13 +48,13 @@ size_t tl_count_up_to(const int64_t *values, size_t count, int64_t value) {
 }
 
 uint32_t *tl_new_indices(tl_arena *arena, size_t count) {
-    uint32_t *indices = tl_block_resize(arena, NULL, count, sizeof *indices);
+    uint32_t *indices = tl_block_to_fill(arena, count, sizeof *indices);
     if (indices) memset(indices, 0xff, count * sizeof *indices);
     return indices;
 }
 
 void *tl_block_copy(tl_arena *arena, const void *items, size_t count, size_t size) {
-    void *copy = tl_block_resize(arena, NULL, count, size);
+    void *copy = tl_block_to_fill(arena, count, size);
     if (copy && count) memcpy(copy, items, count * size);
     return copy;
 }

@@ -5,7 +5,7 @@
 bool tl_hash_index_grow(tl_arena *arena, tl_hash_index *index, size_t items) {
     tl_hash_index grown = {.capacity = TL_MAX(index->capacity, 64)};
     while (items >= grown.capacity - grown.capacity / 4) grown.capacity *= 2;
-    if (!(grown.slots = tl_block_resize(arena, NULL, grown.capacity, sizeof *grown.slots))) return false;
+    if (!(grown.slots = tl_block_to_fill(arena, grown.capacity, sizeof *grown.slots))) return false;
     // A fresh page that is read before it is written faults twice, so calloc() would be slower.
     memset(grown.slots, 0, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < index->capacity; i++) {

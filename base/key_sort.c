@@ -59,7 +59,7 @@ bool tl_sort_by_key(tl_arena *scratch, tl_keyed *items, size_t count) {
         sort_by_merging(items, count);
         return true;
     }
-    tl_keyed *spare = tl_block_resize(scratch, NULL, count, sizeof *spare), *from = items, *to = spare;
+    tl_keyed *spare = tl_block_to_fill(scratch, count, sizeof *spare), *from = items, *to = spare;
     if (!spare) return false;
     while (differing) {
         unsigned shift = (unsigned)__builtin_ctzll(differing);

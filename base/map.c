@@ -6,7 +6,7 @@ bool tl_map_reserve(tl_arena *arena, tl_map *map, size_t extra) {
     tl_map grown = {.count = map->count, .capacity = TL_MAX(map->capacity, 64)};
     while (grown.capacity / 2 < map->count + extra) grown.capacity *= 2;
     if (grown.capacity == map->capacity) return true;
-    grown.slots = tl_block_resize(arena, NULL, grown.capacity, sizeof *grown.slots);
+    grown.slots = tl_block_to_fill(arena, grown.capacity, sizeof *grown.slots);
     if (!grown.slots) return false;
     // A fresh page that is read before it is written faults twice, so calloc() would be slower.
     memset(grown.slots, 0, grown.capacity * sizeof *grown.slots);

@@ -136,7 +136,8 @@ typedef struct {
 
 static bool count_name(name_census *census, size_t function, const char *name) {
     uint32_t id = census->name_of[function] = tl_intern_string(census->scratch, &census->names, name);
-    if (id == TL_NONE || (id == census->uses.count && !TL_PUSH(census->scratch, &census->uses, 0))) return false;
+    if (id == TL_NONE || (id == census->uses.count && !TL_PUSH(census->scratch, &census->uses, 0)))
+        return false;
     census->uses.items[id]++;
     return true;
 }

@@ -34,6 +34,9 @@ static int compare_modules(const void *left, const void *right) {
 }
 
 static bool find_places(tl_arena *arena, tl_code_map *map) {
+    if (!TL_RESERVE(arena, &map->places, map->range_count) ||
+        !TL_RESERVE(arena, &map->starts, map->range_count))
+        return false;
     for (uint32_t i = 0; i < map->range_count; i++) {
         const tl_code_range *range = map->ranges[i];
         if (i && !compare_places(map->ranges[i - 1], range)) {
@@ -51,7 +54,7 @@ static bool find_places(tl_arena *arena, tl_code_map *map) {
 }
 
 static bool sort_ranges(tl_arena *arena, const tl_code_array *code, const tl_code_range **ranges) {
-    tl_keyed *order = tl_block_resize(arena, NULL, code->count, sizeof *order);
+    tl_keyed *order = tl_block_to_fill(arena, code->count, sizeof *order);
     for (uint32_t i = 0; order && i < code->count; i++) order[i] = (tl_keyed){code->items[i].start, i};
     if (!order || !tl_sort_by_key(arena, order, code->count)) return false;
     for (size_t i = 0; i < code->count; i++) ranges[i] = &code->items[order[i].index];

@@ -21,8 +21,8 @@ static int compare_keys(const void *left, const void *right) {
 
 static bool sort_by_method(tl_arena *arena, tl_body_keys *keys) {
     size_t count = keys->count;
-    tl_keyed *order = tl_block_resize(arena, NULL, count, sizeof *order);
-    tl_body_key *sorted = tl_block_resize(arena, NULL, count, sizeof *sorted);
+    tl_keyed *order = tl_block_to_fill(arena, count, sizeof *order);
+    tl_body_key *sorted = tl_block_to_fill(arena, count, sizeof *sorted);
     for (uint32_t i = 0; order && i < count; i++) order[i] = (tl_keyed){keys->items[i].method_id, i};
     if (!order || !sorted || !tl_sort_by_key(arena, order, count)) return false;
     for (size_t i = 0; i < count; i++) sorted[i] = keys->items[order[i].index];

@@ -34,6 +34,10 @@ static void look_for_shared_type(tl_methods *methods, const tl_code_range *code)
 
 static bool index_code(tl_methods *methods) {
     const tl_code_array *all = &methods->trace->code;
+    // A method has about two events: one for each tier, or one more in the rundown.
+    if (!tl_map_reserve(methods->scratch, &methods->code_by_method, all->count / 2) ||
+        !tl_map_reserve(methods->scratch, &methods->code_by_token, all->count / 2))
+        return false;
     for (uint32_t i = 0; i < all->count; i++) {
         const tl_code_range *code = &all->items[i];
         if (!code->name) continue;

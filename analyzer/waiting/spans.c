@@ -80,8 +80,8 @@ static bool add_wait_events(span_finder *finder, const tl_wait_array *waits) {
 static bool add_tick_sample(span_finder *finder, const tl_state_judge *judge, const tl_tick_sample *sample) {
     const tl_trace *trace = finder->builder->trace;
     const int64_t *ticks = trace->ticks.items + sample->first;
-    const tl_resolved_stack *stack =
-        tl_resolve_sample(&finder->builder->resolver, sample->stack, ticks[0], sample->thread, TL_CATEGORY_NONE);
+    const tl_resolved_stack *stack = tl_resolve_sample(&finder->builder->resolver, sample->stack, ticks[0],
+                                                       sample->thread, TL_CATEGORY_NONE);
     if (!stack) return false;
     bool is_running = tl_state_of(judge, sample, stack->activity) == TL_STATE_RUNNING;
     tl_thread_span span = {sample->first ? ticks[-1] : ticks[0], ticks[sample->count - 1],

@@ -54,7 +54,8 @@ static bool add_span(void *context, const tl_thread_span *span) {
     if (span->kind == TL_SPAN_READY) waiting->ready = tl_add_saturating(waiting->ready, time);
     if (span->kind != TL_SPAN_BLOCKED) return true;
     waiting->blocked = tl_add_saturating(waiting->blocked, time);
-    const tl_wait_stack *wait = span->stack == TL_NONE ? NULL : tl_judge_wait(&self->spans.judge, span->stack);
+    const tl_wait_stack *wait =
+        span->stack == TL_NONE ? NULL : tl_judge_wait(&self->spans.judge, span->stack);
     if (wait && wait->to_caller != TL_NONE) return add_to_site(self, wait, span);
     waiting->blocked_without_stack = tl_add_saturating(waiting->blocked_without_stack, time);
     return tl_ok(self->scratch->diag);

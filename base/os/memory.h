@@ -10,5 +10,5 @@ void tl_os_unmap(void *start, size_t size);
 
 // These change no byte, and may do nothing.
 void tl_os_prefer_huge_pages(void *start, size_t size);
-// Fetches the pages now rather than at their first use. `start` is aligned to a page. False if it cannot.
+// Fetches the pages now rather than at their first use. False if it cannot.
 bool tl_os_populate(void *start, size_t size);

@@ -140,7 +140,7 @@ static bool fill_cells(const digester *self, size_t most_cells, cell_sink *sink)
 
 static bool sort_cells(tl_arena *arena, tl_digest *digest) {
     size_t count = digest->cells.count;
-    tl_keyed *order = tl_block_resize(arena, NULL, count, sizeof *order);
+    tl_keyed *order = tl_block_to_fill(arena, count, sizeof *order);
     tl_digest_cell *unsorted = tl_block_copy(arena, digest->cells.items, count, sizeof *unsorted);
     if (!order || !unsorted) return false;
     for (uint32_t i = 0; i < count; i++) order[i] = (tl_keyed){cell_key(&unsorted[i]), i};

@@ -13,10 +13,16 @@ void tl_os_unmap(void *start, size_t size) {
     munmap(start, size);
 }
 
+#if defined MADV_HUGEPAGE || defined MADV_POPULATE_WRITE
+static bool advise(void *start, size_t size, int advice) {
+    size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    return madvise((uint8_t *)start - offset, size + offset, advice) == 0;
+}
+#endif
+
 void tl_os_prefer_huge_pages(void *start, size_t size) {
 #ifdef MADV_HUGEPAGE
-    size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((uint8_t *)start - offset, size + offset, MADV_HUGEPAGE);
+    advise(start, size, MADV_HUGEPAGE);
 #else
     (void)start, (void)size;
 #endif
@@ -24,7 +30,7 @@ void tl_os_prefer_huge_pages(void *start, size_t size) {
 
 bool tl_os_populate(void *start, size_t size) {
 #ifdef MADV_POPULATE_WRITE
-    return madvise(start, size, MADV_POPULATE_WRITE) == 0;
+    return advise(start, size, MADV_POPULATE_WRITE);
 #else
     (void)start, (void)size;
     return false;
