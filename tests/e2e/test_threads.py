@@ -158,6 +158,9 @@ def test_waits_are_summed_up_beside_the_profile(tracelift, tmp_path):
     assert one == several
     assert (one["total"], one["waits"]["blocked_ms"]) == (METHODS, 8 * METHODS)
     assert one["waits"]["mostly_waiting"]
+    one, several = (tracelift("report", *files, "-o", "-", "--threads", n) for n in (1, 3))
+    assert one.stdout == several.stdout
+    assert '"code":"MOSTLY_WAITING"' in one.stdout
 
 
 @pytest.mark.parametrize("command", ["top", "lines", "heap", "leaks", "explain"])
@@ -165,3 +168,13 @@ def test_a_real_recording_reads_alike(tracelift, tmp_path, command):
     shop = unpack(STOREFRONT, tmp_path / "shop")
     one, several = (tracelift(command, shop, "--json", "--threads", n) for n in (1, 3))
     assert (one.stdout, one.stderr) == (several.stdout, several.stderr)
+
+
+@pytest.mark.parametrize("options", ["", "--metric alloc", "--hide ^System --from 100ms"])
+def test_a_real_recording_gives_the_same_page(tracelift, tmp_path, options):
+    shop = unpack(STOREFRONT, tmp_path / "shop")
+    one, *others = (
+        tracelift("report", shop, "-o", "-", *options.split(), "--threads", n) for n in (1, 2, 8)
+    )
+    for other in others:
+        assert (one.stdout, one.stderr) == (other.stdout, other.stderr)

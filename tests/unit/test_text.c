@@ -2,6 +2,25 @@
 #include "base/units.h"
 #include "tests/unit/unit.h"
 
+// Plain units are taken eight at a time, so the other one is tried in every place.
+static void a_name_of_any_length_is_read_up_to_its_terminator(void) {
+    for (size_t length = 0; length < 30; length++) {
+        for (size_t odd = 0; odd <= length; odd++) {
+            uint16_t units[40];
+            char expected[40] = "", *end = expected;
+            for (size_t i = 0; i < TL_COUNT_OF(units); i++)
+                units[i] = i == length ? 0 : i == odd ? 0x141 : (uint16_t)('A' + i);
+            for (size_t i = 0; i < length; i++) {
+                if (i == odd) *end++ = '\xc5';
+                *end++ = (char)(i == odd ? 0x81 : 'A' + i);
+            }
+            tl_cursor cursor = tl_cursor_of((const uint8_t *)units, sizeof units);
+            CU_ASSERT_STRING_EQUAL(tl_copy_utf16(test_arena(), tl_read_utf16z(&cursor)), expected);
+            CU_ASSERT_EQUAL(tl_left(&cursor), sizeof units - 2 * (length + 1));
+        }
+    }
+}
+
 static void utf16_becomes_utf8_and_bad_units_are_replaced(void) {
     const uint16_t units[] = {'a', 0xe9, 0x4e2d, 0xd83d, 0xde00, 0xd83d, 'z', 0};
     CU_ASSERT_STRING_EQUAL(tl_copy_utf16(test_arena(), (tl_bytes){(const uint8_t *)units, sizeof units}),
@@ -51,6 +70,7 @@ static void amounts_read_well(void) {
 }
 
 SUITE(text) {
+    RUN(a_name_of_any_length_is_read_up_to_its_terminator);
     RUN(utf16_becomes_utf8_and_bad_units_are_replaced);
     RUN(bad_utf8_is_replaced_byte_by_byte);
     RUN(wide_and_combining_characters_have_their_widths);
