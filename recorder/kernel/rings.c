@@ -12,6 +12,7 @@ enum {
     USUAL_RING = 512 << 10, // What any user may lock for each CPU.
     SMALLEST_RING = 64 << 10,
     ALL_RINGS = 64 << 20,
+    ALL_RINGS_WITH_RESERVE = 32 << 20,
     USUAL_DEEPEST_CHAIN = 127,
 };
 
@@ -72,6 +73,8 @@ static bool try_to_map_rings(tl_rings *rings) {
 
 // The rings are locked memory, of which a user may have little.
 static bool map_rings(tl_rings *rings) {
+    while (rings->ring_size > TL_LARGE_RING && rings->ring_size * rings->cpu_count > ALL_RINGS_WITH_RESERVE)
+        rings->ring_size /= 2;
     while (rings->ring_size > USUAL_RING && rings->ring_size * rings->cpu_count > ALL_RINGS)
         rings->ring_size /= 2;
     for (; rings->ring_size >= SMALLEST_RING; rings->ring_size /= 2) {

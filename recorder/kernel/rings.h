@@ -4,6 +4,10 @@
 #include "recorder/kernel/unwind/unwinder.h"
 #include "recorder/process/process.h"
 
+enum {
+    TL_LARGE_RING = 4 << 20 // Any more is a reserve, for machines with so few CPUs that we may have to wait for one.
+};
+
 typedef struct {
     uint8_t *memory; // NULL for a CPU that is offline.
     int descriptor;

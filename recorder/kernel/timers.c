@@ -6,7 +6,6 @@
 enum {
     // Half a second of samples. Reading a library's symbols on a busy machine can take over a tenth.
     LARGEST_RING = 16 << 20,
-    LARGE_RING = 4 << 20,
     LARGE_STACK_COPY = 32 << 10, // For large rings.
     USUAL_STACK_COPY = 16 << 10,
     FULL_COPY_PERIOD = TL_NS_PER_MS, // Faster sampling copies less, so that the rings last as long.
@@ -26,7 +25,7 @@ enum {
 bool tl_open_timers(tl_arena *arena, int pid, int64_t period, tl_timers *timers) {
     timers->period = period;
     if (!tl_open_rings(arena, pid, LARGEST_RING, &timers->rings)) return false;
-    int64_t full_copy = timers->rings.ring_size >= LARGE_RING ? LARGE_STACK_COPY : USUAL_STACK_COPY;
+    int64_t full_copy = timers->rings.ring_size >= TL_LARGE_RING ? LARGE_STACK_COPY : USUAL_STACK_COPY;
     int64_t copy = full_copy * TL_MIN(period, FULL_COPY_PERIOD) / FULL_COPY_PERIOD;
     tl_perf_plan plan = {TL_FROM_THREAD_TIMERS,
                          period,
@@ -42,7 +41,7 @@ void tl_close_timers(tl_timers *timers) {
 
 int64_t tl_timers_patience(const tl_timers *timers) {
     const tl_perf_plan *plan = &timers->events.plan;
-    size_t usual_room = TL_MIN(timers->rings.ring_size, LARGE_RING); // Any more is a reserve.
+    size_t usual_room = TL_MIN(timers->rings.ring_size, TL_LARGE_RING);
     int64_t eighth = plan->period * (int64_t)(usual_room / plan->stack_copy_size) / 8;
     return TL_MIN(eighth, LONGEST_PATIENCE);
 }
