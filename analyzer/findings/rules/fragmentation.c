@@ -24,8 +24,8 @@ static int64_t count_fragmented(const tl_collection_array *collections, const tl
 // Large objects are not moved, so those that stay hold the gaps open. A line that allocated more than is
 // alive lost most of its objects. Of the other lines, the one with the most objects is the likely cause.
 static bool find_survivors(tl_rule *rule, const tl_collection *last, tl_finding *finding) {
-    int64_t alive = last->bytes_after - last->free_bytes, most = FEWEST_SURVIVORS - 1;
-    if (last->area_bytes[TL_LARGE_OBJECT_HEAP] < last->free_bytes) return true;
+    int64_t alive = last->area_bytes[TL_LARGE_OBJECT_HEAP] - last->free_bytes, most = FEWEST_SURVIVORS - 1;
+    if (alive <= 0) return true;
     tl_charged_places places;
     if (!tl_charge_places(rule->scratch, tl_profile_for(rule->evidence, TL_METRIC_ALLOC),
                           (tl_sample_choice){.takes_sample = tl_is_large_allocation}, &places))
