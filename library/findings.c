@@ -157,6 +157,8 @@ static void list_gaps(const gathering *self, tl_explanation *explanation) {
     explanation->lacks[TL_LACKS_ALLOCATIONS] = !has_allocations;
     explanation->lacks[TL_LACKS_SNAPSHOTS] = evidence->leaks.whole_snapshots < 2;
     explanation->lacks[TL_LACKS_PROCESS] = !evidence->usage.duration_ns;
+    explanation->lacks[TL_LACKS_LOCK_EVENTS] = self->set->notes.warnings[TL_KEPT_LOCK_EVENTS_OFF];
+    explanation->lacks[TL_LACKS_EXCEPTION_EVENTS] = self->set->notes.warnings[TL_KEPT_EXCEPTION_EVENTS_OFF];
 }
 
 bool tl_query_findings(tl_catalogue *catalogue, tl_arena *arena, tl_known_results known,

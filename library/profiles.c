@@ -78,12 +78,19 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
            tl_filter_profile(profile, &request->filter) && tl_ok(arena->diag);
 }
 
+static bool was_turned_off(const tl_recording_notes *notes, tl_metric metric) {
+    return (metric == TL_METRIC_CONTENTION && notes->warnings[TL_KEPT_LOCK_EVENTS_OFF]) ||
+           (metric == TL_METRIC_EXCEPTIONS && notes->warnings[TL_KEPT_EXCEPTION_EVENTS_OFF]);
+}
+
 static void explain_no_events(tl_arena *arena, const tl_recording_notes *notes, const char *name,
                               tl_metric metric) {
     const tl_metric_info *info = tl_metric_describe(metric);
     const char *keywords = tl_format(arena, "0x%" PRIx64, info->keywords);
     if (metric == TL_METRIC_ALLOC)
         TL_WARN(arena->diag, no_allocation_samples, name, keywords);
+    else if (was_turned_off(notes, metric))
+        TL_WARN(arena->diag, none_while_on, name, info->events);
     else if (info->is_occasional && notes->warnings[TL_KEPT_PROGRAM_CRASHED])
         TL_WARN(arena->diag, none_before_cut, name, info->events);
     else if (notes->has_whole_trace && info->is_occasional)

@@ -55,6 +55,8 @@ typedef enum {
     TL_LACKS_ALLOCATIONS,
     TL_LACKS_SNAPSHOTS,
     TL_LACKS_PROCESS,
+    TL_LACKS_LOCK_EVENTS, // The flight recorder turned these two off.
+    TL_LACKS_EXCEPTION_EVENTS,
     TL_GAP_COUNT
 } tl_gap;
 

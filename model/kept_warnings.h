@@ -12,7 +12,8 @@
     X(RUNTIME_SAMPLER, false) X(SYSTEM_TIME, false) X(SAMPLER_THROTTLED, false) X(NAMES_NOT_TAKEN, false) \
     X(PROGRAM_CRASHED, false) X(OTHER_PROCESSES, true) X(SNAPSHOT_FAILED, true) X(NO_SNAPSHOTS, true) \
     X(DIED_IN_SNAPSHOT, true) X(CHILD_PROCESSES, true) X(CHILD_NOT_RECORDED, true) \
-    X(SESSION_INTERRUPTED, false) X(EVENTS_TURNED_OFF, false)
+    X(SESSION_INTERRUPTED, false) X(LOCK_EVENTS_OFF, false) X(EXCEPTION_EVENTS_OFF, false) \
+    X(PROGRAM_GROWS, true)
 // clang-format on
 
 #define TL_KEPT_ENUMERATOR(code, is_about_heap) TL_KEPT_##code,

@@ -30,13 +30,6 @@ static bool names_type(const char *name, const char *type) {
     return length == whole || strchr(".+", type[whole - length - 1]);
 }
 
-static bool on_leaking_event(void *context, const tl_event *event) {
-    tl_event_watch *watch = context;
-    for (size_t kind = 0; event->sequence_number == 1 && kind < TL_LEAKING_KIND_COUNT; kind++)
-        watch->new_senders[kind] += (event->type->keywords & tl_leaking_kinds[kind].keywords) != 0;
-    return true;
-}
-
 static bool on_throw(void *context, const tl_event *event) {
     tl_event_watch *watch = context;
     const tl_trigger_rules *rules = watch->rules;
@@ -85,29 +78,43 @@ static bool on_code(void *context, const tl_event *event) {
     return true;
 }
 
-static tl_event_handler select_runtime_handler(const tl_event_watch *watch, const tl_event_type *type) {
-    switch (type->id) {
+static tl_event_handler select_runtime_handler(const tl_event_watch *watch, uint32_t id) {
+    switch (id) {
     case TL_EVENT_MODULE_LOAD:
     case TL_EVENT_METHOD_LOAD:
     case TL_EVENT_METHOD_LOAD_VERBOSE:
     case TL_EVENT_PRECOMPILED_ENTRY: return on_code;
     case TL_EVENT_EXCEPTION_THROWN:
-        return tl_has_trigger(watch->rules, TL_TRIGGER_EXCEPTION) ? on_throw : on_leaking_event;
+        return tl_has_trigger(watch->rules, TL_TRIGGER_EXCEPTION) ? on_throw : NULL;
     case TL_EVENT_GC_SUSPEND_BEGIN:
         return tl_has_trigger(watch->rules, TL_TRIGGER_GC_PAUSE) ? on_suspension : NULL;
     case TL_EVENT_GC_RESTART_END:
         return tl_has_trigger(watch->rules, TL_TRIGGER_GC_PAUSE) ? on_restart : NULL;
-    default: return on_leaking_event;
+    default: return NULL;
     }
 }
 
-static tl_event_handler select_handler(void *context, const tl_event_type *type) {
-    const tl_event_watch *watch = context;
-    if (type->provider == TL_PROVIDER_RUNTIME) return select_runtime_handler(watch, type);
+static tl_event_handler handler_of(const tl_event_watch *watch, const tl_event_type *type) {
+    if (type->provider == TL_PROVIDER_RUNTIME) return select_runtime_handler(watch, type->id);
     bool is_request =
-        strcmp(type->provider_name, TL_HOSTING_PROVIDER) == 0 &&
-        (type->id == TL_HOSTING_EVENT_REQUEST_START || type->id == TL_HOSTING_EVENT_REQUEST_STOP);
+        (type->id == TL_HOSTING_EVENT_REQUEST_START || type->id == TL_HOSTING_EVENT_REQUEST_STOP) &&
+        strcmp(type->provider_name, TL_HOSTING_PROVIDER) == 0;
     return is_request && tl_has_trigger(watch->rules, TL_TRIGGER_REQUEST) ? on_request : NULL;
+}
+
+static bool on_event(void *context, const tl_event *event) {
+    tl_event_watch *watch = context;
+    const tl_event_type *type = event->type;
+    if (event->sequence_number == 1)
+        watch->new_senders[tl_leaking_kind_of(type->provider == TL_PROVIDER_RUNTIME ? type->keywords : 0)]++;
+    tl_event_handler handler = handler_of(watch, type);
+    return !handler || handler(watch, event);
+}
+
+static tl_event_handler select_handler(void *context, const tl_event_type *type) {
+    (void)context;
+    (void)type;
+    return on_event;
 }
 
 static void on_start(void *context, const tl_capture *capture) {

@@ -69,20 +69,22 @@ static bool replace_session(tl_recorder *recorder) {
 }
 
 // Further providers rule out any change: an event source may take the old session's end for the end of both.
-static bool must_stay(const tl_record_options *options, const tl_leaking_events *kind) {
-    return options->requests || options->providers.count ||
-           (kind->keywords & TL_KEYWORD_EXCEPTION &&
-            tl_has_trigger(&options->flight.rules, TL_TRIGGER_EXCEPTION));
+static bool must_stay(const tl_record_options *options, tl_leaking_kind kind) {
+    return kind == TL_OTHER_EVENTS || options->requests || options->providers.count ||
+           (kind == TL_EXCEPTION_EVENTS && tl_has_trigger(&options->flight.rules, TL_TRIGGER_EXCEPTION));
 }
 
-static void turn_off(tl_recorder *recorder, const tl_leaking_events *kind) {
+static void turn_off(tl_recorder *recorder, tl_leaking_kind kind) {
+    tl_diag *diag = recorder->arena->diag;
     uint64_t *keywords = &recorder->streams.providers.items[0].keywords, before = *keywords;
-    if (!(before & kind->keywords) || must_stay(recorder->options, kind)) return;
-    *keywords &= ~kind->keywords;
-    if (replace_session(recorder))
-        TL_WARN(recorder->arena->diag, events_turned_off, kind->events, recorder->status->elapsed);
-    else
+    *keywords &= ~tl_leaking_kinds[kind].keywords;
+    if (*keywords == before) return;
+    if (!replace_session(recorder))
         *keywords = before;
+    else if (kind == TL_WAIT_EVENTS)
+        TL_WARN(diag, lock_events_off, recorder->status->elapsed);
+    else
+        TL_WARN(diag, exception_events_off, recorder->status->elapsed);
 }
 
 static void limit_thread_leak(tl_recorder *recorder) {
@@ -94,9 +96,13 @@ static void limit_thread_leak(tl_recorder *recorder) {
         return;
     for (tl_leaking_kind kind = 0; kind < TL_LEAKING_KIND_COUNT; kind++) {
         int64_t new_senders = atomic_exchange(&flight->watch.new_senders[kind], 0);
-        if (tl_leaks_too_much(&flight->thread_leaks[kind], kind, new_senders, stat.threads,
-                              tl_os_monotonic_ns()))
-            turn_off(recorder, &tl_leaking_kinds[kind]);
+        if (!tl_leaks_too_much(&flight->thread_leaks[kind], kind, new_senders, stat.threads,
+                               tl_os_monotonic_ns()))
+            continue;
+        if (must_stay(recorder->options, kind))
+            TL_WARN(recorder->arena->diag, program_grows);
+        else
+            turn_off(recorder, kind);
     }
 }
 

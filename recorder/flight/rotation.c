@@ -78,7 +78,7 @@ static void keep_names_of_oldest(tl_recorder *recorder) {
     int64_t first_new_code = flight->watch.first_new_code;
     if (!first_new_code || first_new_code > flight->segments.items[1].start + TL_NS_PER_SECOND) return;
     flight->watch.first_new_code = 0;
-    if (!tl_renew_names(recorder)) flight->watch.first_new_code = tl_os_monotonic_ns();
+    if (!tl_renew_names(recorder)) flight->watch.first_new_code = first_new_code;
 }
 
 // Samples go first, since they are of no use without the trace.

@@ -38,26 +38,27 @@ static bool is_under_cap(tl_recorder *recorder, const tl_firing *firing) {
     return !flight->saving.has_reached_cap;
 }
 
-// A firing during another's save is in that span too.
-static void answer(tl_recorder *recorder, const tl_firing *firing) {
+// A firing during another's save is in that span too. False if the cool-down or the cap turned it away.
+static bool answer(tl_recorder *recorder, const tl_firing *firing) {
     tl_flight *flight = recorder->flight;
     tl_saving *saving = &flight->saving;
     int64_t *last_saved = &saving->last_saved[firing->rule - flight->options->rules.items];
     if (*last_saved && firing->time - *last_saved < flight->options->cooldown) {
         if (firing->rule->kind == TL_TRIGGER_SIGNAL) report(recorder, TL_SAVE_COOLING_DOWN, firing, NULL);
-        return;
+        return false;
     }
-    if (saving->first_left_out) return;
-    if (!saving->span.folder && !is_under_cap(recorder, firing)) return;
+    if (saving->first_left_out) return false;
+    if (!saving->span.folder && !is_under_cap(recorder, firing)) return false;
     *last_saved = firing->time;
-    if (saving->span.folder) return;
+    if (saving->span.folder) return true;
     if (!tl_begin_saved_span(&saving->diag, &recorder->recording, flight->saves_folder, *firing,
                              &saving->span)) {
         close_span(recorder);
-        return;
+        return true;
     }
     report(recorder, TL_SAVE_BEGUN, firing, saving->span.folder);
     if (flight->options->saves_heap && !recorder->status->stop) tl_add_extra_snapshot(recorder);
+    return true;
 }
 
 static void probe_process(tl_recorder *recorder, int64_t now) {
@@ -83,7 +84,9 @@ static void answer_firings(tl_recorder *recorder, int64_t settled) {
     flight->lost_events_seen = recorder->status->lost_events;
     // One that comes while a span is being closed waits for that.
     if (!tl_check_sightings(triggers, settled) || flight->saving.first_left_out) return;
-    TL_EACH(const tl_firing, firing, &triggers->firings) answer(recorder, firing);
+    TL_EACH(const tl_firing, firing, &triggers->firings) {
+        if (!answer(recorder, firing)) tl_rearm_level(triggers, firing->rule);
+    }
     triggers->firings.count = 0;
 }
 

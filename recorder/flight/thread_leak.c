@@ -11,9 +11,16 @@ static const double TRICKLE_PER_SECOND = 0.2;
 
 // On .NET 10 most new threads wait for a lock as they start, whatever they go on to do.
 const tl_leaking_events tl_leaking_kinds[TL_LEAKING_KIND_COUNT] = {
-    [TL_WAIT_EVENTS] = {TL_KEYWORD_CONTENTION | TL_KEYWORD_WAIT_HANDLE, 2000, "lock waits"},
-    [TL_EXCEPTION_EVENTS] = {TL_KEYWORD_EXCEPTION, 100000, "exceptions"},
+    [TL_WAIT_EVENTS] = {TL_KEYWORD_CONTENTION | TL_KEYWORD_WAIT_HANDLE, 2000},
+    [TL_EXCEPTION_EVENTS] = {TL_KEYWORD_EXCEPTION, 100000},
+    [TL_OTHER_EVENTS] = {0, 100000},
 };
+
+tl_leaking_kind tl_leaking_kind_of(uint64_t keywords) {
+    tl_leaking_kind kind = 0;
+    while (kind < TL_OTHER_EVENTS && !(keywords & tl_leaking_kinds[kind].keywords)) kind++;
+    return kind;
+}
 
 bool tl_leaks_too_much(tl_thread_leak *leak, tl_leaking_kind kind, int64_t new_senders, int64_t live_threads,
                        int64_t now) {

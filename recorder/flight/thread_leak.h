@@ -10,16 +10,18 @@
 typedef enum {
     TL_WAIT_EVENTS,
     TL_EXCEPTION_EVENTS,
+    TL_OTHER_EVENTS, // These cannot be turned off.
     TL_LEAKING_KIND_COUNT
 } tl_leaking_kind;
 
 typedef struct {
     uint64_t keywords;    // Of the runtime's provider.
     int64_t most_threads; // Beyond the slow trickle that a thread pool has.
-    const char *events;
 } tl_leaking_events;
 
 extern const tl_leaking_events tl_leaking_kinds[TL_LEAKING_KIND_COUNT];
+
+tl_leaking_kind tl_leaking_kind_of(uint64_t keywords);
 
 // It begins zeroed.
 typedef struct {

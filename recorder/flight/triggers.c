@@ -86,6 +86,10 @@ bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample) {
     return true;
 }
 
+void tl_rearm_level(tl_triggers *self, const tl_trigger_rule *rule) {
+    self->exceeded &= ~(UINT64_C(1) << (rule - self->rules->items));
+}
+
 // A rundown sets off no collection, so a pause during one is the program's own.
 static int64_t undisturbed_time(const tl_triggers *self, tl_trigger_kind kind, int64_t start, int64_t end) {
     int64_t length = end - start;

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef TL_ARRAY(tl_firing) tl_firings;
 
-// A time in which we held the program up: all of it for a heap snapshot, or else some threads for a rundown.
+// A time in which we may have held the program up, for a heap snapshot or else a rundown.
 typedef struct {
     int64_t start, end;
     bool is_snapshot;
@@ -43,6 +43,8 @@ typedef struct {
 // These fail only for lack of memory.
 // A level fires as it crosses its limit, and not again until it has been below.
 bool tl_check_levels(tl_triggers *self, const tl_process_sample *sample);
+// For a firing that saved nothing: if its level stays over the limit, it fires again.
+void tl_rearm_level(tl_triggers *self, const tl_trigger_rule *rule);
 // All events up to `settled` must be among the sightings.
 bool tl_check_sightings(tl_triggers *self, int64_t settled);
 bool tl_check_signal(tl_triggers *self, int signal_number, int64_t time);

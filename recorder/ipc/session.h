@@ -58,7 +58,7 @@ typedef struct {
 tl_session *tl_start_session(tl_diag *diag, const tl_target *target, const tl_session_config *config,
                              tl_session_plan plan);
 tl_session_progress tl_session_peek(tl_session *session);
-// The module stays valid until the session is closed.
+// The module stays valid until it is forgotten or the session is closed.
 tl_module tl_session_module(tl_session *session, size_t index);
 // Frees them, if none has come after the first `count`. A program may load and unload modules for ever.
 void tl_forget_session_modules(tl_session *session, size_t count);

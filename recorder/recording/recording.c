@@ -115,7 +115,10 @@ int64_t tl_recording_size(const tl_recording *recording) {
 }
 
 bool tl_note_module(tl_recording *recording, tl_module module) {
-    if (tl_is_framework_module(&module)) return true;
+    enum {
+        MOST_MODULES = 10000
+    }; // A host of scripts makes new ones for ever.
+    if (tl_is_framework_module(&module) || recording->modules.count >= MOST_MODULES) return true;
     TL_EACH(const tl_module, known, &recording->modules) {
         if (strcmp(known->path, module.path) == 0 &&
             memcmp(known->pdb_guid, module.pdb_guid, sizeof module.pdb_guid) == 0)

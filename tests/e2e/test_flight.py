@@ -235,14 +235,24 @@ def test_threads_that_come_and_go_lose_their_lock_events_and_no_others(tracelift
         wait_until(lambda: lock_waits() >= 1500, "the first waits")
         assert segments(folder) == [1]
         target.ask("waiting-threads 1000")
-        wait_until(lambda: "EVENTS_TURNED_OFF" in str(manifest(folder)), "a new session")
+        wait_until(lambda: "LOCK_EVENTS_OFF" in str(manifest(folder)), "a new session")
         before = lock_waits()
         target.ask("waiting-threads 500")
         thrown = int(target.ask("stop"))
-        assert "lock waits were turned off" in stop(run).stderr
+        assert "lock waits are missing" in stop(run).stderr
     assert lock_waits() == before
     assert set(thrown_numbers(tracelift, folder)) == set(range(1, thrown + 1))
-    assert "EVENTS_TURNED_OFF" in warning_codes(tracelift.json("info", folder))
+    explanation = tracelift.json("explain", folder)
+    assert "LOCK_EVENTS_OFF" in warning_codes(explanation)
+    assert "lock_events" in [gap["lacks"] for gap in explanation["not_checked"]]
+
+
+def test_events_that_cannot_be_turned_off_bring_a_warning(tracelift, program, folder):
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h", "--requests")
+        target.ask("waiting-threads 2500")
+        wait_until(lambda: "PROGRAM_GROWS" in str(manifest(folder)), "the warning")
+        assert "are missing" not in stop(run).stderr
 
 
 def fire_once(tracelift, target, folder, rule, harmless, cause, *flags):
@@ -286,6 +296,19 @@ def test_memory_fires_once_and_its_snapshot_holds_the_cause(tracelift, program, 
 
 
 @pytest.mark.release
+def test_a_level_that_the_cap_turned_away_saves_once_there_is_room(tracelift, program, folder):
+    rules = ["--trigger", "signal", "--trigger", "memory=150MB", "--trigger-after", 0]
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, *rules, "--max-saves", 1)
+        run.signal(signal.SIGUSR1)
+        said(run, "saved ")
+        target.ask("hoard 150")
+        said(run, "--max-saves")
+        shutil.rmtree(folder / "saved/001-signal")
+        wait_until(lambda: any("memory" in name for name in saved(folder)), "the second span")
+        stop(run)
+
+
 def test_a_long_pause_fires_once(tracelift, program, folder):
     with program.start() as target:
         asks = (lambda: target.ask("common"), lambda: target.ask("pause 3"))

@@ -224,6 +224,10 @@ const tl_gap_wording *tl_describe_gap(tl_gap gap) {
         [TL_LACKS_ALLOCATIONS] = {"allocations", "Which lines allocate", "tracelift record --alloc"},
         [TL_LACKS_SNAPSHOTS] = {"snapshots", "Managed leaks", "tracelift record --heap-every 10s"},
         [TL_LACKS_PROCESS] = {"process", "Unmanaged memory, CPU limits and crashes", "tracelift record"},
+        [TL_LACKS_LOCK_EVENTS] = {"lock_events", "Locks, after their events were turned off",
+                                  "tracelift record --duration 1m"},
+        [TL_LACKS_EXCEPTION_EVENTS] = {"exception_events", "Exceptions, after their events were turned off",
+                                       "tracelift record --duration 1m"},
     };
     return &gaps[gap];
 }
