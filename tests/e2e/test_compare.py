@@ -108,6 +108,14 @@ def test_the_machines_speed_is_taken_out_of_the_totals(tracelift, tmp_path, work
     assert tracelift.json("diff", tmp_path)["machine_slowdown"] is None
 
 
+def test_the_page_says_that_totals_are_at_equal_speed(tracelift, browser, tmp_path):
+    (tmp_path / "pairs").mkdir()
+    folder = write_pairs_on_an_unsteady_machine(tmp_path / "pairs", 1)
+    tracelift("diff", folder, "-o", tmp_path / "page.html")
+    page = browser.open(tmp_path / "page.html")
+    assert "As recorded, the new side took 24" in page.locator("#verdict").innerText()
+
+
 def test_stored_options_hold_unless_others_are_typed(tracelift, tmp_path):
     options = [{"name": "threshold", "value": "50"}, {"name": "include-jit", "value": None}]
     folder = write_pairs(tmp_path, {"cpu": 240}, options=options)

@@ -26,6 +26,15 @@ static const char *metric_title(tl_metric metric) {
     return metric == TL_METRIC_ALLOC ? "Allocation" : tl_metric_describe(metric)->title;
 }
 
+const char *tl_speed_adjustment(tl_arena *arena, const tl_comparison *comparison) {
+    if (isnan(comparison->machine_slowdown)) return NULL;
+    return tl_format(
+        arena,
+        "That is at equal machine speed. As recorded, the new side took %s; the machine accounts for %s.",
+        tl_show_amount(comparison, comparison->whole.recorded_new).text,
+        tl_show_change(comparison->machine_slowdown).text);
+}
+
 const char *tl_total_title(const tl_further_total *total) {
     static const char *const titles[] = {
         [TL_TOTAL_JIT] = "JIT", [TL_TOTAL_LOADER] = "Loader", [TL_TOTAL_TRACER] = "Tracer"};

@@ -7,6 +7,8 @@
 const char *tl_comparison_summary(tl_arena *arena, const tl_comparison *comparison);
 // What would settle an inconclusive verdict; NULL for any other.
 const char *tl_comparison_advice(tl_arena *arena, const tl_comparison *comparison);
+// Follows the totals, and says how they differ from those recorded; NULL if they do not.
+const char *tl_speed_adjustment(tl_arena *arena, const tl_comparison *comparison);
 
 // "Wall time", "JIT"
 const char *tl_total_title(const tl_further_total *total);

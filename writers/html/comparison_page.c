@@ -165,6 +165,7 @@ static bool write_page(tl_arena *arena, tl_output *out, const tl_comparison *com
     tl_json_string(json, "verdict", tl_verdict_name(comparison->verdict));
     tl_json_string(json, "summary", tl_comparison_summary(arena, comparison));
     tl_json_string(json, "advice", tl_comparison_advice(arena, comparison));
+    tl_json_string(json, "speed_adjustment", tl_speed_adjustment(arena, comparison));
     write_sides(json, comparison, names);
     write_changes(&page, comparison);
     if (comparison->merged && !write_flame(&page, comparison)) return false;

@@ -150,15 +150,6 @@ static void write_total(const tl_printer *printer, const tl_comparison *comparis
                       : "");
 }
 
-static void write_machine_speed(const tl_printer *printer, const tl_comparison *comparison) {
-    if (isnan(comparison->machine_slowdown)) return;
-    tl_write_note(
-        printer,
-        "That is at equal machine speed. As recorded, the new side took %s; the machine accounts for %s.",
-        tl_show_amount(comparison, comparison->whole.recorded_new).text,
-        tl_show_change(comparison->machine_slowdown).text);
-}
-
 static void write_totals(const tl_printer *printer, const char *lead, const tl_comparison *comparison,
                          const tl_further_totals *totals) {
     const char *text = lead;
@@ -210,11 +201,12 @@ void tl_write_comparison(const tl_printer *printer, const tl_comparison *compari
     }
     const char *summary = tl_comparison_summary(printer->arena, comparison);
     const char *advice = tl_comparison_advice(printer->arena, comparison);
+    const char *adjustment = tl_speed_adjustment(printer->arena, comparison);
     if (!tl_ok(printer->arena->diag)) return;
     tl_write_heading(printer, "%s: %s", verdicts[comparison->verdict], summary);
     if (advice) tl_write_note(printer, "%s", advice);
     write_total(printer, comparison);
-    write_machine_speed(printer, comparison);
+    if (adjustment) tl_write_note(printer, "%s", adjustment);
     write_totals(printer, "", comparison, &comparison->totals);
     write_tables(printer, comparison, rows);
 }

@@ -196,6 +196,7 @@
  * @property {Change['verdict']} verdict
  * @property {string} summary
  * @property {string | null} advice
+ * @property {string | null} speed_adjustment
  * @property {{name: string, recordings: number}[]} sides
  * @property {Change} whole
  * @property {{name: string, kind: 'function' | 'call' | 'module', title: string, unit: Unit, func?: number} & Place & Change} [culprit]

@@ -50,6 +50,7 @@ function verdictCard(report, comparison) {
       tile(`${comparison.title}, new`, showAmount(comparison, whole.new), side(after)),
       tile('Change in all', whole.shown_change, [whole.shown_interval, whole.verdict].filter(Boolean).join(', ')),
       tile('Threshold', showPercent(comparison.threshold), 'A smaller change does not count')),
+    comparison.speed_adjustment && footnote(comparison.speed_adjustment),
     warningList(report.warnings));
 }
 
