@@ -11,6 +11,7 @@ enum {
 typedef struct {
     uint32_t frame;
     const char *call;
+    bool is_for_runtime;
     int64_t time, time_of_pool;
 } site_total;
 
@@ -40,7 +41,10 @@ static bool add_to_site(summing *self, const tl_wait_stack *wait, const tl_threa
     site_total *site = &self->sites.items[*index];
     int64_t time = span->end - span->start;
     // A line may also wait briefly for the JIT, so the call is that of a wait of at least the usual length.
-    if (time > site->time / 64) site->call = wait->call;
+    if (time > site->time / 64) {
+        site->call = wait->call;
+        site->is_for_runtime = wait->is_for_runtime;
+    }
     site->time = tl_add_saturating(site->time, time);
     if (span->is_of_pool && !span->is_for_runtime)
         site->time_of_pool = tl_add_saturating(site->time_of_pool, time);
@@ -82,7 +86,8 @@ static bool add_trace(summing *self, const tl_trace *trace, tl_symbol_finder sym
 static tl_wait_site describe_site(const summing *self, const site_total *site, int64_t time) {
     const tl_frame *frame = &self->profile.frames.items[site->frame];
     const tl_function *function = tl_function_of(&self->profile, site->frame);
-    return (tl_wait_site){function->name, function->display, frame->file, frame->line, site->call, time};
+    return (tl_wait_site){function->name, function->display,   frame->file, frame->line, site->call,
+                          time,           site->is_for_runtime};
 }
 
 static int compare_sites(const void *left, const void *right) {

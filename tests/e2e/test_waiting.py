@@ -229,10 +229,10 @@ def test_shares_of_wall_time_add_up_over_threads(tracelift, tmp_path):
     assert [row["self_share"] for row in top["functions"]] == [0.75, 0.25]
 
 
-def off_cpu(trace, ms, kind, duration, *, ago=0):
+def off_cpu(trace, ms, kind, duration, *, ago=0, thread=1):
     fields = dict.fromkeys(("Kind", "DurationNs", "EndedNsAgo"), VARUINT)
     payload = b"".join(map(varint, (kind, duration * 10**6, ago * 10**6)))
-    trace.event(ms, "Tracelift.Threads", 1, "OffCpu", fields, payload)
+    trace.event(ms, "Tracelift.Threads", 1, "OffCpu", fields, payload, thread=(100, thread))
 
 
 def test_a_switch_without_a_stack_takes_that_of_the_runtimes_event(tracelift, tmp_path):
@@ -248,6 +248,26 @@ def test_a_switch_without_a_stack_takes_that_of_the_runtimes_event(tracelift, tm
     off_cpu(samples, 90, BLOCKED, 30)
     files = trace.save(tmp_path / "trace.nettrace"), samples.save(tmp_path / "samples.nettrace")
     assert self_times(tracelift, *files, "-m", "wait") == {"App.Waits": 38}
+
+
+@pytest.mark.parametrize(("ready_threads", "severity"), [(2, "problem"), (5, "note")])
+def test_lock_waits_on_a_crowded_machine_are_no_problem(
+    tracelift, tmp_path, ready_threads, severity
+):
+    """In one second, threads wait 900 ms for a lock, and each of the others for a core."""
+    trace = TraceWriter()
+    trace.method(0, 0x1000, 0x100, "App.Waits")
+    for ms in range(1, 1000, 100):
+        trace.event(ms, 81, bytes(3), version=1, stack=[0x1010])
+        trace.event(ms + 90, 91, bytes(11), version=1)
+    samples = TraceWriter6(ProcessId=100)
+    samples.system(0, 0, 100, "app", "")
+    samples.cpu(5, [0x1010])
+    for thread in range(ready_threads):
+        off_cpu(samples, 1000, READY, 990, thread=2 + thread)
+    files = trace.save(tmp_path / "trace.nettrace"), samples.save(tmp_path / "samples.nettrace")
+    findings = tracelift.json("explain", *files)["findings"]
+    assert (findings[0]["code"], findings[0]["severity"]) == ("LOCK_CONTENTION", severity)
 
 
 def test_a_sample_of_several_periods_is_taken_out_of_unwatched_time_whole(tracelift, tmp_path):

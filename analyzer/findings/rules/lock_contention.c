@@ -13,6 +13,11 @@ static bool is_notable(const tl_evidence *evidence, int64_t time) {
     return time >= LEAST_TIME && tl_share_of_time(evidence, time) >= NOTE_SHARE;
 }
 
+// On a crowded machine a lock's holder often loses its core, and then any lock has long waits.
+static bool is_for_want_of_cores(const tl_evidence *evidence, int64_t time) {
+    return tl_ratio(time, evidence->waiting.ready) < PROBLEM_SHARE && evidence->waiting.ready > 0;
+}
+
 static int64_t total_wait(const tl_evidence *evidence) {
     int64_t time = 0;
     TL_EACH(tl_trace *const, trace, &evidence->traces) {
@@ -33,7 +38,8 @@ bool tl_check_lock_contention(tl_rule *rule) {
     for (size_t i = 0; i < TL_MIN(places.rows.count, MOST_PLACES); i++) {
         const tl_charged_place *row = &places.rows.items[i];
         bool is_large =
-            tl_ratio(row->weight, TL_MAX(evidence->duration, evidence->cpu_time)) >= PROBLEM_SHARE;
+            tl_ratio(row->weight, TL_MAX(evidence->duration, evidence->cpu_time)) >= PROBLEM_SHARE &&
+            !is_for_want_of_cores(evidence, row->weight);
         tl_finding finding = {.is_problem = is_large && row->count >= FEWEST_WAITS,
                               .cost = tl_share_of_time(evidence, row->weight),
                               .place = row->place,

@@ -24,7 +24,7 @@ static bool waits_in_turn(const tl_evidence *evidence) {
     int64_t time = 0, places = 0;
     for (const tl_wait_site *site = waiting->sites; site < waiting->sites + waiting->site_count; site++) {
         double share = tl_share_of_time(evidence, site->time);
-        if (!site->file || share < LEAST_SHARE || share > MOST_SHARE) continue;
+        if (!site->file || site->is_for_runtime || share < LEAST_SHARE || share > MOST_SHARE) continue;
         time = tl_add_saturating(time, site->time);
         places++;
     }

@@ -75,7 +75,9 @@ static bool is_mostly_compiled_after(const tl_trace *trace, int64_t time) {
 static bool check_wait(tl_rule *rule, const tl_wait_site *site) {
     const tl_evidence *evidence = rule->evidence;
     const tl_trace *trace = evidence->traces.items[0];
-    if (!site->file || site->time < LEAST_DELAY || !is_mostly_compiled_after(trace, site->time)) return true;
+    if (!site->file || site->is_for_runtime || site->time < LEAST_DELAY ||
+        !is_mostly_compiled_after(trace, site->time))
+        return true;
     const tl_profile *waits = tl_profile_for(evidence, TL_METRIC_WAIT);
     if (!waits) return false;
     tl_time_span span = span_of_waits(waits, site);
