@@ -144,19 +144,26 @@ static bool seems_new(tl_stack_batch *batch, tl_stack_hash hash) {
     return before != hash.high;
 }
 
-bool tl_prepare_raw_stack(tl_stack_batch *batch, tl_bytes bytes, uint32_t pointer_size) {
+bool tl_hash_raw_stack(tl_stack_batch *batch, tl_bytes bytes) {
     if (!batch->recent_hashes && !(batch->recent_hashes = TL_NEW(batch->arena, uint32_t, RECENT_HASHES)))
         return false;
     tl_prepared_stack stack = {bytes, hash_of(bytes), TL_NONE};
-    if (bytes.size && seems_new(batch, stack.hash)) {
-        size_t depth = bytes.size >> (pointer_size == 8 ? 3 : 2);
+    __builtin_prefetch(&batch->recent_hashes[stack.hash.low % RECENT_HASHES]);
+    return TL_PUSH(batch->arena, &batch->stacks, stack);
+}
+
+bool tl_prepare_raw_stacks(tl_stack_batch *batch, size_t first, uint32_t pointer_size) {
+    for (size_t i = first; i < batch->stacks.count; i++) {
+        tl_prepared_stack *stack = &batch->stacks.items[i];
+        if (!stack->bytes.size || !seems_new(batch, stack->hash)) continue;
+        size_t depth = stack->bytes.size >> (pointer_size == 8 ? 3 : 2);
         if (!TL_RESERVE(batch->arena, &batch->numbers, depth)) return false;
-        stack.first_number = (uint32_t)batch->numbers.count;
-        look_up_addresses(batch->address_numbers, bytes, pointer_size,
-                          batch->numbers.items + stack.first_number);
+        stack->first_number = (uint32_t)batch->numbers.count;
+        look_up_addresses(batch->address_numbers, stack->bytes, pointer_size,
+                          batch->numbers.items + stack->first_number);
         batch->numbers.count += depth;
     }
-    return TL_PUSH(batch->arena, &batch->stacks, stack);
+    return true;
 }
 
 bool tl_raw_stacks_add_prepared(tl_raw_stacks *stacks, tl_stack_batch *batch, size_t first, size_t count,

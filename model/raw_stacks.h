@@ -61,7 +61,9 @@ typedef struct {
     uint32_t *recent_hashes;
 } tl_stack_batch;
 
-bool tl_prepare_raw_stack(tl_stack_batch *batch, tl_bytes bytes, uint32_t pointer_size);
+// The first step: append some stacks, and then prepare those from `first` on.
+bool tl_hash_raw_stack(tl_stack_batch *batch, tl_bytes bytes);
+bool tl_prepare_raw_stacks(tl_stack_batch *batch, size_t first, uint32_t pointer_size);
 // Adds `count` of the batch's stacks, and gives their indices. An empty stack is TL_NONE. It does not heed
 // `most_frames`.
 bool tl_raw_stacks_add_prepared(tl_raw_stacks *stacks, tl_stack_batch *batch, size_t first, size_t count,

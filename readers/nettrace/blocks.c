@@ -254,10 +254,9 @@ bool tl_prepare_stack_block(tl_stack_batch *batch, tl_cursor contents, uint32_t 
     block->is_whole = stacks_are_whole(contents, block->count, pointer_size);
     for (uint32_t i = 0; block->is_whole && i < block->count; i++) {
         uint32_t size = tl_read_u32(&contents);
-        if (!tl_prepare_raw_stack(batch, (tl_bytes){tl_take(&contents, size), size}, pointer_size))
-            return false;
+        if (!tl_hash_raw_stack(batch, (tl_bytes){tl_take(&contents, size), size})) return false;
     }
-    return true;
+    return tl_prepare_raw_stacks(batch, block->first, pointer_size);
 }
 
 tl_block_result tl_add_stack_block(tl_block_reader *reader, tl_stack_batch *batch,
