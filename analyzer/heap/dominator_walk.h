@@ -59,7 +59,3 @@ __attribute__((always_inline)) static inline bool tl_visit_next(tl_dominator_wal
 static inline bool tl_has_children(const tl_dominator_walk *walk, tl_visit visit) {
     return visit.level && walk->waiting_count >= visit.level;
 }
-
-// What each object retains, and what those of the `chosen` types do together. NULL when there is no memory.
-double *tl_retained_by_object(tl_arena *arena, const tl_dominators *dominators, const bool *chosen,
-                              double *together);

@@ -1,27 +1,8 @@
 // A group is *open* while the walk is below one of its instances, and retains the bytes that are visited
-// meanwhile. So any part of the tree can be added up by itself, given the groups that are open above it. The
-// children of an object that has thousands are put aside as a *batch*, and all threads share those.
+// meanwhile. So any part of the tree can be added up by itself, given the groups that are open above it.
 #include "analyzer/heap/retained_groups.h"
 
-#include "analyzer/heap/dominator_walk.h"
-#include "base/parallel.h"
-
-#include <stdatomic.h>
-#include <string.h>
-
-enum {
-    LEAST_BATCH = 2048,
-    SLICE = 128,                 // How many of a batch's objects a thread takes at a time.
-    OBJECTS_PER_OPEN_GROUP = 16, // Keeps the cost of handing on the open groups small beside the batch's.
-    LEAST_OBJECTS_PER_THREAD = 1 << 14
-};
-
-typedef struct {
-    uint32_t *objects, count;
-    uint32_t *open_groups, open_count;
-    atomic_size_t taken;
-} batch;
-typedef TL_ARRAY(batch) batch_array;
+#include "analyzer/heap/dominator_batches.h"
 
 typedef struct {
     double retained;
@@ -35,17 +16,15 @@ typedef struct {
 
 // One thread's state. Its totals last through all the rounds.
 typedef struct {
-    tl_dominator_walk walk;
+    tl_batch_walker *walker;
     group_total *groups;
     uint32_t *open, open_count; // Groups, from the outermost.
-    batch_array put_aside;
 } group_adder;
 
 typedef struct {
     const reported_type *types;
     group_adder *adders;
-    size_t adder_count;
-    batch_array round;
+    tl_batch_walkers walkers;
 } group_summation;
 
 // Types of no group get a further one.
@@ -61,24 +40,15 @@ static reported_type *assign_groups(tl_arena *arena, const tl_heap *heap, const 
     return types;
 }
 
-static bool put_aside(tl_arena *arena, group_adder *adder, const uint32_t *objects, uint32_t count,
-                      uint32_t open_count) {
-    batch aside = {.objects = tl_block_copy(arena, objects, count, sizeof *objects),
-                   .count = count,
-                   .open_groups = tl_block_copy(arena, adder->open, open_count, sizeof *adder->open),
-                   .open_count = open_count};
-    return aside.objects && aside.open_groups && TL_PUSH(arena, &adder->put_aside, aside);
-}
-
 // Visits all that waits, and adds its size to `total`. A group's total is lowered by the bytes so far when it
 // opens, and raised by them when it closes.
 static bool add_up_waiting(tl_arena *arena, const group_summation *summation, group_adder *adder,
                            double *total) {
-    tl_dominator_walk walk = adder->walk;
+    tl_dominator_walk walk = adder->walker->walk;
     const tl_heap heap = *walk.tree.heap;
     group_total *groups = adder->groups;
     uint32_t *open = adder->open, open_count = adder->open_count;
-    uint32_t least_batch = summation->adder_count > 1 ? LEAST_BATCH : UINT32_MAX;
+    uint32_t least_batch = adder->walker->least_batch;
     double bytes = 0;
     for (;;) {
         for (; open_count > adder->open_count && groups[open[open_count - 1]].open_level > walk.waiting_count;
@@ -97,58 +67,28 @@ static bool add_up_waiting(tl_arena *arena, const group_summation *summation, gr
             group->retained += own;
         }
         bytes += own;
-        if (!TL_UNLIKELY(children >= least_batch) || children / OBJECTS_PER_OPEN_GROUP < open_count) continue;
+        if (!tl_is_worth_a_batch(least_batch, children, open_count)) continue;
         walk.waiting_count -= children;
-        if (!put_aside(arena, adder, walk.waiting + walk.waiting_count, children, open_count)) return false;
+        if (!tl_put_aside(arena, adder->walker, walk.waiting + walk.waiting_count, children, open,
+                          open_count))
+            return false;
     }
     *total += bytes;
     return true;
 }
 
-static bool share_batch(tl_arena *arena, const group_summation *summation, group_adder *adder,
-                        batch *shared) {
+static bool share_batch(void *context, size_t thread, tl_arena *arena, tl_batch *shared) {
+    const group_summation *summation = context;
+    group_adder *adder = &summation->adders[thread];
     double bytes = 0;
     adder->open_count = shared->open_count;
     for (uint32_t i = 0; i < shared->open_count; i++)
-        adder->groups[adder->open[i] = shared->open_groups[i]].open_level = 1;
-    for (size_t first; (first = atomic_fetch_add(&shared->taken, SLICE)) < shared->count;) {
-        adder->walk.waiting_count = (uint32_t)TL_MIN(shared->count - first, SLICE);
-        const uint32_t *slice = shared->objects + (shared->count - first - adder->walk.waiting_count);
-        memcpy(adder->walk.waiting, slice, adder->walk.waiting_count * sizeof *slice);
+        adder->groups[adder->open[i] = shared->open[i]].open_level = 1;
+    while (tl_take_slice(shared, &adder->walker->walk))
         if (!add_up_waiting(arena, summation, adder, &bytes)) return false;
-    }
     for (uint32_t i = 0; i < shared->open_count; i++)
         adder->groups[adder->open[i]] = (group_total){adder->groups[adder->open[i]].retained + bytes, 0};
     return true;
-}
-
-static bool share_round(void *context, size_t part, tl_arena *arena) {
-    const group_summation *summation = context;
-    TL_EACH(batch, shared, &summation->round) {
-        if (!share_batch(arena, summation, &summation->adders[part], shared)) return false;
-    }
-    return true;
-}
-
-// The next round is what this one put aside.
-static bool gather_round(tl_arena *arena, group_summation *summation) {
-    TL_EACH(const batch, done, &summation->round) tl_block_free(arena, done->objects);
-    summation->round.count = 0;
-    for (size_t i = 0; i < summation->adder_count; i++) {
-        TL_EACH(const batch, aside, &summation->adders[i].put_aside) {
-            if (!TL_PUSH(arena, &summation->round, *aside)) return false;
-        }
-        TL_RELEASE(arena, &summation->adders[i].put_aside);
-    }
-    return true;
-}
-
-static bool add_up_reached(tl_arena *arena, group_summation *summation) {
-    group_adder *first = summation->adders;
-    if (!put_aside(arena, first, first->walk.waiting, first->walk.waiting_count, 0)) return false;
-    while (gather_round(arena, summation) && summation->round.count)
-        if (!tl_run_parts(arena, summation->adder_count, share_round, summation)) return false;
-    return tl_ok(arena->diag);
 }
 
 static void add_up_unreached(const tl_dominators *tree, const reported_type *types, group_total *groups) {
@@ -158,19 +98,15 @@ static void add_up_unreached(const tl_dominators *tree, const reported_type *typ
         groups[types[tl_object_reported(heap, object)].group].retained += tl_object_bytes(heap, object);
 }
 
-// Sums of estimates depend on their order, so those get one thread.
 static bool make_adders(tl_arena *arena, const tl_dominators *tree, size_t group_count,
                         group_summation *summation) {
-    const tl_heap *heap = tree->heap;
-    summation->adder_count = heap->snapshot.estimated
-                                 ? 1
-                                 : tl_part_count(arena->diag, heap->object_count, LEAST_OBJECTS_PER_THREAD);
-    summation->adders = TL_NEW(arena, group_adder, summation->adder_count);
-    for (size_t i = 0; summation->adders && i < summation->adder_count; i++) {
+    if (!tl_make_batch_walkers(arena, tree, &summation->walkers)) return false;
+    summation->adders = TL_NEW(arena, group_adder, summation->walkers.count);
+    for (size_t i = 0; summation->adders && i < summation->walkers.count; i++) {
         group_adder *adder = &summation->adders[i];
+        adder->walker = &summation->walkers.items[i];
         if (!(adder->groups = TL_BLOCK(arena, group_total, group_count + 1)) ||
-            !(adder->open = TL_BLOCK(arena, uint32_t, group_count + 1)) ||
-            !tl_begin_dominator_walk(arena, tree, &adder->walk))
+            !(adder->open = TL_BLOCK(arena, uint32_t, group_count + 1)))
             return false;
     }
     return summation->adders != NULL;
@@ -183,9 +119,9 @@ double *tl_retained_by_group(tl_arena *arena, const tl_dominators *dominators, c
     group_summation summation = {.types =
                                      assign_groups(&scratch, dominators->heap, group_of_type, group_count)};
     bool ok = retained && summation.types && make_adders(&scratch, dominators, group_count, &summation) &&
-              add_up_reached(&scratch, &summation);
+              tl_walk_in_batches(&scratch, summation.walkers, share_batch, &summation);
     if (ok) add_up_unreached(dominators, summation.types, summation.adders->groups);
-    for (size_t i = 0; ok && i < summation.adder_count; i++)
+    for (size_t i = 0; ok && i < summation.walkers.count; i++)
         for (size_t group = 0; group < group_count; group++)
             retained[group] += summation.adders[i].groups[group].retained;
     tl_arena_free(&scratch);

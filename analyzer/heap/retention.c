@@ -1,7 +1,7 @@
 #include "analyzer/heap/retention.h"
 
-#include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/object_graph.h"
+#include "analyzer/heap/retained_objects.h"
 #include "analyzer/heap/types.h"
 #include "base/parallel.h"
 
@@ -50,16 +50,6 @@ static bool add_totals(tl_arena *arena, const tl_retention_basis *basis, tl_rete
     return true;
 }
 
-static bool find_retained(tl_arena *arena, tl_retention_basis *basis) {
-    tl_arena scratch = tl_arena_new(arena->diag);
-    tl_dominators dominators;
-    bool ok = tl_find_dominators(&scratch, basis->heap, &dominators) &&
-              (basis->retained =
-                   tl_retained_by_object(arena, &dominators, basis->chosen, &basis->retained_together));
-    tl_arena_free(&scratch);
-    return ok;
-}
-
 static bool find_paths(tl_arena *arena, tl_retention_basis *basis) {
     return (basis->each.paths = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
            (basis->each.places = TL_BLOCK(arena, uint32_t, basis->heap->object_count)) &&
@@ -67,16 +57,39 @@ static bool find_paths(tl_arena *arena, tl_retention_basis *basis) {
            tl_find_paths(arena, basis->heap, &basis->tree, &basis->each);
 }
 
+typedef struct {
+    tl_retention_basis *basis;
+    tl_dominators dominators;
+    tl_arena of_dominators; // They are not needed for long.
+} heap_searches;
+
+static bool find_dominators(tl_arena *arena, heap_searches *searches) {
+    tl_arena scratch = tl_arena_new(arena->diag);
+    bool ok = tl_find_dominators(&scratch, searches->basis->heap, &searches->dominators);
+    tl_arena_adopt(&searches->of_dominators, &scratch);
+    return ok;
+}
+
 // The two searches do not need each other.
-static bool search_heap(void *basis, size_t part, tl_arena *arena) {
-    return (part ? find_paths : find_retained)(arena, basis);
+static bool search_heap(void *context, size_t part, tl_arena *arena) {
+    heap_searches *searches = context;
+    return part ? find_paths(arena, searches->basis) : find_dominators(arena, searches);
+}
+
+static bool fill_basis(tl_arena *arena, tl_retention_basis *basis) {
+    heap_searches searches = {basis, .of_dominators = tl_arena_new(arena->diag)};
+    bool ok = tl_run_parts(arena, 2, search_heap, &searches) &&
+              (basis->retained = tl_retained_by_object(arena, &searches.dominators, basis->chosen,
+                                                       &basis->retained_together));
+    tl_arena_free(&searches.of_dominators);
+    return ok;
 }
 
 bool tl_explain_retention(tl_arena *arena, const tl_heap *heap, const bool *chosen,
                           tl_retention_budget budget, tl_retention *retention) {
     *retention = (tl_retention){0};
     tl_retention_basis basis = {.heap = heap, .chosen = chosen};
-    bool ok = tl_copy_heap_types(arena, heap, &basis.types) && tl_run_parts(arena, 2, search_heap, &basis) &&
+    bool ok = tl_copy_heap_types(arena, heap, &basis.types) && fill_basis(arena, &basis) &&
               add_totals(arena, &basis, retention) && list_paths(arena, &basis, retention) &&
               tl_build_object_graph(arena, &basis, budget, retention);
     // The result points into the tree, but not into these.

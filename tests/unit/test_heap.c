@@ -1,6 +1,7 @@
 #include "analyzer/heap/dominator_walk.h"
 #include "analyzer/heap/paths.h"
 #include "analyzer/heap/retained_groups.h"
+#include "analyzer/heap/retained_objects.h"
 #include "analyzer/heap/types.h"
 #include "tests/unit/unit.h"
 
@@ -120,6 +121,13 @@ static void threads_share_large_arrays_and_count_nothing_twice(void) {
         CU_ASSERT_EQUAL(retained[1], objects);
         CU_ASSERT_EQUAL(retained[2], half + below_half);
         CU_ASSERT_EQUAL(retained[3], below_half);
+        double together = 0;
+        const double *by_object = tl_retained_by_object(heap.arena, &dominators, (bool[4]){true}, &together);
+        size_t wrong = by_object[0] != objects;
+        for (uint32_t object = 1; object < objects; object++)
+            wrong += by_object[object] != (object <= arrays ? width + 1 : 1);
+        CU_ASSERT_EQUAL(wrong, 0);
+        CU_ASSERT_EQUAL(together, half + below_half + odd_below_even);
     }
     heap.arena->diag->threads = 0;
 }
