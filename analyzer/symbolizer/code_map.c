@@ -53,17 +53,13 @@ static bool find_places(tl_arena *arena, tl_code_map *map) {
     return true;
 }
 
+static uint64_t start_of(const void *range) {
+    return (*(const tl_code_range *const *)range)->start;
+}
+
 static bool sort_ranges(tl_arena *arena, const tl_code_array *code, const tl_code_range **ranges) {
-    tl_keyed *order = tl_block_to_fill(arena, code->count, sizeof *order);
-    for (uint32_t i = 0; order && i < code->count; i++) order[i] = (tl_keyed){code->items[i].start, i};
-    if (!order || !tl_sort_by_key(arena, order, code->count)) return false;
-    for (size_t i = 0; i < code->count; i++) ranges[i] = &code->items[order[i].index];
-    for (size_t first = 0, end = 0; first < code->count; first = end) {
-        end = tl_end_of_key(order, code->count, first);
-        tl_sort((void *)(ranges + first), end - first, sizeof *ranges, compare_ranges);
-    }
-    tl_block_free(arena, order);
-    return true;
+    for (size_t i = 0; i < code->count; i++) ranges[i] = &code->items[i];
+    return tl_sort_with_keys(arena, (void *)ranges, code->count, sizeof *ranges, start_of, compare_ranges);
 }
 
 bool tl_code_map_build(tl_arena *arena, const char *capture_name, const tl_code_array *code,

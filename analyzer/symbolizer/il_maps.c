@@ -19,21 +19,12 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : a->time != b->time ? TL_COMPARE(a->time, b->time) : TL_COMPARE(a->index, b->index);
 }
 
+static uint64_t method_of(const void *key) {
+    return ((const tl_body_key *)key)->method_id;
+}
+
 static bool sort_by_method(tl_arena *arena, tl_body_keys *keys) {
-    size_t count = keys->count;
-    tl_keyed *order = tl_block_to_fill(arena, count, sizeof *order);
-    tl_body_key *sorted = tl_block_to_fill(arena, count, sizeof *sorted);
-    for (uint32_t i = 0; order && i < count; i++) order[i] = (tl_keyed){keys->items[i].method_id, i};
-    if (!order || !sorted || !tl_sort_by_key(arena, order, count)) return false;
-    for (size_t i = 0; i < count; i++) sorted[i] = keys->items[order[i].index];
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        end = tl_end_of_key(order, count, first);
-        tl_sort(sorted + first, end - first, sizeof *sorted, compare_keys);
-    }
-    tl_block_free(arena, order);
-    TL_RELEASE(arena, keys);
-    *keys = (tl_body_keys){sorted, count, count};
-    return true;
+    return tl_sort_with_keys(arena, keys->items, keys->count, sizeof *keys->items, method_of, compare_keys);
 }
 
 static bool sort_keys(tl_il_map_index *index) {

@@ -1,5 +1,6 @@
 #include "analyzer/waiting/span_samples.h"
 
+#include "base/key_sort.h"
 #include "base/units.h"
 
 #define READY_FRAME "[waiting for a core]"
@@ -105,8 +106,14 @@ static int compare_samples(const void *left, const void *right) {
     return a->stack != b->stack ? TL_COMPARE(a->stack, b->stack) : TL_COMPARE(a->weight, b->weight);
 }
 
+static uint64_t time_of(const void *sample) {
+    return (uint64_t)((const tl_single_sample *)sample)->time ^ (uint64_t)INT64_MIN;
+}
+
 static bool finish(span_adder *adder) {
-    TL_SORT(&adder->samples, compare_samples);
+    if (!tl_sort_with_keys(adder->builder->scratch, adder->samples.items, adder->samples.count,
+                           sizeof *adder->samples.items, time_of, compare_samples))
+        return false;
     TL_EACH(const tl_single_sample, sample, &adder->samples) {
         if (!tl_profile_add_sample(adder->builder->profile, *sample)) return false;
     }

@@ -83,7 +83,8 @@ static uint32_t *find_bucket_ends(tl_arena *arena, const tl_profile *profile, co
     return ends;
 }
 
-static uint64_t cell_key(const tl_digest_cell *cell) {
+static uint64_t cell_key(const void *item) {
+    const tl_digest_cell *cell = item;
     return tl_pair(cell->bucket << 16 | cell->thread, cell->node);
 }
 
@@ -138,25 +139,32 @@ static bool fill_cells(const digester *self, size_t most_cells, cell_sink *sink)
     return true;
 }
 
-static bool sort_cells(tl_arena *arena, tl_digest *digest) {
-    size_t count = digest->cells.count;
-    tl_keyed *order = tl_block_to_fill(arena, count, sizeof *order);
-    tl_digest_cell *unsorted = tl_block_copy(arena, digest->cells.items, count, sizeof *unsorted);
-    if (!order || !unsorted) return false;
-    for (uint32_t i = 0; i < count; i++) order[i] = (tl_keyed){cell_key(&unsorted[i]), i};
-    if (!tl_sort_by_key(arena, order, count)) return false;
-    for (size_t i = 0; i < count; i++) digest->cells.items[i] = unsorted[order[i].index];
-    tl_block_free(arena, order);
-    tl_block_free(arena, unsorted);
-    return true;
+// Stacks that differ in their marks will not share a node. This gives a number of cells that is never too
+// high, at a fraction of the cost of the tree. It stops once there are more than `most_cells`.
+static size_t count_least_cells(tl_arena *arena, const digester *self, const uint32_t *marks, size_t most_cells,
+                                tl_digest *digest) {
+    cell_sink sink = {arena, digest, marks, .sketch = tl_new_bits(arena, 1U << SKETCH_LOG)};
+    bool ok = sink.sketch && fill_cells(self, most_cells, &sink);
+    tl_block_free(arena, sink.sketch);
+    return ok ? sink.count : 0;
 }
 
-// No tree gives two stacks one node if their leaves differ. So a level can be ruled out without its tree.
-static bool has_too_many_leaves(tl_arena *arena, const digester *self, size_t most_cells, tl_digest *digest) {
-    cell_sink sink = {arena, digest, self->leaves, .sketch = tl_new_bits(arena, 1U << SKETCH_LOG)};
-    bool has_too_many = sink.sketch && fill_cells(self, most_cells, &sink) && sink.count > most_cells;
-    tl_block_free(arena, sink.sketch);
-    return has_too_many;
+// A pruned stack gets a node for its leaf below the last one that it kept.
+static uint32_t *mark_by_kept_node(tl_arena *arena, const digester *self, const tl_flame_tree *kept) {
+    size_t count = tl_profile_stack_count(self->profile);
+    uint32_t *marks = tl_block_to_fill(arena, count, sizeof *marks);
+    for (size_t i = 0; marks && i < count; i++) marks[i] = kept->stack_nodes[i] * 0x9e3779b1U + self->leaves[i];
+    return marks;
+}
+
+static bool fill_digest(tl_arena *arena, const digester *self, size_t least_cells, size_t most_cells,
+                        tl_digest *digest) {
+    cell_sink sink = {arena, digest, .stack_nodes = digest->tree.stack_nodes};
+    bool fits = tl_map_reserve(arena, &sink.indices, least_cells) && fill_cells(self, most_cells, &sink) &&
+                sink.count <= most_cells;
+    tl_map_release(arena, &sink.indices);
+    return fits &&
+           tl_sort_with_keys(arena, digest->cells.items, sink.count, sizeof *digest->cells.items, cell_key, NULL);
 }
 
 static bool begin_level(tl_arena *arena, const digester *self, detail level, tl_digest *digest) {
@@ -172,13 +180,15 @@ static bool begin_level(tl_arena *arena, const digester *self, detail level, tl_
 // False also on failure.
 static bool fits_level(tl_arena *arena, const digester *self, detail level, size_t most_cells,
                        tl_digest *digest) {
-    if (!begin_level(arena, self, level, digest) || has_too_many_leaves(arena, self, most_cells, digest) ||
-        !tl_page_tree_of(arena, &self->stacks, level.nodes, &digest->tree))
+    tl_flame_tree kept;
+    if (!begin_level(arena, self, level, digest) ||
+        count_least_cells(arena, self, self->leaves, most_cells, digest) > most_cells ||
+        !tl_build_flame_tree(arena, &self->stacks, level.nodes, &kept))
         return false;
-    cell_sink sink = {arena, digest, .stack_nodes = digest->tree.stack_nodes};
-    bool fits = fill_cells(self, most_cells, &sink) && sink.count <= most_cells;
-    tl_map_release(arena, &sink.indices);
-    return fits && sort_cells(arena, digest);
+    const uint32_t *marks = mark_by_kept_node(arena, self, &kept);
+    size_t least_cells = marks ? count_least_cells(arena, self, marks, most_cells, digest) : 0;
+    return marks && least_cells <= most_cells && tl_page_tree_of(arena, &self->stacks, &kept, &digest->tree) &&
+           fill_digest(arena, self, least_cells, most_cells, digest);
 }
 
 static bool find_leaves(tl_arena *arena, digester *self) {

@@ -70,28 +70,28 @@ static bool shorten_stacks(pruner *self, const tl_flame_tree *kept, const int64_
     return true;
 }
 
-bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, size_t most_nodes, tl_page_tree *tree) {
+bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, const tl_flame_tree *kept, tl_page_tree *tree) {
     const tl_profile *profile = sorted->profile;
-    tl_flame_tree kept;
     pruner self = {arena, profile, tree, .is_own = TL_NEW(arena, bool, profile->functions.count)};
-    if (!self.is_own || !tl_build_flame_tree(arena, sorted, most_nodes, &kept)) return false;
+    if (!self.is_own) return false;
     for (size_t i = 0; i < profile->functions.count; i++)
         self.has_own_code |= self.is_own[i] =
             tl_shown_category(&profile->functions.items[i]) == TL_CATEGORY_OWN;
-    *tree = (tl_page_tree){.stack_nodes = kept.stack_nodes};
-    TL_EACH(const tl_flame_node, node, &kept.nodes) {
+    *tree = (tl_page_tree){.stack_nodes = kept->stack_nodes};
+    TL_EACH(const tl_flame_node, node, &kept->nodes) {
         if (!TL_PUSH(arena, &tree->nodes,
                      (tl_page_node){node->parent, node->function, tl_is_mostly_inlined(node)}))
             return false;
     }
-    return shorten_stacks(&self, &kept, sorted->weights);
+    return shorten_stacks(&self, kept, sorted->weights);
 }
 
 bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
                         size_t most_nodes, tl_page_tree *tree) {
     tl_flame_stacks sorted;
+    tl_flame_tree kept;
     return tl_sort_flame_stacks(arena, profile, stack_weights, &sorted) &&
-           tl_page_tree_of(arena, &sorted, most_nodes, tree);
+           tl_build_flame_tree(arena, &sorted, most_nodes, &kept) && tl_page_tree_of(arena, &sorted, &kept, tree);
 }
 
 static uint32_t page_function_of(tl_page *page, const tl_profile *profile, uint32_t function) {

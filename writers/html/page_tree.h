@@ -20,7 +20,8 @@ typedef struct {
 
 bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_t *stack_weights,
                         size_t most_nodes, tl_page_tree *tree);
-// The same, for trying several sizes.
-bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, size_t most_nodes, tl_page_tree *tree);
+// Its last step, for a caller that tries several sizes. It takes over the `stack_nodes` of `kept`.
+bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, const tl_flame_tree *kept,
+                     tl_page_tree *tree);
 // The member `tree`.
 void tl_page_add_tree(tl_page *page, const tl_profile *profile, const tl_page_tree *tree);
