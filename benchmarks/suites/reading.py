@@ -7,7 +7,7 @@ from harness.inputs import captures_of, is_judged, kernel_recordings, name_trace
 from harness.measure import Command
 from harness.synthetic import varied_trace
 
-ROUNDS = 3
+ROUNDS = 5
 MOST_TIME_OF_PIPE = 2.5
 SPEEDUP_OF_TWO_THREADS = 1.6
 MOST_TIME_OF_TOP = 3
@@ -56,13 +56,12 @@ def measure_trace(bench: Bench, name: str, trace: Path) -> None:
         )
 
 
-def measure_growth(bench: Bench, line: str) -> None:
-    traces = {size: varied_trace(size) for size in ("small", "large")}
+def measure_growth(bench: Bench, name: str, traces: dict[str, Path], line: str) -> None:
     commands = {size: tracelift(bench, line, trace) for size, trace in traces.items()}
-    measured = bench.measure_in_turns(f"`{line}`", commands, 3)
+    measured = bench.measure_in_turns(f"{name}: `{line}`", commands, 3)
     growth = traces["large"].stat().st_size / traces["small"].stat().st_size
     bench.at_most(
-        f"`{line}`: CPU time for ten times the input",
+        f"{name}: `{line}`: CPU time for ten times the input",
         measured["large"].cpu / measured["small"].cpu * 10 / growth,
         CPU_FOR_TEN_TIMES_THE_INPUT,
     )
@@ -73,5 +72,6 @@ def run(bench: Bench) -> None:
     bench.note("Traces: " + ", ".join(name_trace(*each) for each in traces.items()) + ".")
     for name, trace in traces.items():
         measure_trace(bench, name, trace)
-    for line in ANALYSES:
-        measure_growth(bench, line)
+    for name, make in (("varied", varied_trace), ("busy", lambda size: bench.trace(f"busy-{size}"))):
+        for line in ANALYSES:
+            measure_growth(bench, name, {size: make(size) for size in ("small", "large")}, line)
