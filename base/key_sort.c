@@ -75,7 +75,8 @@ bool tl_sort_by_key(tl_arena *scratch, tl_keyed *items, size_t count) {
 
 static bool put_in_order(tl_arena *scratch, char *items, size_t count, size_t size, const tl_keyed *order) {
     char *unsorted = tl_block_copy(scratch, items, count, size);
-    for (size_t i = 0; unsorted && i < count; i++) memcpy(items + i * size, unsorted + order[i].index * size, size);
+    for (size_t i = 0; unsorted && i < count; i++)
+        memcpy(items + i * size, unsorted + order[i].index * size, size);
     tl_block_free(scratch, unsorted);
     return unsorted != NULL;
 }
@@ -85,7 +86,8 @@ bool tl_sort_with_keys(tl_arena *scratch, void *items, size_t count, size_t size
     char *bytes = items;
     tl_keyed *order = tl_block_to_fill(scratch, count, sizeof *order);
     for (uint32_t i = 0; order && i < count; i++) order[i] = (tl_keyed){key_of(bytes + i * size), i};
-    bool ok = order && tl_sort_by_key(scratch, order, count) && put_in_order(scratch, bytes, count, size, order);
+    bool ok =
+        order && tl_sort_by_key(scratch, order, count) && put_in_order(scratch, bytes, count, size, order);
     for (size_t first = 0, end = 0; ok && compare && first < count; first = end) {
         end = tl_end_of_key(order, count, first);
         tl_sort(bytes + first * size, end - first, size, compare);

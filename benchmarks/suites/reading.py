@@ -72,6 +72,9 @@ def run(bench: Bench) -> None:
     bench.note("Traces: " + ", ".join(name_trace(*each) for each in traces.items()) + ".")
     for name, trace in traces.items():
         measure_trace(bench, name, trace)
-    for name, make in (("varied", varied_trace), ("busy", lambda size: bench.trace(f"busy-{size}"))):
+    for name, make in (
+        ("varied", varied_trace),
+        ("busy", lambda size: bench.trace(f"busy-{size}")),
+    ):
         for line in ANALYSES:
             measure_growth(bench, name, {size: make(size) for size in ("small", "large")}, line)

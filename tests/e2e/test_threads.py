@@ -163,10 +163,13 @@ def test_waits_are_summed_up_beside_the_profile(tracelift, tmp_path):
     assert '"code":"MOSTLY_WAITING"' in one.stdout
 
 
-@pytest.mark.parametrize("command", ["top", "lines", "heap", "leaks", "explain"])
+@pytest.mark.parametrize(
+    "command", ["top", "lines", "heap", "leaks", "explain", "refs System.String"]
+)
 def test_a_real_recording_reads_alike(tracelift, tmp_path, command):
     shop = unpack(STOREFRONT, tmp_path / "shop")
-    one, several = (tracelift(command, shop, "--json", "--threads", n) for n in (1, 3))
+    name, *words = command.split()
+    one, several = (tracelift(name, shop, *words, "--json", "--threads", n) for n in (1, 3))
     assert (one.stdout, one.stderr) == (several.stdout, several.stderr)
 
 

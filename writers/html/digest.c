@@ -141,8 +141,8 @@ static bool fill_cells(const digester *self, size_t most_cells, cell_sink *sink)
 
 // Stacks that differ in their marks will not share a node. This gives a number of cells that is never too
 // high, at a fraction of the cost of the tree. It stops once there are more than `most_cells`.
-static size_t count_least_cells(tl_arena *arena, const digester *self, const uint32_t *marks, size_t most_cells,
-                                tl_digest *digest) {
+static size_t count_least_cells(tl_arena *arena, const digester *self, const uint32_t *marks,
+                                size_t most_cells, tl_digest *digest) {
     cell_sink sink = {arena, digest, marks, .sketch = tl_new_bits(arena, 1U << SKETCH_LOG)};
     bool ok = sink.sketch && fill_cells(self, most_cells, &sink);
     tl_block_free(arena, sink.sketch);
@@ -153,7 +153,8 @@ static size_t count_least_cells(tl_arena *arena, const digester *self, const uin
 static uint32_t *mark_by_kept_node(tl_arena *arena, const digester *self, const tl_flame_tree *kept) {
     size_t count = tl_profile_stack_count(self->profile);
     uint32_t *marks = tl_block_to_fill(arena, count, sizeof *marks);
-    for (size_t i = 0; marks && i < count; i++) marks[i] = kept->stack_nodes[i] * 0x9e3779b1U + self->leaves[i];
+    for (size_t i = 0; marks && i < count; i++)
+        marks[i] = kept->stack_nodes[i] * 0x9e3779b1U + self->leaves[i];
     return marks;
 }
 
@@ -163,8 +164,8 @@ static bool fill_digest(tl_arena *arena, const digester *self, size_t least_cell
     bool fits = tl_map_reserve(arena, &sink.indices, least_cells) && fill_cells(self, most_cells, &sink) &&
                 sink.count <= most_cells;
     tl_map_release(arena, &sink.indices);
-    return fits &&
-           tl_sort_with_keys(arena, digest->cells.items, sink.count, sizeof *digest->cells.items, cell_key, NULL);
+    return fits && tl_sort_with_keys(arena, digest->cells.items, sink.count, sizeof *digest->cells.items,
+                                     cell_key, NULL);
 }
 
 static bool begin_level(tl_arena *arena, const digester *self, detail level, tl_digest *digest) {
@@ -187,7 +188,8 @@ static bool fits_level(tl_arena *arena, const digester *self, detail level, size
         return false;
     const uint32_t *marks = mark_by_kept_node(arena, self, &kept);
     size_t least_cells = marks ? count_least_cells(arena, self, marks, most_cells, digest) : 0;
-    return marks && least_cells <= most_cells && tl_page_tree_of(arena, &self->stacks, &kept, &digest->tree) &&
+    return marks && least_cells <= most_cells &&
+           tl_page_tree_of(arena, &self->stacks, &kept, &digest->tree) &&
            fill_digest(arena, self, least_cells, most_cells, digest);
 }
 

@@ -70,7 +70,8 @@ static bool shorten_stacks(pruner *self, const tl_flame_tree *kept, const int64_
     return true;
 }
 
-bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, const tl_flame_tree *kept, tl_page_tree *tree) {
+bool tl_page_tree_of(tl_arena *arena, const tl_flame_stacks *sorted, const tl_flame_tree *kept,
+                     tl_page_tree *tree) {
     const tl_profile *profile = sorted->profile;
     pruner self = {arena, profile, tree, .is_own = TL_NEW(arena, bool, profile->functions.count)};
     if (!self.is_own) return false;
@@ -91,7 +92,8 @@ bool tl_build_page_tree(tl_arena *arena, const tl_profile *profile, const int64_
     tl_flame_stacks sorted;
     tl_flame_tree kept;
     return tl_sort_flame_stacks(arena, profile, stack_weights, &sorted) &&
-           tl_build_flame_tree(arena, &sorted, most_nodes, &kept) && tl_page_tree_of(arena, &sorted, &kept, tree);
+           tl_build_flame_tree(arena, &sorted, most_nodes, &kept) &&
+           tl_page_tree_of(arena, &sorted, &kept, tree);
 }
 
 static uint32_t page_function_of(tl_page *page, const tl_profile *profile, uint32_t function) {
