@@ -3,6 +3,7 @@
 #include "base/os/thread.h"
 #include "base/os/time.h"
 #include "base/units.h"
+#include "recorder/flight/overlap.h"
 #include "recorder/flight/segment_file.h"
 
 #include <math.h>
@@ -42,6 +43,7 @@ struct tl_trace_segments {
     const char *folder;
     prologue prologue;
     bool awaits_header;
+    tl_overlap overlap;
 
     uint64_t number; // Of the segment being written, or of the one that the awaited header begins.
     int64_t start;   // 0 leaves the session's own.
@@ -57,6 +59,11 @@ static void keep_block(block_list *list, raw_block block) {
 static void empty_list(tl_trace_segments *self, block_list *list) {
     tl_arena_free(&list->arena);
     *list = (block_list){.arena = tl_arena_new(&self->diag)};
+}
+
+static void forget_overlap(tl_trace_segments *self) {
+    tl_arena_free(&self->overlap.arena);
+    self->overlap = (tl_overlap){.arena = tl_arena_new(&self->diag)};
 }
 
 static uint64_t ticks_at(const prologue *from, int64_t ns) {
@@ -118,12 +125,20 @@ static void close_segment(tl_trace_segments *self, bool is_whole) {
     tl_arena_free(&self->segment_arena);
 }
 
+static void store_events(tl_trace_segments *self, tl_bytes contents) {
+    if (self->awaits_header)
+        tl_note_last_events(&self->overlap, contents);
+    else
+        contents = tl_without_overlap(&self->overlap, contents);
+    if (tl_ok(&self->diag)) write_block(self->out, &(raw_block){TL_RAW_EVENTS, contents});
+    tl_output_flush(self->out);
+}
+
 static void store_block(tl_trace_segments *self, raw_block block) {
     if (block.kind == TL_RAW_METADATA) keep_block(&self->prologue.metadata, block);
     if (block.kind == TL_RAW_STACKS) keep_block(&self->prologue.stacks, block);
     if (block.kind == TL_RAW_SEQUENCE_POINT) empty_list(self, &self->prologue.stacks);
     write_block(self->out, &block);
-    if (block.kind == TL_RAW_EVENTS) tl_output_flush(self->out);
 }
 
 static void begin_session(tl_trace_segments *self, tl_bytes header) {
@@ -142,6 +157,8 @@ static void take_block(void *context, tl_raw_kind kind, tl_bytes contents) {
     tl_os_lock(self->lock);
     if (kind == TL_RAW_HEADER)
         begin_session(self, contents);
+    else if (self->out && kind == TL_RAW_EVENTS)
+        store_events(self, contents);
     else if (self->out)
         store_block(self, (raw_block){kind, contents});
     tl_os_unlock(self->lock);
@@ -177,6 +194,7 @@ void tl_cut_trace(tl_trace_segments *self, uint64_t number, int64_t start) {
 void tl_expect_next_session(tl_trace_segments *self, uint64_t number, int64_t start) {
     tl_os_lock(self->lock);
     self->awaits_header = true;
+    forget_overlap(self);
     tl_os_unlock(self->lock);
     tl_cut_trace(self, number, start);
 }
@@ -184,6 +202,7 @@ void tl_expect_next_session(tl_trace_segments *self, uint64_t number, int64_t st
 void tl_keep_last_session(tl_trace_segments *self) {
     tl_os_lock(self->lock);
     self->awaits_header = false;
+    forget_overlap(self);
     tl_os_unlock(self->lock);
 }
 
@@ -199,6 +218,7 @@ bool tl_end_trace_segments(tl_diag *diag, tl_trace_segments *self, bool is_whole
     bool ok = tl_check_trace_segments(diag, self);
     empty_list(self, &self->prologue.metadata);
     empty_list(self, &self->prologue.stacks);
+    forget_overlap(self);
     tl_os_free_monitor(self->lock);
     tl_diag_free(&self->diag);
     free(self);

@@ -230,7 +230,7 @@ def test_threads_that_come_and_go_lose_their_lock_events_and_no_others(tracelift
 
     with program.start() as target:
         run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
-        target.ask("count 5")
+        target.ask("count 1")
         target.ask("waiting-threads 1500")
         wait_until(lambda: lock_waits() >= 1500, "the first waits")
         assert segments(folder) == [1]
@@ -241,7 +241,7 @@ def test_threads_that_come_and_go_lose_their_lock_events_and_no_others(tracelift
         thrown = int(target.ask("stop"))
         assert "lock waits are missing" in stop(run).stderr
     assert lock_waits() == before
-    assert set(thrown_numbers(tracelift, folder)) == set(range(1, thrown + 1))
+    assert thrown_numbers(tracelift, folder) == list(range(1, thrown + 1))
     explanation = tracelift.json("explain", folder)
     assert "LOCK_EVENTS_OFF" in warning_codes(explanation)
     assert "lock_events" in [gap["lacks"] for gap in explanation["not_checked"]]
