@@ -17,8 +17,8 @@ typedef struct {
     uint32_t line;
     const char *call; // The framework's function that blocked, such as Task.Wait; may be NULL.
     int64_t time;     // Added up over threads.
-    bool
-        is_for_runtime; // That call waited while another thread compiled, loaded or ran a static constructor.
+    // That call waited while another thread compiled, loaded or ran a static constructor.
+    bool is_for_runtime;
 } tl_wait_site;
 
 typedef struct {
