@@ -150,7 +150,25 @@ static bool link_snapshots(tl_arena *arena, const tl_catalogue *catalogue, const
     return mark_pauses(arena, catalogue, trace);
 }
 
-static bool copy_traces(tl_arena *arena, const tl_entry_array *entries, tl_trace_array *copies) {
+static bool drop_open_waits(tl_arena *arena, const tl_trace *trace, tl_wait_array *waits) {
+    tl_wait_array ended = {0};
+    TL_EACH(const tl_lock_wait, wait, waits) {
+        if (wait->end < trace->capture.duration_ns && !TL_PUSH(arena, &ended, *wait)) return false;
+    }
+    *waits = ended;
+    return true;
+}
+
+// A wait that was open when a flight recorder's session changed has no stop event, and would last to the end.
+static bool heed_session_change(tl_arena *arena, const tl_recording_notes *notes, tl_trace *trace) {
+    if (!notes || !(notes->warnings[TL_KEPT_LOCK_EVENTS_OFF] || notes->warnings[TL_KEPT_SESSION_INTERRUPTED]))
+        return true;
+    return drop_open_waits(arena, trace, &trace->lock_waits) &&
+           drop_open_waits(arena, trace, &trace->handle_waits);
+}
+
+static bool copy_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_entry_array *entries,
+                        tl_trace_array *copies) {
     *copies = (tl_trace_array){0};
     TL_EACH(tl_catalogue_entry *const, entry, entries) {
         tl_trace *copy = TL_NEW(arena, tl_trace, 1);
@@ -158,13 +176,14 @@ static bool copy_traces(tl_arena *arena, const tl_entry_array *entries, tl_trace
         *copy = *(*entry)->trace;
         copy->capture.process = (*entry)->process;
         if ((*entry)->file->grew_ns) copy->capture.cut_off = false;
+        if (!heed_session_change(arena, tl_notes_of(catalogue, *entry), copy)) return false;
     }
     return true;
 }
 
 bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_entry_array *entries,
                     tl_trace_array *linked) {
-    if (!copy_traces(arena, entries, linked)) return false;
+    if (!copy_traces(arena, catalogue, entries, linked)) return false;
     TL_EACH(tl_trace *const, trace, linked) {
         if ((*trace)->is_sample_file) join_kernel_samples(linked, *trace);
     }

@@ -5,7 +5,8 @@
 #include "recorder/process/process.h"
 
 enum {
-    TL_LARGE_RING = 4 << 20 // Any more is a reserve, for machines with so few CPUs that we may have to wait for one.
+    // Any more is a reserve, for machines with so few CPUs that we may have to wait for one.
+    TL_LARGE_RING = 4 << 20
 };
 
 typedef struct {

@@ -178,6 +178,15 @@ def test_a_wait_whose_end_may_be_lost_is_not_counted(tracelift, tmp_path, lost, 
     assert result["total"] == pytest.approx(seconds * 1000)
 
 
+@pytest.mark.parametrize("code", ["LOCK_EVENTS_OFF", "SESSION_INTERRUPTED"])
+def test_a_wait_that_was_open_as_the_session_changed_is_not_counted(tracelift, tmp_path, code):
+    folder = with_manifest(tmp_path / "r", warnings=[{"code": code, "message": "planted"}])
+    run = Run().lock_waits(20, 10)
+    run.event(1200, 81, bytes(3), version=1, thread=2, stack=run.addresses("Main Reserve"))
+    run.finish(folder)
+    assert tracelift.json("top", folder, "--metric", "contention")["total"] == pytest.approx(200)
+
+
 def with_process(folder, **columns):
     """Eleven samples of the process, a second apart. A column is a function of the second."""
     columns = {"clock_ns": lambda s: (s + 1) * 10**9, "user_ns": abs, "system_ns": abs, **columns}
