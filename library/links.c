@@ -28,6 +28,7 @@ static void join_kernel_samples(const tl_trace_array *traces, tl_trace *sampled)
     if (!companion) return;
     tl_capture *capture = &companion->capture;
     int64_t end = sampled->capture.start_clock_ns + sampled->capture.duration_ns - capture->start_clock_ns;
+    companion->last_own_event = capture->duration_ns;
     capture->duration_ns = TL_MAX(capture->duration_ns, end);
     companion->kernel = sampled->kernel;
     companion->samples = sampled->samples;

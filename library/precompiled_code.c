@@ -2,13 +2,11 @@
 // nearest start before it, unless that method's event was lost, or it is one of the stubs at the image's end.
 #include "library/precompiled_code.h"
 
-#include "base/units.h"
 #include "model/kernel_samples.h"
 
 enum {
     LONGEST_METHOD = 16 << 10,
-    LONGEST_LAST_METHOD = 512,
-    LOST_TIME = 250 * TL_NS_PER_MS // The runtime sends its events ten times a second.
+    LONGEST_LAST_METHOD = 512
 };
 
 typedef struct {
@@ -77,12 +75,13 @@ static void mark_stack(const tl_raw_stacks *stacks, uint32_t index, bool *is_mar
     for (uint32_t i = 0; i < stack.depth; i++) is_sure[tl_raw_frame(stack, i)] = true;
 }
 
-static bool note_kernel_addresses(sizing *self, const tl_kernel_samples *kernel) {
+static bool note_kernel_addresses(sizing *self, const tl_trace *trace) {
+    const tl_kernel_samples *kernel = trace->kernel;
     const tl_raw_stacks *stacks = &kernel->stacks;
     bool *is_marked = TL_NEW(&self->scratch, bool, stacks->ends.count);
     bool *is_sure = TL_NEW(&self->scratch, bool, stacks->addresses.count);
     if (!is_marked || !is_sure) return false;
-    int64_t sure_until = kernel->capture->duration_ns - LOST_TIME;
+    int64_t sure_until = tl_end_of_sure_samples(trace);
     TL_EACH(const tl_kernel_sample, sample, &kernel->samples) {
         if (sample->time < sure_until) mark_stack(stacks, sample->stack, is_marked, is_sure);
     }
@@ -97,7 +96,7 @@ static bool note_kernel_addresses(sizing *self, const tl_kernel_samples *kernel)
 // The kernel's last samples may be of methods whose events never came, which must not pass for their
 // neighbours.
 static bool shorten_doubtful_guesses(sizing *self, const tl_trace *trace) {
-    if (!note_kernel_addresses(self, trace->kernel)) return false;
+    if (!note_kernel_addresses(self, trace)) return false;
     TL_EACH(const uint64_t, address, &trace->stacks.addresses) note_address(self, *address, true);
     TL_EACH(const guess, each, &self->guesses) {
         if (each->doubtful_end > each->sure_end)

@@ -53,3 +53,11 @@ static inline bool tl_has_switches(const tl_trace *trace) {
 static inline int64_t tl_kernel_clock_shift(const tl_trace *trace) {
     return trace->kernel->capture->start_clock_ns - trace->capture.start_clock_ns;
 }
+
+// After a kill, later samples may be of methods whose events never came: the runtime sends its events ten
+// times a second. The time is on the samples' clock.
+static inline int64_t tl_end_of_sure_samples(const tl_trace *trace) {
+    const int64_t most_lost_ns = 250000000;
+    return TL_MAX(trace->kernel->capture->duration_ns - most_lost_ns,
+                  trace->last_own_event - tl_kernel_clock_shift(trace));
+}

@@ -163,6 +163,7 @@ typedef struct {
     // NULL unless the kernel took the samples. They may have come from another capture, and count in
     // `samples`.
     const tl_kernel_samples *kernel;
+    int64_t last_own_event; // Its time, if those came from another capture, which may go on for longer.
     uint64_t samples_in_capture;
     bool is_sample_file; // The capture holds the kernel's samples and none of the runtime's events.
     TL_ARRAY(tl_time_span) snapshot_spans; // When heap snapshots were being taken, in order.

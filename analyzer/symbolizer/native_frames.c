@@ -15,8 +15,8 @@ struct tl_native_namer {
     tl_arena *scratch;
     tl_profile *profile;
     const tl_kernel_samples *kernel;
-    int64_t shift;          // From the samples' clock to the trace's.
-    bool knows_all_methods; // So compiled code that is in none is a stub.
+    int64_t shift;           // From the samples' clock to the trace's.
+    int64_t all_known_until; // Before then, compiled code that is in no method is a stub.
     bool has_runtime_library;
     const char *native_program; // The executable's path, if NativeAOT compiled it.
     const char *single_file;    // The executable's path, if the runtime is part of it.
@@ -60,9 +60,21 @@ static bool is_native_program(const tl_native_namer *namer, const char *path) {
     return namer->native_program && strcmp(path, namer->native_program) == 0;
 }
 
-// A flight recording has an event for each method that came after its rundown.
-static bool follows_all_methods(const tl_capture *capture) {
-    return capture->is_segmented && tl_capture_is_complete(capture) && !capture->lost_events;
+static bool has_listed_methods(const tl_trace *trace) {
+    TL_EACH(const tl_code_range, range, &trace->code) {
+        if (range->change == TL_CODE_LISTED && tl_is_jitted(range)) return true;
+    }
+    return false;
+}
+
+// A flight recording has an event for each method that came after its rundown, but a kill loses the last.
+static int64_t end_of_known_methods(const tl_trace *trace) {
+    const tl_capture *capture = &trace->capture;
+    if (trace->has_whole_rundown) return INT64_MAX;
+    if (!capture->is_segmented || capture->lost_events || capture->damaged_bytes) return INT64_MIN;
+    if (!capture->cut_off) return INT64_MAX;
+    return has_listed_methods(trace) ? tl_end_of_sure_samples(trace) + tl_kernel_clock_shift(trace)
+                                     : INT64_MIN;
 }
 
 tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, tl_profile *profile) {
@@ -75,8 +87,7 @@ tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, t
                                .profile = profile,
                                .kernel = kernel,
                                .shift = tl_kernel_clock_shift(trace),
-                               .knows_all_methods =
-                                   trace->has_whole_rundown || follows_all_methods(&trace->capture),
+                               .all_known_until = end_of_known_methods(trace),
                                .has_runtime_library = has_runtime_library(kernel)};
     if (!namer->has_runtime_library) namer->single_file = find_single_file(scratch, trace);
     bool ok =
@@ -154,11 +165,20 @@ static unsigned describe_symbol(const tl_native_namer *namer, const char *name, 
     return is_precompiled ? TL_TRAIT_MANAGED : 0;
 }
 
+static bool knows_all_methods(const tl_native_namer *namer, tl_lookup *lookup) {
+    int64_t until = namer->all_known_until;
+    bool is_before = lookup->time < until;
+    tl_narrow_validity(&lookup->validity,
+                       is_before ? (tl_validity){INT64_MIN, until} : (tl_validity){until, INT64_MAX});
+    return is_before;
+}
+
 // Returns the frame's traits. It leaves the function nameless if the code may be a method without an event.
-static unsigned describe_mapping(const tl_native_namer *namer, const char *path, tl_function *function) {
-    unsigned stub_traits = namer->knows_all_methods ? 0 : TL_TRAIT_MANAGED | TL_TRAIT_UNKNOWN;
+static unsigned describe_mapping(const tl_native_namer *namer, const char *path, bool knows_methods,
+                                 tl_function *function) {
+    unsigned stub_traits = knows_methods ? 0 : TL_TRAIT_MANAGED | TL_TRAIT_UNKNOWN;
     if (holds_compiled_code(path)) {
-        if (namer->knows_all_methods) function->name = STUB_FRAME;
+        if (knows_methods) function->name = STUB_FRAME;
         return stub_traits;
     }
     const char *file = function->module = module_of(namer, path);
@@ -204,7 +224,7 @@ bool tl_native_frames(tl_native_namer *namer, tl_lookup *lookup) {
     if (symbol && *symbol->name && (!mapping || strcmp(mapping->name, symbol_path) == 0))
         lookup->traits = describe_symbol(namer, symbol->name, symbol_path, &function);
     else if (mapping)
-        lookup->traits = describe_mapping(namer, mapping->name, &function);
+        lookup->traits = describe_mapping(namer, mapping->name, knows_all_methods(namer, lookup), &function);
     if (!tl_ok(namer->scratch->diag)) return false;
     if (!function.name) return true;
     if (!tl_set_display_name(namer->scratch, &function)) return false;

@@ -182,11 +182,28 @@ def test_the_span_opens_with_its_names_after_a_kill(tracelift, program, folder, 
     assert "CUT_OFF" in warning_codes(info)
     assert info["unknown_frame_share"] < 0.01
     assert totals(tracelift, folder)["Flight.Work"] > 0
+    # Only the last moments can lack events. Before those, code that is in no method is a stub.
+    assert totals(tracelift, folder, "--to", "-400ms")["[unknown]"] == 0
     if victim == "program":
         assert (info["ending"]["kind"], info["ending"]["signal"]) in {
             ("signal", 9),
             ("unknown", None),
         }
+
+
+def test_a_method_whose_event_was_lost_is_not_taken_for_a_stub(tracelift, program, folder):
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
+        early = {
+            file: file.read_bytes()
+            for file in (folder / "rundown.nettrace.zst", *folder.glob("trace.segments/*"))
+        }
+        target.ask("work 0")
+        time.sleep(0.3)
+        stop(run)
+    for file, content in early.items():
+        file.write_bytes(content)
+    assert totals(tracelift, folder)["[unknown]"] > 0
 
 
 def test_precompiled_methods_are_named_without_a_later_rundown(tracelift, program, folder):
