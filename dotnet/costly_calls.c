@@ -39,6 +39,10 @@ bool tl_is_compiled_regex(const char *name) {
     return tl_starts_with(name, "dynamicClass.Regex");
 }
 
+bool tl_prints_stack_traces(const char *module) {
+    return strcmp(module, "System.Diagnostics.StackTrace") == 0;
+}
+
 bool tl_is_sleep(const char *function) {
     return tl_starts_with(function, "System.Threading.Thread.Sleep");
 }

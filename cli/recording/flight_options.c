@@ -93,8 +93,9 @@ static bool read_rule_value(tl_cli *cli, char *value, tl_trigger_rule *rule) {
         if (tl_compare_start_any_case(value, "SIG", strlen("SIG")) == 0) value += strlen("SIG");
         return (rule->signal_number = tl_user_signal_named(*value ? value : "USR1")) ||
                refuse_rule(cli, rule, "signal=USR1, USR2, HUP or QUIT");
-    default:
-        return (rule->limit = tl_duration_in(cli, "trigger", value)) > 0 ||
+    default: // A bare 200 would be seconds, and never fire.
+        return (value[strspn(value, "0123456789. ")] &&
+                (rule->limit = tl_duration_in(cli, "trigger", value)) > 0) ||
                refuse_rule(cli, rule, rule->kind == TL_TRIGGER_REQUEST ? "request=2s" : "gc-pause=200ms");
     }
 }

@@ -67,7 +67,7 @@ static void on_save(void *context, tl_save_news news, const tl_firing *firing, c
     tl_clear_progress(view->cli->diag);
     switch (news) {
     case TL_SAVE_BEGUN:
-        tl_say("trigger", TL_YELLOW, "%s fired%s%s.", rule, firing->value ? " at " : "",
+        tl_say("trigger", TL_YELLOW, "%s fired%s%s.", rule, firing->value ? ", with " : "",
                show_measure(firing).text);
         break;
     case TL_SAVE_FINISHED: tl_say("trigger", TL_YELLOW, "saved %s", folder); break;

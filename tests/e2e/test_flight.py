@@ -191,6 +191,20 @@ def test_the_span_opens_with_its_names_after_a_kill(tracelift, program, folder, 
         }
 
 
+def test_a_first_exception_that_ends_the_program_has_its_line(
+    tracelift, program, kernel_sampler, folder
+):
+    """The runtime mostly dies before it has sent the throw, or the names of what dispatches it."""
+    with program.start() as target:
+        run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
+        target.ask("sleep 300")
+        target.send("crash")
+        run.finish()
+    crash = tracelift.json("explain", folder)["findings"][0]
+    assert crash["code"] == "CRASH"
+    assert crash["line"] in (program.line("crash")[1], program.line("call-crash")[1])
+
+
 def test_a_method_whose_event_was_lost_is_not_taken_for_a_stub(tracelift, program, folder):
     with program.start() as target:
         run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "1h")
@@ -354,6 +368,7 @@ def test_a_slow_request_fires_once(tracelift, dotnet, folder):
 
     with dotnet.build("requests").start(port) as target:
         get("kinds")
+        time.sleep(5)  # A younger program has rundowns, whose time would be left out.
         asks = (lambda: get("kinds"), lambda: get("sleep"))
         span = fire_once(tracelift, target, folder, "request=1400ms", *asks)
     slowest = tracelift.json("requests", span)["endpoints"][0]
@@ -501,6 +516,7 @@ def test_a_flight_recorder_leaves_the_inlining_reports_off(tracelift, puppet, fo
         (["--trigger", "cpu"], "one core"),
         (["--trigger", "memory=120%"], "memory=80%"),
         (["--trigger", "request=fast"], "request=2s"),
+        (["--trigger", "gc-pause=200"], "gc-pause=200ms"),
         (["--trigger", "signal=KILL"], "USR1"),
         (["--trigger", "exception=A,B"], "one type"),
         (["--trigger", "signal", "--max-saves", "0"], "above 0"),

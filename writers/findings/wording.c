@@ -26,6 +26,8 @@ static const char *show_crash(const sentence *self, const tl_finding *it) {
     if (it->ending->process.kind == TL_ENDING_OUT_OF_MEMORY && it->amount > 0)
         return SAY("%s It was last seen with %s resident.", end, BYTES(it->amount));
     if (handled) return SAY("%s It came from the handler of a %s in %s.", end, handled, self->place);
+    if (self->place && !it->ending->exception.frames.count)
+        return SAY("%s The thread that reported the failure was last seen in %s.", end, self->place);
     return self->place ? SAY("%s It was thrown in %s.", end, self->place) : end;
 }
 
@@ -187,6 +189,10 @@ static guidance guidance_for(const tl_finding *it) {
     guidance found = usual[it->code];
     if (it->code == TL_FINDING_CRASH && it->ending->process.kind == TL_ENDING_OUT_OF_MEMORY)
         found.advice = "To see what fills the memory, record with --trigger memory=80% --trigger-heap.";
+    if (it->code == TL_FINDING_CRASH && it->ending->process.signal == TL_ABORT_SIGNAL &&
+        !it->ending->exception.type)
+        found.advice = "Its standard error has the reason. An unhandled exception is recorded whole if a "
+                       "handler of AppDomain.UnhandledException sleeps for 200 ms.";
     if (it->code == TL_FINDING_HOT_CODE && it->place.file) found.command = "lines";
     if (it->code == TL_FINDING_GC_PRESSURE && is_induced(it))
         found.advice = "Leave it to the runtime when to collect.";
