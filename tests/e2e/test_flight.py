@@ -1,13 +1,11 @@
-"""record --keep, --trigger and --follow, and how a program ended, against live programs."""
+"""record --keep and --follow, and how a program ended, against live programs."""
 
 import json
 import os
 import shutil
 import signal
 import time
-import urllib.request
 import uuid
-from collections import Counter
 from itertools import accumulate
 from statistics import median
 
@@ -15,15 +13,14 @@ import pytest
 
 from devkit.dotnet import FOR_EVERY_RUNTIME
 from devkit.process import RunningProgram
+from support.flight import said, segments, stop, thrown_numbers, totals
 from support.recording import (
     error,
     manifest,
     start_recording,
-    unshare,
     wait_until,
     warning_codes,
 )
-from test_recorded_service import free_port
 
 CUT_BY_SIGNAL = ["--keep", "1h", "--trigger", "signal", "--trigger-after", 0, "--cooldown", 0]
 
@@ -36,33 +33,6 @@ def program(dotnet):
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "app.trace"
-
-
-def segments(folder, series="trace"):
-    return sorted(int(path.name[:6]) for path in folder.glob(f"{series}.segments/0*"))
-
-
-def totals(tracelift, *args):
-    rows = tracelift.json("top", *args, "-n", 0)["functions"]
-    return Counter({row["name"]: row["total"] for row in rows})
-
-
-def thrown_numbers(tracelift, *args):
-    lines = tracelift("events", *args, "--filter", "ExceptionThrown$", "--json").stdout.splitlines()
-    return sorted(int(json.loads(line)["fields"]["ExceptionMessage"]) for line in lines)
-
-
-def stop(run):
-    run.signal(signal.SIGINT)
-    return run.finish()
-
-
-def said(run, text, times=1):
-    wait_until(lambda: run.output().stderr.count(text) >= times, f"the recorder to say {text!r}")
-
-
-def saved(folder):
-    return sorted(path.name for path in folder.glob("saved/*"))
 
 
 def test_only_the_latest_span_is_kept_with_its_names_and_lines(tracelift, program, folder):
@@ -284,161 +254,6 @@ def test_events_that_cannot_be_turned_off_bring_a_warning(tracelift, program, fo
         target.ask("waiting-threads 2500")
         wait_until(lambda: "PROGRAM_GROWS" in str(manifest(folder)), "the warning")
         assert "are missing" not in stop(run).stderr
-
-
-def fire_once(tracelift, target, folder, rule, harmless, cause, *flags):
-    """Returns the saved span. `harmless` must not fire the rule, and `cause` must."""
-    flags = ["--trigger", rule, "--trigger-after", "300ms", *flags]
-    run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "30s", *flags)
-    harmless()
-    time.sleep(0.8)
-    assert not saved(folder)
-    cause()
-    said(run, "saved ")
-    assert stop(run).stderr.count(" fired") == 1
-    (name,) = saved(folder)
-    span = folder / "saved" / name
-    assert manifest(span)["trigger"]["rule"] == rule
-    assert tracelift.json("info", span, "--strict")["complete"]
-    return span
-
-
-def test_cpu_use_fires_once(tracelift, program, folder):
-    with program.start() as target:
-
-        def burn():
-            while not saved(folder):
-                target.ask("second 200")
-
-        span = fire_once(tracelift, target, folder, "cpu=5%,500ms", lambda: None, burn)
-    assert totals(tracelift, span)["Flight.Second"] > 0
-
-
-def test_memory_fires_once_and_its_snapshot_holds_the_cause(tracelift, program, folder):
-    with program.start() as target:
-        asks = (lambda: target.ask("hoard 5"), lambda: target.ask("hoard 150"))
-        span = fire_once(
-            tracelift, target, folder, "memory>150MB", *asks, "--trigger-heap", "--cooldown", 0
-        )
-    largest = tracelift.json("heap", span)["types"][0]
-    assert largest["name"] == "System.Byte[]"
-    assert largest["bytes"] > 60 << 20
-    assert tracelift.json("info", span)["process"][-1]["resident_bytes"] > 150 << 20
-
-
-@pytest.mark.release
-def test_a_level_that_the_cap_turned_away_saves_once_there_is_room(tracelift, program, folder):
-    rules = ["--trigger", "signal", "--trigger", "memory=150MB", "--trigger-after", 0]
-    with program.start() as target:
-        run = start_recording(tracelift, folder, "-p", target.pid, *rules, "--max-saves", 1)
-        run.signal(signal.SIGUSR1)
-        said(run, "saved ")
-        target.ask("hoard 150")
-        said(run, "--max-saves")
-        shutil.rmtree(folder / "saved/001-signal")
-        wait_until(lambda: any("memory" in name for name in saved(folder)), "the second span")
-        stop(run)
-
-
-def test_a_long_pause_fires_once(tracelift, program, folder):
-    with program.start() as target:
-        asks = (lambda: target.ask("common"), lambda: target.ask("pause 3"))
-        span = fire_once(tracelift, target, folder, "gc-pause=15ms", *asks)
-    measured = manifest(span)["trigger"]["value"] / 1e6
-    pauses = [each["pause_ms"] for each in tracelift.json("gc", span)["collections"]]
-    assert measured > 15
-    assert any(pause == pytest.approx(measured, abs=1) for pause in pauses)
-
-
-def test_a_thrown_type_fires_once(tracelift, program, folder):
-    """The common exception's name ends with the rare one's."""
-    with program.start() as target:
-        asks = (lambda: target.ask("rare"), lambda: [target.ask("common") for _ in range(3)])
-        span = fire_once(tracelift, target, folder, "exception=TimeoutException", *asks)
-    lines = tracelift.json("lines", span, "--metric", "exceptions")["lines"]
-    assert max(lines, key=lambda row: row["self"])["line"] == program.line("numbered")[1]
-
-
-@pytest.mark.release
-def test_a_slow_request_fires_once(tracelift, dotnet, folder):
-    port = free_port()
-
-    def get(path):
-        urllib.request.urlopen(f"http://127.0.0.1:{port}/{path}").read()
-
-    with dotnet.build("requests").start(port) as target:
-        get("kinds")
-        time.sleep(5)  # A younger program has rundowns, whose time would be left out.
-        asks = (lambda: get("kinds"), lambda: get("sleep"))
-        span = fire_once(tracelift, target, folder, "request=1400ms", *asks)
-    slowest = tracelift.json("requests", span)["endpoints"][0]
-    assert (slowest["name"], slowest["count"]) == ("GET /sleep", 1)
-    # The handler is inlined into generated code, so its line is not known.
-    largest = slowest["parts"][0]
-    assert (largest["kind"], largest["function"]) == ("blocked", "System.Threading.Thread.Sleep")
-
-
-def test_a_signal_saves_under_the_cool_down_and_the_cap(tracelift, program, folder):
-    rules = ["--trigger", "signal", "--trigger", "signal=SIGUSR2", "--trigger", "signal=HUP"]
-    with program.start() as target:
-        run = start_recording(
-            tracelift, folder, "-p", target.pid, *rules, "--trigger-after", 0, "--max-saves", 2
-        )
-        target.ask("first 100")
-        for number, answer in (
-            (signal.SIGUSR1, "001-signal"),
-            (signal.SIGUSR1, "within --cooldown"),
-            (signal.SIGUSR2, "002-signal"),
-            (signal.SIGHUP, "reached --max-saves"),
-        ):
-            run.signal(number)
-            said(run, answer)
-        target.ask("second 100")
-        stop(run)
-    assert saved(folder) == ["001-signal", "002-signal"]
-    assert {"Flight.First", "Flight.Second"} & set(
-        totals(tracelift, folder / "saved/002-signal")
-    ) == {"Flight.First"}
-    packed = folder.with_suffix(".tar.zst")
-    tracelift("pack", folder, "-o", packed)
-    assert totals(tracelift, packed) == totals(tracelift, folder)
-
-
-def in_mock_group(tmp_path, pid, limit):
-    """The words that run a command which sees the process in a control group of plain files."""
-    group = tmp_path / "groups/app"
-    group.mkdir(parents=True)
-    for name, text in (("max", limit), ("current", 1), ("events", "oom 0\noom_kill 0")):
-        (group / f"memory.{name}").write_text(f"{text}\n")
-    (tmp_path / "cgroup").write_text("0::/app\n")
-    mounts = (
-        f'mount --bind "$0/groups" /sys/fs/cgroup && mount --bind "$0/cgroup" /proc/{pid}/cgroup'
-    )
-    return group, [*unshare("--mount"), "sh", "-c", f'{mounts} && exec "$@"', tmp_path]
-
-
-def test_a_share_of_the_limit_fires_and_the_kernels_kill_is_named(
-    tracelift, program, tmp_path, folder
-):
-    with program.start() as target:
-        group, wrapper = in_mock_group(tmp_path, target.pid, 200 << 20)
-        run = start_recording(
-            tracelift, folder, "-p", target.pid, "--trigger", "memory=75%", wrapper=wrapper
-        )
-        target.ask("hoard 150")
-        said(run, "fired")
-        (group / "memory.events").write_text("oom 1\noom_kill 1\n")
-        os.kill(target.pid, signal.SIGKILL)
-        assert "for lack of memory, under a limit of 200.0 MB" in run.finish().stdout
-    for recording in (folder, folder / "saved/001-memory"):
-        ending = tracelift.json("info", recording)["ending"]
-        assert (ending["kind"], ending["signal"], ending["memory_limit"]) == (
-            "out_of_memory",
-            9,
-            200 << 20,
-        )
-        first = tracelift.json("explain", recording)["findings"][0]
-        assert (first["code"], "lack of memory" in first["message"]) == ("CRASH", True)
 
 
 def test_a_named_program_is_awaited_and_followed_through_its_restarts(
