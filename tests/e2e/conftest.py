@@ -79,6 +79,12 @@ def tracelift(tmp_path_factory):
     runner.close()
 
 
+@pytest.fixture
+def folder(tmp_path):
+    """Where a test may record to. It does not exist yet."""
+    return tmp_path / "app.trace"
+
+
 @pytest.fixture(scope="session")
 def captures(tmp_path_factory):
     """A copy of tests/captures with its traces and heap dumps decompressed."""

@@ -30,11 +30,6 @@ def program(dotnet):
     return dotnet.build("flight", properties=FOR_EVERY_RUNTIME)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "app.trace"
-
-
 def test_only_the_latest_span_is_kept_with_its_names_and_lines(tracelift, program, folder):
     with program.start() as target:
         run = start_recording(tracelift, folder, "-p", target.pid, "--keep", "2s", "--json")

@@ -33,11 +33,6 @@ KINDS = {
 }
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "app.trace"
-
-
 @pytest.fixture(scope="module")
 def kinds(tracelift, dotnet, tmp_path_factory):
     program, folder = dotnet.build("leak-kinds"), tmp_path_factory.mktemp("kinds") / "app.trace"

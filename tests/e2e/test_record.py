@@ -31,11 +31,6 @@ def runtime(request, dotnet):
     return dotnet.sdk if request.param == "newest" else request.getfixturevalue("older_runtime")
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "app.trace"
-
-
 def printed(run, text):
     wait_until(lambda: text in run.output().stdout, f"the program to print {text!r}")
 

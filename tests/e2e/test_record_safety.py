@@ -25,11 +25,6 @@ from support.recording import (
 from support.tools import run_tool
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "app.trace"
-
-
 @pytest.fixture(scope="module")
 def plugins(dotnet):
     return dotnet.build("plugins", properties=FOR_EVERY_RUNTIME)

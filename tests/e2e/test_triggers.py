@@ -24,11 +24,6 @@ def program(dotnet):
     return dotnet.build("flight", properties=FOR_EVERY_RUNTIME)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "app.trace"
-
-
 def fire_once(tracelift, target, folder, rule, harmless, cause, *flags):
     """Returns the saved span. `harmless` must not fire the rule, and `cause` must."""
     flags = ["--trigger", rule, "--trigger-after", "300ms", *flags]
