@@ -5,11 +5,10 @@
 #include "analyzer/symbolizer/throw_lines.h"
 #include "base/units.h"
 #include "library/catalogue_state.h"
+#include "model/kernel_samples.h"
 
 // Handlers of unhandled exceptions and the writing of a dump come between the throw and the end.
 static const int64_t LONGEST_DYING_NS = INT64_C(30) * TL_NS_PER_SECOND;
-// The runtime sends its events ten times a second, so it can lose no throw that is older than this.
-static const int64_t LOST_TIME_NS = INT64_C(250) * TL_NS_PER_MS;
 static const int64_t LAST_MOMENT_NS = INT64_C(20) * TL_NS_PER_MS;
 
 enum {
@@ -216,7 +215,7 @@ static bool is_final_dispatch(const tl_profile *cpu, const tl_sample *last) {
     TL_EACH(const tl_sample, sample, &cpu->all_samples) {
         bool is_there = are_same_frames(throwers, throwers_in(cpu, sample));
         bool is_same_thread = tl_sample_thread(cpu, sample) == tl_sample_thread(cpu, last);
-        if (is_there && time_of(cpu, sample) < time_of(cpu, last) - LOST_TIME_NS) return false;
+        if (is_there && time_of(cpu, sample) < time_of(cpu, last) - TL_LOST_TIME_NS) return false;
         if (is_same_thread && sample > last && !is_dying(cpu, sample)) return false;
         samples += is_there && is_same_thread ? sample->count : 0;
     }

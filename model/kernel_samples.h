@@ -2,6 +2,7 @@
 // ticks.
 #pragma once
 
+#include "base/units.h"
 #include "model/trace.h"
 
 typedef struct {
@@ -54,10 +55,11 @@ static inline int64_t tl_kernel_clock_shift(const tl_trace *trace) {
     return trace->kernel->capture->start_clock_ns - trace->capture.start_clock_ns;
 }
 
-// After a kill, later samples may be of methods whose events never came: the runtime sends its events ten
-// times a second. The time is on the samples' clock.
+// The runtime sends its events ten times a second, so its death loses none that is older than this.
+#define TL_LOST_TIME_NS (INT64_C(250) * TL_NS_PER_MS)
+
+// After a kill, later samples may be of methods whose events never came. The time is on the samples' clock.
 static inline int64_t tl_end_of_sure_samples(const tl_trace *trace) {
-    const int64_t most_lost_ns = 250000000;
-    return TL_MAX(trace->kernel->capture->duration_ns - most_lost_ns,
+    return TL_MAX(trace->kernel->capture->duration_ns - TL_LOST_TIME_NS,
                   trace->last_own_event - tl_kernel_clock_shift(trace));
 }

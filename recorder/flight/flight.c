@@ -1,4 +1,3 @@
-#include "dotnet/events.h"
 #include "dotnet/versions.h"
 #include "readers/input/segments.h"
 #include "recorder/flight/folder_tree.h"

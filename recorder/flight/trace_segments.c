@@ -191,19 +191,20 @@ void tl_cut_trace(tl_trace_segments *self, uint64_t number, int64_t start) {
     tl_os_unlock(self->lock);
 }
 
-void tl_expect_next_session(tl_trace_segments *self, uint64_t number, int64_t start) {
+static void set_awaits_header(tl_trace_segments *self, bool awaits_header) {
     tl_os_lock(self->lock);
-    self->awaits_header = true;
+    self->awaits_header = awaits_header;
     forget_overlap(self);
     tl_os_unlock(self->lock);
+}
+
+void tl_expect_next_session(tl_trace_segments *self, uint64_t number, int64_t start) {
+    set_awaits_header(self, true);
     tl_cut_trace(self, number, start);
 }
 
 void tl_keep_last_session(tl_trace_segments *self) {
-    tl_os_lock(self->lock);
-    self->awaits_header = false;
-    forget_overlap(self);
-    tl_os_unlock(self->lock);
+    set_awaits_header(self, false);
 }
 
 bool tl_check_trace_segments(tl_diag *diag, tl_trace_segments *self) {

@@ -12,6 +12,10 @@
 
 #define SNAPSHOT_PREFIX "heap-"
 
+enum {
+    MOST_MODULES = 10000 // A host of scripts makes new ones for ever.
+};
+
 typedef struct {
     size_t entries; // Hidden ones not counted.
     bool has_manifest, has_process_samples;
@@ -115,9 +119,6 @@ int64_t tl_recording_size(const tl_recording *recording) {
 }
 
 bool tl_note_module(tl_recording *recording, tl_module module) {
-    enum {
-        MOST_MODULES = 10000
-    }; // A host of scripts makes new ones for ever.
     if (tl_is_framework_module(&module) || recording->modules.count >= MOST_MODULES) return true;
     TL_EACH(const tl_module, known, &recording->modules) {
         if (strcmp(known->path, module.path) == 0 &&
