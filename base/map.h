@@ -29,6 +29,11 @@ static inline tl_map_slot *tl_map_probe(const tl_map *map, uint64_t key) {
     return &map->slots[at];
 }
 
+// For a key that will be looked up soon.
+static inline void tl_map_prefetch(const tl_map *map, uint64_t key) {
+    if (map->slots) __builtin_prefetch(&map->slots[tl_map_home(map, key)]);
+}
+
 // TL_NONE when the key is missing.
 static inline uint32_t tl_map_get(const tl_map *map, uint64_t key) {
     if (!map->count) return TL_NONE;

@@ -1,5 +1,6 @@
 #include "library/links.h"
 
+#include "analyzer/symbolizer/code_index.h"
 #include "library/precompiled_code.h"
 #include "library/side_captures.h"
 #include "model/kernel_samples.h"
@@ -182,6 +183,10 @@ static bool copy_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl
     return true;
 }
 
+static bool has_stacks_to_name(const tl_trace *trace) {
+    return trace->code.count && (trace->kernel || (trace->stacks.ends.count && !trace->is_sample_file));
+}
+
 bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_entry_array *entries,
                     tl_trace_array *linked) {
     if (!copy_traces(arena, catalogue, entries, linked)) return false;
@@ -198,6 +203,7 @@ bool tl_link_traces(tl_arena *arena, const tl_catalogue *catalogue, const tl_ent
         if (!trace->has_heap_walk && !link_snapshots(arena, catalogue, linked, trace)) return false;
         if (!tl_symbol_store_add_modules(catalogue->symbols, &trace->modules, trace->command_line))
             return false;
+        if (has_stacks_to_name(trace) && !(trace->code_index = tl_index_code(arena, trace))) return false;
     }
     return true;
 }

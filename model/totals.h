@@ -9,14 +9,14 @@ typedef struct {
     uint32_t ticks_end;      // The tick after the last one counted.
 } tl_amount;
 
-// Samples must be added in the profile's order.
+// Samples must be added in the profile's order. Whether a tick is new is a coin toss, so this has no branch.
 static inline void tl_amount_add(tl_amount *amount, const tl_sample *sample, int64_t weight,
                                  int64_t samples) {
-    uint32_t end = sample->first + sample->count;
+    uint32_t counted = amount->ticks_end, first = sample->first, end = first + sample->count;
+    end = TL_MAX(end, counted);
     amount->weight += weight;
     amount->samples += samples;
-    if (end <= amount->ticks_end) return;
-    amount->ticks += end - TL_MAX(sample->first, amount->ticks_end);
+    amount->ticks += end - TL_MAX(first, counted);
     amount->ticks_end = end;
 }
 

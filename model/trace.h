@@ -57,6 +57,8 @@ static inline bool tl_is_shared_generic(const tl_code_range *range) {
 }
 
 typedef TL_ARRAY(tl_code_range) tl_code_array;
+typedef TL_ARRAY(const tl_code_range *) tl_code_list;
+typedef struct tl_code_index tl_code_index;
 typedef struct tl_kernel_samples tl_kernel_samples;
 
 // A thread in one stack and state for consecutive ticks.
@@ -153,6 +155,7 @@ typedef struct {
     TL_ARRAY(tl_il_map) il_maps;
     tl_inlining inlining;
     tl_module_array modules;
+    const tl_code_index *code_index; // Of those four. While it is NULL, each resolver builds its own.
 
     tl_raw_stacks stacks;
     tl_u64_array thread_ids;               // Of the sampled threads.

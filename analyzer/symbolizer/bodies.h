@@ -54,10 +54,10 @@ typedef struct {
     size_t count;
 } tl_places_at;
 
-// Set the first two fields as il_maps.h says, and zero the rest.
+// Set the first three fields, and zero the rest.
 typedef struct {
     tl_methods methods;
-    tl_il_map_index maps;
+    const tl_il_map_index *maps;
     tl_body **by_code;
     tl_map image_by_module; // Indices of `image_bases`.
     tl_u64_array image_bases;

@@ -57,24 +57,29 @@ static uint64_t start_of(const void *range) {
     return (*(const tl_code_range *const *)range)->start;
 }
 
-static bool sort_ranges(tl_arena *arena, const tl_code_array *code, const tl_code_range **ranges) {
-    for (size_t i = 0; i < code->count; i++) ranges[i] = &code->items[i];
-    return tl_sort_with_keys(arena, (void *)ranges, code->count, sizeof *ranges, start_of, compare_ranges);
+bool tl_map_code_list(tl_arena *arena, const char *capture_name, tl_code_list code,
+                      const tl_module_array *modules, tl_code_map *map) {
+    *map = (tl_code_map){.capture_name = capture_name,
+                         .range_count = code.count,
+                         .module_count = modules->count,
+                         .diag = arena->diag,
+                         .ranges = code.items,
+                         .modules = TL_NEW(arena, const tl_module *, modules->count),
+                         .spare_steps = FIRST_STEPS};
+    if (!map->modules) return false;
+    for (size_t i = 0; i < modules->count; i++) map->modules[i] = &modules->items[i];
+    tl_sort((void *)map->modules, modules->count, sizeof *map->modules, compare_modules);
+    return tl_sort_with_keys(arena, (void *)code.items, code.count, sizeof *code.items, start_of, compare_ranges) &&
+           find_places(arena, map);
 }
 
 bool tl_code_map_build(tl_arena *arena, const char *capture_name, const tl_code_array *code,
                        const tl_module_array *modules, tl_code_map *map) {
-    *map = (tl_code_map){.capture_name = capture_name,
-                         .range_count = code->count,
-                         .module_count = modules->count,
-                         .diag = arena->diag,
-                         .ranges = TL_NEW(arena, const tl_code_range *, code->count),
-                         .modules = TL_NEW(arena, const tl_module *, modules->count),
-                         .spare_steps = FIRST_STEPS};
-    if (!map->ranges || !map->modules) return false;
-    for (size_t i = 0; i < modules->count; i++) map->modules[i] = &modules->items[i];
-    tl_sort((void *)map->modules, modules->count, sizeof *map->modules, compare_modules);
-    return sort_ranges(arena, code, map->ranges) && find_places(arena, map);
+    tl_code_list all = {0};
+    TL_EACH(const tl_code_range, range, code) {
+        if (!TL_PUSH(arena, &all, range)) return false;
+    }
+    return tl_map_code_list(arena, capture_name, all, modules, map);
 }
 
 // Written so that it compiles without a branch, which would go either way at random.

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t outer;        // The nearest place before this one that ends later, or TL_NONE.
 } tl_code_place;
 
+// Each thread searches its own copy, with its own `diag`. The copies share the arrays.
 typedef struct {
     const char *capture_name;
     tl_diag *diag;
@@ -40,6 +41,9 @@ static inline bool tl_is_valid(tl_validity validity, int64_t time) {
 
 bool tl_code_map_build(tl_arena *arena, const char *capture_name, const tl_code_array *code,
                        const tl_module_array *modules, tl_code_map *map);
+// The same for some of the code. The map takes the list over.
+bool tl_map_code_list(tl_arena *arena, const char *capture_name, tl_code_list code,
+                      const tl_module_array *modules, tl_code_map *map);
 // NULL when no known code was there. Code that overlaps beyond reason also leaves an error in the diag.
 const tl_code_range *tl_code_at(tl_code_map *map, uint64_t address, int64_t time, tl_validity *validity);
 // NULL when the capture does not describe it.

@@ -1,5 +1,6 @@
 #include "analyzer/symbolizer/il_maps.h"
 
+#include "base/bit_filter.h"
 #include "base/key_sort.h"
 
 enum {
@@ -27,22 +28,45 @@ static bool sort_by_method(tl_arena *arena, tl_body_keys *keys) {
     return tl_sort_with_keys(arena, keys->items, keys->count, sizeof *keys->items, method_of, compare_keys);
 }
 
-static bool sort_keys(tl_il_map_index *index) {
-    if (index->is_sorted) return true;
-    TL_EACH(const tl_il_map, map, &index->trace->il_maps) {
-        tl_body_key key = {map->method_id, map->rejit_id, map->time, (uint32_t)index->maps.count};
-        if (!TL_PUSH(index->arena, &index->maps, key)) return false;
+// A method's id is the address of its description, which is aligned.
+static uint64_t filtered_as(uint64_t method_id) {
+    return method_id / sizeof(uint64_t);
+}
+
+static bool add_key(tl_arena *arena, tl_bit_filter methods, tl_body_keys *keys, tl_body_key key) {
+    return !tl_filter_may_hold(methods, filtered_as(key.method_id)) || TL_PUSH(arena, keys, key);
+}
+
+static bool add_keys(tl_arena *arena, tl_bit_filter methods, tl_il_map_index *index) {
+    const tl_trace *trace = index->trace;
+    for (uint32_t i = 0; i < trace->il_maps.count; i++) {
+        const tl_il_map *map = &trace->il_maps.items[i];
+        if (!add_key(arena, methods, &index->maps, (tl_body_key){map->method_id, map->rejit_id, map->time, i}))
+            return false;
     }
-    TL_EACH(const tl_inline_tree, tree, &index->trace->inlining.trees) {
-        tl_body_key key = {tree->method_id, tree->rejit_id, tree->time, (uint32_t)index->trees.count};
-        if (!TL_PUSH(index->arena, &index->trees, key)) return false;
+    for (uint32_t i = 0; i < trace->inlining.trees.count; i++) {
+        const tl_inline_tree *tree = &trace->inlining.trees.items[i];
+        if (!add_key(arena, methods, &index->trees, (tl_body_key){tree->method_id, tree->rejit_id, tree->time, i}))
+            return false;
     }
-    return index->is_sorted =
-               sort_by_method(index->arena, &index->maps) && sort_by_method(index->arena, &index->trees);
+    return true;
+}
+
+bool tl_index_il_maps(tl_arena *arena, const tl_trace *trace, const tl_code_list *code, tl_il_map_index *index) {
+    *index = (tl_il_map_index){.trace = trace};
+    tl_bit_filter methods;
+    if (!tl_new_bit_filter(arena, &methods)) return false;
+    TL_EACH(const tl_code_range *const, range, code) {
+        if (tl_is_jitted(*range)) tl_add_to_filter(methods, filtered_as((*range)->method_id));
+    }
+    bool ok = add_keys(arena, methods, index);
+    tl_block_free(arena, methods.bits);
+    return ok && sort_by_method(arena, &index->maps) && sort_by_method(arena, &index->trees);
 }
 
 // A live record follows its method's event, and a rundown's precedes it. TL_NONE when there is none.
 static uint32_t find_record(const tl_body_keys *keys, const tl_code_range *range) {
+    if (!tl_is_jitted(range)) return TL_NONE;
     tl_body_key wanted = {.method_id = range->method_id, .rejit_id = range->rejit_id};
     bool is_live = range->change == TL_CODE_LOADED;
     size_t low = 0;
@@ -57,7 +81,7 @@ static uint32_t find_record(const tl_body_keys *keys, const tl_code_range *range
     }
     bool has_before = low && !compare_bodies(&keys->items[low - 1], &wanted);
     bool has_after = low < keys->count && !compare_bodies(&keys->items[low], &wanted);
-    if (!tl_is_jitted(range) || (!has_before && !has_after)) return TL_NONE;
+    if (!has_before && !has_after) return TL_NONE;
     return keys->items[has_after && (is_live || !has_before) ? low : low - 1].index;
 }
 
@@ -76,21 +100,18 @@ bool tl_sort_il_map(tl_arena *arena, const tl_il_map *found, const tl_code_range
     return true;
 }
 
-bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map) {
+bool tl_native_map_of(tl_arena *arena, const tl_il_map_index *index, const tl_code_range *range, tl_native_map *map) {
     *map = (tl_native_map){0};
-    if (!sort_keys(index)) return false;
     uint32_t found = find_record(&index->maps, range);
-    return found == TL_NONE || tl_sort_il_map(index->arena, &index->trace->il_maps.items[found], range, map);
+    return found == TL_NONE || tl_sort_il_map(arena, &index->trace->il_maps.items[found], range, map);
 }
 
-bool tl_inline_tree_of(tl_il_map_index *index, const tl_code_range *range, const tl_inline_tree **tree) {
-    if (!sort_keys(index)) return false;
+const tl_inline_tree *tl_inline_tree_of(const tl_il_map_index *index, const tl_code_range *range) {
     uint32_t record = find_record(&index->trees, range);
     const tl_inline_tree *found = record == TL_NONE ? NULL : &index->trace->inlining.trees.items[record];
     bool fits = !found || !found->mapping_count ||
                 found->mappings[found->mapping_count - 1].native_offset <= range->size;
-    *tree = fits ? found : NULL;
-    return true;
+    return fits ? found : NULL;
 }
 
 static int64_t il_offset_of(const tl_native_map *map, size_t entry) {

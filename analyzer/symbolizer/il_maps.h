@@ -12,12 +12,9 @@ typedef struct {
 
 typedef TL_ARRAY(tl_body_key) tl_body_keys;
 
-// A zeroed one, but for the first two fields, is ready: the work is done when a map is first needed.
 typedef struct {
-    tl_arena *arena;
     const tl_trace *trace;
     tl_body_keys maps, trees;
-    bool is_sorted;
 } tl_il_map_index;
 
 // One body's map, in native order. Each entry is a native offset above an IL offset.
@@ -28,10 +25,13 @@ typedef struct {
     bool is_osr;
 } tl_native_map;
 
-// These return false when there is no memory. The tree is NULL when the trace has none for the body.
-bool tl_inline_tree_of(tl_il_map_index *index, const tl_code_range *range, const tl_inline_tree **tree);
+// It knows only of the code in the list. False when there is no memory.
+bool tl_index_il_maps(tl_arena *arena, const tl_trace *trace, const tl_code_list *code, tl_il_map_index *index);
+// NULL when the trace has none for the body.
+const tl_inline_tree *tl_inline_tree_of(const tl_il_map_index *index, const tl_code_range *range);
+// These return false when there is no memory.
 bool tl_sort_il_map(tl_arena *arena, const tl_il_map *found, const tl_code_range *range, tl_native_map *map);
-bool tl_native_map_of(tl_il_map_index *index, const tl_code_range *range, tl_native_map *map);
+bool tl_native_map_of(tl_arena *arena, const tl_il_map_index *index, const tl_code_range *range, tl_native_map *map);
 // TL_NONE when the map does not say.
 uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset);
 // The next IL offset that has an entry of its own; TL_NONE when there is none.

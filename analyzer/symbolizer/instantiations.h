@@ -10,6 +10,4 @@ bool tl_name_runtime_method(tl_methods *methods, const tl_runtime_method *method
 // Adds a generic method's type arguments to its signature, which makes each instantiation a function of its
 // own. False on failure.
 bool tl_add_type_arguments(tl_methods *methods, const tl_runtime_method *method, tl_function *function);
-// NULL when the trace does not describe it.
-const tl_runtime_method *tl_runtime_method_of(const tl_trace *trace, const tl_code_range *code);
 const tl_module *tl_module_of_runtime_method(const tl_methods *methods, const tl_runtime_method *method);

@@ -4,6 +4,7 @@
 
 #include "analyzer/symbolizer/call_matches.h"
 #include "analyzer/symbolizer/code_map.h"
+#include "analyzer/symbolizer/method_index.h"
 #include "model/profile.h"
 
 typedef struct {
@@ -27,16 +28,13 @@ typedef struct {
     tl_profile *profile;
     const tl_trace *trace;
     const tl_code_map *code;
+    tl_method_index index; // If it is not built, that is done when it is first needed.
     tl_symbol_finder finder;
     bool is_raw; // Merge no functions, and bring back no frames.
 
     TL_ARRAY(tl_method *) all;
     tl_map by_function, by_runtime_method, by_row;
     const tl_symbols **symbols_by_module; // Those that have been asked for.
-    // Made when first needed: the trace's code by method and by token, and a runtime method of each type.
-    bool is_indexed;
-    tl_map code_by_method, code_by_token, member_by_type;
-    uint64_t shared_type; // The id of __Canon, which stands for any class; 0 when not known.
     tl_map type_numbers;  // Of the type arguments whose names are not known.
 } tl_methods;
 

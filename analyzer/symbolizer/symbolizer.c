@@ -2,6 +2,7 @@
 
 #include "analyzer/symbolizer/awaits.h"
 #include "analyzer/symbolizer/call_paths.h"
+#include "analyzer/symbolizer/code_index.h"
 #include "analyzer/symbolizer/inline_frames.h"
 
 // An address whose frames depend on what it called.
@@ -12,16 +13,19 @@ struct tl_call_site {
 
 bool tl_symbolizer_begin(tl_arena *scratch, const tl_trace *trace, tl_profile *profile,
                          tl_symbol_finder finder, tl_symbolizer *symbolizer) {
-    *symbolizer = (tl_symbolizer){.scratch = scratch};
+    const tl_code_index *index = trace->code_index ? trace->code_index : tl_index_code(scratch, trace);
+    if (!index) return false;
+    *symbolizer = (tl_symbolizer){.scratch = scratch, .code = index->code};
+    symbolizer->code.diag = scratch->diag;
     symbolizer->bodies = (tl_bodies){.methods = {.scratch = scratch,
                                                  .profile = profile,
                                                  .trace = trace,
                                                  .code = &symbolizer->code,
+                                                 .index = index->methods,
                                                  .finder = finder},
-                                     .maps = {.arena = scratch, .trace = trace},
+                                     .maps = &index->maps,
                                      .by_code = TL_NEW(scratch, tl_body *, trace->code.count)};
-    return symbolizer->bodies.by_code &&
-           tl_code_map_build(scratch, trace->capture.name, &trace->code, &trace->modules, &symbolizer->code);
+    return symbolizer->bodies.by_code != NULL;
 }
 
 static bool calls_on_other_lines(tl_methods *methods, const tl_place *place) {

@@ -117,7 +117,9 @@ static void hidden_points_fall_to_a_visible_line(void) {
 static tl_native_map map_of(const tl_trace *trace, tl_code_range range) {
     tl_native_map map;
     range.flags |= range.size ? 8 : 0;
-    CU_ASSERT(tl_native_map_of(&(tl_il_map_index){.arena = test_arena(), .trace = trace}, &range, &map));
+    tl_il_map_index index;
+    CU_ASSERT(tl_index_il_maps(test_arena(), trace, &(tl_code_list){&(const tl_code_range *){&range}, 1, 1}, &index));
+    CU_ASSERT(tl_native_map_of(test_arena(), &index, &range, &map));
     return map;
 }
 
