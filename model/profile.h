@@ -195,9 +195,13 @@ static inline size_t tl_profile_stack_count(const tl_profile *profile) {
     return profile->stacks.entries.count;
 }
 
-static inline tl_stack tl_profile_stack(const tl_profile *profile, uint32_t stack) {
-    const tl_interned *entry = &profile->stacks.entries.items[stack];
+static inline tl_stack tl_interned_stack(const tl_intern_table *stacks, uint32_t stack) {
+    const tl_interned *entry = &stacks->entries.items[stack];
     return (tl_stack){(const uint32_t *)(const void *)entry->bytes, entry->size / (uint32_t)sizeof(uint32_t)};
+}
+
+static inline tl_stack tl_profile_stack(const tl_profile *profile, uint32_t stack) {
+    return tl_interned_stack(&profile->stacks, stack);
 }
 
 // A large profile's stacks are far from the processor. A loop that jumps among them asks for the one that it

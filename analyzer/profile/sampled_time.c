@@ -116,6 +116,8 @@ static bool add_samples(sample_adder *adder) {
               tl_defer_stacks(&adder->builder->resolver);
     for (size_t i = 0; ok && i < count; i++) {
         if (i % PROGRESS_EVERY == 0) tl_progress(profile->arena->diag, "Naming frames", i, count);
+        const tl_tick_sample *ahead = &trace->tick_samples.items[TL_MIN(i + TL_PREFETCH_STEPS, count - 1)];
+        tl_expect_sample(&adder->builder->resolver, ahead->stack, ahead->thread);
         ok = add_sample(adder, trace->tick_samples.items[i]);
     }
     if (!tl_settle_stacks(&adder->builder->resolver, first) || !ok) return false;

@@ -22,68 +22,63 @@ static uint32_t count_common(tl_packed_stack a, tl_packed_stack b) {
     return common;
 }
 
-tl_shared_root tl_find_shared_root(const tl_thread_root *root, tl_packed_stack raw, int64_t time,
-                                   bool is_cut_by_runtime) {
-    if (!raw.depth || !root->raw.depth || !tl_is_valid(root->validity, time) ||
+void tl_find_shared_root(const tl_thread_root *root, const tl_packed_stack *raw, int64_t time,
+                         bool is_cut_by_runtime, tl_shared_root *shared) {
+    *shared = (tl_shared_root){0};
+    if (!raw->depth || !root->raw.depth || !tl_is_valid(root->validity, time) ||
         root->is_cut_by_runtime != is_cut_by_runtime)
-        return (tl_shared_root){0};
+        return;
+    shared->common = count_common(root->raw, *raw);
     // A leaf is no return address, and so has other frames than the same address as a caller.
-    uint32_t common = count_common(root->raw, raw), callers = TL_MIN(raw.depth, root->raw.depth) - 1;
-    for (uint32_t anchor = TL_MIN(TL_MIN(common, callers), (uint32_t)root->levels.count); anchor-- > 1;)
-        if (root->levels.items[anchor].finished != TL_NONE)
-            return (tl_shared_root){anchor, common, root->levels.items[anchor]};
-    return (tl_shared_root){.common = common};
+    uint32_t callers = TL_MIN(raw->depth, root->raw.depth) - 1;
+    for (uint32_t anchor = TL_MIN(TL_MIN(shared->common, callers), (uint32_t)root->levels.count); anchor-- > 1;) {
+        if (root->levels.items[anchor].finished == TL_NONE) continue;
+        shared->addresses = anchor;
+        shared->level = root->levels.items[anchor];
+        return;
+    }
 }
 
 // Whether a dispatcher is at work, and whether OSR code lies in a chain of frame pointers, depends on frames
 // that may be far away.
-static bool can_be_shared(const tl_address_frames *addresses, unsigned traits) {
-    return !(traits & TL_TRAIT_DISPATCHER) && !(addresses->native && traits & TL_TRAIT_OSR);
+static unsigned unshared_traits(const tl_address_frames *addresses) {
+    return TL_TRAIT_DISPATCHER | (addresses->native ? TL_TRAIT_OSR : 0);
 }
 
-bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, tl_shared_root shared,
+bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
                            const tl_stack_frames *frames) {
-    size_t count = root->levels.count = shared.addresses, most = 2 * (size_t)shared.common + LEVELS_TO_LEARN;
+    size_t count = root->levels.count = shared->addresses, most = 2 * (size_t)shared->common + LEVELS_TO_LEARN;
     most = TL_MIN(most, UINT16_MAX / TL_MOST_PLACES);
     if (count >= most) return true;
     if (!TL_RESERVE(addresses->scratch, &root->levels, TL_MIN(most - count, frames->count))) return false;
-    tl_root_level level = {TL_NONE, shared.level.traits, shared.level.unknown_frames, shared.level.marks};
-    for (size_t i = frames->count; i-- > 0 && count < most && can_be_shared(addresses, level.traits);) {
-        const tl_stack_frame *frame = &frames->items[i];
-        if (frame->height) root->levels.items[count++] = level;
-        level.traits |= frame->traits;
-        if (frame->traits & TL_TRAIT_UNKNOWN) level.unknown_frames++;
-        if (frame->traits & TL_TRAIT_MARK) level.marks++;
+    tl_root_level *levels = root->levels.items;
+    const unsigned unshared = unshared_traits(addresses);
+    unsigned traits = shared->level.traits;
+    uint16_t unknown_frames = shared->level.unknown_frames, marks = shared->level.marks;
+    for (const tl_stack_frame *items = frames->items, *frame = items + frames->count;
+         frame > items && count < most && !(traits & unshared);) {
+        if ((--frame)->height) levels[count++] = (tl_root_level){TL_NONE, traits, unknown_frames, marks};
+        traits |= frame->traits;
+        if (frame->traits & TL_TRAIT_UNKNOWN) unknown_frames++;
+        if (frame->traits & TL_TRAIT_MARK) marks++;
     }
     root->levels.count = count;
     return true;
 }
 
 // The search for a pipeline's stage goes towards the leaf until it meets a function that has lines.
-static bool is_anchor(const tl_address_frames *addresses, const tl_stack_frame *frame, tl_root_level level) {
+static bool is_anchor(const tl_address_frames *addresses, const tl_stack_frame *frame, unsigned outer_traits) {
     return (frame->traits & (TL_TRAIT_MANAGED | NO_ANCHOR)) == TL_TRAIT_MANAGED &&
-           (!(level.traits & TL_TRAIT_FSHARP) || tl_function_of(addresses->profile, frame->frame)->file);
+           (!(outer_traits & TL_TRAIT_FSHARP) || tl_function_of(addresses->profile, frame->frame)->file);
 }
 
-static bool reserve_frames(tl_arena *scratch, tl_u32_array *frames, size_t kept, size_t more) {
-    size_t old_capacity = frames->capacity;
-    frames->count = kept;
-    if (!TL_RESERVE(scratch, frames, more)) return false;
-    if (kept && frames->capacity != old_capacity)
-        memmove(frames->items + frames->capacity - kept, frames->items + old_capacity - kept,
-                kept * sizeof *frames->items);
-    return true;
-}
-
-bool tl_note_finished_root(tl_address_frames *addresses, tl_thread_root *root, tl_shared_root shared,
+void tl_note_finished_root(const tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
                            const tl_stack_frames *frames) {
-    uint32_t count = shared.level.finished;
-    if (!reserve_frames(addresses->scratch, &root->frames, count, frames->count)) return false;
-    for (size_t i = frames->count; i-- > 0 && frames->items[i].height <= root->levels.count; count++) {
-        const tl_stack_frame *frame = &frames->items[i];
-        tl_root_level *level = frame->height ? &root->levels.items[frame->height - 1] : NULL;
-        if (level && is_anchor(addresses, frame, *level)) level->finished = count;
-        root->frames.items[root->frames.capacity - 1 - count] = frame->frame;
+    tl_root_level *levels = root->levels.items;
+    const tl_stack_frame *items = frames->items;
+    uint32_t count = shared->level.finished;
+    for (size_t i = frames->count, known = root->levels.count; i-- > 0 && items[i].height <= known; count++) {
+        tl_root_level *level = items[i].height ? &levels[items[i].height - 1] : NULL;
+        if (level && is_anchor(addresses, &items[i], level->traits)) level->finished = count;
     }
-    return true;
 }

@@ -1,5 +1,5 @@
-// A thread's next stack mostly differs from its last only near the leaf. This keeps the root end of each
-// thread's last stack as it was finished, so that only the rest is resolved.
+// A thread's next stack mostly differs from its last only near the leaf. This remembers what became of
+// the root end of each thread's last stack, so that only the rest is resolved.
 //
 // The rest ends with an *anchor*: an address of ordinary managed code, across which no pass looks.
 #pragma once
@@ -18,8 +18,8 @@ typedef struct {
     tl_packed_stack raw;
     tl_validity validity;
     bool is_cut_by_runtime;
+    uint32_t stack;                 // What became of `raw`.
     TL_ARRAY(tl_root_level) levels; // From the root.
-    tl_u32_array frames;            // The finished ones, which fill the end of its capacity.
 } tl_thread_root;
 
 // The part of a stack that is taken over.
@@ -29,16 +29,20 @@ typedef struct {
     tl_root_level level;
 } tl_shared_root;
 
-tl_shared_root tl_find_shared_root(const tl_thread_root *root, tl_packed_stack raw, int64_t time,
-                                   bool is_cut_by_runtime);
+void tl_find_shared_root(const tl_thread_root *root, const tl_packed_stack *raw, int64_t time,
+                         bool is_cut_by_runtime, tl_shared_root *shared);
 
-static inline const uint32_t *tl_shared_frames(const tl_thread_root *root, tl_shared_root shared) {
-    return root->frames.items + root->frames.capacity - shared.level.finished;
+// These two make `root` that of the stack in hand. The first takes the frames that were gathered for it, and is
+// false when there is no memory. The second takes what the passes made of them.
+bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
+                           const tl_stack_frames *frames);
+void tl_note_finished_root(const tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
+                           const tl_stack_frames *frames);
+
+// The root of a thread that has been left alone for long is far from the processor.
+static inline void tl_prefetch_root(const tl_thread_root *root) {
+    if (!root->raw.depth) return;
+    __builtin_prefetch(root->raw.frames);
+    __builtin_prefetch(root->raw.frames + ((size_t)root->raw.depth << root->raw.size_log));
+    if (root->levels.count) __builtin_prefetch(&TL_LAST(&root->levels));
 }
-
-// These two make `root` that of the stack in hand. The first takes the frames that were gathered for it, and
-// the second what the passes made of them. False when there is no memory.
-bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, tl_shared_root shared,
-                           const tl_stack_frames *frames);
-bool tl_note_finished_root(tl_address_frames *addresses, tl_thread_root *root, tl_shared_root shared,
-                           const tl_stack_frames *frames);

@@ -1,6 +1,7 @@
 #include "analyzer/symbolizer/stack_resolver.h"
 
 #include "analyzer/symbolizer/stack_passes.h"
+#include "base/os/memory.h"
 #include "dotnet/versions.h"
 
 enum {
@@ -26,52 +27,67 @@ bool tl_stack_resolver_begin(tl_arena *scratch, const tl_trace *trace, tl_profil
     return resolver->resolved != NULL;
 }
 
-// Appends a span's outer frames after `count` others, and keeps room for `more`. Returns their traits.
-static unsigned add_outer_frames(tl_stack_resolver *resolver, tl_frame_list outer, size_t count,
-                                 size_t more) {
-    tl_stack_frames *frames = &resolver->frames;
+// Gathers from the address at `position` on, for as long as each has been looked up and has one frame.
+// Nearly all do, so this keeps everything in registers. Returns the position of the first that it left.
+static uint32_t gather_plain_frames(tl_stack_resolver *resolver, const stack_query *query, uint32_t position,
+                                    uint32_t end, tl_validity *result) {
+    const tl_packed_stack raw = query->raw;
+    const int64_t time = query->time;
+    const tl_frame_span *spans = resolver->addresses.spans.items;
+    const uint32_t *span_of_return = resolver->addresses.span_of + 1;
+    tl_stack_frame *to = resolver->frames.items + resolver->frames.count;
+    int64_t from = result->from, until = result->until;
     unsigned traits = 0;
-    frames->count = count;
-    if (!TL_RESERVE(resolver->scratch, frames, outer.count + more)) return 0;
+    for (; position < end; position++, to++) {
+        const tl_frame_span *span = &spans[span_of_return[2 * (size_t)tl_raw_frame(raw, position)]];
+        if (!tl_is_valid(span->validity, time) || span->innermost.outer) break;
+        from = TL_MAX(from, span->validity.from);
+        until = TL_MIN(until, span->validity.until);
+        traits |= span->innermost.traits;
+        *to = span->innermost;
+        to->height = raw.depth - position;
+    }
+    resolver->frames.count = (size_t)(to - resolver->frames.items);
+    resolver->traits |= traits;
+    result->from = from;
+    result->until = until;
+    return position;
+}
+
+// Keeps room for a frame for each address that is left.
+static bool gather_span(tl_stack_resolver *resolver, const stack_query *query, uint32_t position,
+                        tl_validity *result) {
+    tl_stack_frames *frames = &resolver->frames;
+    const tl_frame_span *span = tl_frames_at(&resolver->addresses, tl_raw_frame(query->raw, position),
+                                             position != query->current, query->time);
+    if (!span) return false;
+    uint32_t height = query->raw.depth - position;
+    tl_frame_list outer = tl_listed_frames(&resolver->addresses, span->innermost.outer);
+    if (!TL_RESERVE(resolver->scratch, frames, outer.count + height)) return false;
+    tl_narrow_validity(result, span->validity);
+    tl_stack_frame *to = frames->items + frames->count;
+    unsigned traits = span->innermost.traits;
+    *to = span->innermost;
+    to->height = 0;
     for (size_t i = 0; i < outer.count; i++) {
         traits |= outer.items[i].traits;
-        frames->items[count + i] = outer.items[i];
+        *++to = outer.items[i];
     }
-    frames->count = count + outer.count;
-    return traits;
+    to->height = height;
+    frames->count += 1 + outer.count;
+    resolver->traits |= traits;
+    return true;
 }
 
 // Narrows `result`. It leaves out the `shared` addresses at the root.
 static bool gather_frames(tl_stack_resolver *resolver, const stack_query *query, uint32_t shared,
                           tl_validity *result) {
-    const tl_packed_stack raw = query->raw;
-    const uint32_t current = query->current;
-    const int64_t time = query->time;
-    tl_stack_frames *frames = &resolver->frames;
-    tl_validity validity = *result;
-    unsigned traits = 0;
-    size_t count = frames->count = 0;
-    if (!TL_RESERVE(resolver->scratch, frames, raw.depth)) return false;
-    for (uint32_t i = 0; i < raw.depth - shared; i++) {
-        const tl_frame_span *span =
-            tl_frames_at(&resolver->addresses, tl_raw_frame(raw, i), i != current, time);
-        if (!span) return false;
-        tl_narrow_validity(&validity, span->validity);
-        traits |= span->innermost.traits;
-        frames->items[count++] = span->innermost;
-        if (span->innermost.outer) {
-            frames->items[count - 1].height = 0;
-            traits |=
-                add_outer_frames(resolver, tl_listed_frames(&resolver->addresses, span->innermost.outer),
-                                 count, raw.depth - i);
-            if (frames->count == count) return false;
-            count = frames->count;
-        }
-        frames->items[count - 1].height = raw.depth - i;
+    resolver->frames.count = resolver->traits = 0;
+    for (uint32_t position = 0, end = query->raw.depth - shared; position < end;) {
+        if (!gather_span(resolver, query, position++, result)) return false;
+        position = gather_plain_frames(resolver, query, position,
+                                       query->current >= position ? TL_MIN(query->current, end) : end, result);
     }
-    frames->count = count;
-    resolver->traits = traits;
-    *result = validity;
     return true;
 }
 
@@ -97,11 +113,11 @@ static size_t count_frames_with(const tl_stack_resolver *resolver, unsigned trai
     return count;
 }
 
-static void describe_stack(const tl_stack_resolver *resolver, tl_root_level shared,
+static void describe_stack(const tl_stack_resolver *resolver, const tl_root_level *shared,
                            tl_resolved_stack *resolved) {
-    size_t unknown = count_frames_with(resolver, TL_TRAIT_UNKNOWN) + shared.unknown_frames;
-    size_t marks = count_frames_with(resolver, TL_TRAIT_MARK) + shared.marks;
-    unsigned traits = resolver->traits | shared.traits;
+    size_t unknown = count_frames_with(resolver, TL_TRAIT_UNKNOWN) + shared->unknown_frames;
+    size_t marks = count_frames_with(resolver, TL_TRAIT_MARK) + shared->marks;
+    unsigned traits = resolver->traits | shared->traits;
     resolved->unknown_frames = TL_MIN(unknown, 0xfff) & 0xfff;
     resolved->thread_job = resolver->thread_job & 0xf;
     resolved->marks = (uint8_t)TL_MIN(marks, UINT8_MAX);
@@ -126,22 +142,24 @@ static bool mark_cut(tl_stack_resolver *resolver) {
                                TL_TRAIT_MARK | TL_TRAIT_CUT);
 }
 
-static uint32_t *room_for_stack(tl_stack_resolver *resolver, size_t depth, uint32_t *stack) {
-    if (resolver->queue) return tl_queue_stack(resolver->queue, depth, stack);
-    return TL_RESERVE(resolver->scratch, &resolver->finished, depth) ? resolver->finished.items : NULL;
+static uint32_t *room_for_stack(tl_stack_resolver *resolver, size_t depth, tl_stack_root root, uint32_t *stack) {
+    if (resolver->queue) return tl_queue_stack(resolver->queue, depth, root, stack);
+    if (!TL_RESERVE(resolver->scratch, &resolver->finished, depth + root.depth)) return NULL;
+    if (root.depth)
+        tl_copy_root(resolver->finished.items + depth, tl_profile_stack(resolver->profile, root.stack), root.depth);
+    return resolver->finished.items;
 }
 
 // TL_NONE when there is no memory.
-static uint32_t add_to_profile(tl_stack_resolver *resolver, tl_stack root) {
+static uint32_t add_to_profile(tl_stack_resolver *resolver, tl_stack_root root) {
     if (!resolver->frames.count &&
         !tl_push_stack_frame(&resolver->addresses, &resolver->frames,
                              tl_profile_add_named_frame(resolver->profile, TL_NO_STACK_FRAME), 0))
         return TL_NONE;
     const tl_stack_frames frames = resolver->frames;
-    uint32_t stack = TL_NONE, *finished = room_for_stack(resolver, frames.count + root.depth, &stack);
+    uint32_t stack = TL_NONE, *finished = room_for_stack(resolver, frames.count, root, &stack);
     if (!finished) return TL_NONE;
     for (size_t i = 0; i < frames.count; i++) finished[i] = frames.items[i].frame;
-    if (root.depth) memcpy(finished + frames.count, root.frames, root.depth * sizeof *finished);
     return resolver->queue ? stack
                            : tl_profile_add_stack(resolver->profile, finished, frames.count + root.depth);
 }
@@ -150,24 +168,25 @@ static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, const stack
                                         tl_resolved_stack *resolved) {
     tl_thread_root *root = query->root;
     bool is_cut = is_cut_by_runtime(resolver, query->raw);
-    tl_shared_root shared =
-        root ? tl_find_shared_root(root, query->raw, query->time, is_cut) : (tl_shared_root){0};
+    tl_shared_root shared = {0};
+    if (root) tl_find_shared_root(root, &query->raw, query->time, is_cut, &shared);
     resolved->validity = shared.addresses ? root->validity : TL_ALWAYS;
     if (!gather_frames(resolver, query, shared.addresses, &resolved->validity)) return NULL;
-    describe_stack(resolver, shared.level, resolved);
+    describe_stack(resolver, &shared.level, resolved);
     resolved->is_cut |= is_cut;
-    if ((root && !tl_note_gathered_root(&resolver->addresses, root, shared, &resolver->frames)) ||
+    if ((root && !tl_note_gathered_root(&resolver->addresses, root, &shared, &resolver->frames)) ||
         (is_cut && !shared.addresses && !mark_cut(resolver)) || !tl_run_stack_passes(resolver))
         return NULL;
-    resolved->stack = add_to_profile(
-        resolver,
-        shared.addresses ? (tl_stack){tl_shared_frames(root, shared), shared.level.finished} : (tl_stack){0});
+    resolved->stack = add_to_profile(resolver, (tl_stack_root){root ? root->stack : 0, shared.level.finished});
     if (resolved->stack == TL_NONE) return NULL;
     if (!root) return resolved;
     root->raw = query->raw;
-    root->validity = resolved->validity;
+    root->stack = resolved->stack;
+    root->validity.from = resolved->validity.from;
+    root->validity.until = resolved->validity.until;
     root->is_cut_by_runtime = is_cut;
-    return tl_note_finished_root(&resolver->addresses, root, shared, &resolver->frames) ? resolved : NULL;
+    tl_note_finished_root(&resolver->addresses, root, &shared, &resolver->frames);
+    return resolved;
 }
 
 // NULL when there is no memory.
@@ -190,6 +209,11 @@ const tl_resolved_stack *tl_resolve_sample(tl_stack_resolver *resolver, uint32_t
     else if (thread != TL_NONE && !(query.root = root_of(resolver, thread)))
         return NULL;
     return resolve(resolver, &query, resolved);
+}
+
+void tl_expect_sample(const tl_stack_resolver *resolver, uint32_t raw_stack, uint32_t thread) {
+    if (raw_stack != TL_NONE) __builtin_prefetch(&resolver->resolved[raw_stack]);
+    if (thread % MOST_ROOTS < resolver->roots.count) tl_prefetch_root(&resolver->roots.items[thread % MOST_ROOTS]);
 }
 
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
@@ -234,6 +258,8 @@ const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t 
 }
 
 bool tl_defer_stacks(tl_stack_resolver *resolver) {
+    // A fresh page that is read before it is written faults twice.
+    tl_os_populate(resolver->resolved, resolver->addresses.stacks->ends.count * sizeof *resolver->resolved);
     return (resolver->queue = tl_open_stack_queue(resolver->scratch, resolver->profile)) != NULL;
 }
 
@@ -244,6 +270,7 @@ bool tl_settle_stacks(tl_stack_resolver *resolver, size_t first_sample) {
     tl_sample *samples = resolver->profile->all_samples.items;
     for (size_t i = first_sample; i < resolver->profile->all_samples.count; i++)
         samples[i].stack = tl_queued_stack(queue, samples[i].stack);
+    TL_EACH(tl_thread_root, root, &resolver->roots) root->raw.depth = 0;
     // One that was never resolved has the number 0, which may be no stack's.
     for (size_t i = 0; i <= resolver->addresses.stacks->ends.count; i++)
         if (resolver->resolved[i].stack)

@@ -61,7 +61,7 @@ NAMESPACES = re.compile(
 )
 # For a run of some seconds. The runtime's sampler is given more than it needs to fill its trace.
 COPIES = {"csharp": 100, "fsharp": 20, "fantomas": 40}
-COPIES_TO_FILL_A_TRACE = 12
+COPIES_TO_FILL_A_TRACE = 30
 
 
 def _copy_sources(patterns: tuple[str, ...], copies: int, folder: Path) -> list[Path]:
