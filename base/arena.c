@@ -173,6 +173,17 @@ char *tl_copy_string(tl_arena *arena, const char *text) {
     return tl_copy(arena, text, strlen(text));
 }
 
+char *tl_join_strings(tl_arena *arena, const char *const *parts) {
+    size_t length = 0;
+    for (const char *const *part = parts; *part; part++) length += strlen(*part);
+    char *text = tl_alloc(arena, length + 1, 1), *end = text;
+    for (; text && *parts; parts++) {
+        size_t size = strlen(*parts);
+        end = (char *)memcpy(end, *parts, size) + size;
+    }
+    return text;
+}
+
 char *tl_format(tl_arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

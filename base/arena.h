@@ -52,4 +52,7 @@ const uint8_t *tl_map_file(tl_arena *arena, int descriptor, size_t size);
 // A copy of `size` bytes with a terminator after them.
 char *tl_copy(tl_arena *arena, const void *bytes, size_t size);
 char *tl_copy_string(tl_arena *arena, const char *text);
+// The strings one after the other, several times as fast as formatting them. None may be NULL.
+#define TL_JOIN(arena, ...) tl_join_strings(arena, (const char *const[]){__VA_ARGS__, NULL})
+char *tl_join_strings(tl_arena *arena, const char *const *parts);
 char *tl_format(tl_arena *arena, const char *format, ...) TL_PRINTF(2, 3);

@@ -19,6 +19,10 @@ bool tl_hash_index_grow(tl_arena *arena, tl_hash_index *index, size_t items) {
     return true;
 }
 
+bool tl_hash_index_unshare(tl_arena *arena, tl_hash_index *index) {
+    return (index->slots = tl_block_copy(arena, index->slots, index->capacity, sizeof *index->slots)) != NULL;
+}
+
 void tl_hash_index_release(tl_arena *arena, tl_hash_index *index) {
     tl_block_free(arena, index->slots);
     *index = (tl_hash_index){0};

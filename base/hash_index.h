@@ -19,6 +19,8 @@ typedef struct {
 } tl_hash_index;
 
 bool tl_hash_index_grow(tl_arena *arena, tl_hash_index *index, size_t items);
+// Lets a copy of an index grow without changing the original.
+bool tl_hash_index_unshare(tl_arena *arena, tl_hash_index *index);
 void tl_hash_index_release(tl_arena *arena, tl_hash_index *index);
 
 // Makes room for so many items in all. The slots may move.

@@ -67,8 +67,6 @@ uint32_t tl_intern_find(const tl_intern_table *table, const void *bytes, size_t 
 }
 
 bool tl_intern_unshare(tl_arena *arena, tl_intern_table *table) {
-    tl_hash_index *index = &table->by_hash;
     table->spare_size = table->chunk_size = 0;
-    index->slots = tl_block_copy(arena, index->slots, index->capacity, sizeof *index->slots);
-    return index->slots && TL_UNSHARE(arena, &table->entries);
+    return tl_hash_index_unshare(arena, &table->by_hash) && TL_UNSHARE(arena, &table->entries);
 }

@@ -41,15 +41,20 @@ static bool is_one_of(char character, const char *characters) {
     return *characters;
 }
 
-// The first of the characters, or the end.
+static bool is_letter(char character) {
+    return (unsigned)(character | 0x20) - 'a' <= 'z' - 'a';
+}
+
+// The first of the characters, which are punctuation, or the end.
 static const char *find(span text, const char *characters) {
-    while (text.at < text.end && !is_one_of(*text.at, characters)) text.at++;
+    while (text.at < text.end && (is_letter(*text.at) || !is_one_of(*text.at, characters))) text.at++;
     return text.at;
 }
 
 // The same, but not inside brackets.
 static const char *find_outside(span text, const char *characters) {
     for (size_t depth = 0; text.at < text.end; text.at++) {
+        if (is_letter(*text.at)) continue;
         if (!depth && is_one_of(*text.at, characters)) break;
         if (*text.at == '[' || *text.at == '<') depth++;
         if (depth && (*text.at == ']' || *text.at == '>')) depth--;
@@ -176,7 +181,7 @@ static source_method put_type(name_writer *out, span type) {
 }
 
 static span arguments_in(const char *signature) {
-    const char *start = strstr(signature, "  <");
+    const char *start = strchr(signature, '<') ? strstr(signature, "  <") : NULL;
     if (!start) return (span){0};
     span list = span_of(start + strlen("  <"));
     return (span){list.at, find_outside(list, ">")};
@@ -221,6 +226,13 @@ static void put_function(name_writer *out, const tl_function *function) {
     put_note(out, function, source, member);
 }
 
+// Whether it has no type arguments, and no part that a compiler made up.
+static bool is_plain(const char *name) {
+    for (const char *at = name; *(at += strcspn(at, "`<]")); at++)
+        if (*at == '`' || (*at == ']' ? at[1] == '.' : at > name && is_one_of(at[-1], ".+"))) return false;
+    return true;
+}
+
 bool tl_set_display_name(tl_arena *arena, tl_function *function) {
     const char *name = function->name;
     function->display = strcmp(name, REGEX_PREFIX "*") == 0 ? "compiled regular expressions"
@@ -229,8 +241,7 @@ bool tl_set_display_name(tl_arena *arena, tl_function *function) {
                             : name;
     if (!function->signature) function->signature = "";
     bool has_type = function->type_length && function->type_length < strlen(name);
-    bool is_plain = !strchr(name, '`') && !strstr(name, ".<") && !strstr(name, "+<") && !strstr(name, "].");
-    if (!has_type || (is_plain && !arguments_in(function->signature).at)) return true;
+    if (!has_type || (is_plain(name) && !arguments_in(function->signature).at)) return true;
     name_writer out = {.arena = arena};
     put_function(&out, function);
     function->display = tl_copy(arena, out.text.items, out.text.count);
@@ -240,8 +251,8 @@ bool tl_set_display_name(tl_arena *arena, tl_function *function) {
 
 const char *tl_signature_with_arguments(tl_arena *arena, const char *signature, const char *arguments) {
     const char *gap = strstr(signature, "  (");
-    return tl_format(arena, "%.*s  <%s>%s", gap ? (int)(gap - signature) : 0, signature, arguments,
-                     gap ? gap + strlen("  ") : "");
+    const char *result = tl_copy(arena, signature, gap ? (size_t)(gap - signature) : 0);
+    return result ? TL_JOIN(arena, result, "  <", arguments, ">", gap ? gap + strlen("  ") : "") : NULL;
 }
 
 static bool is_numbered(const char *name, const char *prefix) {

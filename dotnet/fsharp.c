@@ -52,7 +52,8 @@ tl_bytes tl_binding_of(const tl_function *function) {
 bool tl_is_collection_module(const char *simple_type_name) {
     static const char *const modules[] = {"ListModule", "ArrayModule",  "SeqModule",     "MapModule",
                                           "SetModule",  "StringModule", "Array2DModule", NULL};
-    return tl_is_listed(modules, simple_type_name);
+    // It is asked of every call, and nearly none has this ending.
+    return tl_ends_with(simple_type_name, "Module") && tl_is_listed(modules, simple_type_name);
 }
 
 bool tl_is_lazy_module(const char *simple_type_name) {

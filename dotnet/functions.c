@@ -3,84 +3,54 @@
 #include "base/text.h"
 #include "model/profile.h"
 
-static const char *const suspending[] = {"System.Threading.Thread.PollGC*",
-                                         "System.Threading.Thread.<PollGC>*", NULL};
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char *const waiting[] = {
-    "System.Threading.Thread.Sleep*", "System.Threading.Thread.UninterruptibleSleep0",
-    "System.Threading.Thread.Join*", "System.Threading.Thread.<Join>*", "System.Threading.Thread.Yield*",
-    "System.Threading.WaitHandle.Wait*", "System.Threading.WaitHandle.<Wait*",
-    "System.Threading.WaitHandle.InternalWait*", "System.Threading.WaitHandle.SignalAndWait*",
-    "System.Threading.Monitor.Wait*", "System.Threading.Monitor.<Wait>*", "System.Threading.Monitor.ObjWait",
-    "System.Threading.Monitor.Enter", "System.Threading.Monitor.ReliableEnter*",
-    "System.Threading.Monitor.Enter_Slowpath", "System.Threading.Monitor.TryEnter_Slowpath",
-    "System.Threading.ManualResetEventSlim.Wait", "System.Threading.SemaphoreSlim.Wait",
-    "System.Threading.SemaphoreSlim.WaitCore", "System.Threading.SemaphoreSlim.WaitUntilCountOrTimeout",
-    "System.Threading.LowLevelLifoSemaphore.Wait*", "System.Threading.LowLevelLifoSemaphore.<Wait*",
-    "System.Threading.LowLevelLifoSemaphore.Block", "System.Threading.LowLevelThreadBlocker.*",
-    "System.Threading.LowLevelFutex.WaitOnAddress*", "Interop+Sys.LowLevelFutex_WaitOnAddress*",
-    "System.Threading.Condition.Wait", "System.Threading.LowLevelSpinWaiter.*",
-    "System.Threading.LowLevelMonitor.Wait*", "System.Threading.LowLevelLock.WaitAndAcquire",
-    "System.Threading.WaitSubsystem.Wait*", "System.Threading.WaitSubsystem+ThreadWaitInfo.*",
-    "System.GC.WaitForPendingFinalizers", "System.GC._WaitForPendingFinalizers", "System.ConsolePal.Read",
-    "System.IO.StdInReader.ReadKey", "Interop+Sys.ReadStdin", "Interop+Sys.Poll", "Interop+Sys.WaitFor*",
-    "Interop+Sys.LowLevelMonitor_Wait", "Interop+Sys.LowLevelMonitor_TimedWait",
-    "Interop+Kernel32.GetQueuedCompletionStatus*", "Interop+Kernel32.WaitFor*", "Interop+Kernel32.Sleep*",
-    "Interop+Kernel32.ReadConsole*",
+// By how their names start, so that most functions are compared with few names. The first that fits counts.
+static const struct {
+    tl_activity activity;
+    const char *start;
+    tl_name_list rest;
+} activities[] = {
+    {TL_ACTIVITY_SUSPENDING, "System.Threading.", NAMES("Thread.PollGC*", "Thread.<PollGC>*")},
+
+    {TL_ACTIVITY_WAITING, "System.Threading.",
+     NAMES("Thread.Sleep*", "Thread.UninterruptibleSleep0", "Thread.Join*", "Thread.<Join>*", "Thread.Yield*",
+           "WaitHandle.Wait*", "WaitHandle.<Wait*", "WaitHandle.InternalWait*", "WaitHandle.SignalAndWait*",
+           "Monitor.Wait*", "Monitor.<Wait>*", "Monitor.ObjWait", "Monitor.Enter", "Monitor.ReliableEnter*",
+           "Monitor.Enter_Slowpath", "Monitor.TryEnter_Slowpath", "ManualResetEventSlim.Wait", "SemaphoreSlim.Wait",
+           "SemaphoreSlim.WaitCore", "SemaphoreSlim.WaitUntilCountOrTimeout", "LowLevelLifoSemaphore.Wait*",
+           "LowLevelLifoSemaphore.<Wait*", "LowLevelLifoSemaphore.Block", "LowLevelThreadBlocker.*",
+           "LowLevelFutex.WaitOnAddress*", "Condition.Wait", "LowLevelSpinWaiter.*", "LowLevelMonitor.Wait*",
+           "LowLevelLock.WaitAndAcquire", "WaitSubsystem.Wait*", "WaitSubsystem+ThreadWaitInfo.*")},
+    {TL_ACTIVITY_WAITING, "System.",
+     NAMES("GC.WaitForPendingFinalizers", "GC._WaitForPendingFinalizers", "ConsolePal.Read", "IO.StdInReader.ReadKey")},
+    {TL_ACTIVITY_WAITING, "Interop+",
+     NAMES("Sys.LowLevelFutex_WaitOnAddress*", "Sys.ReadStdin", "Sys.Poll", "Sys.WaitFor*", "Sys.LowLevelMonitor_Wait",
+           "Sys.LowLevelMonitor_TimedWait", "Kernel32.GetQueuedCompletionStatus*", "Kernel32.WaitFor*",
+           "Kernel32.Sleep*", "Kernel32.ReadConsole*")},
     // These block for all but an instant of the time that they are on top.
-    "Interop+Sys.Read", "Interop+Kernel32.ReadFile", "System.IO.Pipes.PipeStream.ReadCore", NULL};
+    {TL_ACTIVITY_WAITING, "", NAMES("Interop+Sys.Read", "Interop+Kernel32.ReadFile", "System.IO.Pipes.PipeStream.ReadCore")},
 
-static const char *const computing[] = {"System.Buffer.Memmove*",
-                                        "System.Buffer._Memmove",
-                                        "System.Buffer.__Memmove",
-                                        "System.Buffer.MemoryCopy",
-                                        "System.Buffer.BlockCopy",
-                                        "System.Buffer.BulkMove*",
-                                        "System.Buffer._BulkMove*",
-                                        "System.Buffer.__BulkMove*",
-                                        "System.Buffer.ZeroMemory*",
-                                        "System.Buffer._ZeroMemory",
-                                        "System.Buffer.__ZeroMemory",
-                                        "System.SpanHelpers.Memmove*",
-                                        "System.SpanHelpers.memmove",
-                                        "System.SpanHelpers.memset",
-                                        "System.SpanHelpers.ZeroMemory*",
-                                        "System.SpanHelpers.ClearWithoutReferences",
-                                        "System.Array.Copy*",
-                                        "System.Array.Clear",
-                                        "Interop+ZLib.*",
-                                        "Interop+zlib.*",
-                                        "Interop+Brotli.*",
-                                        "Interop+Crypto.Evp*",
-                                        "Interop+Crypto.Hmac*",
-                                        "Interop+Crypto.Rsa*",
-                                        "Interop+Crypto.Pbkdf2",
-                                        "Interop+Globalization.*",
-                                        "System.IO.Compression.ZLibNative+ZLibStreamHandle.Deflate",
-                                        "System.IO.Compression.ZLibNative+ZLibStreamHandle.Inflate",
-                                        NULL};
+    {TL_ACTIVITY_COMPUTING, "System.Buffer.",
+     NAMES("Memmove*", "_Memmove", "__Memmove", "MemoryCopy", "BlockCopy", "BulkMove*", "_BulkMove*", "__BulkMove*",
+           "ZeroMemory*", "_ZeroMemory", "__ZeroMemory")},
+    {TL_ACTIVITY_COMPUTING, "System.SpanHelpers.", NAMES("Memmove*", "memmove", "memset", "ZeroMemory*", "ClearWithoutReferences")},
+    {TL_ACTIVITY_COMPUTING, "System.",
+     NAMES("Array.Copy*", "Array.Clear", "IO.Compression.ZLibNative+ZLibStreamHandle.Deflate",
+           "IO.Compression.ZLibNative+ZLibStreamHandle.Inflate")},
+    {TL_ACTIVITY_COMPUTING, "Interop+",
+     NAMES("ZLib.*", "zlib.*", "Brotli.*", "Crypto.Evp*", "Crypto.Hmac*", "Crypto.Rsa*", "Crypto.Pbkdf2", "Globalization.*")},
 
-// The JIT inlines native calls, so their callers are here too.
-static const char *const native[] = {"Interop+*",
-                                     "Interop.*",
-                                     "dynamicClass.IL_STUB_PInvoke*",
-                                     "ILStubClass.IL_STUB_PInvoke*",
-                                     "System.GC.RunFinalizers",
-                                     "System.Net.Sockets.SocketAsyncEngine.EventLoop",
-                                     "System.Net.Sockets.SocketPal.*",
-                                     "System.Net.NameResolutionPal.*",
-                                     "System.IO.RandomAccess.*",
-                                     "System.IO.StdInReader.*",
-                                     "System.IO.FileSystemWatcher+RunningInstance.*",
-                                     "System.ConsolePal*",
-                                     "System.Diagnostics.ProcessWaitState.*",
-                                     "System.Threading.PortableThreadPool+GateThread.GateThreadStart",
-                                     "System.Threading.PortableThreadPool+IOCompletionPoller.Poll",
-                                     "System.Threading.PortableThreadPool+WaitThread.*",
-                                     "System.Threading.TimerQueue.TimerThread",
-                                     "System.Threading.Thread.StartCore",
-                                     "System.Threading.Thread.StartInternal",
-                                     NULL};
+    {TL_ACTIVITY_NATIVE, "", NAMES("Interop+*", "Interop.*", "dynamicClass.IL_STUB_PInvoke*", "ILStubClass.IL_STUB_PInvoke*")},
+    // The JIT inlines native calls, so their callers are here too.
+    {TL_ACTIVITY_NATIVE, "System.",
+     NAMES("GC.RunFinalizers", "Net.Sockets.SocketAsyncEngine.EventLoop", "Net.Sockets.SocketPal.*",
+           "Net.NameResolutionPal.*", "IO.RandomAccess.*", "IO.StdInReader.*", "IO.FileSystemWatcher+RunningInstance.*",
+           "ConsolePal*", "Diagnostics.ProcessWaitState.*")},
+    {TL_ACTIVITY_NATIVE, "System.Threading.",
+     NAMES("PortableThreadPool+GateThread.GateThreadStart", "PortableThreadPool+IOCompletionPoller.Poll",
+           "PortableThreadPool+WaitThread.*", "TimerQueue.TimerThread", "Thread.StartCore", "Thread.StartInternal")},
+};
 
 static bool matches(const char *pattern, const char *name) {
     for (; *pattern && *pattern != '*'; pattern++, name++)
@@ -94,14 +64,19 @@ bool tl_is_listed(tl_name_list list, const char *name) {
     return false;
 }
 
+static bool is_listed_after(const char *start, tl_name_list rest, const char *name) {
+    for (; *start; start++, name++)
+        if (*start != *name) return false;
+    return tl_is_listed(rest, name);
+}
+
 tl_activity tl_activity_of(const char *function_name) {
     if (strcmp(function_name, TL_UNKNOWN_FRAME) == 0 || strcmp(function_name, TL_NO_STACK_FRAME) == 0 ||
         tl_starts_with(function_name, "[method "))
         return TL_ACTIVITY_UNKNOWN;
-    if (tl_is_listed(suspending, function_name)) return TL_ACTIVITY_SUSPENDING;
-    if (tl_is_listed(waiting, function_name)) return TL_ACTIVITY_WAITING;
-    if (tl_is_listed(computing, function_name)) return TL_ACTIVITY_COMPUTING;
-    return tl_is_listed(native, function_name) ? TL_ACTIVITY_NATIVE : TL_ACTIVITY_ORDINARY;
+    for (size_t i = 0; i < TL_COUNT_OF(activities); i++)
+        if (is_listed_after(activities[i].start, activities[i].rest, function_name)) return activities[i].activity;
+    return TL_ACTIVITY_ORDINARY;
 }
 
 const char *const tl_exception_raisers[] = {
@@ -147,8 +122,7 @@ bool tl_is_jit_helper(const char *function_name) {
 }
 
 static bool is_tracing_function(tl_name_list names, const char *function_name) {
-    static const char space[] = "System.Diagnostics.Tracing.";
-    return tl_starts_with(function_name, space) && tl_is_listed(names, function_name + strlen(space));
+    return is_listed_after("System.Diagnostics.Tracing.", names, function_name);
 }
 
 bool tl_serves_tracing(const char *function_name) {

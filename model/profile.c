@@ -23,6 +23,23 @@ static bool own_string(tl_profile *profile, const char **text) {
     return !*text || (*text = tl_profile_string(profile, *text));
 }
 
+// Its slot, or the free one where it belongs. Its strings are the profile's. NULL when there is no memory.
+static tl_hash_slot *slot_of_function(tl_profile *profile, const tl_function *function) {
+    tl_hash_index *index = &profile->functions_by_hash;
+    if (!tl_hash_index_reserve(profile->arena, index, profile->functions.count + 1)) return NULL;
+    const char *key[] = {function->name, function->module, function->signature};
+    uint32_t hash = tl_intern_hash(key, sizeof key);
+    tl_hash_slot *slot = tl_first_slot(index, hash);
+    for (; slot->item_plus_one; slot = tl_next_slot(index, slot)) {
+        const tl_function *known = &profile->functions.items[slot->item_plus_one - 1];
+        if (slot->hash == hash && known->name == function->name && known->module == function->module &&
+            known->signature == function->signature)
+            break;
+    }
+    slot->hash = hash;
+    return slot;
+}
+
 uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
     if (!function.module) function.module = "";
     if (!function.signature) function.signature = "";
@@ -32,10 +49,27 @@ uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
         !own_string(profile, &function.file))
         return TL_NONE;
     if (!function.display) function.display = function.name;
-    const char *key[] = {function.name, function.module, function.signature};
-    uint32_t id = tl_intern(profile->arena, &profile->function_keys, key, sizeof key);
-    return id != profile->functions.count || TL_PUSH(profile->arena, &profile->functions, function) ? id
-                                                                                                    : TL_NONE;
+    tl_hash_slot *slot = slot_of_function(profile, &function);
+    if (slot && !slot->item_plus_one && TL_PUSH(profile->arena, &profile->functions, function))
+        slot->item_plus_one = (uint32_t)profile->functions.count;
+    return slot ? slot->item_plus_one - 1 : TL_NONE;
+}
+
+// Its slot, or the free one where it belongs. NULL when there is no memory.
+static tl_hash_slot *slot_of_frame(tl_profile *profile, const tl_frame *frame) {
+    tl_hash_index *index = &profile->frames_by_hash;
+    if (!tl_hash_index_reserve(profile->arena, index, profile->frames.count + 1)) return NULL;
+    const uint64_t key[] = {tl_pair(frame->function, frame->line), (uintptr_t)frame->file, tl_pair(frame->approximate, frame->inlined)};
+    uint32_t hash = tl_intern_hash(key, sizeof key);
+    tl_hash_slot *slot = tl_first_slot(index, hash);
+    for (; slot->item_plus_one; slot = tl_next_slot(index, slot)) {
+        const tl_frame *known = &profile->frames.items[slot->item_plus_one - 1];
+        if (slot->hash == hash && known->function == frame->function && known->line == frame->line &&
+            known->file == frame->file && known->approximate == frame->approximate && known->inlined == frame->inlined)
+            break;
+    }
+    slot->hash = hash;
+    return slot;
 }
 
 uint32_t tl_profile_add_frame(tl_profile *profile, tl_frame frame) {
@@ -43,10 +77,10 @@ uint32_t tl_profile_add_frame(tl_profile *profile, tl_frame frame) {
     bool is_owned = frame.function < profile->functions.count &&
                     frame.file == profile->functions.items[frame.function].file;
     if (!is_owned && !own_string(profile, &frame.file)) return TL_NONE;
-    uint64_t key[] = {tl_pair(frame.function, frame.line), (uintptr_t)frame.file,
-                      tl_pair(frame.approximate, frame.inlined)};
-    uint32_t id = tl_intern(profile->arena, &profile->frame_keys, key, sizeof key);
-    return id != profile->frames.count || TL_PUSH(profile->arena, &profile->frames, frame) ? id : TL_NONE;
+    tl_hash_slot *slot = slot_of_frame(profile, &frame);
+    if (slot && !slot->item_plus_one && TL_PUSH(profile->arena, &profile->frames, frame))
+        slot->item_plus_one = (uint32_t)profile->frames.count;
+    return slot ? slot->item_plus_one - 1 : TL_NONE;
 }
 
 uint32_t tl_profile_add_named_frame(tl_profile *profile, const char *name) {

@@ -122,7 +122,8 @@ typedef struct {
     tl_timeline_array timelines; // Empty unless they were asked for.
     const tl_waiting *waiting; // Of the whole captures. NULL unless it was asked for, and there is no filter.
 
-    tl_intern_table function_keys, frame_keys, strings;
+    tl_hash_index functions_by_hash, frames_by_hash;
+    tl_intern_table strings;
     tl_map context_keys;
 } tl_profile;
 

@@ -48,7 +48,7 @@ bool tl_name_runtime_method(tl_methods *methods, const tl_runtime_method *method
     tl_member_name name;
     if (!name_by_token(methods, method, module, &name) || !name.type) return tl_ok(methods->scratch->diag);
     const char *spelled = spelling_of_type(methods, method->type_id), *type = spelled ? spelled : name.type;
-    function->name = tl_format(methods->scratch, "%s.%s", type, name.method);
+    function->name = TL_JOIN(methods->scratch, type, ".", name.method);
     function->type_length = (uint32_t)strlen(type);
     return tl_ok(methods->scratch->diag);
 }
@@ -75,7 +75,7 @@ bool tl_add_type_arguments(tl_methods *methods, const tl_runtime_method *method,
     const char *list = "";
     for (uint32_t i = 0; list && i < TL_MIN(method->argument_count, most_arguments); i++) {
         const char *name = name_of_type(methods, ids[i]);
-        list = name ? tl_format(methods->scratch, "%s%s%s", list, i ? "," : "", name) : NULL;
+        list = name ? TL_JOIN(methods->scratch, list, i ? "," : "", name) : NULL;
     }
     const char *signature = function->signature ? function->signature : "";
     function->signature = list ? tl_signature_with_arguments(methods->scratch, signature, list) : NULL;

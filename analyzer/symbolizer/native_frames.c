@@ -11,6 +11,13 @@
 #define STUB_FRAME "[stub]"
 #define RUNTIME_LIBRARY "libcoreclr.so"
 
+// What a symbol or a mapping gives for all of its addresses.
+typedef struct {
+    bool is_known;
+    uint32_t frame_plus_one; // 0 if the code has no name.
+    unsigned traits;
+} native_frame;
+
 struct tl_native_namer {
     tl_arena *scratch;
     tl_profile *profile;
@@ -21,6 +28,8 @@ struct tl_native_namer {
     const char *native_program; // The executable's path, if NativeAOT compiled it.
     const char *single_file;    // The executable's path, if the runtime is part of it.
     tl_code_map mappings, symbols;
+    native_frame *by_symbol;
+    native_frame *by_mapping; // Two for each: before `all_known_until`, and after.
 };
 
 static bool has_runtime_library(const tl_kernel_samples *kernel) {
@@ -88,9 +97,11 @@ tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, t
                                .kernel = kernel,
                                .shift = tl_kernel_clock_shift(trace),
                                .all_known_until = end_of_known_methods(trace),
-                               .has_runtime_library = has_runtime_library(kernel)};
+                               .has_runtime_library = has_runtime_library(kernel),
+                               .by_symbol = TL_NEW(scratch, native_frame, kernel->symbols.count),
+                               .by_mapping = TL_NEW(scratch, native_frame, 2 * kernel->mappings.count)};
     if (!namer->has_runtime_library) namer->single_file = find_single_file(scratch, trace);
-    bool ok =
+    bool ok = namer->by_symbol && namer->by_mapping &&
         tl_code_map_build(scratch, kernel->capture->name, &kernel->mappings, &no_modules, &namer->mappings) &&
         tl_code_map_build(scratch, kernel->capture->name, &kernel->symbols, &no_modules, &namer->symbols);
     return ok ? namer : NULL;
@@ -215,22 +226,45 @@ static const tl_code_range *find_range(const tl_native_namer *namer, tl_code_map
     return range;
 }
 
+// It is not known if there was a failure.
+static native_frame add_frame(tl_native_namer *namer, tl_function function, unsigned traits) {
+    if (!tl_ok(namer->scratch->diag)) return (native_frame){0};
+    if (!function.name) return (native_frame){true, 0, traits};
+    if (!tl_set_display_name(namer->scratch, &function)) return (native_frame){0};
+    function.category = category_of(&function, traits);
+    tl_frame added = {.function = tl_profile_add_function(namer->profile, function)};
+    uint32_t frame = tl_profile_add_frame(namer->profile, added);
+    return (native_frame){frame != TL_NONE, frame + 1, traits};
+}
+
+static native_frame frame_of_symbol(tl_native_namer *namer, const tl_code_range *symbol, const char *path) {
+    native_frame *known = &namer->by_symbol[symbol - namer->kernel->symbols.items];
+    if (known->is_known) return *known;
+    tl_function function = {.module = "", .signature = ""};
+    unsigned traits = describe_symbol(namer, symbol->name, path, &function);
+    return *known = add_frame(namer, function, traits);
+}
+
+static native_frame frame_of_mapping(tl_native_namer *namer, const tl_code_range *mapping, bool knows_methods) {
+    native_frame *known = &namer->by_mapping[2 * (mapping - namer->kernel->mappings.items) + !knows_methods];
+    if (known->is_known) return *known;
+    tl_function function = {.module = "", .signature = ""};
+    unsigned traits = describe_mapping(namer, mapping->name, knows_methods, &function);
+    return *known = add_frame(namer, function, traits);
+}
+
 bool tl_native_frames(tl_native_namer *namer, tl_lookup *lookup) {
     const tl_code_range *mapping = find_range(namer, &namer->mappings, lookup);
     const tl_code_range *symbol = find_range(namer, &namer->symbols, lookup);
     const char *symbol_path = symbol ? namer->kernel->mappings.items[symbol->module_id].name : NULL;
-    tl_function function = {.module = "", .signature = ""};
     // Another library may have been loaded where the symbol's was.
-    if (symbol && *symbol->name && (!mapping || strcmp(mapping->name, symbol_path) == 0))
-        lookup->traits = describe_symbol(namer, symbol->name, symbol_path, &function);
-    else if (mapping)
-        lookup->traits = describe_mapping(namer, mapping->name, knows_all_methods(namer, lookup), &function);
-    if (!tl_ok(namer->scratch->diag)) return false;
-    if (!function.name) return true;
-    if (!tl_set_display_name(namer->scratch, &function)) return false;
-    function.category = category_of(&function, lookup->traits);
-    tl_frame frame = {.function = tl_profile_add_function(namer->profile, function)};
-    return tl_add_found_frame(namer->scratch, lookup, tl_profile_add_frame(namer->profile, frame));
+    bool has_symbol = symbol && *symbol->name && (!mapping || strcmp(mapping->name, symbol_path) == 0);
+    if (!has_symbol && !mapping) return tl_ok(namer->scratch->diag);
+    native_frame found = has_symbol ? frame_of_symbol(namer, symbol, symbol_path)
+                                    : frame_of_mapping(namer, mapping, knows_all_methods(namer, lookup));
+    lookup->traits = found.traits;
+    return found.is_known &&
+           (!found.frame_plus_one || tl_add_found_frame(namer->scratch, lookup, found.frame_plus_one - 1));
 }
 
 const char *tl_runtime_module(const tl_native_namer *namer) {
