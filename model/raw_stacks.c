@@ -6,6 +6,7 @@ enum {
     RECENT_HASHES = 1 << 15,
     PREFETCH_STEPS = 8,
     LOOK_UPS_AT_ONCE = 256,
+    NUMBERS_AT_ONCE = 8,
     SPARSE_ADDRESSES = 1 << 14
 };
 
@@ -92,6 +93,22 @@ static bool number_addresses(tl_raw_stacks *stacks, tl_stack_batch *batch, tl_by
     return true;
 }
 
+typedef uint32_t wide_numbers __attribute__((vector_size(NUMBERS_AT_ONCE * sizeof(uint32_t))));
+typedef uint16_t narrow_numbers __attribute__((vector_size(NUMBERS_AT_ONCE * sizeof(uint16_t))));
+
+// Most stacks have frames of two bytes. Returns how many it took.
+static size_t pack_in_two_bytes(uint8_t *to, const uint32_t *numbers, size_t depth) {
+    if (depth < NUMBERS_AT_ONCE) return 0;
+    for (size_t done = 0; done < depth; done += NUMBERS_AT_ONCE) {
+        size_t at = TL_MIN(done, depth - NUMBERS_AT_ONCE); // The last step may overlap the one before.
+        wide_numbers wide;
+        memcpy(&wide, numbers + at, sizeof wide);
+        narrow_numbers narrow = __builtin_convertvector(wide, narrow_numbers);
+        memcpy(to + at * sizeof(uint16_t), &narrow, sizeof narrow);
+    }
+    return depth;
+}
+
 // Frames are written and read four bytes at a time, so a few bytes follow the last one.
 static bool pack(tl_raw_stacks *stacks, const uint32_t *numbers, size_t depth, uint32_t bits) {
     uint8_t size_log = (uint8_t)((bits > UINT8_MAX) + (bits > UINT16_MAX));
@@ -99,8 +116,8 @@ static bool pack(tl_raw_stacks *stacks, const uint32_t *numbers, size_t depth, u
     if (!TL_RESERVE(stacks->arena, &stacks->packed, size + sizeof *numbers)) return false;
     uint8_t *at = stacks->packed.items + stacks->packed.count;
     *at++ = size_log;
-    for (size_t i = 0, step = (size_t)1 << size_log; i < depth; i++, at += step)
-        memcpy(at, &numbers[i], sizeof *numbers);
+    for (size_t i = size_log == 1 ? pack_in_two_bytes(at, numbers, depth) : 0; i < depth; i++)
+        memcpy(at + (i << size_log), &numbers[i], sizeof *numbers);
     stacks->packed.count += size;
     stacks->deepest = TL_MAX(stacks->deepest, (uint32_t)depth);
     return TL_PUSH(stacks->arena, &stacks->ends, (uint32_t)stacks->packed.count);
@@ -113,7 +130,7 @@ static bool append(tl_raw_stacks *stacks, tl_stack_batch *batch, const tl_prepar
     if (!is_looked_up && !TL_RESERVE(stacks->arena, &stacks->numbers, depth)) return false;
     uint32_t *numbers = is_looked_up ? batch->numbers.items + stack->first_number : stacks->numbers.items;
     if (!is_looked_up) look_up_addresses(stacks->address_numbers, stack->bytes, pointer_size, numbers);
-    uint32_t bits = bits_of(numbers, depth);
+    uint32_t bits = is_looked_up ? stack->number_bits : bits_of(numbers, depth);
     if (bits == TL_NONE) {
         if (!number_addresses(stacks, batch, stack->bytes, pointer_size, numbers)) return false;
         bits = bits_of(numbers, depth);
@@ -134,7 +151,7 @@ uint32_t tl_raw_stacks_add(tl_raw_stacks *stacks, tl_bytes bytes, uint32_t point
     if (stacks->most_frames && stacks->ends.count >= stacks->whole_stacks)
         bytes.size = TL_MIN(bytes.size, (size_t)stacks->most_frames * pointer_size);
     if (!tl_hash_index_reserve(stacks->arena, &stacks->by_hash, stacks->ends.count + 1)) return TL_NONE;
-    return add(stacks, NULL, &(tl_prepared_stack){bytes, hash_of(bytes), TL_NONE}, pointer_size);
+    return add(stacks, NULL, &(tl_prepared_stack){bytes, hash_of(bytes), .first_number = TL_NONE}, pointer_size);
 }
 
 // A wrong guess either way only moves the look-ups from one step to the other.
@@ -147,7 +164,7 @@ static bool seems_new(tl_stack_batch *batch, tl_stack_hash hash) {
 bool tl_hash_raw_stack(tl_stack_batch *batch, tl_bytes bytes) {
     if (!batch->recent_hashes && !(batch->recent_hashes = TL_NEW(batch->arena, uint32_t, RECENT_HASHES)))
         return false;
-    tl_prepared_stack stack = {bytes, hash_of(bytes), TL_NONE};
+    tl_prepared_stack stack = {bytes, hash_of(bytes), .first_number = TL_NONE};
     __builtin_prefetch(&batch->recent_hashes[stack.hash.low % RECENT_HASHES]);
     return TL_PUSH(batch->arena, &batch->stacks, stack);
 }
@@ -161,6 +178,7 @@ bool tl_prepare_raw_stacks(tl_stack_batch *batch, size_t first, uint32_t pointer
         stack->first_number = (uint32_t)batch->numbers.count;
         look_up_addresses(batch->address_numbers, stack->bytes, pointer_size,
                           batch->numbers.items + stack->first_number);
+        stack->number_bits = bits_of(batch->numbers.items + stack->first_number, depth);
         batch->numbers.count += depth;
     }
     return true;

@@ -51,6 +51,7 @@ typedef struct {
     tl_bytes bytes;
     tl_stack_hash hash;
     uint32_t first_number; // In the batch's `numbers`. TL_NONE for a stack that it has met before.
+    uint32_t number_bits;  // Each bit that is set in any of its numbers.
 } tl_prepared_stack;
 
 typedef struct {

@@ -73,7 +73,6 @@ typedef TL_ARRAY(tl_call) tl_call_array;
 
 typedef struct {
     uint32_t size;           // 0 when the IL is not at hand.
-    uint32_t outermost_type; // The row of the top-level type that holds the method.
     tl_call_array calls;     // In IL order.
 } tl_method_il;
 
@@ -100,6 +99,8 @@ typedef struct {
                     tl_method_il *il);
     bool (*name_method)(void *context, tl_arena *arena, const tl_module *module, uint32_t method,
                         tl_member_name *name);
+    // The row of the top-level type that holds the method; 0 when not known.
+    uint32_t (*outermost_type)(void *context, const tl_module *module, uint32_t method);
     // These two are for precompiled code, whose addresses are relative to its image. The first gives TL_NONE
     // for a method without such code.
     uint32_t (*precompiled_entry)(void *context, const tl_module *module, uint32_t method);

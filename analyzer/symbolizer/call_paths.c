@@ -162,7 +162,16 @@ static path_end search_levels(path_search *search, int levels) {
     return end;
 }
 
-// Appends nothing unless there is exactly one way.
+// A closure gets its line from its name.
+static bool name_methods_on(tl_methods *methods, tl_places_at *path) {
+    TL_EACH(tl_place, place, path) {
+        if (!tl_name_method_in_module(methods, place->method)) return false;
+        if (!place->point) place->point = place->method->first_point;
+    }
+    return true;
+}
+
+// Leaves the path empty unless there is exactly one way.
 static void find_path(tl_methods *methods, const tl_body *body, tl_place from, const tl_callee *callee,
                       int levels, tl_call_match least, tl_places_at *path) {
     path_step steps[MOST_STEPS];
@@ -179,6 +188,7 @@ static void find_path(tl_methods *methods, const tl_body *body, tl_place from, c
     if (end.step && innermost->node == TL_NONE && end.call->is_last) innermost->inlined = false;
     for (; step != search.steps; step = &search.steps[step->previous])
         path->items[path->count++] = step->caller;
+    if (!name_methods_on(methods, path)) path->count = 0;
 }
 
 // Any call may lead to any function, by way of inlined methods and tail calls.

@@ -10,19 +10,15 @@ enum {
     FARTHEST_NEIGHBOUR = 4096
 };
 
-static const tl_method_il no_il = {0};
-
-static const tl_method_il *read_il(tl_methods *methods, const tl_method *method, uint32_t row) {
-    const tl_symbol_finder *finder = &methods->finder;
-    tl_method_il *il = method->symbols ? TL_NEW(methods->scratch, tl_method_il, 1) : NULL;
-    return il && finder->read_il(finder->context, methods->scratch, method->module, row, il) ? il : &no_il;
-}
-
 const tl_method_il *tl_il_of(tl_methods *methods, tl_method *method) {
-    bool has_pdb = method->symbols && method->symbols->status == TL_SYMBOLS_LOADED;
-    if (!has_pdb && !method->is_in_tree) return &no_il;
-    if (!method->il) method->il = read_il(methods, method, method->row);
-    return method->il;
+    const tl_symbol_finder *finder = &methods->finder;
+    if (method->has_il || !method->symbols ||
+        (method->symbols->status != TL_SYMBOLS_LOADED && !method->is_in_tree))
+        return &method->il;
+    method->has_il = true;
+    if (!finder->read_il(finder->context, methods->scratch, method->module, method->row, &method->il))
+        method->il = (tl_method_il){0};
+    return &method->il;
 }
 
 // A top-level type lies in one file, and its methods have consecutive rows. `step` is 1 or -1.
@@ -31,8 +27,9 @@ static const tl_sequence_point *neighbouring_point(tl_methods *methods, tl_metho
     const tl_sequence_point *point = NULL;
     for (unsigned distance = 0; !point && distance < FARTHEST_NEIGHBOUR; distance++)
         point = tl_first_point(tl_points_of(method->symbols, row += (uint32_t)step));
-    uint32_t type = point ? tl_il_of(methods, method)->outermost_type : 0;
-    return type && read_il(methods, method, row)->outermost_type == type ? point : NULL;
+    const tl_symbol_finder *finder = &methods->finder;
+    uint32_t type = point ? finder->outermost_type(finder->context, method->module, method->row) : 0;
+    return type && finder->outermost_type(finder->context, method->module, row) == type ? point : NULL;
 }
 
 // F# gives many closures no sequence points, but puts their line in their name.
@@ -59,9 +56,7 @@ static const tl_symbols *symbols_of(tl_methods *methods, const tl_module *module
 }
 
 static bool find_lines(tl_methods *methods, tl_method *method, tl_function *function) {
-    if (!method->module || !methods->finder.find || method->row == TL_NONE) return true;
-    if (!(method->symbols = symbols_of(methods, method->module))) return false;
-    method->points = tl_points_of(method->symbols, method->row);
+    if (!method->symbols) return true;
     method->first_point = tl_first_point(method->points);
     if (!method->first_point && !place_closure(methods, method, function)) return false;
     if (!method->first_point) return true;
@@ -80,29 +75,43 @@ static tl_category owner_of(const tl_method *method, const tl_function *function
 }
 
 tl_method *tl_method_of_function(const tl_methods *methods, uint32_t function) {
-    uint32_t index = tl_map_get(&methods->by_function, function);
+    uint32_t index = function < methods->by_function.count ? methods->by_function.items[function] : TL_NONE;
     return index == TL_NONE ? NULL : methods->all.items[index];
 }
 
-// `function` has its name and signature. The method becomes the last of `all`.
-static tl_method *add_method(tl_methods *methods, const tl_module *module, uint32_t token,
-                             tl_function function) {
+// It becomes the last of `all`. NULL on failure.
+static tl_method *new_method(tl_methods *methods, const tl_module *module, uint32_t row) {
     tl_method *method = TL_NEW(methods->scratch, tl_method, 1);
     if (!method) return NULL;
-    *method = (tl_method){.module = module, .row = tl_token_index(token, TL_TOKEN_METHOD)};
-    function.module = module ? module->name : "";
+    *method = (tl_method){.function = TL_NONE, .index = (uint32_t)methods->all.count, .module = module, .row = row};
+    if (!TL_PUSH(methods->scratch, &methods->all, method)) return NULL;
+    if (!module || !methods->finder.find || row == TL_NONE) return method;
+    if (!(method->symbols = symbols_of(methods, module))) return NULL;
+    method->points = tl_points_of(method->symbols, row);
+    return method;
+}
+
+// `function` has its name and signature.
+static bool give_function(tl_methods *methods, tl_method *method, tl_function function) {
+    function.module = method->module ? method->module->name : "";
     if (!methods->is_raw) tl_merge_generated_method(&function);
     if (!find_lines(methods, method, &function) || !tl_set_display_name(methods->scratch, &function))
-        return NULL;
+        return false;
     function.category = owner_of(method, &function);
-    if (function.file && !(method->file = tl_profile_string(methods->profile, function.file))) return NULL;
+    if (function.file && !(method->file = tl_profile_string(methods->profile, function.file))) return false;
     method->function = tl_profile_add_function(methods->profile, function);
-    bool ok =
-        method->function != TL_NONE &&
-        tl_map_put(methods->scratch, &methods->by_function, method->function, (uint32_t)methods->all.count) &&
-        TL_PUSH(methods->scratch, &methods->all, method);
-    if (ok) method->as_callee = tl_callee_of(tl_function_of_method(methods, method));
-    return ok ? method : NULL;
+    if (method->function == TL_NONE) return false;
+    method->as_callee = tl_callee_of(tl_function_of_method(methods, method));
+    while (methods->by_function.count <= method->function)
+        if (!TL_PUSH(methods->scratch, &methods->by_function, TL_NONE)) return false;
+    methods->by_function.items[method->function] = method->index;
+    return true;
+}
+
+static tl_method *add_method(tl_methods *methods, const tl_module *module, uint32_t token,
+                             tl_function function) {
+    tl_method *method = new_method(methods, module, tl_token_index(token, TL_TOKEN_METHOD));
+    return method && give_function(methods, method, function) ? method : NULL;
 }
 
 tl_method *tl_method_of_code(tl_methods *methods, const tl_code_range *code) {
@@ -115,29 +124,38 @@ tl_method *tl_method_of_code(tl_methods *methods, const tl_code_range *code) {
     return add_method(methods, tl_module_of(methods->code, code), code->token, function);
 }
 
-static tl_method *find_or_add(tl_methods *methods, tl_map *known, uint64_t key,
-                              const tl_runtime_method *described, const tl_module *module) {
-    uint32_t index = tl_map_get(known, key);
-    if (index != TL_NONE) return index == NAMELESS ? NULL : methods->all.items[index];
+tl_method *tl_method_of_inlinee(tl_methods *methods, uint32_t runtime_method) {
+    const tl_inlining *inlining = &methods->trace->inlining;
+    if (runtime_method == TL_NONE ||
+        (!methods->by_runtime_method &&
+         !(methods->by_runtime_method = tl_new_indices(methods->scratch, inlining->methods.count))))
+        return NULL;
+    uint32_t *known = &methods->by_runtime_method[runtime_method];
+    if (*known != TL_NONE) return *known == NAMELESS ? NULL : methods->all.items[*known];
+    const tl_runtime_method *described = &inlining->methods.items[runtime_method];
+    const tl_module *module = tl_module_of_runtime_method(methods, described);
     tl_function function;
     if (!tl_name_runtime_method(methods, described, module, &function)) return NULL;
     tl_method *method = function.name && tl_add_type_arguments(methods, described, &function)
                             ? add_method(methods, module, described->token, function)
                             : NULL;
-    return tl_map_put(methods->scratch, known, key, method ? (uint32_t)methods->all.count - 1 : NAMELESS)
-               ? method
-               : NULL;
-}
-
-tl_method *tl_method_of_inlinee(tl_methods *methods, uint32_t runtime_method) {
-    if (runtime_method == TL_NONE) return NULL;
-    const tl_runtime_method *described = &methods->trace->inlining.methods.items[runtime_method];
-    return find_or_add(methods, &methods->by_runtime_method, runtime_method, described,
-                       tl_module_of_runtime_method(methods, described));
+    *known = method ? method->index : NAMELESS;
+    return method;
 }
 
 tl_method *tl_method_in_module(tl_methods *methods, const tl_module *module, uint32_t row) {
-    tl_runtime_method described = {.module_id = module->id, .token = TL_TOKEN_METHOD + row + 1};
     uint64_t key = tl_pair((uint32_t)(module - methods->trace->modules.items), row);
-    return find_or_add(methods, &methods->by_row, key, &described, module);
+    uint32_t *known = tl_map_at(methods->scratch, &methods->by_row, key);
+    if (!known || *known != TL_NONE) return known ? methods->all.items[*known] : NULL;
+    tl_method *method = new_method(methods, module, row);
+    if (method) *known = method->index;
+    return method;
+}
+
+bool tl_name_method_in_module(tl_methods *methods, tl_method *method) {
+    if (method->function != TL_NONE) return true;
+    tl_runtime_method described = {.module_id = method->module->id, .token = TL_TOKEN_METHOD + method->row + 1};
+    tl_function function;
+    return tl_name_runtime_method(methods, &described, method->module, &function) && function.name &&
+           give_function(methods, method, function);
 }

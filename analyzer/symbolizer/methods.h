@@ -8,7 +8,8 @@
 #include "model/profile.h"
 
 typedef struct {
-    uint32_t function;
+    uint32_t function; // TL_NONE until it is named: see tl_method_in_module().
+    uint32_t index;    // In `all`.
     tl_callee as_callee;
     const tl_module *module; // NULL when the capture does not describe it.
     uint32_t row;            // In its module, from 0. TL_NONE for a generated method.
@@ -19,7 +20,8 @@ typedef struct {
     uint32_t lineless_frames_plus_one[2]; // Not inlined, and inlined.
     bool is_fsharp;
     bool is_in_tree;        // Of some body that has inlined calls.
-    const tl_method_il *il; // Read it with tl_il_of().
+    bool has_il;
+    tl_method_il il; // Read it with tl_il_of().
 } tl_method;
 
 // Set the first group of fields and zero the rest.
@@ -33,15 +35,22 @@ typedef struct {
     bool is_raw; // Merge no functions, and bring back no frames.
 
     TL_ARRAY(tl_method *) all;
-    tl_map by_function, by_runtime_method, by_row;
+    // Indices of those.
+    tl_u32_array by_function;
+    uint32_t *by_runtime_method;
+    tl_map by_row;
     const tl_symbols **symbols_by_module; // Those that have been asked for.
     tl_map type_numbers;  // Of the type arguments whose names are not known.
 } tl_methods;
 
-// These give NULL on failure, and the last two also when the method's name is not known.
+// These give NULL on failure, and the second also when the method's name is not known.
 tl_method *tl_method_of_code(tl_methods *methods, const tl_code_range *code);
 tl_method *tl_method_of_inlinee(tl_methods *methods, uint32_t runtime_method);
+// Few of the methods whose IL is looked at turn out to have run, so this one may have no function yet.
+// NULL on failure.
 tl_method *tl_method_in_module(tl_methods *methods, const tl_module *module, uint32_t row);
+// Gives it its function, which may also give it lines. False on failure, and when its name is not known.
+bool tl_name_method_in_module(tl_methods *methods, tl_method *method);
 // NULL if none of those has made the function.
 tl_method *tl_method_of_function(const tl_methods *methods, uint32_t function);
 

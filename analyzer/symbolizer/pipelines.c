@@ -62,7 +62,12 @@ static void place_remaining_stages(tl_pipeline *pipeline, const tl_sequence_poin
 
 static bool add_stages(tl_methods *methods, tl_method *method, const tl_sequence_point *statement,
                        tl_pipeline *pipeline) {
-    TL_EACH(const tl_call, call, &tl_il_of(methods, method)->calls) {
+    // Hidden code at the method's start belongs to its first line, wherever that is.
+    tl_il_range range = {statement == method->first_point ? 0 : statement->il_offset, TL_NONE};
+    for (const tl_sequence_point *next = &TL_LAST(&method->points); next > statement; next--)
+        if (next->line) range.end = next->il_offset;
+    tl_call_span calls = tl_calls_within(tl_il_of(methods, method), range);
+    TL_EACH(const tl_call, call, &calls) {
         if (!call->name || tl_point_at(method->points, call->il_offset) != statement) continue;
         stage found = call->is_virtual ? (stage){0} : stage_of(method, statement, call);
         bool is_stage =

@@ -78,6 +78,12 @@ static bool read_il(void *context, tl_arena *arena, const tl_module *module, uin
     return tl_ok(store->arena->diag) && tl_ok(arena->diag);
 }
 
+static uint32_t outermost_type(void *store, const tl_module *module, uint32_t method) {
+    const tl_stored_module *stored = with_metadata(store, module);
+    tl_row row = {TL_TABLE_METHOD_DEF, method + 1};
+    return stored ? tl_outermost_type(stored->metadata, tl_declaring_type(stored->metadata, row)).row : 0;
+}
+
 static bool open_precompiled(tl_symbol_store *store, const tl_module *module, tl_ready_to_run *image) {
     const tl_pe *pe = tl_find_image(store, module);
     return pe && tl_open_ready_to_run(image, pe);
@@ -98,5 +104,5 @@ static bool read_precompiled_map(void *context, tl_arena *arena, const tl_module
 
 tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {
     if (!store) return (tl_symbol_finder){0};
-    return (tl_symbol_finder){find, read_il, name_method, precompiled_entry, read_precompiled_map, store};
+    return (tl_symbol_finder){find, read_il, name_method, outermost_type, precompiled_entry, read_precompiled_map, store};
 }

@@ -32,6 +32,13 @@ static bool name_method(void *context, tl_arena *arena, const tl_module *module,
     return answer;
 }
 
+static uint32_t outermost_type(void *context, const tl_module *module, uint32_t method) {
+    const tl_symbol_finder *finder = lock(context);
+    uint32_t answer = finder->outermost_type(finder->context, module, method);
+    unlock(context);
+    return answer;
+}
+
 static uint32_t precompiled_entry(void *context, const tl_module *module, uint32_t method) {
     const tl_symbol_finder *finder = lock(context);
     uint32_t answer = finder->precompiled_entry(finder->context, module, method);
@@ -49,5 +56,5 @@ static bool read_precompiled_map(void *context, tl_arena *arena, const tl_module
 
 tl_symbol_finder tl_locking_finder(tl_shared_finder *shared) {
     if (!shared->finder.find) return shared->finder;
-    return (tl_symbol_finder){find, read_il, name_method, precompiled_entry, read_precompiled_map, shared};
+    return (tl_symbol_finder){find, read_il, name_method, outermost_type, precompiled_entry, read_precompiled_map, shared};
 }

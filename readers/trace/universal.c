@@ -1,3 +1,4 @@
+#include "base/key_sort.h"
 #include "base/units.h"
 #include "readers/nettrace/v6/format.h"
 #include "readers/trace/handlers.h"
@@ -98,22 +99,27 @@ static int compare_samples(const void *left, const void *right) {
     return TL_COMPARE(tl_pair(a->stack, a->periods), tl_pair(b->stack, b->periods));
 }
 
+static uint64_t thread_of_span(const void *span) {
+    return ((const tl_off_cpu_span *)span)->thread_id;
+}
+
+// For two spans of one thread.
 static int compare_spans(const void *left, const void *right) {
     const tl_off_cpu_span *a = left, *b = right;
-    if (a->thread_id != b->thread_id) return TL_COMPARE(a->thread_id, b->thread_id);
     if (a->start != b->start) return TL_COMPARE(a->start, b->start);
     return a->end != b->end ? TL_COMPARE(a->end, b->end)
                             : TL_COMPARE(tl_pair(a->stack, a->kind), tl_pair(b->stack, b->kind));
 }
 
 // A thread is in one span at a time, whatever the file says.
-static void order_spans(tl_off_cpu_array *spans) {
-    TL_SORT(spans, compare_spans);
+static bool order_spans(tl_arena *scratch, tl_off_cpu_array *spans) {
+    if (!tl_sort_with_keys(scratch, spans->items, spans->count, sizeof *spans->items, thread_of_span, compare_spans)) return false;
     for (size_t i = 1; i < spans->count; i++) {
         tl_off_cpu_span *last = &spans->items[i - 1];
         if (last->thread_id == spans->items[i].thread_id)
             last->end = TL_MIN(last->end, spans->items[i].start);
     }
+    return true;
 }
 
 static bool warn_of_others(const tl_universal_reader *reader, const tl_capture *capture) {
@@ -205,8 +211,7 @@ bool tl_finish_universal(tl_universal_reader *reader, tl_trace *trace, bool was_
     kept->period = capture->sampling_interval_ns > 0 ? capture->sampling_interval_ns : TL_NS_PER_MS;
     kept->stacks = trace->stacks;
     kept->off_cpu = reader->off_cpu;
-    order_spans(&kept->off_cpu);
     trace->kernel = kept;
     trace->samples = kept->samples.count;
-    return true;
+    return order_spans(reader->scratch, &kept->off_cpu);
 }

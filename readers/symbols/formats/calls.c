@@ -214,8 +214,7 @@ bool tl_read_method_il(tl_arena *arena, const tl_pe *pe, tl_metadata *metadata, 
                        uint32_t method, tl_method_il *il) {
     tl_row row = {TL_TABLE_METHOD_DEF, method + 1};
     tl_cursor code = tl_code_of(pe, metadata, row);
-    *il = (tl_method_il){.size = (uint32_t)tl_left(&code),
-                         .outermost_type = tl_outermost_type(metadata, tl_declaring_type(metadata, row)).row};
+    *il = (tl_method_il){.size = (uint32_t)tl_left(&code)};
     tl_arena scratch = tl_arena_new(arena->diag);
     bool ok = walk(
         &(il_walker){.arena = arena, .scratch = &scratch, .metadata = metadata, .targets = targets, .il = il},
