@@ -23,13 +23,19 @@ const tl_listed_capture *tl_listing_of(const tl_recording_notes *notes, const ch
     return *is_twin ? listed : NULL;
 }
 
-// A sampler's events start within milliseconds, and a provider is named before its first event.
+static bool holds_text(tl_bytes start, const char *text) {
+    return tl_find_bytes(start.data, start.size, text, strlen(text));
+}
+
+// A sampler's events start within milliseconds, and a provider is named before its first event. But the stacks
+// of a busy program fill whole blocks first.
 static bool starts_with_samples(tl_stream *stream) {
-    static const char runtime_sampler[] = "S\0a\0m\0p\0l\0e\0P\0r\0o\0f",
-                      kernel_sampler[] = "Universal.Events";
-    size_t size = TL_MIN(tl_stream_fill(stream, PEEK_SIZE), (size_t)PEEK_SIZE);
-    return tl_find_bytes(stream->at, size, runtime_sampler, sizeof runtime_sampler) ||
-           tl_find_bytes(stream->at, size, kernel_sampler, strlen(kernel_sampler));
+    static const char runtime_sampler[] = "S\0a\0m\0p\0l\0e\0P\0r\0o\0f";
+    size_t size = tl_stream_fill(stream, PEEK_SIZE);
+    tl_bytes start = {stream->at, TL_MIN(size, (size_t)PEEK_SIZE)};
+    return tl_find_bytes(start.data, start.size, runtime_sampler, sizeof runtime_sampler) ||
+           holds_text(start, "Universal.Events") ||
+           (holds_text(start, "StackBlock") && !holds_text(start, "MetadataBlock"));
 }
 
 typedef struct {

@@ -211,6 +211,13 @@ const tl_resolved_stack *tl_resolve_sample(tl_stack_resolver *resolver, uint32_t
     return resolve(resolver, &query, resolved);
 }
 
+tl_activity tl_glance_at_leaf(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {
+    stack_query query = {tl_raw_stack(resolver->addresses.stacks, raw_stack), 0, time, NULL};
+    tl_validity validity = TL_ALWAYS;
+    bool has_leaf = query.raw.depth && gather_frames(resolver, &query, query.raw.depth - 1, &validity);
+    return has_leaf ? leaf_activity(&resolver->frames) : TL_ACTIVITY_UNKNOWN;
+}
+
 void tl_expect_sample(const tl_stack_resolver *resolver, uint32_t raw_stack, uint32_t thread) {
     if (raw_stack != TL_NONE) __builtin_prefetch(&resolver->resolved[raw_stack]);
     if (thread % MOST_ROOTS < resolver->roots.count) tl_prefetch_root(&resolver->roots.items[thread % MOST_ROOTS]);

@@ -7,7 +7,7 @@ typedef struct {
     tl_part_builder *builder;
     tl_thread_spans *spans;
     tl_stack_resolver event_resolver; // Begun when it is first needed.
-    bool has_kernel_stacks;
+    bool has_kernel_stacks, skips_running;
     tl_span_visitor visit; // If set, it gets the spans instead of the list.
     void *context;
     tl_map workers; // The ids of the pool's threads, among those visited.
@@ -77,9 +77,16 @@ static bool add_wait_events(span_finder *finder, const tl_wait_array *waits) {
     return true;
 }
 
+static bool is_plainly_running(span_finder *finder, const tl_state_judge *judge, const tl_tick_sample *sample) {
+    tl_part_builder *builder = finder->builder;
+    tl_activity leaf = tl_glance_at_leaf(&builder->resolver, sample->stack, builder->trace->ticks.items[sample->first]);
+    return leaf != TL_ACTIVITY_UNKNOWN && tl_state_of(judge, sample, leaf) == TL_STATE_RUNNING;
+}
+
 static bool add_tick_sample(span_finder *finder, const tl_state_judge *judge, const tl_tick_sample *sample) {
     const tl_trace *trace = finder->builder->trace;
     const int64_t *ticks = trace->ticks.items + sample->first;
+    if (finder->skips_running && is_plainly_running(finder, judge, sample)) return true;
     const tl_resolved_stack *stack = tl_resolve_sample(&finder->builder->resolver, sample->stack, ticks[0],
                                                        sample->thread, TL_CATEGORY_NONE);
     if (!stack) return false;
@@ -182,7 +189,7 @@ static bool find_spans(span_finder finder) {
 }
 
 bool tl_find_thread_spans(tl_part_builder *builder, tl_thread_spans *spans) {
-    return find_spans((span_finder){builder, .spans = spans});
+    return find_spans((span_finder){builder, .spans = spans, .skips_running = true});
 }
 
 bool tl_visit_thread_spans(tl_part_builder *builder, tl_thread_spans *spans, tl_span_visitor visit,

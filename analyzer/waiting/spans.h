@@ -31,11 +31,11 @@ typedef struct {
 } tl_thread_spans;
 
 bool tl_has_thread_spans(const tl_trace *trace);
-// They are in the builder's scratch arena. Each thread's spans are in time order, if the trace has switches.
+// They are in the builder's scratch arena, and may lack those of running threads. Each thread's spans are in time order, if the trace has switches.
 bool tl_find_thread_spans(tl_part_builder *builder, tl_thread_spans *spans);
 
 typedef bool (*tl_span_visitor)(void *context, const tl_thread_span *span);
-// Gives the same spans to `visit`, and may keep only those of the pool's workers. The runtime's sampler gives
+// Gives all spans to `visit`, and may keep only those of the pool's workers. The runtime's sampler gives
 // a span for every sample, which would take more memory than the trace.
 bool tl_visit_thread_spans(tl_part_builder *builder, tl_thread_spans *spans, tl_span_visitor visit,
                            void *context);
