@@ -4,7 +4,8 @@
 
 enum {
     LEAST_STACKS_PER_THREAD = 2048,
-    GROUPS_PER_THREAD = 8
+    GROUPS_PER_THREAD = 8,
+    KEYS_AT_ONCE = 32
 };
 
 // Stacks that are the same for `depth` frames from the root.
@@ -36,14 +37,18 @@ static uint64_t key_of(const sorter *self, tl_stack stack, uint32_t depth) {
     return levels ? key << (self->levels - levels) * self->bits : 0;
 }
 
+// Three look-ups lead to a stack's frames, and each may wait for memory. Those of several stacks can wait together.
 static void load_keys(const sorter *self, stack_group group) {
-    const size_t ahead = 2 * (size_t)TL_PREFETCH_STEPS, end = (size_t)group.first + group.count;
-    for (size_t i = group.first; i < end; i++) {
-        if (i + ahead < end) {
-            tl_stack coming = stack_at(self, i + ahead);
-            __builtin_prefetch(coming.frames + coming.depth - group.depth - 1);
+    for (size_t first = group.first, end = first + group.count; first < end; first += KEYS_AT_ONCE) {
+        size_t count = TL_MIN(end - first, KEYS_AT_ONCE);
+        tl_stack stacks[KEYS_AT_ONCE];
+        for (size_t i = 0; i < count; i++) stacks[i] = stack_at(self, first + i);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t left = stacks[i].depth - group.depth;
+            __builtin_prefetch(stacks[i].frames + left - TL_MIN(left, 1));
+            __builtin_prefetch(stacks[i].frames + left - TL_MIN(left, 2 * self->levels));
         }
-        self->order.items[i].key = key_of(self, stack_at(self, i), group.depth);
+        for (size_t i = 0; i < count; i++) self->order.items[first + i].key = key_of(self, stacks[i], group.depth);
     }
 }
 
