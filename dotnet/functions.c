@@ -17,39 +17,46 @@ static const struct {
      NAMES("Thread.Sleep*", "Thread.UninterruptibleSleep0", "Thread.Join*", "Thread.<Join>*", "Thread.Yield*",
            "WaitHandle.Wait*", "WaitHandle.<Wait*", "WaitHandle.InternalWait*", "WaitHandle.SignalAndWait*",
            "Monitor.Wait*", "Monitor.<Wait>*", "Monitor.ObjWait", "Monitor.Enter", "Monitor.ReliableEnter*",
-           "Monitor.Enter_Slowpath", "Monitor.TryEnter_Slowpath", "ManualResetEventSlim.Wait", "SemaphoreSlim.Wait",
-           "SemaphoreSlim.WaitCore", "SemaphoreSlim.WaitUntilCountOrTimeout", "LowLevelLifoSemaphore.Wait*",
-           "LowLevelLifoSemaphore.<Wait*", "LowLevelLifoSemaphore.Block", "LowLevelThreadBlocker.*",
-           "LowLevelFutex.WaitOnAddress*", "Condition.Wait", "LowLevelSpinWaiter.*", "LowLevelMonitor.Wait*",
-           "LowLevelLock.WaitAndAcquire", "WaitSubsystem.Wait*", "WaitSubsystem+ThreadWaitInfo.*")},
+           "Monitor.Enter_Slowpath", "Monitor.TryEnter_Slowpath", "ManualResetEventSlim.Wait",
+           "SemaphoreSlim.Wait", "SemaphoreSlim.WaitCore", "SemaphoreSlim.WaitUntilCountOrTimeout",
+           "LowLevelLifoSemaphore.Wait*", "LowLevelLifoSemaphore.<Wait*", "LowLevelLifoSemaphore.Block",
+           "LowLevelThreadBlocker.*", "LowLevelFutex.WaitOnAddress*", "Condition.Wait",
+           "LowLevelSpinWaiter.*", "LowLevelMonitor.Wait*", "LowLevelLock.WaitAndAcquire",
+           "WaitSubsystem.Wait*", "WaitSubsystem+ThreadWaitInfo.*")},
     {TL_ACTIVITY_WAITING, "System.",
-     NAMES("GC.WaitForPendingFinalizers", "GC._WaitForPendingFinalizers", "ConsolePal.Read", "IO.StdInReader.ReadKey")},
+     NAMES("GC.WaitForPendingFinalizers", "GC._WaitForPendingFinalizers", "ConsolePal.Read",
+           "IO.StdInReader.ReadKey")},
     {TL_ACTIVITY_WAITING, "Interop+",
-     NAMES("Sys.LowLevelFutex_WaitOnAddress*", "Sys.ReadStdin", "Sys.Poll", "Sys.WaitFor*", "Sys.LowLevelMonitor_Wait",
-           "Sys.LowLevelMonitor_TimedWait", "Kernel32.GetQueuedCompletionStatus*", "Kernel32.WaitFor*",
-           "Kernel32.Sleep*", "Kernel32.ReadConsole*")},
+     NAMES("Sys.LowLevelFutex_WaitOnAddress*", "Sys.ReadStdin", "Sys.Poll", "Sys.WaitFor*",
+           "Sys.LowLevelMonitor_Wait", "Sys.LowLevelMonitor_TimedWait", "Kernel32.GetQueuedCompletionStatus*",
+           "Kernel32.WaitFor*", "Kernel32.Sleep*", "Kernel32.ReadConsole*")},
     // These block for all but an instant of the time that they are on top.
-    {TL_ACTIVITY_WAITING, "", NAMES("Interop+Sys.Read", "Interop+Kernel32.ReadFile", "System.IO.Pipes.PipeStream.ReadCore")},
+    {TL_ACTIVITY_WAITING, "",
+     NAMES("Interop+Sys.Read", "Interop+Kernel32.ReadFile", "System.IO.Pipes.PipeStream.ReadCore")},
 
     {TL_ACTIVITY_COMPUTING, "System.Buffer.",
-     NAMES("Memmove*", "_Memmove", "__Memmove", "MemoryCopy", "BlockCopy", "BulkMove*", "_BulkMove*", "__BulkMove*",
-           "ZeroMemory*", "_ZeroMemory", "__ZeroMemory")},
-    {TL_ACTIVITY_COMPUTING, "System.SpanHelpers.", NAMES("Memmove*", "memmove", "memset", "ZeroMemory*", "ClearWithoutReferences")},
+     NAMES("Memmove*", "_Memmove", "__Memmove", "MemoryCopy", "BlockCopy", "BulkMove*", "_BulkMove*",
+           "__BulkMove*", "ZeroMemory*", "_ZeroMemory", "__ZeroMemory")},
+    {TL_ACTIVITY_COMPUTING, "System.SpanHelpers.",
+     NAMES("Memmove*", "memmove", "memset", "ZeroMemory*", "ClearWithoutReferences")},
     {TL_ACTIVITY_COMPUTING, "System.",
      NAMES("Array.Copy*", "Array.Clear", "IO.Compression.ZLibNative+ZLibStreamHandle.Deflate",
            "IO.Compression.ZLibNative+ZLibStreamHandle.Inflate")},
     {TL_ACTIVITY_COMPUTING, "Interop+",
-     NAMES("ZLib.*", "zlib.*", "Brotli.*", "Crypto.Evp*", "Crypto.Hmac*", "Crypto.Rsa*", "Crypto.Pbkdf2", "Globalization.*")},
+     NAMES("ZLib.*", "zlib.*", "Brotli.*", "Crypto.Evp*", "Crypto.Hmac*", "Crypto.Rsa*", "Crypto.Pbkdf2",
+           "Globalization.*")},
 
-    {TL_ACTIVITY_NATIVE, "", NAMES("Interop+*", "Interop.*", "dynamicClass.IL_STUB_PInvoke*", "ILStubClass.IL_STUB_PInvoke*")},
+    {TL_ACTIVITY_NATIVE, "",
+     NAMES("Interop+*", "Interop.*", "dynamicClass.IL_STUB_PInvoke*", "ILStubClass.IL_STUB_PInvoke*")},
     // The JIT inlines native calls, so their callers are here too.
     {TL_ACTIVITY_NATIVE, "System.",
      NAMES("GC.RunFinalizers", "Net.Sockets.SocketAsyncEngine.EventLoop", "Net.Sockets.SocketPal.*",
-           "Net.NameResolutionPal.*", "IO.RandomAccess.*", "IO.StdInReader.*", "IO.FileSystemWatcher+RunningInstance.*",
-           "ConsolePal*", "Diagnostics.ProcessWaitState.*")},
+           "Net.NameResolutionPal.*", "IO.RandomAccess.*", "IO.StdInReader.*",
+           "IO.FileSystemWatcher+RunningInstance.*", "ConsolePal*", "Diagnostics.ProcessWaitState.*")},
     {TL_ACTIVITY_NATIVE, "System.Threading.",
      NAMES("PortableThreadPool+GateThread.GateThreadStart", "PortableThreadPool+IOCompletionPoller.Poll",
-           "PortableThreadPool+WaitThread.*", "TimerQueue.TimerThread", "Thread.StartCore", "Thread.StartInternal")},
+           "PortableThreadPool+WaitThread.*", "TimerQueue.TimerThread", "Thread.StartCore",
+           "Thread.StartInternal")},
 };
 
 static bool matches(const char *pattern, const char *name) {
@@ -75,7 +82,8 @@ tl_activity tl_activity_of(const char *function_name) {
         tl_starts_with(function_name, "[method "))
         return TL_ACTIVITY_UNKNOWN;
     for (size_t i = 0; i < TL_COUNT_OF(activities); i++)
-        if (is_listed_after(activities[i].start, activities[i].rest, function_name)) return activities[i].activity;
+        if (is_listed_after(activities[i].start, activities[i].rest, function_name))
+            return activities[i].activity;
     return TL_ACTIVITY_ORDINARY;
 }
 

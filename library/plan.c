@@ -27,8 +27,8 @@ static bool holds_text(tl_bytes start, const char *text) {
     return tl_find_bytes(start.data, start.size, text, strlen(text));
 }
 
-// A sampler's events start within milliseconds, and a provider is named before its first event. But the stacks
-// of a busy program fill whole blocks first.
+// A sampler's events start within milliseconds, and a provider is named before its first event. But the
+// stacks of a busy program fill whole blocks first.
 static bool starts_with_samples(tl_stream *stream) {
     static const char runtime_sampler[] = "S\0a\0m\0p\0l\0e\0P\0r\0o\0f";
     size_t size = tl_stream_fill(stream, PEEK_SIZE);

@@ -54,8 +54,8 @@ static const tl_cached_profile *find_or_build(tl_catalogue *catalogue, const tl_
 static bool unshare_for_filter(tl_arena *arena, tl_profile *view) {
     return TL_UNSHARE(arena, &view->all_samples) && TL_UNSHARE(arena, &view->functions) &&
            TL_UNSHARE(arena, &view->frames) && tl_intern_unshare(arena, &view->stacks) &&
-           tl_hash_index_unshare(arena, &view->functions_by_hash) && tl_hash_index_unshare(arena, &view->frames_by_hash) &&
-           tl_intern_unshare(arena, &view->strings);
+           tl_hash_index_unshare(arena, &view->functions_by_hash) &&
+           tl_hash_index_unshare(arena, &view->frames_by_hash) && tl_intern_unshare(arena, &view->strings);
 }
 
 bool tl_view_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,

@@ -59,13 +59,15 @@ uint32_t tl_profile_add_function(tl_profile *profile, tl_function function) {
 static tl_hash_slot *slot_of_frame(tl_profile *profile, const tl_frame *frame) {
     tl_hash_index *index = &profile->frames_by_hash;
     if (!tl_hash_index_reserve(profile->arena, index, profile->frames.count + 1)) return NULL;
-    const uint64_t key[] = {tl_pair(frame->function, frame->line), (uintptr_t)frame->file, tl_pair(frame->approximate, frame->inlined)};
+    const uint64_t key[] = {tl_pair(frame->function, frame->line), (uintptr_t)frame->file,
+                            tl_pair(frame->approximate, frame->inlined)};
     uint32_t hash = tl_intern_hash(key, sizeof key);
     tl_hash_slot *slot = tl_first_slot(index, hash);
     for (; slot->item_plus_one; slot = tl_next_slot(index, slot)) {
         const tl_frame *known = &profile->frames.items[slot->item_plus_one - 1];
         if (slot->hash == hash && known->function == frame->function && known->line == frame->line &&
-            known->file == frame->file && known->approximate == frame->approximate && known->inlined == frame->inlined)
+            known->file == frame->file && known->approximate == frame->approximate &&
+            known->inlined == frame->inlined)
             break;
     }
     slot->hash = hash;

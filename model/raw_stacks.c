@@ -151,7 +151,8 @@ uint32_t tl_raw_stacks_add(tl_raw_stacks *stacks, tl_bytes bytes, uint32_t point
     if (stacks->most_frames && stacks->ends.count >= stacks->whole_stacks)
         bytes.size = TL_MIN(bytes.size, (size_t)stacks->most_frames * pointer_size);
     if (!tl_hash_index_reserve(stacks->arena, &stacks->by_hash, stacks->ends.count + 1)) return TL_NONE;
-    return add(stacks, NULL, &(tl_prepared_stack){bytes, hash_of(bytes), .first_number = TL_NONE}, pointer_size);
+    return add(stacks, NULL, &(tl_prepared_stack){bytes, hash_of(bytes), .first_number = TL_NONE},
+               pointer_size);
 }
 
 // A wrong guess either way only moves the look-ups from one step to the other.

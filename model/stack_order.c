@@ -37,7 +37,8 @@ static uint64_t key_of(const sorter *self, tl_stack stack, uint32_t depth) {
     return levels ? key << (self->levels - levels) * self->bits : 0;
 }
 
-// Three look-ups lead to a stack's frames, and each may wait for memory. Those of several stacks can wait together.
+// Three look-ups lead to a stack's frames, and each may wait for memory. Those of several stacks can wait
+// together.
 static void load_keys(const sorter *self, stack_group group) {
     for (size_t first = group.first, end = first + group.count; first < end; first += KEYS_AT_ONCE) {
         size_t count = TL_MIN(end - first, KEYS_AT_ONCE);
@@ -48,7 +49,8 @@ static void load_keys(const sorter *self, stack_group group) {
             __builtin_prefetch(stacks[i].frames + left - TL_MIN(left, 1));
             __builtin_prefetch(stacks[i].frames + left - TL_MIN(left, 2 * self->levels));
         }
-        for (size_t i = 0; i < count; i++) self->order.items[first + i].key = key_of(self, stacks[i], group.depth);
+        for (size_t i = 0; i < count; i++)
+            self->order.items[first + i].key = key_of(self, stacks[i], group.depth);
     }
 }
 

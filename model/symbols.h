@@ -72,8 +72,8 @@ typedef struct {
 typedef TL_ARRAY(tl_call) tl_call_array;
 
 typedef struct {
-    uint32_t size;           // 0 when the IL is not at hand.
-    tl_call_array calls;     // In IL order.
+    uint32_t size;       // 0 when the IL is not at hand.
+    tl_call_array calls; // In IL order.
 } tl_method_il;
 
 typedef struct {

@@ -36,8 +36,10 @@ __attribute__((always_inline)) static inline tl_visit tl_visit_waiting(tl_domina
     tl_wait_for_listed(walk, visit.object);
     uint32_t count = walk->waiting_count, first = walk->edge_starts[visit.object];
     for (uint32_t edge = walk->edge_starts[visit.object + 1]; edge > first;) {
-        uint32_t target = walk->waiting[count] = walk->edges[--edge];
-        count += (uint32_t) !(walk->tree.marks[target] & TL_MARK_SHARED) & (target != visit.object);
+        uint32_t target = walk->edges[--edge];
+        // With a branch, the processor guesses the next object and need not wait for the marks.
+        if (!(walk->tree.marks[target] & TL_MARK_SHARED) && target != visit.object)
+            walk->waiting[count++] = target;
     }
     walk->waiting_count = count;
     return visit;

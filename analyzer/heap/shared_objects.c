@@ -1,5 +1,6 @@
 #include "analyzer/heap/shared_objects.h"
 
+#include "analyzer/heap/regions.h"
 #include "base/map.h"
 #include "base/prefault.h"
 
@@ -9,7 +10,7 @@ enum {
 
 // An object whose references are being followed.
 typedef struct {
-    uint32_t object, next_edge;
+    uint32_t object, targets_left;
     uint32_t first_number; // The first that was given out after the search came here.
 } search_frame;
 
@@ -22,8 +23,9 @@ typedef struct {
     tl_arena *arena;
     const tl_heap *heap;
     tl_shared_objects found;
-    search_frame *way;        // By depth.
-    latest_reference *latest; // By the low bits of the number that is held.
+    search_frame *way;            // By depth.
+    latest_reference *latest;     // By the low bits of the number that is held.
+    TL_ARRAY(uint32_t *) ordered; // The targets of each object on the way that has very many.
 } heap_search;
 
 // The deepest frame above `below` that was there when the number was given out. It is mostly near, so the
@@ -78,17 +80,37 @@ static inline uint32_t give_number(tl_shared_objects *found, uint32_t head, tl_a
     return number;
 }
 
+// The search may follow references in any order, and finds the same dominators.
+static inline bool has_many_targets(const uint32_t *start) {
+    return TL_UNLIKELY(start[1] - start[0] >= TL_LEAST_ORDERED_BY_REGION);
+}
+
+static bool order_targets(heap_search *search, const uint32_t *start) {
+    const tl_heap *heap = search->heap;
+    uint32_t *targets = tl_order_by_region(search->arena, heap, heap->edges + start[0], start[1] - start[0]);
+    return targets && TL_PUSH(search->arena, &search->ordered, targets);
+}
+
+// For the deepest object on the way.
+static inline const uint32_t *end_of_targets(const heap_search *search, const uint32_t *edges,
+                                             const uint32_t *start) {
+    return has_many_targets(start) ? TL_LAST(&search->ordered) + (start[1] - start[0]) : edges + start[1];
+}
+
 // It is one function so that its state stays in registers.
 static bool search_from(heap_search *search, uint32_t root, uint32_t head) {
     const uint32_t *starts = search->heap->edge_starts, *edges = search->heap->edges;
     tl_shared_objects *found = &search->found;
     uint8_t *marks = found->marks.marks;
-    uint32_t depth = 1, edge = starts[root], end = starts[root + 1];
+    if (has_many_targets(starts + root) && !order_targets(search, starts + root)) return false;
+    const uint32_t *end = end_of_targets(search, edges, starts + root);
+    const uint32_t *next = end - (starts[root + 1] - starts[root]);
+    uint32_t depth = 1;
     search_frame *frame = &search->way[depth];
     *frame = (search_frame){.object = root, .first_number = head};
     for (;;) {
-        while (edge < end) {
-            uint32_t target = edges[edge++], first_number = found->count, target_head = head;
+        while (next < end) {
+            uint32_t target = *next++, first_number = found->count, target_head = head;
             if (target == frame->object || marks[target] & TL_MARK_SETTLED) continue;
             if (marks[target] & TL_MARK_SHARED) {
                 uint32_t *number = &found->numbers[tl_shared_rank(&found->marks, target)];
@@ -100,17 +122,20 @@ static bool search_from(heap_search *search, uint32_t root, uint32_t head) {
             }
             marks[target] |= TL_MARK_REACHED;
             if (starts[target] == starts[target + 1]) continue;
-            frame->next_edge = edge;
+            if (has_many_targets(starts + target) && !order_targets(search, starts + target)) return false;
+            frame->targets_left = (uint32_t)(end - next);
             *++frame = (search_frame){.object = target, .first_number = first_number};
             depth++;
             head = target_head;
-            edge = starts[target];
-            end = starts[target + 1];
+            end = end_of_targets(search, edges, starts + target);
+            next = end - (starts[target + 1] - starts[target]);
         }
+        if (has_many_targets(starts + frame->object))
+            tl_block_free(search->arena, search->ordered.items[--search->ordered.count]);
         if (frame->first_number == head) head = found->parents[head];
         if (!--depth) return true;
-        edge = (--frame)->next_edge;
-        end = starts[frame->object + 1];
+        end = end_of_targets(search, edges, starts + (--frame)->object);
+        next = end - frame->targets_left;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "dotnet/ownership.h"
 
@@ -9,6 +10,9 @@
 enum {
     LONGEST_NAME = 1 << 16,
     DEEPEST_NESTING = 2000
+};
+enum {
+    LEAST_OBJECTS_IN_PART = 1 << 14
 };
 
 typedef struct {
@@ -142,21 +146,48 @@ static bool merge_equal_types(type_namer *namer) {
     return tl_ok(heap->arena->diag);
 }
 
-static bool count_instances(type_namer *namer) {
-    tl_heap *heap = namer->heap;
-    struct {
-        int64_t count, bytes;
-    } *totals = tl_alloc(&namer->scratch, heap->reported.count, sizeof *totals);
-    if (!totals) return false;
-    for (uint32_t object = 0; object < heap->object_count; object++) {
-        totals[tl_object_reported(heap, object)].count++;
-        totals[tl_object_reported(heap, object)].bytes += (int64_t)tl_object_size(heap, object);
+typedef struct {
+    int64_t count, bytes;
+} type_total;
+
+typedef struct {
+    const tl_heap *heap;
+    size_t parts;
+    type_total *totals[TL_MOST_THREADS]; // Beside the reported types.
+} instance_count;
+
+static bool count_part(void *context, size_t part, tl_arena *arena) {
+    instance_count *self = context;
+    const tl_heap heap = *self->heap;
+    type_total *totals = self->totals[part] = TL_NEW(arena, type_total, heap.reported.count);
+    uint32_t end = totals ? (uint32_t)tl_part_start(heap.object_count, self->parts, part + 1) : 0;
+    for (uint32_t object = (uint32_t)tl_part_start(heap.object_count, self->parts, part); object < end;
+         object++) {
+        totals[tl_object_reported(&heap, object)].count++;
+        totals[tl_object_reported(&heap, object)].bytes += (int64_t)tl_object_size(&heap, object);
     }
+    return totals != NULL;
+}
+
+static type_total total_of(const instance_count *self, size_t reported) {
+    type_total total = {0};
+    for (size_t part = 0; part < self->parts; part++) {
+        total.count += self->totals[part][reported].count;
+        total.bytes += self->totals[part][reported].bytes;
+    }
+    return total;
+}
+
+static bool count_instances(tl_arena *scratch, tl_heap *heap) {
+    size_t least = TL_MAX(heap->reported.count, LEAST_OBJECTS_IN_PART);
+    instance_count self = {.heap = heap, .parts = tl_part_count(scratch->diag, heap->object_count, least)};
+    if (!tl_run_parts(scratch, self.parts, count_part, &self)) return false;
     for (size_t i = 0; i < heap->reported.count; i++) {
         const tl_reported_type *reported = &heap->reported.items[i];
         if (!reported->has_instances) continue;
-        heap->types.items[reported->type].count += tl_rounded((double)totals[i].count * reported->multiplier);
-        heap->types.items[reported->type].bytes += tl_rounded((double)totals[i].bytes * reported->multiplier);
+        type_total total = total_of(&self, i);
+        heap->types.items[reported->type].count += tl_rounded((double)total.count * reported->multiplier);
+        heap->types.items[reported->type].bytes += tl_rounded((double)total.bytes * reported->multiplier);
     }
     return true;
 }
@@ -166,7 +197,7 @@ bool tl_name_heap_types(tl_heap *heap) {
     namer.names = TL_NEW(&namer.scratch, const char *, heap->reported.count);
     namer.keys = TL_NEW(&namer.scratch, uint64_t, heap->reported.count);
     bool ok = namer.names && namer.keys && spell_all(&namer) && merge_equal_types(&namer) &&
-              count_instances(&namer);
+              count_instances(&namer.scratch, heap);
     tl_arena_free(&namer.scratch);
     return ok;
 }

@@ -44,8 +44,9 @@ static bool read_precompiled_map(tl_bodies *bodies, tl_body *body) {
 
 static bool find_map(tl_bodies *bodies, tl_body *body) {
     if (!body->method->first_point) return true;
-    return tl_is_jitted(body->code) ? tl_native_map_of(bodies->methods.scratch, bodies->maps, body->code, &body->map)
-                                    : read_precompiled_map(bodies, body);
+    return tl_is_jitted(body->code)
+               ? tl_native_map_of(bodies->methods.scratch, bodies->maps, body->code, &body->map)
+               : read_precompiled_map(bodies, body);
 }
 
 static void note_unknown_inlining(const tl_methods *methods, const tl_body *body) {
@@ -63,9 +64,10 @@ tl_body *tl_body_of(tl_bodies *bodies, const tl_code_range *code) {
     tl_body **known = &bodies->by_code[code - methods->trace->code.items];
     tl_body *body = *known ? NULL : TL_NEW(methods->scratch, tl_body, 1);
     if (!body) return *known;
-    *body = (tl_body){.code = code, .method = tl_method_of_code(methods, code), .tree = tl_inline_tree_of(bodies->maps, code)};
-    bool ok = body->method && find_map(bodies, body) &&
-              tl_describe_inlinees(methods, body);
+    *body = (tl_body){.code = code,
+                      .method = tl_method_of_code(methods, code),
+                      .tree = tl_inline_tree_of(bodies->maps, code)};
+    bool ok = body->method && find_map(bodies, body) && tl_describe_inlinees(methods, body);
     if (ok) note_unknown_inlining(methods, body);
     return *known = ok ? body : NULL;
 }

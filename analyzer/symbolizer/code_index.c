@@ -6,7 +6,7 @@
 #include "model/kernel_samples.h"
 
 enum {
-    GRANULE = 64,       // Bytes of code. Few methods are smaller.
+    GRANULE = 64,        // Bytes of code. Few methods are smaller.
     MOST_GRANULES = 256, // Larger code is kept without a look.
     LEAST_CODE_FOR_THREADS = 4096
 };
@@ -50,7 +50,8 @@ static bool index_part(void *context, size_t part, tl_arena *arena) {
     const tl_trace *trace = self->trace;
     if (part) return !trace->inlining.methods.count || tl_index_methods(arena, trace, &self->index->methods);
     tl_code_list code = {0};
-    return find_code_in_stacks(arena, trace, &code) && tl_index_il_maps(arena, trace, &code, &self->index->maps) &&
+    return find_code_in_stacks(arena, trace, &code) &&
+           tl_index_il_maps(arena, trace, &code, &self->index->maps) &&
            tl_map_code_list(arena, trace->capture.name, code, &trace->modules, &self->index->code);
 }
 

@@ -69,7 +69,8 @@ bool tl_map_code_list(tl_arena *arena, const char *capture_name, tl_code_list co
     if (!map->modules) return false;
     for (size_t i = 0; i < modules->count; i++) map->modules[i] = &modules->items[i];
     tl_sort((void *)map->modules, modules->count, sizeof *map->modules, compare_modules);
-    return tl_sort_with_keys(arena, (void *)code.items, code.count, sizeof *code.items, start_of, compare_ranges) &&
+    return tl_sort_with_keys(arena, (void *)code.items, code.count, sizeof *code.items, start_of,
+                             compare_ranges) &&
            find_places(arena, map);
 }
 

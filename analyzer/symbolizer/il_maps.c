@@ -41,18 +41,21 @@ static bool add_keys(tl_arena *arena, tl_bit_filter methods, tl_il_map_index *in
     const tl_trace *trace = index->trace;
     for (uint32_t i = 0; i < trace->il_maps.count; i++) {
         const tl_il_map *map = &trace->il_maps.items[i];
-        if (!add_key(arena, methods, &index->maps, (tl_body_key){map->method_id, map->rejit_id, map->time, i}))
+        if (!add_key(arena, methods, &index->maps,
+                     (tl_body_key){map->method_id, map->rejit_id, map->time, i}))
             return false;
     }
     for (uint32_t i = 0; i < trace->inlining.trees.count; i++) {
         const tl_inline_tree *tree = &trace->inlining.trees.items[i];
-        if (!add_key(arena, methods, &index->trees, (tl_body_key){tree->method_id, tree->rejit_id, tree->time, i}))
+        if (!add_key(arena, methods, &index->trees,
+                     (tl_body_key){tree->method_id, tree->rejit_id, tree->time, i}))
             return false;
     }
     return true;
 }
 
-bool tl_index_il_maps(tl_arena *arena, const tl_trace *trace, const tl_code_list *code, tl_il_map_index *index) {
+bool tl_index_il_maps(tl_arena *arena, const tl_trace *trace, const tl_code_list *code,
+                      tl_il_map_index *index) {
     *index = (tl_il_map_index){.trace = trace};
     tl_bit_filter methods;
     if (!tl_new_bit_filter(arena, &methods)) return false;
@@ -100,7 +103,8 @@ bool tl_sort_il_map(tl_arena *arena, const tl_il_map *found, const tl_code_range
     return true;
 }
 
-bool tl_native_map_of(tl_arena *arena, const tl_il_map_index *index, const tl_code_range *range, tl_native_map *map) {
+bool tl_native_map_of(tl_arena *arena, const tl_il_map_index *index, const tl_code_range *range,
+                      tl_native_map *map) {
     *map = (tl_native_map){0};
     uint32_t found = find_record(&index->maps, range);
     return found == TL_NONE || tl_sort_il_map(arena, &index->trace->il_maps.items[found], range, map);

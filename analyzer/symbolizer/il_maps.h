@@ -26,12 +26,14 @@ typedef struct {
 } tl_native_map;
 
 // It knows only of the code in the list. False when there is no memory.
-bool tl_index_il_maps(tl_arena *arena, const tl_trace *trace, const tl_code_list *code, tl_il_map_index *index);
+bool tl_index_il_maps(tl_arena *arena, const tl_trace *trace, const tl_code_list *code,
+                      tl_il_map_index *index);
 // NULL when the trace has none for the body.
 const tl_inline_tree *tl_inline_tree_of(const tl_il_map_index *index, const tl_code_range *range);
 // These return false when there is no memory.
 bool tl_sort_il_map(tl_arena *arena, const tl_il_map *found, const tl_code_range *range, tl_native_map *map);
-bool tl_native_map_of(tl_arena *arena, const tl_il_map_index *index, const tl_code_range *range, tl_native_map *map);
+bool tl_native_map_of(tl_arena *arena, const tl_il_map_index *index, const tl_code_range *range,
+                      tl_native_map *map);
 // TL_NONE when the map does not say.
 uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset);
 // The next IL offset that has an entry of its own; TL_NONE when there is none.

@@ -38,7 +38,8 @@ static const char *spelling_of_type(tl_methods *methods, uint64_t type_id) {
 bool tl_name_runtime_method(tl_methods *methods, const tl_runtime_method *method, const tl_module *module,
                             tl_function *function) {
     if (!index_trace(methods)) return false;
-    const tl_code_range *code = tl_named_code_of(&methods->index, method), *any = code ? code : tl_named_code_of_token(&methods->index, method);
+    const tl_code_range *code = tl_named_code_of(&methods->index, method),
+                        *any = code ? code : tl_named_code_of_token(&methods->index, method);
     *function = (tl_function){.signature = any ? any->signature : ""};
     if (code) {
         function->name = code->name;

@@ -18,7 +18,8 @@ static uint64_t token_key(uint64_t module_id, uint32_t token) {
 // Shared code is compiled for __Canon, or for a struct that has it as an argument. The runtime loads __Canon
 // before any of those, and so gives it the lowest id.
 static void look_for_shared_type(tl_method_index *index, const tl_code_range *code) {
-    const tl_runtime_method *method = tl_is_shared_generic(code) ? tl_runtime_method_of(index->trace, code) : NULL;
+    const tl_runtime_method *method =
+        tl_is_shared_generic(code) ? tl_runtime_method_of(index->trace, code) : NULL;
     if (!method || method->argument_count != 1) return;
     uint64_t id = index->trace->inlining.argument_ids.items[method->first_argument];
     if ((!index->shared_type || id < index->shared_type) && !strstr(code->name, TL_SHARED_TYPE))
@@ -33,14 +34,16 @@ static bool index_code(tl_arena *arena, tl_method_index *index) {
         !(index->code_by_method = tl_new_indices(arena, inlining->methods.count)))
         return false;
     for (uint32_t i = 0; i < all->count; i++) {
-        const tl_code_range *code = &all->items[i], *ahead = &all->items[TL_MIN(i + PREFETCH_STEPS, all->count - 1)];
+        const tl_code_range *code = &all->items[i],
+                            *ahead = &all->items[TL_MIN(i + PREFETCH_STEPS, all->count - 1)];
         tl_map_prefetch(&index->code_by_token, token_key(ahead->module_id, ahead->token));
         tl_map_prefetch(&inlining->method_by_id, ahead->method_id);
         if (!code->name) continue;
         look_for_shared_type(index, code);
         uint32_t latest = tl_map_get(&inlining->method_by_id, code->method_id);
         if (latest != TL_NONE) index->code_by_method[latest] = i;
-        if (!tl_map_put(arena, &index->code_by_token, token_key(code->module_id, code->token), i)) return false;
+        if (!tl_map_put(arena, &index->code_by_token, token_key(code->module_id, code->token), i))
+            return false;
     }
     for (size_t i = inlining->methods.count; i-- > 0;) {
         uint32_t previous = inlining->methods.items[i].previous;
@@ -79,7 +82,8 @@ const tl_code_range *tl_named_code_of(const tl_method_index *index, const tl_run
 }
 
 const tl_code_range *tl_named_code_of_token(const tl_method_index *index, const tl_runtime_method *method) {
-    return checked(index, tl_map_get(&index->code_by_token, token_key(method->module_id, method->token)), method);
+    return checked(index, tl_map_get(&index->code_by_token, token_key(method->module_id, method->token)),
+                   method);
 }
 
 const tl_runtime_method *tl_member_of_type(const tl_method_index *index, uint64_t type_id) {

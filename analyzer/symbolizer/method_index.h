@@ -6,7 +6,7 @@
 #define TL_SHARED_TYPE "System.__Canon"
 
 typedef struct {
-    const tl_trace *trace; // NULL until it is built.
+    const tl_trace *trace;    // NULL until it is built.
     uint32_t *code_by_method; // Beside the trace's runtime methods.
     tl_map code_by_token, member_by_type;
     uint64_t shared_type; // The id of __Canon, which stands for any class; 0 when not known.

@@ -83,7 +83,8 @@ tl_method *tl_method_of_function(const tl_methods *methods, uint32_t function) {
 static tl_method *new_method(tl_methods *methods, const tl_module *module, uint32_t row) {
     tl_method *method = TL_NEW(methods->scratch, tl_method, 1);
     if (!method) return NULL;
-    *method = (tl_method){.function = TL_NONE, .index = (uint32_t)methods->all.count, .module = module, .row = row};
+    *method =
+        (tl_method){.function = TL_NONE, .index = (uint32_t)methods->all.count, .module = module, .row = row};
     if (!TL_PUSH(methods->scratch, &methods->all, method)) return NULL;
     if (!module || !methods->finder.find || row == TL_NONE) return method;
     if (!(method->symbols = symbols_of(methods, module))) return NULL;
@@ -154,7 +155,8 @@ tl_method *tl_method_in_module(tl_methods *methods, const tl_module *module, uin
 
 bool tl_name_method_in_module(tl_methods *methods, tl_method *method) {
     if (method->function != TL_NONE) return true;
-    tl_runtime_method described = {.module_id = method->module->id, .token = TL_TOKEN_METHOD + method->row + 1};
+    tl_runtime_method described = {.module_id = method->module->id,
+                                   .token = TL_TOKEN_METHOD + method->row + 1};
     tl_function function;
     return tl_name_runtime_method(methods, &described, method->module, &function) && function.name &&
            give_function(methods, method, function);

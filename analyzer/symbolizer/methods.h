@@ -19,7 +19,7 @@ typedef struct {
     const char *file;                     // The profile's copy of that point's path.
     uint32_t lineless_frames_plus_one[2]; // Not inlined, and inlined.
     bool is_fsharp;
-    bool is_in_tree;        // Of some body that has inlined calls.
+    bool is_in_tree; // Of some body that has inlined calls.
     bool has_il;
     tl_method_il il; // Read it with tl_il_of().
 } tl_method;
@@ -40,7 +40,7 @@ typedef struct {
     uint32_t *by_runtime_method;
     tl_map by_row;
     const tl_symbols **symbols_by_module; // Those that have been asked for.
-    tl_map type_numbers;  // Of the type arguments whose names are not known.
+    tl_map type_numbers;                  // Of the type arguments whose names are not known.
 } tl_methods;
 
 // These give NULL on failure, and the second also when the method's name is not known.

@@ -101,7 +101,8 @@ tl_native_namer *tl_native_namer_new(tl_arena *scratch, const tl_trace *trace, t
                                .by_symbol = TL_NEW(scratch, native_frame, kernel->symbols.count),
                                .by_mapping = TL_NEW(scratch, native_frame, 2 * kernel->mappings.count)};
     if (!namer->has_runtime_library) namer->single_file = find_single_file(scratch, trace);
-    bool ok = namer->by_symbol && namer->by_mapping &&
+    bool ok =
+        namer->by_symbol && namer->by_mapping &&
         tl_code_map_build(scratch, kernel->capture->name, &kernel->mappings, &no_modules, &namer->mappings) &&
         tl_code_map_build(scratch, kernel->capture->name, &kernel->symbols, &no_modules, &namer->symbols);
     return ok ? namer : NULL;
@@ -245,7 +246,8 @@ static native_frame frame_of_symbol(tl_native_namer *namer, const tl_code_range 
     return *known = add_frame(namer, function, traits);
 }
 
-static native_frame frame_of_mapping(tl_native_namer *namer, const tl_code_range *mapping, bool knows_methods) {
+static native_frame frame_of_mapping(tl_native_namer *namer, const tl_code_range *mapping,
+                                     bool knows_methods) {
     native_frame *known = &namer->by_mapping[2 * (mapping - namer->kernel->mappings.items) + !knows_methods];
     if (known->is_known) return *known;
     tl_function function = {.module = "", .signature = ""};

@@ -31,7 +31,8 @@ void tl_find_shared_root(const tl_thread_root *root, const tl_packed_stack *raw,
     shared->common = count_common(root->raw, *raw);
     // A leaf is no return address, and so has other frames than the same address as a caller.
     uint32_t callers = TL_MIN(raw->depth, root->raw.depth) - 1;
-    for (uint32_t anchor = TL_MIN(TL_MIN(shared->common, callers), (uint32_t)root->levels.count); anchor-- > 1;) {
+    for (uint32_t anchor = TL_MIN(TL_MIN(shared->common, callers), (uint32_t)root->levels.count);
+         anchor-- > 1;) {
         if (root->levels.items[anchor].finished == TL_NONE) continue;
         shared->addresses = anchor;
         shared->level = root->levels.items[anchor];
@@ -47,7 +48,8 @@ static unsigned unshared_traits(const tl_address_frames *addresses) {
 
 bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
                            const tl_stack_frames *frames) {
-    size_t count = root->levels.count = shared->addresses, most = 2 * (size_t)shared->common + LEVELS_TO_LEARN;
+    size_t count = root->levels.count = shared->addresses,
+           most = 2 * (size_t)shared->common + LEVELS_TO_LEARN;
     most = TL_MIN(most, UINT16_MAX / TL_MOST_PLACES);
     if (count >= most) return true;
     if (!TL_RESERVE(addresses->scratch, &root->levels, TL_MIN(most - count, frames->count))) return false;
@@ -67,13 +69,14 @@ bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, c
 }
 
 // The search for a pipeline's stage goes towards the leaf until it meets a function that has lines.
-static bool is_anchor(const tl_address_frames *addresses, const tl_stack_frame *frame, unsigned outer_traits) {
+static bool is_anchor(const tl_address_frames *addresses, const tl_stack_frame *frame,
+                      unsigned outer_traits) {
     return (frame->traits & (TL_TRAIT_MANAGED | NO_ANCHOR)) == TL_TRAIT_MANAGED &&
            (!(outer_traits & TL_TRAIT_FSHARP) || tl_function_of(addresses->profile, frame->frame)->file);
 }
 
-void tl_note_finished_root(const tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
-                           const tl_stack_frames *frames) {
+void tl_note_finished_root(const tl_address_frames *addresses, tl_thread_root *root,
+                           const tl_shared_root *shared, const tl_stack_frames *frames) {
     tl_root_level *levels = root->levels.items;
     const tl_stack_frame *items = frames->items;
     uint32_t count = shared->level.finished;

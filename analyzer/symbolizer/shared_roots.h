@@ -32,12 +32,12 @@ typedef struct {
 void tl_find_shared_root(const tl_thread_root *root, const tl_packed_stack *raw, int64_t time,
                          bool is_cut_by_runtime, tl_shared_root *shared);
 
-// These two make `root` that of the stack in hand. The first takes the frames that were gathered for it, and is
-// false when there is no memory. The second takes what the passes made of them.
+// These two make `root` that of the stack in hand. The first takes the frames that were gathered for it, and
+// is false when there is no memory. The second takes what the passes made of them.
 bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
                            const tl_stack_frames *frames);
-void tl_note_finished_root(const tl_address_frames *addresses, tl_thread_root *root, const tl_shared_root *shared,
-                           const tl_stack_frames *frames);
+void tl_note_finished_root(const tl_address_frames *addresses, tl_thread_root *root,
+                           const tl_shared_root *shared, const tl_stack_frames *frames);
 
 // The root of a thread that has been left alone for long is far from the processor.
 static inline void tl_prefetch_root(const tl_thread_root *root) {

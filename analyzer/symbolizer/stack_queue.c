@@ -34,7 +34,7 @@ struct tl_stack_queue {
     tl_profile *profile;
     uint32_t next; // A provisional number.
     tl_u32_array batches[TL_PIPELINE_DEPTH];
-    tl_u32_array filling;                    // The latest batch, which joins those when it is full.
+    tl_u32_array filling; // The latest batch, which joins those when it is full.
     bool has_thread, has_tried_thread;
     tl_pipeline pipeline;
     char apart[128]; // Keeps the two threads out of one cache line.
@@ -62,7 +62,8 @@ static bool take_in_hand(stack_adder *adder, const uint32_t *queued, size_t inde
     uint32_t *frames = adder->frames.items + adder->frames.count;
     memcpy(frames, queued + HEADER_SIZE, queued[LEAF_DEPTH] * sizeof *frames);
     if (queued[ROOT_DEPTH])
-        tl_copy_root(frames + queued[LEAF_DEPTH], earlier_stack(adder, queued[ROOT_STACK]), queued[ROOT_DEPTH]);
+        tl_copy_root(frames + queued[LEAF_DEPTH], earlier_stack(adder, queued[ROOT_STACK]),
+                     queued[ROOT_DEPTH]);
     adder->starts[index + 1] = adder->frames.count += depth;
     return true;
 }
@@ -142,10 +143,12 @@ uint32_t *tl_queue_stack(tl_stack_queue *queue, size_t depth, tl_stack_root root
         hand_over(queue);
     }
     if (queue->next == TL_NONE - 1) tl_out_of_memory(queue->scratch->diag);
-    if (queue->next == TL_NONE - 1 || !TL_RESERVE(queue->scratch, &queue->filling, HEADER_SIZE + depth)) return NULL;
+    if (queue->next == TL_NONE - 1 || !TL_RESERVE(queue->scratch, &queue->filling, HEADER_SIZE + depth))
+        return NULL;
     uint32_t *stack = queue->filling.items + queue->filling.count;
     // The other thread has had this memory last.
-    __builtin_prefetch(queue->filling.items + TL_MIN(queue->filling.count + PREFETCHED_FRAMES, queue->filling.capacity), 1);
+    __builtin_prefetch(
+        queue->filling.items + TL_MIN(queue->filling.count + PREFETCHED_FRAMES, queue->filling.capacity), 1);
     queue->filling.count += HEADER_SIZE + depth;
     stack[LEAF_DEPTH] = (uint32_t)depth;
     stack[ROOT_STACK] = root.stack;

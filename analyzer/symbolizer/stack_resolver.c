@@ -85,8 +85,9 @@ static bool gather_frames(tl_stack_resolver *resolver, const stack_query *query,
     resolver->frames.count = resolver->traits = 0;
     for (uint32_t position = 0, end = query->raw.depth - shared; position < end;) {
         if (!gather_span(resolver, query, position++, result)) return false;
-        position = gather_plain_frames(resolver, query, position,
-                                       query->current >= position ? TL_MIN(query->current, end) : end, result);
+        position =
+            gather_plain_frames(resolver, query, position,
+                                query->current >= position ? TL_MIN(query->current, end) : end, result);
     }
     return true;
 }
@@ -142,11 +143,13 @@ static bool mark_cut(tl_stack_resolver *resolver) {
                                TL_TRAIT_MARK | TL_TRAIT_CUT);
 }
 
-static uint32_t *room_for_stack(tl_stack_resolver *resolver, size_t depth, tl_stack_root root, uint32_t *stack) {
+static uint32_t *room_for_stack(tl_stack_resolver *resolver, size_t depth, tl_stack_root root,
+                                uint32_t *stack) {
     if (resolver->queue) return tl_queue_stack(resolver->queue, depth, root, stack);
     if (!TL_RESERVE(resolver->scratch, &resolver->finished, depth + root.depth)) return NULL;
     if (root.depth)
-        tl_copy_root(resolver->finished.items + depth, tl_profile_stack(resolver->profile, root.stack), root.depth);
+        tl_copy_root(resolver->finished.items + depth, tl_profile_stack(resolver->profile, root.stack),
+                     root.depth);
     return resolver->finished.items;
 }
 
@@ -177,7 +180,8 @@ static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, const stack
     if ((root && !tl_note_gathered_root(&resolver->addresses, root, &shared, &resolver->frames)) ||
         (is_cut && !shared.addresses && !mark_cut(resolver)) || !tl_run_stack_passes(resolver))
         return NULL;
-    resolved->stack = add_to_profile(resolver, (tl_stack_root){root ? root->stack : 0, shared.level.finished});
+    resolved->stack =
+        add_to_profile(resolver, (tl_stack_root){root ? root->stack : 0, shared.level.finished});
     if (resolved->stack == TL_NONE) return NULL;
     if (!root) return resolved;
     root->raw = query->raw;
@@ -220,7 +224,8 @@ tl_activity tl_glance_at_leaf(tl_stack_resolver *resolver, uint32_t raw_stack, i
 
 void tl_expect_sample(const tl_stack_resolver *resolver, uint32_t raw_stack, uint32_t thread) {
     if (raw_stack != TL_NONE) __builtin_prefetch(&resolver->resolved[raw_stack]);
-    if (thread % MOST_ROOTS < resolver->roots.count) tl_prefetch_root(&resolver->roots.items[thread % MOST_ROOTS]);
+    if (thread % MOST_ROOTS < resolver->roots.count)
+        tl_prefetch_root(&resolver->roots.items[thread % MOST_ROOTS]);
 }
 
 const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time) {

@@ -69,13 +69,13 @@ const tl_resolved_stack *tl_resolve_stack(tl_stack_resolver *resolver, uint32_t 
 // that stands for it. `job` is the runtime's job that it is known to be in, or TL_CATEGORY_NONE.
 const tl_resolved_stack *tl_resolve_sample(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time,
                                            uint32_t thread, tl_category job);
-// The `activity` that resolving a sample would give, at a fraction of the cost. It is TL_ACTIVITY_UNKNOWN if the
-// leaf's address does not tell, and on failure.
+// The `activity` that resolving a sample would give, at a fraction of the cost. It is TL_ACTIVITY_UNKNOWN if
+// the leaf's address does not tell, and on failure.
 tl_activity tl_glance_at_leaf(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
 // A hint that this sample is a few calls away.
 void tl_expect_sample(const tl_stack_resolver *resolver, uint32_t raw_stack, uint32_t thread);
-// The same as tl_resolve_stack() for an exception that the processor may have raised. Then the thrower's address is that of the
-// faulting instruction, and the byte before it may belong to the line before.
+// The same as tl_resolve_stack() for an exception that the processor may have raised. Then the thrower's
+// address is that of the faulting instruction, and the byte before it may belong to the line before.
 const tl_resolved_stack *tl_resolve_fault(tl_stack_resolver *resolver, uint32_t raw_stack, int64_t time);
 
 // For resolving many stacks in a row. Between these two, a resolved stack's `stack` is provisional, and the

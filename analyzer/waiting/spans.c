@@ -77,9 +77,11 @@ static bool add_wait_events(span_finder *finder, const tl_wait_array *waits) {
     return true;
 }
 
-static bool is_plainly_running(span_finder *finder, const tl_state_judge *judge, const tl_tick_sample *sample) {
+static bool is_plainly_running(span_finder *finder, const tl_state_judge *judge,
+                               const tl_tick_sample *sample) {
     tl_part_builder *builder = finder->builder;
-    tl_activity leaf = tl_glance_at_leaf(&builder->resolver, sample->stack, builder->trace->ticks.items[sample->first]);
+    tl_activity leaf =
+        tl_glance_at_leaf(&builder->resolver, sample->stack, builder->trace->ticks.items[sample->first]);
     return leaf != TL_ACTIVITY_UNKNOWN && tl_state_of(judge, sample, leaf) == TL_STATE_RUNNING;
 }
 

@@ -31,7 +31,8 @@ typedef struct {
 } tl_thread_spans;
 
 bool tl_has_thread_spans(const tl_trace *trace);
-// They are in the builder's scratch arena, and may lack those of running threads. Each thread's spans are in time order, if the trace has switches.
+// They are in the builder's scratch arena, and may lack those of running threads. Each thread's spans are in
+// time order, if the trace has switches.
 bool tl_find_thread_spans(tl_part_builder *builder, tl_thread_spans *spans);
 
 typedef bool (*tl_span_visitor)(void *context, const tl_thread_span *span);

@@ -207,6 +207,15 @@ static void skip_deferred_types(dump_reader *reader) {
     require(reader, read_u8(reader) == TL_GCDUMP_END);
 }
 
+// A bit for each of 64 addresses that is 0. Hardly any is, which is quick to see.
+static uint64_t find_addressless(const uint64_t *addresses) {
+    uint32_t suspects = 0;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < 64; i++) suspects += (uint32_t)addresses[i] == 0;
+    for (size_t i = 0; suspects && i < 64; i++) bits |= (uint64_t)!addresses[i] << i;
+    return bits;
+}
+
 static void read_addresses(dump_reader *reader) {
     tl_heap *heap = reader->heap;
     uint32_t stored = read_count(reader), count = heap ? TL_MIN(stored, reader->nodes.node_count) : 0;
@@ -217,12 +226,12 @@ static void read_addresses(dump_reader *reader) {
         if (reader->keep_addresses)
             heap->addresses = TL_BLOCK(heap->arena, uint64_t, reader->nodes.node_count);
         for (size_t word = 0; word < words && is_fine(reader); word++) {
-            uint64_t batch[64] = {0}, bits = 0;
+            uint64_t batch[64];
             size_t first = word * 64, size = first < count ? TL_MIN(count - first, 64) * sizeof *batch : 0;
             read_into(reader, batch, size);
-            for (unsigned i = 0; i < 64; i++)
-                if (TL_UNLIKELY(!batch[i])) bits |= UINT64_C(1) << i;
-            addressless[word] = bits;
+            if (!is_fine(reader)) return;
+            memset((uint8_t *)batch + size, 0, sizeof batch - size);
+            addressless[word] = find_addressless(batch);
             if (heap->addresses && size) memcpy(heap->addresses + first, batch, size);
         }
     }

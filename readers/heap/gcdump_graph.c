@@ -15,15 +15,30 @@ typedef struct {
 } graph_builder;
 
 // A pseudo-node has no size, and either no address or no description of its own.
-static bool find_pseudo_nodes(graph_builder *builder) {
-    tl_gcdump_nodes *nodes = builder->nodes;
-    for (uint32_t index = 0; index < nodes->node_count; index++) {
+static void sort_out_nodes(tl_gcdump_nodes *nodes, uint32_t first, uint32_t end) {
+    for (uint32_t index = first; index < end; index++) {
         bool is_undefined = nodes->offsets[index] == 0;
-        if (!TL_UNLIKELY(is_undefined || tl_is_pseudo_node(nodes, index))) continue;
+        if (!is_undefined && !tl_is_pseudo_node(nodes, index)) continue;
         bool is_object = tl_read_gcdump_node(nodes, index).size != 0;
         (is_object ? tl_clear_bit : tl_set_bit)(nodes->pseudo.bits, index);
         nodes->undefined_nodes += is_undefined && !is_object;
     }
+}
+
+// It has no branch, so that the compiler checks several nodes at once.
+static bool is_word_of_objects(const tl_gcdump_nodes *nodes, uint32_t first) {
+    const uint32_t *offsets = nodes->offsets + first;
+    uint32_t undefined = 0;
+    for (size_t i = 0; i < 64; i++) undefined += offsets[i] == 0;
+    return !undefined && !nodes->pseudo.bits[first / 64];
+}
+
+static bool find_pseudo_nodes(graph_builder *builder) {
+    tl_gcdump_nodes *nodes = builder->nodes;
+    uint32_t first = 0;
+    for (; nodes->node_count - first >= 64; first += 64)
+        if (!is_word_of_objects(nodes, first)) sort_out_nodes(nodes, first, first + 64);
+    sort_out_nodes(nodes, first, nodes->node_count);
     if (!tl_rank_bits(&builder->scratch, &nodes->pseudo, nodes->node_count)) return false;
     builder->heap->object_count = tl_object_of_node(nodes, nodes->node_count);
     return (builder->is_queued = TL_NEW(&builder->scratch, bool, nodes->pseudo.count)) != NULL;

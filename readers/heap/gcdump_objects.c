@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first_node, end_node;
-    uint64_t stored_edges, bytes;
+    uint64_t stored_edges, object_edges, bytes;
     uint32_t first_edge, end_edge;
     bool is_damaged;
     bool *has_instances; // By type.
@@ -70,6 +70,7 @@ static bool read_headers(void *context, size_t part, tl_arena *arena) {
         if (TL_UNLIKELY(node.rest.failed || tl_is_pseudo_node(&nodes, index))) continue;
         range.has_instances[node.type] = true;
         range.bytes += node.size;
+        range.object_edges += node.children;
         if (!TL_UNLIKELY(!tl_fits_header(node.type, node.size)))
             headers[object] = tl_small_header(node.type, node.size);
         else if (!TL_PUSH(arena, &range.large_objects, (large_object){object, node.type, node.size}))
@@ -124,10 +125,11 @@ static bool take_headers(const object_reader *reader, const node_range *range) {
 // A reference takes at least a byte, so more than that means that nodes overlap.
 static bool make_room_for_references(const object_reader *reader, tl_gcdump_nodes *nodes,
                                      tl_snapshot *snapshot) {
-    uint64_t edges = 0, bytes = 0;
+    uint64_t edges = 0, room = 0, bytes = 0;
     for (node_range *range = reader->ranges; range < reader->ranges + reader->range_count; range++) {
         if (!take_headers(reader, range)) return false;
-        range->first_edge = (uint32_t)edges;
+        range->first_edge = (uint32_t)room;
+        room += range->object_edges;
         edges += range->stored_edges;
         bytes += range->bytes;
         nodes->is_damaged |= range->is_damaged || edges > nodes->blob.size || bytes > TL_MOST_HEAP_BYTES;
@@ -135,10 +137,10 @@ static bool make_room_for_references(const object_reader *reader, tl_gcdump_node
     snapshot->stored_edges = edges;
     snapshot->objects = reader->heap->object_count;
     snapshot->bytes = (int64_t)bytes;
-    return nodes->is_damaged || (reader->heap->edges = TL_BLOCK(reader->heap->arena, uint32_t, edges));
+    return nodes->is_damaged || (reader->heap->edges = TL_BLOCK(reader->heap->arena, uint32_t, room));
 }
 
-// References to and from pseudo-nodes left some room unused.
+// References to pseudo-nodes left some room unused.
 static void close_gap(const object_reader *reader, const node_range *range, uint32_t first_edge) {
     tl_heap *heap = reader->heap;
     uint32_t gap = range->first_edge - first_edge, end = tl_object_of_node(reader->nodes, range->end_node);

@@ -104,5 +104,6 @@ static bool read_precompiled_map(void *context, tl_arena *arena, const tl_module
 
 tl_symbol_finder tl_symbol_finder_of(tl_symbol_store *store) {
     if (!store) return (tl_symbol_finder){0};
-    return (tl_symbol_finder){find, read_il, name_method, outermost_type, precompiled_entry, read_precompiled_map, store};
+    return (tl_symbol_finder){
+        find, read_il, name_method, outermost_type, precompiled_entry, read_precompiled_map, store};
 }

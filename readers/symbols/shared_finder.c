@@ -56,5 +56,6 @@ static bool read_precompiled_map(void *context, tl_arena *arena, const tl_module
 
 tl_symbol_finder tl_locking_finder(tl_shared_finder *shared) {
     if (!shared->finder.find) return shared->finder;
-    return (tl_symbol_finder){find, read_il, name_method, outermost_type, precompiled_entry, read_precompiled_map, shared};
+    return (tl_symbol_finder){
+        find, read_il, name_method, outermost_type, precompiled_entry, read_precompiled_map, shared};
 }

@@ -113,7 +113,9 @@ static int compare_spans(const void *left, const void *right) {
 
 // A thread is in one span at a time, whatever the file says.
 static bool order_spans(tl_arena *scratch, tl_off_cpu_array *spans) {
-    if (!tl_sort_with_keys(scratch, spans->items, spans->count, sizeof *spans->items, thread_of_span, compare_spans)) return false;
+    if (!tl_sort_with_keys(scratch, spans->items, spans->count, sizeof *spans->items, thread_of_span,
+                           compare_spans))
+        return false;
     for (size_t i = 1; i < spans->count; i++) {
         tl_off_cpu_span *last = &spans->items[i - 1];
         if (last->thread_id == spans->items[i].thread_id)

@@ -118,7 +118,8 @@ static tl_native_map map_of(const tl_trace *trace, tl_code_range range) {
     tl_native_map map;
     range.flags |= range.size ? 8 : 0;
     tl_il_map_index index;
-    CU_ASSERT(tl_index_il_maps(test_arena(), trace, &(tl_code_list){&(const tl_code_range *){&range}, 1, 1}, &index));
+    CU_ASSERT(tl_index_il_maps(test_arena(), trace, &(tl_code_list){&(const tl_code_range *){&range}, 1, 1},
+                               &index));
     CU_ASSERT(tl_native_map_of(test_arena(), &index, &range, &map));
     return map;
 }
