@@ -24,13 +24,15 @@ typedef struct {
     const tl_heap *heap;
     tl_shared_objects found;
     search_frame *way;            // By depth.
+    uint32_t last_fork;
     latest_reference *latest;     // By the low bits of the number that is held.
     TL_ARRAY(uint32_t *) ordered; // The targets of each object on the way that has very many.
 } heap_search;
 
-// The deepest frame above `below` that was there when the number was given out. It is mostly near, so the
-// steps double before they halve.
-static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint32_t number) {
+// The deepest frame above `below` that was there when the number was given out. It is mostly near, or else the
+// one that was found last, `guess`. So the steps double before they halve.
+static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint32_t number, uint32_t guess) {
+    if (guess + 1 < below && way[guess + 1].first_number > number) below = guess + 1;
     uint32_t low = below - 1;
     for (uint64_t step = 1; way[low].first_number > number; step *= 2) {
         below = low;
@@ -65,7 +67,7 @@ static inline bool meet_again(heap_search *search, uint32_t object, uint32_t num
     const search_frame *way = search->way;
     uint32_t fork = tl_ancestor_depth(search->found.forks[number]);
     if (TL_UNLIKELY(fork > depth || way[fork].first_number > number)) {
-        fork = last_frame_before(way, TL_MIN(fork, depth + 1), number);
+        fork = search->last_fork = last_frame_before(way, TL_MIN(fork, depth + 1), number, search->last_fork);
         search->found.forks[number] = tl_pair(fork, way[fork].object);
     }
     if (!fork) search->found.marks.marks[object] |= TL_MARK_SETTLED;
