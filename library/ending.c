@@ -207,17 +207,26 @@ static bool is_dying(const tl_profile *cpu, const tl_sample *sample) {
     return true;
 }
 
+// Samples that lie further apart are of a thread that throws now and then.
+static bool is_same_dispatch(const tl_profile *cpu, const tl_sample *earlier, const tl_sample *later) {
+    const int64_t most_periods = 5;
+    return (time_of(cpu, later) - time_of(cpu, earlier)) / most_periods <= tl_sample_weight(cpu, later);
+}
+
 // Whether the thread stayed in that dispatch to its end, and nothing was dispatched there before.
 static bool is_final_dispatch(const tl_profile *cpu, const tl_sample *last) {
     const size_t least_samples = 3; // Reporting an exception takes milliseconds, and catching one much less.
     tl_stack throwers = throwers_in(cpu, last);
+    const tl_sample *previous = NULL;
     size_t samples = 0;
     TL_EACH(const tl_sample, sample, &cpu->all_samples) {
         bool is_there = are_same_frames(throwers, throwers_in(cpu, sample));
         bool is_same_thread = tl_sample_thread(cpu, sample) == tl_sample_thread(cpu, last);
         if (is_there && time_of(cpu, sample) < time_of(cpu, last) - TL_LOST_TIME_NS) return false;
         if (is_same_thread && sample > last && !is_dying(cpu, sample)) return false;
-        samples += is_there && is_same_thread ? sample->count : 0;
+        if (!is_there || !is_same_thread) continue;
+        samples = sample->count + (previous && is_same_dispatch(cpu, previous, sample) ? samples : 0);
+        previous = sample;
     }
     return samples >= least_samples;
 }

@@ -132,6 +132,17 @@ def test_compiling_is_a_slow_start_and_profiling_is_not(tracelift, recording, st
     assert ("SLOW_START" in tracelift("explain", folder).stdout) == is_slow
 
 
+@pytest.mark.parametrize(("gap", "ending"), [(0, "exception"), (20, "signal")])
+def test_only_an_unbroken_dispatch_is_blamed_for_a_crash(tracelift, recording, gap, ending):
+    for _ in range(4):
+        recording.now += gap
+        recording.sample("Main Fail System.Runtime.EH.Dispatch")
+    crash = {"kind": "signal", "exit_code": -1, "signal": 6, "crash": True}
+    manifest = {"format": "tracelift-recording", "format_version": 1, "ending": crash}
+    (recording.save() / "manifest.json").write_text(json.dumps(manifest))
+    assert tracelift.json("info", recording.folder)["ending"]["kind"] == ending
+
+
 def test_a_collection_is_charged_to_the_thread_that_does_it(tracelift, recording):
     recording.sample("Main new clr").event(9, struct.pack("<2I", 1, 0))
     recording.sample("Main new clr", "Main new clr").sample("Other new clr", thread=2)
