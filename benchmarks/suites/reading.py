@@ -1,8 +1,10 @@
 """The analysis of traces against a plain read, against one thread, and on ten times the input."""
 
+from functools import partial
 from pathlib import Path
 
 from harness.bench import Bench
+from harness.growth import measure_growth
 from harness.inputs import captures_of, is_judged, kernel_recordings, name_trace, runtime_traces
 from harness.measure import Command
 from harness.synthetic import varied_trace
@@ -11,10 +13,9 @@ ROUNDS = 5
 MOST_TIME_OF_PIPE = 2.5
 SPEEDUP_OF_TWO_THREADS = 1.6
 MOST_TIME_OF_TOP = 3
-CPU_FOR_TEN_TIMES_THE_INPUT = 11
 # FILE stands for the trace.
 ANALYSES = (
-    *(f"{name} FILE" for name in ("top", "tree", "lines", "info", "explain")),
+    *(f"{name} FILE" for name in ("top", "tree", "lines", "info", "explain", "gc")),
     "top FILE --metric wall --hide Step1",
     "top FILE --metric wait",
     "events FILE",
@@ -56,25 +57,14 @@ def measure_trace(bench: Bench, name: str, trace: Path) -> None:
         )
 
 
-def measure_growth(bench: Bench, name: str, traces: dict[str, Path], line: str) -> None:
-    commands = {size: tracelift(bench, line, trace) for size, trace in traces.items()}
-    measured = bench.measure_in_turns(f"{name}: `{line}`", commands, 3)
-    growth = traces["large"].stat().st_size / traces["small"].stat().st_size
-    bench.at_most(
-        f"{name}: `{line}`: CPU time for ten times the input",
-        measured["large"].cpu / measured["small"].cpu * 10 / growth,
-        CPU_FOR_TEN_TIMES_THE_INPUT,
-    )
-
-
 def run(bench: Bench) -> None:
     traces = {**runtime_traces(bench), **kernel_recordings(bench)}
     bench.note("Traces: " + ", ".join(name_trace(*each) for each in traces.items()) + ".")
     for name, trace in traces.items():
         measure_trace(bench, name, trace)
-    for name, make in (
-        ("varied", varied_trace),
-        ("busy", lambda size: bench.trace(f"busy-{size}")),
+    for name, small, large in (
+        ("varied", varied_trace("small"), traces["varied"]),
+        ("busy", bench.trace("busy-small"), traces["busy"]),
     ):
         for line in ANALYSES:
-            measure_growth(bench, name, {size: make(size) for size in ("small", "large")}, line)
+            measure_growth(bench, f"{name}: `{line}`", small, large, partial(tracelift, bench, line))

@@ -14,6 +14,9 @@ from statistics import median
 from devkit import dotnet
 from devkit.cache import ROOT
 from harness.bench import Bench, markdown_table
+from harness.growth import measure_growth
+from harness.inputs import size_of
+from harness.measure import Command
 from harness.services import cpu_seconds, serving
 
 REQUESTS, AWAITS, PER_BLOCK, BLOCKS_PER_WINDOW = 1_000_000, 3, 100, 100
@@ -115,7 +118,7 @@ def request(number: int) -> bytes:
 
 
 def write_trace(
-    path: Path, events_of: Callable[[int], bytes], each: int, *, is_trace: bool
+    path: Path, requests: int, events_of: Callable[[int], bytes], each: int, *, is_trace: bool
 ) -> None:
     """The trace has a stack for its events, and started just before the other capture."""
     with path.open("wb") as file:
@@ -138,7 +141,7 @@ def write_trace(
                 + utf16(name)
             )
             block("MetadataBlock", header + record(0, described + struct.pack("<Q3I", 0, 0, 4, 0)))
-        for first in range(0, REQUESTS, PER_BLOCK):
+        for first in range(0, requests, PER_BLOCK):
             # A block's first event says which thread and time the others follow on from.
             sent = first * each + first // PER_BLOCK
             numbers = (WAIT_BEGIN, sent, 1, 0, 1, int(is_trace), 100 * sent, 20)
@@ -154,19 +157,19 @@ def write_trace(
         file.write(b"\1")
 
 
-def write_recording(folder: Path) -> None:
+def write_recording(folder: Path, requests: int) -> Path:
     folder.mkdir()
-    write_trace(folder / "trace.nettrace", awaits, AWAITS_PER_REQUEST, is_trace=True)
-    write_trace(folder / "requests.nettrace", request, EVENTS_PER_REQUEST, is_trace=False)
-
-
-def size_of(path: Path) -> int:
-    return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    write_trace(folder / "trace.nettrace", requests, awaits, AWAITS_PER_REQUEST, is_trace=True)
+    write_trace(folder / "requests.nettrace", requests, request, EVENTS_PER_REQUEST, is_trace=False)
+    return folder
 
 
 def measure_reading(bench: Bench) -> None:
-    trace = bench.scratch / "million.trace"
-    write_recording(trace)
+    trace = write_recording(bench.scratch / "million.trace", REQUESTS)
+    tenth = write_recording(bench.scratch / "tenth.trace", REQUESTS // 10)
+    measure_growth(
+        bench, "`requests`", tenth, trace, lambda path: Command([bench.tracelift, "requests", path])
+    )
     result = bench.measure("requests, a million", [bench.tracelift, "requests", trace])
     counted = json.loads(subprocess.check_output([bench.tracelift, "requests", trace, "--json"]))[
         "count"
