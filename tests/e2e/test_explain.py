@@ -280,10 +280,11 @@ def test_quickfix_gives_a_line_for_each_place(tracelift, corpus):
 
 def test_a_crash_names_the_exception_and_its_line(tracelift, dotnet, tmp_path):
     program = dotnet.build("process")
-    # The runtime often dies before it has sent its last events. The crash itself is always found.
-    for attempt in range(10):
-        folder = tmp_path / str(attempt)
-        ending = tracelift("record", "-o", folder, "--", *program.command("crash", "0")).stderr
+    # The runtime sends its events every 100 ms, and mostly dies first. So each attempt crashes at
+    # another point of that period. The crash itself is always found.
+    for attempt in range(20):
+        folder, command = tmp_path / str(attempt), program.command("crash", f"{attempt / 100}")
+        ending = tracelift("record", "-o", folder, "--", *command).stderr
         assert "problem: CRASH" in ending
         first = tracelift.json("explain", folder)["findings"][0]
         assert (first["code"], first["severity"]) == ("CRASH", "problem")
