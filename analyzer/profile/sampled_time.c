@@ -6,23 +6,27 @@
 enum {
     LEAST_CAP_NS = 10 * TL_NS_PER_MS,
     CAP_IN_TICKS = 5,
+    DIGIT_BITS = 8,
+    DIGITS = 1 << DIGIT_BITS,
     PROGRESS_EVERY = 1 << 14,
 };
 
-// Finds the value bit by bit from the top, which is quicker than sorting and needs no memory.
+// Finds the value digit by digit from the top, which is quicker than sorting and needs no memory.
 static int64_t median_tick(const tl_trace *trace) {
     const int64_t *ticks = trace->ticks.items;
     size_t gaps = trace->ticks.count - 1;
     if (!gaps)
         return trace->capture.sampling_interval_ns > 0 ? trace->capture.sampling_interval_ns : TL_NS_PER_MS;
-    int64_t median = 0, twice_the_mean = 2 * ((ticks[gaps] - ticks[0]) / (int64_t)gaps + 1);
-    for (int64_t bit = INT64_C(1) << 61; bit; bit /= 2) {
-        if (bit > twice_the_mean) continue;
-        size_t shorter = 0;
-        for (size_t i = 0; i < gaps; i++) shorter += ticks[i + 1] - ticks[i] < median + bit;
-        if (shorter <= (gaps - 1) / 2) median += bit;
+    uint64_t median = 0, twice_the_mean = 2 * ((uint64_t)(ticks[gaps] - ticks[0]) / gaps + 1);
+    size_t shorter = (gaps - 1) / 2; // Than the median, among the gaps that start with its digits so far.
+    for (int shift = 64 - DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
+        if (!(twice_the_mean >> shift)) continue;
+        uint32_t counts[DIGITS + 1] = {0}, digit = 0;
+        for (size_t i = 0; i < gaps; i++) counts[TL_MIN(((uint64_t)(ticks[i + 1] - ticks[i]) - median) >> shift, DIGITS)]++;
+        for (; digit + 1 < DIGITS && counts[digit] <= shorter; digit++) shorter -= counts[digit];
+        median += (uint64_t)digit << shift;
     }
-    return median;
+    return (int64_t)median;
 }
 
 // A tick weighs the time since the one before, up to a cap: nobody saw what ran during a long gap.
