@@ -14,13 +14,6 @@ void tl_take_spare_frames(tl_stack_resolver *resolver) {
     resolver->frames = rewritten;
 }
 
-// The frame that the one at `position` called; NULL for the leaf.
-static const tl_stack_frame *callee_of(const tl_stack_frames *frames, size_t position) {
-    while (position--)
-        if (!(frames->items[position].traits & TL_TRAIT_BY_FRAME_POINTER)) return &frames->items[position];
-    return NULL;
-}
-
 // Copies the frames from `first` up to `end`, and then the list.
 static bool add_to_spare(tl_stack_resolver *resolver, size_t first, size_t end, tl_frame_list list) {
     tl_stack_frames *spare = &resolver->spare;
@@ -40,10 +33,12 @@ bool tl_keep_frames(tl_stack_resolver *resolver, size_t first, size_t end) {
 static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
     const tl_stack_frames frames = resolver->frames;
     size_t copied = 0;
+    uint32_t callee = TL_NONE;
     for (size_t i = 0; i < frames.count; i++) {
         const tl_stack_frame *frame = &frames.items[i];
-        const tl_stack_frame *callee = frame->traits & TL_TRAIT_CALL_SITE ? callee_of(&frames, i) : NULL;
-        uint32_t better = callee ? tl_frames_of_call(&resolver->addresses, frame, callee->frame) : 0;
+        bool is_call = frame->traits & TL_TRAIT_CALL_SITE && callee != TL_NONE;
+        uint32_t better = is_call ? tl_frames_of_call(&resolver->addresses, frame, callee) : 0;
+        if (!(frame->traits & TL_TRAIT_BY_FRAME_POINTER)) callee = frame->frame;
         if (!better) continue;
         if (better == TL_NONE ||
             !add_to_spare(resolver, copied, i, tl_listed_frames(&resolver->addresses, better)))
@@ -51,6 +46,7 @@ static bool choose_lines_by_callee(tl_stack_resolver *resolver) {
         // The better frames replace the address's whole span.
         while (i + 1 < frames.count && frames.items[i].traits & TL_TRAIT_INLINED) i++;
         TL_LAST(&resolver->spare).height = frames.items[i].height;
+        callee = frames.items[i].frame;
         copied = i + 1;
     }
     if (!copied) return true;

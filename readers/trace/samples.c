@@ -101,12 +101,17 @@ static const tl_event_row *follow_last_tick(tl_trace_reader *reader, tl_event_se
                                             const tl_event_row *event) {
     tl_sampled_thread *threads = reader->threads.items;
     uint32_t ticks = (uint32_t)reader->trace->ticks.count, last = reader->last_thread,
-             opener = reader->openers[1];
+             opener = reader->openers[1], thread_count = (uint32_t)reader->threads.count;
     if (ticks < 2 || reader->doubted_thread) return event;
     for (const tl_event_row *end = series.rows + series.count; event < end; event++) {
-        uint32_t number = threads[last].next;
+        // Threads are numbered as they come. With this guess, no step has to wait for the one before.
+        uint32_t number = last + 1;
+        if (TL_UNLIKELY(number == thread_count || threads[number].id != event->thread_id)) {
+            number = threads[last].next;
+            if (threads[number].id != event->thread_id) break;
+        }
         tl_sampled_thread *thread = &threads[number];
-        if (thread->id != event->thread_id || thread->ticks != ticks - 1 || number == opener) break;
+        if (thread->ticks != ticks - 1 || number == opener) break;
         uint64_t state = state_of(&series, event);
         if (TL_UNLIKELY(thread->state != state) && !begin_sample(reader, number, ticks - 1, state))
             return NULL;
