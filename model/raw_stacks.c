@@ -163,14 +163,15 @@ static bool seems_new(tl_stack_batch *batch, tl_stack_hash hash) {
 }
 
 bool tl_hash_raw_stack(tl_stack_batch *batch, tl_bytes bytes) {
-    if (!batch->recent_hashes && !(batch->recent_hashes = TL_NEW(batch->arena, uint32_t, RECENT_HASHES)))
-        return false;
     tl_prepared_stack stack = {bytes, hash_of(bytes), .first_number = TL_NONE};
-    __builtin_prefetch(&batch->recent_hashes[stack.hash.low % RECENT_HASHES]);
+    if (batch->recent_hashes) __builtin_prefetch(&batch->recent_hashes[stack.hash.low % RECENT_HASHES]);
     return TL_PUSH(batch->arena, &batch->stacks, stack);
 }
 
 bool tl_prepare_raw_stacks(tl_stack_batch *batch, size_t first, uint32_t pointer_size) {
+    if (batch->is_alone) return true;
+    if (!batch->recent_hashes && !(batch->recent_hashes = TL_NEW(batch->arena, uint32_t, RECENT_HASHES)))
+        return false;
     for (size_t i = first; i < batch->stacks.count; i++) {
         tl_prepared_stack *stack = &batch->stacks.items[i];
         if (!stack->bytes.size || !seems_new(batch, stack->hash)) continue;
@@ -192,7 +193,7 @@ bool tl_raw_stacks_add_prepared(tl_raw_stacks *stacks, tl_stack_batch *batch, si
         const tl_prepared_stack *stack = &batch->stacks.items[first + i];
         if (i + PREFETCH_STEPS < count)
             __builtin_prefetch(tl_first_slot(&stacks->by_hash, stack[PREFETCH_STEPS].hash.high));
-        indices[i] = stack->bytes.size ? add(stacks, batch, stack, pointer_size) : TL_NONE;
+        indices[i] = stack->bytes.size ? add(stacks, batch->is_alone ? NULL : batch, stack, pointer_size) : TL_NONE;
         if (stack->bytes.size && indices[i] == TL_NONE) return false;
     }
     return true;

@@ -46,7 +46,7 @@ uint32_t tl_raw_stacks_add(tl_raw_stacks *stacks, tl_bytes bytes, uint32_t point
 void tl_raw_stacks_seal(tl_raw_stacks *stacks);
 
 // Adding in two steps, of which the first does most of the work and touches nothing shared. Each thread has
-// its own batch, which remembers the addresses and stacks that it has met. Zero it but for the arena.
+// its own batch, which remembers the addresses and stacks that it has met. Zero it but for the first two fields.
 typedef struct {
     tl_bytes bytes;
     tl_stack_hash hash;
@@ -56,6 +56,7 @@ typedef struct {
 
 typedef struct {
     tl_arena *arena;
+    bool is_alone; // With one thread, only hashing is worth doing ahead.
     TL_ARRAY(tl_prepared_stack) stacks;
     tl_u32_array numbers; // TL_NONE for an address that it has not met.
     tl_map address_numbers;

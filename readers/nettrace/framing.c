@@ -21,7 +21,6 @@ enum {
     HEADER_SIZE = 160,
     TRACE_FIELDS_SIZE = 36,
     LARGEST_BLOCK = 256 << 20,        // Runtimes write about 100 KB.
-    LEAST_BETWEEN_PIECES = 128 << 10, // Starting the threads again has a cost, which this bounds.
     LOOK_AHEAD = 4 << 20,
     MOST_LOOKS_AHEAD = 200, // After so many damaged places, the stacks before each are simply given up.
 };
@@ -176,10 +175,11 @@ static size_t find_contents(const tl_block_reader *reader, const tl_stream *stre
 }
 
 static tl_whole_block whole_block(const uint8_t *at, size_t start, const block_frame *frame) {
-    return (tl_whole_block){frame->parse, tl_cursor_of(at + start, frame->size), start + frame->size + 1};
+    return (tl_whole_block){frame->parse, 0, tl_cursor_of(at + start, frame->size), start + frame->size + 1};
 }
 
-bool tl_frame_whole_block(tl_bytes bytes, uint64_t offset, tl_whole_block *block) {
+// One of a known kind, which would be framed alike whether or not damage came before it.
+static bool frame_whole_block(tl_bytes bytes, uint64_t offset, tl_whole_block *block) {
     tl_cursor cursor = tl_cursor_of(bytes.data, bytes.size);
     block_frame frame;
     if (!read_frame(&cursor, &frame) || !frame.parse ||
@@ -191,7 +191,7 @@ bool tl_frame_whole_block(tl_bytes bytes, uint64_t offset, tl_whole_block *block
     return true;
 }
 
-bool tl_account_for_block(tl_block_reader *reader, const tl_whole_block *block, tl_block_result result) {
+static bool account_for_block(tl_block_reader *reader, const tl_whole_block *block, tl_block_result result) {
     if (result == TL_BLOCK_READ)
         pass_to_tap(reader, kind_of(block), block->contents.at, tl_left(&block->contents));
     if (result == TL_BLOCK_DAMAGED) reader->capture->damaged_bytes += block->framed_size;
@@ -270,7 +270,7 @@ static reading_state read_block(tl_block_reader *reader, tl_stream *stream) {
     if (!start) return skip_damage(reader, stream) ? GOES_ON : IS_CUT_OFF;
     tl_whole_block block = whole_block(stream->at, start, &frame);
     tl_block_result result = block.parse ? block.parse(reader, block.contents, false) : TL_BLOCK_DAMAGED;
-    if (!tl_account_for_block(reader, &block, result)) return IS_STOPPED;
+    if (!account_for_block(reader, &block, result)) return IS_STOPPED;
     stream->at += block.framed_size;
     return GOES_ON;
 }
@@ -278,15 +278,9 @@ static reading_state read_block(tl_block_reader *reader, tl_stream *stream) {
 static void read_blocks(tl_block_reader *reader, tl_stream *stream) {
     reading_state state = GOES_ON;
     reader->stack_bytes = 0;
-    for (uint64_t pieces_from = 0; state == GOES_ON && tl_ok(reader->arena->diag);) {
-        bool reads_pieces = tl_stream_offset(stream) >= pieces_from && tl_can_read_pieces(reader, stream);
-        if (!reads_pieces) {
-            state = read_block(reader, stream);
-            continue;
-        }
-        if (!tl_read_pieces(reader, stream)) state = IS_STOPPED;
-        pieces_from = tl_stream_offset(stream) + LEAST_BETWEEN_PIECES;
-    }
+    tl_piece_reading pieces = {frame_whole_block, .account = account_for_block};
+    while (state == GOES_ON && tl_ok(reader->arena->diag))
+        state = tl_read_pieces(reader, stream, &pieces) ? read_block(reader, stream) : IS_STOPPED;
     reader->capture->cut_off = state == GOES_ON || state == IS_CUT_OFF;
     if (state != IS_STOPPED) stream->at = stream->end;
 }

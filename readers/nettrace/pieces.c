@@ -2,11 +2,11 @@
 
 #include "base/in_order.h"
 #include "base/parallel.h"
-#include "readers/nettrace/framing.h"
 
 enum {
     PIECE_SIZE = 256 << 10, // With its rows, it fits in a core's cache.
     LEAST_PIECES = 4,
+    LEAST_PAUSE = 128 << 10, // Starting the threads again has a cost, which this bounds.
     MOST_THREADS = 8 // Delivery is a fifth of the work or more, so further ones would only wait.
 };
 
@@ -31,12 +31,13 @@ typedef struct {
 typedef struct {
     tl_block_reader *reader;
     tl_stream *stream;
+    const tl_piece_reading *reading;
     piece *pieces;
     uint64_t end; // Of the blocks that have been delivered.
     bool must_stop;
 } piece_reader;
 
-bool tl_can_read_pieces(const tl_block_reader *reader, const tl_stream *stream) {
+static bool can_read_pieces(const tl_block_reader *reader, const tl_stream *stream) {
     const tl_nettrace_readers *readers = reader->readers;
     return readers->may_use_threads && readers->stacks && !readers->stacks->most_frames &&
            !reader->capture->damaged_bytes &&
@@ -51,7 +52,7 @@ static bool take(void *context, size_t thread) {
     own->blocks.count = 0;
     size_t size = tl_stream_read_directly(self->stream, own->bytes, PIECE_SIZE), used = 0;
     for (piece_block block = {0};
-         tl_frame_whole_block((tl_bytes){own->bytes + used, size - used}, own->offset + used, &block.frame) &&
+         self->reading->frame((tl_bytes){own->bytes + used, size - used}, own->offset + used, &block.frame) &&
          TL_PUSH(&own->arena, &own->blocks, block);)
         used += block.frame.framed_size;
     return tl_stream_go_back_to(self->stream, own->offset + used) && used;
@@ -72,7 +73,9 @@ static void prepare(void *context, size_t thread) {
     }
 }
 
-static tl_block_result deliver(tl_block_reader *reader, piece *own, const piece_block *block) {
+static tl_block_result deliver(const piece_reader *self, piece *own, const piece_block *block) {
+    tl_block_reader *reader = self->reader;
+    if (!block->frame.parse) return self->reading->parse_own(self->reading->context, &block->frame);
     if (block->frame.parse == tl_read_event_block)
         return tl_route_events(reader, &own->events, &block->events, false);
     if (block->frame.parse == tl_read_stack_block)
@@ -87,7 +90,7 @@ static bool commit(void *context, size_t thread) {
     self->must_stop = true;
     if (!tl_ok(&own->diag)) return tl_out_of_memory(diag);
     TL_EACH(const piece_block, block, &own->blocks) {
-        if (!tl_account_for_block(self->reader, &block->frame, deliver(self->reader, own, block)))
+        if (!self->reading->account(self->reader, &block->frame, deliver(self, own, block)))
             return false;
         self->end += block->frame.framed_size;
     }
@@ -98,7 +101,7 @@ static bool commit(void *context, size_t thread) {
     return !self->must_stop;
 }
 
-bool tl_read_pieces(tl_block_reader *reader, tl_stream *stream) {
+static bool read_pieces(tl_block_reader *reader, tl_stream *stream, const tl_piece_reading *reading) {
     size_t threads = tl_thread_count(reader->arena->diag);
     threads = TL_MIN(threads, MOST_THREADS);
     piece *pieces = TL_BLOCK(&reader->scratch, piece, threads);
@@ -106,8 +109,9 @@ bool tl_read_pieces(tl_block_reader *reader, tl_stream *stream) {
     for (piece *each = pieces; each < pieces + threads; each++) {
         each->arena = tl_arena_new(&each->diag);
         each->events.arena = each->stacks.arena = &each->arena;
+        each->stacks.is_alone = threads == 1;
     }
-    piece_reader self = {reader, stream, pieces, tl_stream_offset(stream), false};
+    piece_reader self = {reader, stream, reading, pieces, tl_stream_offset(stream), false};
     if (tl_stream_go_back_to(stream, self.end))
         tl_run_in_order(&(tl_ordered_work){&self, take, prepare, commit}, threads);
     tl_stream_go_back_to(stream, self.end);
@@ -117,4 +121,15 @@ bool tl_read_pieces(tl_block_reader *reader, tl_stream *stream) {
     }
     tl_block_free(&reader->scratch, pieces);
     return !self.must_stop && tl_ok(reader->arena->diag);
+}
+
+bool tl_read_pieces(tl_block_reader *reader, tl_stream *stream, tl_piece_reading *reading) {
+    uint64_t start = tl_stream_offset(stream);
+    if (start < reading->next_try || !can_read_pieces(reader, stream)) return true;
+    bool goes_on = read_pieces(reader, stream, reading);
+    // Some writers make nothing but huge blocks.
+    bool was_worth_it = tl_stream_offset(stream) - start >= PIECE_SIZE;
+    reading->pause = LEAST_PAUSE + (was_worth_it ? 0 : 2 * reading->pause);
+    reading->next_try = tl_stream_offset(stream) + reading->pause;
+    return goes_on;
 }

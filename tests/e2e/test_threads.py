@@ -113,15 +113,52 @@ def damage(data, seed):
     return (data[:at] + replacement + data[at + size :])[: -chance.choice([1, 5000])]
 
 
+def assert_reads_as_in_a_pipe(tracelift, damaged, folder):
+    path = folder / "standard input"
+    path.write_bytes(damaged)
+    piped = tracelift("top", "-", "--json", "-n", 0, stdin=path)
+    assert "CUT_OFF" in piped.stdout or "DAMAGED" in piped.stdout
+    for threads in (1, 3):
+        read = tracelift("top", path.name, "--json", "-n", 0, "--threads", threads, cwd=folder)
+        assert read.stdout == piped.stdout
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_damage_costs_the_same_as_in_a_pipe(tracelift, traces, tmp_path, seed):
-    path = tmp_path / "standard input"
-    path.write_bytes(damage(traces[0][1].read_bytes(), seed))
-    piped = tracelift("top", "-", "--json", "-n", 0, stdin=path)
-    assert "CUT_OFF" in piped.stdout
-    for threads in (1, 3):
-        read = tracelift("top", path.name, "--json", "-n", 0, "--threads", threads, cwd=tmp_path)
-        assert read.stdout == piped.stdout
+    assert_reads_as_in_a_pipe(tracelift, damage(traces[0][1].read_bytes(), seed), tmp_path)
+
+
+@pytest.fixture(scope="module")
+def kernel_samples(tmp_path_factory):
+    """A file of version 6 that has 2 MB, and the samples in each function. One block is huge."""
+    trace, chance, counts = TraceWriter6(ProcessId=100), random.Random(6), Counter()
+    trace.system(0, 3, 1, CODE, CODE + METHODS * METHOD_SIZE, 0, "libwork.so", 0)
+    for method in range(METHODS):
+        start = CODE + method * METHOD_SIZE
+        trace.system(0, 4, method, 1, start, start + METHOD_SIZE, f"work{method}")
+    for step in range(6000):
+        stack = chance.choices(range(METHODS), k=chance.randint(1, 70))
+        addresses = [CODE + method * METHOD_SIZE + 1 + chance.randrange(9) for method in stack]
+        trace.cpu(step + 1, addresses, thread=(100, 1 + step % 7))
+        counts[f"work{stack[0]}"] += 1
+        if step % 500 == 499:
+            trace.sequence_point(step + 1.5, flags=step // 500 % 4)
+        if step == 1000:
+            trace.block(99, bytes(300_000))
+    return counts, trace.save(tmp_path_factory.mktemp("kernel") / "samples.nettrace")
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_version_6_has_the_totals_that_were_written(tracelift, kernel_samples, threads):
+    counts, path = kernel_samples
+    assert path.stat().st_size > 2 << 20
+    top = tracelift.json("top", path, "-n", 0, "--threads", threads)
+    assert (column(top, "self"), top["warnings"]) == (counts, [])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_damage_to_version_6_costs_the_same_as_in_a_pipe(tracelift, kernel_samples, tmp_path, seed):
+    assert_reads_as_in_a_pipe(tracelift, damage(kernel_samples[1].read_bytes(), seed), tmp_path)
 
 
 def test_an_unreadable_file_among_others_is_reported_in_its_turn(tracelift, traces, tmp_path):

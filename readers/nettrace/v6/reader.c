@@ -1,6 +1,7 @@
 #include "readers/nettrace/v6/reader.h"
 
 #include "readers/nettrace/framing.h"
+#include "readers/nettrace/pieces.h"
 
 enum {
     VERSION_SIZE = 3 * sizeof(uint32_t),
@@ -64,10 +65,32 @@ static tl_block_result read_block(tl_v6_reader *reader, const block *next) {
     }
 }
 
+static bool frame_whole_block(tl_bytes bytes, uint64_t offset, tl_whole_block *whole) {
+    (void)offset;
+    tl_cursor cursor = tl_cursor_from(bytes, 0);
+    uint32_t header = tl_read_u32(&cursor), size = header & SIZE_MASK, kind = header >> TL_BLOCK_KIND_SHIFT;
+    *whole = (tl_whole_block){kind == TL_STACK_BLOCK ? tl_read_stack_block : NULL, kind,
+                              tl_take_cursor(&cursor, size), BLOCK_HEADER_SIZE + size};
+    return !cursor.failed && kind != TL_END_BLOCK;
+}
+
+static tl_block_result read_whole_block(void *reader, const tl_whole_block *whole) {
+    return read_block(reader, &(block){whole->kind, whole->contents, false});
+}
+
+static bool account_for_block(tl_block_reader *blocks, const tl_whole_block *whole, tl_block_result result) {
+    if (result == TL_BLOCK_DAMAGED) blocks->capture->damaged_bytes += whole->framed_size;
+    if (result == TL_BLOCK_STOP) blocks->capture->cut_off = false;
+    return result != TL_BLOCK_STOP;
+}
+
 static void read_blocks(tl_v6_reader *reader, tl_stream *stream) {
     tl_capture *capture = reader->blocks->capture;
+    tl_piece_reading pieces = {frame_whole_block, read_whole_block, reader, .account = account_for_block};
     capture->cut_off = true;
-    for (block next; tl_ok(reader->blocks->arena->diag) && take_block(stream, &next);) {
+    for (block next; tl_ok(reader->blocks->arena->diag);) {
+        if (!tl_read_pieces(reader->blocks, stream, &pieces)) return;
+        if (!take_block(stream, &next)) break;
         if (next.kind == TL_END_BLOCK) {
             // Version 6 has no marker to find the next block by. So everything after a false end marker, such
             // as a range of zeros, is lost.
@@ -75,12 +98,8 @@ static void read_blocks(tl_v6_reader *reader, tl_stream *stream) {
             capture->cut_off = next.is_cut;
             return;
         }
-        tl_block_result result = read_block(reader, &next);
-        if (result == TL_BLOCK_STOP) {
-            capture->cut_off = false;
-            return;
-        }
-        if (result == TL_BLOCK_DAMAGED) capture->damaged_bytes += BLOCK_HEADER_SIZE + tl_left(&next.contents);
+        tl_whole_block taken = {.framed_size = BLOCK_HEADER_SIZE + tl_left(&next.contents)};
+        if (!account_for_block(reader->blocks, &taken, read_block(reader, &next))) return;
     }
     stream->at = stream->end;
 }
