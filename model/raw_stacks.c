@@ -193,7 +193,8 @@ bool tl_raw_stacks_add_prepared(tl_raw_stacks *stacks, tl_stack_batch *batch, si
         const tl_prepared_stack *stack = &batch->stacks.items[first + i];
         if (i + PREFETCH_STEPS < count)
             __builtin_prefetch(tl_first_slot(&stacks->by_hash, stack[PREFETCH_STEPS].hash.high));
-        indices[i] = stack->bytes.size ? add(stacks, batch->is_alone ? NULL : batch, stack, pointer_size) : TL_NONE;
+        indices[i] =
+            stack->bytes.size ? add(stacks, batch->is_alone ? NULL : batch, stack, pointer_size) : TL_NONE;
         if (stack->bytes.size && indices[i] == TL_NONE) return false;
     }
     return true;

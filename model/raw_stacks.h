@@ -46,7 +46,8 @@ uint32_t tl_raw_stacks_add(tl_raw_stacks *stacks, tl_bytes bytes, uint32_t point
 void tl_raw_stacks_seal(tl_raw_stacks *stacks);
 
 // Adding in two steps, of which the first does most of the work and touches nothing shared. Each thread has
-// its own batch, which remembers the addresses and stacks that it has met. Zero it but for the first two fields.
+// its own batch, which remembers the addresses and stacks that it has met. Zero it but for the first two
+// fields.
 typedef struct {
     tl_bytes bytes;
     tl_stack_hash hash;

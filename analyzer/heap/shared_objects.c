@@ -23,14 +23,14 @@ typedef struct {
     tl_arena *arena;
     const tl_heap *heap;
     tl_shared_objects found;
-    search_frame *way;            // By depth.
+    search_frame *way; // By depth.
     uint32_t last_fork;
     latest_reference *latest;     // By the low bits of the number that is held.
     TL_ARRAY(uint32_t *) ordered; // The targets of each object on the way that has very many.
 } heap_search;
 
-// The deepest frame above `below` that was there when the number was given out. It is mostly near, or else the
-// one that was found last, `guess`. So the steps double before they halve.
+// The deepest frame above `below` that was there when the number was given out. It is mostly near, or else
+// the one that was found last, `guess`. So the steps double before they halve.
 static uint32_t last_frame_before(const search_frame *way, uint32_t below, uint32_t number, uint32_t guess) {
     if (guess + 1 < below && way[guess + 1].first_number > number) below = guess + 1;
     uint32_t low = below - 1;

@@ -22,7 +22,8 @@ static int64_t median_tick(const tl_trace *trace) {
     for (int shift = 64 - DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
         if (!(twice_the_mean >> shift)) continue;
         uint32_t counts[DIGITS + 1] = {0}, digit = 0;
-        for (size_t i = 0; i < gaps; i++) counts[TL_MIN(((uint64_t)(ticks[i + 1] - ticks[i]) - median) >> shift, DIGITS)]++;
+        for (size_t i = 0; i < gaps; i++)
+            counts[TL_MIN(((uint64_t)(ticks[i + 1] - ticks[i]) - median) >> shift, DIGITS)]++;
         for (; digit + 1 < DIGITS && counts[digit] <= shorter; digit++) shorter -= counts[digit];
         median += (uint64_t)digit << shift;
     }

@@ -67,4 +67,6 @@ def run(bench: Bench) -> None:
         ("busy", bench.trace("busy-small"), traces["busy"]),
     ):
         for line in ANALYSES:
-            measure_growth(bench, f"{name}: `{line}`", small, large, partial(tracelift, bench, line))
+            measure_growth(
+                bench, f"{name}: `{line}`", small, large, partial(tracelift, bench, line)
+            )

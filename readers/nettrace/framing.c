@@ -20,7 +20,7 @@ enum {
     LONGEST_CLOSING = 3 + 1 + 2, // Padding, the end tag, and enough to see what follows.
     HEADER_SIZE = 160,
     TRACE_FIELDS_SIZE = 36,
-    LARGEST_BLOCK = 256 << 20,        // Runtimes write about 100 KB.
+    LARGEST_BLOCK = 256 << 20, // Runtimes write about 100 KB.
     LOOK_AHEAD = 4 << 20,
     MOST_LOOKS_AHEAD = 200, // After so many damaged places, the stacks before each are simply given up.
 };

@@ -7,7 +7,7 @@ enum {
     PIECE_SIZE = 256 << 10, // With its rows, it fits in a core's cache.
     LEAST_PIECES = 4,
     LEAST_PAUSE = 128 << 10, // Starting the threads again has a cost, which this bounds.
-    MOST_THREADS = 8 // Delivery is a fifth of the work or more, so further ones would only wait.
+    MOST_THREADS = 8         // Delivery is a fifth of the work or more, so further ones would only wait.
 };
 
 typedef struct {
@@ -90,8 +90,7 @@ static bool commit(void *context, size_t thread) {
     self->must_stop = true;
     if (!tl_ok(&own->diag)) return tl_out_of_memory(diag);
     TL_EACH(const piece_block, block, &own->blocks) {
-        if (!self->reading->account(self->reader, &block->frame, deliver(self, own, block)))
-            return false;
+        if (!self->reading->account(self->reader, &block->frame, deliver(self, own, block))) return false;
         self->end += block->frame.framed_size;
     }
     // The front end expects to hear of progress on its own thread.

@@ -1,6 +1,6 @@
-// Reads the undamaged blocks of a file on several threads. Each takes a piece of the file, hashes its stacks and
-// decodes its events, and then hands them to the consumers in the file's order. The events of version 6 are
-// decoded only then, since they refer to tables that earlier blocks change.
+// Reads the undamaged blocks of a file on several threads. Each takes a piece of the file, hashes its stacks
+// and decodes its events, and then hands them to the consumers in the file's order. The events of version 6
+// are decoded only then, since they refer to tables that earlier blocks change.
 #pragma once
 
 #include "readers/nettrace/blocks.h"
@@ -25,6 +25,6 @@ typedef struct {
 } tl_piece_reading;
 
 // Call it before each block. It does nothing unless the rest of the stream can be read in pieces, and is long
-// enough to gain by it. Otherwise it leaves the stream at the first block that needs care: the last, one that is
-// badly framed, or a huge one. False if the reading is to stop, as with TL_BLOCK_STOP.
+// enough to gain by it. Otherwise it leaves the stream at the first block that needs care: the last, one that
+// is badly framed, or a huge one. False if the reading is to stop, as with TL_BLOCK_STOP.
 bool tl_read_pieces(tl_block_reader *reader, tl_stream *stream, tl_piece_reading *reading);

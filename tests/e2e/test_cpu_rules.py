@@ -1,6 +1,8 @@
 """The rules by which samples become time and shares."""
 
+import itertools
 import random
+import statistics
 
 import pytest
 from pytest import approx
@@ -92,6 +94,17 @@ def test_a_sample_weighs_the_capped_time_since_the_last_tick(tracelift, tmp_path
     expected = {f"After{index}": min(gap, cap) for index, gap in enumerate(gaps)}
     assert column(top(script), "self") == {"First": gaps[0], **expected}
     assert tracelift.json("info", tmp_path / "t.nettrace")["capped_ms"] == 100 - cap
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_median_tick_is_the_lower_middle_gap(tracelift, tmp_path, seed):
+    chance = random.Random(seed)
+    gaps = [chance.randint(1, 10 ** chance.randint(1, seed + 1)) for _ in range(20 + seed)]
+    script = Script()
+    for now in itertools.accumulate([10, *gaps]):
+        script.tick(now, "Main")
+    info = tracelift.json("info", script.save(tmp_path / "t.nettrace"))
+    assert info["median_tick_ms"] == statistics.median_low(gaps)
 
 
 def test_a_sleep_starts_a_tick_but_a_stalled_pass_does_not(tracelift, tmp_path):
