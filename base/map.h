@@ -29,7 +29,11 @@ static inline tl_map_slot *tl_map_probe(const tl_map *map, uint64_t key) {
     return &map->slots[at];
 }
 
-// For a key that will be looked up soon.
+// A loop over a large table asks for the slot that it will need this many steps later.
+enum {
+    TL_SLOTS_AHEAD = 8
+};
+
 static inline void tl_map_prefetch(const tl_map *map, uint64_t key) {
     if (map->slots) __builtin_prefetch(&map->slots[tl_map_home(map, key)]);
 }

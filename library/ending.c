@@ -219,6 +219,7 @@ static bool is_final_dispatch(const tl_profile *cpu, const tl_sample *last) {
     tl_stack throwers = throwers_in(cpu, last);
     const tl_sample *previous = NULL;
     size_t samples = 0;
+    bool was_reporting = false;
     TL_EACH(const tl_sample, sample, &cpu->all_samples) {
         bool is_there = are_same_frames(throwers, throwers_in(cpu, sample));
         bool is_same_thread = tl_sample_thread(cpu, sample) == tl_sample_thread(cpu, last);
@@ -227,8 +228,10 @@ static bool is_final_dispatch(const tl_profile *cpu, const tl_sample *last) {
         if (!is_there || !is_same_thread) continue;
         samples = sample->count + (previous && is_same_dispatch(cpu, previous, sample) ? samples : 0);
         previous = sample;
+        was_reporting |=
+            samples >= least_samples && time_of(cpu, last) - time_of(cpu, sample) <= LAST_MOMENT_NS;
     }
-    return samples >= least_samples;
+    return was_reporting;
 }
 
 // The kernel's samples outlast the program, and show the runtime as it reports an unhandled exception. The

@@ -4,6 +4,10 @@
 #include "model/category.h"
 #include "model/module.h"
 
+enum {
+    TL_LEAST_OBJECTS_IN_PART = 1 << 14 // Fewer are not worth a thread.
+};
+
 // The room that the heap took, as the walk's collection reported it.
 typedef struct {
     bool is_known;

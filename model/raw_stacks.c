@@ -4,7 +4,6 @@
 
 enum {
     RECENT_HASHES = 1 << 15,
-    PREFETCH_STEPS = 8,
     LOOK_UPS_AT_ONCE = 256,
     NUMBERS_AT_ONCE = 8,
     SPARSE_ADDRESSES = 1 << 14
@@ -191,8 +190,8 @@ bool tl_raw_stacks_add_prepared(tl_raw_stacks *stacks, tl_stack_batch *batch, si
     if (!tl_hash_index_reserve(stacks->arena, &stacks->by_hash, stacks->ends.count + count)) return false;
     for (size_t i = 0; i < count; i++) {
         const tl_prepared_stack *stack = &batch->stacks.items[first + i];
-        if (i + PREFETCH_STEPS < count)
-            __builtin_prefetch(tl_first_slot(&stacks->by_hash, stack[PREFETCH_STEPS].hash.high));
+        if (i + TL_SLOTS_AHEAD < count)
+            __builtin_prefetch(tl_first_slot(&stacks->by_hash, stack[TL_SLOTS_AHEAD].hash.high));
         indices[i] =
             stack->bytes.size ? add(stacks, batch->is_alone ? NULL : batch, stack, pointer_size) : TL_NONE;
         if (stack->bytes.size && indices[i] == TL_NONE) return false;

@@ -15,7 +15,7 @@ const tl_sequence_point *tl_first_point(tl_method_points points) {
     return first;
 }
 
-const tl_sequence_point *tl_point_at(tl_method_points points, uint32_t il_offset) {
+static size_t points_up_to(tl_method_points points, uint32_t il_offset) {
     size_t low = 0, high = points.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -24,9 +24,19 @@ const tl_sequence_point *tl_point_at(tl_method_points points, uint32_t il_offset
         else
             high = middle;
     }
-    for (size_t i = low; i-- > 0;)
+    return low;
+}
+
+const tl_sequence_point *tl_point_at(tl_method_points points, uint32_t il_offset) {
+    for (size_t i = points_up_to(points, il_offset); i-- > 0;)
         if (points.items[i].line) return &points.items[i];
     return tl_first_point(points);
+}
+
+uint32_t tl_end_of_statement(tl_method_points points, uint32_t il_offset) {
+    for (size_t i = points_up_to(points, il_offset); i < points.count; i++)
+        if (points.items[i].line) return points.items[i].il_offset;
+    return TL_NONE;
 }
 
 const char *tl_symbol_status_name(tl_symbol_status status) {

@@ -137,6 +137,8 @@ tl_method_points tl_points_of(const tl_symbols *symbols, uint32_t method);
 const tl_sequence_point *tl_first_point(tl_method_points points);
 // The visible point in force at the offset: for hidden code the one before it, or else the one after.
 const tl_sequence_point *tl_point_at(tl_method_points points, uint32_t il_offset);
+// The offset of the next visible point after this one; TL_NONE when there is none.
+uint32_t tl_end_of_statement(tl_method_points points, uint32_t il_offset);
 
 // As scripts see it: "loaded", "other_build".
 const char *tl_symbol_status_name(tl_symbol_status status);

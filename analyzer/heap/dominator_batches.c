@@ -4,8 +4,7 @@
 #include "base/parallel.h"
 
 enum {
-    SLICE = 128, // How many of a batch's objects a thread takes at a time.
-    LEAST_OBJECTS_PER_THREAD = 1 << 14
+    SLICE = 128 // How many of a batch's objects a thread takes at a time.
 };
 
 typedef struct {
@@ -18,7 +17,7 @@ typedef struct {
 bool tl_make_batch_walkers(tl_arena *arena, const tl_dominators *tree, tl_batch_walkers *walkers) {
     const tl_heap *heap = tree->heap;
     bool is_exact = !heap->snapshot.estimated;
-    size_t count = is_exact ? tl_part_count(arena->diag, heap->object_count, LEAST_OBJECTS_PER_THREAD) : 1;
+    size_t count = is_exact ? tl_part_count(arena->diag, heap->object_count, TL_LEAST_OBJECTS_IN_PART) : 1;
     *walkers = (tl_batch_walkers){TL_NEW(arena, tl_batch_walker, count), count};
     for (size_t i = 0; walkers->items && i < count; i++) {
         walkers->items[i].least_batch = is_exact ? TL_LEAST_ORDERED_BY_REGION : UINT32_MAX;

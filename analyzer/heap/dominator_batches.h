@@ -40,6 +40,6 @@ static inline bool tl_is_worth_a_batch(uint32_t least_batch, uint32_t children, 
     return TL_UNLIKELY(children >= least_batch) && children / children_per_open >= open_count;
 }
 
-// Copies both lists.
+// Copies both lists. Many objects are put in the order of their regions.
 bool tl_put_aside(tl_arena *arena, tl_batch_walker *walker, const uint32_t *objects, uint32_t count,
                   const uint32_t *open, uint32_t open_count);

@@ -6,8 +6,7 @@
 
 enum {
     HELD_TWICE = 3, // The first reference sets the lowest bit, and a second the one above it.
-    LEAST_OBJECTS_IN_PART = 1 << 14,
-    MOST_PARTS = 4 // Each takes a byte for every object.
+    MOST_PARTS = 4  // Each takes a byte for every object.
 };
 
 // Each part counts the references from some of the objects.
@@ -39,7 +38,7 @@ static void add_counts(uint8_t *counts, const uint8_t *more, size_t size) {
 }
 
 static bool count_holders(tl_arena *scratch, const tl_heap *heap, uint8_t *counts, size_t size) {
-    size_t parts = tl_part_count(scratch->diag, heap->object_count, LEAST_OBJECTS_IN_PART);
+    size_t parts = tl_part_count(scratch->diag, heap->object_count, TL_LEAST_OBJECTS_IN_PART);
     holder_count self = {heap, TL_MIN(parts, MOST_PARTS), {counts}};
     for (size_t part = 1; part < self.parts; part++)
         if (!(self.counts[part] = TL_BLOCK(scratch, uint8_t, size))) return false;

@@ -11,9 +11,6 @@ enum {
     LONGEST_NAME = 1 << 16,
     DEEPEST_NESTING = 2000
 };
-enum {
-    LEAST_OBJECTS_IN_PART = 1 << 14
-};
 
 typedef struct {
     tl_heap *heap;
@@ -179,7 +176,7 @@ static type_total total_of(const instance_count *self, size_t reported) {
 }
 
 static bool count_instances(tl_arena *scratch, tl_heap *heap) {
-    size_t least = TL_MAX(heap->reported.count, LEAST_OBJECTS_IN_PART);
+    size_t least = TL_MAX(heap->reported.count, TL_LEAST_OBJECTS_IN_PART);
     instance_count self = {.heap = heap, .parts = tl_part_count(scratch->diag, heap->object_count, least)};
     if (!tl_run_parts(scratch, self.parts, count_part, &self)) return false;
     for (size_t i = 0; i < heap->reported.count; i++) {

@@ -200,15 +200,6 @@ static bool may_hide_calls(tl_methods *methods, const tl_place *place) {
     return false;
 }
 
-// From the place up to the next statement that has a line.
-static tl_il_range rest_of_statement(const tl_place *place) {
-    tl_il_range range = {place->range.start, TL_NONE};
-    TL_EACH(const tl_sequence_point, point, &place->method->points) {
-        if (point->line && point->il_offset > range.start) range.end = TL_MIN(range.end, point->il_offset);
-    }
-    return range;
-}
-
 static bool calls_nothing(tl_methods *methods, const tl_place *place) {
     const tl_method_il *il = place->method ? tl_il_of(methods, place->method) : NULL;
     return il && il->size && !il->calls.count;
@@ -235,7 +226,8 @@ size_t tl_find_call_path(tl_methods *methods, const tl_body *body, const tl_plac
     for (size_t i = 0; i < (is_helper ? 1 : places->count); i++) {
         tl_place place = places->items[i];
         if (!place.method) continue;
-        if (i && place.range.end - place.range.start == 1) place.range = rest_of_statement(&place);
+        if (i && place.range.end - place.range.start == 1)
+            place.range.end = tl_end_of_statement(place.method->points, place.range.start);
         find_path(methods, body, place, &named, levels, TL_MATCH_NAME, path);
         if (!path->count && !is_helper && place.range.start &&
             may_be_moved_call(methods, body, &place, &function)) {

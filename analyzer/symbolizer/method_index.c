@@ -1,9 +1,5 @@
 #include "analyzer/symbolizer/method_index.h"
 
-enum {
-    PREFETCH_STEPS = 8
-};
-
 const tl_runtime_method *tl_runtime_method_of(const tl_trace *trace, const tl_code_range *code) {
     uint32_t index = tl_runtime_method_at(&trace->inlining, code->method_id, code->time);
     const tl_runtime_method *method = index == TL_NONE ? NULL : &trace->inlining.methods.items[index];
@@ -35,7 +31,7 @@ static bool index_code(tl_arena *arena, tl_method_index *index) {
         return false;
     for (uint32_t i = 0; i < all->count; i++) {
         const tl_code_range *code = &all->items[i],
-                            *ahead = &all->items[TL_MIN(i + PREFETCH_STEPS, all->count - 1)];
+                            *ahead = &all->items[TL_MIN(i + TL_SLOTS_AHEAD, all->count - 1)];
         tl_map_prefetch(&index->code_by_token, token_key(ahead->module_id, ahead->token));
         tl_map_prefetch(&inlining->method_by_id, ahead->method_id);
         if (!code->name) continue;

@@ -63,9 +63,8 @@ static void place_remaining_stages(tl_pipeline *pipeline, const tl_sequence_poin
 static bool add_stages(tl_methods *methods, tl_method *method, const tl_sequence_point *statement,
                        tl_pipeline *pipeline) {
     // Hidden code at the method's start belongs to its first line, wherever that is.
-    tl_il_range range = {statement == method->first_point ? 0 : statement->il_offset, TL_NONE};
-    for (const tl_sequence_point *next = &TL_LAST(&method->points); next > statement; next--)
-        if (next->line) range.end = next->il_offset;
+    tl_il_range range = {statement == method->first_point ? 0 : statement->il_offset,
+                         tl_end_of_statement(method->points, statement->il_offset)};
     tl_call_span calls = tl_calls_within(tl_il_of(methods, method), range);
     TL_EACH(const tl_call, call, &calls) {
         if (!call->name || tl_point_at(method->points, call->il_offset) != statement) continue;

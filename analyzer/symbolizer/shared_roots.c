@@ -51,7 +51,7 @@ bool tl_note_gathered_root(tl_address_frames *addresses, tl_thread_root *root, c
     size_t count = root->levels.count = shared->addresses,
            most = 2 * (size_t)shared->common + LEVELS_TO_LEARN;
     most = TL_MIN(most, UINT16_MAX / TL_MOST_PLACES);
-    if (count >= most) return true;
+    if (count >= most || !frames->count) return true;
     if (!TL_RESERVE(addresses->scratch, &root->levels, TL_MIN(most - count, frames->count))) return false;
     tl_root_level *levels = root->levels.items;
     const unsigned unshared = unshared_traits(addresses);

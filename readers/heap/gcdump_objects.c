@@ -3,7 +3,6 @@
 #include "base/parallel.h"
 
 enum {
-    LEAST_NODES_IN_PART = 1 << 14,
     PREFETCH_DISTANCE = 16
 };
 
@@ -168,7 +167,7 @@ static bool join_ranges(tl_arena *scratch, const object_reader *reader, tl_gcdum
 
 bool tl_read_gcdump_objects(tl_arena *scratch, tl_gcdump_nodes *nodes, tl_heap *heap, tl_snapshot *snapshot,
                             tl_u32_array *held_pseudo) {
-    size_t parts = tl_part_count(scratch->diag, nodes->node_count, LEAST_NODES_IN_PART);
+    size_t parts = tl_part_count(scratch->diag, nodes->node_count, TL_LEAST_OBJECTS_IN_PART);
     object_reader reader = {nodes, heap, TL_NEW(scratch, node_range, parts), parts, longest_run(nodes)};
     heap->headers = TL_BLOCK(heap->arena, uint32_t, heap->object_count);
     heap->edge_starts = TL_BLOCK(heap->arena, uint32_t, (size_t)heap->object_count + 1);

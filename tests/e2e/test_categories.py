@@ -132,9 +132,17 @@ def test_compiling_is_a_slow_start_and_profiling_is_not(tracelift, recording, st
     assert ("SLOW_START" in tracelift("explain", folder).stdout) == is_slow
 
 
-@pytest.mark.parametrize(("gap", "ending"), [(0, "exception"), (20, "signal")])
-def test_only_an_unbroken_dispatch_is_blamed_for_a_crash(tracelift, recording, gap, ending):
-    for _ in range(4):
+@pytest.mark.parametrize(
+    ("gaps", "ending"),
+    [
+        ([0, 0, 0, 0], "exception"),
+        ([0, 0, 0, 8], "exception"),
+        ([20, 20, 20, 20], "signal"),
+        ([0, 0, 0, 20, 20], "signal"),
+    ],
+)
+def test_only_a_dense_dispatch_at_the_end_is_blamed_for_a_crash(tracelift, recording, gaps, ending):
+    for gap in gaps:
         recording.now += gap
         recording.sample("Main Fail System.Runtime.EH.Dispatch")
     crash = {"kind": "signal", "exit_code": -1, "signal": 6, "crash": True}

@@ -3,7 +3,7 @@
 
 static tl_reading_plan plan_for_start(const char *start) {
     tl_input input = {TL_INPUT_NETTRACE,
-                      tl_stream_of_memory(test_arena(), "t.nettrace", start, strlen(start))};
+                      .stream = tl_stream_of_memory(test_arena(), "t.nettrace", start, strlen(start))};
     return tl_plan_reading(&(tl_open_options){.needs = TL_NEED_TRACES | TL_NEED_SNAPSHOTS},
                            &(tl_capture_clues){.base_name = "t.nettrace", .input = &input});
 }
