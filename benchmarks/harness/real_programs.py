@@ -61,7 +61,7 @@ NAMESPACES = re.compile(
 )
 # For a run of some seconds. The runtime's sampler is given more than it needs to fill its trace.
 COPIES = {"csharp": 100, "fsharp": 20, "fantomas": 40}
-COPIES_TO_FILL_A_TRACE = 30
+COPIES_TO_FILL_A_TRACE = {"csharp": 7000, "fsharp": 240, "fantomas": 480}
 
 
 def _copy_sources(patterns: tuple[str, ...], copies: int, folder: Path) -> list[Path]:
@@ -139,7 +139,7 @@ def _loaded_service(sdk: dotnet.Runtime) -> Iterator[int]:
 
 
 @contextmanager
-def _target(sdk: dotnet.Runtime, program: str, scale: int) -> Iterator[list[str]]:
+def _target(sdk: dotnet.Runtime, program: str, copies: dict[str, int]) -> Iterator[list[str]]:
     """The words that tell either recorder what to record."""
     print(f"recording {program}", file=sys.stderr)
     if program == "service":
@@ -147,7 +147,7 @@ def _target(sdk: dotnet.Runtime, program: str, scale: int) -> Iterator[list[str]
             yield ["-p", str(pid)]
         return
     with tempfile.TemporaryDirectory() as folder:
-        yield ["--", *_command(sdk, program, COPIES[program] * scale, Path(folder))]
+        yield ["--", *_command(sdk, program, copies[program], Path(folder))]
 
 
 def kernel_recording(sdk: dotnet.Runtime, tracelift: Path, program: str) -> Path:
@@ -155,7 +155,7 @@ def kernel_recording(sdk: dotnet.Runtime, tracelift: Path, program: str) -> Path
         words = [str(tracelift), "record", "--sampler", "kernel", "-o", str(folder)]
         if program == "service":
             words += ["--duration", f"{SERVICE_SECONDS}s"]
-        with _target(sdk, program, 1) as target:
+        with _target(sdk, program, COPIES) as target:
             env = {**os.environ, **sdk.env}
             subprocess.run([*words, *target], env=env, stdout=sys.stderr, check=True)
 
