@@ -67,7 +67,11 @@ def scaling(bench: Bench) -> None:
 def generated_heap(bench: Bench, what: str, objects: int, children: list[int]) -> Measurement:
     file = bench.scratch / "generated.gcdump"
     generate_heap(file, objects, children)
-    run = measure_heap(bench, what, file, repeat=objects <= 10_000_000)
+    is_repeated = objects <= 10_000_000
+    # A virtual machine's host is slow to supply memory for the first time, which a median hides.
+    if not is_repeated:
+        measure_heap(bench, f"{what}, the first time", file, repeat=False)
+    run = measure_heap(bench, what, file, repeat=is_repeated)
     node = json.loads(run.stdout.read_text())["types"][0]
     if (node["count"], node["retained_bytes"]) != (objects, 24 * objects):
         raise RuntimeError(f"{what}: wrong result {node}")
