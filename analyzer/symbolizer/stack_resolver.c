@@ -186,6 +186,7 @@ static const tl_resolved_stack *resolve(tl_stack_resolver *resolver, const stack
     if (!root) return resolved;
     root->raw = query->raw;
     root->stack = resolved->stack;
+    // Copied whole, these two would be read only once all earlier writes had reached the cache.
     root->validity.from = resolved->validity.from;
     root->validity.until = resolved->validity.until;
     root->is_cut_by_runtime = is_cut;
