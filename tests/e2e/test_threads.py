@@ -113,19 +113,21 @@ def damage(data, seed):
     return (data[:at] + replacement + data[at + size :])[: -chance.choice([1, 5000])]
 
 
-def assert_reads_as_in_a_pipe(tracelift, damaged, folder):
+def read_as_in_a_pipe(tracelift, damaged, folder):
+    """What a pipe gives, which a file must give too."""
     path = folder / "standard input"
     path.write_bytes(damaged)
     piped = tracelift("top", "-", "--json", "-n", 0, stdin=path)
-    assert "CUT_OFF" in piped.stdout or "DAMAGED" in piped.stdout
     for threads in (1, 3):
         read = tracelift("top", path.name, "--json", "-n", 0, "--threads", threads, cwd=folder)
         assert read.stdout == piped.stdout
+    return piped.stdout
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_damage_costs_the_same_as_in_a_pipe(tracelift, traces, tmp_path, seed):
-    assert_reads_as_in_a_pipe(tracelift, damage(traces[0][1].read_bytes(), seed), tmp_path)
+    damaged = damage(traces[0][1].read_bytes(), seed)
+    assert "CUT_OFF" in read_as_in_a_pipe(tracelift, damaged, tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -158,7 +160,9 @@ def test_version_6_has_the_totals_that_were_written(tracelift, kernel_samples, t
 
 @pytest.mark.parametrize("seed", range(8))
 def test_damage_to_version_6_costs_the_same_as_in_a_pipe(tracelift, kernel_samples, tmp_path, seed):
-    assert_reads_as_in_a_pipe(tracelift, damage(kernel_samples[1].read_bytes(), seed), tmp_path)
+    read = read_as_in_a_pipe(tracelift, damage(kernel_samples[1].read_bytes(), seed), tmp_path)
+    # After a false end marker, the cut counts as part of the damage.
+    assert "CUT_OFF" in read or "DAMAGED" in read
 
 
 def test_an_unreadable_file_among_others_is_reported_in_its_turn(tracelift, traces, tmp_path):
