@@ -9,8 +9,7 @@
 #include "library/gc.h"
 #include "library/leaks.h"
 #include "library/process_samples.h"
-#include "library/profile_cache.h"
-#include "library/profile_with_waits.h"
+#include "library/profiles.h"
 #include "library/requests.h"
 #include "library/snapshots.h"
 #include "library/waiting.h"
@@ -36,25 +35,18 @@ static void drop_repeated_warnings(tl_diag *diag, size_t first) {
     }
 }
 
-static bool fill_profile(const gathering *self, tl_metric metric, tl_profile *profile) {
-    tl_profile_request request = {
-        .metric = metric, .metric_is_given = true, .metric_is_optional = true, .filter = TL_NO_FILTER};
-    if (self->catalogue->options.is_long_lived)
-        return tl_view_profile(self->catalogue, self->scratch, self->set, &request, profile);
-    tl_profile_request with_waits = request;
-    with_waits.with_waiting = true;
-    return tl_can_sum_waits_beside(self->set, &with_waits)
-               ? tl_profile_with_waits(self->catalogue, self->scratch, self->set, &with_waits, profile)
-               : tl_profile_from_traces(self->scratch, self->set, &request, profile, NULL);
-}
-
 static const tl_profile *build_profile(void *context, tl_metric metric) {
     gathering *self = context;
     if (self->profiles[metric]) return self->profiles[metric];
+    tl_profile_request request = {.metric = metric,
+                                  .metric_is_given = true,
+                                  .metric_is_optional = true,
+                                  .with_waiting = true,
+                                  .filter = TL_NO_FILTER};
     tl_diag *diag = self->scratch->diag;
     size_t warnings = diag->warning_count;
     tl_profile *profile = TL_NEW(self->scratch, tl_profile, 1);
-    bool ok = profile && fill_profile(self, metric, profile);
+    bool ok = profile && tl_build_profile(self->catalogue, self->scratch, self->set, &request, profile);
     if (metric != TL_METRIC_CPU) drop_repeated_warnings(diag, warnings);
     return self->profiles[metric] = ok ? profile : NULL;
 }

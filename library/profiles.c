@@ -143,8 +143,8 @@ bool tl_has_heap_instead(const tl_catalogue *catalogue, const tl_profile_request
            tl_has_snapshots(catalogue);
 }
 
-static bool build_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,
-                          const tl_profile_request *request, tl_profile *profile) {
+bool tl_build_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,
+                      const tl_profile_request *request, tl_profile *profile) {
     if (catalogue->options.is_long_lived) return tl_view_profile(catalogue, arena, set, request, profile);
     if (tl_can_sum_waits_beside(set, request))
         return tl_profile_with_waits(catalogue, arena, set, request, profile);
@@ -155,7 +155,7 @@ bool tl_query_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_profile
                       tl_profile *profile) {
     const tl_trace_set *set = tl_query_traces(catalogue, tl_details_for_request(request));
     if (!set) return false;
-    if (!build_profile(catalogue, arena, set, request, profile) ||
+    if (!tl_build_profile(catalogue, arena, set, request, profile) ||
         (request->with_timelines && !tl_add_timelines(profile, &set->traces, &request->filter)))
         return false;
     if (tl_has_heap_instead(catalogue, request, profile)) return true;

@@ -35,3 +35,7 @@ bool tl_profile_from_traces(tl_arena *arena, const tl_trace_set *set, const tl_p
 // Warns why a profile is empty, or fails if the set has no trace. `name` is the input's.
 bool tl_explain_emptiness(const tl_trace_set *set, const char *name, const tl_profile_request *request,
                           const tl_profile *profile);
+// As tl_profile_from_traces(), but a long-lived catalogue gives a view of the profile that it keeps. With
+// `with_waiting`, it also sums up the waits where that can be done meanwhile.
+bool tl_build_profile(tl_catalogue *catalogue, tl_arena *arena, const tl_trace_set *set,
+                      const tl_profile_request *request, tl_profile *profile);

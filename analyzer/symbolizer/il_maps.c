@@ -145,8 +145,8 @@ uint32_t tl_il_offset_at(const tl_native_map *map, uint32_t native_offset) {
 }
 
 uint32_t tl_next_il_offset(const tl_native_map *map, uint32_t il_offset) {
-    // An offset that is not later wraps around to a great distance.
-    uint32_t first = il_offset + IL_BIAS + 1, nearest = TL_NONE - first;
-    for (size_t i = 0; i < map->count; i++) nearest = TL_MIN(nearest, (uint32_t)map->entries[i] - first);
-    return nearest == TL_NONE - first ? TL_NONE : il_offset + 1 + nearest;
+    int64_t next = TL_NONE;
+    for (size_t i = 0; i < map->count; i++)
+        if (il_offset_of(map, i) > il_offset) next = TL_MIN(next, il_offset_of(map, i));
+    return (uint32_t)next;
 }

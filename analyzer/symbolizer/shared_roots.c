@@ -24,7 +24,6 @@ static uint32_t count_common(tl_packed_stack a, tl_packed_stack b) {
 
 void tl_find_shared_root(const tl_thread_root *root, const tl_packed_stack *raw, int64_t time,
                          bool is_cut_by_runtime, tl_shared_root *shared) {
-    *shared = (tl_shared_root){0};
     if (!raw->depth || !root->raw.depth || !tl_is_valid(root->validity, time) ||
         root->is_cut_by_runtime != is_cut_by_runtime)
         return;

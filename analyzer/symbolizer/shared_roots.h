@@ -29,6 +29,7 @@ typedef struct {
     tl_root_level level;
 } tl_shared_root;
 
+// `shared` is zeroed, and stays so if nothing can be taken over.
 void tl_find_shared_root(const tl_thread_root *root, const tl_packed_stack *raw, int64_t time,
                          bool is_cut_by_runtime, tl_shared_root *shared);
 

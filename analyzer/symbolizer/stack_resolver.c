@@ -36,21 +36,19 @@ static uint32_t gather_plain_frames(tl_stack_resolver *resolver, const stack_que
     const tl_frame_span *spans = resolver->addresses.spans.items;
     const uint32_t *span_of_return = resolver->addresses.span_of + 1;
     tl_stack_frame *to = resolver->frames.items + resolver->frames.count;
-    int64_t from = result->from, until = result->until;
+    tl_validity validity = *result;
     unsigned traits = 0;
     for (; position < end; position++, to++) {
         const tl_frame_span *span = &spans[span_of_return[2 * (size_t)tl_raw_frame(raw, position)]];
         if (!tl_is_valid(span->validity, time) || span->innermost.outer) break;
-        from = TL_MAX(from, span->validity.from);
-        until = TL_MIN(until, span->validity.until);
+        tl_narrow_validity(&validity, span->validity);
         traits |= span->innermost.traits;
         *to = span->innermost;
         to->height = raw.depth - position;
     }
     resolver->frames.count = (size_t)(to - resolver->frames.items);
     resolver->traits |= traits;
-    result->from = from;
-    result->until = until;
+    *result = validity;
     return position;
 }
 

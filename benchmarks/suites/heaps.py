@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 from harness.bench import Bench, size
+from harness.growth import CPU_FOR_TEN_TIMES_THE_INPUT
 from harness.heaps import generate_heap, recorded_heap
 from harness.measure import Measurement
 
 OBJECTS = 9_000_000
 BYTES_PER_OBJECT = 56
 BYTES_PER_REFERENCE = 8
-TIME_FOR_TEN_TIMES_THE_OBJECTS = 11
 SNAPSHOTS = 8
 # A workload, and a type of which it has millions.
 REAL_HEAPS = {"heap": "Line", "heap-service": "XElement"}
@@ -61,7 +61,7 @@ def scaling(bench: Bench) -> None:
             for walk in walks
         )
         claim = f"`{command}`: CPU time for ten times the objects"
-        bench.at_most(claim, large.cpu / small.cpu, TIME_FOR_TEN_TIMES_THE_OBJECTS)
+        bench.at_most(claim, large.cpu / small.cpu, CPU_FOR_TEN_TIMES_THE_INPUT)
 
 
 def generated_heap(bench: Bench, what: str, objects: int, children: list[int]) -> Measurement:
@@ -87,4 +87,4 @@ def run(bench: Bench) -> None:
     small = generated_heap(bench, "a mesh of 10 million", 10_000_000, [7, -5, 1])
     large = generated_heap(bench, "a mesh of 100 million", 100_000_000, [7, -5, 1])
     claim = "mesh: CPU time for ten times the objects"
-    bench.at_most(claim, large.cpu / small.cpu, TIME_FOR_TEN_TIMES_THE_OBJECTS)
+    bench.at_most(claim, large.cpu / small.cpu, CPU_FOR_TEN_TIMES_THE_INPUT)
